@@ -1,0 +1,1 @@
+"""The command, the Python client and the all-in-one composition."""

@@ -1,0 +1,4 @@
+from alfred.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Where output goes: JSON lines on stdout, or text for people."""
+
+import json
+import re
+import sys
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from alfred_shared.errors import AlfredError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def emit(record: dict[str, Any]) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def fail(error: AlfredError, *, as_json: bool, **record: Any) -> None:
+    """Report an error beside the other keys of its record."""
+    if as_json:
+        emit({**record, "error": {"code": error.code, "message": error.message}})
+    else:
+        about = "".join(f"{value}: " for value in record.values())
+        print(printable(f"alfred: {about}{error.message}"), file=sys.stderr)
+
+
+def printable(value: object) -> str:
+    """Text from a document or an API, without what would steer the terminal."""
+    return _CONTROL.sub("\ufffd", str(value))
+
+
+@cache
+def console(*, stderr: bool = False) -> "Console":
+    """Prints strings as they are: markup in a document stays text."""
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, stderr=stderr)

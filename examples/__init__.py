@@ -1,0 +1,1 @@
+"""The demo shop, sample documents and profiles for real APIs."""

@@ -1,0 +1,1 @@
+"""The generic HTTP client, and the only holder of API credentials."""

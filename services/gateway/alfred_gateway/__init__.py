@@ -1,0 +1,1 @@
+"""AgentDesk's HTTP and Server-Sent Events front."""

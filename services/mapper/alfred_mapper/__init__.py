@@ -1,0 +1,1 @@
+"""KI-3: values and a JSON Schema become a valid body, decisions and warnings."""

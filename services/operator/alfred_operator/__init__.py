@@ -1,0 +1,1 @@
+"""KI-1: the spec catalog, routing, the state machine of a run, and policy."""

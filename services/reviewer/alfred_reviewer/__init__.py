@@ -1,0 +1,1 @@
+"""KI-4: checks a planned write before anyone approves it."""

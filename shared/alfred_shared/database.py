@@ -1,0 +1,127 @@
+"""PostgreSQL or SQLite behind one small interface. An outage surfaces as `Unavailable`."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+from sqlalchemy import URL, Executable, Row, Table, event, make_url
+from sqlalchemy import exc as sql
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from alfred_shared.errors import Unavailable, UsageError
+from alfred_shared.migrations import migrate
+from alfred_shared.settings import Settings
+
+Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+
+# SQLSTATE classes: connection, rolled back for a conflict, out of resources, shutting down.
+_PASSING = ("08", "40", "53", "57", "25P03")
+
+
+class Database:
+    def __init__(self, engine: AsyncEngine) -> None:
+        self.engine = engine
+        self.is_postgres = engine.dialect.name == "postgresql"
+        self._single = (
+            engine.execution_options(isolation_level="AUTOCOMMIT") if self.is_postgres else engine
+        )
+
+    def insert(self, table: Table) -> sqlite.Insert:
+        """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        if not self.is_postgres:
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return cast(sqlite.Insert, postgresql.insert(table))
+
+    @asynccontextmanager
+    async def begin(self) -> AsyncIterator[AsyncConnection]:
+        """A transaction. On SQLite it holds the only connection, so never nest or linger."""
+        async with _outages(), self.engine.begin() as connection:
+            yield connection
+
+    async def fetch(
+        self, statement: Executable, parameters: Parameters = None
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
+        """Run one statement by itself and return its rows."""
+        async with _outages(), self._single.begin() as connection:
+            return (await connection.execute(statement, parameters)).all()
+
+    async def execute(self, statement: Executable, parameters: Parameters = None) -> int:
+        """Run one statement by itself and return how many rows it changed."""
+        async with _outages(), self._single.begin() as connection:
+            return (await connection.execute(statement, parameters)).rowcount
+
+
+@asynccontextmanager
+async def _outages() -> AsyncIterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = getattr(error, "orig", error)
+        if not (
+            isinstance(error, OSError | sql.TimeoutError)
+            or getattr(error, "connection_invalidated", False)
+            or str(getattr(cause, "sqlstate", "")).startswith(_PASSING)
+            or getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL"))
+        ):
+            raise
+        message = f"The database is not available: {cause or type(cause).__name__}"
+        raise Unavailable("database_unavailable", message) from error
+
+
+def _sqlite_engine(url: URL) -> AsyncEngine:
+    engine = create_async_engine(
+        url.set(drivername="sqlite+aiosqlite"),
+        pool_size=1,
+        max_overflow=0,
+        hide_parameters=True,
+        connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"},
+    )
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def use_write_ahead_log(connection: Any, _: object) -> None:
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
+
+    return engine
+
+
+def _postgres_engine(url: URL) -> AsyncEngine:
+    query = {("ssl" if key == "sslmode" else key): value for key, value in url.query.items()}
+    return create_async_engine(
+        url.set(drivername="postgresql+asyncpg", query=query),
+        pool_size=6,
+        max_overflow=0,
+        hide_parameters=True,
+        connect_args={
+            "timeout": 10,
+            "command_timeout": 60,
+            # A frozen replica must not keep its row locks.
+            "server_settings": {"idle_in_transaction_session_timeout": "10000"},
+        },
+    )
+
+
+def _engine(settings: Settings) -> AsyncEngine:
+    if settings.database_url is None:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return _sqlite_engine(URL.create("sqlite", database=str(settings.home / "alfred.db")))
+    text = settings.database_url.get_secret_value()
+    if text.startswith(("postgresql", "postgres://")):
+        return _postgres_engine(make_url(text))
+    if text.startswith("sqlite"):
+        return _sqlite_engine(make_url(text))
+    raise UsageError("bad_setting", "ALFRED_DATABASE_URL must begin with postgresql:// or sqlite:")
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """Connect, and bring the tables up to date."""
+    database = Database(_engine(settings))
+    try:
+        async with database.begin() as connection:
+            await connection.run_sync(migrate)
+        yield database
+    finally:
+        await database.engine.dispose()

@@ -1,0 +1,33 @@
+"""Choices that people confirmed. The operator writes them with the transition that earned them.
+
+| kind | key | value |
+| --- | --- | --- |
+| route | `intent_key(intent)` | the operation id or recipe name |
+| lookup | `lookup_key(name, value)` | the record, as a `Candidate` |
+| account | each of `supplier_keys(fields)` | the IBAN last booked for that supplier |
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from sqlalchemy import bindparam, select
+
+from alfred_shared.database import Database
+from alfred_shared.model import Json
+from alfred_shared.tables.operator import memories
+
+Kind = Literal["route", "lookup", "account"]
+
+_RECALL = select(memories.c.key, memories.c.value).where(
+    memories.c.kind == bindparam("kind"),
+    memories.c.api == bindparam("api"),
+    memories.c.key.in_(bindparam("keys", expanding=True)),
+)
+
+
+async def recall(
+    database: Database, kind: Kind, api: str, keys: Sequence[str]
+) -> Mapping[str, Json]:
+    rows = await database.fetch(_RECALL, {"kind": kind, "api": api, "keys": list(keys)})
+    return {row.key: json.loads(row.value) for row in rows}

@@ -1,0 +1,1 @@
+"""The typed messages: `public` for the topics that others use, the rest between services."""

@@ -1,0 +1,29 @@
+"""The planner's answer: the calls that an intent takes, before any value is known."""
+
+from alfred_shared.calls import Endpoint, Part
+from alfred_shared.fields import WantedField
+from alfred_shared.model import Model
+
+
+class RouteCall(Model):
+    name: str
+    """Its name in the recipe, else the operation id."""
+    endpoint: Endpoint
+    write: bool
+    schemas: dict[Part, str] = {}
+    """Hashes among the `schemas` blobs, without the profile's fixed parameters and credentials."""
+    file: str | None = None
+    """Pointer to where the body takes a file; empty if the body is the file."""
+
+
+class Route(Model):
+    api: str
+    name: str
+    """The operation id or the recipe's name."""
+    base_url: str
+    """The profile's, else the spec's. Empty for Python tools."""
+    calls: tuple[RouteCall, ...]
+    helpers: dict[str, RouteCall] = {}
+    """By operation id: what its look-ups, creations and confirmations call."""
+    wanted: tuple[WantedField, ...] = ()
+    """What to read from the documents or, without any, from the intent."""

@@ -1,0 +1,51 @@
+"""Settings, from `ALFRED_*` variables. `docs/configuration.md` explains each."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from alfred_shared.errors import UsageError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ALFRED_", env_ignore_empty=True, frozen=True)
+
+    # Where things are
+    home: Path = Field(default_factory=lambda: Path.home() / ".alfred")
+    config: Path | None = None
+    database_url: SecretStr | None = None
+    blobs: str | None = None
+
+    # Kafka
+    kafka: str | None = None
+
+    # Telemetry
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    # The model
+    llm: Literal["none", "openai", "gemini"] = "none"
+    llm_model: str | None = None
+    llm_base_url: str | None = None
+    llm_api_key: SecretStr | None = None
+
+    # Operator
+    wait_days: float = Field(30, gt=0)
+    keep_days: float = Field(365, gt=0)
+    chat_max_steps: int = Field(12, ge=1)
+    chat_max_tokens: int = Field(200_000, ge=1)
+
+    # Extractor
+
+    # Executor
+
+    # Gateway
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"ALFRED_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise UsageError("bad_setting", "; ".join(faults)) from error

@@ -1,0 +1,1 @@
+"""Launchers for development: Kafka, PostgreSQL and the whole stack on loopback."""

@@ -1,0 +1,104 @@
+"""A page as words with boxes, whatever it was read from, and their grouping into lines."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from alfred_shared.fields import Box
+
+PHRASE_GAP = 0.7
+"""A gap wider than this many text heights parts two phrases; a space is about a quarter."""
+SAME_LINE = 0.4
+"""Words whose middles lie within this many text heights of each other share a line."""
+
+
+@dataclass(slots=True)
+class Word:
+    """Text without spaces. Boxes are in points, from the top left of the page as one sees it."""
+
+    text: str
+    box: Box
+    size: float = 0.0
+    """Font size in points; 0 where only the box is known."""
+    bold: bool = False
+    confidence: float = 1.0
+    """How sure OCR was of the characters."""
+
+
+@dataclass(slots=True)
+class Widget:
+    """A filled-in field of a PDF form. `label` is its tooltip or name."""
+
+    label: str
+    value: str
+    box: Box
+
+
+@dataclass(slots=True)
+class Page:
+    number: int
+    """Counted from 1."""
+    width: float
+    height: float
+    words: list[Word]
+    ocr: bool = False
+    widgets: tuple[Widget, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    """Words that follow each other at the distance of a space: a label, a cell, a sentence."""
+
+    words: list[Word]
+    text: str
+    box: Box
+
+    @classmethod
+    def of(cls, words: list[Word]) -> "Phrase":
+        return cls(words, " ".join([w.text for w in words]), enclose(w.box for w in words))
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """The phrases at one height of a page, from left to right."""
+
+    phrases: list[Phrase]
+    text: str
+    box: Box
+
+
+def enclose(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def group_lines(words: Iterable[Word]) -> list[Line]:
+    """The lines of a page, from top to bottom."""
+    rows: list[list[Word]] = []
+    middle = height = 0.0
+    for word in sorted(words, key=lambda w: w.box[1] + w.box[3]):
+        _, top, _, bottom = word.box
+        if rows and (top + bottom) / 2 - middle <= SAME_LINE * min(height, bottom - top):
+            rows[-1].append(word)
+        else:
+            rows.append([word])
+            middle, height = (top + bottom) / 2, bottom - top
+    return [_line(row) for row in rows]
+
+
+def _line(words: list[Word]) -> Line:
+    words.sort(key=lambda w: w.box[0])
+    groups = [[words[0]]]
+    for word in words[1:]:
+        last = groups[-1][-1]
+        height = min(last.box[3] - last.box[1], word.box[3] - word.box[1])
+        if word.box[0] - last.box[2] > PHRASE_GAP * height:
+            groups.append([word])
+        else:
+            groups[-1].append(word)
+    phrases = [Phrase.of(group) for group in groups]
+    return Line(phrases, "  ".join([p.text for p in phrases]), enclose(p.box for p in phrases))
+
+
+def page_text(page: Page) -> str:
+    """The page in reading order, with two spaces between phrases."""
+    return "\n".join(line.text for line in group_lines(page.words))

@@ -1,6 +1,8 @@
 """What the operator asks of the services."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Discriminator
 
 from alfred_shared.access import Actor
 from alfred_shared.calls import ApiCall
@@ -120,3 +122,9 @@ class LookUp(Released):
     value: str
     fresh: bool = False
     """Use neither the cache nor remembered answers."""
+
+
+AnyCommand = Annotated[
+    PlanStep | TakeTurn | ExtractFields | MapFields | ReviewWrite | ExecuteCall | LookUp,
+    Discriminator("type"),
+]

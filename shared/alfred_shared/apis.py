@@ -15,17 +15,17 @@ class Apis:
     def __init__(self, config: Config, database: Database) -> None:
         self.config = config
         self._database = database
-        self._profiles = dict(config.apis)
+        self.loaded = dict(config.apis)
 
     async def profile(self, name: str) -> Profile:
-        if name not in self._profiles and name.startswith(UNNAMED):
+        if name not in self.loaded and name.startswith(UNNAMED):
             query = select(unnamed_profiles.c.profile).where(unnamed_profiles.c.name == name)
             if rows := await self._database.fetch(query):
-                self._profiles[name] = Profile.model_validate_json(rows[0].profile)
-        if name not in self._profiles:
+                self.loaded[name] = Profile.model_validate_json(rows[0].profile)
+        if name not in self.loaded:
             known = ", ".join(self.config.apis) or "none"
             raise Refused("unknown_api", f"There is no API named {name!r}. Configured: {known}.")
-        return self._profiles[name]
+        return self.loaded[name]
 
     async def store(self, profile: Profile) -> str:
         """Keep an unnamed profile, so that a later command can finish its runs."""
@@ -34,5 +34,5 @@ class Apis:
         await self._database.execute(
             self._database.insert(unnamed_profiles).on_conflict_do_nothing(), row
         )
-        self._profiles[name] = profile
+        self.loaded[name] = profile
         return name

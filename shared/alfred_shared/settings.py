@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     # Operator
     wait_days: float = Field(30, gt=0)
     keep_days: float = Field(365, gt=0)
+    sweep_seconds: float = Field(5, gt=0)
     chat_max_steps: int = Field(12, ge=1)
     chat_max_tokens: int = Field(200_000, ge=1)
 

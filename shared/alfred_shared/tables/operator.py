@@ -1,6 +1,6 @@
 """Written by the operator."""
 
-from sqlalchemy import Column, Double, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
 
 from alfred_shared.tables import metadata
 
@@ -17,6 +17,8 @@ runs = Table(
     Column("title", Text, nullable=False),
     Column("created_at", Double, nullable=False, index=True),
     Column("updated_at", Double, nullable=False),
+    # Whether the broker is known to have this revision's command or result.
+    Column("published", Boolean, nullable=False),
     # When the sweep should look at the run: to publish its outbox again, or to let it expire.
     Column("due_at", Double, index=True),
     Column("state", Text, nullable=False),

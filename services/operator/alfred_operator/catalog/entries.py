@@ -1,0 +1,70 @@
+"""What a catalog holds."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from alfred_shared.calls import Endpoint, Part, Scheme
+from alfred_shared.model import Json
+
+
+@dataclass(frozen=True, slots=True)
+class OperationSummary:
+    """What routing needs to know of an operation. Cheap enough to make for all of them."""
+
+    id: str
+    method: str
+    path: str
+    summary: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    deprecated: bool = False
+    parameters: tuple[str, ...] = ()
+    body_properties: tuple[str, ...] = ()
+    """Names at the top level of the request body."""
+    response_schemas: tuple[str, ...] = ()
+    """Names of the schemas that a successful reply is, or is a list of."""
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    endpoint: Endpoint
+    schemas: dict[Part, dict[str, Json]] = field(default_factory=dict)
+    """A self-contained JSON Schema 2020-12 for each part that the operation has. Not to change."""
+    body_optional: bool = False
+    file: str | None = None
+    """Pointer to where the body takes a file, which its schema leaves out; empty for the body."""
+    base_url: str | None = None
+    """The spec's, if it names a usable one. Empty for a Python tool."""
+    write: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A path whose operations could not even be listed."""
+
+    path: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Security:
+    """A scheme that the spec declares, with what a starting profile needs."""
+
+    scheme: Scheme
+    token_url: str | None = None
+
+
+class Catalog(Protocol):
+    title: str
+    summaries: tuple[OperationSummary, ...]
+    problems: tuple[Problem, ...]
+    base_url: str | None
+    security: tuple[Security, ...]
+
+    def __contains__(self, operation_id: str) -> bool: ...
+
+    def operation(self, operation_id: str) -> Operation:
+        """Resolved on first use, which may read files or fetch from the spec's host.
+
+        Raises `Refused`: `unknown_operation`, `broken_operation` or `unsupported_operation`.
+        """

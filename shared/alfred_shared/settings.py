@@ -42,6 +42,10 @@ class Settings(BaseSettings):
     # Executor
 
     # Gateway
+    host: str = "127.0.0.1"
+    port: int = Field(8080, ge=1, le=65535)
+    session_hours: float = Field(12, gt=0)
+    user_runs_per_minute: int = Field(30, ge=1)
 
 
 def load_settings() -> Settings:

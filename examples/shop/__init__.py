@@ -1,0 +1,1 @@
+"""A small shop with a REST API, for the demo and the tests."""

@@ -29,6 +29,7 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_base_url: str | None = None
     llm_api_key: SecretStr | None = None
+    llm_timeout: float = Field(120, gt=0)
 
     # Operator
     wait_days: float = Field(30, gt=0)

@@ -1,0 +1,20 @@
+"""The language model, behind OpenAI's chat protocol. Importing this loads no SDK."""
+
+from alfred_shared.llm.client import Answer, BadAnswer, ModelClient, open_model
+from alfred_shared.llm.messages import ChatMessage, ProposedCall, Turn, image_part, text_part
+from alfred_shared.llm.tools import MAX_TOOLS, Tool, tool_name
+
+__all__ = [
+    "MAX_TOOLS",
+    "Answer",
+    "BadAnswer",
+    "ChatMessage",
+    "ModelClient",
+    "ProposedCall",
+    "Tool",
+    "Turn",
+    "image_part",
+    "open_model",
+    "text_part",
+    "tool_name",
+]

@@ -1,0 +1,61 @@
+"""What a call to the model leaves in the run log."""
+
+from collections.abc import Sequence
+
+from alfred_shared.llm.messages import ChatMessage, text_of
+from alfred_shared.messages.base import ModelCall
+from alfred_shared.model import Json
+
+MAX_LOGGED_CHARACTERS = 4000
+_GAP = "\n[…]\n"
+
+
+def account(
+    *,
+    purpose: str,
+    provider: str,
+    model: str,
+    messages: Sequence[ChatMessage],
+    answer: ChatMessage,
+    usage: dict[str, Json],
+    seconds: float,
+) -> ModelCall:
+    read = usage.get("prompt_tokens") or 0
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    # Gemini bills its thinking as output, but reports it only in the total.
+    written = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - read)
+    return ModelCall(
+        purpose=purpose,
+        model=model,
+        prompt=_trimmed("\n".join(f"{each['role']}: {_said(each)}" for each in messages)),
+        answer=_trimmed(_said(answer)),
+        seconds=round(seconds, 4),
+        input_tokens=read,
+        output_tokens=written,
+        cost_usd=_cost(provider, model, read, min(cached, read), written) if usage else None,
+    )
+
+
+def _cost(provider: str, model: str, read: int, cached: int, written: int) -> float | None:
+    """From the prices that ship with the library. None for a model that it does not list."""
+    from genai_prices import Usage, calc_price
+
+    usage = Usage(input_tokens=read, cache_read_tokens=cached, output_tokens=written)
+    try:
+        return float(calc_price(usage, model, provider_id=provider).total_price)
+    except LookupError:
+        return None
+
+
+def _said(message: ChatMessage) -> str:
+    functions = (call["function"] for call in message.get("tool_calls") or ())
+    calls = [f"{function['name']}({function['arguments']})" for function in functions]
+    return "\n".join(filter(None, [text_of(message), *calls]))
+
+
+def _trimmed(text: str) -> str:
+    """Keeps both ends: the instructions, and the latest message."""
+    if len(text) <= MAX_LOGGED_CHARACTERS:
+        return text
+    half = (MAX_LOGGED_CHARACTERS - len(_GAP)) // 2
+    return text[:half] + _GAP + text[-half:]

@@ -1,0 +1,158 @@
+"""One client for chat, tools and structured answers."""
+
+import asyncio
+import os
+import re
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from alfred_shared.errors import Refused, Unavailable, UsageError
+from alfred_shared.llm.accounting import account
+from alfred_shared.llm.dialects import DIALECTS, Dialect
+from alfred_shared.llm.messages import (
+    Assembly,
+    ChatMessage,
+    Turn,
+    parse_json,
+    proposed_calls,
+    text_of,
+)
+from alfred_shared.llm.tools import Tool
+from alfred_shared.messages.base import ModelCall
+from alfred_shared.model import Json
+from alfred_shared.settings import Settings
+
+if TYPE_CHECKING:
+    from alfred_shared.llm.transport import Transport
+
+OnText = Callable[[str], Awaitable[None] | None]
+"""Gets each new piece of the model's text."""
+
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: Json
+    call: ModelCall
+
+
+class BadAnswer(Refused):
+    """The answer does not fit the schema. The call was made, and belongs in the run log."""
+
+    def __init__(self, message: str, call: ModelCall) -> None:
+        super().__init__("model_bad_answer", message)
+        self.call = call
+
+
+class ModelClient:
+    """Calls raise `Unavailable` for an outage or a timeout, and `Refused` where no retry helps."""
+
+    def __init__(self, dialect: Dialect, settings: Settings) -> None:
+        self.model = settings.llm_model or dialect.default_model
+        self._dialect = dialect
+        self._settings = settings
+        self._transport: Transport | None = None
+
+    async def chat(
+        self,
+        messages: Sequence[ChatMessage],
+        *,
+        purpose: str,
+        tools: Sequence[Tool] = (),
+        on_text: OnText | None = None,
+    ) -> Turn:
+        """Streams if `on_text` is given. `purpose` is a metric label: a fixed word."""
+        body = self._dialect.request(self.model, messages, tools)
+        if on_text:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        return await self._complete(body, purpose, on_text)
+
+    async def structured(
+        self, messages: Sequence[ChatMessage], schema: Json, *, purpose: str
+    ) -> Answer:
+        """JSON that is valid under `schema`, else `BadAnswer`."""
+        from jsonschema import Draft202012Validator
+        from referencing import Registry
+
+        body = self._dialect.request(self.model, messages, ())
+        body["response_format"] = self._dialect.response_format(schema)
+        turn = await self._complete(body, purpose, None)
+        fenced = _FENCED.fullmatch(turn.text.strip())
+        try:
+            value = parse_json(fenced[1] if fenced else turn.text)
+        except ValueError:
+            fault = "was cut short" if turn.truncated else "is not JSON"
+            raise BadAnswer(f"The model's answer {fault}.", turn.call) from None
+        if not Draft202012Validator(schema, registry=Registry()).is_valid(value):
+            raise BadAnswer("The model's answer does not fit the schema.", turn.call)
+        return Answer(value, turn.call)
+
+    async def aclose(self) -> None:
+        if self._transport:
+            transport, self._transport = self._transport, None
+            await transport.aclose()
+
+    async def _complete(self, body: dict[str, Json], purpose: str, on_text: OnText | None) -> Turn:
+        transport = self._transport or await self._connect()
+        started = time.monotonic()
+        assembly = await self._receive(transport, body, on_text)
+        message = assembly.message()
+        call = account(
+            purpose=purpose,
+            provider=self._dialect.provider,
+            model=self.model,
+            messages=body["messages"],
+            answer=message,
+            usage=assembly.usage,
+            seconds=time.monotonic() - started,
+        )
+        truncated = assembly.finish_reason == "length"
+        return Turn(message, text_of(message), proposed_calls(message), call, truncated)
+
+    async def _receive(
+        self, transport: "Transport", body: dict[str, Json], on_text: OnText | None
+    ) -> Assembly:
+        assembly = Assembly()
+        try:
+            async with (
+                asyncio.timeout(self._settings.llm_timeout),
+                aclosing(transport.chunks(body)) as chunks,
+            ):
+                async for chunk in chunks:
+                    if (text := assembly.add(chunk)) and on_text and (pending := on_text(text)):
+                        await pending
+        except TimeoutError:
+            raise Unavailable("model_timeout", "The model did not answer in time.") from None
+        if on_text and assembly.finish_reason is None:
+            raise Unavailable("model_unavailable", "The model's answer broke off.")
+        return assembly
+
+    async def _connect(self) -> "Transport":
+        settings, dialect = self._settings, self._dialect
+        given = settings.llm_api_key.get_secret_value() if settings.llm_api_key else ""
+        key = (given or os.environ.get(dialect.key_variable, "")).strip()
+        if not key and not settings.llm_base_url:
+            raise UsageError("model_key", f"Set ALFRED_LLM_API_KEY or {dialect.key_variable}.")
+        if not (key.isascii() and key.isprintable()):
+            raise UsageError("model_key", "The model's API key holds characters that no key has.")
+        # Importing takes most of a second, for which the other handlers need not stand still.
+        for module in ("alfred_shared.llm.transport", "genai_prices.data"):
+            await asyncio.to_thread(import_module, module)
+        from alfred_shared.llm.transport import Transport
+
+        self._transport = self._transport or Transport(
+            key=key,
+            base_url=settings.llm_base_url or dialect.base_url,
+            timeout=settings.llm_timeout,
+        )
+        return self._transport
+
+
+def open_model(settings: Settings) -> ModelClient | None:
+    """None if no model is configured. Nothing is imported or connected before the first call."""
+    return None if settings.llm == "none" else ModelClient(DIALECTS[settings.llm], settings)

@@ -1,0 +1,94 @@
+"""How the providers' readings of the chat protocol differ."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from alfred_shared.errors import Refused
+from alfred_shared.llm.messages import ChatMessage
+from alfred_shared.llm.reduction import Vocabulary, is_strict, reduce_schema
+from alfred_shared.llm.tools import MAX_TOOLS, Tool
+from alfred_shared.model import Json
+
+_MAX_DESCRIPTION = 1024
+_ANSWER_SCHEMA_BUDGET = 30_000
+_BOUNDS = frozenset({"minimum", "maximum", "minItems", "maxItems"})
+_UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+"""What Gemini takes in place of a signature on a call that another model made."""
+_NO_TOOLS_WHILE_REASONING = re.compile(r"gpt-(5\.([4-9]|\d\d)|[6-9])")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    provider: str
+    """Its name in the price list."""
+    key_variable: str
+    default_model: str
+    base_url: str | None
+    vocabulary: Vocabulary
+    signs_calls: bool
+
+    def request(
+        self, model: str, messages: Sequence[ChatMessage], tools: Sequence[Tool]
+    ) -> dict[str, Json]:
+        if len(tools) > MAX_TOOLS:
+            raise Refused("too_many_tools", f"A model takes at most {MAX_TOOLS} tools at once.")
+        body: dict[str, Json] = {"model": model, "messages": list(map(self._message, messages))}
+        if tools:
+            body["tools"] = list(map(self._tool, tools))
+            if _NO_TOOLS_WHILE_REASONING.match(model):
+                body["reasoning_effort"] = "none"
+        return body
+
+    def response_format(self, schema: Json) -> dict[str, Json]:
+        reduced = reduce_schema(schema, self.vocabulary, _ANSWER_SCHEMA_BUDGET)
+        answer = {"name": "answer", "schema": reduced, "strict": is_strict(reduced)}
+        return {"type": "json_schema", "json_schema": answer}
+
+    def _tool(self, tool: Tool) -> dict[str, Json]:
+        function: dict[str, Json] = {"name": tool.name}
+        if tool.description:
+            function["description"] = tool.description[:_MAX_DESCRIPTION]
+        parameters = reduce_schema(tool.parameters, self.vocabulary, tool.budget)
+        # Gemini refuses an object without properties here; both take no `parameters` to mean that.
+        if parameters.get("properties"):
+            function["parameters"] = {**parameters, "type": "object"}
+        return {"type": "function", "function": function}
+
+    def _message(self, message: ChatMessage) -> ChatMessage:
+        """A stored chat may have begun with the other provider."""
+        calls = message.get("tool_calls")
+        if not self.signs_calls:
+            unsigned = {"tool_calls": list(map(_unsigned, calls))} if calls else {}
+            return _unsigned(message) | unsigned
+        if not calls or "extra_content" in calls[0]:
+            return message
+        return {**message, "tool_calls": [{**calls[0], "extra_content": _UNSIGNED}, *calls[1:]]}
+
+
+def _unsigned(record: dict[str, Json]) -> dict[str, Json]:
+    return {key: value for key, value in record.items() if key != "extra_content"}
+
+
+DIALECTS = {
+    "openai": Dialect(
+        provider="openai",
+        key_variable="OPENAI_API_KEY",
+        default_model="gpt-5.4-mini",
+        base_url=None,
+        vocabulary=Vocabulary(
+            keywords=_BOUNDS | {"additionalProperties"},
+            formats=frozenset({"date", "date-time", "time", "email", "uuid"}),
+            type_lists=True,
+        ),
+        signs_calls=False,
+    ),
+    "gemini": Dialect(
+        provider="google",
+        key_variable="GEMINI_API_KEY",
+        default_model="gemini-3.5-flash",
+        base_url="https://generativelanguage.googleapis.com/v1beta/openai/",
+        vocabulary=Vocabulary(keywords=_BOUNDS, formats=frozenset({"date-time"}), type_lists=False),
+        signs_calls=True,
+    ),
+}

@@ -1,0 +1,146 @@
+"""Chat messages, and an assistant's message put together from a stream."""
+
+import base64
+import json
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from alfred_shared.messages.base import ModelCall
+from alfred_shared.model import Json
+
+ChatMessage = dict[str, Any]
+"""A message in OpenAI's format."""
+
+_STREAMED_TEXT = ("content", "refusal", "reasoning_content", "reasoning")
+
+
+def text_part(text: str) -> dict[str, Json]:
+    return {"type": "text", "text": text}
+
+
+def image_part(image: bytes, media_type: str = "image/png") -> dict[str, Json]:
+    url = f"data:{media_type};base64,{base64.b64encode(image).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+@dataclass(frozen=True)
+class ProposedCall:
+    id: str
+    name: str
+    arguments: dict[str, Json] | None
+    """None if the model wrote something other than a JSON object. Not validated."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    message: ChatMessage
+    """To store and send back whole: it holds the provider's opaque fields."""
+    text: str
+    tool_calls: tuple[ProposedCall, ...]
+    call: ModelCall
+    truncated: bool = False
+    """The model ran out of tokens."""
+
+
+def text_of(message: ChatMessage) -> str:
+    content = message.get("content") or message.get("refusal") or ""
+    if isinstance(content, str):
+        return content
+    return "\n".join(part.get("text") or f"[{part.get('type')}]" for part in content)
+
+
+def parse_json(text: str) -> Json:
+    """Raises ValueError, also for NaN and Infinity, which no API takes."""
+
+    def refuse(constant: str) -> None:
+        raise ValueError(f"{constant} is not JSON")
+
+    try:
+        return json.loads(text, parse_constant=refuse)
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
+
+
+def proposed_calls(message: ChatMessage) -> tuple[ProposedCall, ...]:
+    return tuple(
+        ProposedCall(call["id"], call["function"]["name"], _object(call["function"]["arguments"]))
+        for call in message.get("tool_calls", ())
+    )
+
+
+def _object(text: str) -> dict[str, Json] | None:
+    try:
+        value = parse_json(text)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+class Assembly:
+    """Takes a completion's chunks, or a whole completion as its one chunk."""
+
+    def __init__(self) -> None:
+        self.usage: dict[str, Json] = {}
+        self.finish_reason: str | None = None
+        self._message: ChatMessage = {"role": "assistant"}
+        self._calls: list[dict[str, Json]] = []
+        self._at_index: dict[int, dict[str, Json]] = {}
+
+    def add(self, chunk: dict[str, Json]) -> str:
+        """Returns the text that the chunk adds."""
+        self.usage = chunk.get("usage") or self.usage
+        if not chunk.get("choices"):
+            return ""
+        choice = chunk["choices"][0]
+        self.finish_reason = choice.get("finish_reason") or self.finish_reason
+        delta = choice.get("delta") or choice.get("message") or {}
+        for key, value in delta.items():
+            if key == "tool_calls":
+                for fragment in value or ():
+                    self._add_fragment(fragment)
+            elif value and key in _STREAMED_TEXT:
+                self._message[key] = self._message.get(key, "") + value
+            elif value:
+                self._message[key] = value
+        return delta.get("content") or ""
+
+    def message(self) -> ChatMessage:
+        if not self._calls:
+            return {"content": "", **self._message}
+        seen: set[str] = set()
+        for call in self._calls:
+            # Some servers leave ids empty or repeat them, and a tool's reply is matched by id.
+            if not call.get("id") or call["id"] in seen:
+                call["id"] = f"call_{uuid.uuid4().hex[:24]}"
+            seen.add(call["id"])
+            call["function"]["arguments"] = call["function"]["arguments"].strip() or "{}"
+        return {**self._message, "tool_calls": self._calls}
+
+    def _add_fragment(self, fragment: dict[str, Json]) -> None:
+        call = self._continued_by(fragment)
+        if call is None:
+            call = {"type": "function", "function": {"name": "", "arguments": ""}}
+            self._calls.append(call)
+        if fragment.get("index") is not None:
+            self._at_index[fragment["index"]] = call
+        call.update({k: v for k, v in fragment.items() if v and k not in ("index", "function")})
+        function = fragment.get("function") or {}
+        arguments = function.get("arguments") or ""
+        call["function"]["name"] = function.get("name") or call["function"]["name"]
+        call["function"]["arguments"] += (
+            arguments if isinstance(arguments, str) else json.dumps(arguments)
+        )
+
+    def _continued_by(self, fragment: dict[str, Json]) -> dict[str, Json] | None:
+        """Gemini omits the index or gives every call 0, so the id and the name count first."""
+        if fragment.get("id"):
+            call = next((c for c in reversed(self._calls) if c.get("id") == fragment["id"]), None)
+        elif fragment.get("index") is not None:
+            call = self._at_index.get(fragment["index"])
+        else:
+            call = self._calls[-1] if self._calls else None
+        named = (fragment.get("function") or {}).get("name")
+        if call and named and _object(call["function"]["arguments"]) is not None:
+            return None
+        return call

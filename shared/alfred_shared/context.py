@@ -29,6 +29,6 @@ async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIter
     """The bus is not started yet, so that services can subscribe first."""
     config = load_config(settings)
     async with open_database(settings) as database:
-        blobs = open_blobs(settings)
+        blobs = open_blobs(settings, database)
         bus = open_bus(settings, database, blobs)
         yield Context(settings, Apis(config, database), database, blobs, bus, serving)

@@ -71,6 +71,12 @@ class Bus(Protocol):
     async def stop(self) -> None:
         """Take no more records, let those in hand finish for a while, and commit."""
 
+    def faults(self) -> list[str]:
+        """Why records are not being consumed just now. Empty when they are."""
+
+    def alive(self) -> bool:
+        """False once only a restart would help."""
+
 
 def decoder(shape: Json) -> Callable[[Record], Any]:
     """Decode records as `shape`, a message class or a union of them."""

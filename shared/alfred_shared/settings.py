@@ -17,12 +17,31 @@ class Settings(BaseSettings):
     config: Path | None = None
     database_url: SecretStr | None = None
     blobs: str | None = None
+    s3_endpoint: str | None = None
+    s3_access_key: str | None = None
+    s3_secret_key: SecretStr | None = None
 
     # Kafka
     kafka: str | None = None
+    topic_prefix: str = Field("", pattern=r"^[A-Za-z0-9._-]{0,100}$")
+    kafka_partitions: int = Field(12, ge=1)
+    kafka_replication: int | None = Field(None, ge=1)
+    kafka_retention_days: float = Field(7, gt=0)
+    kafka_session_seconds: float = Field(10, ge=1)
+    kafka_tls: bool = False
+    kafka_ca_file: Path | None = None
+    kafka_cert_file: Path | None = None
+    kafka_key_file: Path | None = None
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+    drain_seconds: float = Field(10, ge=0)
 
     # Telemetry
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(None, ge=1, le=65535)
+    otlp_endpoint: str | None = None
 
     # The model
     llm: Literal["none", "openai", "gemini"] = "none"

@@ -1,0 +1,19 @@
+"""The bus: Kafka where ALFRED_KAFKA is set, else in this process."""
+
+from alfred_shared.blobs import Blobs
+from alfred_shared.database import Database
+from alfred_shared.service import Bus
+from alfred_shared.settings import Settings
+
+
+def open_bus(
+    settings: Settings, database: Database, blobs: Blobs, *, patience: float | None = None
+) -> Bus:
+    """After `patience` seconds an outage counts as a refusal. By default it is waited out."""
+    if settings.kafka:
+        from alfred_shared.bus.kafka import KafkaBus
+
+        return KafkaBus(settings, database, blobs, patience)
+    from alfred_shared.bus.local import LocalBus
+
+    return LocalBus(settings, database, blobs, patience)

@@ -1,0 +1,74 @@
+"""The bus inside one process. It keeps nothing: after a crash the runs' rows bring work back."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from alfred_shared.blobs import Blobs
+from alfred_shared.bus.base import BaseBus
+from alfred_shared.bus.handling import Handling
+from alfred_shared.bus.lanes import Lanes
+from alfred_shared.bus.wire import Outgoing
+from alfred_shared.database import Database
+from alfred_shared.service import Record
+from alfred_shared.settings import Settings
+
+_CANCEL_SECONDS = 5
+
+
+class LocalBus(BaseBus):
+    def __init__(
+        self, settings: Settings, database: Database, blobs: Blobs, patience: float | None
+    ) -> None:
+        super().__init__(settings, database, blobs, patience)
+        self._offsets: Counter[str] = Counter()
+        self._consumers: list[tuple[Handling, Lanes]] = []
+        self._early: list[Record] | None = []
+
+    async def start(self) -> None:
+        self._consumers = [(each, Lanes(each.subscription)) for each in self._handlings]
+        early, self._early = self._early, None
+        for record in early or ():
+            self._deliver(record)
+
+    async def stop(self) -> None:
+        """No other replica could take over, so what the records in hand lead to is handled too."""
+        await self.idle(self._settings.drain_seconds)
+        left = self._in_hand()
+        self._consumers = []
+        for task in left:
+            task.cancel()
+        if left:
+            await asyncio.wait(left, timeout=_CANCEL_SECONDS)
+
+    async def idle(self, seconds: float) -> None:
+        """Wait, for at most `seconds`, until no record is in hand."""
+        deadline = time.monotonic() + seconds
+        while (tasks := self._in_hand()) and (left := deadline - time.monotonic()) > 0:
+            await asyncio.wait(tasks, timeout=left)
+
+    def faults(self) -> list[str]:
+        return [] if self._early is None else ["the bus has not started"]
+
+    def alive(self) -> bool:
+        return True
+
+    async def _send(self, records: Sequence[Outgoing]) -> None:
+        for topic, key, value, headers in records:
+            record = Record(str(topic), 0, self._offsets[topic], key, value, headers, time.time())
+            self._offsets[topic] += 1
+            if self._early is None:
+                self._tell_listeners(record)
+                self._deliver(record)
+            else:
+                self._early.append(record)
+
+    def _deliver(self, record: Record) -> None:
+        for handling, lanes in self._consumers:
+            if handling.subscription.topic == record.topic:
+                lanes.start(record.key, partial(handling.process, record))
+
+    def _in_hand(self) -> list[asyncio.Task[None]]:
+        return [task for _, lanes in self._consumers for task in lanes.tasks]

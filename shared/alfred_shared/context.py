@@ -12,6 +12,9 @@ from alfred_shared.database import Database, open_database
 from alfred_shared.service import Bus
 from alfred_shared.settings import Settings
 
+COMMAND_PATIENCE = 20
+"""Seconds for which one command waits out an outage. Services wait as long as it lasts."""
+
 
 @dataclass(frozen=True)
 class Context:
@@ -30,5 +33,5 @@ async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIter
     config = load_config(settings)
     async with open_database(settings) as database:
         blobs = open_blobs(settings, database)
-        bus = open_bus(settings, database, blobs)
+        bus = open_bus(settings, database, blobs, patience=None if serving else COMMAND_PATIENCE)
         yield Context(settings, Apis(config, database), database, blobs, bus, serving)

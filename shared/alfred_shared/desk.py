@@ -116,7 +116,7 @@ class Desk:
     ) -> list[RunSummary]:
         """Newest first. `after` is the `created_at` and id of the previous page's last run."""
         shown = [runs.c[name] for name in RunSummary.model_fields if name != "request_id"]
-        query = select(runs.c.id.label("request_id"), *shown)
+        query = select(runs.c.id.label("request_id"), *shown).where(runs.c.purged_at.is_(None))
         if not actor.has(LOCAL, ADMIN, APPROVER):
             query = query.where(runs.c.owner == actor.name)
         if statuses:

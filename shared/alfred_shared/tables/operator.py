@@ -1,6 +1,6 @@
 """Written by the operator."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, text
 
 from alfred_shared.tables import metadata
 
@@ -15,17 +15,25 @@ runs = Table(
     Column("api", Text),
     Column("operation", Text),
     Column("title", Text, nullable=False),
-    Column("created_at", Double, nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
     Column("updated_at", Double, nullable=False),
     # Whether the broker is known to have this revision's command or result.
     Column("published", Boolean, nullable=False),
     # When the sweep should look at the run: to publish its outbox again, or to let it expire.
     Column("due_at", Double, index=True),
+    # A purged run keeps its id and status, so that a repeat of its request starts nothing.
+    Column("purged_at", Double),
     Column("state", Text, nullable=False),
     # The run as others see it. For a run from a topic, written only when it stops.
     Column("result", Text),
     Index(None, "status", "created_at"),
     Index(None, "owner", "created_at"),
+    Index(
+        "ix_runs_kept",
+        "created_at",
+        postgresql_where=text("purged_at IS NULL"),
+        sqlite_where=text("purged_at IS NULL"),
+    ),
 )
 
 releases = Table(

@@ -1,0 +1,34 @@
+"""Chores that repeat for as long as a service runs."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from structlog import get_logger
+
+from alfred_shared.errors import Unavailable
+
+
+@asynccontextmanager
+async def every(
+    seconds: float, chore: Callable[[], Awaitable[object]], *, first: float | None = None
+) -> AsyncIterator[None]:
+    """Do `chore` after each pause while inside. One that fails is logged, and comes round again."""
+
+    async def repeat() -> None:
+        await asyncio.sleep(seconds if first is None else first)
+        while True:
+            try:
+                await chore()
+            except Unavailable as outage:
+                get_logger().warning("chore_postponed", chore=chore.__name__, error=outage.code)
+            except Exception:
+                get_logger().exception("chore_failed", chore=chore.__name__)
+            await asyncio.sleep(seconds)
+
+    task = asyncio.create_task(repeat())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

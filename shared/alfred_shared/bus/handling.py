@@ -93,7 +93,8 @@ class Handling:
         for tried in range(1, TRIES + 1):
             try:
                 outputs = await self.outages.wait_out(lambda: self._try(delivery), self._patience)
-                return await self._publish(outputs)
+                await self._publish(outputs)
+                return
             except Exception as error:
                 if isinstance(error, Refused) or delivery.message is None or tried == TRIES:
                     raise

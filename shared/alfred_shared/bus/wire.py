@@ -13,6 +13,7 @@ MAX_MESSAGE_BYTES = 16 * 2**20
 """Uncompressed, on any topic."""
 MAX_INTERNAL_BYTES = 512 * 2**10
 BLOB_HEADER = "alfred_blob"
+UNREADABLE_HEADER = "alfred_unreadable"
 INPUTS = frozenset({Topic.REQUESTS, Topic.DOCUMENTS})
 PUBLIC = INPUTS | {Topic.RESULTS, Topic.PROGRESS, Topic.DEAD_LETTERS}
 
@@ -41,6 +42,9 @@ async def pack(message: Message, traceparent: str, blobs: Blobs) -> Outgoing:
 
 
 async def unpack(record: Record, blobs: Blobs) -> Record:
+    if UNREADABLE_HEADER in record.headers:
+        message = "A header name in this record's batch is not UTF-8. Read it from its topic."
+        raise Refused("unreadable_record", message)
     check_size(record.value)
     if BLOB_HEADER in record.headers and record.topic not in INPUTS:
         return replace(record, value=await blobs.get("messages", record.headers[BLOB_HEADER]))

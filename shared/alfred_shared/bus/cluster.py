@@ -1,0 +1,141 @@
+"""Reaching the Kafka cluster, and Alfred's topics on it."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka import errors
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+
+from alfred_shared.bus.wire import MAX_MESSAGE_BYTES
+from alfred_shared.errors import Unavailable, UsageError
+from alfred_shared.messages.base import Topic
+from alfred_shared.settings import Settings
+
+REQUEST_SECONDS = 15
+MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2**20
+
+_DAY_MS = 86_400_000
+_RETENTION_MS = {Topic.PROGRESS: _DAY_MS // 24, Topic.DEAD_LETTERS: 30 * _DAY_MS}
+_REPLICAS = 3
+# Another process was quicker, or this one may not create topics and an administrator does.
+_HARMLESS = (errors.NoError, errors.TopicAlreadyExistsError, errors.TopicAuthorizationFailedError)
+
+
+class Cluster:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.options = connection_options(settings)
+        self._topics_exist = False
+
+    def name(self, topic: str) -> str:
+        return self.settings.topic_prefix + topic
+
+    def group(self, service: str, topic: str) -> str:
+        """One group for each topic, so that one rebalance does not stop the service's others."""
+        return self.name(f"alfred.{service}.{topic.removeprefix('alfred.')}")
+
+    @asynccontextmanager
+    async def outages(self, seconds: float | None = REQUEST_SECONDS) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except (errors.KafkaError, OSError) as error:
+            raise self.unavailable(error) from error
+
+    def unavailable(self, error: Exception) -> Unavailable:
+        return Unavailable(
+            "broker_unavailable",
+            f"Kafka at {self.settings.kafka} is not available ({type(error).__name__}). "
+            "If it is running, check the TLS and SASL settings and the ACLs.",
+        )
+
+    @asynccontextmanager
+    async def admin(self) -> AsyncIterator[AIOKafkaAdminClient]:
+        client = AIOKafkaAdminClient(**self.options)
+        try:
+            async with self.outages():
+                await client.start()
+                yield client
+        finally:
+            await client.close()
+
+    async def create_topics(self) -> None:
+        """Create those that are missing. One that exists is never changed."""
+        if self._topics_exist:
+            return
+        async with self.admin() as admin:
+            existing = set(await admin.list_topics())
+            if missing := [topic for topic in Topic if self.name(topic) not in existing]:
+                brokers = len((await admin.describe_cluster())["brokers"])
+                answer = await admin.create_topics([self._new(each, brokers) for each in missing])
+                for name, code, *detail in answer.topic_errors:
+                    _check_creation(name, errors.for_code(code), detail)
+        self._topics_exist = True
+
+    def _new(self, topic: Topic, brokers: int) -> NewTopic:
+        replicas = self.settings.kafka_replication or min(brokers, _REPLICAS)
+        usual = int(self.settings.kafka_retention_days * _DAY_MS)
+        config = {
+            "retention.ms": _RETENTION_MS.get(topic, usual),
+            "max.message.bytes": MAX_BATCH_BYTES,
+            "min.insync.replicas": max(replicas - 1, 1),
+        }
+        partitions = 1 if topic is Topic.DEAD_LETTERS else self.settings.kafka_partitions
+        configs = {key: str(value) for key, value in config.items()}
+        return NewTopic(self.name(topic), partitions, replicas, topic_configs=configs)
+
+
+def _check_creation(name: str, error: Any, detail: list[str]) -> None:
+    if error.retriable:
+        raise error()
+    if error not in _HARMLESS:
+        reason = detail[0] if detail else error.__name__
+        raise UsageError("bad_setting", f"Kafka would not create the topic {name}: {reason}")
+
+
+def connection_options(settings: Settings) -> dict[str, Any]:
+    """Keyword arguments for any aiokafka client."""
+    if not settings.kafka:
+        raise UsageError("bad_setting", "Set ALFRED_KAFKA to the deployment's bootstrap servers.")
+    options: dict[str, Any] = {
+        "bootstrap_servers": _servers(settings.kafka),
+        "client_id": "alfred",
+        "request_timeout_ms": 40_000,
+    }
+    tls = bool(settings.kafka_tls or settings.kafka_ca_file or settings.kafka_cert_file)
+    protocol = "SSL" if tls else "PLAINTEXT"
+    if tls:
+        options["ssl_context"] = _tls_context(settings)
+    login = (settings.kafka_sasl, settings.kafka_username, settings.kafka_password)
+    if any(login):
+        if not (all(login) and settings.kafka_password):
+            raise UsageError(
+                "bad_setting",
+                "Set ALFRED_KAFKA_SASL, ALFRED_KAFKA_USERNAME and ALFRED_KAFKA_PASSWORD together.",
+            )
+        protocol = f"SASL_{protocol}"
+        options["sasl_mechanism"] = settings.kafka_sasl
+        options["sasl_plain_username"] = settings.kafka_username
+        options["sasl_plain_password"] = settings.kafka_password.get_secret_value()
+    return options | {"security_protocol": protocol}
+
+
+def _servers(text: str) -> list[str]:
+    servers = text.replace(",", " ").split()
+    if not servers or not all(server.rpartition(":")[2].isdecimal() for server in servers):
+        raise UsageError("bad_setting", "ALFRED_KAFKA must be host:port, or several with commas.")
+    return [server.rpartition("://")[2] for server in servers]
+
+
+def _tls_context(settings: Settings) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=settings.kafka_ca_file)
+        if settings.kafka_cert_file:
+            context.load_cert_chain(settings.kafka_cert_file, settings.kafka_key_file)
+    except OSError as error:
+        message = f"ALFRED_KAFKA_CA_FILE, _CERT_FILE or _KEY_FILE is unusable: {error.strerror}"
+        raise UsageError("bad_setting", message) from error
+    return context

@@ -1,0 +1,101 @@
+"""Fetching from Kafka: aiokafka's consumer, made proof against empty polls and odd records."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Any
+
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
+
+from alfred_shared.bus.wire import UNREADABLE_HEADER
+from alfred_shared.service import Record
+
+Batch = dict[TopicPartition, list[ConsumerRecord]]
+
+_POLL_MS = 1000
+_PAUSE_AFTER_ERROR = 0.5
+_WARY_SECONDS = 2
+_CLOSE_SECONDS = 3
+
+
+class Fetcher(AIOKafkaConsumer):  # type: ignore[misc]
+    def __init__(self, *topics: str, **options: Any) -> None:
+        super().__init__(*topics, **options)
+        self.trouble: Exception | None = None
+        self.handed_out: dict[TopicPartition, int] = {}
+        self._wary_until = 0.0
+
+    @property
+    def broken(self) -> bool:
+        """aiokafka does not restart its background tasks."""
+        tasks = (
+            getattr(self._fetcher, "_fetch_task", None),
+            getattr(self._coordinator, "_coordination_task", None),
+        )
+        return any(task and task.done() for task in tasks)
+
+    async def getmany(self, timeout_ms: int = 0, max_records: int | None = None) -> Batch:
+        """Never empty: FastStream sleeps after an empty poll, which would delay the next record."""
+        while True:
+            batch: Batch = {}
+            try:
+                if time.monotonic() < self._wary_until:
+                    batch = await self._one_of_each()
+                else:
+                    batch = await super().getmany(timeout_ms=_POLL_MS, max_records=max_records)
+                self.trouble = None
+            except errors.ConsumerStoppedError:
+                raise
+            except errors.KafkaError as error:
+                self.trouble = error
+                await asyncio.sleep(_PAUSE_AFTER_ERROR)
+            except UnicodeDecodeError:
+                await self._rewind()
+                self._wary_until = time.monotonic() + _WARY_SECONDS
+            if batch:
+                self.handed_out.update({at: got[-1].offset + 1 for at, got in batch.items()})
+                return batch
+
+    async def close(self) -> None:
+        with suppress(errors.KafkaError, OSError):
+            await asyncio.wait_for(self.stop(), _CLOSE_SECONDS)
+        await self._client.close()
+
+    async def _rewind(self) -> None:
+        """A poll that raises has dropped what it had already taken from other partitions."""
+        for at in self.assignment():
+            offset = self.handed_out.get(at)
+            if offset is None and self._group_id:
+                offset = await self.committed(at)
+            if offset is None:
+                await self.seek_to_beginning(at)
+            else:
+                self.seek(at, offset)
+
+    async def _one_of_each(self) -> Batch:
+        """aiokafka cannot parse a header name that is not UTF-8. Find the record and step over."""
+        batch: Batch = {}
+        for at in self.assignment():
+            try:
+                batch |= await super().getmany(at, max_records=1)
+            except UnicodeDecodeError:
+                offset = await self.position(at)
+                self.seek(at, offset + 1)
+                headers = [(UNREADABLE_HEADER, b"")]
+                batch[at] = [ConsumerRecord(*at, offset, 0, 0, None, None, None, 0, 0, headers)]
+        if not batch:
+            await asyncio.sleep(0.01)
+        return batch
+
+
+def to_record(topic: str, raw: ConsumerRecord) -> Record:
+    """Any producer may send a null value, or a key or header that is null or not UTF-8."""
+    return Record(
+        topic,
+        raw.partition,
+        raw.offset,
+        None if raw.key is None else raw.key.decode(errors="replace"),
+        raw.value or b"",
+        {name: (value or b"").decode(errors="replace") for name, value in raw.headers},
+        raw.timestamp / 1000,
+    )

@@ -1,0 +1,75 @@
+"""The bus on Kafka."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from alfred_shared.blobs import Blobs
+from alfred_shared.bus.base import BaseBus
+from alfred_shared.bus.cluster import Cluster
+from alfred_shared.bus.producer import Producer
+from alfred_shared.bus.retries import Outages
+from alfred_shared.bus.suspects import Floor
+from alfred_shared.bus.tail import Tail
+from alfred_shared.bus.wire import Outgoing
+from alfred_shared.database import Database
+from alfred_shared.settings import Settings
+
+if TYPE_CHECKING:
+    from alfred_shared.bus.consumer import GroupConsumer
+
+
+class KafkaBus(BaseBus):
+    def __init__(
+        self, settings: Settings, database: Database, blobs: Blobs, patience: float | None
+    ) -> None:
+        super().__init__(settings, database, blobs, patience)
+        self._cluster = Cluster(settings)
+        self._producer = Producer(self._cluster)
+        self._consumers: list[GroupConsumer] = []
+        self._tails: list[Tail] = []
+        self._started = False
+
+    async def start(self) -> None:
+        """Waits for the broker. With nothing to consume, it connects only when it publishes."""
+        if self._handlings:
+            from alfred_shared.bus.consumer import GroupConsumer
+
+            floor = Floor()
+            self._consumers = [
+                GroupConsumer(handling, self._cluster, self._database, floor)
+                for handling in self._handlings
+            ]
+        self._tails = [Tail(self._cluster, each, self._tell_listeners) for each in self._listeners]
+        outages = Outages("bus")
+        try:
+            if self._consumers or self._tails:
+                await outages.wait_out(self._cluster.create_topics, self._patience)
+            # Tails first, so that they hear what this process's own consumers publish.
+            for parts in (self._tails, self._consumers):
+                async with asyncio.TaskGroup() as group:
+                    for part in parts:
+                        group.create_task(outages.wait_out(part.start, self._patience))
+        except BaseException as error:
+            await self.stop()
+            if isinstance(error, ExceptionGroup):
+                raise error.exceptions[0] from None
+            raise
+        self._started = True
+
+    async def stop(self) -> None:
+        self._started = False
+        await asyncio.gather(*(consumer.stop() for consumer in self._consumers))
+        await asyncio.gather(self._producer.close(), *(tail.stop() for tail in self._tails))
+
+    def faults(self) -> list[str]:
+        if not self._started:
+            return ["the bus has not started"]
+        return [fault for consumer in self._consumers if (fault := consumer.fault())]
+
+    def alive(self) -> bool:
+        return all(consumer.alive() for consumer in self._consumers)
+
+    async def _send(self, records: Sequence[Outgoing]) -> None:
+        if records:
+            await self._producer.send(records)

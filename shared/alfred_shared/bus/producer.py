@@ -1,0 +1,80 @@
+"""Publishing to Kafka. It needs no FastStream, which a command that only publishes never loads."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from aiokafka import AIOKafkaProducer, errors
+
+from alfred_shared.bus.cluster import MAX_BATCH_BYTES, REQUEST_SECONDS, Cluster
+from alfred_shared.bus.wire import Outgoing
+from alfred_shared.errors import Refused
+
+_BATCH_BYTES = 128 * 2**10
+_FLUSH_SECONDS = 2
+
+
+class Producer:
+    """Idempotent, and connected on first use."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._client: AIOKafkaProducer | None = None
+        self._connecting = asyncio.Lock()
+
+    async def send(self, records: Sequence[Outgoing]) -> None:
+        """Return once every in-sync replica has them. After `Unavailable` some may have arrived."""
+        client = self._client or await self.connect()
+        try:
+            # An idempotent producer retries without end, so the wait needs a limit.
+            async with asyncio.timeout(REQUEST_SECONDS):
+                receipts = [
+                    await client.send(
+                        self._cluster.name(topic),
+                        value,
+                        None if key is None else key.encode(),
+                        headers=[(name, text.encode()) for name, text in headers.items()],
+                    )
+                    for topic, key, value, headers in records
+                ]
+                for receipt in receipts:
+                    await receipt
+        except (errors.KafkaError, OSError) as error:
+            # A failed batch leaves a gap in the sequence numbers, which only a new producer mends.
+            if self._client is client:
+                await self.close()
+            if isinstance(error, errors.MessageSizeTooLargeError):
+                message = "The message is larger than its topic's max.message.bytes."
+                raise Refused("message_too_large", message) from error
+            raise self._cluster.unavailable(error) from error
+
+    async def connect(self) -> AIOKafkaProducer:
+        async with self._cluster.outages(), self._connecting:
+            if self._client is None:
+                await self._cluster.create_topics()
+                client = AIOKafkaProducer(
+                    **self._cluster.options,
+                    enable_idempotence=True,
+                    compression_type="lz4",
+                    max_batch_size=_BATCH_BYTES,
+                    max_request_size=MAX_BATCH_BYTES,
+                )
+                try:
+                    await client.start()
+                except BaseException:
+                    await _close(client)
+                    raise
+                self._client = client
+            return self._client
+
+    async def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            await _close(client)
+
+
+async def _close(client: AIOKafkaProducer) -> None:
+    # `stop` waits for a broker that may be gone, and then would leave its sender retrying.
+    for step in (client.stop, client._sender.close, client.client.close):
+        with suppress(errors.KafkaError, OSError):
+            await asyncio.wait_for(step(), _FLUSH_SECONDS)

@@ -1,0 +1,54 @@
+"""Hears a topic from now on, in no group."""
+
+import asyncio
+from collections.abc import Callable
+
+from aiokafka import TopicPartition
+
+from alfred_shared.bus.cluster import Cluster
+from alfred_shared.bus.fetching import Fetcher, to_record
+from alfred_shared.service import Record
+
+
+class Tail:
+    def __init__(self, cluster: Cluster, topic: str, listener: Callable[[Record], None]) -> None:
+        self._cluster = cluster
+        self._topic = str(topic)
+        self._listener = listener
+        self._running: tuple[Fetcher, asyncio.Task[None]] | None = None
+
+    async def start(self) -> None:
+        """Every record published after this returns is heard."""
+        name = self._cluster.name(self._topic)
+        fetcher = Fetcher(**self._cluster.options, auto_offset_reset="latest")
+        try:
+            async with self._cluster.outages():
+                await fetcher.start()
+                # Assigned by hand: a subscription starts afresh whenever the metadata changes.
+                while not (numbers := await _partitions(fetcher, name)):  # noqa: ASYNC110
+                    await asyncio.sleep(0.05)
+                places = [TopicPartition(name, number) for number in numbers]
+                fetcher.assign(places)
+                fetcher.handed_out = {at: await fetcher.position(at) for at in places}
+        except BaseException:
+            await fetcher.close()
+            raise
+        self._running = fetcher, asyncio.create_task(self._listen(fetcher))
+
+    async def stop(self) -> None:
+        if self._running:
+            (fetcher, task), self._running = self._running, None
+            task.cancel()
+            await fetcher.close()
+
+    async def _listen(self, fetcher: Fetcher) -> None:
+        while True:
+            for records in (await fetcher.getmany()).values():
+                for raw in records:
+                    self._listener(to_record(self._topic, raw))
+
+
+async def _partitions(fetcher: Fetcher, name: str) -> set[int] | None:
+    cluster = await fetcher._client.fetch_all_metadata()
+    numbers: set[int] | None = cluster.partitions_for_topic(name)
+    return numbers

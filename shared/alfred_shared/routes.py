@@ -14,6 +14,8 @@ class RouteCall(Model):
     """Hashes among the `schemas` blobs, without the profile's fixed parameters and credentials."""
     file: str | None = None
     """Pointer to where the body takes a file; empty if the body is the file."""
+    body_optional: bool = False
+    """The spec lets the call go without its body."""
 
 
 class Route(Model):

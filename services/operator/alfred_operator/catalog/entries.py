@@ -1,9 +1,11 @@
 """What a catalog holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from alfred_shared.calls import Endpoint, Part, Scheme
+from alfred_shared.errors import Refused
 from alfred_shared.model import Json
 
 
@@ -56,15 +58,25 @@ class Security:
 
 class Catalog(Protocol):
     title: str
-    summaries: tuple[OperationSummary, ...]
     problems: tuple[Problem, ...]
     base_url: str | None
     security: tuple[Security, ...]
 
+    @property
+    def summaries(self) -> tuple[OperationSummary, ...]: ...
+
     def __contains__(self, operation_id: str) -> bool: ...
 
     def operation(self, operation_id: str) -> Operation:
-        """Resolved on first use, which may read files or fetch from the spec's host.
+        """Resolve it, which may read files or fetch from the spec's host.
 
         Raises `Refused`: `unknown_operation`, `broken_operation` or `unsupported_operation`.
         """
+
+
+def unknown_operation(name: str, known: Iterable[str]) -> Refused:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, list(known))
+    hint = f" Did you mean {' or '.join(close)}?" if close else ""
+    return Refused("unknown_operation", f"There is no operation named {name!r}.{hint}")

@@ -1,0 +1,24 @@
+"""What an API offers: the operations of an OpenAPI spec, or the tools of a Python file."""
+
+from alfred_operator.catalog.entries import Catalog, Operation, OperationSummary, Problem, Security
+from alfred_operator.catalog.spec_catalog import load_spec
+from alfred_shared.profiles import Profile
+
+__all__ = [
+    "Catalog",
+    "Operation",
+    "OperationSummary",
+    "Problem",
+    "Security",
+    "load_catalog",
+    "load_spec",
+]
+
+
+def load_catalog(profile: Profile) -> Catalog:
+    """Blocks while it reads. Raises `UsageError` if the source cannot be used at all."""
+    if profile.tools is not None:
+        from alfred_operator.catalog.tool_catalog import ToolCatalog
+
+        return ToolCatalog(profile.tools)
+    return load_spec(profile.spec or "", profile.overlay)

@@ -1,0 +1,124 @@
+"""How a spec's schemas extend one another: `allOf` and discriminators."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from alfred_operator.catalog.keywords import plain_keywords
+from alfred_operator.catalog.nodes import as_dict, as_list, as_text, is_true
+from alfred_operator.catalog.references import References, is_schema_name, name_of
+from alfred_shared import pointers
+from alfred_shared.model import Json
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A schema that a discriminator can select, and the values that select it."""
+
+    reference: str
+    tags: tuple[Json, ...]
+
+
+def tag_property(schema: dict[str, Json]) -> str:
+    discriminator = schema.get("discriminator")
+    return as_text(as_dict(discriminator).get("propertyName", discriminator))
+
+
+def alternatives(schema: dict[str, Json]) -> list[Json]:
+    return as_list(schema.get("oneOf") or schema.get("anyOf"))
+
+
+class Families:
+    def __init__(self, references: References) -> None:
+        self._references = references
+        swagger = "swagger" in references.root
+        self._components = "#/definitions" if swagger else "#/components/schemas"
+
+    def parts(self, node: Json) -> Iterator[dict[str, Json]]:
+        """`node` and every schema that it takes in through `$ref` and `allOf`."""
+        waiting, seen = [node], set()
+        while waiting:
+            if isinstance(part := waiting.pop(0), dict) and id(part) not in seen:
+                seen.add(id(part))
+                yield part
+                if isinstance(part.get("$ref"), str):
+                    waiting.append(self._references.target(part["$ref"]))
+                waiting += as_list(part.get("allOf"))
+
+    def read_only(self, node: Json) -> set[str]:
+        """The properties that only a reply holds."""
+        return {
+            name
+            for part in self.parts(node)
+            for name, member in as_dict(part.get("properties")).items()
+            if any(is_true(aspect.get("readOnly")) for aspect in self.parts(member))
+        }
+
+    def members(self, schema: dict[str, Json], reference: str | None) -> list[str]:
+        """The schemas that stand in for `schema`: those it lists, else those that extend it."""
+        if listed := alternatives(schema):
+            return self._referred(listed)
+        family = [*self._mapping(schema).values()]
+        waiting = [reference]
+        while waiting:
+            children = self._children.get(waiting.pop() or "", [])
+            waiting += [child for child in children if child not in family]
+            family += children
+        return list(dict.fromkeys(family))
+
+    def variants(self, schema: dict[str, Json], reference: str | None) -> list[Variant]:
+        """Each member with its tags. It has none where the spec's own are contradictory."""
+        mapping, name = self._mapping(schema), tag_property(schema)
+        common = self._allowed(schema, name)
+        members = self.members(schema, reference)
+        found = []
+        for member in members:
+            allowed = self._allowed({"$ref": member}, name)
+            tags = [tag for tag, target in mapping.items() if target == member]
+            if allowed:
+                wanted = {tag.casefold() for tag in tags or [name_of(member)]}
+                fitting = [value for value in allowed if str(value).casefold() in wanted]
+                tags = fitting or (allowed if allowed != common else [])
+            elif not tags:
+                tags = [name_of(member)]
+            found.append(Variant(member, tuple(tags)))
+        if found and reference and reference not in members and not alternatives(schema):
+            # The base stands for itself, and for each value that no subtype claims.
+            claimed = [tag for variant in found for tag in variant.tags]
+            own = common or ([] if mapping else [name_of(reference)])
+            if unclaimed := tuple(tag for tag in own if tag not in claimed):
+                found.append(Variant(reference, unclaimed))
+        return found
+
+    def _allowed(self, schema: dict[str, Json], name: str) -> list[Json]:
+        """The values that `schema` itself allows for a property; none if it does not say."""
+        for part in self.parts(schema):
+            for aspect in self.parts(as_dict(part.get("properties")).get(name)):
+                keywords = plain_keywords(aspect)
+                if "const" in keywords or "enum" in keywords:
+                    return as_list(keywords.get("enum")) or [keywords["const"]]
+        return []
+
+    def _mapping(self, schema: dict[str, Json]) -> dict[str, str]:
+        mapping = as_dict(as_dict(schema.get("discriminator")).get("mapping"))
+        return {
+            tag: self._component(to) if is_schema_name(to) else self._references.canonical(to)
+            for tag, to in mapping.items()
+            if isinstance(to, str)
+        }
+
+    def _component(self, name: str) -> str:
+        return self._components + pointers.join([name])
+
+    def _referred(self, nodes: list[Json]) -> list[str]:
+        found = (as_dict(node).get("$ref") for node in nodes)
+        return [self._references.canonical(to) for to in found if isinstance(to, str)]
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {}
+        schemas = pointers.find(self._references.root, self._components[1:])
+        for name, schema in as_dict(schemas).items():
+            for parent in self._referred(as_list(as_dict(schema).get("allOf"))):
+                children.setdefault(parent, []).append(self._component(name))
+        return children

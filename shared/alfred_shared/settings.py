@@ -60,6 +60,11 @@ class Settings(BaseSettings):
     # Extractor
 
     # Executor
+    lease_seconds: float = Field(15, gt=0)
+    api_concurrency: int = Field(64, ge=1)
+    api_backlog: int = Field(512, ge=0)
+    api_patience_hours: float = Field(24, ge=0)
+    max_reply_bytes: int = Field(32 * 2**20, ge=1)
 
     # Gateway
     host: str = "127.0.0.1"

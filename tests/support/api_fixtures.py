@@ -62,7 +62,7 @@ class Api:
 
     @staticmethod
     def reply(status=200, body=None, headers=None, *, after=0, close=False):
-        """`body` is bytes or a JSON value; `after` is seconds or a `threading.Event` to wait for."""
+        """`body` is bytes or a JSON value; `after` is seconds, or an Event to wait for."""
         if body is not None and not isinstance(body, bytes):
             body = json.dumps(body).encode()
             headers = {"Content-Type": "application/json", **(headers or {})}

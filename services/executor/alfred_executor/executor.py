@@ -1,0 +1,158 @@
+"""Takes a released command to its reply."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import structlog
+
+from alfred_executor.http_jobs import Http, HttpJob, idempotency_key
+from alfred_executor.jobs import Api, GivenUp, Job
+from alfred_executor.lanes import Lane, Postponed
+from alfred_executor.ledger import Ledger
+from alfred_executor.lookups import Lookups
+from alfred_executor.parking import Parking
+from alfred_executor.reads import read
+from alfred_executor.replies import Body, to_reply
+from alfred_executor.shielding import Shield, insist
+from alfred_executor.tool_jobs import ToolJob
+from alfred_executor.verdicts import Kind, Verdict
+from alfred_executor.writes import Writes
+from alfred_shared.calls import TOOL_METHOD, ApiCall
+from alfred_shared.context import Context
+from alfred_shared.errors import Refused, Unauthorized
+from alfred_shared.messages.base import Reply
+from alfred_shared.messages.commands import ExecuteCall, LookUp
+from alfred_shared.messages.replies import CallFinished
+from alfred_shared.rates import Rates
+
+_ANNOUNCE_SECONDS = 5.0
+
+log = structlog.get_logger()
+
+
+class Executor:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._shield = Shield()
+        self._ledger = Ledger(context.database)
+        self._rates = Rates(context.database)
+        self._lookups = Lookups(context.database)
+        self._parking = Parking(context)
+        self._http = Http(context, self._shield)
+        self._writes = Writes(context, self._ledger, self._shield, self._announce)
+        self._apis: dict[str, Api] = {}
+
+    async def handle(self, command: ExecuteCall | LookUp) -> Sequence[Reply]:
+        """A second delivery reads again, but replays a write's outcome or waits out its lease.
+
+        A command that is parked gets no reply now. It comes again when it is due.
+        """
+        seal = command.seal()
+        try:
+            return [await self._carry_out(command, seal)]
+        except Unauthorized:
+            raise
+        except Refused as refusal:
+            cause = Verdict.of(Kind.REFUSED, refusal.code, refusal.message)
+        except Postponed as postponed:
+            if (final := await self._postpone(command, seal, postponed)) is None:
+                return []
+            cause = final
+        if isinstance(command, LookUp):
+            raise _refusal(cause)
+        return [await self._execute(command, seal, GivenUp(cause))]
+
+    async def return_parked(self) -> None:
+        await self._parking.run(lambda: [n for n, api in self._apis.items() if api.lane.crowded])
+
+    async def close(self) -> None:
+        await self._shield.drain()
+        await self._http.close()
+
+    async def _carry_out(self, command: ExecuteCall | LookUp, seal: str) -> Reply:
+        if isinstance(command, ExecuteCall):
+            key = idempotency_key(command.command_id, seal) if command.call.write else None
+            if command.call.endpoint.method == TOOL_METHOD:
+                # Checking a tool's arguments runs its code already.
+                await self._ledger.standing(command.command_id, seal)
+            return await self._execute(command, seal, await self._job(command.call, key))
+        base_url = (await self._ledger.standing(command.command_id, seal)).base_url
+        if command.call.write:
+            raise Refused("bad_profile", f"The look-up {command.name} must use a read.")
+        return await self._lookups.look_up(command, base_url, partial(self._page, base_url))
+
+    async def _execute(self, command: ExecuteCall, seal: str, job: Job) -> CallFinished:
+        if command.call.write:
+            return await self._writes.execute(command, seal, job)
+        started = time.monotonic()
+        base_url = (await self._ledger.standing(command.command_id, seal)).base_url
+        if isinstance(job, GivenUp):
+            verdict = job.verdict
+        else:
+            verdict = await read(job, base_url, serving=self._context.serving)
+        return CallFinished(
+            **command.ids(),
+            outcome="succeeded" if verdict.kind is Kind.SUCCEEDED else "failed",
+            reply=await to_reply(verdict.body, self._context.blobs) if verdict.body else None,
+            error=verdict.error,
+            seconds=time.monotonic() - started,
+        )
+
+    async def _page(self, base_url: str, call: ApiCall) -> Body:
+        verdict = await read(await self._job(call), base_url, serving=self._context.serving)
+        if verdict.kind is not Kind.SUCCEEDED or verdict.body is None:
+            raise _refusal(verdict)
+        return verdict.body
+
+    async def _job(self, call: ApiCall, key: str | None = None) -> Job:
+        if call.api not in self._apis:
+            profile, settings = await self._context.apis.profile(call.api), self._context.settings
+            lane = Lane(
+                width=settings.api_concurrency,
+                backlog=settings.api_backlog,
+                serving=self._context.serving,
+                on_recovery=partial(self._parking.wake, call.api),
+            )
+            self._apis.setdefault(call.api, Api(call.api, profile, lane, self._rates))
+        if call.endpoint.method == TOOL_METHOD:
+            return ToolJob(self._apis[call.api], call)
+        return HttpJob(self._http, self._apis[call.api], call, key)
+
+    async def _postpone(
+        self, command: ExecuteCall | LookUp, seal: str, postponed: Postponed
+    ) -> Verdict | None:
+        """Park the command, or return the cause with which it is given up."""
+        # The reply may be another call's, from the same outage.
+        cause = postponed.verdict and replace(postponed.verdict, kind=Kind.REFUSED, body=None)
+        if not self._context.serving:
+            return cause
+        await self._ledger.standing(command.command_id, seal)
+        waited = await self._parking.park(command, postponed.seconds)
+        if cause is None or cause.error is None:
+            return None
+        if waited < self._parking.patience:
+            if not waited:
+                log.warning("call_parked", api=command.call.api, cause=cause.error.code)
+            return None
+        await self._parking.forget(command)
+        message = f"Gave up after {waited / 3600:.3g} h. {cause.error.message}"
+        return replace(cause, error=cause.error.but(message=message))
+
+    async def _announce(self, command: ExecuteCall, finished: CallFinished) -> None:
+        """Tell the operator of a late outcome, since the handler may be gone and its record done."""
+        log.warning("late_outcome", api=command.call.api, outcome=finished.outcome)
+        # Parked first: should the bus be down or stopped, the command comes again and is replayed.
+        await insist(lambda: self._parking.park(command))
+        with contextlib.suppress(Exception):
+            async with asyncio.timeout(_ANNOUNCE_SECONDS):
+                await self._context.bus.publish(finished)
+
+
+def _refusal(verdict: Verdict) -> Refused:
+    if verdict.error is None:
+        return Refused("lookup_failed", "The API sent no records.")
+    return Refused(verdict.error.code, verdict.error.message)

@@ -1,0 +1,116 @@
+"""Commands that cannot go yet wait in the database, and are put back on the topic when due.
+
+Waiting in memory would hold back the topic's offsets, and in the end every other API's calls.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable, Collection
+from typing import Any
+
+import structlog
+from sqlalchemy import Row, case, delete, select, update
+
+from alfred_shared.clock import database_now
+from alfred_shared.context import Context
+from alfred_shared.errors import Unavailable
+from alfred_shared.messages.base import Topic
+from alfred_shared.messages.commands import Released
+from alfred_shared.tables.executor import parked_calls
+from alfred_shared.tracing import current_traceparent
+
+_TICK_SECONDS = 1.0
+_BUSY_TICK_SECONDS = 0.2
+_BATCH = 100
+# A command comes back after a tenth of the time it has waited so far, within these bounds.
+_SHARE, _MIN_DELAY, _MAX_DELAY = 0.1, 1.0, 300.0
+# If the replica that took a batch dies before publishing it, the batch is due again after this.
+_HANDOVER_SECONDS = 30.0
+_TIDY_SECONDS = 3600.0
+
+log = structlog.get_logger()
+
+
+class Parking:
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self._bus = context.bus
+        self._now = database_now(context.database)
+        self._recovered: set[str] = set()
+        self.patience = context.settings.api_patience_hours * 3600
+
+    async def park(self, command: Released, at_least: float = 0) -> float:
+        """Returns the seconds since the command was first parked."""
+        row, now = parked_calls.c, self._now
+        least = max(min(at_least, self.patience), _MIN_DELAY)
+        most, share = max(least, _MAX_DELAY), (now - row.since) * _SHARE
+        delay = case((share < least, least), (share > most, most), else_=share)
+        stored = {"command": command.model_dump_json(), "traceparent": current_traceparent()}
+        statement = (
+            self._database.insert(parked_calls)
+            .values(command_id=command.command_id, api=command.call.api, **stored)
+            .values(since=now, due_at=now + least)
+            .on_conflict_do_update(
+                index_elements=[row.command_id], set_={**stored, "due_at": now + delay}
+            )
+            .returning((now - row.since).label("waited"))
+        )
+        return float((await self._database.fetch(statement))[0].waited)
+
+    async def forget(self, command: Released) -> None:
+        mine = parked_calls.c.command_id == command.command_id
+        await self._database.execute(delete(parked_calls).where(mine))
+
+    def wake(self, api: str) -> None:
+        """The API answers again, so all that waits for it is due."""
+        self._recovered.add(api)
+
+    async def run(self, crowded: Callable[[], Collection[str]]) -> None:
+        """Until cancelled. `crowded` names the APIs that have enough to do in this process."""
+        tidied = 0.0
+        while True:
+            count = 0
+            try:
+                with contextlib.suppress(Unavailable):
+                    count = await self._return_due(crowded())
+                    if time.time() > tidied + _TIDY_SECONDS:
+                        tidied = time.time()
+                        await self._tidy()
+            except Exception:
+                log.exception("parked_calls_not_returned")
+            await asyncio.sleep(_BUSY_TICK_SECONDS if count == _BATCH else _TICK_SECONDS)
+
+    async def _return_due(self, crowded: Collection[str]) -> int:
+        row, now, change = parked_calls.c, self._now, update(parked_calls)
+        if recovered := list(self._recovered):
+            self._recovered.clear()
+            waiting = change.where(row.api.in_(recovered), row.due_at > now)
+            await self._database.execute(waiting.values(due_at=now))
+        due = select(row.command_id).where(row.due_at <= now, row.api.not_in(crowded))
+        batch = due.order_by(row.due_at).limit(_BATCH).with_for_update(skip_locked=True)
+        taken = await self._database.fetch(
+            change.where(row.command_id.in_(batch))
+            .values(due_at=now + _HANDOVER_SECONDS)
+            .returning(row.command_id, row.command, row.traceparent, row.due_at)
+        )
+        if not taken:
+            return 0
+        await asyncio.gather(*(self._publish(parked) for parked in taken))
+        # A command that has been parked again in the meantime has another time, and stays.
+        ids = [parked.command_id for parked in taken]
+        returned = change.where(row.command_id.in_(ids), row.due_at == taken[0].due_at)
+        await self._database.execute(returned.values(due_at=None, command=None))
+        return len(taken)
+
+    async def _publish(self, parked: Row[*tuple[Any, ...]]) -> None:
+        command = Released.model_validate_json(parked.command)
+        headers = {"correlation_id": command.correlation_id, "traceparent": parked.traceparent}
+        await self._bus.publish_raw(
+            Topic.EXECUTE, command.request_id, parked.command.encode(), headers
+        )
+
+    async def _tidy(self) -> None:
+        row = parked_calls.c
+        over = row.since < self._now - self.patience - _TIDY_SECONDS
+        await self._database.execute(delete(parked_calls).where(row.due_at.is_(None), over))

@@ -192,9 +192,6 @@ def _open_pdf(data: bytes) -> "pymupdf.Document":
         if not document.page_count:
             raise Refused("document_corrupt", "The PDF is damaged: it has no pages.")
         _check_pages(document.page_count)
-        if document.is_form_pdf:
-            # Baking turns the values of form fields into text of their pages.
-            document.bake(annots=False, widgets=True)
     return document
 
 

@@ -58,6 +58,9 @@ class Settings(BaseSettings):
     chat_max_tokens: int = Field(200_000, ge=1)
 
     # Extractor
+    extract_workers: int | None = Field(None, ge=1)
+    scan_workers: int | None = Field(None, ge=1)
+    extract_timeout: float = Field(60, gt=0)
 
     # Executor
     lease_seconds: float = Field(15, gt=0)

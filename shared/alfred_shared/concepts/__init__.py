@@ -1,0 +1,184 @@
+"""Which business concept a field's or a property's name denotes. The vocabulary is data."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Literal
+
+from alfred_shared.concepts.terms import Terms, terms_of
+from alfred_shared.fields import FieldType, WantedField
+
+__all__ = [
+    "ROLES",
+    "Meaning",
+    "Terms",
+    "clauses",
+    "concept_of",
+    "concept_type",
+    "concepts_of",
+    "is_party_fact",
+    "meaning_of",
+    "terms_of",
+]
+
+Role = Literal["seller", "buyer", "party"]
+ROLES: tuple[Role, ...] = ("seller", "buyer", "party")
+
+_CLAUSES_READ = 3
+_DOCUMENT_WORDS = frozenset({"invoice", "document", "receipt", "issue"})
+_SELLER_BY_DEFAULT = frozenset({"vat_id", "tax_number"})
+_ONLY_ON_INVOICES = frozenset({"invoice_number", "total_amount", "tax_amount", "line_items"})
+_REFINEMENTS = {
+    "total_amount": {"net": "net_amount"},
+    "line_total": {"net": "line_net", "gross": "line_gross"},
+    "unit_price": {"net": "unit_price_net", "gross": "unit_price_gross"},
+}
+_PLAIN_COLUMNS = {"line_net": "line_total", "unit_price_net": "unit_price"}
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    terms: Terms
+    concept: str | None = None
+    """For a fact about a party, without its role: `name`, `vat_id`."""
+    role: Role | None = None
+    """`party` is the other side of the deal, whichever that is."""
+    vague: bool = False
+    """The name alone, such as `date` or `amount`, means this only in an invoice."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Pattern:
+    concept: str
+    needs: tuple[Terms, ...]
+    allows: Terms
+    vague: bool
+
+
+@cache
+def _vocabulary() -> dict[str, dict[str, dict[str, str]]]:
+    return tomllib.loads((files(__package__) / "concepts.toml").read_text("utf-8"))
+
+
+@cache
+def _patterns(section: str) -> tuple[_Pattern, ...]:
+    patterns = []
+    for kind in ("is", "vague"):
+        for concept, entry in _vocabulary()[section].items():
+            for text in entry.get(kind, ()):
+                needs = tuple(frozenset(group.split("|")) for group in text.split())
+                allows = frozenset(entry.get("may", "").split()).union(*needs)
+                patterns.append(_Pattern(concept, needs, allows, kind == "vague"))
+    return tuple(patterns)
+
+
+def _fit(terms: Terms, section: str) -> _Pattern | None:
+    fitting = (p for p in _patterns(section) if terms <= p.allows)
+    return next((p for p in fitting if all(terms & group for group in p.needs)), None)
+
+
+@lru_cache(maxsize=16384)
+def _named(terms: Terms, column: bool) -> Meaning:
+    role = next((role for role in ROLES if role in terms), None)
+    if {"seller", "buyer"} <= terms:
+        role = "party"
+    if pattern := _fit(terms, "column" if column else "header"):
+        return Meaning(terms, pattern.concept, role, pattern.vague)
+    rest = terms.difference(ROLES)
+    if (role or rest & {"company", "store"}) and "issue" in rest:
+        role, rest = role or "seller", rest - _DOCUMENT_WORDS
+    elif role:
+        rest -= {"invoice"}
+    if role and not rest:
+        return Meaning(terms, "name", role)
+    if pattern := _fit(rest, "party"):
+        return Meaning(terms, pattern.concept, role, pattern.vague and not role)
+    return Meaning(terms, None, role)
+
+
+def clauses(description: str) -> list[Terms]:
+    """The terms of a description's first clauses, each of which may name the field anew."""
+    parts = re.split(r"[.;:,(\n]\s|[()\n]| [-–] ", description)
+    return [terms for part in parts if (terms := terms_of(part))][:_CLAUSES_READ]
+
+
+def meaning_of(
+    name: str, description: str = "", *, within: Terms = frozenset(), column: bool = False
+) -> Meaning:
+    """`within` has the terms of the objects around a property, such as `supplier` for its `name`."""
+    meaning = _named(terms_of(name) | within, column)
+    said = clauses(description)
+    for terms in said:
+        described = _named(terms | within, column)
+        if _overrules(described, meaning):
+            meaning = replace(described, terms=meaning.terms, role=meaning.role or described.role)
+            break
+    about = frozenset().union(*said[:2])
+    if meaning.role is None and is_party_fact(meaning.concept):
+        roles = about.intersection(ROLES)
+        if roles or (meaning.vague and about & {"company", "store"}):
+            meaning = replace(meaning, role=_named(roles, column).role, vague=False)
+    basis = about & {"net", "gross"}
+    if len(basis) == 1 and not meaning.terms & {"net", "gross"}:
+        refined = _REFINEMENTS.get(meaning.concept or "", {}).get(min(basis))
+        meaning = replace(meaning, concept=refined, vague=False) if refined else meaning
+    return meaning
+
+
+def _overrules(described: Meaning, named: Meaning) -> bool:
+    if described.concept is None or described.vague:
+        return False
+    if named.concept is not None:
+        # "The customer" says whose the value is, not that it is a name.
+        return named.vague and (described.concept != "name" or named.concept == "name")
+    return not named.terms & {"id", "number", "code"} or described.concept != "name"
+
+
+def is_party_fact(concept: str | None) -> bool:
+    return concept in _vocabulary()["party"]
+
+
+def concept_type(concept: str) -> FieldType:
+    """The type of a concept's values."""
+    for section in _vocabulary().values():
+        if concept in section:
+            kind: FieldType = section[concept]["type"]  # type: ignore[assignment]
+            return kind
+    return "text"
+
+
+def concept_of(
+    name: str, description: str = "", *, column: bool = False, invoice: bool = False
+) -> str | None:
+    """The concept that a name denotes, such as `seller_vat_id`; None rather than a near miss.
+
+    `column` says that the name is a table's column. `invoice` says that the document is known to
+    be an invoice or a receipt, where a bare `date`, `number`, `amount` or `company` is clear.
+    """
+    meaning = meaning_of(name, description, column=column)
+    concept = meaning.concept
+    if concept is None or (meaning.vague and not (invoice or column)):
+        return None
+    if not is_party_fact(concept):
+        return _PLAIN_COLUMNS.get(concept, concept)
+    if meaning.role in ("seller", "buyer"):
+        return f"{meaning.role}_{concept}"
+    is_sellers = concept in _SELLER_BY_DEFAULT or (
+        invoice and not (meaning.vague and concept == "name")
+    )
+    return f"seller_{concept}" if is_sellers else None
+
+
+def concepts_of(wanted: Sequence[WantedField]) -> dict[str, str | None]:
+    """The concept of each field, by name, judging from the whole list whether it is an invoice's."""
+    clear = {field.name: concept_of(field.name, field.description) for field in wanted}
+    if _ONLY_ON_INVOICES.isdisjoint(clear.values()):
+        return clear
+    taken = set(clear.values())
+    for field in wanted:
+        if (concept := concept_of(field.name, field.description, invoice=True)) not in taken:
+            clear[field.name] = concept
+    return clear

@@ -1,0 +1,75 @@
+"""Names as sets of terms, so that `Rechnungsnr.` and `invoiceNumber` compare equal."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from alfred_shared.identity import compact, plain
+
+Terms = frozenset[str]
+
+MAX_CHARACTERS = 200
+_LONGEST_PHRASE = 4
+_LONGEST_COMPOUND = 40
+_SHORT_PARTS = frozenset({"nr", "id", "no"})
+_JOINTS = ("", "s", "n", "en", "es")
+_HUMPS = re.compile(
+    r"(?<=[a-zäöüß])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
+)
+_SIGNS = str.maketrans({"#": " number ", "%": " percent ", ".": " ", "°": " "})
+
+
+@cache
+def _lexicon() -> dict[str, tuple[str, ...]]:
+    listed = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+    return {
+        "".join(phrase.split()) if phrase.isascii() else compact(phrase): tuple(terms.split())
+        for terms, phrases in listed.items()
+        for phrase in phrases.split(",")
+    }
+
+
+def _known(word: str) -> tuple[str, ...] | None:
+    found = _lexicon().get(word)
+    if found is None and len(word) > 3 and word.endswith("s"):
+        return _lexicon().get(word[:-1]) or None
+    return found
+
+
+@lru_cache(maxsize=8192)
+def _compound(word: str) -> tuple[str, ...] | None:
+    """The terms of a word made wholly of known words, longest part first."""
+    if whole := _known(word):
+        return whole if len(word) > 2 or word in _SHORT_PARTS else None
+    for cut in range(len(word) - 1, 2, -1):
+        if head := _lexicon().get(word[:cut]):
+            for joint in _JOINTS:
+                rest = word[cut + len(joint) :]
+                if (
+                    word.startswith(joint, cut)
+                    and (tail := _compound(rest) if rest else ()) is not None
+                ):
+                    return head + tail
+    return None
+
+
+def _word_terms(word: str) -> tuple[str, ...]:
+    if len(word) <= _LONGEST_COMPOUND and (terms := _compound(word)):
+        return terms
+    return (word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word,)
+
+
+@lru_cache(maxsize=16384)
+def terms_of(name: str) -> Terms:
+    """A word that the vocabulary lacks is its own term."""
+    words = plain(_HUMPS.sub(" ", name[:MAX_CHARACTERS]).translate(_SIGNS)).split()
+    terms: list[str] = []
+    while words:
+        for length in range(min(_LONGEST_PHRASE, len(words)), 0, -1):
+            found = _known("".join(words[:length]))
+            if found or (found is not None and length == 1):
+                break
+        terms += _word_terms(words[0]) if found is None else found
+        words = words[length:]
+    return frozenset(terms)

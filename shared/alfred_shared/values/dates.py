@@ -1,0 +1,181 @@
+"""Dates and moments. Nothing here reads the clock or the host's locale."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from alfred_shared.identity import plain
+from alfred_shared.values.locales import find_locale
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+CENTURY_PIVOT = 69
+"""Two-digit years from here on are in the 1900s, as in POSIX."""
+MAX_CHARACTERS = 80
+
+# English, German, French, Dutch, Spanish, Italian, Portuguese, Scandinavian and Polish.
+_MONTH_NAMES = (
+    "january januar jaenner janner janvier januari enero gennaio janeiro stycznia",
+    "february februar feber fevrier februari febrero febbraio fevereiro lutego",
+    "march maerz marz mrz mars maart mrt marzo marco marts marca",
+    "april avril abril aprile kwietnia",
+    "may mai mei mayo maggio maio maj maja",
+    "june juni juin junio giugno junho czerwca",
+    "july juli juillet julio luglio julho lipca",
+    "august aout augustus agosto augusti sierpnia",
+    "september septembre septiembre settembre setembro wrzesnia",
+    "october oktober octobre octubre ottobre outubro pazdziernika",
+    "november novembre noviembre novembro listopada",
+    "december dezember decembre diciembre dicembre dezembro desember grudnia",
+)
+_WORD = r"[^\W\d_]{3,12}"
+_GAP = r"[\s.,/\-]{0,3}"
+_ORDINAL = r"(?:st|nd|rd|th|er|º|°)?"
+_YEAR = r"\d{4}|'?\d{2}(?![:.,]\d)"
+_DATE = re.compile(
+    rf"""(?<![\d])(?<!\d[./\-])(?:
+        (?P<y1>\d{{4}})(?P<s1>[-/.])\ ?(?P<m1>\d{{1,2}})(?P=s1)\ ?(?P<d1>\d{{1,2}})
+      | (?P<y2>\d{{4}})\ ?[年년]\ ?(?P<m2>\d{{1,2}})\ ?[月월]\ ?(?P<d2>\d{{1,2}})[日일]
+      | (?P<a>\d{{1,2}})\ ?(?P<s>[-/.])\ ?(?P<b>\d{{1,2}})\ ?(?P=s)\ ?(?P<c>\d{{4}}|\d{{2}})
+      | (?P<d3>\d{{1,2}}){_ORDINAL}{_GAP}(?:(?:of|de)\s)?(?P<m3>{_WORD}){_GAP}(?:de\s)?
+        (?P<y3>{_YEAR})
+      | \b(?P<m4>{_WORD}){_GAP}(?P<d4>\d{{1,2}}){_ORDINAL}[\s.,/\-]{{1,3}}(?P<y4>{_YEAR})
+    )(?!\d|[./]\d)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_COMPACT = re.compile(r"(?:19|20)\d{6}")
+_TIME = re.compile(
+    r"[T\s,]*(?:(?:at|um|à|om|-)\s)?(\d{1,2})[:h](\d\d)(?::(\d\d)(\.\d+)?)?\s*(am|pm|uhr|h)?"
+    r"\s*(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?",
+    re.IGNORECASE,
+)
+_WEEKDAY = re.compile(
+    r"((mo|tu|we|th|fr|sa|su|di|mi|do|so|lu|ma|me|je|ve|wo|vr|za|zo)[^\W\d]*[.,\s]+)?((den|le) )?",
+    re.IGNORECASE,
+)
+
+
+class Day(NamedTuple):
+    value: date
+    other: date | None = None
+    """The second reading of a spelling such as `04/05/2025`. `value` is then day-first."""
+    order: DateOrder | None = None
+    """The order of day and month that this spelling proves."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return self.other is not None
+
+
+def _month_numbers() -> dict[str, int]:
+    """Each name and each beginning of three letters or more that only one month has."""
+    months: dict[str, set[int]] = {}
+    for number, names in enumerate(_MONTH_NAMES, 1):
+        for name in names.split():
+            for length in {3, 4, 5, len(name)}:
+                months.setdefault(name[:length], set()).add(number)
+    return {name: min(numbers) for name, numbers in months.items() if len(numbers) == 1}
+
+
+_MONTHS = _month_numbers()
+
+
+@lru_cache(maxsize=1024)
+def _month(word: str) -> int:
+    return _MONTHS.get(plain(word), 0)
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    number = int(year.lstrip("'"))
+    if len(year) < 4:
+        number += 1900 if number >= CENTURY_PIVOT else 2000
+    try:
+        return date(number, int(month), int(day)) if 1800 <= number < 2200 else None
+    except ValueError:
+        return None
+
+
+def _read(match: re.Match[str], order: DateOrder | None) -> Day | None:
+    if match["a"]:
+        return _numeric(match["a"], match["b"], match["c"], match["s"], order)
+    form = next(digit for digit in "1234" if match["y" + digit])
+    month = match["m" + form]
+    value = _date(match["y" + form], month if form in "12" else _month(month), match["d" + form])
+    return Day(value) if value else None
+
+
+def _numeric(a: str, b: str, c: str, mark: str, order: DateOrder | None) -> Day | None:
+    if order == "ymd" and len(a) == len(c) == 2 and (year_first := _date(a, b, c)):
+        return Day(year_first)
+    day_first, month_first = _date(c, b, a), _date(c, a, b)
+    if day_first is None:
+        return Day(month_first, None, "mdy") if month_first else None
+    if month_first is None:
+        return Day(day_first, None, "dmy")
+    # Those who write dots put the day first, so only evidence against that raises a doubt.
+    if day_first == month_first or order == "dmy" or (mark == "." and order != "mdy"):
+        return Day(day_first)
+    return Day(month_first) if order == "mdy" and mark != "." else Day(day_first, month_first)
+
+
+def find_dates(text: str, order: DateOrder | None = None) -> Iterator[tuple[int, int, Day]]:
+    """Each date in running text, with its start and end."""
+    position = 0
+    while match := _DATE.search(text, position):
+        if day := _read(match, order):
+            yield match.start(), match.end(), day
+        position = match.end() if day else match.start() + 1
+
+
+def _split(text: str, order: DateOrder | None) -> tuple[Day, re.Match[str] | None] | None:
+    text = " ".join(text.split())
+    if len(text) > MAX_CHARACTERS:
+        return None
+    if _COMPACT.fullmatch(text):
+        value = _date(text[:4], text[4:6], text[6:])
+        return (Day(value), None) if value else None
+    for start, end, day in find_dates(text, order):
+        time = _TIME.fullmatch(text, end)
+        if _WEEKDAY.fullmatch(text, 0, start) and (time or text[end:] in ("", ".", ",", "Z")):
+            return day, time
+    return None
+
+
+def parse_date(text: str, order: DateOrder | None = None) -> Day | None:
+    """Read a text that is one date, perhaps with its weekday and time.
+
+    `order` settles only what the spelling leaves open.
+    """
+    parts = _split(text, order)
+    return parts[0] if parts else None
+
+
+def parse_moment(text: str, order: DateOrder | None = None) -> datetime | None:
+    """A clear date with its time of day. It has a time zone only if the text states one."""
+    day, time = _split(text, order) or (None, None)
+    if day is None or time is None or day.ambiguous:
+        return None
+    hour, minute, second, fraction, half, zone = (part.lower() for part in time.groups(""))
+    hours = int(hour) % 12 + 12 * (half == "pm") if half in ("am", "pm") else int(hour)
+    zone = "Z" if zone.isalpha() else zone
+    try:
+        return datetime.fromisoformat(
+            f"{day.value}T{hours:02}:{minute}:{second or '00'}{fraction}{zone}"
+        )
+    except ValueError:
+        return None
+
+
+def date_order(texts: Iterable[str], locale: str | None = None) -> DateOrder | None:
+    """The order of one document: what its dates prove, else the locale's. None if they disagree."""
+    proofs = {day.order for text in texts for _, _, day in find_dates(text) if day.order}
+    known = find_locale(locale) if len(proofs) != 1 else None
+    if proofs or known is None:
+        return proofs.pop() if len(proofs) == 1 else None
+    if known.language == "en" and known.territory in (None, "CA"):
+        return None
+    pattern = known.date_formats["short"].pattern
+    first = min("dMy", key=pattern.index)
+    return "dmy" if first == "d" else "mdy" if first == "M" else "ymd"

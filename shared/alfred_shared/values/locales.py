@@ -1,0 +1,35 @@
+"""CLDR data through Babel, which is loaded only when a value needs it."""
+
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+NAME_LANGUAGES = ("en", "de", "fr", "nl", "es", "it")
+"""The languages in which names of countries and currencies are known without a locale."""
+
+
+@lru_cache(maxsize=64)
+def find_locale(tag: str | None) -> "Locale | None":
+    """The locale for `de-DE`, `de_DE` or `de`. None if there is no such locale."""
+    if not tag:
+        return None
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return Locale.parse(tag.strip().replace("-", "_"))
+    except (UnknownLocaleError, ValueError):
+        return None
+
+
+@cache
+def language(code: str) -> "Locale":
+    from babel import Locale
+
+    return Locale.parse(code)
+
+
+def name_languages(tag: str | None) -> tuple[str, ...]:
+    locale = find_locale(tag)
+    return (*NAME_LANGUAGES, locale.language) if locale else NAME_LANGUAGES

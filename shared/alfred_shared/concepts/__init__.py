@@ -108,7 +108,7 @@ def clauses(description: str) -> list[Terms]:
 def meaning_of(
     name: str, description: str = "", *, within: Terms = frozenset(), column: bool = False
 ) -> Meaning:
-    """`within` has the terms of the objects around a property, such as `supplier` for its `name`."""
+    """`within` has the terms of the objects around a property: `supplier` for its `name`."""
     meaning = _named(terms_of(name) | within, column)
     said = clauses(description)
     for terms in said:
@@ -118,7 +118,7 @@ def meaning_of(
             break
     about = frozenset().union(*said[:2])
     if meaning.role is None and is_party_fact(meaning.concept):
-        roles = about.intersection(ROLES)
+        roles = about.intersection(ROLES) or frozenset(["seller"] if "issue" in about else [])
         if roles or (meaning.vague and about & {"company", "store"}):
             meaning = replace(meaning, role=_named(roles, column).role, vague=False)
     basis = about & {"net", "gross"}
@@ -155,8 +155,8 @@ def concept_of(
 ) -> str | None:
     """The concept that a name denotes, such as `seller_vat_id`; None rather than a near miss.
 
-    `column` says that the name is a table's column. `invoice` says that the document is known to
-    be an invoice or a receipt, where a bare `date`, `number`, `amount` or `company` is clear.
+    `column` says that the name is a table's column. `invoice` says that the document is
+    an invoice or a receipt, where a bare `date`, `number`, `amount` or `company` is clear.
     """
     meaning = meaning_of(name, description, column=column)
     concept = meaning.concept
@@ -166,15 +166,14 @@ def concept_of(
         return _PLAIN_COLUMNS.get(concept, concept)
     if meaning.role in ("seller", "buyer"):
         return f"{meaning.role}_{concept}"
-    is_sellers = concept in _SELLER_BY_DEFAULT or (
-        invoice and not (meaning.vague and concept == "name")
-    )
+    of_business = bool(terms_of(description) & {"company", "store"})
+    is_sellers = concept in _SELLER_BY_DEFAULT or (not meaning.vague if invoice else of_business)
     return f"seller_{concept}" if is_sellers else None
 
 
 def concepts_of(wanted: Sequence[WantedField]) -> dict[str, str | None]:
     """The concept of each field, by name, judging from the whole list whether it is an invoice's."""
-    clear = {field.name: concept_of(field.name, field.description) for field in wanted}
+    clear = {f.name: concept_of(f.name, f.description, invoice=f.type == "table") for f in wanted}
     if _ONLY_ON_INVOICES.isdisjoint(clear.values()):
         return clear
     taken = set(clear.values())

@@ -5,7 +5,6 @@ records that are still in hand. Its handler here only starts a task for each rec
 """
 
 import asyncio
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial

@@ -1,0 +1,52 @@
+"""Turns what other systems publish, requests and document events, into runs."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any
+
+from alfred_operator.intake.events import read_event
+from alfred_operator.intake.orders import Arrival, Order
+from alfred_operator.intake.requests import read_request
+from alfred_operator.intake.sources import Sources
+from alfred_shared.context import Context
+from alfred_shared.decisions import Start
+from alfred_shared.errors import Refused
+from alfred_shared.messages.base import Message, Topic
+from alfred_shared.model import Error
+from alfred_shared.service import Subscription
+
+Begin = Callable[[str, str, Start, Error | None], Awaitable[Sequence[Message]]]
+"""Takes the request id, the correlation id, what to start and why it fails at once, if it does."""
+
+SERVICE = "operator"
+# Lower than for other topics, because these records carry documents.
+IN_FLIGHT = 128
+
+
+def subscriptions(context: Context, begin: Begin) -> list[Subscription[Any]]:
+    sources = Sources(context.apis.config.document_sources, context.settings, context.blobs)
+
+    async def start(order: Order) -> Sequence[Message]:
+        wish, error = order.start, order.error
+        try:
+            if order.attachments:
+                wish = wish.but(
+                    documents=tuple([await sources.fetch(a) for a in order.attachments])
+                )
+        except Refused as refusal:
+            error = Error.of(refusal)
+        return await begin(order.request_id, order.correlation_id, wish, error)
+
+    async def handle(arrival: Arrival) -> Sequence[Message]:
+        """A second delivery has the same ids, so it finds its runs and starts none."""
+        outputs = [output for order in arrival.orders for output in await start(order)]
+        if arrival.left_out:
+            await context.bus.publish(*outputs)
+            raise Refused(arrival.left_out.code, arrival.left_out.message)
+        return outputs
+
+    events = partial(read_event, profiles=context.apis.config.apis)
+    return [
+        Subscription(SERVICE, Topic.REQUESTS, read_request, handle, IN_FLIGHT),
+        Subscription(SERVICE, Topic.DOCUMENTS, events, handle, IN_FLIGHT),
+    ]

@@ -1,0 +1,73 @@
+"""Conversations and their messages."""
+
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field, TypeAdapter, model_validator
+
+from alfred_gateway.api.bodies import STORABLE
+from alfred_gateway.api.callers import Known
+from alfred_gateway.api.runs import check_api
+from alfred_gateway.conversations import ChatMessage, Conversation
+from alfred_gateway.streams import WITHOUT_PROMPTS
+from alfred_gateway.uploads import Attached
+from alfred_shared.decisions import Start
+from alfred_shared.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS, Id
+from alfred_shared.model import Strict
+
+router = APIRouter(prefix="/api")
+
+Limit = Annotated[int, Query(ge=1, le=100)]
+
+_MESSAGES = TypeAdapter(list[ChatMessage])
+
+
+class Said(Strict):
+    conversation: Id | None = None
+    """Without it, the message begins a new one."""
+    text: str = Field("", max_length=MAX_INTENT_CHARACTERS)
+    documents: tuple[Attached, ...] = Field((), max_length=MAX_DOCUMENTS)
+    api: Id | None = None
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not (self.text.strip() or self.documents):
+            raise ValueError("give a text or a document")
+        return self
+
+
+@router.post("/messages", status_code=202)
+async def say(caller: Known, body: Annotated[Said, STORABLE]) -> ChatMessage:
+    gateway, actor = caller.gateway, caller.actor
+    check_api(caller, body.api)
+    await gateway.limits.run(actor.name)
+    start = Start(
+        api=body.api,
+        conversation=body.conversation,
+        intent=body.text.strip(),
+        documents=await gateway.uploads.documents(actor.name, body.documents),
+    )
+    return await gateway.conversations.say(actor, start)
+
+
+@router.get("/conversations")
+async def list_conversations(
+    caller: Known, before: float | None = None, limit: Limit = 30
+) -> list[Conversation]:
+    return await caller.gateway.conversations.of(caller.actor, before=before, limit=limit)
+
+
+@router.get("/conversations/{conversation}")
+async def read_conversation(
+    caller: Known, conversation: str, before: float | None = None, limit: Limit = 30
+) -> Response:
+    messages = await caller.gateway.conversations.messages(
+        caller.actor, conversation, before=before, limit=limit
+    )
+    body = _MESSAGES.dump_json(messages, exclude={"__all__": {"run": WITHOUT_PROMPTS}})
+    return Response(body, media_type="application/json")
+
+
+@router.delete("/conversations/{conversation}", status_code=204)
+async def delete_conversation(caller: Known, conversation: str) -> None:
+    await caller.gateway.conversations.delete(caller.actor, conversation)

@@ -1,0 +1,160 @@
+"""Submitting, listing, following and deciding runs."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated, Self
+from urllib.parse import unquote
+
+from fastapi import APIRouter, Body, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import AfterValidator, Field, model_validator
+
+from alfred_gateway.api.bodies import STORABLE
+from alfred_gateway.api.callers import Caller, Known
+from alfred_gateway.streams import RunStream
+from alfred_gateway.uploads import Attached
+from alfred_shared.access import ADMIN, APPROVER
+from alfred_shared.calls import Args
+from alfred_shared.decisions import Answer, Approve, Reject, Resume, Settle, Start
+from alfred_shared.desk import RunSummary
+from alfred_shared.errors import Refused, Unavailable
+from alfred_shared.messages.public import (
+    MAX_DOCUMENTS,
+    MAX_INTENT_CHARACTERS,
+    DecisionStored,
+    Id,
+    Result,
+    Status,
+)
+from alfred_shared.model import Json, Model, Strict
+
+OPERATOR_SECONDS = 15.0
+MAX_WAIT_SECONDS = 60
+
+router = APIRouter(prefix="/api/runs")
+
+RunId = Annotated[str, AfterValidator(unquote)]
+"""Routes match the path before it is decoded, because an id may hold a slash."""
+Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)]
+Verdict = Approve | Reject | Answer | Settle | Resume
+
+
+class Submission(Strict):
+    """A `Start` without what only the command line and the gateway itself may set."""
+
+    request_id: Id | None = None
+    api: Id | None = None
+    intent: str = Field("", max_length=MAX_INTENT_CHARACTERS)
+    operation: Id | None = None
+    data: dict[str, Json] = {}
+    args: Args | None = None
+    documents: tuple[Attached, ...] = Field((), max_length=MAX_DOCUMENTS)
+    dry_run: bool = False
+    force: bool = False
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not (self.intent.strip() or self.operation):
+            raise ValueError("give an intent or an operation")
+        if self.request_id in (".", ".."):
+            raise ValueError("no address can hold this request_id")
+        return self
+
+
+class RunPage(Model):
+    runs: list[RunSummary]
+    next: str | None
+    """The `cursor` of the next page."""
+
+
+def check_api(caller: Caller, api: str | None) -> None:
+    """Only configured APIs are served: the unnamed ones belong to the command line."""
+    if api is not None and api not in caller.gateway.config.apis:
+        raise Refused("unknown_api", f"There is no API named {api!r}.")
+
+
+@router.post("")
+async def submit(caller: Known, body: Annotated[Submission, STORABLE], wait: Wait = 0) -> Result:
+    gateway, actor = caller.gateway, caller.actor
+    check_api(caller, body.api)
+    if body.force and not actor.has(ADMIN, APPROVER):
+        raise Refused("forbidden", "Only an approver or an admin may force a duplicate.")
+    await gateway.limits.run(actor.name)
+    start = Start(
+        **body.model_dump(exclude={"request_id", "documents"}),
+        documents=await gateway.uploads.documents(actor.name, body.documents),
+    )
+    return await _outcome(caller, await gateway.desk.start(actor, start, body.request_id), wait)
+
+
+@router.get("")
+async def list_runs(
+    caller: Known,
+    status: Annotated[tuple[Status, ...], Query()] = (),
+    api: str | None = None,
+    operation: str | None = None,
+    search: Annotated[str | None, Query(max_length=200)] = None,
+    cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,12}(\.[0-9]+)?:")] = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+) -> RunPage:
+    created_at, _, last = (cursor or "").partition(":")
+    found = await caller.gateway.desk.runs(
+        caller.actor,
+        statuses=status,
+        api=api,
+        operation=operation,
+        search=search,
+        after=(float(created_at), last) if cursor else None,
+        limit=limit + 1,
+    )
+    runs = found[:limit]
+    following = f"{runs[-1].created_at!r}:{runs[-1].request_id}" if found[limit:] else None
+    return RunPage(runs=runs, next=following)
+
+
+@router.get("/{request_id}")
+async def show(caller: Known, request_id: RunId, wait: Wait = 0) -> Result:
+    desk = caller.gateway.desk
+    if wait:
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(desk.stopped(caller.actor, request_id), wait)
+    return await desk.result(caller.actor, request_id)
+
+
+@router.post("/{request_id}/decisions")
+async def decide(
+    caller: Known,
+    request_id: RunId,
+    decision: Annotated[Verdict, Body(discriminator="type"), STORABLE],
+    wait: Wait = 0,
+) -> Result:
+    await caller.gateway.limits.decision(caller.actor.name)
+    stored = await caller.gateway.desk.decide(caller.actor, request_id, decision)
+    return await _outcome(caller, stored, wait)
+
+
+@router.get("/{request_id}/events")
+async def events(caller: Known, request_id: RunId) -> Response:
+    gateway = caller.gateway
+    # A chat's run is followed before the operator has made it, so that no text has to wait.
+    start = await gateway.conversations.start_of(caller.actor, request_id)
+    if start is None:
+        await gateway.desk.result(caller.actor, request_id)
+    stream = RunStream(gateway.desk, caller.actor, caller.afresh, request_id, start)
+    return StreamingResponse(
+        stream.events(gateway.progress),
+        media_type="text/event-stream",
+        headers={"X-Accel-Buffering": "no"},
+    )
+
+
+async def _outcome(caller: Caller, stored: DecisionStored, wait: float) -> Result:
+    try:
+        await asyncio.wait_for(caller.gateway.desk.handled(stored), OPERATOR_SECONDS)
+    except TimeoutError as error:
+        message = (
+            "This is stored, but the operator has not acted on it yet. Do not send it again: "
+            f"look at run {stored.request_id} later."
+        )
+        raise Unavailable("operator_behind", message) from error
+    return await show(caller, stored.request_id, wait)

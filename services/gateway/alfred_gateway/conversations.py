@@ -1,0 +1,160 @@
+"""Each user's chats. A message is a run; only what was asked is kept here."""
+
+import json
+import time
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Row, bindparam, select
+
+from alfred_shared.access import Actor
+from alfred_shared.database import Database
+from alfred_shared.decisions import Exchange, Start
+from alfred_shared.desk import Desk
+from alfred_shared.errors import Refused
+from alfred_shared.fields import Document
+from alfred_shared.messages.public import DecisionStored, Result
+from alfred_shared.model import Model
+from alfred_shared.tables.gateway import chat_messages, conversations
+
+HISTORY_EXCHANGES = 8
+HISTORY_CHARACTERS = 2000
+"""Of each question and each answer."""
+TITLE_CHARACTERS = 80
+
+_OWN_MESSAGE = select(chat_messages).where(
+    chat_messages.c.request_id == bindparam("id"), chat_messages.c.owner == bindparam("owner")
+)
+
+
+class Conversation(Model):
+    id: str
+    title: str
+    updated_at: float
+
+
+class ChatMessage(Model):
+    conversation: str
+    request_id: str
+    text: str
+    documents: tuple[Document, ...]
+    created_at: float
+    run: Result | None = None
+    """None until the operator has taken the message up."""
+
+
+class Conversations:
+    """No role opens another user's conversation."""
+
+    def __init__(self, database: Database, desk: Desk) -> None:
+        self._database = database
+        self._desk = desk
+
+    async def of(self, actor: Actor, *, before: float | None, limit: int) -> list[Conversation]:
+        query = select(conversations).where(conversations.c.owner == actor.name)
+        if before is not None:
+            query = query.where(conversations.c.updated_at < before)
+        query = query.order_by(conversations.c.updated_at.desc()).limit(limit)
+        return [Conversation(**row._asdict()) for row in await self._database.fetch(query)]
+
+    async def messages(
+        self, actor: Actor, conversation: str, *, before: float | None = None, limit: int
+    ) -> list[ChatMessage]:
+        """The latest messages before a time, oldest first."""
+        query = select(chat_messages).where(
+            chat_messages.c.conversation == conversation, chat_messages.c.owner == actor.name
+        )
+        if before is not None:
+            query = query.where(chat_messages.c.created_at < before)
+        rows = await self._database.fetch(
+            query.order_by(chat_messages.c.created_at.desc()).limit(limit)
+        )
+        if not rows and before is None:
+            raise _unknown(conversation)
+        return [await self._with_run(actor, row) for row in reversed(rows)]
+
+    async def say(self, actor: Actor, start: Start) -> ChatMessage:
+        """Start a run in `start.conversation`, or in a new one."""
+        if start.conversation:
+            earlier = await self.messages(actor, start.conversation, limit=HISTORY_EXCHANGES)
+            start = start.but(history=history_of(earlier))
+        conversation = start.conversation or uuid.uuid4().hex
+        stored = await self._desk.start(actor, start.but(conversation=conversation))
+        message = ChatMessage(
+            conversation=conversation,
+            request_id=stored.request_id,
+            text=start.intent,
+            documents=start.documents,
+            created_at=time.time(),
+        )
+        await self._keep(actor, message, stored)
+        return message
+
+    async def start_of(self, actor: Actor, request_id: str) -> DecisionStored | None:
+        """The stored start of a run that `actor` asked for in a chat."""
+        rows = await self._database.fetch(_OWN_MESSAGE, {"id": request_id, "owner": actor.name})
+        if not rows:
+            return None
+        return DecisionStored(
+            request_id=request_id, correlation_id=request_id, decision_id=rows[0].decision_id
+        )
+
+    async def delete(self, actor: Actor, conversation: str) -> None:
+        """Its runs stay, with their audit trails."""
+        own = (conversations.c.id == conversation) & (conversations.c.owner == actor.name)
+        async with self._database.begin() as connection:
+            if not (await connection.execute(conversations.delete().where(own))).rowcount:
+                raise _unknown(conversation)
+            await connection.execute(
+                chat_messages.delete().where(chat_messages.c.conversation == conversation)
+            )
+
+    async def forget_before(self, moment: float) -> None:
+        async with self._database.begin() as connection:
+            for column in (conversations.c.updated_at, chat_messages.c.created_at):
+                await connection.execute(column.table.delete().where(column < moment))
+
+    async def _with_run(self, actor: Actor, row: Row[*tuple[Any, ...]]) -> ChatMessage:
+        try:
+            run = await self._desk.result(actor, row.request_id)
+        except Refused:
+            run = None
+        return ChatMessage(**{**row._asdict(), "documents": json.loads(row.documents)}, run=run)
+
+    async def _keep(self, actor: Actor, message: ChatMessage, stored: DecisionStored) -> None:
+        title = " ".join(message.text.split()) or message.documents[0].name
+        heading = {
+            "id": message.conversation,
+            "owner": actor.name,
+            "title": title[:TITLE_CHARACTERS],
+            "updated_at": message.created_at,
+        }
+        touch = self._database.insert(conversations).on_conflict_do_update(
+            index_elements=["id"], set_={"updated_at": message.created_at}
+        )
+        row = {
+            **message.model_dump(exclude={"run", "documents"}),
+            "documents": json.dumps([each.model_dump() for each in message.documents]),
+            "decision_id": stored.decision_id,
+            "owner": actor.name,
+        }
+        async with self._database.begin() as connection:
+            await connection.execute(touch, heading)
+            await connection.execute(chat_messages.insert(), row)
+
+
+def history_of(messages: Sequence[ChatMessage]) -> tuple[Exchange, ...]:
+    """What the model is told of earlier messages."""
+    return tuple(
+        Exchange(
+            asked=(message.text or "(a document)")[:HISTORY_CHARACTERS],
+            answered=(message.run.feedback or f"({message.run.status})")[:HISTORY_CHARACTERS],
+        )
+        for message in messages
+        if message.run
+    )
+
+
+def _unknown(conversation: str) -> Refused:
+    return Refused("unknown_conversation", f"There is no conversation {conversation!r}.")

@@ -1,0 +1,67 @@
+"""What holds for every request and reply: origin checks, security headers and metrics."""
+
+import time
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from alfred_gateway.api.callers import READING
+from alfred_gateway.api.errors import problem
+from alfred_shared import metrics
+
+SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Permissions-Policy": "camera=(), geolocation=(), microphone=()",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+_HSTS = "max-age=31536000"
+_FOREVER = "public, max-age=31536000, immutable"
+
+
+class Edge:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        began = time.perf_counter()
+        # Decoding first would turn a slash in a run's id into part of the route.
+        scope["path"] = scope["raw_path"].decode("latin-1")
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                _add_headers(scope, message)
+                route = getattr(scope.get("route"), "path", "other")
+                metrics.HTTP_REQUESTS.labels(route, message["status"]).inc()
+                metrics.HTTP_SECONDS.labels(route).observe(time.perf_counter() - began)
+            await send(message)
+
+        await (_refusal(scope) or self._app)(scope, receive, send_with_headers)
+
+
+def _refusal(scope: Scope) -> Response | None:
+    if b"%00" in scope["raw_path"] or b"%00" in scope["query_string"]:
+        return problem(400, "bad_request", "An address may hold no NUL.")
+    # This also covers signing in, where there is no CSRF token yet.
+    site = Headers(scope=scope).get("sec-fetch-site", "same-origin")
+    if scope["method"] not in READING and site != "same-origin":
+        return problem(403, "csrf", "Another site may not send this request.")
+    return None
+
+
+def _add_headers(scope: Scope, start: Message) -> None:
+    headers = MutableHeaders(scope=start)
+    headers.update(SECURITY_HEADERS)
+    # The names of assets hold a hash of their content.
+    is_asset = scope["path"].startswith("/assets/") and start["status"] in (200, 304)
+    headers["Cache-Control"] = _FOREVER if is_asset else "no-store"
+    if scope["scheme"] == "https":
+        headers["Strict-Transport-Security"] = _HSTS

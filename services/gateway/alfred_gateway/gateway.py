@@ -1,0 +1,42 @@
+"""The gateway's parts, built in one place."""
+
+import time
+
+from alfred_gateway.accounts import Accounts
+from alfred_gateway.conversations import Conversations
+from alfred_gateway.limits import Limits
+from alfred_gateway.logins import Logins
+from alfred_gateway.progress import ProgressHub
+from alfred_gateway.renderer import Renderer
+from alfred_gateway.uploads import Uploads
+from alfred_shared.context import Context
+from alfred_shared.desk import Desk
+from alfred_shared.rates import Rates
+from alfred_shared.service import Record
+
+DAY = 24 * 3600
+
+
+class Gateway:
+    def __init__(self, context: Context) -> None:
+        self.settings = context.settings
+        self.config = context.apis.config
+        self.blobs = context.blobs
+        self.desk = Desk(context)
+        self.accounts = Accounts(context.database)
+        self.logins = Logins(context.database)
+        self.limits = Limits(Rates(context.database), context.settings)
+        self.uploads = Uploads(context.database, context.blobs)
+        self.conversations = Conversations(context.database, self.desk)
+        self.progress = ProgressHub()
+        self.renderer = Renderer()
+
+    def hear(self, record: Record) -> None:
+        if self.progress.hear(record):
+            self.desk.hear(record)
+
+    async def forget_expired(self) -> None:
+        await self.logins.forget_expired()
+        await self.limits.forget_expired()
+        await self.uploads.forget_expired()
+        await self.conversations.forget_before(time.time() - self.settings.keep_days * DAY)

@@ -1,0 +1,86 @@
+"""What this replica hears on the progress topic, handed to the streams that follow each run."""
+
+import asyncio
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from alfred_shared.messages.public import Progress
+from alfred_shared.service import Record
+
+MAX_CACHED_RUNS = 2000
+MAX_CACHED_CHARACTERS = 4_000_000
+
+
+@dataclass(eq=False)
+class Follower:
+    """Holds the latest state and no queue, so a slow reader costs no memory."""
+
+    moved: asyncio.Event = field(default_factory=asyncio.Event)
+    """The database has something new."""
+    ready: asyncio.Event = field(default_factory=asyncio.Event)
+    """There is something to send."""
+    text: Progress | None = None
+    closed: bool = False
+
+    def close(self) -> None:
+        self.closed = True
+        self.moved.set()
+        self.ready.set()
+
+
+class ProgressHub:
+    def __init__(self) -> None:
+        self._followers: defaultdict[str, set[Follower]] = defaultdict(set)
+        self._texts: OrderedDict[str, Progress] = OrderedDict()
+        self._characters = 0
+
+    def hear(self, record: Record) -> bool:
+        """Whether the record says that a run moved."""
+        try:
+            progress = Progress.model_validate_json(record.value)
+        except ValidationError:
+            return False
+        followers = self._followers.get(progress.request_id, ())
+        if progress.text is None:
+            for follower in followers:
+                follower.moved.set()
+            return True
+        self._remember(progress)
+        for follower in followers:
+            follower.text = progress
+            follower.ready.set()
+        return False
+
+    @contextmanager
+    def follow(self, request_id: str) -> Iterator[Follower]:
+        """Starts with what the model has said so far, for one who connects in mid-stream."""
+        follower = Follower(text=self._texts.get(request_id))
+        self._followers[request_id].add(follower)
+        try:
+            yield follower
+        finally:
+            follower.close()
+            self._followers[request_id].discard(follower)
+            if not self._followers[request_id]:
+                del self._followers[request_id]
+
+    def close(self) -> None:
+        """End every stream. Browsers reconnect, to another replica if this one is gone."""
+        for followers in self._followers.values():
+            for follower in followers:
+                follower.close()
+
+    def _remember(self, progress: Progress) -> None:
+        self._forget(progress.request_id)
+        self._texts[progress.request_id] = progress
+        self._characters += len(progress.text or "")
+        while len(self._texts) > MAX_CACHED_RUNS or self._characters > MAX_CACHED_CHARACTERS:
+            self._forget(next(iter(self._texts)))
+
+    def _forget(self, request_id: str) -> None:
+        if progress := self._texts.pop(request_id, None):
+            self._characters -= len(progress.text or "")

@@ -1,0 +1,84 @@
+"""The gateway as a service: a web server in the loop of the bus."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+
+import structlog
+import uvicorn
+
+from alfred_gateway.app import NO_UI, create_app, has_ui
+from alfred_gateway.gateway import Gateway
+from alfred_shared.context import Context
+from alfred_shared.errors import Unavailable, UsageError
+from alfred_shared.messages.base import Topic
+from alfred_shared.service import Subscription
+
+SHUTDOWN_SECONDS = 3
+TIDY_SECONDS = 3600
+# Longer than load balancers keep an idle connection, or they would reuse one as it closes.
+KEEP_ALIVE_SECONDS = 75
+
+log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The process that composes the services owns the signals."""
+        yield
+
+
+@asynccontextmanager
+async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
+    gateway = Gateway(context)
+    context.bus.watch(Topic.PROGRESS, gateway.hear)
+    config = uvicorn.Config(
+        create_app(gateway),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    server = _Server(config)
+    host, port = context.settings.host, context.settings.port
+    with _listen(host, port) as listener:
+        serving = asyncio.create_task(server.serve([listener]))
+        tidying = asyncio.create_task(_tidy(gateway))
+        log.info("gateway_listening", host=host, port=port)
+        if not has_ui():
+            log.warning("web_app_missing", advice=NO_UI)
+        try:
+            yield ()
+        finally:
+            tidying.cancel()
+            server.should_exit = True
+            gateway.progress.close()
+            await serving
+            await gateway.renderer.close()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Bound here, because uvicorn would end the whole process over a port in use."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        message = f"ALFRED_HOST and ALFRED_PORT: cannot listen on {host}:{port}: {error.strerror}."
+        raise UsageError("bad_setting", message) from error
+    # Connections inherit this. Without it a streamed token can wait 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def _tidy(gateway: Gateway) -> None:
+    while True:
+        with suppress(Unavailable):
+            await gateway.forget_expired()
+        await asyncio.sleep(TIDY_SECONDS)

@@ -1,0 +1,169 @@
+/** The parts of the gateway's JSON that the app uses. */
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+export type Box = [left: number, top: number, right: number, bottom: number];
+
+export type Status =
+  | "running"
+  | "succeeded"
+  | "planned"
+  | "needs_approval"
+  | "needs_input"
+  | "rejected"
+  | "duplicate"
+  | "failed"
+  | "outcome_unknown";
+
+export interface Problem {
+  code: string;
+  message: string;
+}
+
+export interface Session {
+  name: string;
+  roles: string[];
+  csrf_token: string;
+  has_model: boolean;
+  apis: Record<string, string[]>;
+  max_document_bytes: number;
+  max_documents: number;
+  max_message_characters: number;
+}
+
+export interface Doc {
+  name: string;
+  sha256: string;
+  size: number;
+}
+
+export interface Source {
+  page: number | null;
+  text: string;
+  bbox: Box | null;
+  document: number;
+}
+
+export interface Field {
+  value: Json;
+  confidence: number;
+  status: "confident" | "uncertain" | "missing";
+  source: Source | null;
+  stage: string | null;
+  note: string | null;
+}
+
+export interface MappingDecision {
+  pointer: string;
+  source: string;
+  rule: string;
+  confidence: number;
+  field: string | null;
+  verbatim: boolean;
+  uncertain: boolean;
+}
+
+export interface Question {
+  pointer: string;
+  reason: "missing" | "invalid" | "ambiguous" | "uncertain" | "choice";
+  message: string;
+  value: Json;
+  candidates: { value: Json; label: string }[];
+  field: string | null;
+}
+
+export interface Call {
+  name: string;
+  api: string;
+  operation_id: string;
+  method: string;
+  path: string;
+  write: boolean;
+  status: "planned" | "succeeded" | "failed" | "outcome_unknown";
+  parameters: Record<string, Record<string, Json>>;
+  body: Json;
+  decisions: MappingDecision[];
+  warnings: string[];
+  reply: { status: number; body: Json; blob: string | null } | null;
+  error: Problem | null;
+  seconds: number | null;
+  turn: number | null;
+}
+
+export interface ModelCall {
+  purpose: string;
+  model: string;
+  prompt?: string;
+  answer?: string;
+  seconds: number;
+  input_tokens: number;
+  output_tokens: number;
+  cost_usd: number | null;
+}
+
+export interface Run {
+  request_id: string;
+  correlation_id: string;
+  status: Status;
+  revision: number;
+  feedback: string;
+  owner: string;
+  intent: string;
+  api: string | null;
+  operation: string | null;
+  target: string | null;
+  plan_hash: string | null;
+  calls: Call[];
+  documents: Doc[];
+  fields: Record<string, Field>;
+  findings: { check: string; message: string; fields: string[] }[];
+  questions: Question[];
+  error: Problem | null;
+  duplicate_of: string | null;
+  resumable: boolean;
+  turns: string[];
+  audit: { at: number; event: string; by: string; detail: string }[];
+  model_calls: ModelCall[];
+}
+
+export interface RunSummary {
+  request_id: string;
+  status: Status;
+  owner: string;
+  api: string | null;
+  operation: string | null;
+  title: string;
+  created_at: number;
+}
+
+export interface Conversation {
+  id: string;
+  title: string;
+  updated_at: number;
+}
+
+export interface Message {
+  conversation: string;
+  request_id: string;
+  text: string;
+  documents: Doc[];
+  created_at: number;
+  run: Run | null;
+}
+
+export type Decision =
+  | { type: "approve"; plan_hash: string }
+  | { type: "reject"; reason: string; plan_hash: string | null }
+  | { type: "answer"; values: Record<string, Json>; sources?: Record<string, Source> }
+  | { type: "settle"; written: boolean; reply: Json }
+  | { type: "resume" };
+
+export interface Outline {
+  pages: [width: number, height: number][];
+  text: string | null;
+  truncated: boolean;
+}
+
+export interface Word {
+  text: string;
+  bbox: Box;
+}

@@ -1,0 +1,42 @@
+import { ScanText } from "lucide-react";
+import { Link } from "wouter";
+
+import type { Decide } from "../api/runs";
+import type { Run } from "../api/types";
+import { Approval } from "../run/Approval";
+import { CallCard } from "../run/CallCard";
+import { Concerns } from "../run/Concerns";
+import { useCorrection } from "../run/correction";
+import { Editor } from "../run/Editor";
+import { runLink } from "../run/Outcome";
+import { Rows } from "../run/Rows";
+import { callRows } from "../run/values";
+
+/** What a waiting run would send, and the buttons that decide it. */
+export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
+  const correction = useCorrection(decide);
+  const planned = run.calls.filter((call) => call.status === "planned");
+  return (
+    <>
+      <Concerns run={run} decide={decide} onEdit={correction.begin} />
+      {planned.map((call, index) => (
+        <CallCard key={index} run={run} call={call}>
+          <Rows rows={callRows(run, call)} onEdit={correction.begin} />
+        </CallCard>
+      ))}
+      {correction.draft ? (
+        <Editor correction={correction} busy={decide.isPending} />
+      ) : (
+        <div className="actions">
+          <p className="muted">{run.status === "needs_approval" && run.feedback}</p>
+          {run.documents.length > 0 && (
+            <Link href={runLink(run.request_id, "/inbox")} className="button">
+              <ScanText /> Review
+            </Link>
+          )}
+          <Approval run={run} decide={decide} chat />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+
+import { isWaiting } from "../api/runs";
+import type { Call, Json, Run, Status } from "../api/types";
+import { Badge } from "../ui/Badge";
+import { Code } from "../ui/Code";
+import { duration, shown } from "../ui/format";
+
+function statusOf(run: Run, call: Call): Status {
+  if (call.error?.code === "rejected") return "rejected";
+  if (call.status !== "planned") return call.status;
+  return run.status === "running" || (isWaiting(run) && call.write) ? run.status : "planned";
+}
+
+function inputOf(call: Call): Record<string, Json> {
+  const parameters = Object.entries(call.parameters).filter(([, set]) => Object.keys(set).length);
+  return { ...Object.fromEntries(parameters), ...(call.body === null ? {} : { body: call.body }) };
+}
+
+function gist(call: Call) {
+  return Object.values(inputOf(call))
+    .flatMap((part) => (part && typeof part === "object" ? Object.entries(part) : []))
+    .slice(0, 4)
+    .map(([name, value]) => `${name}: ${shown(value).slice(0, 60)}`)
+    .join(", ");
+}
+
+/** One call with its input and output. `children` stay in view while those are folded away. */
+export function CallCard({ run, call, children }: { run: Run; call: Call; children?: ReactNode }) {
+  const status = statusOf(run, call);
+  const { reply, error } = call;
+  return (
+    <section className={`call ${status}`} aria-label={call.operation_id}>
+      <details>
+        <summary>
+          <ChevronRight className="chevron" />
+          <code>{call.operation_id}</code>
+          <span className="gist">{children ? `${call.method} ${call.path}` : gist(call)}</span>
+          {call.seconds !== null && <span className="muted">{duration(call.seconds)}</span>}
+          <Badge status={status} />
+        </summary>
+        <div className="exchange">
+          <Code label={`Input · ${call.api} · ${call.method} ${call.path}`} value={inputOf(call)} />
+          {reply && (
+            <Code
+              label={`Output · ${reply.status}${reply.blob ? " · shortened" : ""}`}
+              value={reply.body ?? "No content"}
+            />
+          )}
+        </div>
+      </details>
+      {error && status !== "rejected" && <p className="fault">{error.message}</p>}
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { type Decide, isWaiting } from "../api/runs";
+import type { Question, Run } from "../api/types";
+import { Button } from "../ui/Button";
+import { sentence } from "../ui/format";
+import { Notice } from "../ui/states";
+import { questionTarget, type Target } from "./values";
+
+interface Props {
+  run: Run;
+  decide: Decide;
+  onEdit: (target: Target) => void;
+}
+
+function Asked({ question, run, decide, onEdit }: Props & { question: Question }) {
+  const { pointer, candidates } = question;
+  return (
+    <Notice tone="warn">
+      <p>{question.message}</p>
+      <div className="choices">
+        {candidates.map(({ label, value }, index) => (
+          <Button
+            key={index}
+            disabled={decide.isPending}
+            onClick={() => decide.mutate({ type: "answer", values: { [pointer]: value } })}
+          >
+            {label}
+          </Button>
+        ))}
+        <Button onClick={() => onEdit(questionTarget(run, question))}>
+          {candidates.length ? "Something else…" : "Answer…"}
+        </Button>
+      </div>
+    </Notice>
+  );
+}
+
+/** The reviewer's findings and the run's open questions. */
+export function Concerns(props: Props) {
+  const { findings, questions } = props.run;
+  return (
+    <>
+      {findings.map(({ check, message }, index) => (
+        <Notice key={index} tone="bad">
+          <strong>Reviewer: {sentence(check)}</strong>
+          <p>{message}</p>
+        </Notice>
+      ))}
+      {isWaiting(props.run) &&
+        questions.map((question, index) => <Asked key={index} question={question} {...props} />)}
+    </>
+  );
+}

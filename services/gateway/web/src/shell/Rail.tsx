@@ -1,0 +1,59 @@
+import { History, Inbox, Keyboard, MessageSquare } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link, useLocation } from "wouter";
+
+import { NEEDS_A_PERSON, useRuns } from "../api/runs";
+import { useSession } from "../api/session";
+import { useKeys } from "../ui/keys";
+import { Logo } from "../ui/Logo";
+import { Account } from "./Account";
+import { Shortcuts } from "./Shortcuts";
+
+function Place({ to, children }: { to: string; children: ReactNode }) {
+  const [path] = useLocation();
+  return (
+    <Link href={to} className="place" aria-current={path.startsWith(to) ? "page" : undefined}>
+      {children}
+    </Link>
+  );
+}
+
+export function Rail() {
+  const { name } = useSession();
+  const [, navigate] = useLocation();
+  const [dialog, setDialog] = useState<"account" | "keys" | null>(null);
+  const waiting = useRuns({ statuses: NEEDS_A_PERSON, api: "", search: "" }).data?.pages[0];
+  useKeys({
+    c: () => navigate("/chat"),
+    i: () => navigate("/inbox"),
+    "?": () => setDialog("keys"),
+  });
+  return (
+    <nav className="rail" aria-label="Main">
+      <Logo size={34} label="AgentDesk" />
+      <Place to="/chat">
+        <MessageSquare /> Chat
+      </Place>
+      <Place to="/inbox">
+        <Inbox /> Inbox
+        {!!waiting?.runs.length && (
+          <span className="count">{`${waiting.runs.length}${waiting.next ? "+" : ""}`}</span>
+        )}
+      </Place>
+      <Place to="/runs">
+        <History /> Runs
+      </Place>
+      <button type="button" className="place keys" onClick={() => setDialog("keys")}>
+        <Keyboard /> Keys
+      </button>
+      <button type="button" className="place" onClick={() => setDialog("account")}>
+        <span className="avatar" aria-hidden>
+          {name[0]}
+        </span>
+        Account
+      </button>
+      {dialog === "account" && <Account onClose={() => setDialog(null)} />}
+      {dialog === "keys" && <Shortcuts onClose={() => setDialog(null)} />}
+    </nav>
+  );
+}

@@ -1,0 +1,70 @@
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+
+import { Button } from "./Button";
+
+const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
+export type Tone = keyof typeof ICONS;
+
+export function Notice({ tone, children }: { tone: Tone; children: ReactNode }) {
+  const Icon = ICONS[tone];
+  return (
+    <div className={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <Icon />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function Failure({ error }: { error: { message: string } | null }) {
+  return error && <Notice tone="bad">{error.message}</Notice>;
+}
+
+export function Empty(props: { icon: LucideIcon; title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <props.icon />
+      <h2>{props.title}</h2>
+      {props.children}
+    </div>
+  );
+}
+
+/** Stands in for a query's data: placeholders while it loads, then the reason why it did not. */
+export function Pending({ query }: { query: { error: Error | null; refetch: () => unknown } }) {
+  if (query.error) {
+    return (
+      <Empty icon={CircleAlert} title="This could not be loaded">
+        <p role="alert">{query.error.message}</p>
+        <Button onClick={() => query.refetch()}>Try again</Button>
+      </Empty>
+    );
+  }
+  return (
+    <div className="skeleton" role="status" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
+
+interface Paged {
+  hasNextPage: boolean;
+  isFetchingNextPage: boolean;
+  fetchNextPage: () => unknown;
+}
+
+export function More({ query, children }: { query: Paged; children: ReactNode }) {
+  if (!query.hasNextPage) return null;
+  return (
+    <Button
+      tone="quiet"
+      className="more"
+      disabled={query.isFetchingNextPage}
+      onClick={() => query.fetchNextPage()}
+    >
+      {children}
+    </Button>
+  );
+}

@@ -72,16 +72,8 @@ def _is_locale(name: str) -> bool:
 def _credential_faults(key: str, credential: Credential) -> Faults:
     secrets = {"secret": credential.secret, "refresh_token": credential.refresh_token}
     for name, secret in secrets.items():
-        if secret and bool(secret.env) == bool(secret.file):
-            yield f"{key}.{name}", "give either env or file"
-        elif secret and secret.env and not _VARIABLE_NAME.fullmatch(secret.env):
+        if secret and secret.env is not None and not _VARIABLE_NAME.fullmatch(secret.env):
             yield f"{key}.{name}.env", "must be a variable's name, without $, and not its value"
-    if credential.type == "basic" and credential.username is None:
-        yield f"{key}.username", "basic auth needs one"
-    if credential.type == "oauth2":
-        for name in ("client_id", "token_url"):
-            if not getattr(credential, name):
-                yield f"{key}.{name}", "oauth2 needs one"
     if credential.token_url and (fault := base_url_fault(credential.token_url.partition("?")[0])):
         yield f"{key}.token_url", fault
 

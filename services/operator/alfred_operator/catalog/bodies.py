@@ -152,6 +152,8 @@ def _without_files(schema: Json, families: Families) -> tuple[Json, str | None]:
     properties = {k: v for p in reversed(parts) for k, v in as_dict(p.get("properties")).items()}
     required = [name for part in parts for name in names_in(part.get("required"))]
     files = [name for name, member in properties.items() if _takes_files(member, families)]
+    if not files and as_dict(properties.get("file")).get("type") == "string":
+        files = ["file"]  # Specs often leave `format: binary` off the part that they call so.
     if not files:
         return schema, None
     needed = [name for name in files if name in required]

@@ -25,6 +25,7 @@ class OperationSummary:
     """Names at the top level of the request body."""
     response_schemas: tuple[str, ...] = ()
     """Names of the schemas that a successful reply is, or is a list of."""
+    write: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from alfred_operator.catalog.references import References, name_of
 from alfred_shared.model import Json, digest
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
+READ_METHODS = ("GET", "HEAD", "OPTIONS")
 MAX_LISTED_DEPTH = 3
 
 
@@ -107,6 +108,7 @@ def summarise(operation_id: str, listed: Listed, references: References) -> Oper
         parameters=tuple(parameters),
         body_properties=tuple(dict.fromkeys(properties)),
         response_schemas=tuple(dict.fromkeys(replies)),
+        write=listed.method not in READ_METHODS,
     )
 
 

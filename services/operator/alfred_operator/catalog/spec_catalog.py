@@ -7,7 +7,7 @@ from alfred_operator.catalog import bodies, parameters, servers
 from alfred_operator.catalog.entries import Operation, OperationSummary, unknown_operation
 from alfred_operator.catalog.families import Families
 from alfred_operator.catalog.keywords import names_in
-from alfred_operator.catalog.listing import Listed, list_operations, summarise
+from alfred_operator.catalog.listing import READ_METHODS, Listed, list_operations, summarise
 from alfred_operator.catalog.nodes import SpecError, Unsupported, as_dict, as_text
 from alfred_operator.catalog.references import References
 from alfred_operator.catalog.schemas import translate
@@ -15,8 +15,6 @@ from alfred_operator.catalog.sources import read_document, shown
 from alfred_shared.calls import Endpoint, Part
 from alfred_shared.errors import Refused, UsageError
 from alfred_shared.model import Json
-
-READ_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 def load_spec(place: str, overlay: str | None = None) -> "SpecCatalog":

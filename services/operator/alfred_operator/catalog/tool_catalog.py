@@ -50,4 +50,5 @@ def _summary(tool: Tool) -> OperationSummary:
         summary=" ".join(first.split()),
         description=rest,
         body_properties=tuple(tool.arguments.model_fields),
+        write=not tool.read_only,
     )

@@ -1,0 +1,102 @@
+"""Answers the operator's planning commands."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import structlog
+
+from alfred_operator.catalog.entries import unknown_operation
+from alfred_operator.planning.checks import base_url_faults
+from alfred_operator.planning.offers import Offer, Offers, refuse_faults
+from alfred_shared.access import Actor
+from alfred_shared.context import Context
+from alfred_shared.errors import Refused
+from alfred_shared.llm import open_model
+from alfred_shared.messages.commands import PlanStep, TakeTurn
+from alfred_shared.messages.replies import StepPlanned, TurnTaken
+
+if TYPE_CHECKING:
+    from alfred_operator.planning.choosing import Chooser
+    from alfred_operator.planning.turns import Turns
+
+log = structlog.get_logger()
+
+
+class Planner:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._offers = Offers(context)
+        self._model = open_model(context.settings)
+        self.has_model = self._model is not None
+
+    async def start(self) -> None:
+        """When serving, read every spec now, so that a mistake shows at start with its key."""
+        for api in self._context.apis.config.apis if self._context.serving else ():
+            offer = await self._offers.of(api)
+            refuse_faults(api, base_url_faults(offer.profile, offer.catalog))
+            for problem in offer.catalog.problems:
+                log.warning("spec_path_broken", api=api, path=problem.path, cause=problem.message)
+            await offer.index()
+
+    async def aclose(self) -> None:
+        if self._model:
+            await self._model.aclose()
+
+    async def plan(self, step: PlanStep) -> StepPlanned:
+        """Raises `Refused` if the API or operation is unknown, forbidden or cannot be sent."""
+        if step.operation is not None:
+            offer, name = await self._pinned(step.actor, step.api, step.operation)
+            return StepPlanned(**step.ids(), route=await offer.route(name, step.has_documents))
+        offers = await self._offers.in_play(step.api)
+        if not (open_to_actor := [offer for offer in offers if offer.usable(step.actor)]):
+            raise Refused("not_permitted", "No profile lists an operation that you may use.")
+        chosen = await self._chooser.choose(step, open_to_actor)
+        pick = chosen.pick
+        return StepPlanned(
+            **step.ids(),
+            route=await pick[0].route(pick[1], step.has_documents) if pick else None,
+            chosen_by=chosen.by,
+            candidates=chosen.candidates,
+            model_calls=chosen.model_calls,
+        )
+
+    async def take_turn(self, turn: TakeTurn) -> TurnTaken:
+        """Changes nothing but the blob store, so a second delivery only asks the model again."""
+        return await self._turns.take(turn, await self._offers.in_play(turn.api))
+
+    async def _pinned(self, actor: Actor, api: str | None, name: str) -> tuple[Offer, str]:
+        for known in self._context.apis.config.apis if api is None else (api,):
+            if name.startswith(f"{known}:"):
+                # An operation's own id may have a colon too.
+                offer = await self._offers.of(known)
+                api, name = known, name if offer.has(name) else name[len(known) + 1 :]
+                break
+        return _only_offer(await self._offers.in_play(api), actor, name), name
+
+    @cached_property
+    def _chooser(self) -> "Chooser":
+        from alfred_operator.planning.choosing import Chooser
+
+        return Chooser(self._context.database, self._model)
+
+    @cached_property
+    def _turns(self) -> "Turns":
+        from alfred_operator.planning.turns import Turns
+
+        if self._model is None:
+            raise Refused("no_model", "A chat of several steps needs a model. Set ALFRED_LLM.")
+        return Turns(self._context, self._model)
+
+
+def _only_offer(offers: Sequence[Offer], actor: Actor, name: str) -> Offer:
+    allowing = [offer for offer in offers if offer.allows(actor, name)]
+    if len(allowing) == 1:
+        return allowing[0]
+    if allowing:
+        forms = " or ".join(f"{offer.api}:{name}" for offer in allowing)
+        raise Refused("ambiguous_operation", f"Several APIs offer {name}. Name one: {forms}.")
+    for offer in offers:
+        if offer.has(name):
+            raise offer.refusal(actor, name)
+    raise unknown_operation(name, (usable for offer in offers for usable in offer.usable(actor)))

@@ -1,0 +1,117 @@
+"""The operations and recipes that one actor may use, as a model's tools."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from alfred_operator.planning.arguments import Signature
+from alfred_operator.planning.offers import Offer
+from alfred_operator.planning.once import Once
+from alfred_operator.planning.routes import calls_of, prepare
+from alfred_shared.access import Actor
+from alfred_shared.errors import Refused
+from alfred_shared.llm import ProposedCall, Tool, tool_name
+from alfred_shared.messages.replies import ToolCall
+from alfred_shared.model import Error
+
+MAX_OFFERED = 32
+"""Up to this many are all offered. Of more, the model sees a shortlist and can search."""
+SCHEMA_CHARACTERS = 40_000
+"""Shared among the tools of one request."""
+MAX_ABOUT = 500
+
+SEARCH = Tool(
+    "search_catalog",
+    "Find more tools, by an action and a resource in the API's own words. You can call the hits.",
+    {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]},
+)
+
+
+@dataclass(frozen=True)
+class _Described:
+    tool: Tool
+    signature: Signature | None
+    """None for a recipe, whose values come from the documents or the user's words."""
+
+
+class Toolbox:
+    def __init__(self, offers: Sequence[Offer], actor: Actor, has_documents: bool) -> None:
+        self._offers = offers
+        self._actor = actor
+        self._has_documents = has_documents
+        self._described: Once[str, _Described | Refused] = Once()
+        usable = [(offer, name) for offer in offers for name in offer.usable(actor)]
+        uses = Counter([SEARCH.name, *(name for _, name in usable)])
+        self._names = {
+            (offer.api, name): tool_name(name if uses[name] == 1 else f"{offer.api}.{name}")
+            for offer, name in usable
+        }
+        self._entries = {self._names[offer.api, name]: (offer, name) for offer, name in usable}
+        self.names = tuple(self._entries)
+        self.is_small = len(self.names) <= MAX_OFFERED
+
+    async def search(self, text: str, top: int) -> list[str]:
+        scored: list[tuple[float, str]] = []
+        for offer in self._offers:
+            found = (await offer.index()).route(text, top, allowed=offer.routable(self._actor))
+            scored += [(m.score, self._names[offer.api, m.operation.id]) for m in found.candidates]
+        return [name for _, name in sorted(scored, key=lambda hit: -hit[0])[:top]]
+
+    async def tools(self, names: Iterable[str]) -> list[Tool]:
+        """The first of `names` that exist and can be sent."""
+        known = [name for name in dict.fromkeys(names) if name in self._entries][:MAX_OFFERED]
+        described = [await self._describe(name) for name in known]
+        tools = [each.tool for each in described if isinstance(each, _Described)]
+        return [replace(t, budget=min(t.budget, SCHEMA_CHARACTERS // len(tools))) for t in tools]
+
+    async def resolve(self, proposed: ProposedCall) -> ToolCall:
+        try:
+            return await self._resolve(proposed)
+        except Refused as error:
+            return ToolCall(id=proposed.id, name=proposed.name, error=Error.of(error))
+
+    async def _resolve(self, proposed: ProposedCall) -> ToolCall:
+        if proposed.name not in self._entries:
+            message = f"There is no tool {proposed.name[:80]!r} that this user may use."
+            raise Refused("unknown_tool", message)
+        if proposed.arguments is None:
+            raise Refused("invalid_arguments", "The arguments must be one JSON object.")
+        described = await self._describe(proposed.name)
+        if isinstance(described, Refused):
+            raise Refused(described.code, described.message)
+        args = described.signature.args(proposed.arguments) if described.signature else None
+        offer, name = self._entries[proposed.name]
+        route = await offer.route(name, self._has_documents and args is None)
+        return ToolCall(id=proposed.id, name=proposed.name, route=route, args=args)
+
+    async def _describe(self, name: str) -> _Described | Refused:
+        return await self._described.get(name, lambda: asyncio.to_thread(self._describe_now, name))
+
+    def _describe_now(self, tool: str) -> _Described | Refused:
+        offer, name = self._entries[tool]
+        try:
+            calls = [
+                prepare(offer.profile, offer.catalog, c) for c in calls_of(offer.profile, name)
+            ]
+        except Refused as error:
+            return error
+        summary = offer.summaries[name]
+        notes = [
+            f"[{offer.api}]" if len(self._offers) > 1 else "",
+            "Changes data." if any(call.write for call in calls) else "",
+            "Deprecated." if summary.deprecated else "",
+            "Uploads the attached document." if calls[0].operation.file is not None else "",
+            " ".join(f"{summary.summary}\n{summary.description}".split())[:MAX_ABOUT]
+            or f"{summary.method} {summary.path}",
+        ]
+        about = " ".join(filter(None, notes))
+        if name in offer.profile.recipes:
+            source = "attached documents" if self._has_documents else "user's message"
+            return _Described(Tool(tool, f"{about} Takes its values from the {source}."), None)
+        signature = Signature(
+            calls[0].schemas,
+            body_optional=calls[0].operation.body_optional,
+            has_documents=self._has_documents,
+        )
+        return _Described(Tool(tool, about, signature.schema), signature)

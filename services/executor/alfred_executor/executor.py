@@ -143,7 +143,7 @@ class Executor:
         return replace(cause, error=cause.error.but(message=message))
 
     async def _announce(self, command: ExecuteCall, finished: CallFinished) -> None:
-        """Tell the operator of a late outcome, since the handler may be gone and its record done."""
+        """Tell the operator of a late outcome, since no handler may be left to do so."""
         log.warning("late_outcome", api=command.call.api, outcome=finished.outcome)
         # Parked first: should the bus be down or stopped, the command comes again and is replayed.
         await insist(lambda: self._parking.park(command))

@@ -101,7 +101,10 @@ class Ledger:
             )
         )
 
-        decided = {"outcome": bindparam("verdict"), "finished": bindparam("message")}
+        decided: dict[str, Any] = {
+            "outcome": bindparam("verdict"),
+            "finished": bindparam("message"),
+        }
         # A success is a fact, whoever saw it. Only the latest claimant can know of any other end.
         entitled = or_(ours, bindparam("succeeded", type_=Boolean()))
         self._record = (

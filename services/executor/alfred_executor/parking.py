@@ -7,16 +7,17 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable, Collection
+from functools import cache
 from typing import Any
 
 import structlog
+from pydantic import TypeAdapter
 from sqlalchemy import Row, case, delete, select, update
 
 from alfred_shared.clock import database_now
 from alfred_shared.context import Context
 from alfred_shared.errors import Unavailable
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.commands import Released
+from alfred_shared.messages.commands import ExecuteCall, LookUp, Released
 from alfred_shared.tables.executor import parked_calls
 from alfred_shared.tracing import current_traceparent
 
@@ -30,6 +31,11 @@ _HANDOVER_SECONDS = 30.0
 _TIDY_SECONDS = 3600.0
 
 log = structlog.get_logger()
+
+
+@cache
+def _stored() -> TypeAdapter[ExecuteCall | LookUp]:
+    return TypeAdapter(ExecuteCall | LookUp)
 
 
 class Parking:
@@ -104,11 +110,8 @@ class Parking:
         return len(taken)
 
     async def _publish(self, parked: Row[*tuple[Any, ...]]) -> None:
-        command = Released.model_validate_json(parked.command)
-        headers = {"correlation_id": command.correlation_id, "traceparent": parked.traceparent}
-        await self._bus.publish_raw(
-            Topic.EXECUTE, command.request_id, parked.command.encode(), headers
-        )
+        command = _stored().validate_json(parked.command)
+        await self._bus.publish(command, traceparent=parked.traceparent)
 
     async def _tidy(self) -> None:
         row = parked_calls.c

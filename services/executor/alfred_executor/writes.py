@@ -107,7 +107,7 @@ class Writes:
             return None
         self._note_doubt(delivery, claim)
         job = delivery.job
-        # A process that stood still for half its lease does not begin: others may be about to end it.
+        # After standing still for half the lease, do not begin: others may be about to end it.
         not_after = asked_at + self._lease(delivery) / 2
         resend_until = asked_at - claim.age + job.resend_seconds
         try:

@@ -37,7 +37,7 @@ def declared_parameters(nodes: list[dict[str, Json]], path: str, swagger: bool) 
     found = []
     for node in (*nodes, *implied):
         name, location = as_text(node.get("name")), node.get("in")
-        if location in ("body", "formData"):
+        if location in ("body", "formData") or not (name or is_true(node.get("required"))):
             continue
         if not name or location not in LOCATIONS:
             raise SpecError(f"the parameter {name or 'without a name'} has no valid location")

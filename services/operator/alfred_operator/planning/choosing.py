@@ -96,7 +96,7 @@ class Chooser:
     async def _ask(
         self, model: ModelClient, key: str, step: PlanStep, offers: Sequence[Offer]
     ) -> Chosen:
-        sources = {o.api: Source(await o.index(), o.routable(step.actor)) for o in offers}
+        sources = {o.api: Source(await o.shared_index(), o.routable(step.actor)) for o in offers}
         choice = await choose_with_model(
             model, step.intent, sources, has_documents=step.has_documents
         )
@@ -122,7 +122,7 @@ async def _search(step: PlanStep, offers: Sequence[Offer]) -> Chosen:
     matches: list[tuple[Offer, Match]] = []
     clear: list[tuple[Offer, Match]] = []
     for offer in offers:
-        routing = (await offer.index()).route(
+        routing = (await offer.shared_index()).route(
             step.intent,
             MAX_CANDIDATES,
             allowed=offer.routable(step.actor),

@@ -37,7 +37,7 @@ class Planner:
             refuse_faults(api, base_url_faults(offer.profile, offer.catalog))
             for problem in offer.catalog.problems:
                 log.warning("spec_path_broken", api=api, path=problem.path, cause=problem.message)
-            await offer.index()
+            await offer.shared_index()
 
     async def aclose(self) -> None:
         if self._model:

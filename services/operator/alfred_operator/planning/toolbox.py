@@ -54,7 +54,9 @@ class Toolbox:
     async def search(self, text: str, top: int) -> list[str]:
         scored: list[tuple[float, str]] = []
         for offer in self._offers:
-            found = (await offer.index()).route(text, top, allowed=offer.routable(self._actor))
+            found = (await offer.shared_index()).route(
+                text, top, allowed=offer.routable(self._actor)
+            )
             scored += [(m.score, self._names[offer.api, m.operation.id]) for m in found.candidates]
         return [name for _, name in sorted(scored, key=lambda hit: -hit[0])[:top]]
 

@@ -1,14 +1,32 @@
 """Local search over one API's operations."""
 
-import re
-from collections.abc import Iterable
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
+from alfred_operator.routing import booking
+from alfred_operator.routing.intents import Step, read_intent
 from alfred_operator.routing.operations import Allowed, Match, Operation, Routing
+from alfred_operator.routing.ranking import Fit, Ranker, Usable
+from alfred_operator.routing.selection import choose
+from alfred_operator.routing.steps import Sources, remainder
+from alfred_operator.routing.views import View, view_of
+
+_LATER_STEP, _REMAINDER = 0.8, 0.4
+_FOLLOWED = 8
+"""How many of a step's best operations have the sources of their ids listed."""
 
 
 class Index:
+    """Immutable once built, so threads and tasks may share it."""
+
     def __init__(self, operations: Iterable[Operation]) -> None:
         self.operations = tuple(operations)
+        self._views = {operation.id: view_of(operation) for operation in self.operations}
+        views = list(self._views.values())
+        self._ranker = Ranker(views)
+        self._sources = Sources(views)
+        self._places_to_book = booking.places_to_book(views)
 
     def route(
         self,
@@ -18,10 +36,58 @@ class Index:
         allowed: Allowed | None = None,
         has_documents: bool = False,
     ) -> Routing:
-        words = set(re.findall(r"\w+", intent.lower()))
-        matches = [
-            Match(each, len(words & set(re.findall(r"\w+", each.summary.lower()))) / len(words))
-            for each in self.operations
-            if words and (allowed is None or allowed(each.id))
+        """Neither selects nor lists an operation that is not allowed."""
+
+        def usable(view: View) -> bool:
+            return allowed is None or allowed(view.operation.id)
+
+        if (named := self._views.get(intent.strip())) and usable(named):
+            return Routing(named.operation, (Match(named.operation, 1.0),))
+        steps = [self._ranker.with_id_hints(step) for step in read_intent(intent)]
+        rankings = [self._ranker.rank(step, usable) for step in steps]
+        candidates = self._candidates(steps, rankings, usable)
+        if booking.asks_to_book(steps[0], has_documents=has_documents):
+            return self._book(candidates, top, usable, alone=len(steps) == 1)
+        return Routing(choose(steps, rankings), tuple(candidates[:top]))
+
+    def _book(self, others: list[Match], top: int, usable: Usable, *, alone: bool) -> Routing:
+        places = [(view, score) for view, score in self._places_to_book if usable(view)]
+        matches = {view.operation.id: Match(view.operation, score) for view, score in places}
+        for other in others:
+            matches.setdefault(other.operation.id, Match(other.operation, other.score / 2))
+        ranked = sorted(matches.values(), key=lambda match: -match.score)
+        selected = ranked[0].operation if alone and booking.is_clear(places) else None
+        return Routing(selected, tuple(ranked[:top]))
+
+    def _candidates(
+        self, steps: Sequence[Step], rankings: Sequence[list[Fit]], usable: Usable
+    ) -> list[Match]:
+        """By how likely each is to be needed: for a step, or for an id that a step takes."""
+        needed: dict[str, float] = defaultdict(float)
+        for place, (step, fits) in enumerate(zip(steps, rankings, strict=True)):
+            weight = _LATER_STEP**place
+            self._add(needed, step, fits, weight / (sum(fit.chance for fit in fits) or 1), usable)
+            if fits and not step.has_id:
+                rest = self._ranker.rank(remainder(step, fits[0]), usable)
+                self._add(needed, step, rest, weight * _REMAINDER, usable)
+        best = next((fits[0] for fits in rankings if fits), None)
+        if best is None:
+            return []
+        first = best.view.operation.id
+        order = sorted(needed, key=lambda name: (name != first, -needed[name]))
+        quality = 1 / (1 + math.exp(-best.log_odds / 2))
+        return [
+            Match(
+                self._views[name].operation, quality * min(1, needed[name] / needed[first]) ** 0.3
+            )
+            for name in order
         ]
-        return Routing(None, tuple(sorted(matches, key=lambda match: -match.score)[:top]))
+
+    def _add(
+        self, needed: dict[str, float], step: Step, fits: list[Fit], weight: float, usable: Usable
+    ) -> None:
+        for place, fit in enumerate(fits):
+            needed[fit.view.operation.id] += weight * fit.chance
+            for source, chance in self._sources.of(fit.view, step) if place < _FOLLOWED else ():
+                if usable(source):
+                    needed[source.operation.id] += weight * fit.chance * chance

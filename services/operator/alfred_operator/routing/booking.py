@@ -1,0 +1,136 @@
+"""The commonest request, "book this invoice", whatever the API calls the place it goes to.
+
+Word matching alone would send a supplier's invoice to `/invoices`, where most APIs keep sales.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from alfred_operator.routing.intents import Step
+from alfred_operator.routing.lexicon import Term
+from alfred_operator.routing.views import Terms, View
+
+_PLACES = {
+    "supplier_invoice": 0.99,
+    "voucher": 0.95,
+    "expense": 0.92,
+    "purchase": 0.9,
+    "invoice": 0.88,
+    "receipt": 0.8,
+    "book": 0.75,
+    "journal": 0.45,
+    "document": 0.4,
+}
+"""Where a supplier's invoice may go, the best first."""
+CERTAIN = 0.7
+_BY_FIELDS = 0.85
+_NEUTRAL_INVOICE = _PLACES["invoice"]
+_UNLIKELY = 0.3
+_RUNNER_UP = 0.005
+
+_BUYING = frozenset({"supplier", "supplier_invoice", "purchase", "incoming", "payable"})
+_SELLING = frozenset({"customer", "sales_invoice", "sale", "outgoing", "receivable"})
+_INVOICES = frozenset({"invoice", "supplier_invoice"})
+_BOOKING_VERBS = frozenset({"book", "register", "import", "capture", "submit", "upload"})
+_SAYS_NOTHING = frozenset({"new", "record", "item", "accounting", "document", "pdf", "draft"})
+_OTHER_RECORDS = frozenset(
+    {"payment", "credit_note", "attachment", "line_item", "reminder", "dunning", "comment"}
+    | {"note", "template", "quote", "order", "coupon", "discount", "gift_card", "refund"}
+)
+_TENANTS = frozenset({"company", "organization", "account", "workspace", "team", "customer"})
+
+
+def asks_to_book(step: Step, *, has_documents: bool) -> bool:
+    """Whether the step orders a supplier's invoice to be recorded."""
+    said = _concepts(word.term for word in step.words if not word.optional)
+    subject = _concepts(step.focus[-1:])
+    named = _concepts(step.focus)
+    creates = step.actions.get("create", 0) >= 1 or "capture" in said
+    verb_fits = step.verb is None or step.verb.generic or step.verb.concepts & _BOOKING_VERBS
+    if not (step.ordered and creates and verb_fits) or named & _SELLING:
+        return False
+    if subject & _INVOICES and named & _BUYING:
+        return True
+    if not has_documents or "sales_invoice" in said:
+        return False
+    return bool(subject & _INVOICES) or (subject <= {"document", "pdf"} and "book" in said)
+
+
+def places_to_book(views: Sequence[View]) -> list[tuple[View, float]]:
+    """The operations that could take it, with a score each, the best first."""
+    scored = [(view, score) for view in views if (score := _score(view))]
+    return sorted(scored, key=lambda each: -each[1])
+
+
+def is_clear(places: Sequence[tuple[View, float]]) -> bool:
+    if not places or places[0][1] < CERTAIN:
+        return False
+    return len(places) == 1 or places[0][1] - places[1][1] > _RUNNER_UP / 2
+
+
+def _score(view: View) -> float:
+    special = [verb for verb in view.verbs if not verb.generic]
+    creates = view.kinds.get("create", 0.0)
+    if creates < 0.7 and not special:
+        return 0.0
+    if view.item or not all(verb.concepts & _BOOKING_VERBS for verb in special):
+        return 0.0
+    if not all(_concepts(parent) & (_TENANTS | {"supplier"}) for parent in view.parents):
+        return 0.0
+    title = _nouns(view.title, special)
+    head = _nouns(view.head, special) or _nouns(view.qualifiers[-1:], special)
+    if _concepts(head) & _OTHER_RECORDS and not view.operation.recipe:
+        return 0.0
+    if _concepts(title[:2]) & {"coupon", "discount", "gift_card"}:
+        return 0.0
+    score = max(_place(head), _place(title[:1]), _place(title[:2]), _by_fields(view))
+    if not score:
+        return 0.0
+    if _place(head) or _place(title[:1]) != _NEUTRAL_INVOICE:
+        score = _by_side(view, score)
+    lesser = (
+        creates < 1 and not special,
+        not view.operation.recipe,
+        view.operation.deprecated,
+        not _place(head),
+        any("upload" in verb.concepts or "import" in verb.concepts for verb in special),
+    )
+    return score - _RUNNER_UP * sum(lesser)
+
+
+def _by_side(view: View, score: float) -> float:
+    """A plain `/invoices` may be either side's."""
+    if score != _NEUTRAL_INVOICE:
+        return score
+    named = _concepts(chain(view.qualifiers, view.title, view.labels, *view.parents))
+    for said in (named, _concepts(view.fields), _concepts(view.description)):
+        if said & _BUYING:
+            return _PLACES["supplier_invoice"] - 4 * _RUNNER_UP
+        if said & _SELLING:
+            return _UNLIKELY if said is named else CERTAIN + 6 * _RUNNER_UP
+    return score
+
+
+def _place(terms: Terms) -> float:
+    """For a name that is one of the places and nothing more."""
+    terms = tuple(term for term in terms if not term.concepts & _SAYS_NOTHING) or terms
+    if not terms or not all(term.concepts & _BUYING for term in terms[:-1]):
+        return 0.0
+    if len(terms) > 1 and terms[-1].concepts & {"invoice", "voucher"}:
+        return _PLACES["supplier_invoice"]
+    return max((_PLACES.get(concept, 0.0) for concept in terms[-1].concepts), default=0.0)
+
+
+def _by_fields(view: View) -> float:
+    """An unheard-of name, but a body that only an invoice fills."""
+    fields = _concepts(view.fields)
+    fits = "supplier" in fields and fields & _INVOICES and fields & {"amount", "line_item"}
+    return _BY_FIELDS if fits else 0.0
+
+
+def _nouns(terms: Terms, verbs: Sequence[Term]) -> Terms:
+    return tuple(term for term in terms if term not in verbs and "new" not in term.concepts)
+
+
+def _concepts(terms: Iterable[Term]) -> frozenset[str]:
+    return frozenset(chain.from_iterable(term.concepts for term in terms))

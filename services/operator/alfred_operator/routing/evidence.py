@@ -1,0 +1,148 @@
+"""How well one operation fits one step: separate measures, and what each is worth."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from alfred_operator.routing.intents import Step
+from alfred_operator.routing.lexicon import Term
+from alfred_operator.routing.views import Terms, View
+
+
+class Evidence(NamedTuple):
+    words: float
+    """The share of the intent's words that the operation has."""
+    mass: float
+    """The same, not divided by the words that no operation has."""
+    focus: float
+    """The verb's object is what the operation is named for."""
+    head: float
+    """The intent names the path's last name."""
+    title: float
+    named: float
+    """The better of the two."""
+    unsaid_title: float
+    unsaid_qualifiers: float
+    unsaid_parents: float
+    action: float
+    wrong_action: float
+    verb: float
+    unsaid_verb: float
+    """It does something special, such as cancel, that the intent does not ask for."""
+    id_fits: float
+    id_unused: float
+    id_lacking: float
+    many_fits: float
+    many_misfits: float
+    searches: float
+    recipe: float
+    deprecated: float
+
+
+WEIGHTS = Evidence(
+    words=6.0,
+    mass=2.0,
+    focus=1.5,
+    head=1.5,
+    title=1.5,
+    named=1.5,
+    unsaid_title=-0.5,
+    unsaid_qualifiers=-1.0,
+    unsaid_parents=-1.0,
+    action=4.0,
+    wrong_action=-2.0,
+    verb=1.5,
+    unsaid_verb=-1.5,
+    id_fits=0.7,
+    id_unused=-0.7,
+    id_lacking=-0.7,
+    many_fits=0.7,
+    many_misfits=-1.0,
+    searches=0.0,
+    recipe=2.0,
+    deprecated=-1.5,
+)
+NOTHING = 10.0
+"""What "no operation fits" scores."""
+
+_FITS = 0.5
+
+
+def log_odds(evidence: Evidence) -> float:
+    """Against no operation fitting."""
+    return sum(a * b for a, b in zip(evidence, WEIGHTS, strict=True)) - NOTHING
+
+
+class Examiner:
+    """Measures operations against one step. `rarity` is from 0 to 1, within one API."""
+
+    def __init__(self, step: Step, rarity: Callable[[Term], float]) -> None:
+        self._step = step
+        self._rarity = rarity
+        self._said: dict[str, float] = {}
+        for word in step.words:
+            trust = min(1.0, 0.4 + word.weight)
+            for key, weight in word.term.wide.items():
+                self._said[key] = max(self._said.get(key, 0.0), weight * trust)
+        self._said_terms: dict[Term, float] = {}
+
+    def examine(self, view: View, words: float, mass: float) -> Evidence:
+        step = self._step
+        head, title = self.share(view.head), self.share(view.title)
+        verb = _best(step.verb, (*view.verbs, *view.head)) if step.verb else 0.0
+        special = [self._how_said(each) for each in view.verbs if not each.generic]
+        action = _action_fit(step.actions, view.kinds, verb)
+        reads_many = "read" in view.kinds and not view.item
+        refers = step.has_id or step.has_name
+        return Evidence(
+            words=words,
+            mass=mass,
+            focus=self._focus(view),
+            head=head,
+            title=title,
+            named=max(head, title),
+            unsaid_title=min(3.0, self._unsaid(view.title)),
+            unsaid_qualifiers=min(2.0, self._unsaid(view.qualifiers)),
+            unsaid_parents=sum(self._unsaid(p) / len(p) for p in view.parents if p),
+            action=action,
+            wrong_action=action < _FITS,
+            verb=verb,
+            unsaid_verb=1 - max(special) if special and "act" in view.kinds else 0.0,
+            id_fits=step.has_id and bool(view.needs),
+            id_unused=step.has_id and not view.needs and "create" not in view.kinds,
+            id_lacking=not refers and bool(view.needs),
+            many_fits=step.many and reads_many,
+            many_misfits=step.many and view.item and self._focus(view) > _FITS,
+            searches=view.searches and step.has_name and not step.has_id,
+            recipe=view.operation.recipe * max(head, title),
+            deprecated=view.operation.deprecated,
+        )
+
+    def share(self, terms: Terms) -> float:
+        """How much of `terms` the intent says, rare ones counting most."""
+        total = sum(map(self._rarity, terms))
+        return 1 - self._unsaid(terms) / total if total else 0.0
+
+    def _unsaid(self, terms: Terms) -> float:
+        return sum(self._rarity(term) * (1 - self._how_said(term)) for term in terms)
+
+    def _how_said(self, term: Term) -> float:
+        if term not in self._said_terms:
+            said = (self._said.get(key, 0.0) * weight for key, weight in term.keys.items())
+            self._said_terms[term] = max(said)
+        return self._said_terms[term]
+
+    def _focus(self, view: View) -> float:
+        named = (*view.head, *view.title[:2])
+        return max((_best(term, named) for term in self._step.focus[-1:]), default=0.0)
+
+
+def _best(term: Term, others: Terms) -> float:
+    return max(map(term.likeness, others), default=0.0)
+
+
+def _action_fit(wanted: Mapping[str, float], kinds: Mapping[str, float], verb: float) -> float:
+    """`verb` is how well the intent's own verb names the operation."""
+    fit = max(wanted.get(kind, 0.0) * weight for kind, weight in kinds.items())
+    if "act" in kinds and wanted.get("read", 0.0) < 1:
+        return max(fit * 0.8, verb, 0.45)
+    return fit

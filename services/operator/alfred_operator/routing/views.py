@@ -1,0 +1,157 @@
+"""An operation as terms: what its path, its title and its other texts say that it does."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+from alfred_operator.routing.lexicon import Language, Term, lexicon
+from alfred_operator.routing.morphology import words_of
+from alfred_operator.routing.operations import Operation
+
+Terms = tuple[Term, ...]
+
+_MAX_TITLE = 110
+_MAX_DESCRIPTION = 320
+_MAX_NAMES = 60
+_MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
+_SENTENCE_END = re.compile(r"[.!?:]\s|\n\n")
+_NOT_A_NAME = re.compile(r"\.(?:json|xml|\{\w+\})$|^(?:v\d[\w.]*|rest)$|#.*", re.IGNORECASE)
+_KINDS = ("read", "create", "update", "delete")
+
+
+@dataclass(frozen=True)
+class View:
+    operation: Operation
+    kinds: dict[str, float]
+    """How far it reads, creates, updates, deletes, or acts in a way that `verbs` names."""
+    verbs: Terms
+    head: Terms
+    """The path's last name."""
+    qualifiers: Terms
+    """The names between the last parent and the head."""
+    parents: tuple[Terms, ...]
+    """The records that it works inside, each of which takes an id."""
+    item: bool
+    """The path ends with an id."""
+    title: Terms
+    labels: Terms
+    """From its id, its tags and its path's placeholders."""
+    fields: Terms
+    description: Terms
+
+    @property
+    def needs(self) -> tuple[Terms, ...]:
+        """The records whose ids it takes."""
+        return (*self.parents, self.head) if self.item else self.parents
+
+    @property
+    def searches(self) -> bool:
+        named = chain(self.head, self.qualifiers, self.verbs)
+        return "read" in self.kinds and any("search" in term.concepts for term in named)
+
+
+def view_of(operation: Operation) -> View:
+    description = _MARKUP.sub(" ", operation.description[:_MAX_DESCRIPTION]).strip()
+    sentence = _SENTENCE_END.split(operation.summary.strip() or description, maxsplit=1)[0]
+    identifier = terms_of(operation.id.rpartition("/")[2])
+    title = terms_of(sentence[:_MAX_TITLE]) or identifier
+    parents, tail, item = _segments(operation.path)
+    named = [segment for segment in map(_without_bare_verbs, tail) if segment]
+    head = named[-1] if named else parents[-1] if parents else _without_bare_verbs(title)
+    if not named and parents:
+        parents, item = parents[:-1], True
+    verbs = _verbs(operation, title, identifier, tail[-1] if tail and not item else ())
+    names = (*operation.parameters, *operation.body[:_MAX_NAMES], *operation.response[:_MAX_NAMES])
+    placeholders = " ".join(re.findall(r"\{([^{}]*)\}", operation.path))
+    labels = (operation.id, *operation.tags, placeholders)
+    return View(
+        operation=operation,
+        kinds=_kinds(operation, verbs, item),
+        verbs=verbs,
+        head=head,
+        qualifiers=tuple(chain.from_iterable(named[:-1])),
+        parents=tuple(parents),
+        item=item,
+        title=_without_bare_verbs(title),
+        labels=tuple(term for label in labels for term in _without_bare_verbs(terms_of(label))),
+        fields=tuple(chain.from_iterable(map(terms_of, names))),
+        description=terms_of(f"{operation.summary[:_MAX_DESCRIPTION]} {description}")[1:],
+    )
+
+
+@lru_cache(20_000)
+def terms_of(text: str) -> Terms:
+    words, known = words_of(text), lexicon()
+    german, english = known.grammar["de"].empty, known.grammar["en"].empty
+    is_german = len(german.intersection(words)) > len(english.intersection(words))
+    language: Language = "de" if is_german else "en"
+    empty = german if is_german else english
+    terms: list[Term] = []
+    place = 0
+    while place < len(words):
+        word, length = words[place], 1
+        if phrase := known.phrase(words, place):
+            terms.append(phrase[0])
+            length = phrase[1]
+        elif word == "me" or (word not in empty and len(word) > 1):
+            terms += known.word(word, language)
+        place += length
+    return tuple(terms)
+
+
+def _segments(path: str) -> tuple[list[Terms], list[Terms], bool]:
+    parents: list[Terms] = []
+    tail: list[Terms] = []
+    item = False
+    for raw in re.split(r"[/:]", path):
+        segment = _NOT_A_NAME.sub("", raw)
+        if "{" in segment:
+            item, tail = True, tail or [terms_of(segment)]
+        elif terms := terms_of(segment):
+            if item:
+                parents, tail, item = [*parents, tail[-1]], [], False
+            tail.append(terms)
+    return parents, tail, item
+
+
+def _without_bare_verbs(terms: Terms) -> Terms:
+    """`list` in "List orders" is a verb; in "Get a list" or `/lists` it may be the resource."""
+    if len(terms) > 1 and terms[0].generic:
+        terms = terms[1:]
+    return tuple(term for term in terms if term.concepts or not term.generic)
+
+
+def _verbs(operation: Operation, title: Terms, identifier: Terms, last: Terms) -> Terms:
+    """The verbs that name what it does, the most telling first."""
+    is_plural = operation.path.rstrip("/").removesuffix(".json").endswith("s")
+    places = [*title[:1], *([] if is_plural else [*last[:1], *last[-1:]]), *identifier[:1]]
+    if title and not title[0].actions:
+        # German puts the verb last, and so does `invoices_create`.
+        places += [title[-1], *identifier[-1:]]
+    return tuple(
+        term
+        for term in dict.fromkeys(places)
+        if term.actions and (term.generic or not term.noun) and term.lemma not in ("post", "put")
+    )
+
+
+def _kinds(operation: Operation, verbs: Terms, item: bool) -> dict[str, float]:
+    method = operation.method.upper()
+    if not operation.writes:
+        return {"read": 1.0}
+    if method == "DELETE":
+        return {"delete": 1.0}
+    usual = {"update": 1.0} if item or method == "PATCH" else {"create": 1.0, "update": 0.3}
+    if method == "PUT" and not item:
+        usual = {"update": 1.0, "create": 0.7}
+    if not verbs:
+        return usual
+    stated = {kind: weight for kind, weight in verbs[0].actions.items() if kind in _KINDS}
+    if not all(verb.generic for verb in verbs):
+        if max(stated.values(), default=0) == stated.get("read"):
+            return {"read": 1.0}
+        return {"act": 1.0} | {kind: 0.75 * weight for kind, weight in stated.items()}
+    if re.search(r"creat\w* or|or creat|upsert", f"{operation.summary} {operation.id}", re.I):
+        return {"create": 0.9, "update": 0.9}
+    return stated

@@ -8,7 +8,7 @@ layouts = Table(
     "layouts",
     metadata,
     Column("id", Text, primary_key=True),
-    # The digest of the words by which the sender's pages are recognised.
+    # The words by which the sender's pages are recognised.
     Column("mark", Text, nullable=False, index=True),
     Column("layout", Text, nullable=False),
     Column("request_id", Text, nullable=False),

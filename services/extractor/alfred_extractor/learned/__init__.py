@@ -1,0 +1,1 @@
+"""What approvals and corrections have taught about senders' pages."""

@@ -1,0 +1,89 @@
+"""The extractor on the bus."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
+
+from pydantic import Discriminator
+
+from alfred_extractor.extractor import Extraction, Extractor, check_size, open_extractor
+from alfred_extractor.jobs import File, NeedsOcr
+from alfred_extractor.learned.store import LayoutStore
+from alfred_shared import metrics
+from alfred_shared.blobs import Blobs
+from alfred_shared.context import Context
+from alfred_shared.fields import Document
+from alfred_shared.messages.base import Command, Message, Topic
+from alfred_shared.messages.commands import ExtractFields, LearnLayout, ReadScan
+from alfred_shared.messages.replies import FieldsExtracted
+from alfred_shared.service import Subscription, decoder
+
+SERVICE = "extractor"
+TEXTS_IN_FLIGHT = 256
+SCANS_A_WORKER = 2
+"""Few, so that another replica can take over a backlog. With a model, more wait for it."""
+SCANS_A_WORKER_WITH_MODEL = 8
+
+
+class _Handlers:
+    def __init__(self, extractor: Extractor, blobs: Blobs) -> None:
+        self._extractor = extractor
+        self._blobs = blobs
+
+    async def extract(self, message: ExtractFields | LearnLayout) -> Sequence[Message]:
+        """A second delivery reads again and replies again; a second lesson changes nothing."""
+        if isinstance(message, LearnLayout):
+            await self._learn(message)
+            return []
+        wanted, locale = message.wanted, message.locale
+        if not message.documents:
+            return _reply(message, await self._extractor.read_intent(message.text, wanted, locale))
+        files = await self._files(message.documents)
+        try:
+            return _reply(message, await self._extractor.read(files, wanted, locale, ocr=False))
+        except NeedsOcr:
+            documents = message.documents
+            return [ReadScan(**message.ids(), documents=documents, wanted=wanted, locale=locale)]
+
+    async def scan(self, command: ReadScan) -> Sequence[Message]:
+        """A second delivery reads again and replies again."""
+        files = await self._files(command.documents)
+        read = await self._extractor.read(files, command.wanted, command.locale, ocr=True)
+        return _reply(command, read)
+
+    async def _learn(self, lesson: LearnLayout) -> None:
+        stages = {field.stage for field in lesson.fields.values()}
+        # An e-invoice has no layout worth keeping: its sender's next one is exact as well.
+        if lesson.documents and "einvoice" not in stages:
+            files = await self._files(lesson.documents)
+            await self._extractor.learn(lesson.request_id, files, lesson.wanted, lesson.fields)
+
+    async def _files(self, documents: Sequence[Document]) -> list[File]:
+        for document in documents:
+            check_size(document.name, document.size)
+        return [File(d.name, await self._blobs.get("documents", d.sha256)) for d in documents]
+
+
+def _reply(command: Command, extraction: Extraction) -> list[Message]:
+    for field in extraction.fields.values():
+        found = field.status != "missing"
+        metrics.EXTRACTED_FIELDS.labels(field.stage if found else "none", field.status).inc()
+        if found:
+            metrics.EXTRACTION_CONFIDENCE.labels(field.stage).observe(field.confidence)
+    calls = extraction.model_calls
+    return [FieldsExtracted(**command.ids(), fields=extraction.fields, model_calls=calls)]
+
+
+@asynccontextmanager
+async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
+    async with open_extractor(context.settings, LayoutStore(context.database)) as extractor:
+        if context.serving:
+            extractor.texts.warm()
+        handlers = _Handlers(extractor, context.blobs)
+        either = decoder(Annotated[ExtractFields | LearnLayout, Discriminator("type")])
+        each = SCANS_A_WORKER_WITH_MODEL if extractor.model else SCANS_A_WORKER
+        scans = each * extractor.scan_workers
+        yield [
+            Subscription(SERVICE, Topic.EXTRACT, either, handlers.extract, TEXTS_IN_FLIGHT),
+            Subscription(SERVICE, Topic.SCANS, decoder(ReadScan), handlers.scan, scans),
+        ]

@@ -79,7 +79,7 @@ async def _report(
         message = f"No result yet. The request stands: see `alfred show {request_id}`."
         raise Unavailable("no_result_yet", message) from None
     if as_json:
-        report(result, as_json=True, **({"file": file} if file else {}))
+        report(result, as_json=True, history=False, **about)
     else:
         print_status(result, f"{file} {request_id}:" if file else f"{request_id}:")
     return result.status

@@ -67,6 +67,7 @@ class Handling:
         labels = subscription.service, subscription.topic
         self._seconds = metrics.STAGE_SECONDS.labels(*labels)
         self._set_aside = metrics.DEAD_LETTERS.labels(*labels)
+        self._bugs = metrics.RETRIES.labels(subscription.service, "internal_error")
         self._finished = {
             outcome: metrics.MESSAGES.labels(*labels, outcome)
             for outcome in ("handled", "refused", "dead_letter")
@@ -98,7 +99,7 @@ class Handling:
             except Exception as error:
                 if isinstance(error, Refused) or delivery.message is None or tried == TRIES:
                     raise
-            metrics.RETRIES.labels(self.subscription.service, "internal_error").inc()
+            self._bugs.inc()
             await asyncio.sleep(_PAUSE_AFTER_BUG * tried)
 
     async def _try(self, delivery: _Delivery) -> Sequence[Message]:

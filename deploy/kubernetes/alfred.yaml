@@ -1,0 +1,2 @@
+# Your profiles go here. examples/alfred.yaml shows one.
+apis: {}

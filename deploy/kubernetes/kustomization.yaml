@@ -1,0 +1,27 @@
+# Needs KEDA, your Kafka and PostgreSQL, and a Secret named alfred: see docs/operations.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: alfred
+labels:
+  - pairs: {app.kubernetes.io/name: alfred}
+    includeSelectors: true
+resources: [operator.yaml, extractor.yaml, mapper.yaml, reviewer.yaml, executor.yaml, gateway.yaml]
+patches:
+  - path: pod.patch.yaml
+    target: {kind: Deployment}
+configMapGenerator:
+  - name: alfred-settings
+    literals:
+      - ALFRED_KAFKA=kafka.kafka.svc:9092
+      - ALFRED_CONFIG=/config/alfred.yaml
+  # Add each spec and overlay that alfred.yaml names.
+  - name: alfred-config
+    files: [alfred.yaml]
+# Give each a newName in the registry that you push to.
+images:
+  - {name: alfred-operator, newTag: 0.1.0}
+  - {name: alfred-extractor, newTag: 0.1.0}
+  - {name: alfred-mapper, newTag: 0.1.0}
+  - {name: alfred-reviewer, newTag: 0.1.0}
+  - {name: alfred-executor, newTag: 0.1.0}
+  - {name: alfred-gateway, newTag: 0.1.0}

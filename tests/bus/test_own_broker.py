@@ -1,0 +1,114 @@
+"""What needs a broker of its own: TLS, SASL, and a broker that dies."""
+
+import asyncio
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import pytest
+
+from alfred_shared.bus import open_bus
+from alfred_shared.database import open_database
+from alfred_shared.errors import Unavailable, UsageError
+from alfred_shared.messages.base import Topic
+from alfred_shared.settings import Settings
+from tests.bus.rig import Rig, done, job, subscription, until
+from tests.support.certificates import self_signed
+from tools.infra import Kafka
+from tools.processes import free_port
+
+
+@pytest.fixture(scope="module")
+def broker(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tls")
+    certificate, key = self_signed(folder)
+    (folder / "both.pem").write_text(key.read_text() + certificate.read_text())
+    sasl, mutual = (f"127.0.0.1:{free_port()}" for _ in range(2))
+    login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
+    server = Kafka()
+    server.properties = {
+        "listeners": f"PLAINTEXT://{server.servers},SASL_SSL://{sasl},SSL://{mutual},"
+        f"CONTROLLER://{server.controller}",
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL,"
+        "CONTROLLER:PLAINTEXT",
+        "sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.sasl_ssl.plain.sasl.jaas.config": f'{login} user_alfred="right";',
+        "listener.name.ssl.ssl.client.auth": "required",
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": str(folder / "both.pem"),
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": str(certificate),
+    }
+    trusting = {"kafka_ca_file": certificate}
+    user = {"kafka_sasl": "PLAIN", "kafka_username": "alfred", "kafka_password": "right"}
+    server.ways = {
+        "sasl": {"kafka": sasl, **trusting, **user},
+        "mutual": {
+            "kafka": mutual,
+            **trusting,
+            "kafka_cert_file": certificate,
+            "kafka_key_file": key,
+        },
+    }
+    with server:
+        yield server
+
+
+@asynccontextmanager
+async def rig_with(**values):
+    settings = Settings(kafka_partitions=1, drain_seconds=1, **values)
+    async with open_database(settings) as database, AsyncExitStack() as stack:
+        yield Rig(settings, database, stack)
+
+
+async def echo(command):
+    return done(command)
+
+
+@pytest.mark.parametrize("way", ["sasl", "mutual"])
+async def test_the_bus_works_over_tls_with_a_password_or_a_certificate(broker, way):
+    async with rig_with(**broker.ways[way], topic_prefix=way) as rig:
+        bus = await rig.bus(subscription(echo))
+        await bus.publish(job(way))
+        assert (await rig.wait_for(Topic.REPLIES))[0]["command_id"] == way
+
+
+@pytest.mark.parametrize(
+    "fault", [{"kafka_password": "wrong"}, {"kafka_ca_file": None, "kafka_tls": True}]
+)
+async def test_a_wrong_password_or_an_untrusted_broker_gets_nothing_through(broker, fault):
+    async with rig_with(**broker.ways["sasl"] | fault) as rig:
+        bus = await rig.bus(watch=False)
+        with pytest.raises(Unavailable, match="TLS and SASL"):
+            await bus.publish(job("a"))
+
+
+@pytest.mark.parametrize(
+    "values", [{"kafka_username": "alfred"}, {"kafka_ca_file": "missing.pem"}, {"kafka": "host"}]
+)
+def test_an_incomplete_setting_is_named(values):
+    with pytest.raises(UsageError, match="ALFRED_KAFKA"):
+        open_bus(Settings(**{"kafka": "127.0.0.1:1"} | values), None, None)
+
+
+async def test_a_broker_that_dies_is_waited_out(broker):
+    began, gate = [], asyncio.Event()
+
+    async def held(command):
+        began.append(command.text)
+        await gate.wait()
+        return done(command)
+
+    async with rig_with(kafka=broker.servers) as rig:
+        bus = await rig.bus(subscription(held))
+        await bus.publish(*(job(str(n), str(n)) for n in range(20)))
+        await until(lambda: len(began) == 20)
+        broker.kill()
+        gate.set()
+        await until(bus.faults)
+        await asyncio.to_thread(broker.start)
+        await until(lambda: len({each["request_id"] for each in rig.on(Topic.REPLIES)}) == 20)
+        await until(lambda: not bus.faults())
+        await bus.publish(job("after"))
+        await until(lambda: "after" in began)
+
+        assert bus.alive()
+        assert rig.on(Topic.DEAD_LETTERS) == []

@@ -1,0 +1,97 @@
+import base64
+import json
+
+import pytest
+
+from alfred_operator.intake.events import read_event
+from alfred_shared.errors import Refused
+from alfred_shared.profiles import Profile
+from alfred_shared.service import Record
+
+RULES = [
+    {"operation": "credit", "subject": "credits/*"},
+    {"operation": "book", "type": "invoice.received"},
+    {"operation": "book", "uri": "s3://inbox/invoices/*.pdf"},
+]
+PROFILES = {"erp": Profile(spec="erp.json", documents=RULES)}
+EVENT = {"specversion": "1.0", "id": "1", "source": "/mail", "type": "invoice.received"}
+HEADERS = {f"ce_{name}": value for name, value in EVENT.items()}
+URI = {"uri": "https://files.example/a.pdf"}
+PDF = base64.b64encode(b"%PDF-1.7").decode()
+
+
+def read(value, headers=None, profiles=PROFILES):
+    value = value if isinstance(value, bytes) else json.dumps(value).encode()
+    return read_event(Record("alfred.documents", 0, 0, None, value, headers or {}, 1.0), profiles)
+
+
+def s3_record(key, name="ObjectCreated:Put", sequencer="01"):
+    found = {"key": key, "sequencer": sequencer}
+    return {"eventName": name, "s3": {"bucket": {"name": "inbox"}, "object": found}}
+
+
+@pytest.mark.parametrize(
+    ("value", "headers", "document"),
+    [
+        (EVENT | {"data": URI}, {}, URI),
+        (EVENT | {"dataref": URI["uri"]}, {}, URI),
+        (EVENT | {"data": {"name": "a.pdf", "base64": PDF}}, {}, {"name": "a.pdf", "base64": PDF}),
+        (EVENT | {"subject": "in/a.pdf", "data_base64": PDF}, {}, {"name": "a.pdf", "base64": PDF}),
+        (URI, HEADERS | {"content-type": "application/json; charset=utf-8"}, URI),
+        (URI, HEADERS, URI),
+        (b"%PDF-1.7", HEADERS | {"content-type": "application/pdf"}, {"base64": PDF}),
+    ],
+)
+def test_a_cloud_event_is_the_same_run_in_every_mode(value, headers, document):
+    [order] = read(value, headers).orders
+
+    assert (order.start.api, order.start.operation, order.start.yes) == ("erp", "book", False)
+    assert order.attachments[0].model_dump(exclude_none=True) == document
+    assert order.request_id == read(EVENT | {"data": URI}).request_id
+    assert order.request_id != read(EVENT | {"data": URI, "id": "2"}).request_id
+
+
+def test_the_first_matching_rule_of_a_profile_counts():
+    [order] = read(EVENT | {"subject": "credits/1", "data": URI}).orders
+    assert order.start.operation == "credit"
+
+
+def test_each_new_object_of_a_notification_is_a_run_and_the_rest_is_reported():
+    arrival = read(
+        {
+            "Records": [
+                s3_record("invoices/M%C3%BCller+%2B+Co.pdf"),
+                s3_record("invoices%2Fb.pdf", "s3:ObjectCreated:CompleteMultipartUpload"),
+                s3_record("invoices/b.pdf", sequencer="02"),
+                s3_record("photos/c.jpg"),
+            ]
+        }
+    )
+
+    names = [order.attachments[0].uri.removeprefix("s3://inbox/") for order in arrival.orders]
+    assert names == ["invoices/Müller + Co.pdf", "invoices/b.pdf", "invoices/b.pdf"]
+    assert len({order.request_id for order in arrival.orders}) == 3
+    assert "photos/c.jpg" in arrival.left_out.message
+
+
+@pytest.mark.parametrize(
+    ("value", "code"),
+    [
+        (EVENT | {"type": "other", "data": URI}, "unmatched_event"),
+        ({"Records": [s3_record("invoices/a.pdf", "ObjectRemoved:Delete")]}, "unmatched_event"),
+        (EVENT, "invalid_event"),
+        (EVENT | {"id": "", "data": URI}, "invalid_event"),
+        (EVENT | {"specversion": "0.3", "data": URI}, "invalid_event"),
+        ({"Event": "s3:TestEvent"}, "invalid_event"),
+        ({"Records": [7]}, "invalid_event"),
+    ],
+)
+def test_an_event_that_starts_nothing_is_refused_with_its_cause(value, code):
+    with pytest.raises(Refused) as refused:
+        read(value)
+    assert refused.value.code == code
+
+
+def test_an_event_that_two_profiles_claim_is_not_guessed_at():
+    with pytest.raises(Refused, match="erp and other"):
+        read(EVENT | {"data": URI}, profiles=PROFILES | {"other": PROFILES["erp"]})

@@ -6,9 +6,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from alfred_gateway.api.bodies import MAX_BODY_BYTES
 from alfred_gateway.api.callers import READING
-from alfred_gateway.api.errors import problem
+from alfred_gateway.api.errors import problem, too_large
 from alfred_shared import metrics
+from alfred_shared.messages.public import MAX_DOCUMENT_BYTES
 
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -50,8 +52,13 @@ class Edge:
 def _refusal(scope: Scope) -> Response | None:
     if b"%00" in scope["raw_path"] or b"%00" in scope["query_string"]:
         return problem(400, "bad_request", "An address may hold no NUL.")
+    headers = Headers(scope=scope)
+    # The framework enforces the same limits while reading, but refuses a stated length in no JSON.
+    limit = MAX_DOCUMENT_BYTES if scope["path"] == "/api/uploads" else MAX_BODY_BYTES
+    if int(headers.get("content-length", 0)) > limit:
+        return too_large()
     # This also covers signing in, where there is no CSRF token yet.
-    site = Headers(scope=scope).get("sec-fetch-site", "same-origin")
+    site = headers.get("sec-fetch-site", "same-origin")
     if scope["method"] not in READING and site != "same-origin":
         return problem(403, "csrf", "Another site may not send this request.")
     return None

@@ -3,9 +3,9 @@
 import math
 import re
 
-from pydantic import BeforeValidator
+from pydantic import ConfigDict, model_validator
 
-from alfred_shared.model import Json
+from alfred_shared.model import Json, Strict
 
 MAX_BODY_BYTES = 2**20
 MAX_DEPTH = 32
@@ -26,4 +26,10 @@ def storable(value: Json, depth: int = 0) -> Json:
     return value
 
 
-STORABLE = BeforeValidator(storable)
+class JsonBody(Strict):
+    model_config = ConfigDict(defer_build=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, raw: Json) -> Json:
+        return storable(raw)

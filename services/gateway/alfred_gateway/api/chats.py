@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Query, Response
 from pydantic import Field, TypeAdapter, model_validator
 
-from alfred_gateway.api.bodies import STORABLE
+from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Known
 from alfred_gateway.api.runs import check_api
 from alfred_gateway.conversations import ChatMessage, Conversation
@@ -13,7 +13,6 @@ from alfred_gateway.streams import WITHOUT_PROMPTS
 from alfred_gateway.uploads import Attached
 from alfred_shared.decisions import Start
 from alfred_shared.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS, Id
-from alfred_shared.model import Strict
 
 router = APIRouter(prefix="/api")
 
@@ -22,7 +21,7 @@ Limit = Annotated[int, Query(ge=1, le=100)]
 _MESSAGES = TypeAdapter(list[ChatMessage])
 
 
-class Said(Strict):
+class Said(JsonBody):
     conversation: Id | None = None
     """Without it, the message begins a new one."""
     text: str = Field("", max_length=MAX_INTENT_CHARACTERS)
@@ -37,7 +36,7 @@ class Said(Strict):
 
 
 @router.post("/messages", status_code=202)
-async def say(caller: Known, body: Annotated[Said, STORABLE]) -> ChatMessage:
+async def say(caller: Known, body: Said) -> ChatMessage:
     gateway, actor = caller.gateway, caller.actor
     check_api(caller, body.api)
     await gateway.limits.run(actor.name)

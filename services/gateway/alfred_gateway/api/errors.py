@@ -23,7 +23,7 @@ _CODES = {
         "unknown_page",
         "blob_missing",
     ),
-    409: ("plan_changed", "not_waiting", "request_id_reused"),
+    409: ("plan_changed", "not_waiting", "not_resumable", "not_in_doubt", "request_id_reused"),
     429: ("rate_limited",),
 }
 _STATUSES = {code: status for status, codes in _CODES.items() for code in codes}
@@ -32,6 +32,11 @@ _SHOWN_FAULTS = 5
 
 def problem(status: int, code: str, message: str) -> JSONResponse:
     return JSONResponse({"error": {"code": code, "message": message}}, status)
+
+
+def too_large() -> JSONResponse:
+    limits = f"{MAX_BODY_BYTES >> 20} MB of JSON, or a file of {MAX_DOCUMENT_BYTES >> 20} MB"
+    return problem(413, "too_large", f"A request may hold {limits}.")
 
 
 def explain_errors(app: FastAPI) -> None:
@@ -61,8 +66,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def unroutable(_: Request, error: HTTPException) -> JSONResponse:
         if error.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
-            limits = f"{MAX_BODY_BYTES >> 20} MB of JSON or {MAX_DOCUMENT_BYTES >> 20} MB of file"
-            return problem(413, "too_large", f"A request may hold {limits}.")
+            return too_large()
         return problem(error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail)
 
     @app.exception_handler(ClientDisconnect)

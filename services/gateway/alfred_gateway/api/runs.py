@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from alfred_gateway.api.bodies import STORABLE
+from alfred_gateway.api.bodies import JsonBody, storable
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.streams import RunStream
 from alfred_gateway.uploads import Attached
@@ -26,7 +26,7 @@ from alfred_shared.messages.public import (
     Result,
     Status,
 )
-from alfred_shared.model import Json, Model, Strict
+from alfred_shared.model import Json, Model
 
 OPERATOR_SECONDS = 15.0
 MAX_WAIT_SECONDS = 60
@@ -39,7 +39,7 @@ Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)]
 Verdict = Approve | Reject | Answer | Settle | Resume
 
 
-class Submission(Strict):
+class Submission(JsonBody):
     """A `Start` without what only the command line and the gateway itself may set."""
 
     request_id: Id | None = None
@@ -74,7 +74,7 @@ def check_api(caller: Caller, api: str | None) -> None:
 
 
 @router.post("")
-async def submit(caller: Known, body: Annotated[Submission, STORABLE], wait: Wait = 0) -> Result:
+async def submit(caller: Known, body: Submission, wait: Wait = 0) -> Result:
     gateway, actor = caller.gateway, caller.actor
     check_api(caller, body.api)
     if body.force and not actor.has(ADMIN, APPROVER):
@@ -125,7 +125,7 @@ async def show(caller: Known, request_id: RunId, wait: Wait = 0) -> Result:
 async def decide(
     caller: Known,
     request_id: RunId,
-    decision: Annotated[Verdict, Body(discriminator="type"), STORABLE],
+    decision: Annotated[Verdict, Body(discriminator="type"), BeforeValidator(storable)],
     wait: Wait = 0,
 ) -> Result:
     await caller.gateway.limits.decision(caller.actor.name)

@@ -6,26 +6,26 @@ from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from alfred_gateway.accounts import MAX_PASSWORD, user_name
-from alfred_gateway.api.bodies import STORABLE
+from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import COOKIE, Known, gateway_of
 from alfred_gateway.gateway import Gateway
 from alfred_gateway.logins import csrf_token, login_id
 from alfred_shared.access import Actor, may_use
 from alfred_shared.errors import Refused
 from alfred_shared.messages.public import MAX_DOCUMENT_BYTES, MAX_DOCUMENTS, MAX_INTENT_CHARACTERS
-from alfred_shared.model import Model, Strict
+from alfred_shared.model import Model
 
 router = APIRouter(prefix="/api/session")
 
 Password = Annotated[str, Field(max_length=MAX_PASSWORD)]
 
 
-class SignIn(Strict):
+class SignIn(JsonBody):
     name: str = Field(max_length=200, pattern=r"\S")
     password: Password
 
 
-class PasswordChange(Strict):
+class PasswordChange(JsonBody):
     current: Password
     new: Password
 
@@ -48,9 +48,7 @@ async def current_session(caller: Known) -> Session:
 
 
 @router.post("")
-async def sign_in(
-    body: Annotated[SignIn, STORABLE], request: Request, response: Response
-) -> Session:
+async def sign_in(body: SignIn, request: Request, response: Response) -> Session:
     actor = await _verified(request, body.name, body.password)
     return await _begin(request, response, actor)
 
@@ -63,7 +61,7 @@ async def sign_out(caller: Known, response: Response) -> None:
 
 @router.post("/password")
 async def change_password(
-    caller: Known, body: Annotated[PasswordChange, STORABLE], request: Request, response: Response
+    caller: Known, body: PasswordChange, request: Request, response: Response
 ) -> Session:
     """Ends all of the user's sessions, and begins a new one."""
     actor = await _verified(request, caller.actor.name, body.current)

@@ -10,7 +10,7 @@ const LIST_REFRESH_MS = 10_000;
 const RECONNECT_MS = 2000;
 
 export const isWaiting = (run: Run) => ["needs_approval", "needs_input"].includes(run.status);
-export const canApprove = (run: Run) => isWaiting(run) && run.plan_hash !== null;
+export const canApprove = (run: Run) => isWaiting(run) && run.plan_hash !== null && !run.resumable;
 
 const keyOf = (id: string) => ["run", id];
 

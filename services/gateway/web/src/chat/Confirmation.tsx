@@ -8,7 +8,7 @@ import { CallCard } from "../run/CallCard";
 import { Concerns } from "../run/Concerns";
 import { useCorrection } from "../run/correction";
 import { Editor } from "../run/Editor";
-import { runLink } from "../run/Outcome";
+import { runLink, summaryOf } from "../run/Outcome";
 import { Rows } from "../run/Rows";
 import { callRows } from "../run/values";
 
@@ -28,7 +28,7 @@ export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
         <Editor correction={correction} busy={decide.isPending} />
       ) : (
         <div className="actions">
-          <p className="muted">{run.status === "needs_approval" && run.feedback}</p>
+          <p className="muted lines">{summaryOf(run)}</p>
           {run.documents.length > 0 && (
             <Link href={runLink(run.request_id, "/inbox")} className="button">
               <ScanText /> Review

@@ -10,7 +10,7 @@ import { Editor } from "../run/Editor";
 import { Outcome } from "../run/Outcome";
 import { Recovery } from "../run/Recovery";
 import { Rows } from "../run/Rows";
-import { callRows, fieldRows, questionTarget, type Row } from "../run/values";
+import { callRows, fieldRows, isUnsent, questionTarget, type Row } from "../run/values";
 import { Button } from "../ui/Button";
 import { useKeys } from "../ui/keys";
 import { Failure } from "../ui/states";
@@ -28,12 +28,13 @@ export function Review({ run, view, onNext }: { run: Run; view: string; onNext?:
   const [lit, setLit] = useState<string>();
   const planned = useMemo(() => run.calls.map((call) => callRows(run, call)), [run]);
   const read = useMemo(() => fieldRows(run), [run]);
+  const unsent = run.calls.map((call, index) => (isUnsent(run, call) && planned[index]) || []);
   const waiting = isWaiting(run);
   const editing = waiting && correction.draft !== null;
   const hasDocuments = run.documents.length > 0;
   const pickable = editing && hasDocuments && !!correction.draft?.target.field;
   const onEdit = waiting ? correction.begin : undefined;
-  const first = waiting && firstToCorrect(run, [...planned.flat(), ...read]);
+  const first = waiting && firstToCorrect(run, [...unsent.flat(), ...read]);
   useKeys({ e: first && (() => correction.begin(first)) });
 
   return (
@@ -50,7 +51,7 @@ export function Review({ run, view, onNext }: { run: Run; view: string; onNext?:
         )}
         <div className="plan scroll">
           <div>
-            {!(waiting && run.questions.length) && <Outcome run={run} />}
+            <Outcome run={run} />
             <Concerns run={run} decide={decide} onEdit={correction.begin} />
             {run.calls.map((call, index) => (
               <CallCard key={index} run={run} call={call}>
@@ -59,7 +60,7 @@ export function Review({ run, view, onNext }: { run: Run; view: string; onNext?:
                     rows={planned[index] ?? []}
                     lit={lit}
                     onLight={setLit}
-                    onEdit={call.status === "planned" ? onEdit : undefined}
+                    onEdit={isUnsent(run, call) ? onEdit : undefined}
                   />
                 )}
                 {call.warnings.map((warning, at) => (

@@ -6,9 +6,15 @@ import { Notice } from "../ui/states";
 
 export const runLink = (id: string, page = "/runs") => `${page}?run=${encodeURIComponent(id)}`;
 
+/** The feedback, less the findings and questions, which have places of their own. */
+export function summaryOf({ feedback, findings, questions }: Run) {
+  const said = [...findings, ...questions].map(({ message }) => message);
+  return said.reduce((text, message) => text.replace(message, ""), feedback).trim();
+}
+
 /** Alfred's own account of where a run stands. It may quote a document, so it is plain text. */
 export function Outcome({ run }: { run: Run }) {
-  const text = run.feedback || run.error?.message;
+  const text = summaryOf(run);
   const { tone } = STATUSES[run.status];
   if (!text || run.status === "running") return null;
   return (

@@ -63,6 +63,12 @@ function nearest(decisions: Map<string, MappingDecision>, pointer: string) {
   return decisions.get("");
 }
 
+/** In a chat, calls of earlier turns are over, whatever became of them. */
+export function isUnsent(run: Run, call: Call) {
+  const current = call.turn === null || call.turn === run.turns.length - 1;
+  return call.status === "planned" || (call.status === "failed" && run.resumable && current);
+}
+
 /** The rows come from the request itself, so that nothing is sent which was not shown. */
 export function callRows(run: Run, call: Call): Row[] {
   const later = `/@calls/${escape(call.name)}`;

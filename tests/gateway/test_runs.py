@@ -1,0 +1,153 @@
+import asyncio
+from urllib.parse import quote
+
+import pytest
+
+from alfred_shared.settings import Settings
+from examples.invoices import cii_xml, make_invoice, text_pdf
+
+TICKET = {"operation": "create_ticket", "args": {"body": {"subject": "Late parcel"}}}
+REFUND = {"operation": "refund_order", "args": {"path": {"order_id": 1004}, "body": {}}}
+INVOICE = make_invoice(1)
+
+
+@pytest.fixture
+async def desk(shop, agentdesk):
+    return await agentdesk()
+
+
+def code_of(reply):
+    return reply.status_code, reply.json()["error"]["code"]
+
+
+async def book(user, name, data):
+    document = await user.upload(name, data)
+    return await user.submit(operation="create_supplier_invoice", documents=[document])
+
+
+async def test_a_write_waits_for_an_approval_of_its_own_plan(desk, shop):
+    ada = await desk.user("ada")
+    run = await ada.submit(**TICKET)
+    assert (run["status"], len(shop.rows("tickets"))) == ("needs_approval", 1)
+    assert code_of(await ada.decide(run, "approve", plan_hash="other")) == (409, "plan_changed")
+    done = (await ada.decide(run, "approve")).json()
+    assert (done["status"], shop.rows("tickets")[-1]["subject"]) == ("succeeded", "Late parcel")
+    assert ("approved", "ada") in [(entry["event"], entry["by"]) for entry in done["audit"]]
+
+
+async def test_a_request_id_makes_submitting_idempotent_for_its_owner_alone(desk):
+    ada, bob = await desk.user("ada"), await desk.user("bob")
+    name = "erp/2027 #7/events?50%2F"
+    first = await ada.submit(request_id=name, **TICKET)
+    assert await ada.submit(request_id=name, **TICKET) == first
+    assert await ada.ok("GET", f"/api/runs/{quote(name, safe='')}") == first
+    for user, body in ((ada, {"operation": "get_stats"}), (bob, TICKET)):
+        reply = await user.http.post("/api/runs", json={"request_id": name, **body})
+        assert code_of(reply) == (409, "request_id_reused")
+
+
+async def test_a_run_and_its_document_are_closed_to_others_without_the_role(desk, shop):
+    ada, bob, eve = [
+        await desk.user(*u) for u in (["ada"], ["bob", "finance"], ["eve", "approver"])
+    ]
+    run = await book(ada, "invoice.pdf", text_pdf(INVOICE))
+    base = f"/api/runs/{run['request_id']}"
+    parts = ["", "/file", "/pages/1", "/pages/1/words"]
+    readable = [base, *(f"{base}/documents/0{part}" for part in parts)]
+    for path in [*readable, f"{base}/events", f"{base}?wait=1"]:
+        assert code_of(await bob.http.get(path)) == (404, "unknown_run"), path
+    for kind, more in [("approve", {}), ("reject", {}), ("answer", {"values": {"/amount": 1}})]:
+        assert code_of(await bob.decide(run, kind, **more)) == (404, "unknown_run")
+    assert (await bob.ok("GET", "/api/runs"))["runs"] == []
+    borrowed = await bob.http.post("/api/runs", json={"intent": "x", "documents": run["documents"]})
+    assert code_of(borrowed) == (422, "unknown_upload")
+    assert await ada.ok("GET", base) == run
+
+    for path in readable:
+        assert (await eve.http.get(path)).status_code == 200, path
+    assert (await eve.decide(run, "approve")).json()["status"] == "succeeded"
+    assert [row["invoiceNumber"] for row in shop.rows("supplier_invoices")] == [INVOICE.number]
+
+
+async def test_a_refund_needs_the_role_to_ask_and_to_approve(desk, shop):
+    ada, bob, eve = [
+        await desk.user(*u) for u in (["ada"], ["bob", "finance"], ["eve", "approver"])
+    ]
+    assert (await ada.submit(**REFUND))["status"] in ("failed", "rejected")
+    run = await bob.submit(**REFUND)
+    assert code_of(await eve.decide(run, "approve")) == (403, "forbidden")
+    assert shop.rows("refunds") == []
+    assert (await bob.decide(run, "approve")).json()["status"] == "succeeded"
+
+
+async def test_two_people_approving_at_once_cause_one_write(shop, agentdesk, database_settings):
+    desk = await agentdesk(Settings(database_url=database_settings.database_url))
+    people = [await desk.user(name, "approver") for name in ("ada", "bob")]
+    run = await people[0].submit(**TICKET)
+    replies = await asyncio.gather(*(person.decide(run, "approve") for person in people))
+    assert sorted(reply.status_code for reply in replies) == [200, 409]
+    assert len(shop.rows("tickets")) == 2
+
+
+async def test_pages_of_runs_neither_skip_nor_repeat(desk):
+    ada = await desk.user("ada")
+    ids = [(await ada.submit(request_id=f"a:{n}", **TICKET))["request_id"] for n in range(5)]
+    await ada.submit(operation="get_stats")
+    seen, query = [], {"status": "needs_approval", "limit": 2}
+    while True:
+        page = await ada.ok("GET", "/api/runs", params=query)
+        seen += [run["request_id"] for run in page["runs"]]
+        if not page["next"]:
+            break
+        query["cursor"] = page["next"]
+    assert seen == ids[::-1]
+
+
+async def test_the_words_of_a_page_lie_where_the_values_were_read(desk):
+    ada = await desk.user("ada")
+    run = await book(ada, 'Rechnung "ä".pdf', text_pdf(INVOICE))
+    base = f"/api/runs/{run['request_id']}/documents/0"
+    source = run["fields"]["invoice_number"]["source"]
+    words = await ada.ok("GET", f"{base}/pages/{source['page']}/words")
+    boxes = [word["bbox"] for word in words if word["text"] == INVOICE.number]
+    assert any(box == pytest.approx(source["bbox"], abs=4) for box in boxes)
+    assert (await ada.http.get(f"{base}/pages/1")).content.startswith(b"\x89PNG")
+    assert code_of(await ada.http.get(f"{base}/pages/0")) == (404, "unknown_page")
+    download = await ada.http.get(f"{base}/file")
+    assert download.headers["Content-Type"] == "application/octet-stream"
+    assert download.headers["Content-Disposition"].endswith("Rechnung%20%22%C3%A4%22.pdf")
+
+
+async def test_xml_is_shown_as_text_and_a_damaged_file_names_the_cause(desk):
+    ada = await desk.user("ada")
+    xml, broken = (
+        await book(ada, "a.xml", cii_xml(INVOICE)),
+        await book(ada, "b.pdf", b"%PDF-1.7 x"),
+    )
+    outline = await ada.ok("GET", f"/api/runs/{xml['request_id']}/documents/0")
+    assert outline["pages"] == [] and INVOICE.number in outline["text"]
+    reply = await ada.http.get(f"/api/runs/{broken['request_id']}/documents/0")
+    assert code_of(reply) == (422, "document_corrupt")
+
+
+async def test_a_preview_that_takes_too_long_is_ended_and_the_next_one_works(monkeypatch):
+    from alfred_gateway import previews
+    from alfred_gateway.renderer import Renderer
+    from alfred_shared.errors import Refused
+
+    renderer = Renderer()
+    with monkeypatch.context() as patch, pytest.raises(Refused, match="too much time"):
+        patch.setattr("alfred_gateway.renderer.RENDER_SECONDS", 0.001)
+        await renderer.render(previews.picture, text_pdf(INVOICE), 1)
+    assert b"plain words" in await renderer.render(previews.outline, b"plain words", 0)
+    await renderer.close()
+
+
+async def test_without_an_operator_the_caller_is_told_that_the_request_is_stored(
+    agentdesk, monkeypatch
+):
+    monkeypatch.setattr("alfred_gateway.api.runs.OPERATOR_SECONDS", 0.05)
+    ada = await (await agentdesk(services=["gateway"])).user("ada")
+    reply = await ada.http.post("/api/runs", json={"request_id": "r-17", "intent": "x"})
+    assert code_of(reply) == (503, "operator_behind")
+    assert "r-17" in reply.json()["error"]["message"]

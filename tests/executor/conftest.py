@@ -115,5 +115,5 @@ def serving(request):
 def short_waits(monkeypatch):
     monkeypatch.setattr("alfred_executor.lanes._FIRST_PAUSE", 0.01)
     monkeypatch.setattr("alfred_executor.lanes._COMMAND_SECONDS", 0.4)
-    monkeypatch.setattr("alfred_executor.parking._TICK_SECONDS", 0.05)
+    monkeypatch.setattr("alfred_executor.service._PARKED_SECONDS", 0.05)
     monkeypatch.setattr("alfred_executor.parking._MIN_DELAY", 0.05)

@@ -93,3 +93,13 @@ async def test_the_rate_limit_holds_across_replicas(each_rig, api):
     await asyncio.gather(*(replicas[n % 2](command) for n, command in enumerate(commands)))
     assert len(api.requests) == 9
     assert time.monotonic() - started >= 0.39
+
+
+async def test_a_call_held_back_by_anothers_reply_does_not_quote_it(rig, api):
+    api.script(api.reply(429, {"message": "About invoice 7"}, {"Retry-After": "3600"}))
+    executor = await rig.replica(serving=False)
+    first, second = [await executor(await rig.released()) for _ in range(2)]
+    assert (first.outcome, first.reply.status) == ("failed", 429)
+    assert (second.outcome, second.reply, len(api.requests)) == ("failed", None, 1)
+    assert "429" in second.error.message
+    assert "invoice" not in second.error.message

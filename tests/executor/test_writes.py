@@ -4,8 +4,11 @@ import time
 
 import pytest
 
+from alfred_executor.ledger import Ledger
 from alfred_shared.database import Database
 from alfred_shared.errors import Unauthorized, Unavailable
+from alfred_shared.tables.executor import writes
+from alfred_shared.tables.operator import releases
 
 KEYED = {"operations": {"op": {"idempotency": {"header": "Idempotency-Key", "lifetime": 600}}}}
 SHORT_LEASE = {"timeout": 0.3, "settings": {"lease_seconds": 0.3}}
@@ -247,3 +250,15 @@ async def test_a_profile_can_say_that_a_200_is_a_failure(rig, api):
     replies = [await executor(await rig.released()) for _ in range(3)]
     assert [reply.outcome for reply in replies] == ["succeeded", "failed", "outcome_unknown"]
     assert "Closed period" in replies[1].error.message
+
+
+async def test_the_record_of_a_write_is_purged_only_after_its_release(each_rig):
+    executor = await each_rig.replica()
+    old, kept = await each_rig.released(), await each_rig.released()
+    await asyncio.gather(executor(old), executor(kept))
+    await each_rig.database.execute(
+        releases.delete().where(releases.c.command_id == old.command_id)
+    )
+    await Ledger(each_rig.database).purge()
+    rows = await each_rig.database.fetch(writes.select())
+    assert [row.command_id for row in rows] == [kept.command_id]

@@ -82,11 +82,19 @@ class Api:
         """Each is an answer, or a function from the request to one."""
         self._script.extend(answers)
 
-    def start(self):
+    def secure(self, context):
+        """Speak TLS from now on."""
+        self.stop()
+        self.start(context)
+        self.url = f"https://127.0.0.1:{self.port}"
+
+    def start(self, tls=None):
         """Listen, on the same port as before."""
         self._stopped = threading.Event()
         self._server = _Server(("127.0.0.1", self.port), _Handler)
         self._server.api = self
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_address[1]
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 

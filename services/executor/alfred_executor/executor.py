@@ -67,7 +67,13 @@ class Executor:
         return [await self._execute(command, seal, GivenUp(cause))]
 
     async def return_parked(self) -> None:
-        await self._parking.run(lambda: [n for n, api in self._apis.items() if api.lane.crowded])
+        await self._parking.return_due(
+            lambda: [name for name, api in self._apis.items() if api.lane.crowded]
+        )
+
+    async def purge(self) -> None:
+        await self._ledger.purge()
+        await self._parking.purge()
 
     async def close(self) -> None:
         await self._shield.drain()
@@ -126,8 +132,7 @@ class Executor:
         self, command: ExecuteCall | LookUp, seal: str, postponed: Postponed
     ) -> Verdict | None:
         """Park the command, or return the cause with which it is given up."""
-        # The reply may be another call's, from the same outage.
-        cause = postponed.verdict and replace(postponed.verdict, kind=Kind.REFUSED, body=None)
+        cause = postponed.verdict and replace(postponed.verdict, kind=Kind.REFUSED)
         if not self._context.serving:
             return cause
         await self._ledger.standing(command.command_id, seal)

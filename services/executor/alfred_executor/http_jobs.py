@@ -1,5 +1,6 @@
 """A call over HTTP: encoded once, then signed, traced and judged for each attempt."""
 
+import asyncio
 import hashlib
 import math
 import time
@@ -28,6 +29,9 @@ from alfred_shared.tracing import span
 
 if TYPE_CHECKING:
     from alfred_executor.wire import Wire
+
+# Reading a reply larger than this would stall the other calls and the broker's heartbeats.
+_LARGE_REPLY_BYTES = 2**20
 
 
 class Http:
@@ -109,7 +113,10 @@ class HttpJob(Job):
         expected = Expectation(
             self._call.write, self.resend_seconds > 0, doubt, self._policy.success
         )
-        verdict = judge(exchange, expected, self._scrubber)
+        if len(exchange.content) > _LARGE_REPLY_BYTES:
+            verdict = await asyncio.to_thread(judge, exchange, expected, self._scrubber)
+        else:
+            verdict = judge(exchange, expected, self._scrubber)
         if exchange.status == HTTPStatus.UNAUTHORIZED:
             verdict = self._unauthorized(verdict)
         elif exchange.status:

@@ -124,7 +124,7 @@ class Lane:
                 self._on_recovery()
             self._faults = self._probes = 0
         elif verdict.retry_after:
-            self._cause = verdict
+            self._cause = _for_others(verdict)
             self._closed_until = max(self._closed_until, now + verdict.retry_after)
         elif verdict.kind not in (Kind.STALE, Kind.EXPIRED_TOKEN):
             self._faults += 1
@@ -132,5 +132,16 @@ class Lane:
             # Calls that were in flight together count as one probe.
             if outage and self._closed_until <= now:
                 longest = _MAX_PAUSE if self._serving else _MAX_COMMAND_PAUSE
-                self._cause, self._closed_until = verdict, now + backoff(self._probes, longest)
+                self._cause = _for_others(verdict)
+                self._closed_until = now + backoff(self._probes, longest)
                 self._probes += 1
+
+
+def _for_others(verdict: Verdict) -> Verdict:
+    """Why other calls wait, without this call's reply, which their owners may not read."""
+    if verdict.kind is Kind.UNREACHABLE:
+        return verdict
+    answer = f"answered {verdict.body.status}" if verdict.body else "did not answer"
+    wait = f" and asked for a pause of {verdict.retry_after:.0f} s" if verdict.retry_after else ""
+    message = f"The API is not taking calls: it last {answer}{wait}."
+    return Verdict.of(verdict.kind, "api_unavailable", message, None, verdict.retry_after)

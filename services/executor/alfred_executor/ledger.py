@@ -3,7 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Boolean, Double, Text, bindparam, case, false, func, or_, select, update
+from sqlalchemy import (
+    Boolean,
+    Double,
+    Text,
+    bindparam,
+    case,
+    delete,
+    false,
+    func,
+    or_,
+    select,
+    update,
+)
 
 from alfred_shared.clock import database_now
 from alfred_shared.database import Database
@@ -150,6 +162,11 @@ class Ledger:
     async def abandon(self, finished: CallFinished, owner: str) -> bool:
         """Close a claim that ran out. It stays its owner's, who may yet say what happened."""
         return await self._database.execute(self._abandon, _decision(finished, owner)) > 0
+
+    async def purge(self) -> None:
+        """Without its release a write can never be claimed again, so its record may go."""
+        released = select(releases).where(releases.c.command_id == writes.c.command_id).exists()
+        await self._database.execute(delete(writes).where(~released))
 
 
 def _decision(finished: CallFinished, claimant: str) -> dict[str, Any]:

@@ -4,33 +4,26 @@ Waiting in memory would hold back the topic's offsets, and in the end every othe
 """
 
 import asyncio
-import contextlib
-import time
 from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
-import structlog
 from pydantic import TypeAdapter
 from sqlalchemy import Row, case, delete, select, update
 
 from alfred_shared.clock import database_now
 from alfred_shared.context import Context
-from alfred_shared.errors import Unavailable
 from alfred_shared.messages.commands import ExecuteCall, LookUp, Released
 from alfred_shared.tables.executor import parked_calls
 from alfred_shared.tracing import current_traceparent
 
-_TICK_SECONDS = 1.0
-_BUSY_TICK_SECONDS = 0.2
 _BATCH = 100
+_BATCH_PAUSE_SECONDS = 0.2
 # A command comes back after a tenth of the time it has waited so far, within these bounds.
 _SHARE, _MIN_DELAY, _MAX_DELAY = 0.1, 1.0, 300.0
 # If the replica that took a batch dies before publishing it, the batch is due again after this.
 _HANDOVER_SECONDS = 30.0
-_TIDY_SECONDS = 3600.0
-
-log = structlog.get_logger()
+_KEPT_SECONDS = 3600.0
 
 
 @cache
@@ -72,22 +65,20 @@ class Parking:
         """The API answers again, so all that waits for it is due."""
         self._recovered.add(api)
 
-    async def run(self, crowded: Callable[[], Collection[str]]) -> None:
-        """Until cancelled. `crowded` names the APIs that have enough to do in this process."""
-        tidied = 0.0
+    async def return_due(self, crowded: Callable[[], Collection[str]]) -> None:
+        """`crowded` names the APIs that have enough to do in this process."""
         while True:
-            count = 0
-            try:
-                with contextlib.suppress(Unavailable):
-                    count = await self._return_due(crowded())
-                    if time.time() > tidied + _TIDY_SECONDS:
-                        tidied = time.time()
-                        await self._tidy()
-            except Exception:
-                log.exception("parked_calls_not_returned")
-            await asyncio.sleep(_BUSY_TICK_SECONDS if count == _BATCH else _TICK_SECONDS)
+            if await self._return_batch(crowded()) < _BATCH:
+                return
+            await asyncio.sleep(_BATCH_PAUSE_SECONDS)
 
-    async def _return_due(self, crowded: Collection[str]) -> int:
+    async def purge(self) -> None:
+        """A row outlasts its command's return, since it tells for how long that has waited."""
+        row = parked_calls.c
+        over = row.since < self._now - self.patience - _KEPT_SECONDS
+        await self._database.execute(delete(parked_calls).where(row.due_at.is_(None), over))
+
+    async def _return_batch(self, crowded: Collection[str]) -> int:
         row, now, change = parked_calls.c, self._now, update(parked_calls)
         if recovered := list(self._recovered):
             self._recovered.clear()
@@ -112,8 +103,3 @@ class Parking:
     async def _publish(self, parked: Row[*tuple[Any, ...]]) -> None:
         command = _stored().validate_json(parked.command)
         await self._bus.publish(command, traceparent=parked.traceparent)
-
-    async def _tidy(self) -> None:
-        row = parked_calls.c
-        over = row.since < self._now - self.patience - _TIDY_SECONDS
-        await self._database.execute(delete(parked_calls).where(row.due_at.is_(None), over))

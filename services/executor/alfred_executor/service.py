@@ -1,8 +1,7 @@
 """The executor on the bus."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -12,8 +11,11 @@ from alfred_executor.executor import Executor
 from alfred_shared.context import Context
 from alfred_shared.messages.base import Topic
 from alfred_shared.messages.commands import ExecuteCall, LookUp
+from alfred_shared.periodic import every
 from alfred_shared.service import Subscription, decoder
 
+_PARKED_SECONDS = 1.0
+_PURGE_SECONDS = 6 * 3600.0
 _DECODE = decoder(Annotated[ExecuteCall | LookUp, Discriminator("type")])
 
 
@@ -22,15 +24,11 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     executor, settings = Executor(context), context.settings
     # Each API's lane parks what it cannot hold, so all lanes together never reach this limit.
     limit = (settings.api_concurrency + settings.api_backlog) * (len(context.apis.config.apis) + 2)
-    background = []
-    if context.serving:
-        # Now, so that the first write's lease is not spent on it.
-        import_module("alfred_executor.pool")
-        background.append(asyncio.create_task(executor.return_parked()))
-    try:
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(executor.close)
+        if context.serving:
+            # Now, so that the import stalls no call.
+            import_module("alfred_executor.pool")
+            await stack.enter_async_context(every(_PARKED_SECONDS, executor.return_parked))
+            await stack.enter_async_context(every(_PURGE_SECONDS, executor.purge))
         yield [Subscription("executor", Topic.EXECUTE, _DECODE, executor.handle, limit)]
-    finally:
-        for task in background:
-            task.cancel()
-        await asyncio.gather(*background, return_exceptions=True)
-        await executor.close()

@@ -3,21 +3,23 @@
 import asyncio
 import inspect
 import json
+import threading
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from contextvars import copy_context
 from http import HTTPStatus
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
 from alfred_executor.bodies import JSON
-from alfred_executor.exchanges import Exchange
 from alfred_executor.jobs import Api, Job
 from alfred_executor.lanes import Patience
 from alfred_executor.replies import Body, brief
 from alfred_executor.scrubbing import Scrubber
-from alfred_executor.verdicts import Expectation, Kind, Verdict, judge
+from alfred_executor.verdicts import STALLED, Kind, Verdict
 from alfred_shared.calls import ApiCall
 from alfred_shared.errors import Refused
 from alfred_shared.model import explain
@@ -56,13 +58,13 @@ class ToolJob(Job):
             yield
 
     async def attempt(self, base_url: str, not_after: float, *, doubt: bool) -> Verdict:
+        if time.time() > not_after:
+            return STALLED
         name, timer = self._tool.name, asyncio.timeout(self.timeout)
         try:
             with span(f"tool {name}", {"api": self._api.name}):
                 async with timer:
-                    value = await _run(self._tool, self._arguments, not_after)
-        except _Stale:
-            return judge(Exchange(stale=True), Expectation(write=True), self._scrubber)
+                    value = await _run(self._tool, self._arguments)
         except ToolRefused as refusal:
             return Verdict.of(
                 Kind.REFUSED, "tool_refused", brief(self._scrubber.text(str(refusal)))
@@ -80,20 +82,21 @@ class ToolJob(Job):
         return Verdict(Kind.SUCCEEDED, body=Body(HTTPStatus.OK.value, JSON, value, is_json=True))
 
 
-class _Stale(Exception):
-    pass
+async def _run(tool: Tool, arguments: BaseModel) -> object:
+    if inspect.iscoroutinefunction(tool.function):
+        return await tool.function(arguments)
+    result: Future[object] = Future()
+    result.set_running_or_notify_cancel()
 
+    def work() -> None:
+        try:
+            result.set_result(tool.function(arguments))
+        except BaseException as error:
+            result.set_exception(error)
 
-async def _run(tool: Tool, arguments: BaseModel, not_after: float) -> object:
-    def begin() -> object:
-        # Checked here, since a sync tool may first have waited for a thread.
-        if time.time() > not_after:
-            raise _Stale
-        return tool.function(arguments)
-
-    value = (
-        begin() if inspect.iscoroutinefunction(tool.function) else await asyncio.to_thread(begin)
-    )
+    # A thread of its own: in the shared pool, hanging tools would block name look-ups and exit.
+    threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
+    value = await asyncio.wrap_future(result)
     return await value if inspect.isawaitable(value) else value
 
 

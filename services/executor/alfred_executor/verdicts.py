@@ -55,6 +55,9 @@ class Verdict:
         return cls(kind, Error(code=code, message=message), body, retry_after)
 
 
+STALLED = Verdict.of(Kind.STALE, "not_sent", "The executor stalled before it could send.")
+
+
 @dataclass(frozen=True)
 class Expectation:
     write: bool
@@ -67,7 +70,7 @@ class Expectation:
 
 def judge(exchange: Exchange, expected: Expectation, scrubber: Scrubber) -> Verdict:
     if exchange.stale:
-        return Verdict.of(Kind.STALE, "not_sent", "The executor stalled before it could send.")
+        return STALLED
     if not exchange.sent:
         message = f"The API could not be reached: {exchange.fault}."
         return Verdict.of(Kind.UNREACHABLE, "api_unreachable", message)

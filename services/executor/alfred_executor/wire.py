@@ -129,7 +129,8 @@ def _cause(error: BaseException) -> str:
     """In plain words, and never the library's own text, which can hold the URL and so a key."""
     link: BaseException | None = error
     while link is not None:
-        if isinstance(link, ssl.SSLError):
+        # aiohttp's own TLS errors are of this class too, but only their cause has the detail.
+        if isinstance(link, ssl.SSLError) and link.__cause__ is None:
             detail = getattr(link, "verify_message", None) or getattr(link, "reason", None)
             return f"TLS failed: {detail}" if detail else "TLS failed"
         if isinstance(link, socket.gaierror):

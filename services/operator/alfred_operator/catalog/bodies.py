@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from alfred_operator.catalog.families import Families
+from alfred_operator.catalog.families import Families, alternatives
 from alfred_operator.catalog.keywords import names_in
 from alfred_operator.catalog.nodes import Unsupported, as_dict, as_text, is_true
 from alfred_operator.catalog.parameters import swagger_schema, swagger_style
@@ -142,7 +142,7 @@ def _takes_files(member: Json, families: Families) -> bool:
     return any(
         _is_file(shape, families) or _is_file(as_dict(shape).get("items"), families)
         for part in families.parts(member)
-        for shape in (part, *(part.get("anyOf") or part.get("oneOf") or ()))
+        for shape in (part, *alternatives(part))
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from graphlib import CycleError, TopologicalSorter
 
 from alfred_operator.catalog.families import Families, Variant, alternatives, tag_property
 from alfred_operator.catalog.keywords import (
@@ -170,7 +171,8 @@ class _Translation:
 
 
 def _choice(name: str, branches: list[Json], tags: list[tuple[Json, ...]]) -> Schema:
-    tagged, mapping = [], {}
+    tagged = []
+    mapping: dict[str, str] = {}
     for branch, values in zip(branches, tags, strict=True):
         if not values:
             tagged.append(branch)
@@ -189,7 +191,6 @@ def _choice(name: str, branches: list[Json], tags: list[tuple[Json, ...]]) -> Sc
 
 def _refuse_endless(definitions: dict[str, Json]) -> None:
     """A schema that contains itself other than in a property or item never finishes validating."""
-    from graphlib import CycleError, TopologicalSorter
 
     def taken_in(node: Json) -> list[str]:
         schema = as_dict(node)

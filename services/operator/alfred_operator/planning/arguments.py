@@ -106,9 +106,10 @@ def _members(part: Part, schema: Schema) -> list[_Place] | None:
     required = {name for aspect in aspects for name in aspect.get("required", ())}
     if not any("properties" in aspect for aspect in aspects):
         return None
+    properties |= {name: {} for name in sorted(required - properties.keys())}
     return [
         _Place(part, name, member, name in required)
-        for name, member in ({name: {} for name in sorted(required)} | properties).items()
+        for name, member in properties.items()
         if not any(aspect.get("readOnly") for aspect in _aspects(member, schema))
     ]
 

@@ -23,9 +23,8 @@ def without(schema: Schema, steps: Sequence[str]) -> Schema:
         for key in _COMBINATORS:
             if key in node:
                 pruned[key] = [prune(part, steps) for part in node[key]]
-        if "$ref" in node and (part := prune(referred(node, schema), steps)) != referred(
-            node, schema
-        ):
+        target = referred(node, schema) if "$ref" in node else None
+        if (part := prune(target, steps)) != target:
             del pruned["$ref"]
             pruned = {**pruned, "allOf": [*pruned.get("allOf", ()), part]} if pruned else part
         properties = node.get("properties", {})

@@ -10,7 +10,8 @@ from alfred_operator.catalog import Catalog, Operation
 from alfred_operator.planning.fields import wanted_for
 from alfred_operator.planning.pruning import Schema, without
 from alfred_shared import pointers
-from alfred_shared.calls import Endpoint, Part
+from alfred_shared.calls import Endpoint, Part, Scheme
+from alfred_shared.credentials import Credential
 from alfred_shared.errors import Refused
 from alfred_shared.profiles import Lookup, Profile, RecipeCall, ValueRule
 from alfred_shared.routes import Route, RouteCall
@@ -95,7 +96,8 @@ def _supplied(profile: Profile, catalog: Catalog, endpoint: Endpoint) -> Iterato
     """The parameters that the executor fills in, which nobody is asked for or may set."""
     for location, fixed in profile.parameters.items():
         yield from (_key(location, name) for name in fixed)
-    for key in (*profile.auth, *(security.scheme for security in catalog.security)):
+    keys: list[Credential | Scheme] = [*profile.auth, *(each.scheme for each in catalog.security)]
+    for key in keys:
         if key.parameter:
             yield _key(key.location or "header", key.parameter)
     if endpoint.idempotency_header:

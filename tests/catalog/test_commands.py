@@ -1,0 +1,120 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from alfred.commands.specs import app
+from alfred_shared.config import load_config
+from alfred_shared.settings import Settings
+from tests.catalog.specs import body, ref, save, spec
+
+PATHS = {"/bills": {"get": {"operationId": "list", "summary": "List"}, "post": body(ref("Gone"))}}
+SERVERS = [{"url": "https://ledger.test"}]
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def alfred(*arguments):
+    result = CliRunner().invoke(app, [*arguments, "--json"])
+    return result, [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def doctor():
+    result, findings = alfred("doctor")
+    return result.exit_code, {finding["check"]: finding for finding in findings}
+
+
+def secured(scheme):
+    return spec(PATHS, components={"securitySchemes": {"s": scheme}}, servers=SERVERS)
+
+
+def test_operations_lists_each_and_reports_a_broken_one_beside_its_keys(tmp_path):
+    result, (good, broken) = alfred("operations", "--spec", save(tmp_path, spec(PATHS)))
+    assert result.exit_code == 0
+    assert good == {"operationId": "list", "method": "GET", "path": "/bills", "summary": "List"}
+    assert (broken["operationId"], broken["error"]["code"]) == ("post_bills", "broken_operation")
+
+
+@pytest.mark.parametrize(
+    ("scheme", "kind", "variable"),
+    [
+        ({"type": "http", "scheme": "bearer"}, "bearer", "LEDGER_TOKEN"),
+        ({"type": "http", "scheme": "basic"}, "basic", "LEDGER_LOGIN"),
+        ({"type": "apiKey", "in": "query", "name": "k"}, "api_key", "LEDGER_KEY"),
+        (
+            {"type": "oauth2", "flows": {"clientCredentials": {"tokenUrl": "https://a.test/t"}}},
+            "oauth2",
+            "LEDGER_SECRET",
+        ),
+    ],
+)
+def test_a_starting_profile_passes_once_its_secret_is_set(
+    tmp_path, monkeypatch, scheme, kind, variable
+):
+    alfred("init", save(tmp_path, secured(scheme)))
+    assert load_config(Settings()).apis["ledger"].auth[0].type == kind
+    code, findings = doctor()
+    assert code == 1
+    assert variable in findings["credentials ledger"]["message"]
+    monkeypatch.setenv(variable, "hush")
+    code, findings = doctor()
+    assert code == 0
+    assert "hush" not in json.dumps(findings)
+
+
+@given(st.text(), st.text(min_size=1))
+def test_a_specs_words_cannot_break_or_add_to_the_starting_profile(tmp_path, title, words):
+    words += "\n    timeout: 1\u2028    timeout: 2"
+    paths = {"/a": {"get": {"operationId": words, "summary": words}}}
+    (tmp_path / "alfred.yaml").unlink(missing_ok=True)
+    alfred("init", save(tmp_path, spec(paths, info={"title": title})))
+    (profile,) = load_config(Settings()).apis.values()
+    assert profile.model_dump(exclude_defaults=True) == {"spec": str(tmp_path / "spec.json")}
+
+
+def test_init_never_overwrites(tmp_path):
+    (tmp_path / "alfred.yaml").write_text("mine")
+    result, _ = alfred("init", save(tmp_path, spec(PATHS)))
+    assert result.exception.code == "file_exists"
+    assert (tmp_path / "alfred.yaml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("more", "key"),
+    [
+        ({"operations": ["lost"]}, "apis.a.operations.lost: There is no operation"),
+        ({"operations": ["post_bills"]}, "apis.a.operations.post_bills: The spec's operation"),
+        ({"base_url": None}, "apis.a.base_url"),
+        ({"spec": "gone.json"}, "apis.a.spec"),
+    ],
+)
+def test_doctor_names_the_key_to_fix_and_goes_on(tmp_path, more, key):
+    profile = {"spec": save(tmp_path, spec(PATHS)), "base_url": "http://a.test", **more}
+    save(tmp_path, {"apis": {"a": profile}}, "alfred.yaml")
+    code, findings = doctor()
+    assert code == 1
+    assert key in findings["spec a"]["message"]
+    assert findings["database"]["status"] == "ok"
+
+
+def test_doctor_reaches_the_broker_the_database_and_the_model(
+    kafka, postgres_url, scripted_model, monkeypatch
+):
+    deployment = {"ALFRED_KAFKA": kafka, "ALFRED_DATABASE_URL": postgres_url}
+    for name, value in (deployment | scripted_model.env).items():
+        monkeypatch.setenv(name, value)
+    scripted_model.say("OK")
+    code, findings = doctor()
+    assert (code, scripted_model.count) == (0, 1)
+    assert "brokers: 1" in findings["broker"]["message"]
+
+    monkeypatch.setenv("ALFRED_DATABASE_URL", postgres_url + "_gone")
+    monkeypatch.setenv("ALFRED_LLM_API_KEY", "wrong-hush-key")
+    code, findings = doctor()
+    assert (findings["database"]["status"], findings["model"]["status"]) == ("failed", "failed")
+    assert "hush" not in json.dumps(findings)

@@ -1,0 +1,141 @@
+"""A table's header: its columns, where they lie and what they are called."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.spans import Row, Span, gap, overlap
+from alfred_extractor.layout.vocabulary import cues, fold
+from alfred_extractor.page import enclose
+from alfred_shared.fields import Box
+
+RoleOf = Callable[[str], str | None]
+"""Names the column under a heading."""
+
+MONEY_ROLES = frozenset({"unit_price", "price", "line_total", "amount"})
+NUMBER_ROLES = MONEY_ROLES | {"quantity", "tax", "discount"}
+TEXT_ROLES = frozenset({"description", "item"})
+HEADER_LINE_GAP = 0.6
+WIDE_SPACE = 0.42
+MAX_HEADING_WORDS = 7
+_STANDS_ALONE = frozenset({"position", "quantity", "description", "discount"})
+_ONE_HEADING = frozenset(
+    {
+        ("item", "description"), ("item", "quantity"), ("item", "position"), ("item", "discount"),
+        ("position", "line_total"), ("position", "amount"), ("position", "item"),
+        ("line_total", "quantity"), ("discount", "amount"), ("discount", "tax"),
+        ("description", "item"), ("quantity", "tax"), ("item_code", "position"),
+    }
+)  # fmt: skip
+
+
+@dataclass(slots=True, eq=False)
+class Column:
+    box: Box
+    role: str | None = None
+    headings: list[Span] = field(default_factory=list)
+
+    @property
+    def heading(self) -> str:
+        return " ".join(span.text for span in self.headings)
+
+
+@dataclass(slots=True)
+class Header:
+    columns: list[Column]
+    first: Row
+    last: Row
+
+
+def printed_role(heading: str) -> str | None:
+    """What an invoice's column of this heading holds."""
+    return next(iter(cues("column").of(fold(heading))), None)
+
+
+def header_at(row: Row, layout: Layout, role_of: RoleOf) -> Header | None:
+    """The header that this row is a line of, if it names two kinds of column."""
+    if len(row.words) < 2 or not _could_head(row, layout):
+        return None
+    if len({role_of(piece.text) for piece in _pieces(row)} - {None}) < 2:
+        return None
+    above = list(_further_lines(row, row.preceding(3), layout, role_of))
+    band = [*reversed(above), row, *_further_lines(row, row.following(4), layout, role_of)]
+    columns = [Column(piece.box, None, [piece]) for piece in _pieces(row)]
+    for piece in (piece for line in band if line is not row for piece in _pieces(line)):
+        _add(columns, piece)
+    for column in columns:
+        column.headings.sort(key=lambda span: (span.row.index, span.start))
+        column.role = _role(column, role_of)
+    return Header(sorted(columns, key=lambda column: column.box[0]), band[0], band[-1])
+
+
+def _role(column: Column, role_of: RoleOf) -> str | None:
+    joined = column.heading.replace("- ", "")
+    roles = (role_of(text) for text in (column.heading, joined, *(h.text for h in column.headings)))
+    return next(filter(None, roles), None)
+
+
+def _could_head(row: Row, layout: Layout) -> bool:
+    if len(row.cells) > 1 and any(cell.text.count(" ") >= MAX_HEADING_WORDS for cell in row.cells):
+        return False
+    if len(row.cells) == 1 and (len(row.words) > 8 or row.text.endswith(".") or "," in row.text):
+        return False
+    figures = [figure for figure in layout.figures(row) if not figure.percent]
+    return not any(figure.is_money for figure in figures) and len(figures) < 2 and not layout.days(row)
+
+
+def _further_lines(main: Row, rows: Iterator[Row], layout: Layout, role_of: RoleOf) -> Iterator[Row]:
+    """Lines onto which the headings wrap, as opposed to a title above or the first item below."""
+    last = main
+    described = [p for p in _pieces(main) if role_of(p.text) in TEXT_ROLES]
+    for row in rows:
+        if gap(last.box, row.box) > HEADER_LINE_GAP * main.height or not _could_head(row, layout):
+            return
+        if any(not figure.percent for figure in layout.figures(row)) or ":" in row.text:
+            return
+        named = sum(role_of(cell.text) is not None for cell in row.cells)
+        in_text_column = any(
+            overlap(c.box, d.box) > 0 or (c.box[0] < d.box[0] and len(c.text) > 12) for c in row.cells for d in described
+        )
+        if gap(main.box, row.box) > -0.2 * main.height:
+            if in_text_column and (named < 2 or row.words[-1].bold != main.words[-1].bold):
+                return
+            if row.index < main.index and not named:
+                return
+        yield row
+        last = row
+
+
+def _add(columns: list[Column], piece: Span) -> None:
+    under = [column for column in columns if overlap(column.box, piece.box) > 0]
+    if not under:
+        columns.append(Column(piece.box, None, [piece]))
+    elif len(under) == 1:
+        under[0].headings.append(piece)
+        under[0].box = enclose([under[0].box, piece.box])
+
+
+def _pieces(row: Row) -> Iterator[Span]:
+    """The row's cells, cut where two headings have run together."""
+    for cell in row.cells:
+        start = cell.start
+        words = [row.word_span(index) for index in row.word_range(cell.start, cell.end)]
+        for left, right in pairwise(words):
+            if _part_here(Span(row, start, left.end), right):
+                yield Span(row, start, left.end)
+                start = right.start
+        yield cell if start == cell.start else Span(row, start, cell.end)
+
+
+def _part_here(left: Span, right: Span) -> bool:
+    first, second = printed_role(left.text), printed_role(right.text)
+    if not first or not second or first == second or not right.text[0].isupper():
+        return False
+    if not right.row.page.ocr and right.box[0] - left.box[2] > max(WIDE_SPACE * right.height, 1.1 * (right.box[2] - right.box[0]) / len(right.text)):
+        return True
+    if (first, second) in _ONE_HEADING or left.text.endswith(("/", "per", "pro", "of", "&")):
+        return False
+    if first in ("price", "unit_price") and second in ("line_total", "amount"):
+        return not {"net", "gross"} & set(cues("amount").of(right.folded))
+    return first in _STANDS_ALONE or first == "item_code" or second in _STANDS_ALONE

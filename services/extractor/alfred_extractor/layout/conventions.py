@@ -1,0 +1,71 @@
+"""How one document writes its numbers and dates, and in which country it was written."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from alfred_extractor.layout.candidates import Figure, PrintedDay
+from alfred_extractor.layout.spans import Span
+from alfred_extractor.layout.vocabulary import cues
+from alfred_shared.values import DateOrder, Day, Separator, date_order, decimal_separator
+
+CLEAR_MAJORITY = 0.75
+_AMBIGUOUS = "Nothing in the document says whether the day or the month comes first."
+_MONTH_FIRST = frozenset({"US"})
+_EITHER_ORDER = frozenset({"CA"})
+
+
+def regions_in(text: str) -> set[str]:
+    """The countries, or groups of them, that addresses, languages and currencies point to."""
+    return set(cues("region").matching(text))
+
+
+def separator_of(figures: Sequence[Figure], locale: str | None) -> Separator | None:
+    """What the document's amounts prove, else its other numbers, else the locale."""
+    money = Counter(f.separator for f in figures if f.separator and (f.is_money or f.percent))
+    if proofs := money or Counter(f.separator for f in figures if f.separator):
+        separator, count = proofs.most_common(1)[0]
+        return separator if count >= CLEAR_MAJORITY * proofs.total() else None
+    return decimal_separator((), locale) if any(f.other is not None for f in figures) else None
+
+
+def settle_figures(figures: Iterable[Figure], separator: Separator | None) -> None:
+    for figure in figures if separator else ():
+        if figure.other is not None:
+            figure.value = figure.other if separator and separator in figure.span.text.strip(".") else figure.value
+            figure.other = None
+
+
+class DayReader:
+    """Settles `04/05/2025` by the document's other dates, its country, or the locale."""
+
+    def __init__(self, days: Iterable[Day], regions: set[str], locale: str | None) -> None:
+        proofs = {day.order for day in days if day.order}
+        by_region: set[DateOrder] = {"mdy" if r in _MONTH_FIRST else "dmy" for r in regions - _EITHER_ORDER}
+        self.likelier: DateOrder = "mdy" if regions & _MONTH_FIRST else "dmy"
+        self.order: DateOrder | None = None
+        if proofs:
+            self.order, self.source = proofs.pop() if len(proofs) == 1 else None, "its other dates"
+        elif len(by_region) == 1 and not regions & _EITHER_ORDER:
+            self.order, self.source = by_region.pop(), "its addresses, language and currency"
+        else:
+            self.order, self.source = date_order((), locale), "the configured locale"
+
+    def read(self, span: Span, day: Day) -> PrintedDay:
+        if day.other is None:
+            return PrintedDay(span, day.value)
+        if self.order not in ("dmy", "mdy"):
+            return PrintedDay(span, day.other if self.likelier == "mdy" else day.value, _AMBIGUOUS)
+        first = "month" if self.order == "mdy" else "day"
+        remark = f"Read with the {first} first, going by {self.source}."
+        return PrintedDay(span, day.other if first == "month" else day.value, None, remark)
+
+
+def currency_of_dollars(regions: set[str], text: str) -> str | None:
+    """Which dollar a bare `$` is, if the document points to one country that has one."""
+    named = set(re.findall(r"\b(?:USD|CAD|AUD|NZD|SGD|HKD)\b", text))
+    found = named or {_DOLLARS[region] for region in regions if region in _DOLLARS}
+    return found.pop() if len(found) == 1 else None
+
+
+_DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD"}

@@ -1,0 +1,134 @@
+"""Fields that no word list foresaw: the wanted name is looked for as a printed label."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.spans import Row, Span, below
+from alfred_extractor.layout.vocabulary import TOKEN, fold, squash
+from alfred_shared.concepts import terms_of
+from alfred_shared.fields import WantedField
+
+MIN_FUZZY_LETTERS = 5
+MIN_SIMILARITY = 78
+MAX_DESCRIPTION_WORDS = 6
+MAX_MENTIONS = 40
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_SPELLINGS = (("number", "no", "nr", "#", "num"), ("nummer", "nr"), ("and", ""), ("percent", ""), ("telephone", "phone", "tel"))
+_UMLAUTS = (("ae", "a"), ("oe", "o"), ("ue", "u"), ("ss", "s"))
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    """A place where a wanted field's name is printed."""
+
+    span: Span
+    likeness: float
+
+
+def spellings(field: WantedField) -> dict[str, float]:
+    """The letters of the labels that the field may have, and how surely each means it."""
+    words = TOKEN.findall(fold(_HUMP.sub(" ", field.name)))
+    found = {"".join(words): 1.0}
+    for group in _SPELLINGS:
+        for word in set(words) & set(group):
+            found |= {"".join(other if w == word else w for w in words): 1.0 for other in group}
+    for key in list(found):
+        for digraph, letter in _UMLAUTS:
+            key = key.replace(digraph, letter)
+        found.setdefault(key, 1.0)
+    if len(words) > 1 and words[-1].isdigit():
+        found.setdefault("".join(words[:-1]), 0.8)
+    if 0 < len(field.description.split()) <= MAX_DESCRIPTION_WORDS:
+        found.setdefault(squash(field.description), 0.97)
+    return {key: weight for key, weight in found.items() if key}
+
+
+class _Letters:
+    """Some spans' letters in a run, each with the place that it came from."""
+
+    def __init__(self, row: Row, start: int, end: int) -> None:
+        self.row = row
+        tokens = list(TOKEN.finditer(row.folded, start, end))
+        self.text = "".join([token[0] for token in tokens])
+        self.starts: dict[int, int] = {}
+        self.ends: dict[int, int] = {}
+        count = 0
+        for token in tokens:
+            self.starts[count] = token.start()
+            count += len(token[0])
+            self.ends[count] = token.end()
+
+    def exact(self, key: str) -> Iterator[Span]:
+        at = self.text.find(key)
+        while at >= 0:
+            if at in self.starts and at + len(key) in self.ends:
+                yield Span(self.row, self.starts[at], self.ends[at + len(key)])
+            at = self.text.find(key, at + 1)
+
+    def similar(self, key: str) -> Iterator[tuple[Span, float]]:
+        from rapidfuzz import fuzz
+
+        if not fuzz.partial_ratio(key, self.text, score_cutoff=MIN_SIMILARITY):
+            return
+        slack = max(len(key) // 4, 1)
+        runs = ((a, b) for a in self.starts for b in self.ends if abs(b - a - len(key)) <= slack)
+        score, a, b = max(((fuzz.ratio(key, self.text[a:b]), a, b) for a, b in runs), default=(0, 0, 0))
+        if MIN_SIMILARITY <= score < 100:
+            yield Span(self.row, self.starts[a], self.ends[b]), score / 100
+
+
+class Mentions:
+    def __init__(self, layout: Layout, wanted: Sequence[WantedField]) -> None:
+        self._layout, self._wanted = layout, wanted
+        self._found: dict[str, list[Mention]] = {}
+
+    def of(self, field: WantedField) -> list[Mention]:
+        if field.name not in self._found:
+            self._found[field.name] = list(self._find(field))[:MAX_MENTIONS]
+        return self._found[field.name]
+
+    @cached_property
+    def by_row(self) -> dict[Row, list[Span]]:
+        """The labels of all wanted fields, at which another field's value must end."""
+        rows: dict[Row, list[Span]] = {}
+        for mention in (m for field in self._wanted for m in self.of(field) if m.likeness > 0.85):
+            rows.setdefault(mention.span.row, []).append(mention.span)
+        return rows
+
+    @cached_property
+    def _letters(self) -> list[_Letters]:
+        return [_Letters(row, 0, len(row.text)) for row in self._layout.rows]
+
+    def _find(self, field: WantedField) -> Iterator[Mention]:
+        keys = spellings(field)
+        for letters in self._letters:
+            exact = [Mention(span, weight) for key, weight in keys.items() for span in letters.exact(key)]
+            yield from exact
+            if letters.row.page.ocr and not exact:
+                close = (Mention(s, weight * alike) for key, weight in keys.items() if len(key) >= MIN_FUZZY_LETTERS for s, alike in letters.similar(key))
+                yield from sorted(close, key=lambda mention: -mention.likeness)[:1]
+            yield from self._wrapped(letters.row, keys)
+        yield from self._translated(field)
+
+    def _wrapped(self, row: Row, keys: dict[str, float]) -> Iterator[Mention]:
+        """A label that runs over two lines; its value stands by the second."""
+        for cell in row.cells:
+            first = squash(cell.text) if len(cell.text) < 40 else ""
+            for key in (key for key in keys if len(first) > 2 and key.startswith(first) and key != first):
+                if under := below(cell, 0.8):
+                    rest = _Letters(under.row, under.start, under.end).exact(key[len(first) :])
+                    yield from (Mention(span, 0.95 * keys[key]) for span in rest if span.start == under.start)
+
+    def _translated(self, field: WantedField) -> Iterator[Mention]:
+        """A label with the same meaning in other words, another order or another language."""
+        wanted = terms_of(field.name)
+        yield from (Mention(span, 0.93) for terms, span in self._captions if wanted and terms == wanted)
+
+    @cached_property
+    def _captions(self) -> list[tuple[frozenset[str], Span]]:
+        cells = (cell for row in self._layout.outer_rows for cell in row.cells)
+        heads = (cell.part(0, cell.text.index(":")) if ":" in cell.text else cell for cell in cells)
+        return [(terms_of(h.text), h) for h in heads if 2 < len(h.text) < 40 and not any(map(str.isdigit, h.text))]

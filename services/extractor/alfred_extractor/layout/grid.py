@@ -1,0 +1,166 @@
+"""Sorting the words of a row into a table's columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from alfred_extractor.layout.candidates import Figure
+from alfred_extractor.layout.columns import NUMBER_ROLES, TEXT_ROLES, Column
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.spans import Row, Span, overlap
+from alfred_extractor.layout.vocabulary import says
+
+MAX_COLUMNS_TRIED = 12
+SHORT_TEXT = 8
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
+_OUT_OF_PLACE = 60.0
+"""Points of distance that it costs to put an amount into a column of text."""
+
+
+@dataclass(slots=True, eq=False)
+class GridRow:
+    row: Row
+    figures: dict[Column, Figure] = field(default_factory=dict)
+    texts: dict[Column, list[Span]] = field(default_factory=dict)
+    units: list[Span] = field(default_factory=list)
+    """Units printed beside a figure, as in "20 kg"."""
+
+    def text(self, column: Column | None) -> list[Span]:
+        return self.texts.get(column, []) if column else []
+
+    @property
+    def caption(self) -> str:
+        spans = sorted((s for spans in self.texts.values() for s in spans), key=lambda s: s.start)
+        return " ".join(span.folded for span in spans)
+
+
+def sort_into(columns: Sequence[Column], row: Row, layout: Layout) -> GridRow:
+    sorted_row = GridRow(row)
+    figures: list[Figure] = []
+    for cell in row.cells:
+        inside = [f for f in layout.figures(row) if cell.start <= f.span.start < cell.end]
+        apart, text, units = _take_figures(cell, inside, columns)
+        figures += apart
+        sorted_row.units += units
+        for part in _split_text(text, columns) if text.text else ():
+            sorted_row.texts.setdefault(_text_column(part, columns), []).append(part)
+    for figure, column in _match(figures, columns):
+        if column.role in TEXT_ROLES or column.role == "item_code":
+            sorted_row.texts.setdefault(column, []).append(figure.span)
+        else:
+            sorted_row.figures[column] = figure
+    return sorted_row
+
+
+def _take_figures(
+    cell: Span, inside: list[Figure], columns: Sequence[Column]
+) -> tuple[list[Figure], Span, list[Span]]:
+    """The figures at either end that are cells of their own, the text between, and units."""
+    row, start, end = cell.row, cell.start, cell.end
+    taken: list[Figure] = []
+    units: list[Span] = []
+    while inside:
+        figure, tail = inside[-1], Span(row, inside[-1].span.end, end).stripped()
+        alone = _is_trim(Span(row, start, figure.span.start).stripped())
+        if not _is_trim(tail) or not (alone or _under_numbers(figure, columns)):
+            break
+        if tail.text and not figure.percent and says("unit", tail.folded):
+            units.append(tail)
+        taken.insert(0, inside.pop())
+        end = start if alone else figure.span.start
+    for figure in inside:
+        if Span(row, start, figure.span.start).text.strip() or not _leads(figure, cell, columns):
+            break
+        taken.append(figure)
+        start = figure.span.end
+    taken.sort(key=lambda figure: figure.span.start)
+    if not taken:
+        return taken, cell, units
+    return taken, Span(row, start, max(start, end)).stripped(" .)"), units
+
+
+def _is_trim(span: Span) -> bool:
+    """Nothing, or what clings to a figure: a unit, a tax code, "@"."""
+    letters = span.folded.strip(" /*@=|")
+    return (len(letters) <= 2 and not letters.isdigit()) or says("unit", letters)
+
+
+def _under_numbers(figure: Figure, columns: Sequence[Column]) -> bool:
+    column = _nearest(figure.span, columns)
+    slack = figure.span.height if figure.is_money else 0
+    return column.role in NUMBER_ROLES and overlap(column.box, figure.span.box) > -slack
+
+
+def _leads(figure: Figure, cell: Span, columns: Sequence[Column]) -> bool:
+    column = _nearest(figure.span, columns)
+    rest = Span(cell.row, figure.span.end, cell.end).stripped()
+    return (
+        (column.role in NUMBER_ROLES or column.role == "position")
+        and overlap(column.box, figure.span.box) > -figure.span.height
+        and (not rest.text or _nearest(rest, columns) is not column)
+    )
+
+
+def _split_text(text: Span, columns: Sequence[Column]) -> Iterator[Span]:
+    """A long entry may reach the next column; a word flush with that column's heading starts it."""
+    start = text.start
+    for column in columns:
+        if text.box[0] + text.height < column.box[0] < text.box[2] and column.role in TEXT_ROLES:
+            for index in text.row.word_range(start, text.end)[1:]:
+                word = text.row.word_span(index)
+                if abs(word.box[0] - column.box[0]) < 0.25 * word.height and _has_left_neighbour(column, text, columns):
+                    yield Span(text.row, start, word.start - 1)
+                    start = word.start
+                    break
+    yield text if start == text.start else Span(text.row, start, text.end)
+
+
+def _has_left_neighbour(column: Column, text: Span, columns: Sequence[Column]) -> bool:
+    return any(c.box[0] < column.box[0] and overlap(c.box, text.box) > 0 for c in columns)
+
+
+def _text_column(text: Span, columns: Sequence[Column]) -> Column:
+    nearest = _nearest(text, columns)
+    wordy = len(text.text) > SHORT_TEXT or bool(_LETTERS.search(text.text) and not says("unit", text.folded))
+    if not wordy or not (nearest.role in NUMBER_ROLES or nearest.role in ("position", "unit")):
+        return nearest
+    # Text that is flush left under a centred heading may lie nearer to the neighbour's heading.
+    index = columns.index(nearest)
+    for column in (*columns[index + 1 : index + 2], *columns[max(index - 1, 0) : index]):
+        between = column.box[0] > nearest.box[0] or text.box[0] < nearest.box[0] - 2 * text.height
+        if column.role in TEXT_ROLES and between and (overlap(nearest.box, text.box) < 0 or len(text.text) > SHORT_TEXT):
+            return column
+    return nearest
+
+
+def _distance(span: Span, column: Column) -> float:
+    box = span.box
+    off_centre = abs(box[0] + box[2] - column.box[0] - column.box[2]) / 2
+    flush = min(abs(box[0] - column.box[0]), abs(box[2] - column.box[2]), off_centre)
+    return max(-overlap(box, column.box), 0) + 0.05 * flush
+
+
+def _nearest(span: Span, columns: Sequence[Column]) -> Column:
+    return min(columns, key=lambda column: _distance(span, column))
+
+
+def _cost(figure: Figure, column: Column) -> float:
+    misplaced = column.role in TEXT_ROLES or (
+        figure.is_money and column.role in ("unit", "item_code", "position", "date")
+    )
+    if figure.percent:
+        misplaced = column.role not in ("tax", "discount", None)
+    return _distance(figure.span, column) + _OUT_OF_PLACE * misplaced
+
+
+def _match(figures: list[Figure], columns: Sequence[Column]) -> Iterator[tuple[Figure, Column]]:
+    """Each figure gets a column of its own, in the same order, as near as can be."""
+    costs = [[_cost(figure, column) for column in columns] for figure in figures]
+    chosen: Sequence[int] = [row.index(min(row)) for row in costs]
+    if sorted(set(chosen)) != chosen and len(figures) <= len(columns) <= MAX_COLUMNS_TRIED:
+        chosen = min(
+            combinations(range(len(columns)), len(figures)),
+            key=lambda indexes: sum(row[index] for row, index in zip(costs, indexes, strict=True)),
+        )
+    return zip(figures, (columns[index] for index in chosen), strict=True)

@@ -1,0 +1,142 @@
+"""Answers each wanted field from what is known of invoices, or else from its own name."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from alfred_extractor.layout.answers import Answers, choice_in
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.evidence import SURE, Guess, best_of, to_field
+from alfred_extractor.layout.forms import spellings
+from alfred_extractor.layout.invoice import Invoice
+from alfred_extractor.layout.records import read_records
+from alfred_extractor.layout.references import number_guesses
+from alfred_extractor.layout.vocabulary import squash
+from alfred_extractor.layout.widgets import read_widget, with_widgets_printed
+from alfred_extractor.page import Page
+from alfred_shared.concepts import concept_of, concept_type, concepts_of, terms_of
+from alfred_shared.fields import Field, WantedField
+from alfred_shared.invoice import ADJUSTMENTS
+from alfred_shared.model import Json
+from alfred_shared.values import to_decimal
+
+_INVOICE_ONLY = frozenset({"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"})
+_PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
+
+
+def read_fields(
+    pages: Sequence[Page], wanted: Sequence[WantedField], locale: str | None = None
+) -> dict[str, Field]:
+    """One field for each wanted name. `locale` settles what the document itself leaves open."""
+    layout = _layout(pages, locale)
+    if not layout.rows:
+        return {field.name: to_field(None) for field in wanted}
+    invoice, answers = Invoice(layout), Answers(layout, [f for f in wanted if f.type != "table"])
+    concepts = concepts_of(wanted)
+    fields = {}
+    for field in wanted:
+        if field.type == "table":
+            fields[field.name] = to_field(_table(layout, invoice, field))
+        else:
+            filled_in = read_widget(pages, field, locale)
+            fields[field.name] = filled_in or to_field(_value(field, concepts, invoice, answers))
+    return fields
+
+
+def read_table(
+    pages: Sequence[Page], table: WantedField, columns: Mapping[str, str], locale: str | None = None
+) -> Field:
+    """A table whose headings are known: `columns` maps a heading's text to a wanted column's name."""
+    layout = _layout(pages, locale)
+    concepts = {c.name: _column_concept(c) for c in table.fields}
+    by_concept = {heading: concepts.get(name) or name for heading, name in columns.items()}
+    return to_field(_table(layout, Invoice(layout, by_concept), table, columns) if layout.rows else None)
+
+
+def invoice_count(pages: Sequence[Page]) -> int:
+    """How many invoices the pages hold: runs of pages with a number and a total of their own."""
+    if len(pages) < 2:
+        return 1
+    starts: dict[Json, int] = {}
+    for index, page in enumerate(pages):
+        head = replace(page, words=[word for word in page.words if word.box[1] < 0.6 * page.height])
+        layout = Layout([head])
+        number = best_of(number_guesses(layout)) if layout.rows else None
+        if number and number.score >= SURE and not number.doubt:
+            starts.setdefault(_without_lookalikes(str(number.value)) if page.ocr else number.value, index)
+    if len(starts) < 2:
+        return 1
+    edges = [*starts.values(), len(pages)]
+    parts = (Layout(pages[start:end]) for start, end in zip(edges, edges[1:], strict=False))
+    return max(sum(Invoice(part).read("total_amount") is not None for part in parts), 1)
+
+
+def _without_lookalikes(number: str) -> str:
+    return squash(number).translate(str.maketrans("oilsb", "01158"))
+
+
+def _layout(pages: Sequence[Page], locale: str | None) -> Layout:
+    return Layout([with_widgets_printed(page) for page in pages], locale)
+
+
+def _value(field: WantedField, concepts: Mapping[str, str | None], invoice: Invoice, answers: Answers) -> Guess | None:
+    concept = concepts[field.name]
+    if concept is None and invoice.is_one:
+        concept = concept_of(field.name, field.description, invoice=True)
+        concept = None if concept in concepts.values() else concept
+    if concept is None or not invoice.knows(concept):
+        return answers.read(field)
+    if invoice.is_one or len(_INVOICE_ONLY.intersection(concepts.values())) > 1:
+        return _as_wanted(invoice.read(concept), concept, field)
+    # On a form, "date" or "company" means whatever stands by that word.
+    own, known = answers.read(field), _as_wanted(invoice.read(concept), concept, field)
+    return own or (known if known and (known.score >= SURE or invoice.is_one) and concept != "bank_account" else None)
+
+
+def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:
+    """The guess in the field's type, and in its words where it has choices."""
+    if guess is None:
+        return None
+    value = str(guess.value)
+    if field.choices and value not in field.choices:
+        alike = [choice for choice in field.choices if terms_of(choice) == terms_of(value)]
+        choice = alike[0] if len(alike) == 1 else choice_in(value, field.choices)
+        return replace(guess, value=choice) if choice else None
+    if field.type == "text" and concept_type(concept) == "date":
+        return replace(guess, value=guess.spans[0].text, doubt=None) if not field.description else guess
+    if (field.type == "number" and to_decimal(value) is None) or (field.type == "date" and concept_type(concept) != "date"):
+        return None
+    return guess
+
+
+def _column_concept(column: WantedField) -> str | None:
+    return concept_of(column.name, column.description, column=True)
+
+
+def _table(layout: Layout, invoice: Invoice, table: WantedField, known: Mapping[str, str] | None = None) -> Guess | None:
+    concepts = {column.name: _column_concept(column) for column in table.fields}
+    lists_items = concept_of(table.name, table.description, invoice=True) == "line_items"
+    if table.name == ADJUSTMENTS.name:
+        guess = invoice.read("adjustments")
+    elif lists_items or (_PRICED_COLUMNS.intersection(concepts.values()) and "description" in concepts.values()):
+        guess = invoice.read("line_items")
+    else:
+        guess = None
+    if guess is None or not isinstance(guess.value, list):
+        return read_records(layout, table, known) if table.name != ADJUSTMENTS.name and not (lists_items and invoice.is_one) else None
+    rows: list[Json] = [_wanted_cells(row, table, concepts) for row in guess.value if isinstance(row, dict)]
+    return replace(guess, value=rows)
+
+
+def _wanted_cells(row: dict[str, Json], table: WantedField, concepts: Mapping[str, str | None]) -> Json:
+    """The row holds its cells under their concepts, and under their printed headings."""
+    if not table.fields:
+        return {name: row[name] for name in ("description", "quantity", "unit_price", "line_total") if name in row}
+    cells: dict[str, Json] = {}
+    for column in table.fields:
+        value = row.get(concepts[column.name] or column.name)
+        if value is None and not concepts[column.name]:
+            keys = spellings(column)
+            value = next((cell for heading, cell in row.items() if squash(heading) in keys), None)
+        if value is not None and (column.type != "number" or to_decimal(value) is not None):
+            cells[column.name] = value
+    return cells

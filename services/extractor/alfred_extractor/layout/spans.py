@@ -1,0 +1,216 @@
+"""Pieces of a document's lines, and what stands beside, above and below them."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from alfred_extractor.layout.vocabulary import fold
+from alfred_extractor.page import Line, Page, Word, enclose, group_lines
+from alfred_shared.fields import Box, Source
+
+ROWS_NEARBY = 8
+"""Columns with their own line spacing interleave, so a neighbour may be several rows away."""
+LEVEL_OVERLAP = 0.3
+ALIGNED_WITHIN = 0.8
+"""Edges this many text heights apart still line up."""
+
+
+class Row:
+    """A line of a page. Its cells are its phrases."""
+
+    __slots__ = ("_starts", "box", "cells", "folded", "index", "next", "page", "previous", "text", "words")
+
+    def __init__(self, line: Line, page: Page, index: int) -> None:
+        self.page, self.index, self.box, self.text = page, index, line.box, line.text
+        self.folded = fold(line.text)
+        self.previous: Row | None = None
+        self.next: Row | None = None
+        self.cells: list[Span] = []
+        self.words: list[Word] = []
+        self._starts: list[int] = []
+        start = 0
+        for phrase in line.phrases:
+            self.cells.append(Span(self, start, start + len(phrase.text), phrase.box))
+            self.words += phrase.words
+            self._starts += accumulate((len(w.text) + 1 for w in phrase.words[:-1]), initial=start)
+            start += len(phrase.text) + 2
+
+    @property
+    def height(self) -> float:
+        return self.box[3] - self.box[1]
+
+    def word_range(self, start: int, end: int) -> range:
+        return range(max(bisect_right(self._starts, start) - 1, 0), bisect_right(self._starts, end - 1))
+
+    def word_span(self, index: int) -> "Span":
+        start, word = self._starts[index], self.words[index]
+        return Span(self, start, start + len(word.text), word.box)
+
+    def box_of(self, start: int, end: int) -> Box:
+        indexes = self.word_range(start, max(end, start + 1))
+        _, top, _, bottom = enclose(self.words[i].box for i in indexes)
+        return self._x(indexes[0], start), top, self._x(indexes[-1], end), bottom
+
+    def _x(self, index: int, offset: int) -> float:
+        word = self.words[index]
+        share = min((offset - self._starts[index]) / max(len(word.text), 1), 1)
+        return word.box[0] + share * (word.box[2] - word.box[0])
+
+    def following(self, limit: int = ROWS_NEARBY) -> Iterator["Row"]:
+        row = self.next
+        while row and limit:
+            yield row
+            row, limit = row.next, limit - 1
+
+    def preceding(self, limit: int = ROWS_NEARBY) -> Iterator["Row"]:
+        row = self.previous
+        while row and limit:
+            yield row
+            row, limit = row.previous, limit - 1
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    row: Row
+    start: int
+    end: int
+    _box: Box | None = field(default=None, repr=False)
+
+    @property
+    def text(self) -> str:
+        return self.row.text[self.start : self.end]
+
+    @property
+    def folded(self) -> str:
+        return self.row.folded[self.start : self.end]
+
+    @property
+    def box(self) -> Box:
+        if self._box is None:
+            self._box = self.row.box_of(self.start, self.end)
+        return self._box
+
+    @property
+    def height(self) -> float:
+        return max(self.box[3] - self.box[1], 1.0)
+
+    @property
+    def words(self) -> list[Word]:
+        return [self.row.words[i] for i in self.row.word_range(self.start, self.end)]
+
+    @property
+    def legibility(self) -> float:
+        return min((word.confidence for word in self.words), default=1.0)
+
+    @property
+    def depth(self) -> float:
+        """How far down its page, from 0 to 1."""
+        return self.box[1] / max(self.row.page.height, 1.0)
+
+    @property
+    def cell(self) -> "Span":
+        return next((c for c in self.row.cells if c.end > self.start), self.row.cells[-1])
+
+    def part(self, start: int, end: int | None = None) -> "Span":
+        return Span(self.row, self.start + start, self.end if end is None else self.start + end)
+
+    def stripped(self, leading: str = " ", trailing: str = " ") -> "Span":
+        text = self.text
+        start = len(text) - len(text.lstrip(leading))
+        return self.part(start, max(start, len(text.rstrip(trailing))))
+
+    def before(self) -> "Span":
+        """What its cell says before it."""
+        return Span(self.row, min(self.cell.start, self.start), self.start)
+
+    def after(self) -> "Span":
+        end = next((c.end for c in self.row.cells if c.end >= self.end), self.end)
+        return Span(self.row, self.end, end)
+
+
+def rows_of(pages: Sequence[Page]) -> list[Row]:
+    """The rows of all pages in order; `next` and `previous` stay within a page."""
+    rows: list[Row] = []
+    for page in pages:
+        for line in group_lines(page.words):
+            row = Row(line, page, len(rows))
+            if rows and rows[-1].page is page:
+                row.previous, rows[-1].next = rows[-1], row
+            rows.append(row)
+    return rows
+
+
+def source_of(spans: Sequence[Span]) -> Source:
+    """Where the spans are; of those on several pages, the part on the first."""
+    page = spans[0].row.page
+    shown = [span for span in spans if span.row.page is page]
+    left, top, right, bottom = (round(edge, 1) for edge in enclose(span.box for span in shown))
+    text = " ".join(span.text for span in shown)
+    return Source(page=page.number, text=text, bbox=(left, top, right, bottom))
+
+
+def overlap(a: Box, b: Box) -> float:
+    """The width that two boxes share; negative for the gap between them."""
+    return min(a[2], b[2]) - max(a[0], b[0])
+
+
+def aligned(a: Span, b: Span) -> bool:
+    """Flush left, flush right or centred."""
+    slack = ALIGNED_WITHIN * min(a.height, b.height)
+    left, right = a.box[0] - b.box[0], a.box[2] - b.box[2]
+    return abs(left) <= slack or abs(right) <= slack or abs(left + right) / 2 <= slack
+
+
+def level_with(span: Span) -> Iterator[Span]:
+    """Cells at the span's height, also those typed a little above or below the line."""
+    yield from span.row.cells
+    _, top, _, bottom = span.box
+    for row in (*span.row.preceding(2), *span.row.following(2)):
+        if row.box[1] < bottom and row.box[3] > top:
+            for cell in row.cells:
+                shared = min(bottom, cell.box[3]) - max(top, cell.box[1])
+                if shared > LEVEL_OVERLAP * min(span.height, cell.height) and overlap(span.box, cell.box) < span.height:
+                    yield cell
+
+
+def right_of(span: Span) -> Span | None:
+    """The nearest cell to the right that says something."""
+    edge = span.box[2] - span.height
+    cells = [c for c in level_with(span) if c.box[0] > max(edge, span.box[0]) and _says_something(c)]
+    return min(cells, key=lambda cell: cell.box[0], default=None)
+
+
+def left_of(span: Span) -> Span | None:
+    edge = span.box[0] + span.height
+    cells = [c for c in level_with(span) if c.box[2] < min(edge, span.box[2]) and _says_something(c)]
+    return max(cells, key=lambda cell: cell.box[2], default=None)
+
+
+def below(span: Span, reach: float = 2.0) -> Span | None:
+    """The nearest cell underneath, at most `reach` text heights away."""
+    return _stacked(span, span.row.following(), reach)
+
+
+def above(span: Span, reach: float = 2.0) -> Span | None:
+    return _stacked(span, span.row.preceding(), reach)
+
+
+def gap(a: Box, b: Box) -> float:
+    """The vertical space between two boxes."""
+    return max(a[1], b[1]) - min(a[3], b[3])
+
+
+def _stacked(span: Span, rows: Iterator[Row], reach: float) -> Span | None:
+    box, limit = span.box, reach * span.height
+    for row in rows:
+        if gap(box, row.box) > limit:
+            break
+        cells = [c for c in row.cells if overlap(box, c.box) > 0 and gap(box, c.box) <= limit]
+        if cells:
+            return max(cells, key=lambda cell: overlap(box, cell.box))
+    return None
+
+
+def _says_something(cell: Span) -> bool:
+    return any(letter.isalnum() or letter in "€$£" for letter in cell.text)

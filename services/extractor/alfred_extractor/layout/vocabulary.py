@@ -1,0 +1,150 @@
+"""The printed words that the reader knows, loaded from the files in `words/`."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+TOKEN = re.compile(r"[a-z]+|\d+|#")
+CACHED_TEXTS = 8192
+_PART = re.compile(r"<(\w+)>")
+_NOT_PATTERN = re.compile(r"[^a-z\d#{|}]")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
+_LOOKALIKES = {"°": "o", "º": "o", "ß": "s", "№": "#", "’": "'", "−": "-", "–": "-", "：": ":"}
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        plain = _LOOKALIKES.get(letter) or unicodedata.normalize("NFD", letter.lower())[0]
+        self[code] = plain
+        return plain
+
+
+_FOLDING = _Folding()
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, letter for letter, so that offsets hold in both."""
+    return text.lower() if text.isascii() else text.translate(_FOLDING)
+
+
+def squash(text: str) -> str:
+    return "".join(TOKEN.findall(fold(text)))
+
+
+@dataclass(slots=True, eq=False)
+class _Step:
+    """One letter of a pattern and what may follow it; a pattern's end has only a role."""
+
+    letter: str
+    following: list["_Step"]
+    role: str = ""
+
+
+class Lexicon:
+    """Labels by their letters alone, since OCR and typists disagree about spaces and dots.
+
+    The patterns stand for over 100,000 spellings, so they are walked as a graph, not expanded.
+    """
+
+    def __init__(self, labels: Mapping[str, Iterable[str]]) -> None:
+        self._first: dict[str, list[_Step]] = {}
+        for role, patterns in labels.items():
+            end = [_Step("", [], role)]
+            for pattern in patterns:
+                for spelling in {fold(pattern), fold(pattern.translate(_UMLAUTS))}:
+                    letters = reversed(_NOT_PATTERN.sub("", spelling))
+                    for step in _steps(letters, end):
+                        self._first.setdefault(step.letter, []).append(step)
+        self._after = lru_cache(maxsize=CACHED_TEXTS)(self._walk)
+
+    def _walk(self, key: str) -> tuple[list[_Step], tuple[str, ...]]:
+        """What may follow these letters, and the roles of the labels that they spell."""
+        steps = self._first.get(key[0], [])
+        for letter in key:
+            steps = [after for step in steps if step.letter == letter for after in step.following]
+            if not steps:
+                break
+        return steps, tuple(dict.fromkeys(step.role for step in steps if step.role))
+
+    def find(self, folded: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+        """Start, end and roles of the longest labels, from left to right."""
+        tokens = list(TOKEN.finditer(folded))
+        first = 0
+        while first < len(tokens):
+            key, best = "", None
+            for last in range(first, len(tokens)):
+                key += tokens[last][0]
+                if key[0] not in self._first:
+                    break
+                steps, roles = self._after(key)
+                if not steps:
+                    break
+                if roles:
+                    best = last, roles
+            if best:
+                yield tokens[first].start(), tokens[best[0]].end(), best[1]
+                first = best[0]
+            first += 1
+
+
+def _steps(backwards: Iterator[str], following: list[_Step]) -> list[_Step]:
+    """The first steps of a pattern, which is read from its end up to the brace that opens it."""
+    choices: list[_Step] = []
+    steps = following
+    for letter in backwards:
+        if letter == "{":
+            break
+        if letter == "|":
+            choices += steps
+            steps = following
+        else:
+            steps = _steps(backwards, steps) if letter == "}" else [_Step(letter, steps)]
+    return list(dict.fromkeys([*choices, *steps]))
+
+
+class Cues:
+    """Named patterns; `of` gives the names that fit a folded text, in the order of the file."""
+
+    def __init__(self, patterns: Mapping[str, list[str]]) -> None:
+        self._sources = patterns
+        self._compiled: dict[str, re.Pattern[str]] = {}
+        self.of = lru_cache(maxsize=CACHED_TEXTS)(self.matching)
+
+    def __getitem__(self, name: str) -> re.Pattern[str]:
+        if name not in self._compiled:
+            self._compiled[name] = re.compile("|".join(self._sources[name]), re.MULTILINE)
+        return self._compiled[name]
+
+    def matching(self, folded: str) -> tuple[str, ...]:
+        return tuple(name for name in self._sources if self[name].search(folded))
+
+
+@cache
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "words" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def cues(group: str) -> Cues:
+    return Cues(_load("cues.toml")[group])
+
+
+def says(cue: str, folded: str) -> bool:
+    return cues("text")[cue].search(folded) is not None
+
+
+@cache
+def lexicon() -> Lexicon:
+    data = _load("labels.toml")
+    return Lexicon(
+        {
+            role: [_PART.sub(lambda part: data["parts"][part[1]], p) for p in patterns]
+            for role, patterns in data["labels"].items()
+        }
+    )

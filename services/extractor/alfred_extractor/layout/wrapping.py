@@ -1,0 +1,93 @@
+"""Which item a line without figures belongs to, when cells wrap above or below their figures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from alfred_extractor.layout.columns import Column
+from alfred_extractor.layout.grid import GridRow
+from alfred_extractor.layout.spans import gap
+
+DISTINCT_GAP = 0.2
+"""A gap that is this many text heights wider than the others parts two items."""
+TIGHT_GAP = 0.45
+FAR_GAP = 2.2
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """One entry of a table: the line with its figures, and the lines around it."""
+
+    anchor: GridRow
+    above: list[GridRow] = field(default_factory=list)
+    below: list[GridRow] = field(default_factory=list)
+
+    @property
+    def lines(self) -> list[GridRow]:
+        return [*self.above, self.anchor, *self.below]
+
+
+def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | None) -> None:
+    """Give each block its own lines.
+
+    On entry, `opening` stands before the first block and `below` holds everything up to the next.
+    """
+    if not blocks:
+        return
+    first = blocks[0]
+    leading = _near(first.anchor, opening[::-1], TIGHT_GAP if _named(first, text) else FAR_GAP)
+    first.above = leading[::-1]
+    hanging = bool(first.above) and not _near(blocks[-1].anchor, blocks[-1].below, TIGHT_GAP)
+    for block, following in pairwise(blocks):
+        lines = block.below
+        if lines and block.anchor.row.page is not following.anchor.row.page:
+            keep = sum(line.row.page is block.anchor.row.page for line in lines)
+            reach = TIGHT_GAP if _named(following, text) else FAR_GAP
+            following.above = _near(following.anchor, lines[keep:][::-1], reach)[::-1]
+        elif lines:
+            keep = _cut(block, following, text, hanging)
+            following.above = lines[keep:]
+        else:
+            continue
+        block.below = lines[:keep]
+    for block in blocks:
+        block.below = _near(block.anchor, block.below, FAR_GAP)
+
+
+def _named(block: Block, text: Column | None) -> bool:
+    return any(letter.isalpha() for span in block.anchor.text(text) for letter in span.text)
+
+
+def _near(anchor: GridRow, lines: list[GridRow], reach: float) -> list[GridRow]:
+    """The lines that follow each other from the anchor on without a wider gap."""
+    for count, (last, line) in enumerate(pairwise([anchor, *lines])):
+        if line.row.page is not anchor.row.page or _gap(last, line) > reach:
+            return lines[:count]
+    return lines
+
+
+def _gap(a: GridRow, b: GridRow) -> float:
+    return gap(a.row.box, b.row.box) / max(min(a.row.height, b.row.height), 1.0)
+
+
+def _cut(block: Block, following: Block, text: Column | None, hanging: bool) -> int:
+    """How many of the lines between two blocks stay with the first."""
+    lines = block.below
+    gaps = [_gap(a, b) for a, b in pairwise([block.anchor, *lines, following.anchor])]
+    named = _named(following, text)
+    widest = max(range(len(gaps)), key=lambda index: (gaps[index], index))
+    others = max(gaps[:widest] + gaps[widest + 1 :])
+    if gaps[widest] - others > DISTINCT_GAP and (not named or gaps[-1] < TIGHT_GAP):
+        return widest
+    numbered = [i for i, line in enumerate(lines) if _has_position(line)]
+    if numbered and not _has_position(following.anchor) and any(map(_has_position, [block.anchor, *block.above])):
+        return numbered[-1]
+    if named:
+        return 0 if hanging and gaps[-1] < TIGHT_GAP else len(lines)
+    if hanging:
+        return 0
+    return min(len(block.above), len(lines) - 1) if block.above else len(lines)
+
+
+def _has_position(line: GridRow) -> bool:
+    return any(column.role == "position" for column in line.figures)

@@ -1,0 +1,60 @@
+"""The command that runs services."""
+
+from typing import Annotated
+
+import typer
+
+from alfred.options import run_async
+from alfred_shared.errors import UsageError
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...",
+            help="operator, extractor, mapper, reviewer, executor or gateway. By default all.",
+        ),
+    ] = None,
+) -> None:
+    """Run services until SIGTERM or Ctrl-C, then finish the work in hand."""
+    run_async(_serve(list(dict.fromkeys(names or ()))))
+
+
+async def _serve(names: list[str]) -> None:
+    import asyncio
+    import gc
+    import signal
+
+    from structlog import get_logger
+
+    from alfred.compose import PIPELINE, SERVICES, started, subscribed
+    from alfred_shared.health import serve_health
+    from alfred_shared.logs import configure_logging
+    from alfred_shared.settings import load_settings
+    from alfred_shared.tracing import configure_tracing
+
+    settings = load_settings()
+    if unknown := [name for name in names if name not in SERVICES]:
+        raise UsageError("usage", f"{unknown[0]!r} is not one of {', '.join(SERVICES)}.")
+    if names and not settings.kafka and not set(PIPELINE) <= set(names):
+        raise UsageError("usage", "Services in separate processes need ALFRED_KAFKA.")
+    configure_logging(settings)
+    configure_tracing(settings, names[0] if len(names) == 1 else "alfred")
+
+    stopping = asyncio.Event()
+    async with (
+        subscribed(settings, names or SERVICES) as context,
+        serve_health(context),
+        started(context),
+    ):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        # What start-up made lives as long as the process: spare the collector from walking it.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        get_logger().info("serving", services=names or SERVICES)
+        await stopping.wait()

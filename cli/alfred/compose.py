@@ -1,0 +1,44 @@
+"""Puts services together in one process."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import import_module
+
+from alfred_shared.context import Context, open_context
+from alfred_shared.errors import UsageError
+from alfred_shared.settings import Settings
+
+PIPELINE = ("extractor", "operator", "mapper", "reviewer", "executor")
+SERVICES = (*PIPELINE, "gateway")
+
+
+@asynccontextmanager
+async def subscribed(
+    settings: Settings, names: Iterable[str], *, serving: bool = True
+) -> AsyncIterator[Context]:
+    """The services are on the bus, which is not started yet."""
+    if settings.kafka and not settings.database_url:
+        raise UsageError("bad_setting", "ALFRED_KAFKA also needs ALFRED_DATABASE_URL.")
+    async with open_context(settings, serving=serving) as context, AsyncExitStack() as services:
+        for name in names:
+            serve = import_module(f"alfred_{name}.service").serve
+            for subscription in await services.enter_async_context(serve(context)):
+                context.bus.subscribe(subscription)
+        yield context
+
+
+@asynccontextmanager
+async def started(context: Context) -> AsyncIterator[None]:
+    await context.bus.start()
+    try:
+        yield
+    finally:
+        await context.bus.stop()
+
+
+@asynccontextmanager
+async def running(
+    settings: Settings, names: Iterable[str] = PIPELINE, *, serving: bool = True
+) -> AsyncIterator[Context]:
+    async with subscribed(settings, names, serving=serving) as context, started(context):
+        yield context

@@ -1,0 +1,128 @@
+"""What the operator does with a request, a reply and a decision."""
+
+import time
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter
+from sqlalchemy import bindparam, select
+from structlog import get_logger
+
+from alfred_operator.machine.advance import Decided, Requested
+from alfred_operator.machine.move import Move
+from alfred_operator.runner import Runner
+from alfred_operator.store import Stored
+from alfred_shared.access import TOPIC, Actor
+from alfred_shared.database import Database
+from alfred_shared.decisions import Decision, Resume, Start
+from alfred_shared.errors import Refused, Unauthorized, Unavailable
+from alfred_shared.messages.base import Message, Reply
+from alfred_shared.messages.public import DecisionStored, Result
+from alfred_shared.messages.replies import CommandFailed
+from alfred_shared.model import Error
+from alfred_shared.tables.desk import decisions
+from alfred_shared.tracing import current_traceparent
+
+INTERNAL = Error(code="internal_error", message="The operator failed. Its log has the place.")
+REUSED = Error(
+    code="request_id_reused",
+    message="This request_id belongs to a request with other content. Use a new one.",
+)
+
+_DECISION = select(decisions).where(decisions.c.id == bindparam("id"))
+
+
+class Handlers:
+    """Each publishes through the run's outbox, and returns once the broker has it."""
+
+    def __init__(self, database: Database, runner: Runner) -> None:
+        self._database = database
+        self._runner = runner
+        self._decision: TypeAdapter[Decision] = TypeAdapter(Decision)
+
+    async def begin(
+        self, request_id: str, correlation_id: str, start: Start, error: Error | None = None
+    ) -> Sequence[Message]:
+        """A second delivery starts nothing. If the run is at rest, its result is repeated."""
+        event = Requested(request_id, correlation_id, TOPIC, start, error, current_traceparent())
+        found = await self._runner.apply(request_id, event)
+        if not isinstance(found, Stored):
+            return ()
+        if found.run.content != event.content():
+            # Revision 0, so that it never stands for the run that owns the id.
+            refusal = Result(
+                request_id=request_id,
+                correlation_id=correlation_id,
+                status="rejected",
+                feedback=(error or REUSED).message,
+                error=error or REUSED,
+            )
+            return (refusal,)
+        if found.run.pending is None:
+            await self._runner.publish_again(found)
+        else:
+            await self._runner.publish_if_owed(found)
+        return ()
+
+    async def reply(self, reply: Reply) -> Sequence[Message]:
+        """A second delivery changes nothing."""
+        try:
+            found = await self._runner.apply(reply.request_id, reply)
+        except Unavailable:
+            raise
+        except Exception:
+            # End the run as if the command had failed, so that nobody waits for it for ever.
+            get_logger().exception("reply_not_applied")
+            ids = reply.model_dump(include={"request_id", "correlation_id", "command_id"})
+            found = await self._runner.apply(reply.request_id, CommandFailed(**ids, error=INTERNAL))
+        if isinstance(found, Stored):
+            await self._runner.publish_if_owed(found)
+        return ()
+
+    async def decision(self, pointer: DecisionStored) -> Sequence[Message]:
+        """Acts on the stored row, once. The message itself says nothing that counts."""
+        rows = await self._database.fetch(_DECISION, {"id": pointer.decision_id})
+        if not rows:
+            raise Unauthorized("unknown_decision", "No stored decision has this id.")
+        row = rows[0]
+        if row.handled_at is not None:
+            if stored := await self._runner.store.load(row.request_id):
+                await self._runner.publish_if_owed(stored)
+            return ()
+        actor = Actor.model_validate_json(row.actor)
+        decision = self._decision.validate_json(row.decision)
+        refusal: Error | None = None
+        try:
+            if await self._act(row.id, row.request_id, row.correlation_id, actor, decision):
+                return ()
+        except Refused as refused:
+            refusal = Error.of(refused)
+        except Unavailable:
+            raise
+        except Exception:
+            get_logger().exception("decision_not_applied")
+            refusal = INTERNAL
+        await self._runner.store.stamp(row.id, time.time(), refusal and refusal.model_dump_json())
+        return ()
+
+    async def _act(
+        self, decision_id: str, request_id: str, correlation: str, actor: Actor, decision: Decision
+    ) -> bool:
+        """Whether it moved the run, and so was stamped in that transaction."""
+        runner = self._runner
+        if isinstance(decision, Start):
+            event = Requested(request_id, correlation, actor, decision, None, current_traceparent())
+            found = await runner.apply(request_id, event, decision_id)
+            if isinstance(found, Stored):
+                if found.run.content != event.content():
+                    raise Refused(REUSED.code, REUSED.message)
+                await runner.publish_if_owed(found)
+            return isinstance(found, Move)
+        if isinstance(decision, Resume):
+            stored = await runner.store.load(request_id)
+            if stored and stored.run.pending:
+                await runner.publish_again(stored)
+                return False
+        found = await runner.apply(request_id, Decided(actor, decision), decision_id)
+        if found is None:
+            raise Refused("unknown_run", f"There is no run {request_id!r}.")
+        return True

@@ -1,0 +1,107 @@
+"""The transitions of a run."""
+
+from dataclasses import dataclass
+
+from alfred_operator.machine.chat import hand_back, next_in_chat, open_chat
+from alfred_operator.machine.decisions import Verdict, decide
+from alfred_operator.machine.move import Ending, Move, World
+from alfred_operator.machine.replies import absorb, is_awaited
+from alfred_operator.machine.state import Run, Step
+from alfred_operator.machine.step import proceed
+from alfred_shared.access import Actor
+from alfred_shared.decisions import Start
+from alfred_shared.messages.base import Reply
+from alfred_shared.model import Error, digest
+
+EXPIRED = Error(code="expired", message="Nobody decided in time, so the run expired.")
+
+
+@dataclass(frozen=True, slots=True)
+class Requested:
+    request_id: str
+    correlation_id: str
+    actor: Actor
+    start: Start
+    error: Error | None = None
+    """Why the request could not be taken in."""
+    traceparent: str | None = None
+
+    def content(self) -> str:
+        return digest([self.actor.name, self.start.model_dump(mode="json", exclude_defaults=True)])
+
+
+@dataclass(frozen=True, slots=True)
+class Decided:
+    actor: Actor
+    decision: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class TimePassed:
+    pass
+
+
+Event = Requested | Decided | TimePassed | Reply
+
+
+def advance(run: Run | None, event: Event, world: World) -> Move | None:
+    """The run's next state, or None if the event changes nothing. `run` is left as it is.
+
+    Raises `Refused` for a decision that cannot be accepted.
+    """
+    if isinstance(event, Requested):
+        return _begin(event, world) if run is None else None
+    if run is None or (isinstance(event, Reply) and not is_awaited(run, event)):
+        return None
+    step = run.step.model_copy() if run.step else None
+    move = Move(run.but(step=step, revision=run.revision + 1, lesson=None), world)
+    if run.expires_at is not None and run.expires_at <= world.now:
+        ending: Ending | None = Ending("rejected", EXPIRED)
+    elif isinstance(event, TimePassed):
+        return None
+    elif isinstance(event, Decided):
+        ending = decide(move, event.actor, event.decision)
+    else:
+        ending = absorb(move, event)
+    _go_on(move, ending)
+    return move
+
+
+def _begin(event: Requested, world: World) -> Move:
+    start = event.start
+    run = Run(
+        id=event.request_id,
+        correlation_id=event.correlation_id,
+        traceparent=event.traceparent,
+        created_at=world.now,
+        actor=event.actor,
+        start=start.but(history=()),
+        content=event.content(),
+        revision=1,
+    )
+    move = Move(run, world)
+    move.note("requested", by=event.actor.name)
+    if start.conversation and world.has_model and not event.error:
+        run.chat = open_chat(start)
+    else:
+        run.step = Step(operation=start.operation, args=start.args, pinned=bool(start.operation))
+    _go_on(move, Ending("failed", event.error) if event.error else None)
+    return move
+
+
+def _go_on(move: Move, ending: Ending | None) -> None:
+    """Go round until there is a command to issue, or the run comes to rest."""
+    run = move.run
+    while True:
+        following = ending or (proceed(move) if run.step else next_in_chat(move))
+        ending = None
+        if following is None:
+            continue
+        if not isinstance(following, Ending):
+            move.issue(following)
+            return
+        if run.step and following.status in ("failed", "rejected") and not run.step.wrote():
+            move.freed += run.step.claims
+        if not (run.chat and run.step and hand_back(move, following)):
+            move.stop(following)
+            return

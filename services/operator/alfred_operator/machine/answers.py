@@ -1,0 +1,145 @@
+"""Applies a person's answers and corrections to a step."""
+
+from alfred_operator.machine import places
+from alfred_operator.machine.lookups import sought
+from alfred_operator.machine.move import Move
+from alfred_operator.machine.plan import decisions_of
+from alfred_operator.machine.state import Found, Step
+from alfred_shared import pointers
+from alfred_shared.calls import Args, Candidate
+from alfred_shared.decisions import Answer
+from alfred_shared.errors import Refused
+from alfred_shared.fields import Source, WantedField, stated
+from alfred_shared.model import Json
+from alfred_shared.values import parse_date, parse_number, plain_decimal, to_decimal
+
+
+def apply_answers(move: Move, answer: Answer) -> None:
+    """Afterwards the step has no plan, and no approval."""
+    values = {"/" + pointer.removeprefix("/"): value for pointer, value in answer.values.items()}
+    if places.OPERATION in values:
+        _choose_operation(move, values.pop(places.OPERATION))
+    step = move.step
+    if values and (step.route is None or step.fields is None):
+        raise Refused("bad_pointer", f"Answer {places.OPERATION} first, and by itself.")
+    # Look-ups last, since a choice belongs to the value that its field has by then.
+    for pointer in sorted(values, key=lambda pointer: pointer.startswith(places.LOOKUP)):
+        _apply(move, pointer, values[pointer], answer.sources.get(pointer))
+    step.mapped = step.findings = step.plan_hash = step.released = None
+    step.approvals, step.corrected = (), True
+
+
+def _choose_operation(move: Move, name: Json) -> None:
+    if move.step.attempts or move.step.tool_call:
+        raise Refused("bad_pointer", "The operation can no longer change. Reject the run instead.")
+    if not name or not isinstance(name, str):
+        raise Refused("bad_value", "Give the id of an operation, or the name of a recipe.")
+    move.freed += move.step.claims
+    move.run.step = Step(operation=name, args=move.step.args)
+
+
+def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None:
+    head, *rest = pointers.split(pointer)
+    if f"/{head}" == places.FIELDS:
+        _correct_field(move, rest, value, source)
+    elif f"/{head}" == places.LOOKUP:
+        _choose_record(move, rest[0] if rest else "", value)
+    elif move.step.args is not None:
+        _correct_args(move.step, move.step.args, pointer, value)
+    elif value is not None and (field := _field_behind(move, pointer)):
+        # Correcting what was read also reaches the reviewer, the duplicate check and learning.
+        _correct_field(move, field, value, source)
+    else:
+        starts = (
+            places.prefix(move.route, c, part) for c in move.route.calls for part in c.schemas
+        )
+        if not any(dict(places.under(start, {pointer: value})) for start in starts):
+            raise Refused("bad_pointer", f"{move.route.name} has no place {pointer}.")
+        move.step.answers = {**move.step.answers, pointer: value}
+
+
+def _field_behind(move: Move, pointer: str) -> list[str] | None:
+    """The field that was read and put at `pointer` as it is."""
+    wanted = {field.name: field for field in move.route.wanted}
+    for decision in decisions_of(move.step):
+        if decision.pointer == pointer and decision.verbatim and decision.field:
+            tokens = pointers.split(decision.field)
+            read = (move.step.fields or {}).get(tokens[0])
+            if read and read.stage != "request" and tokens[0] in wanted:
+                return None if wanted[tokens[0]].choices else tokens
+    return None
+
+
+def _correct_field(move: Move, tokens: list[str], value: Json, source: Source | None) -> None:
+    fields = move.step.fields or {}
+    name, *cell = tokens or [""]
+    wanted = next((field for field in move.route.wanted if field.name == name), None)
+    if wanted is None:
+        raise Refused("bad_pointer", f"No field named {name!r} is read for {move.route.name}.")
+    if cell:
+        table = fields.get(name)
+        column = next((c for c in wanted.fields if [c.name] == cell[1:]), None)
+        if not (table and column and pointers.find(table.value, f"/{cell[0]}") is not None):
+            raise Refused("bad_pointer", f"{name} has no cell {pointers.join(cell)}.")
+        rows = pointers.replaced(table.value, pointers.join(cell), _canonical(column, value))
+        corrected = stated(rows, "person", table.source)
+    else:
+        corrected = stated(_canonical(wanted, value), "person", source)
+    move.step.fields = {**fields, name: corrected}
+
+
+def _canonical(wanted: WantedField, value: Json) -> Json:
+    """What was typed, in the form of a field. No locale decides: a person can simply be asked."""
+    if value is None or value == "":
+        return None
+    if wanted.type == "table":
+        if not (isinstance(value, list) and all(isinstance(row, dict) for row in value)):
+            raise Refused("bad_value", f"{wanted.name} takes a list of rows.")
+        return [{c.name: _canonical(c, row.get(c.name)) for c in wanted.fields} for row in value]
+    if isinstance(value, dict | list):
+        raise Refused("bad_value", f"{wanted.name} takes one value.")
+    text = str(value).strip()
+    if wanted.type == "number":
+        exact = None if isinstance(value, str) else to_decimal(value)
+        number = parse_number(text)
+        if exact is None and number and not number.ambiguous:
+            exact = number.value
+        if exact is None:
+            hint = "Write it without grouping, and not with exactly three decimals: 1250 or 1.25."
+            raise Refused("bad_value", f"{text!r} is not one clear number. {hint}")
+        return plain_decimal(exact)
+    if wanted.type == "date":
+        day = parse_date(text)
+        if day is None or day.ambiguous:
+            raise Refused("bad_value", f"{text!r} is not one clear date. Write it as YYYY-MM-DD.")
+        return day.value.isoformat()
+    return text
+
+
+def _choose_record(move: Move, name: str, value: Json) -> None:
+    step, lookup = move.step, move.profile.lookups.get(name)
+    if lookup is None:
+        raise Refused("bad_pointer", f"The profile has no look-up named {name!r}.")
+    found = Found(value=sought(step, lookup), by_person=True)
+    if value == places.CREATE:
+        if not (lookup.create and found.value):
+            raise Refused("bad_value", f"A {name} cannot be created here.")
+        found = found.but(create=True)
+    elif isinstance(value, str | int) and value != "":
+        offered = step.lookups[name].candidates if name in step.lookups else ()
+        hit = next((c for c in offered if str(c.value) == str(value)), None)
+        found = found.but(hit=hit or Candidate(value=value, label=found.value))
+    else:
+        raise Refused("bad_value", f"Give the id of a {name}.")
+    step.lookups = {**step.lookups, name: found}
+
+
+def _correct_args(step: Step, args: Args, pointer: str, value: Json) -> None:
+    for part in places.PARTS:
+        for rest, _ in places.under(places.part_prefix(part), {pointer: value}):
+            try:
+                step.args = args.but(**{part: pointers.replaced(getattr(args, part), rest, value)})
+            except KeyError:
+                break
+            return
+    raise Refused("bad_pointer", f"The arguments have no place {pointer}.")

@@ -1,0 +1,104 @@
+"""Who lets a plan be sent: people, or a rule that an administrator wrote. Never a model."""
+
+from decimal import Decimal
+
+from alfred_operator.machine import places
+from alfred_operator.machine.facts import amount_of, currency_of
+from alfred_operator.machine.lookups import sought
+from alfred_operator.machine.move import Ending, Move
+from alfred_operator.machine.plan import decisions_of
+from alfred_operator.machine.targets import lookups_needed
+from alfred_shared import pointers
+from alfred_shared.mapping import Question
+from alfred_shared.profiles import ApprovalRule
+
+MAX_DOUBTS = 20
+
+
+def approvers(move: Move) -> list[str]:
+    step = move.step
+    return list(dict.fromkeys(a.by for a in step.approvals if a.plan_hash == step.plan_hash))
+
+
+def authorize(move: Move, *, writes: bool) -> Ending | None:
+    """None if the plan may be sent. Otherwise what it waits for."""
+    step, run = move.step, move.run
+    people, doubts = approvers(move), doubts_of(move)
+    if not writes:
+        return Ending("needs_input", questions=doubts) if doubts and not people else None
+    needed = 2 if any(_wants_two(move, rule) for rule in _rules(move)) else 1
+    if len(people) >= needed:
+        return None
+    # --yes and rules were given before this plan existed. They do not cover a corrected one.
+    blanket = not (people or step.corrected or run.chat or run.start.conversation)
+    rule = next((r for r in _rules(move) if _covers(move, r)), None) if needed == 1 else None
+    if blanket and (run.start.yes or rule):
+        if doubts:
+            return Ending("needs_input", questions=doubts)
+        if not step.findings and needed == 1:
+            by = run.actor.name if run.start.yes or not rule else f"rule:{rule.name}"
+            move.note("approved", f"plan {step.plan_hash}" + " with --yes" * run.start.yes, by)
+            return None
+    if needed > 1:
+        move.note("approvals_needed", f"{len(people)} of {needed}")
+    return Ending("needs_approval", questions=doubts)
+
+
+def doubts_of(move: Move) -> tuple[Question, ...]:
+    """A question for each value in the plan that was not read for certain."""
+    fields = move.step.fields or {}
+    doubts: dict[str, Question] = {}
+
+    def doubt(pointer: str, value: object, field: str | None) -> None:
+        name = pointers.split(field)[0] if field else pointer
+        note = fields[name].note if name in fields else None
+        message = f"Is {name} right? It is uncertain" + (f": {note}" if note else ".")
+        question = Question(
+            pointer=pointer, reason="uncertain", message=message, value=value, field=field
+        )
+        doubts.setdefault(name, question)
+
+    for decision in decisions_of(move.step):
+        if decision.uncertain:
+            doubt(decision.pointer, decision.value, decision.field)
+    for name in lookups_needed(move):
+        lookup = move.profile.lookups[name]
+        read = fields.get(lookup.field)
+        if read and read.status == "uncertain" and not move.step.lookups[name].by_person:
+            field = pointers.join([lookup.field])
+            doubt(places.FIELDS + field, sought(move.step, lookup), field)
+    return tuple(doubts.values())[:MAX_DOUBTS]
+
+
+def _rules(move: Move) -> list[ApprovalRule]:
+    return [rule for rule in move.profile.auto_approve if move.route.name in rule.operations]
+
+
+def _within(move: Move, rule: ApprovalRule, limit: Decimal) -> bool:
+    """False also where the amount or its currency is not known."""
+    amount = amount_of(move)
+    return amount is not None and amount <= limit and _in_currency(move, rule)
+
+
+def _in_currency(move: Move, rule: ApprovalRule) -> bool:
+    return rule.currency is None or rule.currency.upper() == currency_of(move.step)
+
+
+def _wants_two(move: Move, rule: ApprovalRule) -> bool:
+    limit = rule.second_approver_above
+    return limit is not None and not _within(move, rule, limit)
+
+
+def _covers(move: Move, rule: ApprovalRule) -> bool:
+    if rule.roles is not None and not move.run.actor.has(*rule.roles):
+        return False
+    if rule.max_amount is not None and not _within(move, rule, rule.max_amount):
+        return False
+    decisions, fields = decisions_of(move.step), move.step.fields or {}
+    if rule.sources is not None:
+        names = {pointers.split(d.field)[0] for d in decisions if d.field}
+        names.update(move.profile.lookups[name].field for name in lookups_needed(move))
+        stages = {fields[name].stage for name in names if name in fields} or {"request"}
+        if not stages.issubset(rule.sources):
+            return False
+    return _in_currency(move, rule) and all(d.confidence >= rule.min_confidence for d in decisions)

@@ -1,0 +1,90 @@
+"""Takes a person's decision into the run, or raises `Refused` with the reason."""
+
+from alfred_operator.machine.answers import apply_answers
+from alfred_operator.machine.approval import approvers
+from alfred_operator.machine.move import Ending, Move
+from alfred_operator.machine.replies import keep
+from alfred_operator.machine.state import Approval
+from alfred_shared.access import Actor, may_see, may_use
+from alfred_shared.calls import ApiReply
+from alfred_shared.decisions import Answer, Approve, Reject, Resume, Settle
+from alfred_shared.errors import Refused
+from alfred_shared.messages.public import WAITING
+from alfred_shared.model import Error
+
+Verdict = Approve | Reject | Answer | Settle | Resume
+
+
+def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
+    run = move.run
+    if not may_see(actor, run.actor.name):
+        raise Refused("forbidden", f"{actor.name} may not decide this run.")
+    if isinstance(decision, Settle):
+        _settle(move, actor, decision)
+        return None
+    if run.status not in WAITING:
+        raise Refused("not_waiting", f"The run is not waiting: its status is {run.status}.")
+    match decision:
+        case Approve():
+            _approve(move, actor, decision)
+        case Reject():
+            return _reject(move, actor, decision)
+        case Answer():
+            _forget_failure(move)
+            apply_answers(move, decision)
+            move.note("answered", ", ".join(decision.values), actor.name)
+        case Resume():
+            if not run.resumable:
+                raise Refused("not_resumable", "No call of this run has failed.")
+            _check_role(move, actor)
+            _forget_failure(move)
+            move.note("resumed", by=actor.name)
+    return None
+
+
+def _approve(move: Move, actor: Actor, decision: Approve) -> None:
+    step = move.step
+    if step.plan_hash is None or move.run.resumable:
+        raise Refused("not_waiting", "The run has open questions, and no plan to approve yet.")
+    if decision.plan_hash != step.plan_hash:
+        raise Refused("plan_changed", "The plan is not the one that you saw. Look at it again.")
+    _check_role(move, actor)
+    if actor.name in approvers(move):
+        raise Refused("second_approver_needed", "You have approved. Another person must too.")
+    step.approvals = (*step.approvals, Approval(by=actor.name, plan_hash=step.plan_hash))
+    move.note("approved", f"plan {step.plan_hash}", actor.name)
+
+
+def _reject(move: Move, actor: Actor, decision: Reject) -> Ending:
+    if decision.plan_hash not in (None, move.step.plan_hash):
+        raise Refused("plan_changed", "The plan is not the one that you saw. Look at it again.")
+    move.note("declined", decision.reason, actor.name)
+    message = f"Rejected by {actor.name}" + (f": {decision.reason}" if decision.reason else ".")
+    return Ending("rejected", Error(code="rejected", message=message))
+
+
+def _settle(move: Move, actor: Actor, decision: Settle) -> None:
+    doubtful = move.step.troubled() if move.run.status == "outcome_unknown" else None
+    if doubtful is None:
+        raise Refused("not_in_doubt", f"Nothing is in doubt: the status is {move.run.status}.")
+    _check_role(move, actor)
+    if decision.written:
+        reply = None if decision.reply is None else ApiReply(status=200, body=decision.reply)
+        record = doubtful.record.but(status="succeeded", error=None, reply=reply)
+    else:
+        message = f"{actor.name} found that the write did not take place."
+        error = Error(code="not_written", message=message)
+        record = doubtful.record.but(status="failed", error=error)
+    keep(move, doubtful.but(record=record))
+    move.note("settled", f"{record.name} was {'not ' * (not decision.written)}written", actor.name)
+
+
+def _check_role(move: Move, actor: Actor) -> None:
+    if not may_use(actor, move.profile, move.route.name):
+        raise Refused("forbidden", f"{actor.name} has no role that may use {move.route.name}.")
+
+
+def _forget_failure(move: Move) -> None:
+    """A waiting run has no call in doubt, so what is dropped was certainly not written."""
+    attempts = move.step.attempts.items()
+    move.step.attempts = {n: a for n, a in attempts if a.record.status == "succeeded"}

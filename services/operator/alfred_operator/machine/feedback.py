@@ -1,0 +1,71 @@
+"""Says in a sentence or two where a run stands."""
+
+from collections.abc import Sequence
+
+from alfred_operator.machine.state import Run
+from alfred_shared.messages.public import CallRecord
+from alfred_shared.model import Json
+
+WITHOUT_MODEL = (
+    "No language model is configured, so I handle one call per message. With one I could chain "
+    "several calls, answer in my own words and follow up on earlier messages."
+)
+SHOWN_MEMBERS = 6
+SHOWN_CHARACTERS = 60
+
+
+def feedback(run: Run, calls: Sequence[CallRecord]) -> str:
+    if run.status == "running":
+        return ""
+    text = _sentence(run, calls)
+    plain_chat = run.start.conversation and not run.chat and run.status != "needs_approval"
+    return f"{text}\n\n{WITHOUT_MODEL}" if plain_chat else text
+
+
+def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:
+    written = ", ".join(c.name for c in calls if c.write and c.status == "succeeded")
+    planned = ", then ".join(f"{c.method} {c.path}" for c in calls if c.status == "planned")
+    if run.error and run.status == "outcome_unknown":
+        return (
+            f"{run.error.message} The write may have taken place, and will not be sent again. "
+            "Check in the API, then settle the run."
+        )
+    if run.error and run.resumable:
+        return f"{run.error.message} Resume the run, correct it, or reject the rest."
+    if run.error:
+        state = f"Already written: {written}." if written else "This run wrote nothing."
+        return f"{run.error.message} {state}"
+    match run.status:
+        case "planned":
+            return f"Would send {planned}. Nothing was written."
+        case "needs_approval":
+            findings = (run.step and run.step.findings) or ()
+            second = run.step and any(a.plan_hash == run.step.plan_hash for a in run.step.approvals)
+            waiting = f"Waiting for {'a second ' if second else ''}approval to send {planned}."
+            return " ".join([waiting, *(finding.message for finding in findings)])
+        case "needs_input":
+            return " ".join(question.message for question in run.questions[:3])
+    if run.chat:
+        return run.chat.turns[-1]
+    return " ".join(map(_outcome, calls))
+
+
+def _outcome(call: CallRecord) -> str:
+    if call.reply is None:
+        return f"{call.name} succeeded."
+    gist = _gist(call.reply.body)
+    return f"{call.name} succeeded ({call.reply.status})" + (f": {gist}." if gist else ".")
+
+
+def _gist(body: Json) -> str:
+    """A reply's ids and first few plain values, or how many records it lists."""
+    if isinstance(body, list):
+        return _gist(body[0]) if len(body) == 1 else f"{len(body)} records"
+    if not isinstance(body, dict):
+        return "" if body is None else " ".join(str(body).split())[: 3 * SHOWN_CHARACTERS]
+    plain = {k: v for k, v in body.items() if isinstance(v, str | int | float) and v != ""}
+    nested = [value for value in body.values() if isinstance(value, list | dict)]
+    keys = sorted(plain, key=lambda key: key.lower() != "id")[:SHOWN_MEMBERS]
+    if len(nested) == 1 and "id" not in body and len(plain) < SHOWN_MEMBERS:
+        return _gist(nested[0])
+    return ", ".join(f"{key} {str(plain[key])[:SHOWN_CHARACTERS]}" for key in keys)

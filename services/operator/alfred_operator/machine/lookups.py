@@ -1,0 +1,83 @@
+"""Ids that are on no document: asking the API for them, and a person where it is not clear."""
+
+from collections.abc import Sequence
+
+from alfred_operator.machine import places
+from alfred_operator.machine.move import Move
+from alfred_operator.machine.state import Found, Step
+from alfred_shared import pointers
+from alfred_shared.calls import ApiCall, Args, Candidate
+from alfred_shared.errors import Refused
+from alfred_shared.mapping import Question
+from alfred_shared.messages.commands import LookUp
+from alfred_shared.model import Json
+from alfred_shared.profiles import Lookup
+
+
+def creation_name(lookup: str) -> str:
+    return f"create {lookup}"
+
+
+def sought(step: Step, lookup: Lookup) -> str:
+    """The value to look for. Empty if it was not read."""
+    field = (step.fields or {}).get(lookup.field)
+    return "" if field is None or field.value is None else str(field.value)
+
+
+def helper_call(move: Move, operation: str, template: Args, value: str, *, write: bool) -> ApiCall:
+    def fill(node: Json) -> Json:
+        if isinstance(node, dict):
+            return {key: fill(member) for key, member in node.items()}
+        if isinstance(node, list):
+            return [fill(member) for member in node]
+        return node.replace("{value}", value) if isinstance(node, str) else node
+
+    helper = move.route.helpers.get(operation)
+    if helper is None:
+        raise Refused("profile_changed", "The profile's look-ups changed while this run waited.")
+    args = Args(**fill(template.model_dump()))
+    return ApiCall(api=move.route.api, endpoint=helper.endpoint, args=args, write=write)
+
+
+def look_up(move: Move, name: str, *, fresh: bool = False) -> LookUp:
+    lookup = move.profile.lookups[name]
+    value = sought(move.step, lookup)
+    call = helper_call(move, lookup.operation, lookup.args, value, write=False)
+    return LookUp(**move.ids(), call=call, name=name, lookup=lookup, value=value, fresh=fresh)
+
+
+def next_lookup(move: Move, names: Sequence[str]) -> str | None:
+    """The first that has not been tried with its field's present value."""
+    for name in names:
+        value = sought(move.step, move.profile.lookups[name])
+        found = move.step.lookups.get(name)
+        if value and (found is None or found.value != value):
+            return name
+    return None
+
+
+def open_lookups(move: Move, names: Sequence[str]) -> tuple[Question, ...]:
+    found = {name: move.step.lookups.get(name) or Found(value="") for name in names}
+    return tuple(
+        _question(name, move.profile.lookups[name], state)
+        for name, state in found.items()
+        if not (state.hit or state.create)
+    )
+
+
+def _question(name: str, lookup: Lookup, found: Found) -> Question:
+    field = pointers.join([lookup.field])
+    if not found.value:
+        message = f"{lookup.field} was not found, and the {name} is looked up by it."
+        return Question(
+            pointer=places.FIELDS + field, reason="missing", message=message, field=field
+        )
+    offer = [Candidate(value=places.CREATE, label=f"Create {found.value}")] if lookup.create else []
+    return Question(
+        pointer=places.LOOKUP + pointers.join([name]),
+        reason="choice",
+        message=f"Which {name} is {found.value!r}? The API has no one clear match.",
+        value=found.value,
+        candidates=(*found.candidates, *offer),
+        field=field,
+    )

@@ -1,0 +1,126 @@
+"""Takes a service's reply into the run."""
+
+from alfred_operator.machine.chat import give_up, hear_turn
+from alfred_operator.machine.move import Ending, Move
+from alfred_operator.machine.state import Attempt, Found, Run
+from alfred_operator.machine.step import failure, given_fields
+from alfred_shared.messages.base import Reply
+from alfred_shared.messages.commands import (
+    ExecuteCall,
+    ExtractFields,
+    LookUp,
+    MapFields,
+    PlanStep,
+    ReviewWrite,
+    TakeTurn,
+)
+from alfred_shared.messages.replies import (
+    CallFinished,
+    CommandFailed,
+    FieldsExtracted,
+    FieldsMapped,
+    LookedUp,
+    StepPlanned,
+    TurnTaken,
+    WriteReviewed,
+)
+
+_ANSWERS: dict[type, type[Reply]] = {
+    PlanStep: StepPlanned,
+    TakeTurn: TurnTaken,
+    ExtractFields: FieldsExtracted,
+    MapFields: FieldsMapped,
+    ReviewWrite: WriteReviewed,
+    ExecuteCall: CallFinished,
+    LookUp: LookedUp,
+}
+
+
+def is_awaited(run: Run, reply: Reply) -> bool:
+    """Whether it answers the pending command, or settles a write in doubt after all."""
+    if run.pending is not None and run.pending.command_id == reply.command_id:
+        return isinstance(reply, (_ANSWERS[type(run.pending)], CommandFailed))
+    doubtful = run.step.troubled() if run.step else None
+    return (
+        doubtful is not None
+        and doubtful.record.status == "outcome_unknown"
+        and doubtful.command_id == reply.command_id
+        and isinstance(reply, CallFinished)
+        and reply.outcome != "outcome_unknown"
+    )
+
+
+def absorb(move: Move, reply: Reply) -> Ending | None:
+    """Returns an ending where the reply leaves nothing to go on with."""
+    run = move.run
+    run.model_calls = (*run.model_calls, *reply.model_calls)
+    match reply:
+        case StepPlanned(route=None):
+            move.step.choices = reply.candidates
+        case StepPlanned(route=route) if route:
+            move.step.route = route
+            move.note("routed", f"{route.name} ({reply.chosen_by})")
+        case TurnTaken():
+            hear_turn(move, reply)
+        case FieldsExtracted():
+            move.step.fields = reply.fields | given_fields(move)
+            read = sum(field.value is not None for field in reply.fields.values())
+            move.note("extracted", f"{read} of {len(reply.fields)} fields")
+        case FieldsMapped():
+            move.step.mapped = reply.targets
+            move.note("mapped", f"{sum(len(m.decisions) for m in reply.targets.values())} values")
+        case WriteReviewed():
+            move.step.findings = reply.findings
+            move.note("reviewed", ", ".join(f.check for f in reply.findings) or "no findings")
+        case LookedUp():
+            _looked_up(move, reply)
+        case CallFinished():
+            _finished(move, reply)
+        case CommandFailed():
+            return _failed(move, reply)
+    return None
+
+
+def keep(move: Move, attempt: Attempt) -> None:
+    move.step.attempts = {**move.step.attempts, attempt.record.name: attempt}
+
+
+def _looked_up(move: Move, reply: LookedUp) -> None:
+    asked, step = move.run.pending, move.step
+    assert isinstance(asked, LookUp)
+    move.note("looked_up", f"{asked.name}: {reply.hit.value if reply.hit else 'no clear match'}")
+    if (doubtful := step.troubled()) is None:
+        found = Found(value=asked.value, hit=reply.hit, candidates=reply.candidates)
+        step.lookups = {**step.lookups, asked.name: found}
+    elif reply.hit:
+        record = doubtful.record.but(status="succeeded", error=None, reply=None)
+        keep(move, doubtful.but(record=record, checked=True, proof=reply.hit.value))
+        move.note("settled", f"{record.name} was written", f"lookup:{asked.name}")
+    else:
+        # Finding nothing proves nothing: the API may still be working on the write.
+        keep(move, doubtful.but(checked=True))
+
+
+def _finished(move: Move, reply: CallFinished) -> None:
+    attempt = next(a for a in move.step.attempts.values() if a.command_id == reply.command_id)
+    record = attempt.record.but(
+        status=reply.outcome, reply=reply.reply, error=reply.error, seconds=reply.seconds
+    )
+    keep(move, attempt.but(record=record))
+    status = f" ({reply.reply.status})" if reply.reply else ""
+    move.note("called", f"{record.method} {record.path}: {reply.outcome}{status}")
+
+
+def _failed(move: Move, reply: CommandFailed) -> Ending | None:
+    pending = move.run.pending
+    if isinstance(pending, TakeTurn):
+        return give_up(move, reply.error)
+    if isinstance(pending, ExecuteCall):
+        # The executor broke down at some point, which may lie after the send.
+        outcome = "outcome_unknown" if pending.call.write else "failed"
+        _finished(move, CallFinished(**pending.ids(), outcome=outcome, error=reply.error))
+    elif doubtful := move.step.troubled():
+        keep(move, doubtful.but(checked=True))
+    else:
+        return failure(move, reply.error)
+    return None

@@ -1,0 +1,70 @@
+"""A run as others see it."""
+
+from alfred_operator.machine.feedback import feedback
+from alfred_operator.machine.move import Move
+from alfred_operator.machine.plan import planned_calls, record_of
+from alfred_operator.machine.state import Run, Step
+from alfred_shared.errors import Refused
+from alfred_shared.messages.public import CallRecord, Result
+
+TITLE_CHARACTERS = 200
+
+
+def records_of(move: Move) -> list[CallRecord]:
+    """The step's calls: those released as they were sent, the others as planned."""
+    step, chat = move.step, move.run.chat
+    records = {name: attempt.record for name, attempt in step.attempts.items()}
+    try:
+        for planned in planned_calls(move) if step.mapped is not None else ():
+            if planned.name not in records:
+                records[planned.name] = record_of(step, planned)
+    except (Refused, KeyError):
+        pass  # The profile changed under the plan. What was sent is still reported.
+    shown = list(records.values())
+    if move.run.status == "rejected":
+        shown = [r.but(error=move.run.error) if r.status == "planned" else r for r in shown]
+    return [record.but(turn=len(chat.turns) - 1) for record in shown] if chat else shown
+
+
+def result_of(move: Move) -> Result:
+    run = move.run
+    step = run.step or Step()
+    route = step.route
+    profile = move.world.profiles.get(route.api) if route else None
+    earlier = run.chat.records if run.chat else ()
+    calls = (*earlier, *(records_of(move) if run.step else ()))
+    return Result(
+        request_id=run.id,
+        correlation_id=run.correlation_id,
+        status=run.status,
+        revision=run.revision,
+        feedback=feedback(run, calls),
+        owner=run.actor.name,
+        intent=run.start.intent,
+        api=route.api if route else run.start.api,
+        operation=route.name if route else step.operation,
+        target=(profile and profile.base_url) or (route and route.base_url) or None,
+        plan_hash=step.plan_hash,
+        calls=calls,
+        documents=run.start.documents,
+        fields=step.fields or {},
+        findings=step.findings or (),
+        questions=run.questions,
+        error=run.error,
+        duplicate_of=run.duplicate_of,
+        resumable=run.resumable,
+        turns=run.chat.turns if run.chat else (),
+        audit=run.audit,
+        model_calls=run.model_calls,
+    )
+
+
+def title_of(run: Run) -> str:
+    """A line by which to know the run in a list."""
+    fields = (run.step and run.step.fields) or {}
+    names = ("seller_name", "invoice_number", "total_amount", "currency")
+    read = [str(fields[name].value) for name in names if name in fields and fields[name].value]
+    asked = [run.start.intent or run.start.operation or ""]
+    parts = read or asked
+    title = " · ".join(filter(None, [*parts, *(d.name for d in run.start.documents[:1])]))
+    return " ".join(title.replace("\0", "").split())[:TITLE_CHARACTERS]

@@ -1,0 +1,127 @@
+"""What is stored of a run.
+
+`Run` and `Step` can be assigned to, because a transition works on its own shallow copy of them.
+Their members are replaced, never changed in place.
+"""
+
+from pydantic import ConfigDict
+
+from alfred_shared.access import Actor
+from alfred_shared.calls import Args, Candidate
+from alfred_shared.decisions import Start
+from alfred_shared.fields import Field
+from alfred_shared.mapping import Finding, Mapped, Question
+from alfred_shared.messages.base import ModelCall
+from alfred_shared.messages.commands import AnyCommand, LearnLayout
+from alfred_shared.messages.public import AuditEntry, CallRecord, Status
+from alfred_shared.messages.replies import ToolCall
+from alfred_shared.model import Error, Json, Model
+from alfred_shared.routes import Route
+
+
+class Found(Model):
+    """Where a look-up stands for `value`."""
+
+    value: str
+    hit: Candidate | None = None
+    candidates: tuple[Candidate, ...] = ()
+    create: bool = False
+    by_person: bool = False
+
+
+class Attempt(Model):
+    """A call that was released. Its record says `planned` until the executor reports."""
+
+    command_id: str
+    record: CallRecord
+    checked: bool = False
+    """The profile's `confirm` look-up has been tried."""
+    proof: Json = None
+    """The id that this look-up found."""
+
+
+class Approval(Model):
+    by: str
+    plan_hash: str
+
+
+class Step(Model):
+    """One route from choice to outcome. A member that is None has not been worked out yet."""
+
+    model_config = ConfigDict(frozen=False)
+
+    operation: str | None = None
+    args: Args | None = None
+    tool_call: ToolCall | None = None
+    choices: tuple[Candidate, ...] | None = None
+    route: Route | None = None
+    pinned: bool = False
+    fields: dict[str, Field] | None = None
+    lookups: dict[str, Found] = {}
+    answers: dict[str, Json] = {}
+    corrected: bool = False
+    mapped: dict[str, Mapped] | None = None
+    findings: tuple[Finding, ...] | None = None
+    plan_hash: str | None = None
+    approvals: tuple[Approval, ...] = ()
+    released: str | None = None
+    """The hash of the plan whose calls may be sent."""
+    claims: tuple[str, ...] = ()
+    attempts: dict[str, Attempt] = {}
+
+    def wrote(self) -> list[CallRecord]:
+        records = (attempt.record for attempt in self.attempts.values())
+        return [record for record in records if record.write and record.status == "succeeded"]
+
+    def troubled(self) -> Attempt | None:
+        """The call that failed or is in doubt. There is at most one: nothing follows it."""
+        troubles = ("failed", "outcome_unknown")
+        return next((a for a in self.attempts.values() if a.record.status in troubles), None)
+
+
+class Chat(Model):
+    transcript: str = ""
+    unsent: tuple[dict[str, Json], ...] = ()
+    """Messages for the model's next turn."""
+    turns: tuple[str, ...] = ()
+    proposed: tuple[ToolCall, ...] = ()
+    records: tuple[CallRecord, ...] = ()
+    """The calls of the steps that are over."""
+
+
+class Run(Model):
+    model_config = ConfigDict(frozen=False)
+
+    state_version: int = 1
+    id: str
+    correlation_id: str
+    traceparent: str | None = None
+    created_at: float
+    actor: Actor
+    start: Start
+    content: str
+    """Digest of `start`, which tells a repeat of the request from a reuse of its id."""
+
+    revision: int = 0
+    status: Status = "running"
+    step: Step | None = None
+    chat: Chat | None = None
+
+    issued: int = 0
+    pending: AnyCommand | None = None
+    lesson: LearnLayout | None = None
+    """Published with this revision's command."""
+
+    questions: tuple[Question, ...] = ()
+    error: Error | None = None
+    duplicate_of: str | None = None
+    expires_at: float | None = None
+    asked: bool = False
+    """It stopped for a person at least once."""
+    audit: tuple[AuditEntry, ...] = ()
+    model_calls: tuple[ModelCall, ...] = ()
+
+    @property
+    def resumable(self) -> bool:
+        """A recipe is half written, and waits to go on."""
+        return self.status == "needs_input" and self.error is not None

@@ -1,0 +1,223 @@
+"""A step: plan, extract, look up, map, review, approve, execute.
+
+`proceed` does the first of these that the step still lacks. A correction therefore only has to
+forget what follows from the corrected value.
+"""
+
+from alfred_operator.machine import places
+from alfred_operator.machine.approval import authorize
+from alfred_operator.machine.facts import claims_of, facts_of
+from alfred_operator.machine.lessons import layout_lesson, memories_of
+from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups, sought
+from alfred_operator.machine.move import Ending, Move
+from alfred_operator.machine.plan import (
+    Planned,
+    decisions_of,
+    plan_hash,
+    planned_calls,
+    record_of,
+    target_of,
+    with_replies,
+)
+from alfred_operator.machine.state import Attempt
+from alfred_operator.machine.targets import documents_of, lookups_needed, targets
+from alfred_shared.access import may_use
+from alfred_shared.errors import Refused
+from alfred_shared.fields import Field, stated
+from alfred_shared.mapping import Question
+from alfred_shared.messages.commands import (
+    AnyCommand,
+    ExecuteCall,
+    ExtractFields,
+    MapFields,
+    PlanStep,
+    ReviewWrite,
+)
+from alfred_shared.model import Error
+
+Next = AnyCommand | Ending
+
+
+def proceed(move: Move) -> Next:
+    try:
+        return _route(move) or _read(move) or _look_up(move) or _map(move) or _act(move)
+    except Refused as refusal:
+        return failure(move, Error.of(refusal))
+
+
+def failure(move: Move, error: Error) -> Ending:
+    """`failed` promises that nothing was written, so a half-written recipe waits for a person."""
+    if written := move.step.wrote():
+        names = ", ".join(record.name for record in written)
+        message = f"Only part of the plan was written ({names}). {error.message}"
+        return Ending("needs_input", Error(code="partial_failure", message=message))
+    return Ending("failed", error)
+
+
+def given_fields(move: Move) -> dict[str, Field]:
+    return {name: stated(value, "request") for name, value in move.run.start.data.items()}
+
+
+def _route(move: Move) -> Next | None:
+    step, run = move.step, move.run
+    if step.route is not None:
+        return None
+    if step.choices is not None:
+        message = "Which operation is meant?" if step.choices else "No operation fits. Name one."
+        question = Question(
+            pointer=places.OPERATION, reason="choice", message=message, candidates=step.choices
+        )
+        return Ending("needs_input", questions=(question,))
+    return PlanStep(
+        **move.ids(),
+        actor=run.actor,
+        api=run.start.api,
+        operation=step.operation,
+        intent=run.start.intent,
+        has_documents=bool(documents_of(move)),
+    )
+
+
+def _read(move: Move) -> Next | None:
+    step, start = move.step, move.run.start
+    if step.fields is not None:
+        return None
+    documents = documents_of(move)
+    wanted = tuple(f for f in move.route.wanted if documents or f.name not in start.data)
+    if step.args is not None or not wanted or not (documents or start.intent):
+        step.fields = given_fields(move)
+        return None
+    text = "" if documents else start.intent
+    return ExtractFields(
+        **move.ids(), documents=documents, text=text, wanted=wanted, locale=move.profile.locale
+    )
+
+
+def _look_up(move: Move) -> Next | None:
+    names = lookups_needed(move)
+    if name := next_lookup(move, names):
+        move.step.mapped = None
+        move.base_url = target_of(move)
+        return look_up(move, name)
+    if questions := open_lookups(move, names):
+        move.step.mapped = None
+        return Ending("needs_input", questions=questions)
+    return None
+
+
+def _map(move: Move) -> Next | None:
+    step = move.step
+    if step.mapped is None:
+        step.findings = None
+        if wanted := targets(move):
+            return MapFields(
+                **move.ids(),
+                fields=step.fields or {},
+                targets=wanted,
+                locale=move.profile.locale,
+                purpose=_purpose(move),
+            )
+        step.mapped = {}
+    questions = tuple(
+        question.but(pointer=key + question.pointer)
+        for key, mapped in step.mapped.items()
+        for question in mapped.questions
+    )
+    if questions or not all(mapped.valid for mapped in step.mapped.values()):
+        return Ending("needs_input", questions=questions)
+    return None
+
+
+def _act(move: Move) -> Next:
+    step = move.step
+    if troubled := step.troubled():
+        return _after_trouble(move, troubled)
+    plan = planned_calls(move)
+    upcoming = next((planned for planned in plan if planned.name not in step.attempts), None)
+    if upcoming is None:
+        move.memories += memories_of(move)
+        return Ending("succeeded")
+    writes = any(planned.call.write for planned in plan)
+    if writes and (stop := _review(move, plan)):
+        return stop
+    # Worked out before every call, so that a change of target or tenant voids the approval.
+    step.plan_hash = plan_hash(move, plan)
+    if move.run.start.dry_run:
+        return Ending("planned")
+    if not may_use(move.run.actor, move.profile, move.route.name):
+        raise Refused("forbidden", f"{move.run.actor.name} may not use {move.route.name}.")
+    if step.released != step.plan_hash and (stop := _release(move, writes=writes)):
+        return stop
+    call = with_replies(move, upcoming)
+    command = ExecuteCall(**move.ids(), call=call)
+    record = record_of(step, upcoming, call.args)
+    step.attempts = {
+        **step.attempts,
+        upcoming.name: Attempt(command_id=command.command_id, record=record),
+    }
+    move.base_url = target_of(move)
+    return command
+
+
+def _review(move: Move, plan: list[Planned]) -> Next | None:
+    step = move.step
+    if step.findings is not None or not documents_of(move):
+        return None
+    decisions = decisions_of(step)
+    if not any(planned.call.files for planned in plan) and not any(
+        d.source in ("document", "derived", "person") for d in decisions
+    ):
+        message = (
+            f"Nothing in the document fits {move.route.name}. "
+            "Choose another operation, or give the values."
+        )
+        question = Question(pointer=places.OPERATION, reason="missing", message=message)
+        return Ending("needs_input", questions=(question,))
+    return ReviewWrite(
+        **move.ids(),
+        api=move.route.api,
+        purpose=_purpose(move),
+        fields=facts_of(step),
+        decisions=tuple(decisions),
+    )
+
+
+def _release(move: Move, *, writes: bool) -> Ending | None:
+    step, force = move.step, move.run.start.force
+    claims = tuple(key for key in claims_of(move) if key not in step.claims) if writes else ()
+    if claims and (holder := move.world.holder):
+        move.run.duplicate_of = holder
+        message = f"Run {holder} has already booked this document or this invoice."
+        error = Error(code="duplicate", message=message)
+        return failure(move, error) if step.wrote() else Ending("duplicate", error)
+    if waiting := authorize(move, writes=writes):
+        move.probes = () if force else claims
+        return waiting
+    step.released, step.claims = step.plan_hash, (*step.claims, *claims)
+    move.claims, move.forced = claims, force
+    if writes:
+        move.run.lesson = layout_lesson(move)
+        move.note("released", f"plan {step.plan_hash}" + ", forced" * force)
+    return None
+
+
+def _after_trouble(move: Move, attempt: Attempt) -> Next:
+    record = attempt.record
+    error = record.error or Error(code=record.status, message=f"{record.name} did not succeed.")
+    if record.status == "failed":
+        return failure(move, error)
+    # Whatever has become of the profile, a write in doubt must not be reported as failed.
+    profile = move.world.profiles.get(move.route.api)
+    confirm = profile.policy(record.operation_id).confirm if profile else None
+    if profile and confirm and not attempt.checked:
+        lookup = profile.lookups[confirm]
+        if sought(move.step, lookup) and lookup.operation in move.route.helpers:
+            move.base_url = target_of(move)
+            return look_up(move, confirm, fresh=True)
+    return Ending("outcome_unknown", error)
+
+
+def _purpose(move: Move) -> str:
+    endpoint = places.main_call(move.route).endpoint
+    names = dict.fromkeys([move.route.name, endpoint.operation_id])
+    return " ".join([*names, endpoint.method, endpoint.path, endpoint.summary])

@@ -1,0 +1,129 @@
+"""What the mapper is asked: each schema of the route, with what is already settled for it."""
+
+from alfred_operator.machine import places
+from alfred_operator.machine.lookups import creation_name
+from alfred_operator.machine.move import Move
+from alfred_shared import pointers
+from alfred_shared.calls import Args, Part
+from alfred_shared.errors import Refused
+from alfred_shared.fields import Document
+from alfred_shared.mapping import Pin, Target
+from alfred_shared.profiles import Profile, ValueRule
+from alfred_shared.routes import Route, RouteCall
+
+
+def rules_of(profile: Profile, route: Route, call: RouteCall) -> dict[str, ValueRule]:
+    """The operation's value rules, then the recipe's own for that call."""
+    rules = dict(profile.values.get(call.endpoint.operation_id, {}))
+    if recipe := profile.recipes.get(route.name):
+        for listed in recipe.calls:
+            if listed.name == call.name:
+                rules.update(listed.values)
+    return rules
+
+
+def lookups_needed(move: Move) -> list[str]:
+    """Those that a rule uses, at a place for which no person has given a value."""
+    if move.step.args is not None:
+        return []
+    route = move.route
+    names = (
+        rule.lookup
+        for call in route.calls
+        for pointer, rule in rules_of(move.profile, route, call).items()
+        if rule.lookup and places.prefix(route, call, "body") + pointer not in move.step.answers
+    )
+    return list(dict.fromkeys(names))
+
+
+def documents_of(move: Move) -> tuple[Document, ...]:
+    """The documents that this step reads: none where its arguments were given outright."""
+    return () if move.step.args is not None else move.run.start.documents
+
+
+def files_of(move: Move, call: RouteCall) -> dict[str, Document]:
+    documents = move.run.start.documents
+    if not documents:
+        return {}
+    rules = rules_of(move.profile, move.route, call)
+    spots = [pointer for pointer, rule in rules.items() if rule.document == "content"]
+    if not spots and call.file is not None:
+        omitted = call.file in rules and rules[call.file].omit
+        spots = [] if omitted else [call.file]
+    # Of a PDF and its XML, the PDF is the one that people want to find attached.
+    shown = next((d for d in documents if not d.media_type.endswith("xml")), documents[0])
+    return dict.fromkeys(spots, shown)
+
+
+def targets(move: Move) -> dict[str, Target]:
+    route, args = move.route, move.step.args
+    if args is not None:
+        return _given(route, args)
+    return {
+        places.prefix(route, call, part): _target(move, call, part)
+        for call in route.calls
+        for part in call.schemas
+    }
+
+
+def _given(route: Route, args: Args) -> dict[str, Target]:
+    if len(route.calls) > 1:
+        raise Refused("invalid_arguments", f"{route.name} is a recipe, and takes no arguments.")
+    call = route.calls[0]
+    for part in places.PARTS:
+        if part not in call.schemas and getattr(args, part) not in (None, {}):
+            taken = "a body" if part == "body" else f"{part} parameters"
+            raise Refused("invalid_arguments", f"{route.name} does not take {taken}.")
+    return {
+        places.part_prefix(part): Target(
+            schema_hash=schema, given=Pin(value=getattr(args, part), origin="request")
+        )
+        for part, schema in call.schemas.items()
+    }
+
+
+def _target(move: Move, call: RouteCall, part: Part) -> Target:
+    pins: dict[str, Pin] = {}
+    rules: dict[str, ValueRule] = {}
+    every = rules_of(move.profile, move.route, call)
+    answers = dict(places.under(places.prefix(move.route, call, part), move.step.answers))
+    for pointer, rule in places.under(places.part_prefix(part), every):
+        if pointer in answers or rule.document == "content":
+            continue
+        if pin := _pin(move, call, rule):
+            pins[pointer] = pin
+        else:
+            rules[pointer] = rule
+    for pointer, value in answers.items():
+        if value is None:
+            rules[pointer] = ValueRule(omit=True)
+        else:
+            pins[pointer] = Pin(value=value, origin="person")
+    return Target(
+        schema_hash=call.schemas[part],
+        pins=pins,
+        rules=rules,
+        required_only=part != "body" or call.file is not None,
+    )
+
+
+def _pin(move: Move, call: RouteCall, rule: ValueRule) -> Pin | None:
+    if rule.reply:
+        return _later(rule.reply)
+    if rule.lookup:
+        found = move.step.lookups[rule.lookup]
+        if found.hit:
+            return Pin(value=found.hit.value, origin="lookup")
+        creation = move.profile.lookups[rule.lookup].create
+        assert creation is not None
+        return _later(pointers.join([creation_name(rule.lookup)])[1:] + creation.id)
+    if rule.document == "name":
+        documents = [*files_of(move, call).values(), *move.run.start.documents]
+        if not documents:
+            raise Refused("document_needed", f"{move.route.name} needs a document.")
+        return Pin(value=documents[0].name, origin="request")
+    return None
+
+
+def _later(link: str) -> Pin:
+    return Pin(value=f"{{{{{link}}}}}", origin="reply", later=True)

@@ -1,0 +1,121 @@
+"""Applies events to stored runs: load, advance, save, publish."""
+
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import replace
+
+from alfred_operator.machine.advance import Event, Requested, advance
+from alfred_operator.machine.move import Move, World
+from alfred_operator.machine.result import result_of
+from alfred_operator.machine.state import Run
+from alfred_operator.outbox import Outbox, is_watched
+from alfred_operator.planning import Planner
+from alfred_operator.store import Outdated, Store, Stored, Taken
+from alfred_shared import metrics
+from alfred_shared.context import Context
+from alfred_shared.errors import AlfredError, Refused
+from alfred_shared.messages.base import Reply
+from alfred_shared.messages.commands import PlanStep
+from alfred_shared.messages.public import Result
+from alfred_shared.messages.replies import CommandFailed
+from alfred_shared.model import Error
+from alfred_shared.tracing import continue_trace
+
+CACHED_RUNS = 2000
+GRACE_SWEEPS = 6
+
+
+class Runner:
+    def __init__(self, context: Context, planner: Planner) -> None:
+        self._context = context
+        self._planner = planner
+        self.grace_seconds = GRACE_SWEEPS * context.settings.sweep_seconds
+        self.store = Store(context.database, self.grace_seconds)
+        self.outbox = Outbox(context.database, context.bus)
+        self._recent: OrderedDict[str, Run] = OrderedDict()
+
+    async def apply(
+        self, request_id: str, event: Event, decision_id: str | None = None
+    ) -> Move | Stored | None:
+        """The move that was stored and published. Without one, the run as it is, if it exists.
+
+        The first try presumes: that a request is new, or that a reply's run is as this replica
+        left it. Saving checks the revision, and nothing else is concluded from a presumption.
+        """
+        run = self._recent.pop(request_id, None)
+        if isinstance(event, Requested) or (run and isinstance(event, Reply)):
+            with suppress(Outdated):
+                presumed = None if isinstance(event, Requested) else run
+                if move := await self._try(presumed, event, decision_id):
+                    return move
+        while True:
+            stored = await self.store.load(request_id)
+            with suppress(Outdated):
+                return await self._try(stored and stored.run, event, decision_id) or stored
+
+    async def publish_again(self, stored: Stored) -> None:
+        result = Result.model_validate_json(stored.result) if stored.result else None
+        with continue_trace(stored.run.traceparent):
+            await self.outbox.publish(stored.run, result)
+
+    async def publish_if_owed(self, stored: Stored) -> None:
+        """A redelivery may mean a crash between the save and its publishing."""
+        if not (stored.published or self.outbox.has_published(stored.run)):
+            await self.publish_again(stored)
+
+    async def _try(self, run: Run | None, event: Event, decision_id: str | None) -> Move | None:
+        world = await self._world(event.start.api if isinstance(event, Requested) else None, run)
+        while (move := await self._advance(run, event, world)) is not None:
+            shown = move.run.pending is None or is_watched(move.run)
+            result = result_of(move) if shown else None
+            try:
+                await self.store.save(move, result, decision_id)
+            except Taken as taken:
+                world = replace(world, holder=taken.holder)
+                continue
+            self._note(run, move)
+            with continue_trace(move.run.traceparent):
+                await self.outbox.publish(move.run, result)
+            break
+        return move
+
+    async def _advance(self, run: Run | None, event: Event, world: World) -> Move | None:
+        move = advance(run, event, world)
+        command = move and move.run.pending
+        if move is None or not (isinstance(command, PlanStep) and command.operation):
+            return move
+        # A pinned operation's route is cached, so it is not worth a trip through the broker.
+        reply: Reply
+        try:
+            reply = await self._planner.plan(command)
+        except Refused as refusal:
+            reply = CommandFailed(**command.ids(), error=Error.of(refusal))
+        except AlfredError:
+            return move
+        return advance(move.run.but(revision=move.run.revision - 1), reply, world)
+
+    async def _world(self, api: str | None, run: Run | None) -> World:
+        settings, apis = self._context.settings, self._context.apis
+        if api := run.start.api if run else api:
+            with suppress(Refused):  # The run reports it, at the step that needs the profile.
+                await apis.profile(api)
+        return World(
+            now=time.time(),
+            profiles=apis.loaded,
+            has_model=self._planner.has_model,
+            wait_seconds=settings.wait_days * 86_400,
+            max_steps=settings.chat_max_steps,
+            max_tokens=settings.chat_max_tokens,
+        )
+
+    def _note(self, before: Run | None, move: Move) -> None:
+        run = move.run
+        if run.pending is not None:
+            self._recent[run.id] = run
+            if len(self._recent) > CACHED_RUNS:
+                self._recent.popitem(last=False)
+            return
+        metrics.RUNS.labels(run.status, "false" if run.asked else "true").inc()
+        if before is None or (before.pending and not before.asked):
+            metrics.RUN_SECONDS.observe(move.world.now - run.created_at)

@@ -1,0 +1,72 @@
+"""Wires the operator."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Annotated, Any
+
+from pydantic import Discriminator
+
+from alfred_operator.handlers import Handlers
+from alfred_operator.planning import Planner
+from alfred_operator.runner import Runner
+from alfred_shared.context import Context
+from alfred_shared.errors import Unavailable
+from alfred_shared.messages.base import Message, Topic
+from alfred_shared.messages.commands import PlanStep, TakeTurn
+from alfred_shared.messages.public import DecisionStored
+from alfred_shared.messages.replies import AnyReply
+from alfred_shared.periodic import every
+from alfred_shared.service import Subscription, decoder
+
+NAME = "operator"
+PURGE_SECONDS = 3600
+
+
+@asynccontextmanager
+async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
+    planner = Planner(context)
+    await planner.start()
+    runner = Runner(context, planner)
+    handlers = Handlers(context.database, runner)
+
+    async def plan(command: PlanStep | TakeTurn) -> Sequence[Message]:
+        """A second delivery is answered again, and the run takes the first answer."""
+        if isinstance(command, TakeTurn):
+            return (await planner.take_turn(command),)
+        return (await planner.plan(command),)
+
+    planning = Annotated[PlanStep | TakeTurn, Discriminator("type")]
+    subscriptions: list[Subscription[Any]] = [
+        Subscription(NAME, Topic.DECISIONS, decoder(DecisionStored), handlers.decision),
+        Subscription(NAME, Topic.REPLIES, decoder(AnyReply), handlers.reply),
+        Subscription(NAME, Topic.PLAN, decoder(planning), plan),
+    ]
+    async with AsyncExitStack() as chores:
+        if context.serving:
+            from alfred_operator import intake
+
+            subscriptions += intake.subscriptions(context, handlers.begin)
+            await _start_chores(chores, context, runner, handlers)
+        yield subscriptions
+    with suppress(Unavailable):  # The sweep then publishes these runs once more.
+        await runner.outbox.write_marks()
+
+
+async def _start_chores(
+    chores: AsyncExitStack, context: Context, runner: Runner, handlers: Handlers
+) -> None:
+    from alfred_operator.purge import purge
+    from alfred_operator.sweep import count_waiting, sweep
+
+    settings, database = context.settings, context.database
+
+    async def sweep_and_count() -> None:
+        await sweep(database, runner, handlers)
+        await count_waiting(database)
+
+    async def purge_old() -> None:
+        await purge(database, context.blobs, time.time() - settings.keep_days * 86_400)
+
+    await chores.enter_async_context(every(settings.sweep_seconds, sweep_and_count))
+    await chores.enter_async_context(every(PURGE_SECONDS, purge_old, first=60))

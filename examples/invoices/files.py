@@ -19,8 +19,10 @@ _MAX_SKEW_DEGREES = 1.5
 def zugferd_pdf(invoice: Invoice, *, xml: bytes | None = None) -> bytes:
     """The printed invoice with its CII attached as Factur-X does it, though not as PDF/A-3."""
     document = pymupdf.open(stream=text_pdf(invoice))
-    xref = document.embfile_add("factur-x.xml", xml or cii_xml(invoice))
-    document.xref_set_key(xref, "Params", "null")  # It holds the time of day.
+    document.embfile_add("factur-x.xml", xml or cii_xml(invoice))
+    for xref in range(1, document.xref_length()):
+        if "Params" in document.xref_get_keys(xref):
+            document.xref_set_key(xref, "Params", "null")  # It holds the time of day.
     return bytes(document.tobytes(deflate=True, no_new_id=True))
 
 

@@ -49,11 +49,11 @@ def _messages(wanted: Sequence[WantedField], evidence: Evidence) -> list[ChatMes
 
 
 def _schema(wanted: Sequence[WantedField]) -> Json:
-    """No property is required, so that one omission does not void the whole answer."""
     properties = {
         field.name: {"type": ["array", "null"], "items": _schema(field.fields)}
         if field.type == "table"
         else {"type": ["string", "null"]}
         for field in wanted
     }
-    return {"type": "object", "properties": properties}
+    closed = {"required": list(properties), "additionalProperties": False}
+    return {"type": "object", "properties": properties, **closed}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from alfred_extractor.embedded import embedded_xml
 from alfred_extractor.jobs import File, NeedsOcr
 from alfred_extractor.page import Page
 from alfred_extractor.plain_text import text_page
@@ -11,14 +12,12 @@ from alfred_extractor.sheet import Sheet
 from alfred_extractor.text_layer import pictures_on, read_text_layer
 from alfred_shared.errors import Refused
 from alfred_shared.formats import Part, parts_of
-from alfred_shared.pages import MAX_PAGES, PageView, PdfPage, damage_refused, pages_of
+from alfred_shared.pages import MAX_PAGES, PageView, PdfPage, pages_of
 
 if TYPE_CHECKING:
     from alfred_extractor.einvoice import EInvoice
 
 MAX_SCANNED_PAGES = 200
-MAX_EMBEDDED_FILES = 50
-_STANDARD_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
 
 
 @dataclass(slots=True)
@@ -120,7 +119,7 @@ def _add_pages(
 def _einvoices(
     part: Part, views: Sequence[PageView], document: int, *, alone: bool
 ) -> list["EInvoice"]:
-    embedded = _embedded_xml(views[0]) if views and isinstance(views[0], PdfPage) else []
+    embedded = embedded_xml(views[0]) if views and isinstance(views[0], PdfPage) else []
     if part.format != "xml" and not embedded:
         return []
     from alfred_extractor.einvoice import read_einvoice
@@ -137,14 +136,3 @@ def _einvoices(
         except Refused:
             continue  # The printed pages are still there to read.
     return [invoice for invoice in found if invoice]
-
-
-def _embedded_xml(view: PdfPage) -> list[bytes]:
-    """Beside a file with a standard name, others are enclosures, such as an earlier invoice."""
-    pdf = view.document
-    with damage_refused("PDF"):
-        count = min(pdf.embfile_count(), MAX_EMBEDDED_FILES)
-        names = {index: pdf.embfile_info(index)["filename"].lower() for index in range(count)}
-        standard = [index for index, name in names.items() if name in _STANDARD_NAMES]
-        chosen = standard or [index for index, name in names.items() if name.endswith(".xml")]
-        return [pdf.embfile_get(index) for index in chosen]

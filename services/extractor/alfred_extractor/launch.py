@@ -34,7 +34,7 @@ def _start() -> Launched:
     with theirs:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "alfred_extractor.worker"],
-            stdin=theirs,
+            stdin=theirs.fileno(),
             # The libraries' complaints quote the document.
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -85,4 +85,5 @@ def rows_add_up(table: WantedField, fields: Mapping[str, Field], concepts: Conce
 
 
 def _sum(table: Field, column: str) -> Decimal:
-    return sum((to_decimal(row.get(column)) or 0 for row in table.value or ()), Decimal(0))
+    cells = (to_decimal(row.get(column)) for row in table.value or () if isinstance(row, dict))
+    return sum(filter(None, cells), Decimal(0))

@@ -53,7 +53,7 @@ class _Worker:
 class Pool:
     def __init__(self, size: int, timeout: float, recall: RecallLayouts) -> None:
         self._slots = asyncio.Semaphore(size)
-        self._timeout = timeout
+        self.timeout = timeout
         self._recall = recall
         self._idle: list[_Worker] = []
         self._workers: set[_Worker] = set()
@@ -97,10 +97,10 @@ class Pool:
 
     async def _attempt(self, worker: _Worker, job: Read | Teach) -> Any:
         try:
-            said = await worker.exchange(job, self._timeout)
+            said = await worker.exchange(job, self.timeout)
             while isinstance(said, Recall | Alive):
                 answer = await self._recall(said.marks) if isinstance(said, Recall) else None
-                said = await worker.exchange(answer, self._timeout)
+                said = await worker.exchange(answer, self.timeout)
         except BaseException:
             self._workers.discard(worker)
             worker.stop()

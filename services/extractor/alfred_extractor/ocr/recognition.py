@@ -40,7 +40,7 @@ class Spelled:
 
 def read_strip(strip: Pixels) -> list[Spelled]:
     ink = _ink(strip)
-    inked = ink[len(ink) // 6 : len(ink) - len(ink) // 6].any(axis=0)
+    inked = ink[len(ink) // 6 : len(ink) - len(ink) // 6].sum(axis=0) > 0
     top, bottom, capital = _band(ink)
     words = _read(strip[top:bottom], inked, CAPITAL_PIXELS / capital, capital * _STRIP)
     if words and min(word.confidence for word in words) < RETRY_BELOW:

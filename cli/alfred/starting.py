@@ -2,9 +2,10 @@
 
 import asyncio
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import typer
 
@@ -14,6 +15,8 @@ from alfred.session import Session
 from alfred_shared.decisions import Answer, Approve, Decision, Reject, Start
 from alfred_shared.errors import AlfredError, Refused
 from alfred_shared.messages.public import WAITING, Result
+
+T = TypeVar("T")
 
 BATCH_WIDTH = 64
 
@@ -70,6 +73,12 @@ async def run_batch(session: Session, start: Start, files: Sequence[Path], *, as
         counts = (f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
         console().print(", ".join(counts), style="bold")
     return exit_code(statuses)
+
+
+def _with_progress(items: Sequence[T]) -> Iterable[T]:
+    from rich.progress import track
+
+    return track(items, "Running", console=console(), transient=True)
 
 
 def _not_started(error: AlfredError, *, as_json: bool, **record: str) -> None:

@@ -101,7 +101,7 @@ class Handlers:
         except Exception:
             get_logger().exception("decision_not_applied")
             refusal = INTERNAL
-        await self._runner.store.stamp(row.id, time.time(), refusal and refusal.model_dump_json())
+        await self._runner.store.stamp(row.id, time.time(), refusal)
         return ()
 
     async def _act(

@@ -51,8 +51,9 @@ class Runner:
                     return move
         while True:
             stored = await self.store.load(request_id)
+            run = stored.run if stored else None
             with suppress(Outdated):
-                return await self._try(stored and stored.run, event, decision_id) or stored
+                return await self._try(run, event, decision_id) or stored
 
     async def publish_again(self, stored: Stored) -> None:
         result = Result.model_validate_json(stored.result) if stored.result else None

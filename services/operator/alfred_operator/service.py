@@ -43,6 +43,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
         Subscription(NAME, Topic.PLAN, decoder(planning), plan),
     ]
     async with AsyncExitStack() as chores:
+        chores.push_async_callback(planner.aclose)
         if context.serving:
             from alfred_operator import intake
 

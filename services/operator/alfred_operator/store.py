@@ -16,6 +16,7 @@ from alfred_shared.database import Database
 from alfred_shared.errors import Unavailable
 from alfred_shared.messages.commands import Released
 from alfred_shared.messages.public import Result
+from alfred_shared.model import Error
 from alfred_shared.tables.desk import decisions
 from alfred_shared.tables.operator import claims, memories, releases, runs
 
@@ -118,11 +119,10 @@ class Store:
             self._writer = asyncio.create_task(self._write_queue())
         await saving.done
 
-    async def stamp(self, decision_id: str, now: float, refusal: str | None) -> None:
+    async def stamp(self, decision_id: str, now: float, refusal: Error | None) -> None:
         """Mark a decision as handled that changed no run."""
-        await self._database.execute(
-            _STAMP, {"decision_id": decision_id, "now": now, "why": refusal}
-        )
+        why = refusal.model_dump_json() if refusal else None
+        await self._database.execute(_STAMP, {"decision_id": decision_id, "now": now, "why": why})
 
     def _row(self, move: Move, result: Result | None) -> dict[str, Any]:
         run, now = move.run, move.world.now

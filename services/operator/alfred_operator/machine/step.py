@@ -39,6 +39,8 @@ Next = AnyCommand | Ending
 
 
 def proceed(move: Move) -> Next:
+    if troubled := move.step.troubled():
+        return _after_trouble(move, troubled)
     try:
         return _route(move) or _read(move) or _look_up(move) or _map(move) or _act(move)
     except Refused as refusal:
@@ -130,8 +132,6 @@ def _map(move: Move) -> Next | None:
 
 def _act(move: Move) -> Next:
     step = move.step
-    if troubled := step.troubled():
-        return _after_trouble(move, troubled)
     plan = planned_calls(move)
     upcoming = next((planned for planned in plan if planned.name not in step.attempts), None)
     if upcoming is None:

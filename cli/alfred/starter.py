@@ -108,7 +108,7 @@ def _lines(api: str, spec: str, url: str | None, catalog: Catalog) -> Iterator[s
     yield from _auth(api.upper().replace("-", "_"), catalog)
     yield ""
     yield "    # Until operations are listed, you may use all of them from the command line,"
-    yield "    # and none is offered over Kafka or in AgentDesk. `alfred operations` shows them all."
+    yield "    # and none is offered over Kafka or in AgentDesk. `alfred operations` lists them."
     yield "    # operations:"
     for summary in catalog.summaries[:MAX_LISTED]:
         about = _comment(summary.summary or f"{summary.method} {summary.path}")

@@ -24,6 +24,11 @@ _WORDS: dict[str, Json] = {
 }
 _NUMBER = re.compile(r"-?(?=\.?[0-9])(?:0|[1-9][0-9]{0,99})?(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _MERGE = "<<"
+_HINTS = {
+    b"\n\t": "indent with spaces, not tabs",
+    ":\N{NO-BREAK SPACE}".encode(): "a no-break space follows a colon",
+}
+"""Causes that an editor does not show."""
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -37,7 +42,7 @@ def parse_yaml(data: bytes, *, unique_keys: bool) -> Json:
         return _Builder(parser, unique_keys).document()
     except yaml.MarkedYAMLError as error:
         where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        hint = " (indent with spaces, not tabs)" if b"\n\t" in data else ""
+        hint = next((f" ({hint})" for sign, hint in _HINTS.items() if sign in data), "")
         raise YamlError(f"{where}{error.problem}{hint}") from error
     except yaml.reader.ReaderError as error:
         raise YamlError(f"byte {error.position}: {error.reason}; save it as UTF-8") from error

@@ -52,6 +52,13 @@ def test_no_value_is_lost_or_swapped_however_names_collide(path, query, body):
     assert args == Args(**{p: {n: f"{p}:{n}" for n in names} for p, names in parts.items()})
 
 
+def test_a_model_is_not_shown_what_only_a_reply_holds():
+    stored = obj(serial={**TEXT, "readOnly": True}, name=TEXT)
+    schemas = {"body": obj(serial={**TEXT, "readOnly": True}, rows={"items": stored})}
+    shown = Signature(schemas, body_optional=False, has_documents=False).schema["properties"]
+    assert shown == {"rows": {"items": obj(name=TEXT)}}
+
+
 def test_a_body_that_is_no_plain_object_is_one_argument():
     schemas = {"body": {"type": "array", "items": TEXT}, "query": obj(body=TEXT)}
     signature = Signature(schemas, body_optional=False, has_documents=False)

@@ -1,5 +1,17 @@
 """From an intent, a pinned operation or a model's tool call to a `Route`."""
 
-from alfred_operator.planning.planner import Planner
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from alfred_operator.planning.planner import Planner
 
 __all__ = ["Planner"]
+
+
+def __getattr__(name: str) -> object:
+    """The planner brings in the database's libraries, which routing alone need not wait for."""
+    if name != "Planner":
+        raise AttributeError(name)
+    from alfred_operator.planning.planner import Planner
+
+    return Planner

@@ -34,6 +34,7 @@ class Signature:
         self._takes_documents = has_documents and "body" in schemas
         self._places: dict[str, _Place] = {}
         self._flat_body = False
+        schemas = {part: _writable(schema, schema) for part, schema in schemas.items()}
         # The body's names come first, so it is a parameter that gives way in a collision.
         for part in sorted(schemas, key=lambda part: part != "body"):
             places = _members(part, schemas[part])
@@ -107,11 +108,25 @@ def _members(part: Part, schema: Schema) -> list[_Place] | None:
     if not any("properties" in aspect for aspect in aspects):
         return None
     properties |= {name: {} for name in sorted(required - properties.keys())}
-    return [
-        _Place(part, name, member, name in required)
-        for name, member in properties.items()
-        if not any(aspect.get("readOnly") for aspect in _aspects(member, schema))
-    ]
+    return [_Place(part, name, member, name in required) for name, member in properties.items()]
+
+
+def _writable(node: Json, root: Schema) -> Json:
+    """A copy without the properties that only a reply holds."""
+    if not isinstance(node, dict):
+        return node
+    copy = dict(node)
+    for key in node.keys() & {"allOf", "oneOf", "anyOf"}:
+        copy[key] = [_writable(part, root) for part in node[key]]
+    for key in node.keys() & {"properties", "$defs"}:
+        copy[key] = {
+            name: _writable(member, root)
+            for name, member in node[key].items()
+            if key == "$defs" or not any(part.get("readOnly") for part in _aspects(member, root))
+        }
+    if "items" in node:
+        copy["items"] = _writable(node["items"], root)
+    return copy
 
 
 def _aspects(node: Json, root: Schema) -> Iterator[Schema]:

@@ -54,6 +54,7 @@ _FILLER = re.compile(r"(?i)is|to|of|as|auf|von|ist|als|über")
 _NEGATION = re.compile(r"(?i)not?|non|except|without|nicht|kein\w*|außer|ohne")
 _COUNT = re.compile(r"(?i)(?:first|last|latest|top|newest|ersten|letzten|neuesten) $")
 _LISTED = re.compile(r"(?i)\s*(?:,|and|or|und|oder|to|bis|-)\s*#?\d")
+_PERCENT = re.compile(r"(?i) ?(%|percent|prozent)")
 _NO_DIGITS = re.compile(r"(?i)euros?|dollars?|^#")
 _ID_TERMS = frozenset({"id", "number", "code"})
 _MONEY_TERMS = frozenset({"amount", "price", "total", "value"})
@@ -68,11 +69,20 @@ class _Mention:
     after: str
 
     @property
+    def _words(self) -> list[str]:
+        return re.findall(r"[^\W\d]+", re.split(r"[\0,;]", self.before[-200:])[-1])
+
+    @property
+    def is_apart(self) -> bool:
+        """A word such as `of` stands before it, so `orders of 2025` names no order."""
+        return any(map(_FILLER.fullmatch, self._words[-1:]))
+
+    @property
     def labels(self) -> list[Terms]:
         """The terms of the last three, two and one words before it."""
-        words = re.findall(r"[^\W\d]+", re.split(r"[\0,;]", self.before)[-1])
-        if words and _FILLER.fullmatch(words[-1]):
-            words.pop()
+        words = self._words[:-1] if self.is_apart else self._words
+        if not words or not terms_of(words[-1]):
+            return []
         return [terms_of(" ".join(words[-n:])) for n in range(min(_LABEL_WORDS, len(words)), 0, -1)]
 
 
@@ -156,7 +166,7 @@ def _is_named(field: WantedField, label: Terms, mention: _Mention) -> bool:
         return not terms & _ID_TERMS and terms - {"name"} == label
     if mention.kind in ("date", "email"):
         return terms - {mention.kind} == label - {mention.kind} != frozenset()
-    return _key(terms) == _key(label)
+    return _key(terms) == _key(label) and not mention.is_apart
 
 
 def _can_hold(field: WantedField, mention: _Mention) -> bool:
@@ -173,7 +183,7 @@ def _can_hold(field: WantedField, mention: _Mention) -> bool:
 def _suits(mention: _Mention, field: WantedField) -> bool:
     """Whether a value that no word names is of the field's kind."""
     terms = terms_of(field.name)
-    if not _can_hold(field, mention):
+    if not _can_hold(field, mention) or _PERCENT.match(mention.after):
         return False
     match mention.kind:
         case "id" if _COUNT.search(mention.before):

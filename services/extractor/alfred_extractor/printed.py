@@ -53,17 +53,17 @@ class Printed:
     def __init__(self, pages: Sequence[Page], locale: str | None = None) -> None:
         self.pages = pages
         self.rows = rows_of(pages)
-        self._locale = locale
+        self.locale = locale
         self._numbers: dict[Row, list[Found]] = {}
 
     @cached_property
     def separator(self) -> Separator | None:
         texts = (m[0] for row in self.rows[:300] for m in _NUMBER.finditer(row.text))
-        return decimal_separator((t for t in texts if not t.isdecimal()), self._locale)
+        return decimal_separator((t for t in texts if not t.isdecimal()), self.locale)
 
     @cached_property
     def order(self) -> DateOrder | None:
-        return date_order((row.text for row in self.rows), self._locale)
+        return date_order((row.text for row in self.rows), self.locale)
 
     @cached_property
     def labels(self) -> list[str]:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from decimal import Decimal
 
+from alfred_extractor.layout import read_table
 from alfred_extractor.layout.spans import source_of
 from alfred_extractor.learned.layouts import Layout, Rule
 from alfred_extractor.learned.spots import values_at
-from alfred_extractor.learned.tables import read_table
 from alfred_extractor.meanings import (
     SUMS,
     Concepts,
@@ -159,7 +159,7 @@ def _table(
     if rule.absent:
         return read
     if rule.corrected:
-        read = read_table(table, rule.headings, printed)
+        read = read_table(printed.pages, table, rule.headings, printed.locale)
     if not read.value:
         return read
     holds = rows_add_up(table, {**fields, table.name: read}, concepts)

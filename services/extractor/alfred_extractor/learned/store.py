@@ -85,7 +85,9 @@ class LayoutStore:
             if (await connection.execute(first.on_conflict_do_nothing())).rowcount:
                 put = insert(layouts).values(id=lesson.id, learned_at=now, **row)
                 await connection.execute(
-                    put.on_conflict_do_update(["id"], set_={**row, "learned_at": now})
+                    put.on_conflict_do_update(
+                        index_elements=["id"], set_={**row, "learned_at": now}
+                    )
                 )
         self._checked = -FRESH_SECONDS
 

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from alfred_extractor import layout
 from alfred_extractor.layout.spans import Row, Span, overlap
 from alfred_extractor.printed import Printed, label_of
-from alfred_shared.fields import Field, WantedField
+from alfred_shared.fields import WantedField
 from alfred_shared.model import Json
 
 SAMPLE_ROWS = 8
@@ -22,9 +21,10 @@ def headings_of(table: WantedField, rows: Json, printed: Printed) -> dict[Span, 
         if row is None or (header and row.page is not header.page):
             break
         start, header = row.index + 1, header or _header_over(row)
+        if header is None:
+            break
         for name, spans in places.items():
-            for span in spans if header else ():
-                assert header is not None
+            for span in spans:
                 heading = max(header.cells, key=lambda cell: overlap(cell.box, span.box))
                 votes[heading, name] += 1 + (len(spans) == 1)
     headings: dict[Span, str] = {}
@@ -58,7 +58,3 @@ def _locate(
 def _header_over(row: Row) -> Row | None:
     worded = (r for r in row.preceding() if sum(bool(label_of(c.text)) for c in r.cells) > 1)
     return next(worded, None)
-
-
-def read_table(table: WantedField, headings: Mapping[str, str], printed: Printed) -> Field:
-    return layout.read_fields(printed.pages, [table])[table.name]

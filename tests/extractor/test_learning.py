@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import pytest
+
+from alfred_shared.fields import WantedField
+from examples.invoices import make_invoice, make_sender, text_pdf
+from tests.extractor.rig import Reader, pdf, unsure, wrong
+
+
+def taught(invoice):
+    reader = Reader()
+    reader.teach(text_pdf(invoice), invoice.truth())
+    return reader
+
+
+@pytest.mark.parametrize("sender", range(12))
+def test_one_document_teaches_the_senders_next_whatever_their_length(sender):
+    reader = taught(make_invoice(100, sender=sender, rows=1 + sender % 3))
+    for seed, rows in ((1, 1), (2, 7), (3, 45)):
+        invoice = make_invoice(seed, sender=sender, rows=rows)
+        reading = reader.reading(text_pdf(invoice))
+        assert not wrong(reading.fields, invoice.truth())
+        assert not unsure(reading.fields)
+        assert not reading.open
+        assert reading.fields["invoice_number"].stage == "learned"
+
+
+@pytest.mark.parametrize("change", [{"layout": 9}, {"seller": make_sender(6)}], ids=str)
+def test_a_changed_layout_or_another_sender_falls_through(change):
+    reader = taught(make_invoice(1, sender=0))
+    invoice = replace(make_invoice(2, sender=0), **change)
+    fields = reader.reading(text_pdf(invoice)).fields
+    assert not wrong(fields, invoice.truth())
+    assert "learned" not in {field.stage for field in fields.values()}
+
+
+def test_a_new_account_is_read_from_the_page_and_never_remembered():
+    first = make_invoice(1, sender=0)
+    invoice = replace(first, seller=replace(first.seller, iban=make_sender(1).iban))
+    assert taught(first).reading(text_pdf(invoice)).fields["iban"].value == invoice.seller.iban
+
+
+def test_a_credit_note_in_a_learned_layout_is_no_invoice():
+    note = make_invoice(2, sender=0, credit_note=True)
+    fields = taught(make_invoice(1, sender=0)).reading(text_pdf(note)).fields
+    assert not wrong(fields, note.truth())
+
+
+def test_a_field_that_was_absent_is_read_once_the_sender_prints_it():
+    reader = taught(make_invoice(1, sender=4))
+    invoice = replace(make_invoice(2, sender=4), days_to_pay=14)
+    assert reader.reading(text_pdf(invoice)).fields["due_date"].value == str(invoice.due)
+
+
+def finnish(number, day, price, total=None):
+    """In a language that the layout reader has no words for."""
+    return pdf(
+        "Koivula Tukku Oy",
+        "",
+        f"Laskun tunnus\t{number}",
+        f"Laskun päivä\t{day}",
+        "Tilaus\t5500123",
+        "",
+        "Tuote\tMäärä\tHinta\tSumma",
+        f"Kahvi\t2\t{price},00\t{2 * price},00",
+        "Tee\t3\t10,00\t30,00",
+        "",
+        f"\t\tVeroton\t{2 * price + 30},00",
+        f"\t\tVero 10 %\t{(2 * price + 30) // 10},00",
+        f"\t\tMaksettava\t{total or (2 * price + 30) * 11 // 10},00",
+    )
+
+
+def finnish_truth(number, day, price):
+    net = 2 * price + 30
+    rows = [("Kahvi", 2, price, 2 * price), ("Tee", 3, 10, 30)]
+    columns = ("description", "quantity", "unit_price", "line_total")
+    return {
+        "seller_name": "Koivula Tukku Oy",
+        "invoice_number": number,
+        "invoice_date": day,
+        "currency": "EUR",
+        "net_amount": str(net),
+        "tax_amount": str(net // 10),
+        "total_amount": str(net * 11 // 10),
+        "line_items": [dict(zip(columns, map(str, row), strict=True)) for row in rows],
+    }
+
+
+@pytest.fixture(scope="module")
+def knows_finnish():
+    reader = Reader()
+    reader.teach(finnish("K-17", "04/05/2025", 35), finnish_truth("K-17", "2025-04-05", 35))
+    return reader
+
+
+def test_corrections_teach_unknown_labels_headings_and_the_order_of_dates(knows_finnish):
+    fields = knows_finnish.reading(finnish("K-208", "06/07/2025", 85)).fields
+    truth = finnish_truth("K-208", "2025-06-07", 85)
+    assert not wrong(fields, truth)
+    assert {fields[name].status for name in truth} == {"confident"}
+
+
+def test_learned_amounts_that_do_not_add_up_are_uncertain(knows_finnish):
+    fields = knows_finnish.reading(finnish("K-208", "06/07/2025", 85, total=999)).fields
+    assert "total_amount" in unsure(fields)
+
+
+def test_a_correction_overrules_the_layout_reader_from_then_on():
+    def page(number, ours):
+        return pdf("Meldung der Station", f"Reference: {number}", f"Akte: {ours} vom Amt")
+
+    wanted, reader = [WantedField(name="reference")], Reader()
+    reader.teach(page("R-1", "A-1"), {"reference": "A-1"}, wanted)
+    field = reader.reading(page("R-2", "A-22"), wanted=wanted).fields["reference"]
+    assert (field.value, field.status, field.stage) == ("A-22", "confident", "learned")
+
+
+def test_a_value_that_a_person_removed_stays_away():
+    wanted, reader = [WantedField(name="reference")], Reader()
+    reader.teach(pdf("Meldung der Station", "Reference: R-1"), {"reference": None}, wanted)
+    reading = reader.reading(pdf("Meldung der Station", "Reference: R-2"), wanted=wanted)
+    assert (reading.fields["reference"].value, reading.open) == (None, [])

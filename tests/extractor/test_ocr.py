@@ -1,0 +1,88 @@
+import io
+
+import pymupdf
+import pytest
+from PIL import Image
+
+from alfred_extractor.bundle import open_bundle
+from alfred_extractor.jobs import NeedsOcr
+from alfred_extractor.page import page_text
+from alfred_shared.pages import open_pages
+from examples.invoices import make_invoice, scan
+from tests.extractor.rig import edited, files, pdf, read, wrong
+
+LINES = ("Invoice number: A-1042", "Größe\t1\t1.250,00", "Total due\t\t1.487,50 EUR")
+TEXT = "\n".join(line.replace("\t\t", "\t").replace("\t", "  ") for line in LINES)
+PAGE = open_pages(pdf(*LINES))[0].image(2.5, gray=True)
+
+
+def saved(picture, kind="PNG", **options):
+    picture.save(buffer := io.BytesIO(), kind, **options)
+    return buffer.getvalue()
+
+
+def sheets_of(data):
+    [paper] = open_bundle(files(data)).papers
+    paper.read_scans(True, lambda: None)
+    return paper.sheets
+
+
+def test_a_skewed_blurred_scan_is_read_right():
+    invoice = make_invoice(0, rows=3)
+    fields = read(scan(invoice), ocr=True)
+    assert not wrong(fields, invoice.truth())
+    assert fields["total_amount"].stage == "ocr"
+
+
+@pytest.mark.parametrize("degrees", [-4, 90, 180, 272])
+def test_a_page_is_read_whichever_way_it_lies_and_boxes_are_where_the_ink_is(degrees):
+    data = saved(PAGE.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255))
+    [sheet] = sheets_of(data)
+    assert page_text(sheet.page) == TEXT
+    seen = open_pages(data)[0].image(1, gray=True)
+    for word in sheet.page.words:
+        left, top, right, bottom = sheet.as_seen(word.box)
+        seen.paste(255, (int(left) - 2, int(top) - 2, int(right) + 3, int(bottom) + 3))
+    assert seen.getextrema()[0] > 128
+
+
+def test_every_page_of_a_tiff_is_read():
+    second = open_pages(pdf("Second page"))[0].image(2.5, gray=True).convert("1", dither=0)
+    data = saved(PAGE, "TIFF", save_all=True, append_images=[second])
+    assert [page_text(sheet.page) for sheet in sheets_of(data)] == [TEXT, "Second page"]
+
+
+def test_only_the_page_with_a_broken_text_layer_is_read_from_its_picture():
+    document = pymupdf.open(stream=pdf("A page that is fine"))
+    page = document.new_page()
+    writer = pymupdf.TextWriter(page.rect)
+    writer.append((60, 80), "Invoice number: A-1042", font=pymupdf.Font("tiro"))
+    writer.write_text(page)
+    # With a map to nowhere, the glyphs still draw but mean nothing.
+    [(font, *_)] = page.get_fonts()
+    table = int(document.xref_get_key(font, "ToUnicode")[1].split()[0])
+    broken = b"1 begincodespacerange <0000> <FFFF> endcodespacerange"
+    document.update_stream(table, broken + b" 1 beginbfrange <0000> <00FF> <E000> endbfrange")
+    first, second = sheets_of(document.tobytes())
+    assert (first.page.ocr, second.page.ocr) == (False, True)
+    assert page_text(second.page) == "Invoice number: A-1042"
+
+
+def test_an_encrypted_scan_with_an_empty_password_is_read():
+    def paste(document):
+        document[0].insert_image(document[0].rect, stream=saved(PAGE))
+
+    data = edited(pdf(), paste, encryption=pymupdf.PDF_ENCRYPT_AES_256, owner_pw="x", user_pw="")
+    assert page_text(sheets_of(data)[0].page) == TEXT
+
+
+def test_a_footer_that_is_a_picture_is_read_when_the_text_lacks_a_field():
+    iban = make_invoice(0).seller.iban
+    footer = open_pages(pdf(f"IBAN: {iban}"))[0].image(3).crop((0, 180, 1785, 280))
+    place = pymupdf.Rect(0, 780, 595, 813)
+    data = edited(pdf(*LINES), lambda d: d[0].insert_image(place, stream=saved(footer)))
+    with pytest.raises(NeedsOcr):
+        read(data)
+    fields = read(data, ocr=True)
+    assert (fields["iban"].value, fields["iban"].stage) == (iban, "ocr")
+    assert fields["invoice_number"].stage == "layout"

@@ -1,0 +1,71 @@
+"""Nothing is lost, whatever fails between the database and the broker."""
+
+import asyncio
+
+import pytest
+
+from alfred.compose import running
+from alfred_shared.access import Actor
+from alfred_shared.decisions import Resume, Start
+from alfred_shared.desk import Desk
+from alfred_shared.messages.base import Topic
+from alfred_shared.messages.public import Result
+from alfred_shared.settings import Settings
+from examples.invoices import cii_xml, make_invoice
+
+XML = cii_xml(make_invoice(1))
+CLERK = Actor(name="clerk")
+
+
+async def begun_without(books, services, **settings):
+    """Start a run where some services are absent. The in-process bus forgets what they miss."""
+    books.configure()
+    async with running(Settings(config=books.config, **settings), services) as context:
+        document = await context.blobs.put_document("invoice.xml", XML)
+        start = Start(api="books", operation="createBill", documents=(document,), yes=True)
+        desk = Desk(context)
+        stored = await desk.start(CLERK, start)
+        if services:
+            await desk.handled(stored)
+    return stored
+
+
+async def test_a_decision_whose_pointer_was_lost_is_found(office, books, database_settings):
+    url = database_settings.database_url
+    stored = await begun_without(books, (), database_url=url)
+    async with office(sweep_seconds=0.05, database_url=url) as o:
+        await o.desk.handled(stored)
+        assert (await o.desk.stopped(CLERK, stored.request_id)).status == "succeeded"
+    assert len(books.bills) == 1
+
+
+async def test_an_interrupted_run_can_be_resumed(office, books):
+    stored = await begun_without(books, ["operator"])
+    async with office() as o:
+        assert (await o.decide(stored, Resume())).status == "succeeded"
+
+
+@pytest.mark.parametrize("lost", [Topic.EXTRACT, Topic.EXECUTE, Topic.RESULTS])
+async def test_what_was_saved_but_never_published_is_published_by_the_sweep(
+    office, books, monkeypatch, lost
+):
+    """The publish never returns, as if the process had died just before it."""
+    stalled = asyncio.Event()
+    async with office(sweep_seconds=0.05, drain_seconds=0) as o:
+        publish = o.context.bus.publish
+
+        async def stall(*messages, **options):
+            if any(message.topic == lost for message in messages):
+                stalled.set()
+                await asyncio.Future()
+            await publish(*messages, **options)
+
+        monkeypatch.setattr(o.context.bus, "publish", stall)
+        starting = asyncio.create_task(o.start(XML, yes=True))
+        await stalled.wait()
+        starting.cancel()
+    results = asyncio.Queue()
+    async with office(sweep_seconds=0.05) as o:
+        o.context.bus.watch(Topic.RESULTS, results.put_nowait)
+        result = Result.model_validate_json((await results.get()).value)
+    assert (result.status, len(books.bills)) == ("succeeded", 1)

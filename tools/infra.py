@@ -176,6 +176,8 @@ class SeaweedFS(Server):
     def __init__(self) -> None:
         super().__init__()
         self._master = free_port(), free_port()
+        parts = ("volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc")
+        self._others = {name: free_port() for name in parts}
         self.env = {
             "ALFRED_S3_ENDPOINT": f"http://{LOOPBACK}:{self.port}",
             "ALFRED_S3_ACCESS_KEY": "alfred",
@@ -193,18 +195,18 @@ class SeaweedFS(Server):
         )
         return self
 
+    def __exit__(self, *_: object) -> None:
+        super().__exit__()
+        # It puts a socket file in /tmp for each port, wherever its data is.
+        for port in (self.port, *self._master, *self._others.values()):
+            for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                leftover.unlink(missing_ok=True)
+
     def _prepare(self) -> Process:
         keys = {"accessKey": "alfred", "secretKey": self.env["ALFRED_S3_SECRET_KEY"]}
         identity = {"name": "alfred", "credentials": [keys], "actions": ["Admin", "Read", "Write"]}
         config = self.folder / "s3.json"
         config.write_text(json.dumps({"identities": [identity]}))
-        others = (
-            "volume.port",
-            "volume.port.grpc",
-            "filer.port",
-            "filer.port.grpc",
-            "s3.port.grpc",
-        )
         options = {
             "dir": self.folder,
             "ip": LOOPBACK,
@@ -218,7 +220,7 @@ class SeaweedFS(Server):
             "s3.config": config,
             "s3.port": self.port,
             "s3.port.iceberg": 0,
-            **{name: free_port() for name in others},
+            **self._others,
         }
         command = [str(conda_program("weed")), "server", *(f"-{k}={v}" for k, v in options.items())]
         return Process(command, self.folder / "seaweedfs.log", cwd=self.folder)

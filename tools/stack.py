@@ -9,7 +9,7 @@ import secrets
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from http.client import HTTPConnection
 from pathlib import Path
@@ -35,12 +35,14 @@ SERVICES = (*PIPELINE, "gateway")
 class Replica(Process):
     """One `alfred serve NAME`. After `stop` or `kill`, `start` brings it back on the same ports."""
 
-    def __init__(self, name: str, log: Path, env: Mapping[str, str]) -> None:
+    def __init__(
+        self, name: str, log: Path, env: Mapping[str, str], command: Sequence[str] = ()
+    ) -> None:
         self.name = name
         self.metrics_port = free_port()
         self.port = free_port()
         ports = {"ALFRED_METRICS_PORT": str(self.metrics_port), "ALFRED_PORT": str(self.port)}
-        serve = [sys.executable, "-m", "alfred", "serve", name]
+        serve = command or [sys.executable, "-m", "alfred", "serve", name]
         super().__init__(serve, log, env={**os.environ, **env, **ports}, cwd=ROOT)
 
     def get(self, path: str) -> tuple[int, str]:
@@ -90,9 +92,10 @@ class Stack:
         for replica in self.replicas:
             replica.stop()
 
-    def add(self, name: str) -> Replica:
-        """Start one more replica, without waiting for it."""
-        replica = Replica(name, self.folder / f"{name}-{len(self.of(name)) + 1}.log", self.env)
+    def add(self, name: str, command: Sequence[str] = ()) -> Replica:
+        """Start one more replica, without waiting for it. `command` replaces `alfred serve`."""
+        log = self.folder / f"{name}-{len(self.of(name)) + 1}.log"
+        replica = Replica(name, log, self.env, command)
         self.replicas.append(replica)
         replica.start()
         return replica

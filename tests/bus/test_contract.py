@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import time
 
 import pytest
 
@@ -147,7 +148,7 @@ async def test_messages_of_any_size_arrive(rig):
     whole = await rig.blobs.get("messages", rig.heard[1].headers[BLOB_HEADER])
     assert json.loads(whole)["feedback"] == huge
     with pytest.raises(Refused, match="16 MiB"):
-        await bus.publish_raw(Topic.REQUESTS, None, huge.encode(), {})
+        await bus.publish_raw(Topic.EXTRACT, None, huge.encode(), {})
 
 
 async def test_stopping_lets_records_in_hand_finish(rig):
@@ -165,3 +166,17 @@ async def test_stopping_lets_records_in_hand_finish(rig):
     await bus.stop()
 
     assert steps == ["began", "finished"]
+
+
+async def test_old_dead_letters_are_purged_with_their_content(rig):
+    bus = await rig.bus(subscription(echo))
+    await bus.publish_raw(Topic.EXTRACT, None, b"x" * 100_000, {})
+    [letter] = await rig.wait_for(Topic.DEAD_LETTERS)
+    letters = DeadLetters(rig.database, rig.blobs)
+
+    await letters.purge(time.time() - 60)
+    assert len(await letters.waiting()) == 1
+    await letters.purge(time.time() + 60)
+    assert await letters.waiting() == {}
+    with pytest.raises(Refused, match="has no"):
+        await rig.blobs.get("dead-letters", letter["value_blob"])

@@ -95,8 +95,27 @@ def test_what_is_no_request_is_refused_with_its_cause(value, code):
 
 
 KEYS = st.sampled_from(
-    "request_id intent api data documents uri base64 name specversion id source type subject "
-    "Records eventName s3 bucket object key".split()
+    [
+        "request_id",
+        "intent",
+        "api",
+        "data",
+        "documents",
+        "uri",
+        "base64",
+        "name",
+        "specversion",
+        "id",
+        "source",
+        "type",
+        "subject",
+        "Records",
+        "eventName",
+        "s3",
+        "bucket",
+        "object",
+        "key",
+    ]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5) | st.just("1.0"),

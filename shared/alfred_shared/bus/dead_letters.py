@@ -80,3 +80,11 @@ class DeadLetters:
             dead_letters.update().where(this).values(replayed_at=time.time())
         )
         return letter
+
+    async def purge(self, before: float) -> None:
+        """Forget the old ones, replayed or not: they may hold documents."""
+        await self._database.execute(
+            dead_letters.delete().where(dead_letters.c.created_at < before)
+        )
+        old = await self._blobs.older_than("dead-letters", before)
+        await self._blobs.delete("dead-letters", *old)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from alfred_shared.blobs import Blobs
@@ -12,6 +12,7 @@ from alfred_shared.bus.handling import Handling
 from alfred_shared.bus.lanes import Lanes
 from alfred_shared.bus.wire import Outgoing
 from alfred_shared.database import Database
+from alfred_shared.errors import Refused
 from alfred_shared.service import Record
 from alfred_shared.settings import Settings
 
@@ -48,6 +49,15 @@ class LocalBus(BaseBus):
         deadline = time.monotonic() + seconds
         while (tasks := self._in_hand()) and (left := deadline - time.monotonic()) > 0:
             await asyncio.wait(tasks, timeout=left)
+
+    async def publish_raw(
+        self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]
+    ) -> None:
+        """Bytes have no run's row to bring them back, so they must not vanish unheard."""
+        heard = {each.subscription.topic for each in self._handlings} | set(self._listeners)
+        if topic not in heard:
+            raise Refused("no_consumer", f"Nothing here consumes {topic}. Set ALFRED_KAFKA.")
+        await super().publish_raw(topic, key, value, headers)
 
     def faults(self) -> list[str]:
         return [] if self._early is None else ["the bus has not started"]

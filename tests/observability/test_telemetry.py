@@ -1,0 +1,96 @@
+import json
+import logging
+import subprocess
+import sys
+
+import httpx
+import pytest
+import structlog
+
+from alfred_shared import tracing
+from alfred_shared.context import open_context
+from alfred_shared.errors import UsageError
+from alfred_shared.health import serve_health
+from alfred_shared.logs import configure_logging
+from alfred_shared.settings import Settings
+from tests.support.telemetry import otlp_receiver
+from tools.infra import Postgres
+from tools.processes import free_port
+
+
+def test_a_decision_joins_its_runs_trace_and_leaves_no_other():
+    with otlp_receiver() as (url, spans):
+        tracing.configure_tracing(Settings(otlp_endpoint=url), "operator")
+        with tracing.Span("request", None, "consumer", {}) as first:
+            first.identify("r1", "c1")
+            stored = tracing.current_traceparent()
+        decision = tracing.Span("decision", None, "consumer", {tracing.CORRELATION_ID: "c1"})
+        with (
+            pytest.raises(KeyError),
+            decision,
+            tracing.continue_trace(stored),
+            tracing.span("call"),
+        ):
+            raise KeyError("text of a document")
+        tracing.shutdown_tracing()
+
+    request, call, joined = spans
+    assert (joined.name, joined.parent, call.parent) == ("decision", request.id, joined.id)
+    assert {span.trace for span in spans} == {request.trace}
+    assert call.attributes == {tracing.CORRELATION_ID: "c1", "error.type": "KeyError"}
+
+
+def test_without_an_endpoint_traces_are_handed_on_and_the_sdk_stays_unloaded():
+    program = """
+import sys
+from alfred_shared import settings, tracing
+tracing.configure_tracing(settings.Settings(), "cli")
+with tracing.span("outer") as outer, tracing.span("inner") as inner:
+    assert inner.parent == outer.traceparent and inner.traceparent[:35] == outer.traceparent[:35]
+assert "opentelemetry" not in sys.modules
+"""
+    assert subprocess.run([sys.executable, "-c", program], env={}).returncode == 0
+
+
+def test_a_log_line_is_json_with_the_correlation_id_and_without_an_errors_text(capsys, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    configure_logging(Settings())
+    with tracing.span("work") as span:
+        span.identify("r1", "c1")
+        for logger in (structlog.get_logger(), logging.getLogger("library")):
+            try:
+                raise ValueError("text of a document")
+            except ValueError:
+                logger.exception("failed")
+        logging.getLogger("httpx").info("GET /?key=secret")
+    structlog.reset_defaults()
+
+    out, err = capsys.readouterr()
+    lines = [json.loads(line) for line in err.splitlines()]
+    assert [(line["correlation_id"], line["error"]) for line in lines] == [("c1", "ValueError")] * 2
+    assert "text of a document" not in err
+    assert out == ""
+
+
+async def test_readiness_follows_the_bus_and_the_database_while_liveness_holds():
+    port = free_port()
+
+    async def state():
+        async with httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", trust_env=False) as http:
+            live, ready, page = [await http.get(p) for p in ("/healthz", "/readyz", "/metrics")]
+        assert live.status_code == 200
+        assert f"alfred_ready {float(ready.is_success)}" in page.text
+        return ready.text.strip()
+
+    with Postgres(durable=False) as postgres:
+        settings = Settings(metrics_port=port, database_url=postgres.url)
+        async with open_context(settings) as context, serve_health(context):
+            assert await state() == "the bus has not started"
+            await context.bus.start()
+            assert await state() == "ok"
+            postgres.kill()
+            assert await state() == "the database does not answer"
+            postgres.start()
+            assert await state() == "ok"
+            with pytest.raises(UsageError, match="ALFRED_METRICS_PORT"):
+                await serve_health(context).__aenter__()

@@ -1,7 +1,8 @@
-"""What a call to the model leaves in the run log."""
+"""What a call to the model leaves in the run log and the metrics."""
 
 from collections.abc import Sequence
 
+from alfred_shared.errors import AlfredError
 from alfred_shared.llm.messages import ChatMessage, text_of
 from alfred_shared.messages.base import ModelCall
 from alfred_shared.model import Json
@@ -34,6 +35,22 @@ def account(
         output_tokens=written,
         cost_usd=_cost(provider, model, read, min(cached, read), written) if usage else None,
     )
+
+
+def count(call: ModelCall) -> None:
+    from alfred_shared import metrics
+
+    metrics.MODEL_CALLS.labels(call.model, call.purpose, "ok").inc()
+    metrics.MODEL_SECONDS.labels(call.model).observe(call.seconds)
+    metrics.MODEL_TOKENS.labels(call.model, call.purpose, "input").inc(call.input_tokens)
+    metrics.MODEL_TOKENS.labels(call.model, call.purpose, "output").inc(call.output_tokens)
+    metrics.MODEL_COST.labels(call.model, call.purpose).inc(call.cost_usd or 0)
+
+
+def count_failure(model: str, purpose: str, error: AlfredError) -> None:
+    from alfred_shared import metrics
+
+    metrics.MODEL_CALLS.labels(model, purpose, error.code).inc()
 
 
 def _cost(provider: str, model: str, read: int, cached: int, written: int) -> float | None:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from alfred_shared.errors import Refused, Unavailable, UsageError
-from alfred_shared.llm.accounting import account
+from alfred_shared.errors import AlfredError, Refused, Unavailable, UsageError
+from alfred_shared.llm.accounting import account, count, count_failure
 from alfred_shared.llm.dialects import DIALECTS, Dialect
 from alfred_shared.llm.messages import (
     Assembly,
@@ -24,6 +24,7 @@ from alfred_shared.llm.messages import (
 from alfred_shared.llm.tools import Tool
 from alfred_shared.messages.base import ModelCall
 from alfred_shared.model import Json
+from alfred_shared.schemas import Validator
 from alfred_shared.settings import Settings
 
 if TYPE_CHECKING:
@@ -76,9 +77,6 @@ class ModelClient:
         self, messages: Sequence[ChatMessage], schema: Json, *, purpose: str
     ) -> Answer:
         """JSON that is valid under `schema`, else `BadAnswer`."""
-        from jsonschema import Draft202012Validator
-        from referencing import Registry
-
         body = self._dialect.request(self.model, messages, ())
         body["response_format"] = self._dialect.response_format(schema)
         turn = await self._complete(body, purpose, None)
@@ -88,8 +86,9 @@ class ModelClient:
         except ValueError:
             fault = "was cut short" if turn.truncated else "is not JSON"
             raise BadAnswer(f"The model's answer {fault}.", turn.call) from None
-        if not Draft202012Validator(schema, registry=Registry()).is_valid(value):
-            raise BadAnswer("The model's answer does not fit the schema.", turn.call)
+        if faults := Validator(schema).faults(value):
+            message = f"The model's answer breaks the schema's rule `{faults[0].keyword}`."
+            raise BadAnswer(message, turn.call)
         return Answer(value, turn.call)
 
     async def aclose(self) -> None:
@@ -100,7 +99,11 @@ class ModelClient:
     async def _complete(self, body: dict[str, Json], purpose: str, on_text: OnText | None) -> Turn:
         transport = self._transport or await self._connect()
         started = time.monotonic()
-        assembly = await self._receive(transport, body, on_text)
+        try:
+            assembly = await self._receive(transport, body, on_text)
+        except AlfredError as error:
+            count_failure(self.model, purpose, error)
+            raise
         message = assembly.message()
         call = account(
             purpose=purpose,
@@ -111,6 +114,7 @@ class ModelClient:
             usage=assembly.usage,
             seconds=time.monotonic() - started,
         )
+        count(call)
         truncated = assembly.finish_reason == "length"
         return Turn(message, text_of(message), proposed_calls(message), call, truncated)
 

@@ -3,6 +3,7 @@
 Bodies and chunks stay plain JSON: the SDK's typed methods cost more than the rest of a call.
 """
 
+import json
 from collections.abc import AsyncGenerator
 
 import openai
@@ -32,17 +33,19 @@ class Transport:
         """A stream's chunks, or the whole completion as one."""
         try:
             if not body.get("stream"):
-                yield await self._sdk.post(_PATH, body=body, cast_to=object)
+                yield _completion(await self._sdk.post(_PATH, body=body, cast_to=object))
                 return
             stream = await self._sdk.post(
                 _PATH, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
             async with stream:
                 async for chunk in stream:
-                    yield chunk
+                    yield _completion(chunk)
         except openai.APIError as error:
             # The cause is dropped, since providers quote the key in their messages.
             raise self._translated(error) from None
+        except json.JSONDecodeError:
+            raise _not_a_model() from None
 
     async def aclose(self) -> None:
         await self._sdk.close()
@@ -68,3 +71,14 @@ class Transport:
         body = body.get("error", body) if isinstance(body, dict) else body
         text = str(body.get("message", "") if isinstance(body, dict) else body or "")
         return (text.replace(self._key, "***") if self._key else text)[:_MAX_DETAIL]
+
+
+def _completion(reply: Json) -> Json:
+    if not isinstance(reply, dict) or not reply.keys() & {"choices", "usage", "id"}:
+        raise _not_a_model()
+    return reply
+
+
+def _not_a_model() -> Refused:
+    message = "The model's address does not answer in OpenAI's format. Check ALFRED_LLM_BASE_URL."
+    return Refused("model_protocol", message)

@@ -4,10 +4,12 @@ Word matching alone would send a supplier's invoice to `/invoices`, where most A
 """
 
 from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from itertools import chain
 
 from alfred_operator.routing.intents import Step
 from alfred_operator.routing.lexicon import Term
+from alfred_operator.routing.operations import Operation
 from alfred_operator.routing.views import Terms, View
 
 _PLACES = {
@@ -17,30 +19,46 @@ _PLACES = {
     "purchase": 0.9,
     "invoice": 0.88,
     "receipt": 0.8,
-    "book": 0.75,
+    "posting": 0.75,
     "journal": 0.45,
     "document": 0.4,
+    "sales_invoice": 0.3,
 }
 """Where a supplier's invoice may go, the best first."""
 CERTAIN = 0.7
 _BY_FIELDS = 0.85
 _NEUTRAL_INVOICE = _PLACES["invoice"]
-_UNLIKELY = 0.3
+_UNLIKELY = _PLACES["sales_invoice"]
 _RUNNER_UP = 0.005
 
 _BUYING = frozenset({"supplier", "supplier_invoice", "purchase", "incoming", "payable"})
 _SELLING = frozenset({"customer", "sales_invoice", "sale", "outgoing", "receivable"})
 _INVOICES = frozenset({"invoice", "supplier_invoice"})
 _BOOKING_VERBS = frozenset({"book", "register", "import", "capture", "submit", "upload"})
-_SAYS_NOTHING = frozenset({"new", "record", "item", "accounting", "document", "pdf", "draft"})
-_OTHER_RECORDS = frozenset(
+_SAYS_NOTHING = frozenset({"new", "record", "accounting", "document", "pdf", "draft"})
+_GIFTS = frozenset({"coupon", "discount", "gift_card"})
+_PAPERS = frozenset({"voucher", "receipt", "expense"})
+_ISSUING_VERBS = frozenset(
+    {"create", "raise", "issue", "write", "draft", "draw up", "make", "generate", "prepare"}
+    | {"erstellen", "ausstellen", "schreiben", "stellen", "aufsetzen", "machen", "erzeugen"}
+)
+_OTHER_RECORDS = _GIFTS | frozenset(
     {"payment", "credit_note", "attachment", "line_item", "reminder", "dunning", "comment"}
-    | {"note", "template", "quote", "order", "coupon", "discount", "gift_card", "refund"}
+    | {"note", "template", "quote", "order", "refund"}
 )
 _TENANTS = frozenset({"company", "organization", "account", "workspace", "team", "customer"})
 
 
-def asks_to_book(step: Step, *, has_documents: bool) -> bool:
+class Booking(Enum):
+    NO = auto()
+    YES = auto()
+    PERHAPS = auto()
+    """"Record this receipt": yes, unless the API has a place by that very name."""
+    EITHER_SIDE = auto()
+    """"Create an invoice": perhaps, and only if the API keeps one kind of invoice."""
+
+
+def asks_to_book(step: Step, *, has_documents: bool) -> Booking:
     """Whether the step orders a supplier's invoice to be recorded."""
     said = _concepts(word.term for word in step.words if not word.optional)
     subject = _concepts(step.focus[-1:])
@@ -48,18 +66,32 @@ def asks_to_book(step: Step, *, has_documents: bool) -> bool:
     creates = step.actions.get("create", 0) >= 1 or "capture" in said
     verb_fits = step.verb is None or step.verb.generic or step.verb.concepts & _BOOKING_VERBS
     if not (step.ordered and creates and verb_fits) or named & _SELLING:
-        return False
+        return Booking.NO
     if subject & _INVOICES and named & _BUYING:
-        return True
+        return Booking.YES
     if not has_documents or "sales_invoice" in said:
-        return False
-    return bool(subject & _INVOICES) or (subject <= {"document", "pdf"} and "book" in said)
+        return Booking.NO
+    if subject & _INVOICES:
+        return Booking.EITHER_SIDE if step.spoken_verb in _ISSUING_VERBS else Booking.YES
+    unspecific = not step.focus or (subject and subject <= {"document", "pdf", "file"})
+    if unspecific and "book" in said:
+        return Booking.YES
+    return Booking.PERHAPS if subject & _PAPERS else Booking.NO
 
 
 def places_to_book(views: Sequence[View]) -> list[tuple[View, float]]:
     """The operations that could take it, with a score each, the best first."""
     scored = [(view, score) for view in views if (score := _score(view))]
     return sorted(scored, key=lambda each: -each[1])
+
+
+def takes_over(
+    asked: Booking, places: Sequence[tuple[View, float]], selected: Operation | None
+) -> bool:
+    """Whether these places count for more than what word matching has `selected`."""
+    if asked is Booking.EITHER_SIDE:
+        return selected is None and len(places) == 1
+    return asked is Booking.YES or (asked is Booking.PERHAPS and selected is None)
 
 
 def is_clear(places: Sequence[tuple[View, float]]) -> bool:
@@ -78,21 +110,25 @@ def _score(view: View) -> float:
     if not all(_concepts(parent) & (_TENANTS | {"supplier"}) for parent in view.parents):
         return 0.0
     title = _nouns(view.title, special)
+    title = title[1:] if len(title) > 1 and title[0].concepts & _BOOKING_VERBS else title
     head = _nouns(view.head, special) or _nouns(view.qualifiers[-1:], special)
-    if _concepts(head) & _OTHER_RECORDS and not view.operation.recipe:
+    if _concepts(head) & _OTHER_RECORDS and not (_place(head) or view.operation.recipe):
         return 0.0
-    if _concepts(title[:2]) & {"coupon", "discount", "gift_card"}:
+    if _concepts(title[:2]) & _GIFTS or _concepts(view.qualifiers) & _OTHER_RECORDS:
         return 0.0
-    score = max(_place(head), _place(title[:1]), _place(title[:2]), _by_fields(view))
-    if not score:
+    if _concepts(head[:-1]) & _INVOICES and not _place(head):
         return 0.0
-    if _place(head) or _place(title[:1]) != _NEUTRAL_INVOICE:
-        score = _by_side(view, score)
+    titled = max(_place(title[:1]), _place(title[:2]))
+    # "Spent money transactions" begins like a place, and is none.
+    titled = titled if len(title) <= 2 or _concepts(title[:2]) & _INVOICES else 0.0
+    named = max(_place(head), _place((*view.qualifiers[-1:], *head)))
+    if not (score := _by_side(view, max(named, titled, _by_fields(view)))):
+        return 0.0
     lesser = (
         creates < 1 and not special,
         not view.operation.recipe,
         view.operation.deprecated,
-        not _place(head),
+        not named,
         any("upload" in verb.concepts or "import" in verb.concepts for verb in special),
     )
     return score - _RUNNER_UP * sum(lesser)

@@ -33,35 +33,48 @@ class Evidence(NamedTuple):
     id_lacking: float
     many_fits: float
     many_misfits: float
-    searches: float
+    numbered_fits: float
+    numbered_misfits: float
+    """It takes no id for the kind of record that the intent gives one for."""
+    called_fits: float
+    name_unused: float
+    creates_new: float
+    changes_new: float
+    depth: float
     recipe: float
     deprecated: float
 
 
 WEIGHTS = Evidence(
-    words=6.0,
-    mass=2.0,
-    focus=1.5,
-    head=1.5,
-    title=1.5,
-    named=1.5,
-    unsaid_title=-0.5,
-    unsaid_qualifiers=-1.0,
-    unsaid_parents=-1.0,
-    action=4.0,
-    wrong_action=-2.0,
-    verb=1.5,
-    unsaid_verb=-1.5,
-    id_fits=0.7,
-    id_unused=-0.7,
+    words=6.7,
+    mass=2.6,
+    focus=0.9,
+    head=1.1,
+    title=0.9,
+    named=0.8,
+    unsaid_title=-1.3,
+    unsaid_qualifiers=-0.6,
+    unsaid_parents=-1.9,
+    action=4.7,
+    wrong_action=-1.5,
+    verb=2.0,
+    unsaid_verb=-0.2,
+    id_fits=0.5,
+    id_unused=-0.6,
     id_lacking=-0.7,
-    many_fits=0.7,
-    many_misfits=-1.0,
-    searches=0.0,
+    many_fits=1.3,
+    many_misfits=-1.8,
+    numbered_fits=1.3,
+    numbered_misfits=-1.3,
+    called_fits=2.0,
+    name_unused=-2.1,
+    creates_new=0.9,
+    changes_new=-1.8,
+    depth=-0.5,
     recipe=2.0,
-    deprecated=-1.5,
+    deprecated=-1.1,
 )
-NOTHING = 10.0
+NOTHING = 8.3
 """What "no operation fits" scores."""
 
 _FITS = 0.5
@@ -93,10 +106,15 @@ class Examiner:
         action = _action_fit(step.actions, view.kinds, verb)
         reads_many = "read" in view.kinds and not view.item
         refers = step.has_id or step.has_name
+        focus = self._focus(view)
+        records = tuple(term for record in view.needs for term in record[-1:])
+        numbered = max((_best(term, records) for term in step.numbered), default=0.0)
+        named_records = (*records, *view.head) if view.searches else records
+        creates = view.kinds.get("create", 0.0)
         return Evidence(
             words=words,
             mass=mass,
-            focus=self._focus(view),
+            focus=focus,
             head=head,
             title=title,
             named=max(head, title),
@@ -111,8 +129,14 @@ class Examiner:
             id_unused=step.has_id and not view.needs and "create" not in view.kinds,
             id_lacking=not refers and bool(view.needs),
             many_fits=step.many and reads_many,
-            many_misfits=step.many and view.item and self._focus(view) > _FITS,
-            searches=view.searches and step.has_name and not step.has_id,
+            many_misfits=step.many and view.item and focus > _FITS,
+            numbered_fits=numbered,
+            numbered_misfits=1 - numbered if step.numbered else 0.0,
+            called_fits=max((_best(term, named_records) for term in step.called), default=0.0),
+            name_unused=step.has_name and not (view.needs or view.searches or creates),
+            creates_new=step.indefinite * creates,
+            changes_new=step.indefinite and view.operation.writes and creates < _FITS,
+            depth=len(view.needs) + len(view.qualifiers),
             recipe=view.operation.recipe * max(head, title),
             deprecated=view.operation.deprecated,
         )

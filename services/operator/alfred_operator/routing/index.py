@@ -46,18 +46,14 @@ class Index:
         steps = [self._ranker.with_id_hints(step) for step in read_intent(intent)]
         rankings = [self._ranker.rank(step, usable) for step in steps]
         candidates = self._candidates(steps, rankings, usable)
-        if booking.asks_to_book(steps[0], has_documents=has_documents):
-            return self._book(candidates, top, usable, alone=len(steps) == 1)
-        return Routing(choose(steps, rankings), tuple(candidates[:top]))
-
-    def _book(self, others: list[Match], top: int, usable: Usable, *, alone: bool) -> Routing:
+        selected = choose(steps, rankings)
+        asked = booking.asks_to_book(steps[0], has_documents=has_documents)
         places = [(view, score) for view, score in self._places_to_book if usable(view)]
-        matches = {view.operation.id: Match(view.operation, score) for view, score in places}
-        for other in others:
-            matches.setdefault(other.operation.id, Match(other.operation, other.score / 2))
-        ranked = sorted(matches.values(), key=lambda match: -match.score)
-        selected = ranked[0].operation if alone and booking.is_clear(places) else None
-        return Routing(selected, tuple(ranked[:top]))
+        if booking.takes_over(asked, places, selected):
+            candidates = _places_first(places, candidates)
+            clear = len(steps) == 1 and booking.is_clear(places)
+            selected = candidates[0].operation if clear else None
+        return Routing(selected, tuple(candidates[:top]))
 
     def _candidates(
         self, steps: Sequence[Step], rankings: Sequence[list[Fit]], usable: Usable
@@ -91,3 +87,10 @@ class Index:
             for source, chance in self._sources.of(fit.view, step) if place < _FOLLOWED else ():
                 if usable(source):
                     needed[source.operation.id] += weight * fit.chance * chance
+
+
+def _places_first(places: Sequence[tuple[View, float]], others: list[Match]) -> list[Match]:
+    matches = {view.operation.id: Match(view.operation, score) for view, score in places}
+    for other in others:
+        matches.setdefault(other.operation.id, Match(other.operation, other.score / 2))
+    return sorted(matches.values(), key=lambda match: -match.score)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from alfred_operator.routing.lexicon import Grammar, Language, Term, lexicon
 from alfred_operator.routing.morphology import singular
@@ -11,11 +11,15 @@ from alfred_operator.routing.tokens import Token, tokenize
 
 _READ = {"read": 1.0}
 _UNSTATED = {"read": 0.8, "create": 0.5, "update": 0.45, "act": 0.45, "delete": 0.2}
+_CHANGED = {"update": 1.0, "read": 0.5, "create": 0.5}
 _SOMETHING_NEW = {"create": 1.0, "read": 0.6}
 _MAX_STEPS = 4
 # How much a word counts, where one in the clause that gives the order counts 1.
 _BACKGROUND, _OTHER_STEP, _NAME, _POSSESSIVE, _STRAY_VERB = 0.55, 0.3, 0.3, 0.35, 0.3
+_WHO = 0.6
 _AUXILIARIES = frozenset(("is", "was", "has", "are", "were", "should", "must", "needs", "got"))
+_ASPECTS = frozenset(("history", "detail", "status", "list", "number", "summary", "statistic"))
+_PARTICIPLE = re.compile(r"t(e[nrs]?)?$")
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]")
 
 
@@ -41,6 +45,13 @@ class Step:
     has_id: bool
     has_name: bool
     id_prefixes: tuple[str, ...] = ()
+    numbered: tuple[Term, ...] = ()
+    """The kinds of record that it gives an id for: the "order" of "order 7"."""
+    called: tuple[Term, ...] = ()
+    """Those that it gives a name for."""
+    indefinite: bool = False
+    """The object is "a" something, so probably one that does not exist yet."""
+    spoken_verb: str = ""
 
 
 @dataclass
@@ -64,12 +75,25 @@ def read_intent(intent: str) -> list[Step]:
     grammar = lexicon().grammar[language]
     clauses = _clauses(tokens, grammar)
     for place, clause in enumerate(clauses):
+        clause.joined |= any(earlier.leads for earlier in clauses[:place]) and _is_list(clause)
         if not clause.aside:
             _find_action(clause, clauses[place + 1 :], language)
     clauses = _rejoined(clauses)
     leading = [clause for clause in clauses if clause.leads]
     leading = leading or [clause for clause in clauses if clause.verb][:1] or clauses[:1]
-    return [_step(clause, clauses, language) for clause in leading[:_MAX_STEPS]]
+    hedged = _is_hedged([token.text for token in tokens], grammar)
+    return [_step(clause, clauses, language, hedged) for clause in leading[:_MAX_STEPS]]
+
+
+def _is_hedged(words: list[str], grammar: Grammar) -> bool:
+    """It has a condition, or asks for advice: "should I …"."""
+    asks = any(a in grammar.modals and b in grammar.speakers for a, b in pairwise(words))
+    return asks or not grammar.conditions.isdisjoint(words)
+
+
+def _is_list(clause: _Clause) -> bool:
+    """As the end of "add a contact, email jo@example.com"."""
+    return len(clause.tokens) == 2 and clause.tokens[1].kind != "word"
 
 
 def _clauses(tokens: list[Token], grammar: Grammar) -> list[_Clause]:
@@ -128,9 +152,11 @@ def _is_noun(verb: Term, rest: list[Token], *, after_joiner: bool) -> bool:
     if following and following.text in _AUXILIARIES:
         return True
     if after_joiner and not (verb.generic and rest):
-        return not rest or (bool(rest[0].terms) and rest[0].kind == "word")
+        return not rest or (not rest[0].capital and (rest[0].kind != "word" or bool(rest[0].terms)))
     if verb.noun and not verb.generic and rest:
-        return rest[0].kind == "id" or (rest[0].kind == "word" and bool(rest[0].terms))
+        has_object = any(token.text in ("as", "with", "to") for token in rest)
+        is_label = rest[0].kind == "id" or any(t.concepts & _ASPECTS for t in rest[0].terms)
+        return is_label and not has_object
     return False
 
 
@@ -150,35 +176,65 @@ def _german_verbs(clause: _Clause, later: list[_Clause]) -> Iterator[tuple[Token
         if place == 0:
             separable = (lexicon().verb(token.text, "de", particle) for particle in particles)
             verb = next(filter(None, separable), verb)
+            if verb and _PARTICIPLE.search(token.text) and not verb.lemma.endswith("ten"):
+                continue
         passive = clause.tokens[-1].text == "werden"
         infinitive = place == len(tokens) - 1 and token.text.endswith("n")
         if verb and (place == 0 or passive or infinitive or "weak" in verb.actions):
             yield token, verb
 
 
-def _step(main: _Clause, clauses: list[_Clause], language: Language) -> Step:
+def _step(main: _Clause, clauses: list[_Clause], language: Language, hedged: bool) -> Step:
     grammar = lexicon().grammar[language]
     tokens = [token for clause in clauses for token in clause.tokens]
     words: dict[Term, Word] = {}
     for clause in clauses:
         weight = 1.0 if clause is main else _OTHER_STEP if clause.leads else _BACKGROUND
+        weight = 1.0 if not main.verb and not main.asks else weight
         for word in _words(clause, grammar):
             if word.term not in words or words[word.term].weight < word.weight * weight:
                 words[word.term] = replace(word, weight=word.weight * weight)
-    focus = _focus(main, language)
+    focus = _focus(main, language) or _focus(clauses[0], language)
+    if main.asks and not grammar.who.isdisjoint(token.text for token in main.tokens):
+        who = lexicon().concept("who")
+        words[who] = Word(who, _WHO, optional=True)
     texts = {token.text for token in main.tokens}
     ids = [token.text for token in tokens if token.kind == "id"]
     return Step(
         words=tuple(words.values()),
-        actions=_actions(main),
+        actions=_actions(main, changed=any(token.text in grammar.changes for token in tokens)),
         verb=main.verb if main.verb and not _is_bare(main.verb) else None,
         focus=tuple(term for token in focus for term in token.terms),
-        ordered=main.leads and not main.asks and not _is_negated(main, language),
+        ordered=main.leads and not (main.asks or hedged or _is_negated(main, language)),
         many=bool(texts & grammar.plurals) or bool(focus and _is_plural(focus[-1], language)),
         has_id=bool(ids),
         has_name=any(token.kind == "name" for token in tokens),
         id_prefixes=tuple(found[1] for each in ids if (found := _ID_PREFIX.match(each))),
+        numbered=tuple(_labels(tokens, "id", grammar)),
+        called=tuple(_labels(tokens, "name", grammar)),
+        spoken_verb=main.verb.lemma if main.verb else "",
+        indefinite=_is_indefinite(main, focus, grammar),
     )
+
+
+def _labels(tokens: list[Token], kind: str, grammar: Grammar) -> Iterator[Term]:
+    """The nouns that stand beside values: "order no. 7", "the Sales team", "by Jane Doe"."""
+    skipped = grammar.determiners | {"id", "no", "nr", "number", "nummer", "called", "named", "."}
+    tokens = [token for token in tokens if token.text not in skipped]
+    for before, after in pairwise(tokens):
+        if after.kind == kind and before.kind == "word" and before.terms:
+            yield before.terms[-1]
+        elif before.kind == kind == "name" and after.kind == "word" and after.terms:
+            yield after.terms[-1]
+        elif kind == "name" and (after.kind, before.text) == ("name", "by"):
+            yield lexicon().concept("person")
+        elif kind == "name" and (before.kind, after.text) == ("name", "s"):
+            yield lexicon().concept("person")
+
+
+def _is_indefinite(clause: _Clause, focus: list[Token], grammar: Grammar) -> bool:
+    pairs = pairwise(clause.tokens)
+    return any(a.text in grammar.indefinites and b in focus[:1] for a, b in pairs)
 
 
 def _is_bare(verb: Term) -> bool:
@@ -192,9 +248,11 @@ def _is_negated(clause: _Clause, language: Language) -> bool:
     return any(t.text in negations for t in (before_verb if language == "en" else clause.tokens))
 
 
-def _actions(clause: _Clause) -> Mapping[str, float]:
+def _actions(clause: _Clause, *, changed: bool) -> Mapping[str, float]:
     if clause.asks:
         return _READ
+    if changed and not clause.verb:
+        return _CHANGED
     is_new = any("new" in term.concepts for token in clause.tokens for term in token.terms)
     if is_new and not clause.leads:
         return _SOMETHING_NEW
@@ -222,10 +280,13 @@ def _is_stray(term: Term) -> bool:
 
 def _focus(clause: _Clause, language: Language) -> list[Token]:
     """The first run of nouns and adjectives, which in English follows the verb."""
-    tokens = [token for token in clause.tokens if token is not clause.verb_token]
-    if language == "en" and clause.verb_token:
-        place = next(n for n, token in enumerate(clause.tokens) if token is clause.verb_token)
-        tokens = tokens[place:] + tokens[:place]
+    tokens = clause.tokens
+    if clause.verb_token:
+        place = tokens.index(clause.verb_token)
+        before, after = tokens[:place], tokens[place + 1 :]
+        tokens = after + before if language == "en" else before + after
+    # A possessive does not end the run: "the customer's address" is an address.
+    tokens = [token for token in tokens if token.text != "s"]
 
     def is_content(token: Token) -> bool:
         return token.kind == "word" and bool(token.terms) and not _is_stray(token.terms[-1])

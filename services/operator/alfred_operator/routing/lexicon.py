@@ -65,6 +65,13 @@ class Grammar:
     plurals: frozenset[str]
     times: frozenset[str]
     possessives: frozenset[str]
+    indefinites: frozenset[str]
+    who: frozenset[str]
+    modals: frozenset[str]
+    speakers: frozenset[str]
+    conditions: frozenset[str]
+    changes: frozenset[str]
+    """They make a remark a request to update: "her address is now …"."""
     empty: frozenset[str]
     """All words that name nothing."""
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from alfred_operator.routing.intents import Step
 from alfred_operator.routing.operations import Operation
 from alfred_operator.routing.ranking import Fit
+from alfred_operator.routing.views import View
 
-_SURE_OF_READ, _SURE_OF_WRITE = 0.7, 0.8
+_SURE = 0.8
+_EXPLAINED = 0.4
 _ACTION_FITS = 0.7
 _NAMED = 0.55
 
@@ -19,9 +21,11 @@ def choose(steps: Sequence[Step], rankings: Sequence[Sequence[Fit]]) -> Operatio
     best = fits[0]
     chance = sum(fit.chance for fit in fits if _interchangeable(best, fit))
     if not best.view.operation.writes or "read" in best.view.kinds:
-        clear = chance >= _SURE_OF_READ and best.evidence.action >= _ACTION_FITS
+        clear = chance >= _SURE and best.evidence.action >= _ACTION_FITS
+        # "Jane's latest order" is not answered by a read that has no place for Jane.
+        clear &= not best.evidence.name_unused or best.view.filters_by_name
     else:
-        clear = chance >= _SURE_OF_WRITE and _write_is_asked_for(step, best)
+        clear = chance >= _SURE and _write_is_asked_for(step, best)
     return best.view.operation if clear else None
 
 
@@ -34,9 +38,28 @@ def _interchangeable(best: Fit, other: Fit) -> bool:
     )
 
 
+def _deletes_more(step: Step, view: View) -> bool:
+    """One label is to go, and the operation removes them all."""
+    return "delete" in view.kinds and view.plural and not step.many
+
+
+def _has_object(step: Step, fit: Fit) -> bool:
+    """ "Cancel the refund of order 7" must not cancel the order."""
+    found = dict(zip((word.term for word in step.words), fit.found, strict=True))
+    return all(found.get(term, 0.0) >= _EXPLAINED for term in step.focus[-1:])
+
+
 def _write_is_asked_for(step: Step, fit: Fit) -> bool:
     evidence = fit.evidence
     if not step.ordered or evidence.action < _ACTION_FITS or evidence.named < _NAMED:
+        return False
+    if evidence.words < _EXPLAINED:
+        return False
+    if evidence.many_misfits or evidence.changes_new or _deletes_more(step, fit.view):
+        return False
+    if "act" in fit.view.kinds and step.verb and not step.verb.generic:
+        return evidence.verb >= _NAMED and _has_object(step, fit)
+    if "create" in fit.view.kinds and evidence.verb < _NAMED and "delete" in step.actions:
         return False
     if "update" in fit.view.kinds and step.actions.get("update", 0) >= 0.9:
         return True

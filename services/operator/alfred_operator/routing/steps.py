@@ -12,6 +12,9 @@ from alfred_operator.routing.views import Terms, View
 _SEARCH, _GENERAL_SEARCH, _LIST, _OWN_PROFILE, _DETAILS = 0.8, 0.6, 0.3, 0.5, 0.12
 _UNNAMED = 0.4
 """A search is less likely where the intent has no name to search for."""
+_ANY_SEARCH = 0.12
+"""A name may be of another kind of record than the one asked about. Shared among the searches."""
+_BY_NAME = ("search", "find", "lookup", "look up", "suchen", "suche")
 _FOUND = 0.7
 
 
@@ -28,6 +31,7 @@ class Sources:
     def __init__(self, views: Sequence[View]) -> None:
         self._by_record: dict[str, list[tuple[View, float]]] = defaultdict(list)
         self._general: list[View] = []
+        self._searches: list[View] = []
         for view in views:
             if "read" in view.kinds and not view.operation.deprecated:
                 self._add(view)
@@ -41,6 +45,8 @@ class Sources:
             for source, chance in self._by_record.get(_key(record), ()):
                 if source is not view and _keys(source.parents) <= _keys(view.parents):
                     yield source, chance * (named if source.searches else 1.0)
+        for search in self._searches if step.has_name and not view.operation.writes else ():
+            yield search, _ANY_SEARCH / len(self._searches)
         for search in self._general if view.needs or view.operation.writes else ():
             yield search, _GENERAL_SEARCH * named
 
@@ -51,7 +57,10 @@ class Sources:
         elif view.searches and not (record or view.qualifiers or view.parents):
             self._general.append(view)
         elif view.searches:
-            self._by_record[_key(record or view.qualifiers[-1:])].append((view, _SEARCH))
+            names = {term.lemma for term in (*view.head, *view.qualifiers, *view.verbs)}
+            chance = _LIST if names.isdisjoint(_BY_NAME) else _SEARCH
+            self._by_record[_key(record or view.qualifiers[-1:])].append((view, chance))
+            self._searches += [view] if chance == _SEARCH and not view.parents else []
         elif record and all("me" in term.concepts for term in record):
             self._by_record["user"].append((view, _OWN_PROFILE))
         elif all("me" in term.concepts for term in view.qualifiers):

@@ -31,7 +31,7 @@ _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATT
 _HINTS = {"email_address": "email", "url": "url", "file": "file", "domain": "domain"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Token:
     kind: Kind
     text: str
@@ -119,7 +119,9 @@ def _find_names(tokens: list[Token], language: Language) -> None:
 
 def _find_quantities(tokens: list[Token]) -> None:
     """A bare number names a record only after a noun: order 7, but not 7 orders or 7 May."""
-    for before, token in zip([Token("break", "."), *tokens], tokens, strict=False):
-        bare = token.kind == "id" and token.text.isdigit() and len(token.text) < 4
-        if bare and not (before.terms or before.text in ("id", "no", ".")):
-            token.kind = "value"
+    for place, token in enumerate(tokens):
+        if token.kind == "id" and token.text.isdigit() and len(token.text) < 4:
+            before, after = tokens[max(place - 1, 0)], tokens[min(place + 1, len(tokens) - 1)]
+            follows_noun = before.terms or before.text in ("id", "no", ".")
+            counts = place == 1 and after.kind == "word" and after.terms
+            token.kind = "id" if follows_noun and not counts else "value"

@@ -17,6 +17,10 @@ _MAX_NAMES = 60
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
 _SENTENCE_END = re.compile(r"[.!?:]\s|\n\n")
 _NOT_A_NAME = re.compile(r"\.(?:json|xml|\{\w+\})$|^(?:v\d[\w.]*|rest)$|#.*", re.IGNORECASE)
+_PADDING = frozenset({"list", "detail", "information", "info", "new", "retrieve", "get"})
+_NAME_FILTER = re.compile(
+    r"name|search|such|query|filter|where|term|mail|customer|contact|supplier|vendor|^q$", re.I
+)
 _KINDS = ("read", "create", "update", "delete")
 
 
@@ -46,6 +50,14 @@ class View:
         return (*self.parents, self.head) if self.item else self.parents
 
     @property
+    def plural(self) -> bool:
+        return _is_plural(self.operation.path)
+
+    @property
+    def filters_by_name(self) -> bool:
+        return any(_NAME_FILTER.search(name) for name in self.operation.parameters)
+
+    @property
     def searches(self) -> bool:
         named = chain(self.head, self.qualifiers, self.verbs)
         return "read" in self.kinds and any("search" in term.concepts for term in named)
@@ -73,7 +85,7 @@ def view_of(operation: Operation) -> View:
         qualifiers=tuple(chain.from_iterable(named[:-1])),
         parents=tuple(parents),
         item=item,
-        title=_without_bare_verbs(title),
+        title=_telling(title) or head,
         labels=tuple(term for label in labels for term in _without_bare_verbs(terms_of(label))),
         fields=tuple(chain.from_iterable(map(terms_of, names))),
         description=terms_of(f"{operation.summary[:_MAX_DESCRIPTION]} {description}")[1:],
@@ -122,9 +134,18 @@ def _without_bare_verbs(terms: Terms) -> Terms:
     return tuple(term for term in terms if term.concepts or not term.generic)
 
 
+def _is_plural(path: str) -> bool:
+    return path.rstrip("/").removesuffix(".json").endswith("s")
+
+
+def _telling(title: Terms) -> Terms:
+    """Without the words that any title may have."""
+    return tuple(term for term in _without_bare_verbs(title) if term.lemma not in _PADDING)
+
+
 def _verbs(operation: Operation, title: Terms, identifier: Terms, last: Terms) -> Terms:
     """The verbs that name what it does, the most telling first."""
-    is_plural = operation.path.rstrip("/").removesuffix(".json").endswith("s")
+    is_plural = _is_plural(operation.path)
     places = [*title[:1], *([] if is_plural else [*last[:1], *last[-1:]]), *identifier[:1]]
     if title and not title[0].actions:
         # German puts the verb last, and so does `invoices_create`.

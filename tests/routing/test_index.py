@@ -1,0 +1,188 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alfred_operator import routing
+from alfred_operator.routing import Index, Operation
+from tests.support.small_apis import SHOP, index_of, named
+
+INDEX = index_of(SHOP)
+GERMAN = index_of("""
+GET /kunden Alle Kunden auflisten
+POST /kunden Einen Kunden anlegen
+DELETE /kunden/{id} Löscht einen Kunden
+GET /auftraege/{id} Auftrag abrufen
+POST /auftraege/{id}/stornieren Auftrag stornieren
+GET /lieferantengruppen
+""")
+LIBRARY = index_of("""
+GET /search/authors Search authors
+GET /search/books Search books
+GET /authors/{id} Get an author
+GET /authors/{id}/images Get an author's images
+GET /books/{id}/reviews List a book's reviews
+GET /me Get the current user
+POST /users/{id}/shelves Create a shelf
+""")
+
+
+@pytest.mark.parametrize(
+    ("intent", "expected"),
+    [
+        ("Set up Kestrel Ltd as a new client", "POST /customers"),
+        ("Show me all our buyers", "GET /customers"),
+        ("show customer 17", "GET /customers/{id}"),
+        ("Which orders has customer 17 placed?", "GET /customers/{id}/orders"),
+        ("Change the email of customer 17 to jo@example.com", "PATCH /customers/{id}"),
+        ("Get rid of customer 17", "DELETE /customers/{id}"),
+        ("Could you please call off order A-2291?", "POST /orders/{id}/cancel"),
+        ("Order 2291 should be cancelled", "POST /orders/{id}/cancel"),
+        ("Reimburse order 2291", "POST /orders/{id}/refunds"),
+        ("Show PO-5521", "GET /purchase-orders/{id}"),
+        ("Download invoice 88 as a PDF", "GET /invoices/{id}/pdf"),
+        ("Turn webhook 5 off", "POST /webhooks/{id}/disable"),
+        ("Turn webhook 5 on", "POST /webhooks/{id}/enable"),
+        ('Open a ticket "Delete customer 17"', "POST /tickets"),
+        ("Leg einen Kunden für Frau Yildiz an", "POST /customers"),
+        ("Kunden 17 loeschen", "DELETE /customers/{id}"),
+        ("Storniere die Bestellung 2291", "POST /orders/{id}/cancel"),
+        ("Stell eine Gutschrift über 20,00 € aus", "POST /credit-notes"),
+        ("Welche Kundengruppen gibt es?", "GET /customer-groups"),
+        ("Verschicke die Rechnung 88", "POST /invoices/{id}/send"),
+        ("op3", "PATCH /customers/{id}"),
+    ],
+)
+def test_a_clear_intent_is_selected_in_any_wording(intent, expected):
+    assert named(INDEX.route(intent).selected) == expected
+
+
+@pytest.mark.parametrize(
+    ("intent", "expected"),
+    [
+        ("Add a client", "POST /kunden"),
+        ("Remove customer 4", "DELETE /kunden/{id}"),
+        ("Cancel order 12", "POST /auftraege/{id}/stornieren"),
+        ("List the vendor groups", "GET /lieferantengruppen"),
+        ("Zeig mir alle Kunden", "GET /kunden"),
+    ],
+)
+def test_a_german_spec_is_routed_from_either_language(intent, expected):
+    assert named(GERMAN.route(intent).selected) == expected
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        "",
+        "?!",
+        "What will the weather be tomorrow?",
+        "Book a flight to Lisbon",
+        "Lösche den Zahnarzttermin",
+        "Delete the phone number of customer 17",
+        "Lösche die Adresse des Kunden 17",
+        "Delete the customer's address",
+        "Delete order 2291",
+        "Delete all customers",
+        "Remove the label from ticket 9",
+        "Create a customer and cancel order 2291",
+    ],
+)
+def test_nothing_is_selected_where_no_one_operation_does_it(intent):
+    assert INDEX.route(intent).selected is None
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        "Do not delete customer 17",
+        "Don't cancel order 2291",
+        "Never refund order 2291",
+        "Lösche den Kunden 17 nicht",
+        "Who cancelled order 2291?",
+        "Should I cancel order 2291?",
+        "Can I delete customer 17?",
+        "How do I delete customer 17?",
+        "Wurde die Bestellung 2291 storniert?",
+        "Soll ich die Bestellung 2291 stornieren?",
+        "Order 2291 was cancelled",
+        "Order 2291 must not be cancelled",
+        "Cancelled orders",
+        "Stornierte Bestellungen",
+        "Cancel order 2291 if it has not shipped",
+        "Undo the refund of order 2291",
+        "Cancel the refund of order 2291",
+        "customer 17",
+    ],
+)
+def test_a_write_needs_a_plain_order(intent):
+    selected = INDEX.route(intent).selected
+    assert selected is None or not selected.writes
+
+
+@pytest.mark.parametrize(
+    ("intent", "needed"),
+    [
+        ("Show the reviews of Middlemarch", {"GET /search/books", "GET /books/{id}/reviews"}),
+        ("A photo of the author George Eliot", {"GET /search/authors", "GET /authors/{id}/images"}),
+        ("Create a shelf", {"GET /me", "POST /users/{id}/shelves"}),
+    ],
+)
+def test_the_read_that_yields_a_needed_id_is_a_candidate(intent, needed):
+    assert needed <= {named(match.operation) for match in LIBRARY.route(intent, 3).candidates}
+
+
+def test_a_current_operation_is_preferred_to_a_deprecated_one():
+    old = Operation("old", "GET", "/v1/orders", "List orders", deprecated=True)
+    new = Operation("new", "GET", "/v2/orders", "List orders")
+    assert Index([old, new]).route("List orders").candidates[0].operation == new
+
+
+def test_a_python_tool_is_found_by_its_name():
+    tools = [
+        Operation("search_orders", "CALL", "/search_orders", write=False),
+        Operation("refund_order", "CALL", "/refund_order", write=True),
+        Operation("create_ticket", "CALL", "/create_ticket", write=True),
+    ]
+    assert Index(tools).route("Refund order 7").selected == tools[1]
+    assert Index(tools).route("Open a support ticket").selected == tools[2]
+
+
+def test_the_api_that_fits_scores_higher_than_one_that_does_not():
+    intent = "List the reviews of book 7"
+    fitting, other = (index.route(intent).candidates for index in (LIBRARY, INDEX))
+    assert all(match.score < fitting[0].score / 2 for match in other)
+
+
+WORDS = re.findall(r"\S+", SHOP + 'und nicht Lösche an , and " it 7 be werden bitte by s')
+INTENTS = st.text() | st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
+
+
+@given(INTENTS, st.sets(st.integers(0, 22)), st.booleans())
+def test_any_text_gets_ranked_candidates_from_what_is_allowed(intent, numbers, has_documents):
+    allowed = {f"op{number}" for number in numbers}
+    found = INDEX.route(intent, 5, allowed=allowed.__contains__, has_documents=has_documents)
+    scores = [match.score for match in found.candidates]
+    assert scores == sorted(scores, reverse=True)
+    assert len(scores) <= 5
+    assert all(0 <= score <= 1 for score in scores)
+    assert {match.operation.id for match in found.candidates} <= allowed
+    assert found.selected is None or found.selected == found.candidates[0].operation
+
+
+@given(st.sampled_from(["GET", "POST", "PUT", "DELETE"]), INTENTS, INTENTS, INTENTS)
+def test_any_operation_can_be_indexed_and_found_by_its_id(method, path, summary, description):
+    operation = Operation("x1", method, path, summary, description)
+    index = Index([operation])
+    assert index.route("x1").selected == operation
+    assert len(index.route(summary, has_documents=True).candidates) <= 1
+
+
+def test_every_line_of_the_lexicon_is_a_concept_a_heading_or_a_comment():
+    files = list(Path(routing.__file__).with_name("words").glob("*.txt"))
+    lines = [line for path in files for line in path.read_text("utf-8").splitlines()]
+    shape = r"|#.*|\[[a-z=.\d ]+\]|[a-z_-]+:[^|>~]*\|[^|>~]*(>[a-z_, ]+)?(~[a-z_, ]+)?"
+    assert len(lines) > 100
+    assert [line for line in lines if not re.fullmatch(shape, line)] == []

@@ -1,0 +1,43 @@
+"""Operations for routing tests, written one a line as `METHOD /path Summary`."""
+
+from alfred_operator.routing import Index, Operation
+
+
+def operations(text):
+    rows = [line.split(maxsplit=2) for line in text.splitlines() if line.strip()]
+    return [Operation(f"op{n}", *row) for n, row in enumerate(rows)]
+
+
+def index_of(text):
+    return Index(operations(text))
+
+
+def named(operation):
+    return operation and f"{operation.method} {operation.path}"
+
+
+SHOP = """
+GET /customers List customers
+POST /customers Create a customer
+GET /customers/{id} Get a customer
+PATCH /customers/{id} Update a customer
+DELETE /customers/{id} Delete a customer
+GET /customers/{id}/orders List a customer's orders
+GET /orders List orders
+GET /orders/{id} Get an order
+POST /orders/{id}/cancel Cancel an order
+POST /orders/{id}/refunds Refund an order
+GET /purchase-orders/{id} Get a purchase order
+GET /invoices List invoices
+POST /invoices Create a sales invoice
+GET /invoices/{id}/pdf Get an invoice as PDF
+POST /invoices/{id}/send Send an invoice
+POST /credit-notes Create a credit note
+GET /tickets List tickets
+POST /tickets Create a ticket
+POST /tickets/{id}/comments Add a comment to a ticket
+DELETE /tickets/{id}/labels Remove labels from a ticket
+GET /customer-groups List customer groups
+POST /webhooks/{id}/disable Disable a webhook
+POST /webhooks/{id}/enable Enable a webhook
+"""

@@ -1,6 +1,7 @@
 """A JSON Schema as seen by someone who fills it in: references followed, `allOf` merged."""
 
 import re
+from copy import copy
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -120,6 +121,20 @@ class Shape:
         for branch in self.branches:
             merged = merged | {k: v for k, v in branch.members.items() if k not in merged}
         return merged
+
+    def at(self, pointer: str) -> "Shape":
+        """The shape of a place inside. One that is not declared takes anything."""
+        shape = self
+        for token in pointers.split(pointer):
+            inner = shape.items if shape.is_array else shape.members.get(token)
+            shape = inner or shape.additional or Shape()
+        return shape
+
+    @cached_property
+    def not_null(self) -> "Shape":
+        strict = copy(self)
+        strict.nullable = False
+        return strict
 
     @cached_property
     def is_object(self) -> bool:

@@ -71,6 +71,8 @@ def _patterns(section: str) -> tuple[_Pattern, ...]:
             for text in entry.get(kind, ()):
                 needs = tuple(frozenset(group.split("|")) for group in text.split())
                 allows = frozenset(entry.get("may", "").split()).union(*needs)
+                if kind == "vague":
+                    allows = allows.difference(ROLES)
                 patterns.append(_Pattern(concept, needs, allows, kind == "vague"))
     return tuple(patterns)
 

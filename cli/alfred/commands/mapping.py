@@ -1,0 +1,78 @@
+"""`alfred map`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from alfred.options import AsJson, run_async
+
+if TYPE_CHECKING:
+    from alfred_shared.mapping import Mapped
+
+app = typer.Typer()
+
+
+@app.command("map")
+def map_fields(as_json: AsJson = False) -> None:
+    """Fill JSON Schemas from fields. Reads {"extracted", "schema", "locale"?} lines on stdin."""
+    raise typer.Exit(run_async(_map_lines(as_json)))
+
+
+async def _map_lines(as_json: bool) -> int:
+    """The exit code: 1 if a line was refused, else 3 if one needs input."""
+    import sys
+
+    from alfred.output import emit, fail
+    from alfred_mapper.records import map_line
+    from alfred_shared.errors import AlfredError
+    from alfred_shared.llm import open_model
+    from alfred_shared.settings import load_settings
+
+    model = open_model(load_settings())
+    refused = incomplete = False
+    try:
+        for line in filter(bytes.strip, sys.stdin.buffer):
+            try:
+                mapped = await map_line(line, model)
+            except AlfredError as error:
+                refused = True
+                blank = {
+                    "body": None,
+                    "valid": False,
+                    "decisions": [],
+                    "warnings": [],
+                    "missing": [],
+                }
+                fail(error, as_json=as_json, **(blank if as_json else {}))
+                continue
+            incomplete |= not mapped.valid
+            if as_json:
+                emit(mapped.model_dump())
+            else:
+                _show(mapped)
+    finally:
+        if model:
+            await model.aclose()
+    return 1 if refused else 3 if incomplete else 0
+
+
+def _show(mapped: "Mapped") -> None:
+    import json
+
+    from rich.table import Table
+
+    from alfred.output import console, printable
+
+    table = Table("Place", "Value", "From", "Rule", "Confidence")
+    for each in mapped.decisions:
+        cells = each.pointer, json.dumps(each.value, ensure_ascii=False), each.field or each.source
+        table.add_row(*map(printable, (*cells, each.rule)), f"{each.confidence:.2f}")
+    console().print(table)
+    console().print(
+        printable(json.dumps(mapped.body, indent=2, ensure_ascii=False)), soft_wrap=True
+    )
+    for warning in mapped.warnings:
+        console().print(printable(f"Warning: {warning}"), style="yellow")
+    for question in mapped.questions:
+        console().print(printable(f"Question: {question.message}"), style="red")
+    console().print("Valid." if mapped.valid else "Not valid.")

@@ -1,0 +1,109 @@
+"""What kind of value a place takes, judged once from its type, name and description."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from alfred_mapper import moments
+from alfred_shared.concepts import Meaning, concept_type
+from alfred_shared.profiles import ValueRule
+from alfred_shared.schemas import fits_pattern
+from alfred_shared.shapes import Shape
+
+Kind = Literal[
+    "any_of", "list", "object", "boolean", "date", "number", "currency", "country", "id", "text"
+]
+
+MONEY = frozenset(
+    {"total_amount", "net_amount", "tax_amount", "amount_due", "discount_amount", "line_tax"}
+    | {"line_total", "line_net", "line_gross", "unit_price", "unit_price_net", "unit_price_gross"}
+)
+_MEASURES = frozenset({"amount", "price", "total", "quantity", "rate", "balance", "fee", "minor"})
+_LABELS = frozenset({"type", "name", "code", "id", "text", "description", "note", "currency"})
+_FRACTION = re.compile(r"fraction|between 0 and 1\b|0 to 1\b|\b0[.,]\d+ (for|=|means|is)\b", re.I)
+_DECIMAL_FORMATS = frozenset({"decimal", "amount", "money", "double", "float", "number"})
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    shape: Shape
+    meaning: Meaning
+    rule: ValueRule | None
+    kind: Kind
+    strict: bool = True
+    """False where only the name suggests the kind, so that other text is acceptable."""
+    minor: bool = False
+    percent_scale: int = 0
+    """The power of ten from percent to the place's unit: -2 for a fraction."""
+    pattern: str | None = None
+
+
+def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None) -> Form:
+    kind, strict = _kind(shape, meaning, rule)
+    if kind == "date":
+        pattern = (rule and rule.format) or moments.described_pattern(shape)
+        return Form(shape, meaning, rule, kind, strict, pattern=pattern)
+    if kind != "number":
+        return Form(shape, meaning, rule, kind, strict)
+    is_rate = "rate" in meaning.terms and not meaning.terms & {"exchange", "currency"}
+    minor = "minor" in meaning.terms or (shape.in_minor_units and "quantity" not in meaning.terms)
+    if rule and rule.unit:
+        minor = rule.unit == "minor"
+    scale = _percent_scale(shape) if is_rate or meaning.concept == "discount" else 0
+    return Form(shape, meaning, rule, kind, strict, minor, scale)
+
+
+def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind, bool]:
+    types, terms, concept = shape.types, meaning.terms, meaning.concept
+    if shape.branches and not shape.choices and not shape.is_object:
+        return "any_of", True
+    if shape.is_array and len(types) <= 1:
+        return "list", True
+    if types == {"object"} or shape.is_object:
+        return "object", True
+    if types == {"boolean"}:
+        return "boolean", True
+    is_numeric = bool(types & {"integer", "number"}) and "string" not in types
+    is_unix = moments.UNIX.search(f"{shape.format} {shape.description}")
+    if shape.format in ("date", "date-time") or (rule and rule.format) or (is_numeric and is_unix):
+        return "date", True
+    if is_numeric:
+        return "number", True
+    if concept_type(concept or "") == "date" or (
+        moments.described_pattern(shape) and "date" in terms
+    ):
+        return "date", True
+    if concept_type(concept or "") == "number" or shape.format in _DECIMAL_FORMATS:
+        return "number", not (meaning.vague and shape.choices)
+    if concept == "currency" or ("currency" in terms and not terms & {"id", "rate", "name"}):
+        return "currency", concept == "currency"
+    if "country" in terms and _wants_code(shape, meaning):
+        return "country", True
+    if concept in ("iban", "bic", "vat_id", "tax_number", "bank_account") or "iban" in terms:
+        return "id", True
+    if "date" in terms:
+        return "date", False
+    is_measure = terms & _MEASURES and not terms & _LABELS
+    return ("number", False) if is_measure or "number" in types else ("text", True)
+
+
+def _wants_code(shape: Shape, meaning: Meaning) -> bool:
+    keywords = shape.keywords
+    example = str(keywords.get("example") or keywords.get("default") or "a name")
+    if shape.choices or "code" in meaning.terms or keywords.get("maxLength", 99) <= 3:
+        return "phone" not in meaning.terms
+    is_described = re.search(r"\biso\b|\bcode\b|alpha|letter", shape.description, re.IGNORECASE)
+    return (
+        bool(is_described)
+        or len(example) <= 3
+        or not fits_pattern(keywords.get("pattern", ""), "Chile")
+    )
+
+
+def _percent_scale(shape: Shape) -> int:
+    if re.search(r"basis points|\bbps\b", shape.description, re.IGNORECASE):
+        return 2
+    highest = shape.keywords.get("maximum", shape.keywords.get("exclusiveMaximum"))
+    example = shape.keywords.get("example")
+    is_small = isinstance(example, float) and 0 < example < 1
+    return -2 if highest == 1 or is_small or _FRACTION.search(shape.description) else 0

@@ -1,0 +1,218 @@
+"""How well a field's name fits a place in the schema, from 0 to a little over 1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from alfred_mapper.facts import READ, Key
+from alfred_mapper.slots import QUALIFIERS, Slot
+from alfred_shared import pointers
+from alfred_shared.concepts import (
+    ROLES,
+    Meaning,
+    Terms,
+    concept_type,
+    is_party_fact,
+    meaning_of,
+)
+from alfred_shared.identity import compact
+
+STATED = 1.1
+"""A caller or a person used the API's own name."""
+SAME_NAME = 1.0
+SAME_MEANING = 0.9
+CLOSE = 0.8
+DESCRIBED = 0.7
+WEAK = 0.6
+LEAST = 0.5
+
+_FILLERS = frozenset({"name", "amount", "value", "text", "default", "company", "minor", "vat"})
+_SUFFIXES = _FILLERS | {"code", "number", "date", "rate", "total", "detail"}
+_HEADS = frozenset({"id", "number", "code", "date", "amount", "total", "price", "rate", "type"})
+_ADDRESS_PARTS = frozenset({"street", "postal_code", "city", "country", "region"})
+_STANDS_IN = {
+    "reference": ("invoice_number", "payment_reference"),
+    "payment_reference": ("reference",),
+    "tax_number": ("vat_id",),
+    "bank_account": ("iban",),
+    "iban": ("bank_account",),
+    "total_amount": ("amount_due",),
+    "note": ("description", "memo"),
+    "memo": ("note", "description"),
+    "description": ("note", "memo"),
+}
+"""By a place's concept, those that may fill it when nothing better does."""
+_SAME_ANYWHERE = frozenset({"tax_rate", "iban", "bic", "payment_terms", "quantity", "due_date"})
+
+
+class Fit(NamedTuple):
+    score: float
+    rule: str
+    tentative: bool = False
+    """It ignores the objects around the place, so it is no reason to ask for the rest of them."""
+
+
+NO_FIT = Fit(0, "")
+
+
+@dataclass(frozen=True)
+class Name:
+    """A field or a column, with what its name says."""
+
+    key: Key
+    column: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(pointers.split(self.key.pointer))
+
+    @cached_property
+    def spelling(self) -> str:
+        return compact(self.text)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        kind = self.key.kind
+        meaning = meaning_of(self.text, column=self.column)
+        if kind == "percent" and meaning.concept != "payment_terms":
+            return meaning_of(self.text + " rate", column=self.column)
+        is_number = concept_type(meaning.concept or "") == "number"
+        if kind == "object" or (kind == "boolean" and is_number):
+            return Meaning(meaning.terms, None, meaning.role)
+        return meaning
+
+
+def fit(name: Name, slot: Slot, party: str | None) -> Fit:
+    """`party` is the role of the other side of the deal, where that is known."""
+    field = name.meaning
+    if not _kinds_agree(name, slot):
+        return NO_FIT
+    if name.spelling in slot.spellings and name.key.rank > READ:
+        return Fit(STATED, "same name")
+    penalty = _role_penalty(field, slot.meaning, party)
+    if penalty is None:
+        return NO_FIT
+    penalty += 0.001 * len(slot.path)
+    found = _by_meaning(field, slot.meaning, slot)
+    if name.spelling in slot.spellings and "id" not in slot.meaning.terms - field.terms:
+        agrees = field.concept == slot.meaning.concept or slot.meaning.concept is None
+        found, penalty = Fit(SAME_NAME if agrees else CLOSE, "same name"), 0
+    if not found.score and slot.within.difference(ROLES) and _may_sink(field, slot):
+        inner = _by_meaning(field, slot.own_meaning, slot)
+        found = Fit(inner.score - 0.25, inner.rule, tentative=True)
+    return found._replace(score=found.score - penalty) if found.score - penalty >= LEAST else NO_FIT
+
+
+def _kinds_agree(name: Name, slot: Slot) -> bool:
+    shape, kind, concept = slot.shape, name.key.kind, name.meaning.concept
+    if kind == "table" or shape.is_table:
+        return kind == "table" and (shape.is_array or not shape.types)
+    if kind == "object":
+        return shape.types <= {"object"} and not shape.choices
+    if name.spelling in slot.spellings and (name.key.rank > READ or concept is None):
+        return True
+    if concept == "line_items":
+        return shape.is_array
+    if shape.types == {"object"} or shape.format == "binary":
+        return False
+    if concept and shape.types == {"boolean"}:
+        return False
+    if concept == "document_type" and slot.meaning.vague and not name.meaning.vague:
+        return bool(shape.choices)
+    is_date = shape.format in ("date", "date-time")
+    return not (is_date and concept and concept_type(concept) != "date")
+
+
+def _role_penalty(field: Meaning, place: Meaning, party: str | None) -> float | None:
+    """None if the field is about another party than the place."""
+    if field.role == place.role:
+        return -0.01 if field.role else 0
+    if field.role in (None, "party"):
+        return 0.04 if place.role in (party, "party", None) else 0.06
+    if place.role not in (None, "party"):
+        return None
+    is_other_party = party in (None, field.role)
+    return 0.03 if is_other_party or not is_party_fact(field.concept) else None
+
+
+def _may_sink(field: Meaning, slot: Slot) -> bool:
+    """Whether the field may fill a place inside an object that it says nothing about."""
+    if field.concept is None:
+        return not field.terms <= _HEADS
+    if slot.within & QUALIFIERS - {"unit"}:
+        return field.concept in _ADDRESS_PARTS and field.role is None
+    if is_party_fact(field.concept):
+        return field.concept != "name" or field.role is None or "address" in slot.within
+    return field.concept in _SAME_ANYWHERE or not (field.vague or slot.own_meaning.vague)
+
+
+def _by_meaning(field: Meaning, place: Meaning, slot: Slot) -> Fit:
+    ours, theirs = _content(field), _content(place)
+    if field.concept and field.concept == place.concept:
+        if field.concept == "name" and place.vague and field.role:
+            return Fit(WEAK, "same meaning") if _names_the_party(slot) else NO_FIT
+        vagueness = 0.03 * (field.vague + place.vague)
+        return Fit(SAME_MEANING + 0.05 * (ours == theirs) - vagueness, "same meaning")
+    if not ours or not theirs:
+        return NO_FIT
+    if theirs < ours <= theirs | slot.context and (place.vague or not place.concept):
+        return Fit(SAME_MEANING - 0.05, "same meaning")
+    if field.concept and place.concept:
+        stands_in = field.concept in _STANDS_IN.get(place.concept, ())
+        return Fit(WEAK, "nearest meaning") if stands_in else NO_FIT
+    if ours == theirs:
+        is_clear = field.role == place.role or not ours <= _HEADS
+        return Fit(SAME_MEANING, "same meaning") if is_clear else NO_FIT
+    return max(_by_terms(field, place, slot), _by_description(field, place, slot))
+
+
+def _content(meaning: Meaning) -> Terms:
+    terms = meaning.terms.difference(ROLES)
+    if terms & _ADDRESS_PARTS:
+        terms -= {"address"}
+    return terms or (frozenset({"name"}) if meaning.concept == "name" else terms)
+
+
+def _names_the_party(slot: Slot) -> bool:
+    """A bare `name` is the party's in a record about a party, and may be anything in an invoice."""
+    return slot.required or not slot.context & {"invoice", "document"}
+
+
+def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
+    ours, theirs = _content(field), _content(place)
+    more, fewer = theirs - ours - slot.context, ours - theirs - slot.context
+    shared = ours & theirs
+    if not shared or (field.concept and field.role and not place.role):
+        return NO_FIT
+    if "reference" in shared:
+        more -= {"id"}
+    if not shared <= _HEADS | _FILLERS:
+        spare = _FILLERS if ours & _HEADS and theirs & _HEADS else _SUFFIXES
+        if field.concept or place.concept:
+            spare = frozenset({"default", "text", "value", "code", "minor"})
+        if more | fewer <= spare:
+            return Fit(CLOSE - 0.02 * len(more | fewer), "similar name")
+    elif more | fewer <= {"value", "minor"} and field.role == place.role:
+        return Fit(CLOSE, "similar name")
+    if not slot.required or (more | fewer) & (QUALIFIERS | _HEADS) or (more and fewer):
+        return NO_FIT
+    # `ticket_subject` is the subject, but `deposit_amount` need not be the amount.
+    is_plain = not shared & _HEADS if fewer else place.concept is None and "id" not in shared
+    return Fit(WEAK, "similar name") if is_plain and not field.role else NO_FIT
+
+
+def _by_description(field: Meaning, place: Meaning, slot: Slot) -> Fit:
+    ours, theirs = _content(field), _content(place)
+    if ours <= _HEADS | _FILLERS and not field.role:
+        return NO_FIT
+    if (place.concept and not place.vague) or "id" in theirs - ours:
+        return NO_FIT
+    if field.concept == "name" and theirs & _HEADS:
+        return NO_FIT
+    for clause in slot.clauses[:2]:
+        said = (clause | (slot.within & theirs)) - {"default"}
+        wanted = field.terms - _FILLERS or field.terms
+        is_named = wanted <= said | theirs and wanted & clause and not (said - wanted) & QUALIFIERS
+        if is_named and 2 * len(said & (wanted | theirs)) > len(said):
+            return Fit(DESCRIBED, "description")
+    return NO_FIT

@@ -1,0 +1,314 @@
+"""Which field goes where. A plan depends on names alone, so it is made once and reused."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from alfred_mapper.facts import Key
+from alfred_mapper.forms import Form
+from alfred_mapper.matching import CLOSE, NO_FIT, STATED, WEAK, Fit, Name, fit
+from alfred_mapper.slots import EVERY_ROW, PRICE_BASIS, Path, Slot, slots_of
+from alfred_shared import pointers
+from alfred_shared.concepts import Meaning, concept_type, is_party_fact, terms_of
+from alfred_shared.identity import compact
+from alfred_shared.invoice import ADJUSTMENTS
+from alfred_shared.shapes import Shape
+
+PASSIVE, TENTATIVE, FIRM = range(3)
+"""How much a value is a reason to send the optional object around it."""
+
+DERIVABLE = frozenset(
+    {"currency", "due_date", "net_amount", "tax_amount", "tax_rate", "total_amount", "memo"}
+)
+LINE_FACTS = frozenset(
+    {"description", "quantity", "unit_price", "unit_price_net", "unit_price_gross", "tax_rate"}
+    | {"line_total", "line_net", "line_gross", "line_tax"}
+)
+_FLAT_LINE = frozenset({None, "description", "note"})
+_TIE = 0.0005
+
+
+class Link(NamedTuple):
+    name: Name
+    fit: Fit
+    weight: int = FIRM
+    outer: bool = False
+    """In a row: the field is one of the document's own, not a column."""
+
+
+@dataclass
+class Node:
+    """A place in the body that something may fill, or that leads to one."""
+
+    slot: Slot | None = None
+    children: dict[str, "Node"] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+    concept: str | None = None
+    """Set where a derivation may supply the value."""
+    contested: str | None = None
+    """A field that fits this place and another equally well."""
+    settings: list[str] = field(default_factory=list)
+    """The pointers of the pins and rules for this place."""
+    rows: "Plan | None" = None
+    single_row: "Plan | None" = None
+    """For a list of lines that no table fills: its one row, from the document's own fields."""
+
+    forms: dict[Shape, Form] = field(default_factory=dict)
+    members: dict[Shape, list[tuple[str, str, Shape, "Node", bool]]] = field(default_factory=dict)
+    """Both are worked out on first use, for each alternative of the schema at this place."""
+
+    def at(self, path: Path) -> "Node":
+        node = self
+        for token in path:
+            node = node.children.setdefault(token, Node())
+        return node
+
+
+@dataclass
+class Plan:
+    """For the body, or for the rows of one of its tables."""
+
+    root: Node
+    names: list[Name]
+    slots: list[Slot]
+    known: dict[str, list[Name]]
+    """The fields by concept, best first."""
+    places: dict[str, Slot] = field(default_factory=dict)
+    """The places that are filled, by concept."""
+    lines: "Plan | None" = None
+
+
+@dataclass(frozen=True)
+class Brief:
+    """Everything but the schema that a plan depends on."""
+
+    keys: tuple[Key, ...]
+    party: str | None
+    settings: tuple[tuple[str, str | None], ...]
+    """The pointer of each pin and rule, with the field that a rule names."""
+    required_only: bool = False
+    hints: tuple[tuple[str, str], ...] = ()
+    """Pairs of a pointer and a field, chosen by the model."""
+
+
+class Planner:
+    def __init__(self, shape: Shape, slots: list[Slot], brief: Brief) -> None:
+        self._shape = shape
+        self._slots = slots
+        self._brief = brief
+        self._paths = {pointer: generic_path(shape, pointer) for pointer, _ in brief.settings}
+        self._chosen = {self._paths[p]: name for p, name in brief.settings if name is not None}
+        self._hints = {tuple(pointers.split(pointer)): name for pointer, name in brief.hints}
+
+    def plan(self) -> Plan:
+        return self._scope((), self._slots, [Name(key) for key in self._brief.keys], ())
+
+    def _scope(
+        self, base: Path, slots: list[Slot], names: list[Name], outer: Sequence[Name]
+    ) -> Plan:
+        plan = Plan(Node(), names, slots, _by_concept(names))
+        closed = self._looked_up(base, slots)
+        slots = [s for s in slots if s.required or not any(s.path[: len(c)] == c for c in closed)]
+        tables = self._assign(base, [s for s in slots if s.shape.is_table], names)
+        slots = [s for s in slots if not any(_is_inside(s.path, table) for table in tables)]
+        links = tables | self._assign(base, [s for s in slots if not s.shape.is_table], names, plan)
+        used = {link.name for found in links.values() for link in found}
+        for slot in slots:
+            found = links.get(slot.path) or self._second_use(slot, names, used, outer)
+            concept = self._derivable(slot, plan, bool(found))
+            if found or concept or slot.required or slot.meaning.concept == "line_items":
+                node = plan.root.at(slot.path)
+                node.slot, node.links, node.concept = slot, found, concept
+            if (found or concept) and slot.meaning.concept:
+                plan.places.setdefault(slot.meaning.concept, slot)
+        for slot in slots:
+            if slot.path in tables or (slot.meaning.concept == "line_items" and not plan.lines):
+                self._plan_rows(base, slot, plan, used, bool(tables) and slot.path not in tables)
+        self._note_settings(base, plan)
+        return plan
+
+    def _looked_up(self, base: Path, slots: Iterable[Slot]) -> list[Path]:
+        """Parties whose id is set. Sending their name or account too would overwrite the record."""
+        settled = set(self._paths.values())
+        return [
+            slot.path[:-1]
+            for slot in slots
+            if base + slot.path in settled
+            and len(slot.path) > 1
+            and slot.within
+            and slot.within <= {"seller", "buyer", "party"}
+            and terms_of(slot.name) - slot.within in ({"id"}, {"value"})
+        ]
+
+    def _fit(self, base: Path, name: Name, slot: Slot) -> Fit:
+        if self._hints.get(base + slot.path) == name.key.pointer:
+            return Fit(CLOSE, "model")
+        if slot.shape.is_table and (chosen := self._chosen.get(base + slot.path)):
+            return Fit(STATED, "profile") if name.text == chosen else NO_FIT
+        if name.text == ADJUSTMENTS.name and name.spelling not in slot.spellings:
+            return NO_FIT
+        if self._brief.required_only and not slot.required and name.spelling not in slot.spellings:
+            return NO_FIT
+        found = fit(name, slot, self._brief.party)
+        if not found.score and slot.shape.is_table and name.key.kind == "table":
+            return self._fit_by_columns(name, slot)
+        return found
+
+    def _fit_by_columns(self, table: Name, slot: Slot) -> Fit:
+        is_lines = slot.meaning.concept == "line_items"
+        if slot.within or (table.meaning.concept == "line_items" and not is_lines):
+            return NO_FIT
+        cells = slots_of(slot.shape.items, column=is_lines)
+        columns = [Name(key, is_lines) for key in table.key.columns]
+        placed = sum(any(fit(c, cell, None).score >= CLOSE for cell in cells) for c in columns)
+        share = placed / max(len(columns), 1)
+        return Fit(WEAK + share / 10, "same columns") if share > 0.5 else NO_FIT
+
+    def _assign(
+        self, base: Path, slots: list[Slot], names: list[Name], plan: Plan | None = None
+    ) -> dict[Path, list[Link]]:
+        """Best pairs first, each field to one place. Rivals for a place stay with it."""
+        pairs = [
+            (found, name, slot)
+            for slot in slots
+            for name in names
+            if (found := self._fit(base, name, slot)).score
+        ]
+        pairs.sort(key=lambda pair: (-pair[0].score, not pair[2].required))
+        links: dict[Path, list[Link]] = {}
+        used: set[Name] = set()
+        for best, name, slot in pairs:
+            if name in used or slot.path in links:
+                continue
+            used.add(name)
+            twins = [
+                other
+                for found, same, other in pairs
+                if same is name and other.path not in links and _is_twin(slot, other, best, found)
+            ]
+            if twins and plan:
+                for twin in (slot, *twins):
+                    plan.root.at(twin.path).contested = name.key.pointer
+            else:
+                links[slot.path] = [_link(name, best, slot)]
+        for found, name, slot in pairs:
+            if (rivals := links.get(slot.path)) and _is_rival(name, found, rivals[0], used):
+                rivals.append(_link(name, found, slot))
+        for rivals in links.values():
+            rivals.sort(key=lambda link: -link.name.key.rank)
+        return links
+
+    def _second_use(
+        self, slot: Slot, names: list[Name], used: set[Name], outer: Sequence[Name]
+    ) -> list[Link]:
+        """A required place may repeat a field, and a row may take one from the document."""
+        if slot.shape.is_table:
+            return []
+        links = [
+            Link(name, found, PASSIVE, is_outer)
+            for is_outer, group in ((False, used if slot.required else ()), (True, outer))
+            for name in (names if not is_outer else group)
+            if name in group and (found := fit(name, slot, self._brief.party)).score >= CLOSE
+        ]
+        return sorted(links, key=lambda link: (-link.name.key.rank, -link.fit.score))[:1]
+
+    def _derivable(self, slot: Slot, plan: Plan, is_linked: bool) -> str | None:
+        concept = slot.meaning.concept
+        if self._brief.required_only and not slot.required:
+            return None
+        if slot.own_meaning.concept == "currency" and not slot.within & {"foreign", "exchange"}:
+            return "currency"
+        if concept in ("note", "description") and slot.required and not slot.column:
+            return "memo"
+        if slot.column and concept is None and slot.own_meaning.concept == "tax_rate":
+            return "tax_rate" if is_linked or slot.required else None
+        if concept in plan.places and not (slot.required or is_linked):
+            return None
+        if concept == "line_tax" and slot.meaning.vague:
+            return None
+        derivable = LINE_FACTS if slot.column else DERIVABLE
+        return concept if concept in derivable or concept == PRICE_BASIS else None
+
+    def _plan_rows(self, base: Path, slot: Slot, plan: Plan, used: set[Name], rival: bool) -> None:
+        node, is_lines = plan.root.at(slot.path), slot.meaning.concept == "line_items"
+        if rival and any(name.meaning.concept == "line_items" for name in used):
+            return
+        path, cells = (*base, *slot.path, EVERY_ROW), slots_of(slot.shape.items, column=is_lines)
+        spare = [name for name in plan.names if name not in used and name.key.kind != "table"]
+        if node.links:
+            columns = [Name(key, is_lines) for key in node.links[0].name.key.columns]
+            shared = [name for name in spare if _is_shared(name.meaning, is_lines)]
+            node.rows = self._scope(path, cells, columns, shared)
+        if is_lines:
+            flat = [Name(n.key, column=True) for n in spare if n.meaning.concept in _FLAT_LINE]
+            node.single_row = self._scope(path, cells, flat, ())
+            plan.lines = plan.lines or node.rows or node.single_row
+
+    def _note_settings(self, base: Path, plan: Plan) -> None:
+        by_path = {slot.path: slot for slot in plan.slots}
+        for pointer, path in self._paths.items():
+            if path[: len(base)] == base:
+                node = plan.root.at(path[len(base) :])
+                node.settings.append(pointer)
+                node.slot = node.slot or by_path.get(path[len(base) :])
+                if node.slot and self._chosen.get(path) and node.slot.meaning.concept:
+                    plan.places.setdefault(node.slot.meaning.concept, node.slot)
+
+
+def generic_path(shape: Shape, pointer: str) -> Path:
+    """The pointer's tokens, with `*` for each row's number."""
+    path = []
+    for token in pointers.split(pointer):
+        is_row = token == EVERY_ROW or (
+            token.isdecimal() and (shape.is_array or not shape.keywords)
+        )
+        path.append(EVERY_ROW if is_row else token)
+        shape = shape.items if is_row else shape.members.get(token) or shape.additional or Shape()
+    return tuple(path)
+
+
+def _by_concept(names: Iterable[Name]) -> dict[str, list[Name]]:
+    known: dict[str, list[Name]] = {}
+    for name in sorted(names, key=lambda name: (-name.key.rank, name.meaning.vague)):
+        concept, role = name.meaning.concept, name.meaning.role
+        if concept and "minor" not in name.meaning.terms:
+            known.setdefault(f"{role}_{concept}" if is_party_fact(concept) else concept, []).append(
+                name
+            )
+    return known
+
+
+def _link(name: Name, found: Fit, slot: Slot) -> Link:
+    if name.meaning.concept == "currency" and slot.within and found.score < STATED:
+        return Link(name, found, PASSIVE)
+    return Link(name, found, TENTATIVE if found.tentative else FIRM)
+
+
+def _is_inside(path: Path, table: Path) -> bool:
+    return len(path) > len(table) and path[: len(table)] == table
+
+
+def _is_twin(slot: Slot, other: Slot, best: Fit, found: Fit) -> bool:
+    """Two places that a field fits equally though they mean different things."""
+    if other is slot or best.score - found.score > _TIE or slot.own_meaning.concept == "currency":
+        return False
+    if slot.meaning.role != other.meaning.role:
+        return True
+    is_synonym = slot.meaning.concept and slot.meaning.concept == other.meaning.concept
+    return not is_synonym and compact("".join(slot.path)) != compact("".join(other.path))
+
+
+def _is_rival(name: Name, found: Fit, chosen: Link, used: set[Name]) -> bool:
+    if name is chosen.name:
+        return False
+    ours, theirs = name.meaning, chosen.name.meaning
+    if ours.concept and ours.concept == theirs.concept and ours.role in (theirs.role, None):
+        return name not in used or name.key.rank > chosen.name.key.rank
+    return name not in used and chosen.fit.score - found.score <= _TIE
+
+
+def _is_shared(meaning: Meaning, is_lines: bool) -> bool:
+    """Whether a field of the document holds for each of its rows, as an account code does."""
+    if meaning.concept is None:
+        return True
+    return not is_lines and concept_type(meaning.concept) != "number"

@@ -1,0 +1,62 @@
+"""The mapper on the bus."""
+
+import json
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from alfred_mapper.advice import map_with_model
+from alfred_mapper.facts import Facts
+from alfred_mapper.mapper import Mapper, with_unplaced
+from alfred_shared.blobs import Blobs
+from alfred_shared.context import Context
+from alfred_shared.llm import ModelClient, open_model
+from alfred_shared.mapping import Mapped
+from alfred_shared.messages.base import ModelCall, Topic
+from alfred_shared.messages.commands import MapFields
+from alfred_shared.messages.replies import FieldsMapped
+from alfred_shared.service import Subscription, decoder
+
+SCHEMAS_KEPT = 128
+
+
+class MappingService:
+    def __init__(self, blobs: Blobs, model: ModelClient | None) -> None:
+        self._blobs = blobs
+        self._model = model
+        self._mappers: OrderedDict[str, Mapper] = OrderedDict()
+
+    async def handle(self, command: MapFields) -> Sequence[FieldsMapped]:
+        """A second delivery maps again and replies again. Nothing is stored."""
+        facts = Facts(command.fields, command.locale)
+        targets: dict[str, Mapped] = {}
+        calls: list[ModelCall] = []
+        for name, target in command.targets.items():
+            mapper = await self._mapper(target.schema_hash)
+            targets[name], made = await map_with_model(
+                self._model, mapper, facts, target, command.purpose
+            )
+            calls += made
+        targets = with_unplaced(facts, targets)
+        return [FieldsMapped(**command.ids(), targets=targets, model_calls=tuple(calls))]
+
+    async def _mapper(self, schema_hash: str) -> Mapper:
+        if schema_hash not in self._mappers:
+            schema = json.loads(await self._blobs.get("schemas", schema_hash))
+            self._mappers.setdefault(schema_hash, Mapper(schema))
+            if len(self._mappers) > SCHEMAS_KEPT:
+                self._mappers.popitem(last=False)
+        self._mappers.move_to_end(schema_hash)
+        return self._mappers[schema_hash]
+
+
+@asynccontextmanager
+async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
+    model = open_model(context.settings)
+    service = MappingService(context.blobs, model)
+    try:
+        yield [Subscription("mapper", Topic.MAP, decoder(MapFields), service.handle)]
+    finally:
+        if model:
+            await model.aclose()

@@ -1,0 +1,188 @@
+"""The places of a schema that a field could fill, and what each means."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from alfred_shared.concepts import ROLES, Meaning, Terms, clauses, meaning_of, terms_of
+from alfred_shared.identity import compact
+from alfred_shared.shapes import Shape
+from alfred_shared.values import is_currency
+
+Path = tuple[str, ...]
+EVERY_ROW = "*"
+PRICE_BASIS = "price_basis"
+"""The concept of a switch that says whether line amounts include tax."""
+
+MAX_DEPTH = 7
+MAX_SLOTS = 2000
+
+QUALIFIERS = frozenset(
+    {"tax", "vat", "net", "gross", "due", "delivery", "discount", "cash_discount", "fee", "tip"}
+    | {"foreign", "exchange", "paid", "birth", "start", "end", "expiry", "parent", "previous"}
+    | {"given", "family", "contact_person", "created", "unit", "outstanding"}
+)
+"""Terms that make a date, an amount or a name another one."""
+_WRAPPING = frozenset({"detail", "invoice", "document", "receipt", "purchase", "sale", "reference"})
+_ROW_WRAPPING = _WRAPPING | {"line", "based"}
+_BASIS_WORDS = frozenset({"net", "gross", "price", "amount", "line", "item", "tax", "vat"})
+_AMOUNT_COLUMNS = frozenset({"line_total", "line_net", "line_gross"})
+_COUNTED_COLUMNS = frozenset({"quantity", "unit_price", "unit_price_net", "unit_price_gross"})
+
+
+@dataclass(frozen=True)
+class Slot:
+    path: Path
+    shape: Shape
+    column: bool = False
+    required: bool = True
+    """By its own object, which may itself be optional."""
+    within: Terms = frozenset()
+    """The terms of the objects around it that change its meaning, as `tip` does for `amount`."""
+    context: Terms = frozenset()
+    """The terms of those that merely say what the whole is about."""
+    references: tuple[str, ...] = ()
+
+    @cached_property
+    def name(self) -> str:
+        return next((token for token in reversed(self.path) if token != EVERY_ROW), "")
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """The names that mean this very place: its path, with or without the first wrapper."""
+        names = [token for token in self.path if token != EVERY_ROW]
+        whole = {compact("".join(names))}
+        return frozenset(whole | {compact("".join(names[1:]))} if self.context else whole)
+
+    @cached_property
+    def description(self) -> str:
+        title = str(self.shape.keywords.get("title", ""))
+        return self.shape.description or ("" if compact(title) == compact(self.name) else title)
+
+    @cached_property
+    def clauses(self) -> list[Terms]:
+        return clauses(self.description)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return self._meaning(self.within)
+
+    @cached_property
+    def own_meaning(self) -> Meaning:
+        """Without regard to the objects around it, except for whose they are."""
+        return self._meaning(self.within.intersection(ROLES))
+
+    def _meaning(self, within: Terms) -> Meaning:
+        meaning = meaning_of(self.name, self.description, within=within, column=self.column)
+        shape, terms = self.shape, meaning.terms
+        if shape.is_table:
+            is_lines = holds_lines(self.name, shape) and within <= _ROW_WRAPPING
+            return Meaning(terms, "line_items" if is_lines else None, meaning.role)
+        if _is_basis_switch(shape, terms):
+            return Meaning(terms, PRICE_BASIS)
+        if meaning.concept is None and not terms & QUALIFIERS and _lists_currencies(shape):
+            return replace(meaning, concept=None if within else "currency")
+        is_id = shape.format == "uuid" or (meaning.vague and "id" in terms and "tax" not in terms)
+        is_record = meaning.concept == "name" and "name" not in terms and self._holds_id
+        if is_id or is_record or shape.types == {"boolean"} or meaning.concept == "line_items":
+            return Meaning(terms | {"id"} if is_record else terms, None, meaning.role)
+        return meaning
+
+    @property
+    def _holds_id(self) -> bool:
+        described = any("id" in clause for clause in self.clauses[:1])
+        return described or bool(self.shape.types & {"integer", "number"})
+
+
+def _is_basis_switch(shape: Shape, terms: Terms) -> bool:
+    if shape.types == {"boolean"}:
+        return terms <= _BASIS_WORDS and len(terms & {"net", "gross"}) == 1
+    if len(shape.choices) > 12 or terms & QUALIFIERS - _BASIS_WORDS:
+        return False
+    options = [terms_of(str(choice)) for choice in shape.choices]
+    return {"net"} in options and {"gross"} in options
+
+
+def _lists_currencies(shape: Shape) -> bool:
+    listed = shape.choices or [shape.keywords.get("default")]
+    return all(isinstance(code, str) and is_currency(code) for code in listed)
+
+
+def holds_lines(name: str, table: Shape) -> bool:
+    """Whether the rows are a document's lines, rather than documents or something else."""
+    members = table.items.members
+    header = (meaning_of(key) for key in members)
+    if any(not m.vague and m.concept in ("invoice_number", "invoice_date") for m in header):
+        return False
+    if any(m.is_table and meaning_of(key).concept == "line_items" for key, m in members.items()):
+        return False
+    columns = {meaning_of(key, column=True).concept for key in members}
+    terms = terms_of(name)
+    if terms & QUALIFIERS:
+        return False
+    return bool(
+        columns & _COUNTED_COLUMNS or (terms & {"line", "item"} and columns & _AMOUNT_COLUMNS)
+    )
+
+
+def slots_of(root: Shape, *, column: bool = False) -> list[Slot]:
+    """Breadth first: each single value and each table. A recursion is followed once."""
+    title = terms_of(str(root.keywords.get("title", "")))
+    queue = deque([Slot((), root, column, context=title, references=tuple(root.references))])
+    slots: list[Slot] = []
+    while queue and len(slots) < MAX_SLOTS:
+        slot = queue.popleft()
+        if not slot.shape.is_object:
+            slots.append(slot)
+        if len(slot.path) < MAX_DEPTH and len(queue) < MAX_SLOTS:
+            queue.extend(_inside(slot))
+    return slots
+
+
+def _inside(slot: Slot) -> list[Slot]:
+    shape = slot.shape
+    if shape.is_table:
+        if holds_lines(slot.name, shape):
+            return []
+        return [replace(slot, path=(*slot.path, EVERY_ROW), shape=shape.items)]
+    seen = slot.references + (tuple(shape.references) if slot.path else ())
+    if not shape.is_object or any(seen.count(reference) > 2 for reference in shape.references):
+        return []
+    within, context = slot.within, slot.context
+    terms = terms_of(slot.name)
+    wrapping = _ROW_WRAPPING if slot.column else _WRAPPING
+    if terms <= context and not within and not terms.intersection(ROLES):
+        pass
+    elif terms <= wrapping:
+        context |= terms
+    else:
+        within |= terms - wrapping
+    members = {name: member for name, member in shape.members.items() if not member.read_only}
+    main = None if within else _main_member(members)
+    required = {name for branch in (shape, *shape.branches) for name in branch.required}
+    return [
+        Slot(
+            (*slot.path, name),
+            member,
+            slot.column,
+            name in required,
+            within,
+            context | terms_of(name) if name == main else context,
+            seen,
+        )
+        for name, member in members.items()
+    ]
+
+
+def _main_member(members: dict[str, Shape]) -> str | None:
+    """The object or list that holds the real content, if the others are only an envelope."""
+    sizes = {
+        name: len((member.items if member.is_table else member).members)
+        for name, member in members.items()
+    }
+    main = max(sizes, key=sizes.__getitem__, default=None)
+    if main is None or terms_of(main) & (QUALIFIERS | {"address", "amount", "price", "total"}):
+        return None
+    has_rival = any(2 * size > sizes[main] for name, size in sizes.items() if name != main)
+    has_content = any(meaning_of(name).concept for name, size in sizes.items() if not size)
+    return main if sizes[main] and not has_rival and not has_content else None

@@ -1,0 +1,100 @@
+"""Checks of the amounts: the document's against each other, and the body's against the document."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from alfred_reviewer.case import Case, sent_number
+from alfred_shared.mapping import Finding
+
+HUNDRED = Decimal(100)
+ROUNDING_CENTS = 2
+"""Also covers totals that are rounded to five cents."""
+
+_AMOUNTS = {"total_amount": "total", "net_amount": "net amount", "tax_amount": "tax"}
+Row = dict[str, Decimal]
+
+
+def totals_add_up(case: Case) -> Iterator[Finding]:
+    net, tax, total = map(case.amount, ("net_amount", "tax_amount", "total_amount"))
+    if net is None or tax is None or total is None:
+        return
+    gaps = (abs(net + charges + tax - total) for charges in (0, case.adjustments))
+    if min(gaps) > ROUNDING_CENTS * case.cent:
+        message = f"Net {net} plus tax {tax} is {net + tax}, but the total is {total}."
+        yield Finding(check="totals", message=message, fields=tuple(_AMOUNTS))
+
+
+def body_has_the_amounts(case: Case) -> Iterator[Finding]:
+    for name, label in _AMOUNTS.items():
+        stated = case.amount(name)
+        for decision in case.sent(name) if stated is not None else ():
+            if (sent := sent_number(decision)) is not None and sent != stated:
+                message = f"{decision.pointer} is {sent}, but the document's {label} is {stated}."
+                yield Finding(check="amounts", message=message, fields=(name,))
+
+
+def body_has_the_currency(case: Case) -> Iterator[Finding]:
+    sent = {str(decision.value).upper() for decision in case.sent("currency")}
+    others = sorted(code for code in sent - {case.currency} if len(code) == 3 and code.isalpha())
+    if case.currency and others:
+        message = f"The document is in {case.currency}, but would be booked in {others[0]}."
+        yield Finding(check="currency", message=message, fields=("currency",))
+
+
+def lines_add_up(case: Case) -> Iterator[Finding]:
+    net, tax, total = map(case.amount, ("net_amount", "tax_amount", "total_amount"))
+    if total is not None and tax is not None and (net is None or case.adjustments):
+        net = total - tax
+    elif net is None and total is not None and (rate := case.amount("tax_rate")) and rate > 0:
+        net = round(total * HUNDRED / (HUNDRED + rate), 2)
+    goals = {label: goal for label, goal in (("net", net), ("total", total)) if goal is not None}
+    for rows in case.tables if goals else ():
+        if not any(_amount(row) is not None for row in rows):
+            continue
+        booked = sum(_amount(row) or 0 for row in rows)
+        sums = [booked, *([sum(_with_tax(row) for row in rows)] if net is None else [])]
+        if all(abs(s - goal) > _slack(case, rows) for s in sums for goal in goals.values()):
+            stated = " and ".join(f"the {label} is {goal}" for label, goal in goals.items())
+            message = f"The lines to be booked add up to {booked:.2f}, but {stated}."
+            yield Finding(check="lines", message=message, fields=("line_items",))
+
+
+def line_taxes_add_up(case: Case) -> Iterator[Finding]:
+    tax = case.amount("tax_amount")
+    for rows in case.tables if tax is not None else ():
+        priced = [row for row in rows if _amount(row)]
+        if (
+            tax is None
+            or not priced
+            or not all(row.keys() & {"line_tax", "tax_rate"} for row in priced)
+        ):
+            continue
+        sums = [sum(_tax(row, gross) for row in priced) for gross in (False, True)]
+        if all(abs(each - tax) > _slack(case, rows) + case.cent for each in sums):
+            message = f"The lines to be booked carry {sums[0]:.2f} of tax, but the tax is {tax}."
+            yield Finding(check="line_taxes", message=message, fields=("line_items", "tax_amount"))
+
+
+def _amount(row: Row) -> Decimal | None:
+    for column in ("line_total", "line_net", "line_gross"):
+        if column in row:
+            return row[column]
+    price = row.get("unit_price", row.get("unit_price_net", row.get("unit_price_gross")))
+    if price is None:
+        return None
+    share = 1 - row.get("discount", 0) / HUNDRED
+    return row.get("quantity", 1) * price * share - row.get("discount_amount", 0)
+
+
+def _tax(row: Row, gross: bool) -> Decimal:
+    rate = max(row.get("tax_rate", Decimal(0)), Decimal(0))
+    return row.get("line_tax", (_amount(row) or 0) * rate / (HUNDRED + rate if gross else HUNDRED))
+
+
+def _with_tax(row: Row) -> Decimal:
+    return row.get("line_gross", (_amount(row) or 0) + _tax(row, gross=False))
+
+
+def _slack(case: Case, rows: list[Row]) -> Decimal:
+    """Each line may have been rounded by half a cent."""
+    return max(ROUNDING_CENTS * case.cent, len(rows) * case.cent / 2)

@@ -62,6 +62,12 @@ def test_json_is_preferred_and_an_unmarked_body_is_optional(tmp_path):
     assert (found.endpoint.media_type, found.body_optional) == ("application/json", True)
 
 
+def test_an_optional_body_or_null_is_that_body(tmp_path):
+    content = {"application/json": {"schema": {"anyOf": [obj(a=TEXT), {"type": "null"}]}}}
+    found = operation(tmp_path, {"requestBody": {"content": content}})
+    assert (found.schemas["body"]["properties"], found.body_optional) == ({"a": TEXT}, True)
+
+
 def test_parameters_are_kept_apart_by_location_with_the_standards_defaults(tmp_path):
     parameters = [
         {"name": "id", "in": "query", "schema": {"type": "integer"}, "description": "Which"},

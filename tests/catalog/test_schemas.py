@@ -105,6 +105,15 @@ def test_a_discriminator_selects_the_subtype_also_deep_in_the_body(tmp_path, par
     assert not accepts(schema, {"paid": [{"kind": "Cash", "last4": "1234"}]})
 
 
+def test_a_discriminator_inside_all_of_belongs_to_the_whole_schema(tmp_path):
+    own = {**PAYMENT, "discriminator": {"propertyName": "kind", "mapping": {"c": "Card"}}}
+    schemas = {"Entity": obj(id=TEXT), "Payment": {"allOf": [ref("Entity"), own]}, **SUBTYPES}
+    schema = body_schema(tmp_path, obj(paid=ref("Payment")), schemas)
+    assert accepts(schema, {"paid": {"kind": "c", "last4": "1234", "id": "a"}})
+    assert not accepts(schema, {"paid": {"kind": "c", "last4": "1234", "id": 1}})
+    assert not accepts(schema, {"paid": {"kind": "c"}})
+
+
 def test_a_subtype_used_directly_does_not_take_in_its_siblings(tmp_path):
     schemas = {"Payment": {**PAYMENT, "discriminator": "kind"}, **SUBTYPES}
     schema = body_schema(tmp_path, ref("Card"), schemas)

@@ -16,6 +16,8 @@ FORM = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
 BYTES = "application/octet-stream"
 
+_NULL = {"type": "null"}
+
 
 class _Kind(IntEnum):
     """In order of preference."""
@@ -84,6 +86,10 @@ def choose_body(request: dict[str, Json], families: Families) -> Body | None:
         return None
     kind, media_type, medium = min(usable, key=lambda entry: entry[0])
     schema, optional = medium.get("schema") or {}, not is_true(request.get("required"))
+    shapes = alternatives(as_dict(schema))
+    if optional and len(shapes) == 2 and _NULL in shapes and "properties" not in schema:
+        # How generators write "this body or none", which `optional` says already.
+        schema = shapes[1 - shapes.index(_NULL)]
     if kind is _Kind.FILE:
         # The file is the point of such a call, though specs seldom mark it required.
         return Body(media_type, None, optional=False, file="")

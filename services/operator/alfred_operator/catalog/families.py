@@ -19,8 +19,24 @@ class Variant:
     tags: tuple[Json, ...]
 
 
+def _discriminator(schema: dict[str, Json]) -> Json:
+    """A parent that itself extends another often states it in the inline part of its `allOf`."""
+    inline = (part for part in map(as_dict, as_list(schema.get("allOf"))) if not alternatives(part))
+    return next(filter(None, (part.get("discriminator") for part in (schema, *inline))), None)
+
+
+def undiscriminated(schema: dict[str, Json]) -> dict[str, Json]:
+    """`schema` as a parent's own properties, without the choice between its subtypes."""
+    bare = {k: v for k, v in schema.items() if k not in ("discriminator", "oneOf", "anyOf")}
+    if parts := as_list(schema.get("allOf")):
+        bare["allOf"] = [
+            p if alternatives(as_dict(p)) else undiscriminated(as_dict(p)) for p in parts
+        ]
+    return bare
+
+
 def tag_property(schema: dict[str, Json]) -> str:
-    discriminator = schema.get("discriminator")
+    discriminator = _discriminator(schema)
     return as_text(as_dict(discriminator).get("propertyName", discriminator))
 
 
@@ -100,7 +116,7 @@ class Families:
         return []
 
     def _mapping(self, schema: dict[str, Json]) -> dict[str, str]:
-        mapping = as_dict(as_dict(schema.get("discriminator")).get("mapping"))
+        mapping = as_dict(as_dict(_discriminator(schema)).get("mapping"))
         return {
             tag: self._component(to) if is_schema_name(to) else self._references.canonical(to)
             for tag, to in mapping.items()

@@ -4,7 +4,13 @@ import re
 from collections.abc import Set
 from graphlib import CycleError, TopologicalSorter
 
-from alfred_operator.catalog.families import Families, Variant, alternatives, tag_property
+from alfred_operator.catalog.families import (
+    Families,
+    Variant,
+    alternatives,
+    tag_property,
+    undiscriminated,
+)
 from alfred_operator.catalog.keywords import (
     ANNOTATIONS,
     is_pattern,
@@ -64,10 +70,7 @@ class _Translation:
 
     def _definition(self, reference: str, base: bool) -> Json:
         node = self._references.target(reference)
-        if base:
-            hidden = ("discriminator", "oneOf", "anyOf")
-            node = {key: value for key, value in as_dict(node).items() if key not in hidden}
-        return self._schema(node, 0, reference)
+        return self._schema(undiscriminated(as_dict(node)) if base else node, 0, reference)
 
     def _refer(self, reference: str, *, base: bool = False) -> str:
         """`base` asks for a discriminated schema's own properties, without its subtypes."""
@@ -146,7 +149,7 @@ class _Translation:
         if named and all(self._extends(v.reference, node) for v in variants):
             schema = {k: v for k, v in plain_keywords(node).items() if k in ("type", *ANNOTATIONS)}
         else:
-            schema = self._ordinary(node, depth, named, frozenset())
+            schema = self._ordinary(undiscriminated(node), depth, named, frozenset())
         branches = [{"$ref": self._member(variant.reference, named)} for variant in variants]
         return {**schema, **_choice(tag_property(node), branches, [v.tags for v in variants])}
 

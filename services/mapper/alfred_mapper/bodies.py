@@ -198,7 +198,7 @@ class Builder:
         return scopes
 
     def _prepare_lines(self, node: Node, scope: Scope) -> None:
-        """Before the walk, since a switch for net or gross may come before the lines it is about."""
+        """Before the walk, since the switch for net or gross may come before the lines."""
         if node.single_row:
             self._prepare(node, scope)
             if lines := self._lines[id(node)]:

@@ -130,6 +130,8 @@ class Caster:
                 values.plain_decimal(n.normalize()) for n in (number.value, number.other)
             )
             raise Unfit("ambiguous", f"it could be {' or '.join(readings)}", readings)
+        if form.currency and not literal and self.header.currency not in (None, form.currency):
+            raise Unfit("invalid", f"it is in {self.header.currency}, not in {form.currency}")
         amount, scale, note = number.value, 0, ""
         if form.minor:
             scale, note = values.minor_digits(self.header.currency), "in minor units"

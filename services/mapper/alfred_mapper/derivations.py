@@ -122,6 +122,12 @@ def _tax(header: Header) -> Fact | None:
     return derived(high - low, "total less net", total, net)
 
 
+def _amount_due(header: Header) -> Fact | None:
+    total = header.get("total_amount")
+    amount = header.facts.number(total)
+    return None if total is None or amount is None else derived(amount, "the total", total)
+
+
 def _tax_rate(header: Header) -> Fact | None:
     """The one usual rate that gives the tax to the cent. A blend of two rates fits none."""
     net, tax = header.get("net_amount"), header.get("tax_amount")
@@ -160,6 +166,7 @@ _DERIVATIONS: dict[str, Callable[[Header], Fact | None]] = {
     "total_amount": _total,
     "tax_amount": _tax,
     "tax_rate": _tax_rate,
+    "amount_due": _amount_due,
     "due_date": _due_date,
     "memo": _memo,
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from alfred_mapper import moments
-from alfred_shared.concepts import Meaning, concept_type
+from alfred_shared.concepts import CURRENCY_TERMS, Meaning, concept_type, terms_of
 from alfred_shared.profiles import ValueRule
 from alfred_shared.schemas import fits_pattern
 from alfred_shared.shapes import Shape
@@ -21,6 +21,7 @@ MONEY = frozenset(
 _MEASURES = frozenset({"amount", "price", "total", "quantity", "rate", "balance", "fee", "minor"})
 _LABELS = frozenset({"type", "name", "code", "id", "text", "description", "note", "currency"})
 _FRACTION = re.compile(r"fraction|between 0 and 1\b|0 to 1\b|\b0[.,]\d+ (for|=|means|is)\b", re.I)
+_IN_CURRENCY = re.compile(r"^[^.,;(]*\bin (\w+)", re.IGNORECASE)
 _DECIMAL_FORMATS = frozenset({"decimal", "amount", "money", "double", "float", "number"})
 
 
@@ -36,6 +37,8 @@ class Form:
     percent_scale: int = 0
     """The power of ten from percent to the place's unit: -2 for a fraction."""
     pattern: str | None = None
+    currency: str | None = None
+    """The only currency in which the place takes an amount."""
 
 
 def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None) -> Form:
@@ -50,7 +53,10 @@ def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None) -> Fo
     if rule and rule.unit:
         minor = rule.unit == "minor"
     scale = _percent_scale(shape) if is_rate or meaning.concept == "discount" else 0
-    return Form(shape, meaning, rule, kind, strict, minor, scale)
+    said = meaning.terms | terms_of(" ".join(_IN_CURRENCY.findall(shape.description)))
+    named = said & CURRENCY_TERMS if meaning.concept in MONEY else frozenset()
+    currency = min(named).upper() if len(named) == 1 else None
+    return Form(shape, meaning, rule, kind, strict, minor, scale, currency=currency)
 
 
 def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind, bool]:

@@ -1,4 +1,4 @@
-"""The value of one place: from a pin, a rule, a field, a derivation or the schema, in that order."""
+"""The value of one place: from a pin, a rule, a field, a derivation, or else the schema."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -124,7 +124,7 @@ class Leaves:
                 both = found[0].value, fact.value
                 why = f"{fact.field} fits there as well as {found[0].field}"
                 raise _Rivals(found[0], Unfit("ambiguous", why, both))
-        concept = node.concept or form.meaning.concept
+        concept = node.concept or (form.meaning.concept if found else None)
         if scope.line and concept in scope.line.facts:
             restated = scope.line.facts[concept]
             return found if found and found[0] is restated else (restated, None)

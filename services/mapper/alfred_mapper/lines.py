@@ -102,7 +102,7 @@ class Lines:
         """Unless the lines add up without them, as when they are printed among the lines."""
         header = self._header
         table = header.record.get("/" + ADJUSTMENTS.name)
-        if not (has_rows and table and table.rows) or self._sums_to(header.number("net_amount"), 0):
+        if not (has_rows and table and table.rows) or self._sums_to(self._before_tax(), 0):
             return
         for record in table.rows:
             text = record.get("/description")
@@ -117,6 +117,11 @@ class Lines:
                 line.alias("unit_price", "line_total")
                 self.rows.append(line)
 
+    def _before_tax(self) -> Decimal | None:
+        """Not always the net amount: some invoices add their freight after the subtotal."""
+        given = self._header.numbers("total_amount", "tax_amount")
+        return given[0][0] - given[0][1] if given else self._header.number("net_amount")
+
     def _sums_to(self, amount: Decimal | None, cents: int) -> bool:
         total = sum(line.numbers.get("line_total", ZERO) for line in self.rows)
         return amount is not None and abs(total - amount) <= cents * self._header.cent
@@ -124,7 +129,7 @@ class Lines:
     def _stated_basis(self) -> Basis | None:
         net, total = self._header.number("net_amount"), self._header.number("total_amount")
         for cents in (0, len(self.rows)):
-            if self._sums_to(net, cents):
+            if self._sums_to(net, cents) or self._sums_to(self._before_tax(), cents):
                 return "net"
             if self._sums_to(total, cents):
                 return "gross"
@@ -232,7 +237,8 @@ class Lines:
             lacks = {"quantity"} - numbers.keys() | ({"unit_price"} - numbers.keys() and {*_PRICES})
             is_needed = any(places[concept].required for concept in lacks & places.keys())
             return bool(is_stored) and not is_needed
-        if is_stored:
+        # An API may compute the amount even where it also takes one, so what was read is restated.
+        if is_stored and (any(s.required for s in amounts) or not self._header.facts.from_document):
             return True
         sent = [concept for concept in ("discount", "discount_amount") if concept in places]
         product = _product(numbers, *sent) if "quantity" in places else numbers["unit_price"]

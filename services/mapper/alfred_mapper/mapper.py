@@ -75,6 +75,8 @@ class Mapper:
         if target.given is not None:
             ledger = Ledger()
             body = given_body(self.shape, self.slots, facts, target, ledger)
+            if body is None and self.shape.is_object:
+                return self._validated({}, ledger).but(body=None)
             return self._validated(body, ledger)
         brief = self.brief(facts, target, purpose, advice)
         plan = self.plan(brief)
@@ -166,9 +168,6 @@ def _unplaced(facts: Facts, mapped: Mapping[str, Mapped]) -> Iterator[str]:
 def _losses(header: Header, ledger: Ledger) -> Iterator[str]:
     """What an approver should know that the API will not be told."""
     places = header.plan.places.keys() | (header.plan.lines.places if header.plan.lines else ())
-    if places & MONEY and header.get("currency"):
-        if (
-            not any(decision.concept == "currency" for decision in ledger.decisions)
-            and not ledger.questions
-        ):
-            yield f"The body has no place for the currency, {header.currency}."
+    has_currency = any(decision.concept == "currency" for decision in ledger.decisions)
+    if places & MONEY and header.currency and not (has_currency or ledger.questions):
+        yield f"The body has no place for the currency, {header.currency}."

@@ -8,6 +8,7 @@ from alfred_mapper.facts import READ, Key
 from alfred_mapper.slots import QUALIFIERS, Slot
 from alfred_shared import pointers
 from alfred_shared.concepts import (
+    CURRENCY_TERMS,
     ROLES,
     Meaning,
     Terms,
@@ -37,11 +38,21 @@ _STANDS_IN = {
     "bank_account": ("iban",),
     "iban": ("bank_account",),
     "total_amount": ("amount_due",),
-    "note": ("description", "memo"),
-    "memo": ("note", "description"),
-    "description": ("note", "memo"),
+    "note": ("description", "memo", "payment_reference"),
+    "memo": ("note", "description", "payment_reference"),
+    "description": ("note", "memo", "payment_reference"),
+    "order_number": ("reference",),
 }
 """By a place's concept, those that may fill it when nothing better does."""
+_KINDRED = frozenset(
+    frozenset(pair.split("/"))
+    for pair in (
+        *("state/status", "state/region", "title/subject", "title/name", "phone/mobile"),
+        *("message/text", "message/note", "reason/note", "purpose/description", "url/website"),
+        *("subject/description", "title/description", "text/description", "number/code"),
+    )
+)
+_OF_INVOICES = frozenset({"invoice_number", "invoice_date", "due_date", "total_amount"})
 _SAME_ANYWHERE = frozenset({"tax_rate", "iban", "bic", "payment_terms", "quantity", "due_date"})
 
 
@@ -115,6 +126,10 @@ def _kinds_agree(name: Name, slot: Slot) -> bool:
         return shape.is_array
     if shape.types == {"object"} or shape.format == "binary":
         return False
+    if shape.is_array and concept_type(concept or "") == "number":
+        return False
+    if len((name.meaning.terms | slot.meaning.terms) & CURRENCY_TERMS) > 1:
+        return False
     if concept and shape.types == {"boolean"}:
         return False
     if concept == "document_type" and slot.meaning.vague and not name.meaning.vague:
@@ -158,12 +173,19 @@ def _by_meaning(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     if theirs < ours <= theirs | slot.context and (place.vague or not place.concept):
         return Fit(SAME_MEANING - 0.05, "same meaning")
     if field.concept and place.concept:
-        stands_in = field.concept in _STANDS_IN.get(place.concept, ())
+        stands_in = field.concept in _STANDS_IN.get(place.concept, ()) or (
+            (field.concept, place.concept) == ("order_number", "reference")
+            and "order" in slot.context
+        )
         return Fit(WEAK, "nearest meaning") if stands_in else NO_FIT
     if ours == theirs:
         is_clear = field.role == place.role or not ours <= _HEADS
         return Fit(SAME_MEANING, "same meaning") if is_clear else NO_FIT
-    return max(_by_terms(field, place, slot), _by_description(field, place, slot))
+    return max(
+        _by_terms(field, place, slot),
+        _by_kindred_terms(field, place),
+        _by_description(field, place, slot),
+    )
 
 
 def _content(meaning: Meaning) -> Terms:
@@ -175,7 +197,9 @@ def _content(meaning: Meaning) -> Terms:
 
 def _names_the_party(slot: Slot) -> bool:
     """A bare `name` is the party's in a record about a party, and may be anything in an invoice."""
-    return slot.required or not slot.context & {"invoice", "document"}
+    return slot.required or not (
+        slot.context & {"invoice", "document"} or slot.beside & _OF_INVOICES
+    )
 
 
 def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
@@ -189,7 +213,8 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     if not shared <= _HEADS | _FILLERS:
         spare = _FILLERS if ours & _HEADS and theirs & _HEADS else _SUFFIXES
         if field.concept or place.concept:
-            spare = frozenset({"default", "text", "value", "code", "minor"})
+            is_text = concept_type(field.concept or place.concept or "") == "text"
+            spare = frozenset({"default", "value", "minor", *(("text", "code") if is_text else ())})
         if more | fewer <= spare:
             return Fit(CLOSE - 0.02 * len(more | fewer), "similar name")
     elif more | fewer <= {"value", "minor"} and field.role == place.role:
@@ -197,22 +222,37 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     if not slot.required or (more | fewer) & (QUALIFIERS | _HEADS) or (more and fewer):
         return NO_FIT
     # `ticket_subject` is the subject, but `deposit_amount` need not be the amount.
-    is_plain = not shared & _HEADS if fewer else place.concept is None and "id" not in shared
+    is_open = not (
+        slot.own_meaning.concept or "id" in shared or (field.concept and not field.vague)
+    )
+    is_plain = not shared & _HEADS if fewer else is_open
     return Fit(WEAK, "similar name") if is_plain and not field.role else NO_FIT
+
+
+def _by_kindred_terms(field: Meaning, place: Meaning) -> Fit:
+    """Names that differ in one word, for another that often means the same."""
+    difference = _content(field) ^ _content(place)
+    is_kindred = difference in _KINDRED and len(_content(field)) == len(_content(place))
+    return Fit(WEAK + 0.05, "similar name") if is_kindred and not field.role else NO_FIT
 
 
 def _by_description(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     ours, theirs = _content(field), _content(place)
-    if ours <= _HEADS | _FILLERS and not field.role:
+    if concept_type(field.concept or "") == "number" or (
+        ours <= _HEADS | _FILLERS and not field.role
+    ):
         return NO_FIT
-    if (place.concept and not place.vague) or "id" in theirs - ours:
+    if (place.concept and not place.vague) or (field.concept == "name" and theirs & _HEADS):
         return NO_FIT
-    if field.concept == "name" and theirs & _HEADS:
+    if field.terms in slot.clauses[:1] and not slot.within - field.terms - slot.context:
+        return Fit(CLOSE + 0.05, "description")
+    wanted = field.terms - _FILLERS or field.terms
+    if "id" in theirs - ours or slot.within - field.terms - {*ROLES, "address"}:
         return NO_FIT
-    for clause in slot.clauses[:2]:
-        said = (clause | (slot.within & theirs)) - {"default"}
-        wanted = field.terms - _FILLERS or field.terms
-        is_named = wanted <= said | theirs and wanted & clause and not (said - wanted) & QUALIFIERS
-        if is_named and 2 * len(said & (wanted | theirs)) > len(said):
+    for clause, least in (*((clause, 0.6) for clause in slot.clauses[:2]), (slot.subject, 0.5)):
+        said = clause - {"default"}
+        is_named = wanted <= said | theirs and wanted & said
+        is_other = (said | theirs) & QUALIFIERS - field.terms
+        if is_named and not is_other and len(said & (field.terms | theirs)) >= least * len(said):
             return Fit(DESCRIBED, "description")
     return NO_FIT

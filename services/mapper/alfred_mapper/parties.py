@@ -1,12 +1,13 @@
 """Who the other party of a write is: the seller of a bill, or the buyer of a sale."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from alfred_mapper.facts import Facts
+from alfred_mapper.facts import Fact, Facts
 from alfred_shared.concepts import Terms, meaning_of, terms_of
 from alfred_shared.concepts.sides import side_of
-from alfred_shared.mapping import Target
+from alfred_shared.mapping import Pin, Target
+from alfred_shared.profiles import ValueRule
 
 
 def other_party(facts: Facts, target: Target, purpose: str, schema_terms: Terms) -> str | None:
@@ -14,7 +15,7 @@ def other_party(facts: Facts, target: Target, purpose: str, schema_terms: Terms)
 
     A document with no sign either way was received, so it is a supplier's.
     """
-    settings = {**target.rules, **target.pins}
+    settings: Mapping[str, ValueRule | Pin | Fact] = {**target.rules, **target.pins}
     for stated in (settings, facts.record):
         kinds = (each.value for pointer, each in stated.items() if _is_kind(pointer))
         if party := _party(terms_of(kind) for kind in kinds if isinstance(kind, str)):

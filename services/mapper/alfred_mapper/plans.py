@@ -114,6 +114,9 @@ class Planner:
         links = tables | self._assign(base, [s for s in slots if not s.shape.is_table], names, plan)
         used = {link.name for found in links.values() for link in found}
         for slot in slots:
+            if slot.path in links and slot.meaning.concept:
+                plan.places.setdefault(slot.meaning.concept, slot)
+        for slot in slots:
             found = links.get(slot.path) or self._second_use(slot, names, used, outer)
             concept = self._derivable(slot, plan, bool(found))
             if found or concept or slot.required or slot.meaning.concept == "line_items":
@@ -220,6 +223,8 @@ class Planner:
             return "currency"
         if concept in ("note", "description") and slot.required and not slot.column:
             return "memo"
+        if concept == "amount_due" and slot.required:
+            return concept
         if slot.column and concept is None and slot.own_meaning.concept == "tax_rate":
             return "tax_rate" if is_linked or slot.required else None
         if concept in plan.places and not (slot.required or is_linked):
@@ -279,7 +284,7 @@ def _by_concept(names: Iterable[Name]) -> dict[str, list[Name]]:
 
 
 def _link(name: Name, found: Fit, slot: Slot) -> Link:
-    if name.meaning.concept == "currency" and slot.within and found.score < STATED:
+    if name.meaning.concept == "currency" and slot.meaning.concept != "currency" and slot.within:
         return Link(name, found, PASSIVE)
     return Link(name, found, TENTATIVE if found.tentative else FIRM)
 

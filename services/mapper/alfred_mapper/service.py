@@ -19,6 +19,7 @@ from alfred_shared.messages.replies import FieldsMapped
 from alfred_shared.service import Subscription, decoder
 
 SCHEMAS_KEPT = 128
+_PARAMETERS = ("@path", "@query", "@header", "@cookie")
 
 
 class MappingService:
@@ -34,6 +35,8 @@ class MappingService:
         calls: list[ModelCall] = []
         for name, target in command.targets.items():
             mapper = await self._mapper(target.schema_hash)
+            if name.endswith(_PARAMETERS):
+                target = target.but(required_only=True)
             targets[name], made = await map_with_model(
                 self._model, mapper, facts, target, command.purpose
             )

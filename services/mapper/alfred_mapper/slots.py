@@ -1,5 +1,6 @@
 """The places of a schema that a field could fill, and what each means."""
 
+import re
 from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +24,7 @@ QUALIFIERS = frozenset(
     | {"given", "family", "contact_person", "created", "unit", "outstanding"}
 )
 """Terms that make a date, an amount or a name another one."""
+_AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
 _WRAPPING = frozenset({"detail", "invoice", "document", "receipt", "purchase", "sale", "reference"})
 _ROW_WRAPPING = _WRAPPING | {"line", "based"}
 _BASIS_WORDS = frozenset({"net", "gross", "price", "amount", "line", "item", "tax", "vat"})
@@ -42,6 +44,8 @@ class Slot:
     context: Terms = frozenset()
     """The terms of those that merely say what the whole is about."""
     references: tuple[str, ...] = ()
+    beside: frozenset[str | None] = frozenset()
+    """The clear concepts among the members of its object."""
 
     @cached_property
     def name(self) -> str:
@@ -82,11 +86,24 @@ class Slot:
             return Meaning(terms, PRICE_BASIS)
         if meaning.concept is None and not terms & QUALIFIERS and _lists_currencies(shape):
             return replace(meaning, concept=None if within else "currency")
+        if self._is_printed_id(meaning):
+            return meaning
         is_id = shape.format == "uuid" or (meaning.vague and "id" in terms and "tax" not in terms)
         is_record = meaning.concept == "name" and "name" not in terms and self._holds_id
         if is_id or is_record or shape.types == {"boolean"} or meaning.concept == "line_items":
             return Meaning(terms | {"id"} if is_record else terms, None, meaning.role)
         return meaning
+
+    def _is_printed_id(self, meaning: Meaning) -> bool:
+        """An `invoiceId` that the caller must give beside the invoice's date is its number."""
+        is_text = self.shape.types == {"string"} and not self.shape.format
+        is_alone = "invoice_date" in self.beside and "invoice_number" not in self.beside
+        return meaning.concept == "invoice_number" and self.required and is_text and is_alone
+
+    @cached_property
+    def subject(self) -> Terms:
+        """What the description is about: `notes`, of "Notes for the carrier"."""
+        return terms_of(_AFTER_SUBJECT.split(self.description, maxsplit=1)[0])
 
     @property
     def _holds_id(self) -> bool:
@@ -159,6 +176,7 @@ def _inside(slot: Slot) -> list[Slot]:
         within |= terms - wrapping
     members = {name: member for name, member in shape.members.items() if not member.read_only}
     main = None if within else _main_member(members)
+    beside = frozenset(m.concept for m in map(meaning_of, members) if not m.vague)
     required = {name for branch in (shape, *shape.branches) for name in branch.required}
     return [
         Slot(
@@ -169,6 +187,7 @@ def _inside(slot: Slot) -> list[Slot]:
             within,
             context | terms_of(name) if name == main else context,
             seen,
+            beside,
         )
         for name, member in members.items()
     ]

@@ -24,7 +24,7 @@ MAX_COLUMNS = 12
 MAX_CHOICES = 200
 MAX_DEPTH = 4
 MAX_PROPERTIES_SEEN = 600
-SMALL_SCHEMA = 30
+SMALL_SCHEMA = 24
 """Up to this many properties, each may be something that a document prints."""
 MAX_DESCRIPTION_CHARACTERS = 200
 
@@ -35,7 +35,9 @@ _INVOICE_SIGNS = frozenset(
 _EXTRAS = frozenset(
     {"delivery_date", "order_number", "customer_number", "payment_reference", "bic", "amount_due"}
 )
-_NEVER_PRINTED = frozenset({"id", "url", "token", "key", "status", "created", "version", "memo"})
+_NEVER_PRINTED = frozenset(
+    {"object", "id", "url", "token", "key", "status", "created", "version", "memo"}
+)
 _MINOR_WORDS = re.compile(r"(?:_|(?=[A-Z]))(?:in_?)?(?:cents?|minor(?:_?units)?)$", re.IGNORECASE)
 
 
@@ -133,7 +135,7 @@ def _beyond_invoice(leaf: _Leaf) -> WantedField | None:
     if is_party_fact(meaning.concept):
         role = "buyer" if meaning.role == "buyer" else "seller"
         return WantedField(name=f"{role}_{meaning.concept}")
-    is_ours = meaning.terms & {"account", "cost_centre", "category"}
+    is_ours = meaning.terms & {"account", "cost_centre", "category", "type", "code", "booking"}
     return None if meaning.concept or leaf.meaning.concept or is_ours else _field(leaf)
 
 

@@ -12,6 +12,7 @@ from alfred_shared.concepts.terms import Terms, terms_of
 from alfred_shared.fields import FieldType, WantedField
 
 __all__ = [
+    "CURRENCY_TERMS",
     "ROLES",
     "Meaning",
     "Terms",
@@ -26,6 +27,9 @@ __all__ = [
 
 Role = Literal["seller", "buyer", "party"]
 ROLES: tuple[Role, ...] = ("seller", "buyer", "party")
+
+CURRENCY_TERMS = frozenset({"eur", "usd", "gbp", "chf"})
+"""In a name such as `totalEur` they give the unit, and leave the meaning as it is."""
 
 _CLAUSES_READ = 3
 _DOCUMENT_WORDS = frozenset({"invoice", "document", "receipt", "issue"})
@@ -84,6 +88,8 @@ def _fit(terms: Terms, section: str) -> _Pattern | None:
 
 @lru_cache(maxsize=16384)
 def _named(terms: Terms, column: bool) -> Meaning:
+    if (bare := terms - CURRENCY_TERMS) and bare != terms:
+        return replace(_named(bare, column), terms=terms)
     role = next((role for role in ROLES if role in terms), None)
     if {"seller", "buyer"} <= terms:
         role = "party"
@@ -157,8 +163,8 @@ def concept_of(
 ) -> str | None:
     """The concept that a name denotes, such as `seller_vat_id`; None rather than a near miss.
 
-    `column` says that the name is a table's column. `invoice` says that the document is
-    an invoice or a receipt, where a bare `date`, `number`, `amount` or `company` is clear.
+    `column` says that the name is a table's column. `invoice` says that the document is an
+    invoice or a receipt, where a bare `date`, `number`, `amount` or `company` is clear.
     """
     meaning = meaning_of(name, description, column=column)
     concept = meaning.concept

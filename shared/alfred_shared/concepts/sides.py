@@ -11,7 +11,7 @@ _BILL = re.compile(r"(?<![a-z])bills?(?![a-z])|Bills?(?![a-z])")
 
 @lru_cache(maxsize=1024)
 def side_of(purpose: str) -> Literal["seller", "buyer"] | None:
-    """The other party: the seller for a purchase, the buyer for a sale. None if it may be either."""
+    """The other party: the seller of a purchase, the buyer of a sale. None if it may be either."""
     terms = terms_of(purpose)
     buying = bool(terms & {"purchase", "seller"} or _BILL.search(purpose))
     selling = "sale" in terms or ("buyer" in terms and not buying)

@@ -190,3 +190,20 @@ async def test_two_hundred_streams_are_open_at_once(server, connect):
     chats = [[{"role": "user", "content": str(n)}] for n in range(200)]
     turns = await asyncio.gather(*(model.chat(c, purpose="chat", on_text=on_text) for c in chats))
     assert [turn.text for turn in turns] == [f"> {n}" for n in range(200)]
+
+
+async def test_calls_and_failures_are_counted(server, connect):
+    from prometheus_client import REGISTRY
+
+    model = connect(llm_model=f"counted-{server.dialect}")
+    server.say("Hi", Fail(400))
+    turn = await model.chat(HELLO, purpose="chat")
+    with pytest.raises(Refused):
+        await model.chat(HELLO, purpose="chat")
+
+    def sample(name, **labels):
+        labels |= {"model": model.model, "purpose": "chat"}
+        return REGISTRY.get_sample_value(f"alfred_model_{name}_total", labels)
+
+    assert sample("calls", outcome="ok") == sample("calls", outcome="model_refused") == 1
+    assert sample("tokens", direction="input") == turn.call.input_tokens

@@ -140,7 +140,9 @@ class Assembly:
             call = self._at_index.get(fragment["index"])
         else:
             call = self._calls[-1] if self._calls else None
-        named = (fragment.get("function") or {}).get("name")
-        if call and named and _object(call["function"]["arguments"]) is not None:
-            return None
-        return call
+        function = fragment.get("function") or {}
+        if call is None or not function.get("name"):
+            return call
+        # Some servers repeat the name in every fragment, and some give two calls one id.
+        is_other = function["name"] != call["function"]["name"] or function.get("arguments")
+        return None if is_other and _object(call["function"]["arguments"]) is not None else call

@@ -22,13 +22,12 @@ _PLACES = {
     "posting": 0.75,
     "journal": 0.45,
     "document": 0.4,
-    "sales_invoice": 0.3,
 }
 """Where a supplier's invoice may go, the best first."""
 CERTAIN = 0.7
 _BY_FIELDS = 0.85
 _NEUTRAL_INVOICE = _PLACES["invoice"]
-_UNLIKELY = _PLACES["sales_invoice"]
+_UNLIKELY = 0.3
 _RUNNER_UP = 0.005
 
 _BUYING = frozenset({"supplier", "supplier_invoice", "purchase", "incoming", "payable"})
@@ -112,9 +111,8 @@ def _score(view: View) -> float:
     title = _nouns(view.title, special)
     title = title[1:] if len(title) > 1 and title[0].concepts & _BOOKING_VERBS else title
     head = _nouns(view.head, special) or _nouns(view.qualifiers[-1:], special)
-    if _concepts(head) & _OTHER_RECORDS and not (_place(head) or view.operation.recipe):
-        return 0.0
-    if _concepts(title[:2]) & _GIFTS or _concepts(view.qualifiers) & _OTHER_RECORDS:
+    others = _concepts(term for term in (*view.qualifiers, *head) if not _place((term,)))
+    if (others & _OTHER_RECORDS and not view.operation.recipe) or _concepts(title[:2]) & _GIFTS:
         return 0.0
     if _concepts(head[:-1]) & _INVOICES and not _place(head):
         return 0.0
@@ -150,6 +148,8 @@ def _by_side(view: View, score: float) -> float:
 def _place(terms: Terms) -> float:
     """For a name that is one of the places and nothing more."""
     terms = tuple(term for term in terms if not term.concepts & _SAYS_NOTHING) or terms
+    if any("sales_invoice" in term.concepts for term in terms):
+        return _UNLIKELY
     if not terms or not all(term.concepts & _BUYING for term in terms[:-1]):
         return 0.0
     if len(terms) > 1 and terms[-1].concepts & {"invoice", "voucher"}:

@@ -20,14 +20,15 @@ class Evidence(NamedTuple):
     title: float
     named: float
     """The better of the two."""
+    exact: float
+    """Everything in its name is said."""
     unsaid_title: float
+    unsaid_head: float
     unsaid_qualifiers: float
     unsaid_parents: float
     action: float
     wrong_action: float
     verb: float
-    unsaid_verb: float
-    """It does something special, such as cancel, that the intent does not ask for."""
     id_fits: float
     id_unused: float
     id_lacking: float
@@ -36,6 +37,8 @@ class Evidence(NamedTuple):
     numbered_fits: float
     numbered_misfits: float
     """It takes no id for the kind of record that the intent gives one for."""
+    recreates: float
+    """It creates the kind of record that the intent gives an id for."""
     called_fits: float
     name_unused: float
     creates_new: float
@@ -46,38 +49,42 @@ class Evidence(NamedTuple):
 
 
 WEIGHTS = Evidence(
-    words=6.7,
-    mass=2.6,
-    focus=0.9,
-    head=1.1,
-    title=0.9,
-    named=0.8,
-    unsaid_title=-1.3,
-    unsaid_qualifiers=-0.6,
-    unsaid_parents=-1.9,
-    action=4.7,
-    wrong_action=-1.5,
-    verb=2.0,
-    unsaid_verb=-0.2,
-    id_fits=0.5,
+    words=6.4,
+    mass=2.5,
+    focus=0.8,
+    head=0.2,
+    exact=0.9,
+    unsaid_head=-1.0,
+    recreates=-2.0,
+    title=1.1,
+    named=0.0,
+    unsaid_title=-1.2,
+    unsaid_qualifiers=-0.3,
+    unsaid_parents=-1.1,
+    action=4.2,
+    wrong_action=-1.7,
+    verb=1.9,
+    id_fits=0.2,
     id_unused=-0.6,
     id_lacking=-0.7,
     many_fits=1.3,
-    many_misfits=-1.8,
-    numbered_fits=1.3,
-    numbered_misfits=-1.3,
-    called_fits=2.0,
-    name_unused=-2.1,
-    creates_new=0.9,
-    changes_new=-1.8,
-    depth=-0.5,
+    many_misfits=-1.7,
+    numbered_fits=1.8,
+    numbered_misfits=-1.5,
+    called_fits=1.8,
+    name_unused=-1.3,
+    creates_new=1.2,
+    changes_new=-1.4,
+    depth=-0.7,
     recipe=2.0,
-    deprecated=-1.1,
+    deprecated=-1.2,
 )
-NOTHING = 8.3
+NOTHING = 6.4
 """What "no operation fits" scores."""
 
 _FITS = 0.5
+_AS_FIELD = 0.7
+"""An id may go in a parameter or the body, too."""
 
 
 def log_odds(evidence: Evidence) -> float:
@@ -102,13 +109,13 @@ class Examiner:
         step = self._step
         head, title = self.share(view.head), self.share(view.title)
         verb = _best(step.verb, (*view.verbs, *view.head)) if step.verb else 0.0
-        special = [self._how_said(each) for each in view.verbs if not each.generic]
         action = _action_fit(step.actions, view.kinds, verb)
         reads_many = "read" in view.kinds and not view.item
         refers = step.has_id or step.has_name
         focus = self._focus(view)
         records = tuple(term for record in view.needs for term in record[-1:])
         numbered = max((_best(term, records) for term in step.numbered), default=0.0)
+        as_field = _AS_FIELD * max((_best(t, view.fields) for t in step.numbered), default=0.0)
         named_records = (*records, *view.head) if view.searches else records
         creates = view.kinds.get("create", 0.0)
         return Evidence(
@@ -117,21 +124,23 @@ class Examiner:
             focus=focus,
             head=head,
             title=title,
+            exact=min(map(self._how_said, (*view.head, *view.qualifiers)), default=0.0) * words,
+            unsaid_head=sum(1 - self._how_said(term) for term in view.head[:3]),
             named=max(head, title),
             unsaid_title=min(3.0, self._unsaid(view.title)),
             unsaid_qualifiers=min(2.0, self._unsaid(view.qualifiers)),
-            unsaid_parents=sum(self._unsaid(p) / len(p) for p in view.parents if p),
+            unsaid_parents=sum(1 - self.share(parent) for parent in view.parents if parent),
             action=action,
             wrong_action=action < _FITS,
             verb=verb,
-            unsaid_verb=1 - max(special) if special and "act" in view.kinds else 0.0,
             id_fits=step.has_id and bool(view.needs),
             id_unused=step.has_id and not view.needs and "create" not in view.kinds,
             id_lacking=not refers and bool(view.needs),
             many_fits=step.many and reads_many,
             many_misfits=step.many and view.item and focus > _FITS,
             numbered_fits=numbered,
-            numbered_misfits=1 - numbered if step.numbered else 0.0,
+            numbered_misfits=1 - max(numbered, as_field) if step.numbered else 0.0,
+            recreates=creates * max((_best(t, view.head[-1:]) for t in step.numbered), default=0),
             called_fits=max((_best(term, named_records) for term in step.called), default=0.0),
             name_unused=step.has_name and not (view.needs or view.searches or creates),
             creates_new=step.indefinite * creates,

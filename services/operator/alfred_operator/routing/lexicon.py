@@ -67,6 +67,8 @@ class Grammar:
     possessives: frozenset[str]
     indefinites: frozenset[str]
     who: frozenset[str]
+    namers: frozenset[str]
+    light_verbs: frozenset[str]
     modals: frozenset[str]
     speakers: frozenset[str]
     conditions: frozenset[str]
@@ -94,6 +96,7 @@ class Lexicon:
         self._openings = {phrase[:2] for phrase in self._phrases}
         grammar = tomllib.loads(fold((_WORDS / "grammar.toml").read_text("utf-8")))
         self._irregular: dict[str, str] = grammar["irregular"]
+        self._as_verb: dict[str, str] = grammar["as_verb"]
         self.grammar = {language: _grammar(grammar[language]) for language in self._entries}
         self.word = lru_cache(_CACHED_WORDS)(self._word)
         self._term = cache(self._known_term)
@@ -113,7 +116,7 @@ class Lexicon:
     def verb(self, word: str, language: Language, particle: str = "") -> Term | None:
         """`word` as an order, with the particle that was split from it: leg … an, turn … off."""
         if language == "en":
-            forms = [f"{word} {particle}".strip()]
+            forms = [f"{self._as_verb.get(word, word)} {particle}".strip()]
         else:
             infinitives = morphology.infinitives(self._irregular.get(word, word))
             forms = [particle + infinitive for infinitive in infinitives]

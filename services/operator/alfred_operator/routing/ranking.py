@@ -19,7 +19,7 @@ _NAMING = 0.7
 """A term with at least this weight is part of an operation's name."""
 _COMMONEST = 0.25
 """The rarity of a term that every operation has."""
-_ABSENT_KNOWN, _ABSENT_UNKNOWN = 0.8, 0.5
+_ABSENT_KNOWN, _ABSENT_UNKNOWN = 0.7, 0.35
 """What a word that no operation has counts: more if the lexicon says that it means something."""
 _ID_PREFIX = 0.7
 
@@ -69,7 +69,8 @@ class Ranker:
             records = [record for record in self._records if _abbreviates(prefix, record)]
             if keys := {term.lemma: 1.0 for record in records for term in record}:
                 hints.append(Word(Term(prefix, keys, keys), _ID_PREFIX, optional=True))
-        return replace(step, words=(*step.words, *hints))
+        numbered = (*step.numbered, *(hint.term for hint in hints))
+        return replace(step, words=(*step.words, *hints), numbered=numbered)
 
     def rank(self, step: Step, usable: Usable) -> list[Fit]:
         """The best first."""
@@ -119,7 +120,7 @@ class Ranker:
             return 0.0 if word.optional else word.weight * absent
         best = max(found.values())
         rarity = self._rarity(sum(weight >= best * _NAMING for weight in found.values()))
-        return word.weight * rarity * (best if word.optional else max(best, _ABSENT_UNKNOWN))
+        return word.weight * rarity * (best if word.optional else max(best, 0.5))
 
     def _rarity(self, operations: int) -> float:
         # The floor keeps a small API's only resource from counting as noise.

@@ -34,7 +34,7 @@ def _interchangeable(best: Fit, other: Fit) -> bool:
     return other is best or (
         other.view.operation.path == best.view.operation.path
         and other.view.operation.recipe == best.view.operation.recipe
-        and min(other.evidence.action, best.evidence.action) >= 0.9
+        and min(other.evidence.action, best.evidence.action) >= 0.8
     )
 
 
@@ -62,6 +62,8 @@ def _write_is_asked_for(step: Step, fit: Fit) -> bool:
     if "create" in fit.view.kinds and evidence.verb < _NAMED and "delete" in step.actions:
         return False
     if "update" in fit.view.kinds and step.actions.get("update", 0) >= 0.9:
-        return True
+        return not evidence.id_lacking or _has_object(step, fit)
+    if fit.view.kinds.get("create", 0) >= _ACTION_FITS and evidence.head >= _SURE:
+        return not evidence.recreates
     # "Delete the customer's address" must not delete the customer.
     return evidence.focus >= _NAMED or (evidence.verb >= _NAMED and "delete" not in fit.view.kinds)

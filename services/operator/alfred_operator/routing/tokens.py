@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal
 
 from alfred_operator.routing.lexicon import Language, Term, lexicon
@@ -24,6 +24,7 @@ _PATTERNS = {
     "amount": rf"{_CURRENCY} ?\d(?:[\d.,]*\d)?|\d[\d.,]* ?(?:{_CURRENCY}|%)|\d+(?:[.,]\d+)+",
     "id": r"[#@][\w-]+|[\w-]+(?:/[\w-]+)+|[\w-]*\d(?:[\w.-]*\w)?|[A-Z]+(?:_[A-Z]+)+\b"
     r"|[a-z]{2,5}_(?=\w*[A-Z])\w+",
+    "slug": r"[a-z]{3,}(?:[-_][a-z]{3,})+\b",
     "word": r"[^\W\d_]+",
     "break": r"[,.;:?!()\n]|\s[-–—]+\s|—",
 }
@@ -48,6 +49,11 @@ def tokenize(intent: str) -> tuple[list[Token], Language]:
     tokens = _with_terms(tokens, language)
     _find_names(tokens, language)
     _find_quantities(tokens)
+    for before, token in pairwise(tokens):
+        is_unknown = token.kind == "word" and token.terms and not token.terms[0].known
+        follows_noun = language == "de" and before.capital and not token.capital
+        if before.text in lexicon().grammar[language].namers or (is_unknown and follows_noun):
+            token.kind = "name" if token.kind == "word" else token.kind
     return tokens, language
 
 
@@ -57,6 +63,12 @@ def _tokens(found: re.Match[str]) -> list[Token]:
         capital = text[0].isupper() and not text.removesuffix("s").isupper()
         parts = words_of(text) if text[0].islower() else [fold(text)]
         return [Token("word", part, capital=capital) for part in parts]
+    if kind == "slug":
+        words = words_of(text)
+        if not lexicon().phrase(words, 0) and lexicon().grammar["en"].empty.isdisjoint(words):
+            terms = (term for word in words for term in lexicon().word(word, "en"))
+            return [Token("name", text, tuple(terms))]
+        return [Token("word", word) for word in words]
     if kind in _HINTS:
         return [Token("name", text, (lexicon().concept(_HINTS[kind]),))]
     kinds: dict[str, Kind] = {"quoted": "name", "id": "id", "break": "break"}

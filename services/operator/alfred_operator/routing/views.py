@@ -21,6 +21,8 @@ _PADDING = frozenset({"list", "detail", "information", "info", "new", "retrieve"
 _NAME_FILTER = re.compile(
     r"name|search|such|query|filter|where|term|mail|customer|contact|supplier|vendor|^q$", re.I
 )
+_TITLE_TERMS, _OPENING_TERMS = 6, 3
+_METHODS = ("post", "put")
 _KINDS = ("read", "create", "update", "delete")
 
 
@@ -67,7 +69,10 @@ def view_of(operation: Operation) -> View:
     description = _MARKUP.sub(" ", operation.description[:_MAX_DESCRIPTION]).strip()
     sentence = _SENTENCE_END.split(operation.summary.strip() or description, maxsplit=1)[0]
     identifier = terms_of(operation.id.rpartition("/")[2])
-    title = terms_of(sentence[:_MAX_TITLE]) or identifier
+    opening = terms_of(sentence[:_MAX_TITLE])
+    # A description may open with a remark, so an id such as `createSite` says more.
+    says_more = identifier and identifier[0].actions and identifier[0].lemma not in _METHODS
+    title = (identifier if says_more and not operation.summary else opening) or identifier
     parents, tail, item = _segments(operation.path)
     named = [segment for segment in map(_without_bare_verbs, tail) if segment]
     head = named[-1] if named else parents[-1] if parents else _without_bare_verbs(title)
@@ -85,10 +90,10 @@ def view_of(operation: Operation) -> View:
         qualifiers=tuple(chain.from_iterable(named[:-1])),
         parents=tuple(parents),
         item=item,
-        title=_telling(title) or head,
+        title=_telling(title)[: _TITLE_TERMS if operation.summary else _OPENING_TERMS] or head,
         labels=tuple(term for label in labels for term in _without_bare_verbs(terms_of(label))),
         fields=tuple(chain.from_iterable(map(terms_of, names))),
-        description=terms_of(f"{operation.summary[:_MAX_DESCRIPTION]} {description}")[1:],
+        description=terms_of(f"{operation.summary[:_MAX_DESCRIPTION]} {description}"),
     )
 
 
@@ -153,7 +158,7 @@ def _verbs(operation: Operation, title: Terms, identifier: Terms, last: Terms) -
     return tuple(
         term
         for term in dict.fromkeys(places)
-        if term.actions and (term.generic or not term.noun) and term.lemma not in ("post", "put")
+        if term.actions and (term.generic or not term.noun) and term.lemma not in _METHODS
     )
 
 

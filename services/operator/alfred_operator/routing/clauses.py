@@ -1,0 +1,155 @@
+"""An intent's clauses, and the verb with which each gives its order."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import dropwhile, pairwise
+
+from alfred_operator.routing.lexicon import Grammar, Language, Term, lexicon
+from alfred_operator.routing.tokens import Token
+
+_AUXILIARIES = frozenset(("is", "was", "has", "are", "were", "should", "must", "needs", "got"))
+_ASPECTS = frozenset(("history", "detail", "status", "list", "number", "summary", "statistic"))
+_PARTICIPLE = re.compile(r"t(e[nrs]?)?$")
+
+
+@dataclass
+class Clause:
+    tokens: list[Token] = field(default_factory=list)
+    joined: bool = False
+    """It follows an "and", so it may be no more than the end of a list."""
+    aside: bool = False
+    asks: bool = False
+    verb: Term | None = None
+    verb_token: Token | None = None
+
+    @property
+    def leads(self) -> bool:
+        """It is a question or an order, and not a remark or a wish."""
+        return self.asks or (self.verb is not None and "weak" not in self.verb.actions)
+
+
+def clauses_of(tokens: list[Token], language: Language) -> list[Clause]:
+    """At least one."""
+    grammar = lexicon().grammar[language]
+    clauses = _split(tokens, grammar)
+    for place, clause in enumerate(clauses):
+        clause.joined |= _is_list(clause) and any(earlier.leads for earlier in clauses[:place])
+        if not clause.aside:
+            _find_action(clause, clauses[place + 1 :], language)
+    kept = clauses[:1]
+    for clause in clauses[1:]:
+        if clause.joined and not clause.leads:
+            kept[-1].tokens += clause.tokens
+        else:
+            kept.append(clause)
+    return kept
+
+
+def _split(tokens: list[Token], grammar: Grammar) -> list[Clause]:
+    clauses = [Clause()]
+    for token in tokens:
+        word = token.text if token.kind == "word" else ""
+        if token.kind == "break" or word in grammar.joiners or word in grammar.asides:
+            aside = word in grammar.asides
+            clauses.append(Clause(joined=word in grammar.joiners, aside=aside))
+        else:
+            clauses[-1].tokens.append(token)
+    return [clause for clause in clauses if clause.tokens] or [Clause()]
+
+
+def _is_list(clause: Clause) -> bool:
+    """As the end of "add a contact, email jo@example.com"."""
+    return len(clause.tokens) == 2 and clause.tokens[1].kind != "word"
+
+
+def _find_action(clause: Clause, later: list[Clause], language: Language) -> None:
+    grammar = lexicon().grammar[language]
+    opening = next(dropwhile(lambda t: t.text in grammar.prepositions, clause.tokens), None)
+    if opening and opening.text.partition(" ")[0] in grammar.questions:
+        clause.asks = not clause.joined or any(token.terms for token in clause.tokens)
+        return
+    verbs = _english_verbs(clause) if language == "en" else _german_verbs(clause, later)
+    for token, verb in verbs:
+        if clause.verb is None or "weak" in clause.verb.actions:
+            clause.verb_token, clause.verb = token, verb
+    if clause.verb_token and clause.verb_token.text in grammar.light_verbs:
+        clause.verb = _outcome(clause, grammar) or clause.verb
+
+
+def _outcome(clause: Clause, grammar: Grammar) -> Term | None:
+    """What "make it invalid" or "mark it as resolved" comes to."""
+    for before, token in pairwise(clause.tokens):
+        if token.kind != "word" or token.capital or token is clause.verb_token:
+            continue
+        term = token.terms[-1] if token.terms else None
+        is_state = token.text.endswith(("ed", "id", "line", "t", "ne", "ig", "en", "ble"))
+        if term and is_state and before.text not in grammar.determiners:
+            changes = term.actions and "read" not in term.actions and not term.noun
+            if changes and (term.concepts or token.text.endswith("ed")):
+                return term
+    return None
+
+
+def _english_verbs(clause: Clause) -> Iterator[tuple[Token, Term]]:
+    """An order's verb comes before its first noun, unless it is passive."""
+    grammar, tokens = lexicon().grammar["en"], clause.tokens
+    fronted = bool(tokens) and tokens[0].text in grammar.prepositions
+    after_noun = False
+    for place, token in enumerate(tokens):
+        before, rest = tokens[place - 1].text if place else "", tokens[place + 1 :]
+        if before == "be" and token.terms and token.terms[0].actions:
+            yield token, token.terms[0]
+        verb = _english_verb(token, rest) if token.kind == "word" else None
+        placed = not before or before in grammar.fillers or before == "to"
+        if verb and not _is_noun(verb, rest, after_joiner=clause.joined):
+            wishes = token.text.removesuffix("s") in ("want", "need")
+            if (placed and not after_noun) or wishes or (fronted and verb.generic):
+                yield token, verb
+                continue
+        after_noun |= bool(token.terms) or token.kind != "word"
+
+
+def _english_verb(token: Token, rest: list[Token]) -> Term | None:
+    prepositions = lexicon().grammar["en"].prepositions
+    particles = (each.text for each in rest if each.text in prepositions or each.text == "offline")
+    phrasal = (lexicon().verb(token.text, "en", particle) for particle in particles)
+    return next(filter(None, phrasal), None) or lexicon().verb(token.text, "en")
+
+
+def _is_noun(verb: Term, rest: list[Token], *, after_joiner: bool) -> bool:
+    """As in "Order 7 is late", "Invoice history" or "name and email"."""
+    following = next((token for token in rest if token.kind == "word"), None)
+    if following and following.text in _AUXILIARIES:
+        return True
+    if after_joiner and not (verb.generic and rest):
+        return not rest or (not rest[0].capital and (rest[0].kind != "word" or bool(rest[0].terms)))
+    if verb.noun and not verb.generic and rest:
+        has_object = any(token.text in ("as", "with", "to") for token in rest)
+        is_label = rest[0].kind == "id" or any(t.concepts & _ASPECTS for t in rest[0].terms)
+        return is_label and not has_object
+    return False
+
+
+def _german_verbs(clause: Clause, later: list[Clause]) -> Iterator[tuple[Token, Term]]:
+    """An imperative comes first and its particle last; an infinitive comes last."""
+    tokens = [token for token in clause.tokens if token.text not in ("bitte", "werden")]
+    prepositions = lexicon().grammar["de"].prepositions
+    ends = [each.tokens[-1] for each in (clause, *later) if each.tokens]
+    particles = [end.text for end in ends if not end.capital]
+    particles += [token.text for token in reversed(tokens) if token.text in prepositions]
+    for place, token in enumerate(tokens):
+        if token.kind != "word" or (place and token.capital):
+            continue
+        if " " in token.text and token.terms[0].actions and not token.terms[0].noun:
+            yield token, token.terms[0]
+        verb = lexicon().verb(token.text, "de")
+        if place == 0:
+            separable = (lexicon().verb(token.text, "de", particle) for particle in particles)
+            verb = next(filter(None, separable), verb)
+            if verb and _PARTICIPLE.search(token.text) and not verb.lemma.endswith("ten"):
+                continue
+        passive = clause.tokens[-1].text == "werden"
+        infinitive = place == len(tokens) - 1 and token.text.endswith("n")
+        if verb and (place == 0 or passive or infinitive or "weak" in verb.actions):
+            yield token, verb

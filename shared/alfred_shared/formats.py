@@ -9,6 +9,7 @@ from alfred_shared.errors import Refused
 Format = Literal["pdf", "image", "xml", "mail", "text"]
 
 MAX_ATTACHMENTS = 50
+MAX_LOGO_BYTES = 64 * 2**10
 _HEAD_BYTES = 1024  # ISO 32000 readers look this far for the header.
 _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP|BM....\x00{4}", re.DOTALL
@@ -59,7 +60,9 @@ def _mail_parts(name: str, data: bytes) -> list[Part]:
         if not isinstance(content, bytes) or piece.get_content_type() == "text/html":
             continue
         kind = format_of(content)
-        is_logo = kind == "image" and piece["Content-ID"] and not piece.is_attachment()
+        # Phones send photos inline too, so size tells them from a signature's logo.
+        is_inline = kind == "image" and piece["Content-ID"] and not piece.is_attachment()
+        is_logo = is_inline and len(content) <= MAX_LOGO_BYTES
         if kind in ("pdf", "image", "xml") and not is_logo:
             parts.append(Part(piece.get_filename() or name, kind, content))
     if len(parts) > MAX_ATTACHMENTS:

@@ -64,6 +64,7 @@ def confident(text, wanted=SPECIFIC):
             "Add a customer named Ada Beispiel, ada@example.com",
             {"name": "Ada Beispiel", "email": "ada@example.com"},
         ),
+        ('Ticket für Kunde 3 mit Betreff "Zu spät"', {"customerId": "3", "subject": "Zu spät"}),
         ("List the last 5 open tickets", {"limit": "5", "status": "open"}),
         ("Zeige alle offenen Tickets", {"status": "open"}),
         ("List tickets in progress", {"status": "in_progress"}),

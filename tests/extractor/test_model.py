@@ -5,6 +5,7 @@ from alfred_extractor.intent import read_intent
 from alfred_shared.fields import WantedField
 from alfred_shared.invoice import INVOICE_FIELDS
 from alfred_shared.llm import open_model
+from alfred_shared.pages import open_pages
 from examples.invoices import make_invoice, make_sender, text_pdf
 from tests.extractor.rig import Reader, pdf
 
@@ -82,18 +83,19 @@ async def test_the_model_is_asked_only_for_open_fields_and_a_bad_answer_changes_
     each_scripted_model, ask
 ):
     reading = Reader().reading(text_pdf(make_invoice(0)), wanted=[*INVOICE_FIELDS, DRIVER])
-    assert await ask(reading, "I cannot help with that.") == reading.fields
+    fields = await ask(reading, "I cannot help with that.")
+    assert "model_bad_answer" in fields.pop("driver").note
+    assert fields.items() < reading.fields.items()
     [request] = each_scripted_model.requests
     assert list(request["response_format"]["json_schema"]["schema"]["properties"]) == ["driver"]
 
 
 def test_of_a_long_document_the_model_sees_the_ends_and_a_bounded_rest():
-    evidence = Reader().reading(text_pdf(make_invoice(0, rows=1500)), wanted=[DRIVER]).evidence
+    data = text_pdf(make_invoice(0, rows=1500))
+    evidence = Reader().reading(data, wanted=[DRIVER]).evidence
     assert not evidence.whole
     assert evidence.sheets[0].number == 1
-    assert "Vielen" in str(evidence.sheets[-1].page.words) or "Vertrauen." in str(
-        evidence.sheets[-1].page.words
-    )
+    assert evidence.sheets[-1].number == len(open_pages(data))
     assert sum(len(sheet.page.words) for sheet in evidence.sheets) <= 8000
 
 

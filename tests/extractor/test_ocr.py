@@ -7,9 +7,12 @@ from PIL import Image
 from alfred_extractor.bundle import open_bundle
 from alfred_extractor.jobs import NeedsOcr
 from alfred_extractor.page import page_text
+from alfred_shared.errors import Refused
+from alfred_shared.fields import WantedField
+from alfred_shared.invoice import INVOICE_FIELDS
 from alfred_shared.pages import open_pages
-from examples.invoices import make_invoice, scan
-from tests.extractor.rig import edited, files, pdf, read, wrong
+from examples.invoices import make_invoice, scan, text_pdf
+from tests.extractor.rig import Reader, edited, files, pdf, read, wrong
 
 LINES = ("Invoice number: A-1042", "Größe\t1\t1.250,00", "Total due\t\t1.487,50 EUR")
 TEXT = "\n".join(line.replace("\t\t", "\t").replace("\t", "  ") for line in LINES)
@@ -86,3 +89,20 @@ def test_a_footer_that_is_a_picture_is_read_when_the_text_lacks_a_field():
     fields = read(data, ocr=True)
     assert (fields["iban"].value, fields["iban"].stage) == (iban, "ocr")
     assert fields["invoice_number"].stage == "layout"
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 60_000), (3000, 2), (800, 1100)], ids=str)
+def test_a_picture_without_text_is_unreadable(size):
+    with pytest.raises(Refused) as refusal:
+        read(saved(Image.new("L", size, 255)), ocr=True)
+    assert refusal.value.code == "document_unreadable"
+
+
+def test_a_lesson_from_a_text_pdf_serves_for_the_senders_scans_and_a_model_sees_their_picture():
+    reader, first, second = Reader(), make_invoice(1, sender=1), make_invoice(2, sender=1, rows=2)
+    reader.teach(text_pdf(first), first.truth())
+    wanted = [*INVOICE_FIELDS, WantedField(name="driver")]
+    reading = reader.reading(scan(second), wanted=wanted, ocr=True)
+    assert not wrong(reading.fields, second.truth())
+    assert reading.fields["invoice_number"].stage == "learned"
+    assert [Image.open(io.BytesIO(p)).format for p in reading.evidence.pictures] == ["JPEG"]

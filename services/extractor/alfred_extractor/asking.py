@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from alfred_extractor.grounding import ground
 from alfred_extractor.jobs import Evidence, Reading
 from alfred_extractor.page import page_text
+from alfred_shared.errors import Refused, UsageError
 from alfred_shared.fields import Field, WantedField
 from alfred_shared.llm import BadAnswer, ChatMessage, ModelClient, image_part, text_part
 from alfred_shared.messages.base import ModelCall
@@ -25,13 +26,24 @@ Fields:
 async def ask_model(
     model: ModelClient, reading: Reading, evidence: Evidence, locale: str | None
 ) -> tuple[dict[str, Field], tuple[ModelCall, ...]]:
-    """An unusable answer leaves the fields as they were read."""
+    """A refusal or an unusable answer leaves the values as they were. An outage is raised."""
     messages = _messages(reading.open, evidence)
     try:
         answer = await model.structured(messages, _schema(reading.open), purpose="extract")
     except BadAnswer as error:
-        return reading.fields, (error.call,)
+        return _unhelped(reading, error), (error.call,)
+    except UsageError:
+        raise
+    except Refused as error:
+        return _unhelped(reading, error), ()
     return ground(answer.value, reading, evidence, locale), (answer.call,)
+
+
+def _unhelped(reading: Reading, error: Refused) -> dict[str, Field]:
+    # The provider's own words may quote the document, so only the code is repeated.
+    note = f"The model could not help ({error.code})."
+    unread = {f.name: reading.fields[f.name] for f in reading.open}
+    return reading.fields | {name: f.but(note=f.note or note) for name, f in unread.items()}
 
 
 def _messages(wanted: Sequence[WantedField], evidence: Evidence) -> list[ChatMessage]:

@@ -131,6 +131,8 @@ def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
     paper = _printed_copy(bundle, job, host, scans=bool(unusual))
     if paper:
         doubtful = unseen(Printed(paper.pages, job.locale), job.wanted, fields, concepts)
+        if len(invoice.tax_rates) > 1:  # Then the page gives the tax only rate by rate.
+            doubtful = [field for field in doubtful if concepts[field.name] != "tax_amount"]
         read = (
             layout.read_fields(paper.pages, job.wanted, job.locale) if lacking or doubtful else {}
         )

@@ -54,6 +54,7 @@ class Printed:
         self.pages = pages
         self.rows = rows_of(pages)
         self.locale = locale
+        self.usual_order: DateOrder | None = None
         self._numbers: dict[Row, list[Found]] = {}
 
     @cached_property
@@ -63,7 +64,8 @@ class Printed:
 
     @cached_property
     def order(self) -> DateOrder | None:
-        return date_order((row.text for row in self.rows), self.locale)
+        texts = [row.text for row in self.rows]
+        return date_order(texts) or self.usual_order or date_order(texts, self.locale)
 
     @cached_property
     def labels(self) -> list[str]:

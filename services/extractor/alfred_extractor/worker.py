@@ -4,6 +4,7 @@ import ctypes
 import gc
 import pickle
 import resource
+import select
 import signal
 import socket
 import sys
@@ -14,12 +15,29 @@ from pathlib import Path
 from typing import Any
 
 from alfred_extractor import cascade
-from alfred_extractor.jobs import LENGTH, Alive, NeedsOcr, Read, Recall, Teach, WorkerBug, frame
+from alfred_extractor.jobs import (
+    LENGTH,
+    Alive,
+    File,
+    NeedsOcr,
+    Read,
+    Recall,
+    Teach,
+    WorkerBug,
+    frame,
+)
 from alfred_extractor.learned.layouts import Layout
 from alfred_shared.errors import Refused
+from alfred_shared.invoice import INVOICE_FIELDS
 
 MAX_MEMORY_BYTES = 4 * 2**30
 _PR_SET_PDEATHSIG = 1
+_SAMPLE = b"""Sample GmbH
+Invoice no. 1  Date 2025-01-31
+Item    Quantity    Price    Amount
+Tea     2           5.00     10.00
+Total  10.00 EUR
+IBAN DE89 3704 0044 0532 0130 00  VAT ID DE136695976"""
 
 
 class _Parent:
@@ -35,6 +53,9 @@ class _Parent:
         if len(header) < LENGTH.size:
             sys.exit()
         return pickle.loads(self._incoming.read(*LENGTH.unpack(header)))
+
+    def is_waiting(self) -> bool:
+        return bool(select.select([self._socket], [], [], 0)[0])
 
     def recall(self, marks: list[str]) -> Sequence[Layout]:
         self.send(Recall(marks))
@@ -66,6 +87,9 @@ def main() -> None:
     with suppress(ValueError):  # A lower limit is in force.
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     parent = _Parent()
+    if not parent.is_waiting():
+        # Word lists and patterns load on first use. Better now than in the first job.
+        _outcome(Read((File("sample", _SAMPLE),), INVOICE_FIELDS), parent)
     gc.freeze()
     gc.set_threshold(20_000)  # A page is thousands of small objects without cycles.
     while True:

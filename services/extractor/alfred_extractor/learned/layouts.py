@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from alfred_extractor.layout.spans import Span
+from alfred_extractor.meanings import Concepts
 from alfred_extractor.printed import Printed, label_of, squash
 from alfred_shared.fields import Box
 from alfred_shared.model import Model
+from alfred_shared.values import DateOrder
 
 MIN_FIT = 0.7
 DRIFT = 30.0
@@ -36,8 +38,6 @@ class Rule(Model):
     example: str | None = None
     """The confirmed value; None if the sender does not print the field, or for a table."""
     spots: tuple[Spot, ...] = ()
-    second_reading: bool | None = None
-    """For an ambiguous date or number, which of its readings the sender means."""
     negated: bool = False
     constant: bool = False
     """The example holds whenever the layout reader says `misread`."""
@@ -64,8 +64,16 @@ class Layout(Model):
     """The sender's name and VAT id, as far as printed. A document must show them all."""
     landmarks: tuple[Landmark, ...] = ()
     adds_up: bool = False
+    order: DateOrder | None = None
+    """Of day and month. Decimal separators are not learned, since senders do switch them."""
     rules: dict[str, Rule] = {}
-    """By concept or, for a field without one, by name."""
+    """By `rule_key`."""
+
+
+def rule_key(name: str, concepts: Concepts) -> str:
+    """A concept carries over to another API's names, unless two fields here share it."""
+    concept = concepts[name]
+    return concept if concept and list(concepts.values()).count(concept) == 1 else name
 
 
 def mark_of(cell: Span) -> str:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from alfred_extractor.layout import read_table
 from alfred_extractor.layout.spans import source_of
-from alfred_extractor.learned.layouts import Layout, Rule
+from alfred_extractor.learned.layouts import Layout, Rule, rule_key
 from alfred_extractor.learned.spots import values_at
 from alfred_extractor.meanings import (
     SUMS,
@@ -34,8 +34,8 @@ def apply_layout(
 ) -> tuple[dict[str, Field], frozenset[str]]:
     """The reader's fields, bettered; and the names of those that the sender does not print."""
     concepts = field_concepts(wanted)
-    rules = {f: rule for f in wanted if (rule := layout.rules.get(concepts[f.name] or f.name))}
-    fields = dict(read)
+    rules = {f: rule for f in wanted if (rule := layout.rules.get(rule_key(f.name, concepts)))}
+    fields, printed.usual_order = dict(read), layout.order
     for field, rule in rules.items():
         if field.type != "table":
             concept = concepts[field.name]
@@ -101,8 +101,6 @@ def _constant(concept: str | None, rule: Rule, fit: float, printed: Printed, rea
 
 def _as_taught(field: WantedField, rule: Rule, found: Found) -> Found:
     example = rule.example or ""
-    if found.other and rule.second_reading is not None:
-        found = Found(found.other if rule.second_reading else found.value, found.spans)
     if rule.negated:
         return found._replace(value=plain_decimal(-Decimal(found.value)))
     if field.type == "text" and same_value(field, found.value, example):

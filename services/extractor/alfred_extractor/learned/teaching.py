@@ -4,14 +4,22 @@ from collections.abc import Mapping, Sequence
 
 from alfred_extractor import layout as reader
 from alfred_extractor.layout.spans import Span, overlap
-from alfred_extractor.learned.layouts import Landmark, Layout, Rule, Spot, mark_of, outer_cells
+from alfred_extractor.learned.layouts import (
+    Landmark,
+    Layout,
+    Rule,
+    Spot,
+    mark_of,
+    outer_cells,
+    rule_key,
+)
 from alfred_extractor.learned.spots import spots_for, values_at
 from alfred_extractor.learned.tables import headings_of
 from alfred_extractor.meanings import adds_up, field_concepts, same_value
 from alfred_extractor.printed import Found, Printed, label_of, squash
 from alfred_shared.fields import Field, Source, WantedField
 from alfred_shared.model import digest
-from alfred_shared.values import plain_decimal, to_decimal
+from alfred_shared.values import DateOrder, plain_decimal, to_decimal
 
 MAX_SPOTS = 4
 MAX_PLACES = 40
@@ -43,7 +51,7 @@ def derive_layout(
     for field in wanted:
         if field.name in confirmed:
             concept = concepts[field.name]
-            key = concept or field.name
+            key = rule_key(field.name, concepts)
             rule = _rule(field, concept, confirmed[field.name], read[field.name], printed, labels)
             if rule.constant and not is_identified:
                 rule = rule.but(constant=False)
@@ -57,18 +65,30 @@ def derive_layout(
         identity=tuple(facts[c] for c in ("seller_name", "seller_vat_id") if own.get(c)),
         landmarks=landmarks,
         adds_up=bool(adds_up(confirmed, concepts)),
+        order=_order(wanted, confirmed, printed) or (known.order if known else None),
         rules=rules,
     )
 
 
+def _order(
+    wanted: Sequence[WantedField], confirmed: Mapping[str, Field], printed: Printed
+) -> DateOrder | None:
+    dates = (confirmed[f.name].value for f in wanted if f.type == "date" and f.name in confirmed)
+    orders = {
+        found.value == day
+        for day in filter(None, dates)
+        for found in printed.find("date", str(day))
+        if found.other
+    }
+    return printed.order if len(orders) != 1 else "dmy" if True in orders else "mdy"
+
+
 def _merged(rule: Rule, old: Rule | None) -> Rule:
-    """A document that happens to lack a field, or to be unambiguous, unteaches nothing."""
+    """A document that happens to lack a field unteaches nothing."""
     if old is None:
         return rule
     if rule.absent and not rule.corrected:
         return old if old.absent else old.but(absent=True)
-    if rule.second_reading is None:
-        rule = rule.but(second_reading=old.second_reading)
     labels = {spot.label for spot in rule.spots}
     still = old.corrected and any(spot.label in labels for spot in old.spots)
     return rule.but(corrected=True) if still else rule
@@ -131,8 +151,6 @@ def _rule(
     if not places:
         is_fixed = (concept or "").startswith("seller_") and read.value is None
         return rule.but(constant=is_fixed)
-    if places[0].other and not rule.negated:
-        rule = rule.but(second_reading=not same_value(field, places[0].value, value))
     spots = _spots(field, places, printed)
     labels += [cell for spot, cell in spots if cell and spot.side != "inline"]
     labels += [

@@ -70,6 +70,8 @@ def _render(view: PageView) -> tuple[Pixels, float]:
 
 def _find(picture: Pixels) -> list[Strip]:
     """Search only the part that has ink, and no more closely than its print needs."""
+    if min(picture.shape) < MIN_STRIP_PIXELS:
+        return []
     coarse = cv2.resize(picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
     edges = cv2.morphologyEx(coarse, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     left, top, width, height = cv2.boundingRect((edges > _MIN_CONTRAST).astype(np.uint8))

@@ -81,5 +81,5 @@ async def _report(
     if as_json:
         report(result, as_json=True, history=False, **about)
     else:
-        print_status(result, f"{file} {request_id}:" if file else f"{request_id}:")
+        print_status(result, f"{file}:" if file else "")
     return result.status

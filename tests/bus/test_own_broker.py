@@ -1,11 +1,13 @@
-"""What needs a broker of its own: TLS, SASL, and a broker that dies."""
+"""What needs a broker of its own: TLS, SASL, ACLs, and a broker that dies."""
 
 import asyncio
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
+from aiokafka.protocol.admin import CreateAclsRequest
 
 from alfred_shared.bus import open_bus
+from alfred_shared.bus.cluster import Cluster
 from alfred_shared.database import open_database
 from alfred_shared.errors import Unavailable, UsageError
 from alfred_shared.messages.base import Topic
@@ -23,6 +25,7 @@ def broker(tmp_path_factory):
     (folder / "both.pem").write_text(key.read_text() + certificate.read_text())
     sasl, mutual = (f"127.0.0.1:{free_port()}" for _ in range(2))
     login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
+    users = 'user_alfred="right" user_worker="w"'
     server = Kafka()
     server.properties = {
         "listeners": f"PLAINTEXT://{server.servers},SASL_SSL://{sasl},SSL://{mutual},"
@@ -30,7 +33,9 @@ def broker(tmp_path_factory):
         "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL,"
         "CONTROLLER:PLAINTEXT",
         "sasl.enabled.mechanisms": "PLAIN",
-        "listener.name.sasl_ssl.plain.sasl.jaas.config": f'{login} user_alfred="right";',
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:alfred;User:CN=alfred",
+        "listener.name.sasl_ssl.plain.sasl.jaas.config": f"{login} {users};",
         "listener.name.ssl.ssl.client.auth": "required",
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": str(folder / "both.pem"),
@@ -87,6 +92,34 @@ async def test_a_wrong_password_or_an_untrusted_broker_gets_nothing_through(brok
 def test_an_incomplete_setting_is_named(values):
     with pytest.raises(UsageError, match="ALFRED_KAFKA"):
         open_bus(Settings(**{"kafka": "127.0.0.1:1"} | values), None, None)
+
+
+async def test_a_service_needs_only_the_documented_acls(broker):
+    topic, group, literal, prefixed, read, write, allow = 2, 3, 3, 4, 3, 4, 3
+    rights = [
+        (topic, "acl.alfred.extract", literal, read),
+        (topic, "acl.alfred.replies", literal, write),
+        (topic, "acl.alfred.dead-letters", literal, write),
+        (group, "acl.alfred.worker.", prefixed, read),
+    ]
+    login = broker.ways["sasl"] | {"kafka_username": "worker", "kafka_password": "w"}
+    async with (
+        rig_with(kafka=broker.servers, topic_prefix="acl.") as owner,
+        rig_with(**login, topic_prefix="acl.") as worker,
+    ):
+        async with Cluster(owner.settings).admin() as admin:
+            for *resource, right in rights:
+                grant = CreateAclsRequest(*resource, "User:worker", "*", right, allow)
+                await admin._send_request(grant)
+        producer = await owner.bus()
+        bus = await worker.bus(subscription(echo), watch=False)
+        await producer.publish(job("a"))
+        await producer.publish_raw(Topic.EXTRACT, None, b"{", {})
+
+        assert len(await owner.wait_for(Topic.REPLIES)) == 1
+        assert len(await owner.wait_for(Topic.DEAD_LETTERS)) == 1
+        with pytest.raises(Unavailable, match="TopicAuthorizationFailedError"):
+            await bus.publish(job("not its topic"))
 
 
 async def test_a_broker_that_dies_is_waited_out(broker):

@@ -29,9 +29,10 @@ DOCKERFILE = (ROOT / "deploy" / "Dockerfile").read_text()
 UV = [sys.executable, "-m", "uv"]
 
 
-@pytest.fixture
-def images(tmp_path):
-    """By service: the image's start command, for a clean environment filled by its installs."""
+@pytest.fixture(scope="module")
+def images(tmp_path_factory):
+    """By service: a clean environment filled by the image's installs, and its start command."""
+    tmp_path = tmp_path_factory.mktemp("images")
     # Without npm on the PATH the wheel is built as in the image: it takes a bundle if there is one.
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path / "dist"]
     subprocess.run(build, cwd=ROOT, env={"PATH": ""}, check=True, capture_output=True)
@@ -44,11 +45,18 @@ def images(tmp_path):
         inside = {"/requirements.txt": ROOT / f"requirements/{service}.txt", "/dist/*.whl": wheel}
         for line in re.findall(r"RUN pip install --no-cache-dir (.*)", DOCKERFILE):
             words = [inside.get(word, word) for word in shlex.split(line)]
-            run(*UV, "pip", "install", "--python", venv / "bin/python", *words)
+            run(
+                *UV,
+                "pip",
+                "install",
+                "--link-mode=symlink",
+                "--python",
+                venv / "bin/python",
+                *words,
+            )
         path = f"PATH={venv / 'bin'}:{os.defpath}"
-        commands[service] = ["env", path, f"SERVICE={service}", *start]
-    yield commands
-    shutil.rmtree(tmp_path / "images")
+        commands[service] = venv, ["env", path, f"SERVICE={service}", *start]
+    return commands
 
 
 def panel_queries():
@@ -82,7 +90,7 @@ async def test_the_images_work_together_fill_every_panel_and_trace_each_request_
     with otlp_receiver() as (url, spans):
         env = booking.env | scripted_model.env | {"ALFRED_OTLP_ENDPOINT": url}
         with Stack(env | {"ALFRED_SWEEP_SECONDS": "1"}, tmp_path / "logs", ()) as stack:
-            for replica in [stack.add(name, command) for name, command in images.items()]:
+            for replica in [stack.add(name, command) for name, (_, command) in images.items()]:
                 replica.wait_until(replica.ready)
             with prometheus(tmp_path, [each.metrics_port for each in stack.replicas]) as query:
                 async with Client(booking.settings) as client:
@@ -124,11 +132,9 @@ async def test_the_images_work_together_fill_every_panel_and_trace_each_request_
         assert secret not in logs + repr(spans)
 
 
-def test_the_shops_image_has_what_the_shop_needs(tmp_path):
+def test_the_shops_image_has_what_the_shop_needs(images, tmp_path):
     shutil.copytree(ROOT / "examples/shop", tmp_path / "examples/shop")
-    run(*UV, "venv", "--python", sys.executable, tmp_path / "venv")
-    python = tmp_path / "venv/bin/python"
-    run(*UV, "pip", "install", "--python", python, "-r", ROOT / "requirements/gateway.txt")
+    python = images["gateway"][0] / "bin/python"
 
     spec = run(python, "-m", "examples.shop", "--print-spec", cwd=tmp_path)
     assert json.loads(spec) == json.loads((ROOT / "examples/shop/openapi.json").read_text())

@@ -12,10 +12,15 @@ import yaml
 
 from alfred import Client
 from alfred.compose import PIPELINE, started, subscribed
+from alfred_shared.bus.dead_letters import DeadLetters
 from alfred_shared.bus.wire import MAX_MESSAGE_BYTES
+from alfred_shared.context import open_context
 from alfred_shared.errors import Refused
 from alfred_shared.messages.base import Topic
+from alfred_shared.model import Error
 from alfred_shared.profiles import Config
+from alfred_shared.service import Record
+from alfred_shared.settings import Settings
 from examples.invoices import cii_xml, make_invoice
 from tests.bus.rig import until
 from tools.stack import ROOT
@@ -162,3 +167,17 @@ async def test_the_manuals_examples_work(booking, heard, tmp_path, monkeypatch):
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], example)
     (tmp_path / "a.xml").write_bytes(cii_xml(make_invoice(1)))
     assert (await example["book"](tmp_path / "a.xml")).status == "succeeded"
+
+
+@pytest.mark.parametrize(
+    ("topic", "left"), [(Topic.DECISIONS, "unknown_decision"), (Topic.REQUESTS, "old")]
+)
+async def test_without_kafka_a_replay_is_handled_at_once_or_stays_listed(topic, left):
+    value = b'{"request_id": "r", "correlation_id": "c", "decision_id": "d"}'
+    async with open_context(Settings()) as context:
+        letters = DeadLetters(context.database, context.blobs)
+        record = Record(topic, 0, 0, "r", value, {}, 1.0)
+        await letters.keep(record, "operator", Error(code="old", message="Old."), None)
+        await program(sys.executable, "-m", "alfred", "dead-letters", "replay", "--all", "--json")
+
+        assert [letter.error.code for letter in (await letters.waiting()).values()] == [left]

@@ -7,6 +7,7 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
 
+from alfred_shared.bus.cluster import back_off
 from alfred_shared.bus.wire import UNREADABLE_HEADER
 from alfred_shared.service import Record
 
@@ -21,6 +22,7 @@ _CLOSE_SECONDS = 3
 class Fetcher(AIOKafkaConsumer):  # type: ignore[misc]
     def __init__(self, *topics: str, **options: Any) -> None:
         super().__init__(*topics, **options)
+        back_off(self._client)
         self.trouble: Exception | None = None
         self.handed_out: dict[TopicPartition, int] = {}
         self._wary_until = 0.0

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from aiokafka import AIOKafkaProducer, errors
 
-from alfred_shared.bus.cluster import MAX_BATCH_BYTES, REQUEST_SECONDS, Cluster
+from alfred_shared.bus.cluster import MAX_BATCH_BYTES, REQUEST_SECONDS, Cluster, back_off
 from alfred_shared.bus.wire import Outgoing
 from alfred_shared.errors import Refused
 
@@ -59,6 +59,7 @@ class Producer:
                     max_batch_size=_BATCH_BYTES,
                     max_request_size=MAX_BATCH_BYTES,
                 )
+                back_off(client.client)
                 try:
                     await client.start()
                 except BaseException:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.spans import Row, Span, above, aligned, below
-from alfred_extractor.layout.vocabulary import cues, says
+from alfred_extractor.layout.vocabulary import cues, fold, says, squash
 
 BLOCK_GAP = 1.6
 MAX_BLOCK_LINES = 7
@@ -20,6 +20,12 @@ _POSTCODE = re.compile(
 )
 _NUMBERED_STREET = re.compile(r"^(?:[^\W\d][\w.'-]* ){1,4}\d{1,4} ?[a-zA-Z]?(?:[-/]\d+)?,?$|^\d{1,5}[a-zA-Z]?,? [^\W\d]{2}")
 _SEPARATOR = re.compile(r" *[|•·●▪■♦*∙⋅] *| +[-–—−/I] +|, +|  +")
+_BULLET = re.compile(r" *[|•·●▪■♦∙⋅] *| +[-–—−] +")
+_ADDRESS_FORMS = (
+    re.compile(r"(?P<street>.+), (?P<city>[^,\d]+?),? [A-Z]{2,3},? (?P<postal_code>\d{4,5}(?:-\d{4})?)"),
+    re.compile(r"(?P<street>.+), (?:[A-Z]{1,2}[- ])?(?P<postal_code>\d{4,5}(?: ?[A-Z]{2}\b)?) (?P<city>[^,]+)"),
+    re.compile(r"(?P<street>.+), (?P<city>[^,\d]+?),? (?P<postal_code>[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})"),
+)
 _NOT_IN_NAMES = re.compile(r"@|://|www\.|\d{5}|\d[.,/]\d\d|[:!?€$£%]")
 _REGISTRATION = re.compile(r" *[(（][^()]*\d{4}[^()]*\)?.*$| +\d{5,}-?[A-Z]?$")
 
@@ -49,12 +55,14 @@ def name_in(span: Span) -> Span | None:
     span = span.stripped(" :*-|•·", " ,;*-|•·")
     text, folded = span.text, span.folded
     letters = sum(map(str.isalpha, text))
-    if letters < 2 or letters < 0.5 * len(text) or text.count(" ") >= MAX_NAME_WORDS or _NOT_IN_NAMES.search(text):
+    if letters < 2 or letters < 0.5 * len(text) or len(text.split()) > MAX_NAME_WORDS or _NOT_IN_NAMES.search(text):
         return None
     if says("not_a_name", folded) or says("salutation", folded) or says("country", folded):
         return None
     if legal_form_end(span):
         return span
+    if re.match(r"\d+[a-zA-Z]?,? \w+ \w", text):
+        return None
     lower_case = sum(word.islower() and len(word) > 3 for word in text.split())
     return None if is_street(span) or has_postcode(span) or lower_case > 2 else span
 
@@ -63,6 +71,13 @@ def legal_form_end(span: Span) -> int | None:
     """Where "GmbH" or "Ltd." ends, if one follows some other word."""
     ends = [m.end() for m in cues("text")["legal_form"].finditer(span.folded) if m.start() > 1 and not span.text[m.start() : m.end()].islower()]
     return ends[-1] + (span.text[ends[-1] : ends[-1] + 1] == ".") if ends else None
+
+
+def wraps(first: Span, second: Span) -> bool:
+    if first.text.endswith(("&", " und", " and", " et", " en", " für", " of")) or second.text.startswith("&"):
+        return True
+    own = cues("text")["trade"].sub("", cues("text")["legal_form"].sub("", second.folded))
+    return own != second.folded and len(squash(own)) < 3 and not legal_form_end(first)
 
 
 def find_addresses(rows: Sequence[Row], layout: Layout) -> list[Address]:
@@ -142,7 +157,7 @@ def _continues(a: Span, b: Span) -> bool:
 
 def _parted(over: Span, line: Span, under: Span) -> bool:
     """The gap above the line is clearly wider than the block's own line spacing."""
-    return (line.box[1] - over.box[3]) - max(under.box[1] - line.box[3], 0) > 1.1 * line.height
+    return (line.box[1] - over.box[3]) - max(under.box[1] - line.box[3], 0) > (1.6 if is_street(line) else 0.7) * line.height
 
 
 def address_from(lines: list[Span], layout: Layout) -> list[Span]:
@@ -169,3 +184,15 @@ def _runs_on(line: Span, under: Span) -> bool:
     """A state or district after the town."""
     plain = not any(map(str.isdigit, under.text)) and under.text.count(" ") < 4
     return plain and not says("not_a_name", under.folded) and (line.text.endswith(",") or under.text.endswith("."))
+
+
+def address_parts(lines: Sequence[Span]) -> dict[str, str]:
+    """The address on one line and, where they are clear, its street, postcode, town and country."""
+    pieces = [piece for line in lines for piece in _BULLET.split(line.text.rstrip(",")) if piece]
+    parts = {"address": ", ".join(pieces)}
+    if len(pieces) > 1 and says("country", fold(pieces[-1])):
+        parts["country"] = pieces.pop()
+    rest = ", ".join(pieces)
+    if match := next(filter(None, (pattern.fullmatch(rest) for pattern in _ADDRESS_FORMS)), None):
+        parts |= match.groupdict()
+    return parts

@@ -13,6 +13,7 @@ from alfred_extractor.layout.vocabulary import says
 
 MAX_CAPTION_WORDS = 8
 IN_A_SENTENCE = 0.7
+MAX_HEADING = 50
 MAX_RATE = 30
 _SUMS = frozenset({"total", "grand", "subtotal"})
 _WORD = re.compile(r"[a-z]{2}")
@@ -52,7 +53,8 @@ def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterato
         later = [f for f in plain if f.is_money and f.span.start > figure.span.start]
         shared = bool(later) and _same_caption(caption, _caption(later[0], figures))
         several = shared or any(f.is_money and caption and caption.start < f.span.start < figure.span.start for f in plain)
-        heading = _heading(figure, layout, item_rows) if several or not said else None
+        in_columns = several and sum(not _is_wording(f.span.cell.folded) for f in plain if f.is_money) > 1
+        heading = _heading(figure, layout, item_rows) if in_columns or not (said or _is_wording(figure.span.cell.folded)) else None
         headed = cues_of(heading.folded) if heading else frozenset()
         if heading and not figure.is_money and any_money and (headed & {"rate", "tax"} or "%" in heading.text) and figure.value <= MAX_RATE:
             rate = rate or figure
@@ -69,7 +71,7 @@ def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterato
 
 def _meaning(said: frozenset[str], headed: frozenset[str], *, shared: bool, several: bool) -> dict[str, float]:
     """Under a heading, a row's caption only says whether the row sums up the others."""
-    if headed - {"rate"} and (several or not said):
+    if headed - {"rate"} and (several or not said) and not ("tax" in said and headed <= _SUMS):
         if said & {"carried", "earlier", "early_payment"}:
             return {}
         means = meanings(headed)
@@ -78,6 +80,8 @@ def _meaning(said: frozenset[str], headed: frozenset[str], *, shared: bool, seve
         return means if said & _SUMS or not several else {k: w * 0.85 for k, w in means.items()}
     if shared and "tax" in said and "including" not in said:
         return {"net": 0.4}
+    if several and not shared and "tax" in said and not said & {"including", "without", "gross"}:
+        return {"tax": 0.75}
     if shared and said & {"discount", "charge"}:
         return {}
     if shared and said & _SUMS:
@@ -96,7 +100,7 @@ def _caption(figure: Figure, figures: list[Figure]) -> Span | None:
     span = figure.span
     row, cell = span.row, span.cell
     tail = span.after()
-    end = tail.end if 0 < len(tail.text.split()) <= 3 and cues_of(tail.folded) & {"gross", "net", "due", "including", "without"} and not any(f.span.start > span.start and f.is_money for f in figures) else span.start
+    end = tail.end if 0 < len(tail.text.split()) <= 4 and cues_of(tail.folded) & {"gross", "net", "due", "including", "without"} and not any(f.span.start > span.start and f.is_money for f in figures) else span.start
     earlier = [f for f in figures if f.is_money and not f.percent and cell.start <= f.span.start < span.start]
     starts = [f.span.end for f in earlier[-1:]] + [c.start for c in reversed(row.cells) if c.start < span.start]
     for start in starts:
@@ -133,7 +137,7 @@ def _heading(figure: Figure, layout: Layout, item_rows: Collection[Row]) -> Span
         if over is None or over.row in item_rows:
             return None
         if not any(f.is_money and not f.percent for f in layout.figures(over.row) if over.start <= f.span.start < over.end) and (_WORD.search(over.folded) or over.text == "%"):
-            return _part_over(over, figure.span)
+            return _part_over(over, figure.span) if len(over.text) < MAX_HEADING and not re.search(r"\d{3}", over.text) else None
         span = over
     return None
 

@@ -20,7 +20,9 @@ CLEAN_SCAN = 0.97
 _LEADING = " :：;.,_=-–—)#*|"
 _TRAILING = " _|*:-–—"
 _HINT = re.compile(r"[ .:]*\((?:s|[^()\d]{4,})\)")
+_REST_OF_LABEL = re.compile(r" (?:name|no|nr|number|#|address)\W*", re.IGNORECASE)
 _NEXT_LABEL = re.compile(r"(?:(?<![A-Za-z])[A-Z][A-Z./'#&]+ ?){1,4}:|(?<= )(?:[A-Z][\w.'/-]* (?=(?:No|Nr|Number|Name|Date|Code|#)\.?:))?[^\W\d][\w.'/#-]* ?:(?![\d/])")
+_RUN_ON = re.compile(r"(?<=[\da-z]{2})[A-Z]{4,}")
 _TICKS = "☒☑✓✔✗✘■●◉"
 
 
@@ -46,6 +48,8 @@ class Answers:
 
     def _best(self, mention: Mention, field: WantedField) -> Guess | None:
         label, rest, quality = self._label(mention)
+        if not quality and field.type != "text" and rest.text[:1].isdigit():
+            quality = 0.6
         if not quality:
             return None
         guesses = []
@@ -62,7 +66,7 @@ class Answers:
         """The whole label, what its cell holds after it, and how much it looks like this label."""
         span = mention.span
         rest = span.after()
-        if hint := _HINT.match(rest.text):
+        if hint := _HINT.match(rest.text) or _REST_OF_LABEL.fullmatch(rest.text):
             rest = rest.part(hint.end())
         before = re.sub(r"^\W*(\d{1,2}|[a-z])[.)]", "", span.before().folded).strip(" (*-•_.")
         quality = 1.0
@@ -114,7 +118,7 @@ class Answers:
         text = cell.text.strip(_LEADING.replace(":", ""))
         if not text or text.endswith((":", "?")) or re.match(r"[^\d:]{2,30}:(?!\d)", text) or _HINT.fullmatch(cell.text):
             return True
-        if any(0 <= other.start - cell.start < 2 for other in self._mentions.by_row.get(cell.row, ())):
+        if any(0 <= other.start - cell.start < 2 and (len(other.text) > 0.6 * len(text) or other.text.isupper()) for other in self._mentions.by_row.get(cell.row, ())):
             return True
         if any(map(str.isdigit, text)):
             return False
@@ -133,7 +137,7 @@ class Answers:
         spans: list[Span] = []
         following = sorted((c for c in level_with(start) if c.box[0] >= start.box[2] - 1), key=lambda c: c.box[0])
         for cell in (start, *following):
-            if spans and (cell.box[0] - spans[-1].box[2] > WORD_GAP * cell.height or not cell.row.page.ocr and cell.box[0] - spans[-1].box[2] > 1.2 * cell.height or self._is_label(cell, start, True)):
+            if spans and (cell.box[0] - spans[-1].box[2] > WORD_GAP * cell.height * (2 if cell.text[0].islower() else 1) or not cell.row.page.ocr and cell.box[0] - spans[-1].box[2] > 1.2 * cell.height or self._is_label(cell, start, True)):
                 break
             own = self._before_next_label(cell)
             if own.text:
@@ -145,6 +149,8 @@ class Answers:
     def _before_next_label(self, cell: Span) -> Span:
         labels = self._mentions.by_row.get(cell.row, ())
         cuts = [s.start - cell.start for s in labels if cell.start < s.start < cell.end and (s.text.isupper() != cell.text[: s.start - cell.start].isupper() or cell.row.text[s.end : s.end + 1] == ":")]
+        if cell.row.page.ocr and (run_on := _RUN_ON.search(cell.text)):
+            cuts.append(run_on.start())
         if not cuts and (label := _NEXT_LABEL.search(cell.text)):
             cuts.append(label.start())
         return cell.part(0, min(cuts, default=len(cell.text))).stripped(" _", _TRAILING)
@@ -156,9 +162,9 @@ class Answers:
             if under is None or abs(under.box[0] - line[0].box[0]) > 1.5 * under.height:
                 break
             left = left_of(under)
-            if self._is_label(under, label, True) or ":" in under.text or (left and left.box[2] > label.box[0] and left.row is not label.row):
+            if self._is_label(under, label, True) or ":" in under.text or (left and left.box[2] > label.box[0] and left.row is not label.row) or _label_between(label, under):
                 break
-            if abs(under.box[0] - label.box[0]) < under.height and self._heads_an_answer(under, first):
+            if not under.text[0].islower() and abs(under.box[0] - label.box[0]) < under.height and self._heads_an_answer(under, first):
                 break
             more = self._line_from(under)
             if not more:
@@ -192,6 +198,11 @@ class Answers:
         elif len(squash(answer.text)) < 2:
             fit = 0.7
         return Guess(answer.text, fit, answer.spans)
+
+
+def _label_between(label: Span, line: Span) -> bool:
+    following = below(label, 3.0)
+    return bool(following and following.box[1] < line.box[1] - 0.3 * line.height and following.box[0] < line.box[0] - 2 * line.height)
 
 
 def choice_in(text: str, choices: Sequence[str]) -> str | None:

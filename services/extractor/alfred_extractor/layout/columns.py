@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, gap, overlap
 from alfred_extractor.layout.vocabulary import cues, fold
@@ -24,8 +25,8 @@ _ONE_HEADING = frozenset(
     {
         ("item", "description"), ("item", "quantity"), ("item", "position"), ("item", "discount"),
         ("position", "line_total"), ("position", "amount"), ("position", "item"),
-        ("line_total", "quantity"), ("discount", "amount"), ("discount", "tax"),
-        ("description", "item"), ("quantity", "tax"), ("item_code", "position"),
+        ("line_total", "quantity"), ("discount", "amount"),
+        ("description", "item"), ("item_code", "position"),
     }
 )  # fmt: skip
 
@@ -136,6 +137,8 @@ def _part_here(left: Span, right: Span) -> bool:
         return True
     if (first, second) in _ONE_HEADING or left.text.endswith(("/", "per", "pro", "of", "&")):
         return False
+    if first in ("price", "unit_price") and second == "tax":
+        return not cues_of(left.folded) & {"including", "without"} and not left.folded.endswith(("zzgl.", "mit"))
     if first in ("price", "unit_price") and second in ("line_total", "amount"):
-        return not {"net", "gross"} & set(cues("amount").of(right.folded))
+        return not {"net", "gross"} & cues_of(right.folded) and right.folded not in ("eur", "usd", "gbp", "chf", "totaal", "total")
     return first in _STANDS_ALONE or first == "item_code" or second in _STANDS_ALONE

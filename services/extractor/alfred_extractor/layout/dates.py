@@ -8,6 +8,7 @@ from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import Guess, best_of
 from alfred_extractor.layout.labels import Label, Place, places
+from alfred_extractor.layout.references import is_title
 from alfred_extractor.layout.spans import Row, Span, above, below
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import parse_date
@@ -17,10 +18,12 @@ LABELLED = 0.95
 BARE_LABEL = 0.86
 AFTER_NUMBER = 0.9
 IN_LETTERHEAD = 0.55
+LATER_BARE_LABEL = 0.2
 ONLY_DATE = 0.3
 PAYMENT_SENTENCE = 0.85
 MAX_FILLER = 14
 """Characters between a label and its date: "le", "am", a weekday."""
+_OWN_NUMBERS = frozenset({"invoice_number", "document_number", "number"})
 _PLACE_AND_DATE = re.compile(r"[^\W\d][\w .-]*, ?(den |le |am |the )?")
 
 
@@ -43,7 +46,8 @@ class Dates:
             if score := self._unlabelled(day, first=rank == 0):
                 found.append((day, score + ONLY_DATE * only))
         if not found:
-            found = [(day, 0.6) for day, _ in self._labelled["paid_date"] or self._labelled["order_date"]]
+            alone = len({day.value for day in self._days}) == 1
+            found = [(day, 0.82 if alone else 0.6) for day, _ in self._labelled["paid_date"] or self._labelled["order_date"]]
         return best_of(_guess(day, score) for day, score in found)
 
     def due(self, issued: Guess | None) -> Guess | None:
@@ -51,23 +55,33 @@ class Dates:
         claimed = {day for role in DATE_ROLES if role != "due_date" for day, score in self._labelled[role] if score > 0.8}
         for day in self._days:
             if day not in claimed and self._is_deadline(day) and not _is_for_discount(day):
-                found.append((day, PAYMENT_SENTENCE if says("until", day.span.before().folded) else 0.7))
-        found += ((day, LABELLED - 0.1) for label in self._layout.labels("payment_terms") for day, _ in self._beside(label))
+                found.append((day, PAYMENT_SENTENCE))
+        found += ((day, LABELLED - 0.1) for label in self._layout.labels("payment_terms") for day, _ in self._beside(label) if not _is_for_discount(day))
         best = best_of(_guess(day, score) for day, score in found)
         if best and issued and str(best.value) < str(issued.value):
             best.doubt = "The due date lies before the date of issue."
         return best
 
     def _by_label(self, role: str, item_rows: set[Row]) -> Iterator[tuple[PrintedDay, float]]:
+        later = 0.0
         for label in self._layout.labels(role):
-            if role == "date" and not label.stands_free:
-                continue
-            weight = BARE_LABEL if role == "date" else LABELLED
-            if role == "date" and (label.span.row.page is not self._layout.rows[0].page or label.span.depth > 0.55) and not self._layout.is_slip:
-                weight -= 0.25
-            for day, tie in self._beside(label):
+            weight = self._bare_weight(label) - later if role == "date" else LABELLED
+            for day, tie in self._beside(label) if weight > 0 else ():
                 if day.span.row not in item_rows:
                     yield day, weight * tie
+                    later = LATER_BARE_LABEL
+
+    def _bare_weight(self, label: Label) -> float:
+        """ "Date" alone is that of the document, unless it goes with some other thing's number."""
+        layout, span = self._layout, label.span
+        beside = [other for other in layout.row_labels(span.row) if other.span.end <= span.start][-1:]
+        for other in beside:
+            if span.start - other.span.end < 4 and "/" in span.row.text[other.span.end : span.start]:
+                return AFTER_NUMBER if _OWN_NUMBERS.intersection(other.roles) else 0.0
+        if not label.stands_free:
+            return 0.0
+        late = span.row.page is not layout.rows[0].page or span.depth > 0.55
+        return BARE_LABEL - 0.25 * (late and not layout.is_slip)
 
     def _beside(self, label: Label) -> Iterator[tuple[PrintedDay, float]]:
         for place, where in places(label):
@@ -85,7 +99,7 @@ class Dates:
 
     def _after(self, number: Sequence[Span]) -> Iterator[tuple[PrintedDay, float]]:
         """As in "Invoice 17 of 3 May 2025"."""
-        titles = [lb.span for kind in ("invoice", "credit_note") for lb in self._layout.labels(f"title_{kind}") if lb.stands_free]
+        titles = [lb.span for kind in ("invoice", "credit_note") for lb in self._layout.labels(f"title_{kind}") if is_title(lb, self._layout)]
         for span in (*number, *titles):
             for day in self._layout.days(span.row):
                 between = span.row.folded[span.end : day.span.start].strip(" ,:")

@@ -16,6 +16,8 @@ MIN_SIMILARITY = 78
 MAX_DESCRIPTION_WORDS = 6
 MAX_MENTIONS = 40
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z]{3})")
+_GENERIC = frozenset({"name", "number", "id", "code"})
 _SPELLINGS = (("number", "no", "nr", "#", "num"), ("nummer", "nr"), ("and", ""), ("percent", ""), ("telephone", "phone", "tel"))
 _UMLAUTS = (("ae", "a"), ("oe", "o"), ("ue", "u"), ("ss", "s"))
 
@@ -60,6 +62,10 @@ class _Letters:
             self.starts[count] = token.start()
             count += len(token[0])
             self.ends[count] = token.end()
+        # OCR runs a label in capitals into its answer.
+        for joint in _RUN_TOGETHER.finditer(row.text, start, end) if row.page.ocr else ():
+            before = sum(len(token) for token in TOKEN.findall(row.folded, start, joint.start()))
+            self.starts[before] = self.ends[before] = joint.start()
 
     def exact(self, key: str) -> Iterator[Span]:
         at = self.text.find(key)
@@ -125,7 +131,20 @@ class Mentions:
     def _translated(self, field: WantedField) -> Iterator[Mention]:
         """A label with the same meaning in other words, another order or another language."""
         wanted = terms_of(field.name)
-        yield from (Mention(span, 0.93) for terms, span in self._captions if wanted and terms == wanted)
+        core = wanted - _GENERIC
+        for terms, span in self._captions if wanted else ():
+            own = terms - _GENERIC
+            if terms == wanted:
+                yield Mention(span, 0.93)
+            elif own and own == core and not (terms & _GENERIC and wanted & _GENERIC):
+                yield Mention(span, 0.72)
+            elif own and own < core and "date" not in own and core - own <= self._terms_above(span):
+                yield Mention(span, 0.7)
+
+    def _terms_above(self, span: Span) -> frozenset[str]:
+        """A section's heading supplies the rest of a name: "Vehicle" above "Registration"."""
+        headings = (row.text for row in span.row.preceding() if len(row.cells) == 1 and len(row.words) < 6)
+        return terms_of(next(headings, ""))
 
     @cached_property
     def _captions(self) -> list[tuple[frozenset[str], Span]]:

@@ -1,6 +1,7 @@
 """Sorting the words of a row into a table's columns."""
 
 import re
+from bisect import insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -47,7 +48,7 @@ def sort_into(columns: Sequence[Column], row: Row, layout: Layout) -> GridRow:
             sorted_row.texts.setdefault(_text_column(part, columns), []).append(part)
     for figure, column in _match(figures, columns):
         if column.role in TEXT_ROLES or column.role == "item_code":
-            sorted_row.texts.setdefault(column, []).append(figure.span)
+            insort(sorted_row.texts.setdefault(column, []), figure.span, key=lambda s: s.start)
         else:
             sorted_row.figures[column] = figure
     return sorted_row
@@ -83,7 +84,7 @@ def _take_figures(
 def _is_trim(span: Span) -> bool:
     """Nothing, or what clings to a figure: a unit, a tax code, "@"."""
     letters = span.folded.strip(" /*@=|")
-    return (len(letters) <= 2 and not letters.isdigit()) or says("unit", letters)
+    return (len(letters) <= 2 and not letters.isdigit()) or says("unit", letters) or says("tax_name", letters)
 
 
 def _under_numbers(figure: Figure, columns: Sequence[Column]) -> bool:
@@ -98,7 +99,7 @@ def _leads(figure: Figure, cell: Span, columns: Sequence[Column]) -> bool:
     return (
         (column.role in NUMBER_ROLES or column.role == "position")
         and overlap(column.box, figure.span.box) > -figure.span.height
-        and (not rest.text or _nearest(rest, columns) is not column)
+        and (not rest.text or _nearest(rest, columns) is not column or column.role == "quantity")
     )
 
 
@@ -157,10 +158,15 @@ def _cost(figure: Figure, column: Column) -> float:
 def _match(figures: list[Figure], columns: Sequence[Column]) -> Iterator[tuple[Figure, Column]]:
     """Each figure gets a column of its own, in the same order, as near as can be."""
     costs = [[_cost(figure, column) for column in columns] for figure in figures]
+
+    def total(indexes: Sequence[int]) -> float:
+        return sum(row[index] for row, index in zip(costs, indexes, strict=True))
+
     chosen: Sequence[int] = [row.index(min(row)) for row in costs]
     if sorted(set(chosen)) != chosen and len(figures) <= len(columns) <= MAX_COLUMNS_TRIED:
-        chosen = min(
-            combinations(range(len(columns)), len(figures)),
-            key=lambda indexes: sum(row[index] for row, index in zip(costs, indexes, strict=True)),
-        )
-    return zip(figures, (columns[index] for index in chosen), strict=True)
+        ordered = min(combinations(range(len(columns)), len(figures)), key=total)
+        if total(ordered) - total(chosen) < _OUT_OF_PLACE:
+            chosen = ordered
+    # Of two figures left in one column, the later entry wins, so the better fit comes last.
+    pairs = sorted(zip(figures, chosen, costs, strict=True), key=lambda p: (not p[0].percent, -p[2][p[1]]))
+    return ((figure, columns[index]) for figure, index, _ in pairs)

@@ -16,8 +16,8 @@ from alfred_shared.values import compact_id, currency_in, parse_bic, parse_iban,
 BLOCK_DEPTH = 13
 """Text heights below a name within which a number may still belong to it."""
 _IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?[\dO]{2}(?:[ -]{0,2}[A-Z0-9]){11,32}")
-_VAT_ID = re.compile(r"(?<![A-Za-z0-9])(?:ATU|CHE|[A-Z]{2})[ -]?(?:[A-Z] ?)?\d(?:[ .]?\d){6,12}(?:[ .]?B[ .]?\d\d|[A-Z]{1,2}\b)?(?![\d])")
-_ANY_TAX_ID = re.compile(r"(?:[A-Z]{1,3}[ -]?)?\d(?:[ .-]?\d){6,14}(?:[ .]?B[ .]?\d\d)?\b|\d\d[A-Z]{5}\d{4}[A-Z\d]{4}|[A-Z]{2}[A-Z\d]{8,12}\b")
+_VAT_ID = re.compile(r"(?<![A-Za-z0-9])(?:ATU|CHE|[A-Z]{2})[ -]?(?:[A-Z] ?)?\d(?:[ .]?\d){6,12}(?:[ .]?B[ .]?\d\d|[A-Z]{1,2}\b| (?:MWST|TVA|IVA)\b(?![ .-]*[Nn]))?(?![\d])")
+_ANY_TAX_ID = re.compile(r"\d\d[A-Z]{5}\d{4}[A-Z\d]{4}|(?:[A-Z]{1,3}[ -]?)?\d(?:[ .-]?\d){6,14}(?:[ .]?B[ .]?\d\d)?\b|[A-Z]{2}[A-Z\d]{8,12}\b")
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _PHONE = re.compile(r"[+(]?\d[\d ()/.-]{5,}\d")
 _LOOKALIKE_DIGITS = str.maketrans("OIlSB", "01158")
@@ -74,7 +74,7 @@ def _is_debited(span: Span) -> bool:
     if says("transfer", context) and not says("own_account", context):
         return False
     under = below(span.cell, 0.8)
-    goes_on = under.folded if under and span.cell.text.count(" ") > 8 else ""
+    goes_on = under.folded if under and span.cell.text.count(" ") > 8 and not span.cell.text.endswith(".") else ""
     return says("own_account", context) or (says("direct_debit", f"{context} {goes_on}") and span.depth < FOOTER_DEPTH)
 
 
@@ -86,6 +86,8 @@ def _near_debit(span: Span) -> bool:
 
 def _follows(labels: list[Label], span: Span) -> bool:
     near = (label for label in labels if 0 <= span.row.index - label.span.row.index < 4)
+    if span.start == 0 and span.row.previous and span.row.previous.folded.rstrip(": ").endswith("iban"):
+        return True
     return any(p.row is span.row and 0 <= span.start - p.start < 3 for label in near for p, _ in places(label))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
+from itertools import accumulate
 
 from alfred_extractor.layout import identifiers, references
 from alfred_extractor.layout.amounts import Amount, find_amounts
@@ -28,7 +29,7 @@ class Invoice:
             "invoice_date": lambda: self._issued,
             "due_date": lambda: self._dates.due(self._issued),
             "delivery_date": lambda: self._dates.labelled("delivery_date"),
-            "order_date": lambda: self._dates.labelled("order_date"),
+            "order_date": lambda: self._dates.labelled("order_date") or self._issued_order,
             "payment_terms": partial(references.read_payment_terms, layout),
             "payment_method": partial(references.read_text, "payment_method", layout),
             "payment_reference": partial(references.read_text, "payment_reference", layout),
@@ -74,8 +75,13 @@ class Invoice:
         if table is None:
             return set()
         sure = [item for item in table.items if item.multiplies or (table.headed and item.figure(item.roles.quantity))]
-        last = sure[-1].block.anchor.row.index if sure else -1
-        return {item.block.anchor.row for item in table.items if item.block.anchor.row.index <= last and (table.headed or item.multiplies)}
+        if table.headed:
+            last_printed = {f.value: row.index for row in self._layout.rows for f in self._layout.figures(row)}
+            running = zip(table.items, accumulate(item.amount for item in table.items), strict=True)
+            summed = [item for item, total in running if last_printed.get(total, -1) > item.block.anchor.row.index]
+            sure = sure or summed[1:2] or summed
+        last = max((item.block.anchor.row.index for item in sure), default=-1)
+        return {item.block.anchor.row for item in table.items if item.block.anchor.row.index <= last and (table.headed or item.multiplies) and not item.adjusts}
 
     @cached_property
     def _amounts(self) -> list[Amount]:
@@ -96,7 +102,7 @@ class Invoice:
 
     @cached_property
     def _numbers(self) -> list[Guess]:
-        return list(references.number_guesses(self._layout))
+        return references.number_guesses(self._layout)
 
     @cached_property
     def _number(self) -> Guess | None:
@@ -115,6 +121,11 @@ class Invoice:
     def _issued(self) -> Guess | None:
         number = self._number
         return self._dates.issued([g.spans[0] for g in self._numbers if number and g.value == number.value])
+
+    @property
+    def _issued_order(self) -> Guess | None:
+        kind = self._document_type
+        return self._issued if kind and kind.value == "order" else None
 
     @cached_property
     def _parties(self) -> Parties:

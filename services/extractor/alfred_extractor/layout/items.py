@@ -73,6 +73,8 @@ def find_tables(layout: Layout, known: Mapping[str, str] | None = None) -> list[
     headers = list(_headers(layout, _naming(known) if known else printed_role))
     tables: dict[tuple[str | None, ...], Table] = {}
     for index, header in enumerate(headers):
+        if not _heads_items(header):
+            continue
         end = headers[index + 1].first.index if index + 1 < len(headers) else len(layout.rows)
         items = _read_items(header.columns, layout.rows[header.last.index + 1 : end], layout)
         key = tuple(column.role for column in header.columns if column.role in MONEY_ROLES or column.role == "quantity")
@@ -92,10 +94,15 @@ def _headers(layout: Layout, role_of: RoleOf) -> Iterator[Header]:
     taken = -1
     for row in layout.rows:
         if row.index > taken and (header := header_at(row, layout, role_of)):
-            roles = {column.role for column in header.columns}
-            if roles & MONEY_ROLES and roles & _NAMING_ROLES and header.first.index > taken:
+            sums_up_tax = len(header.columns) > 2 and any(c.role == "tax" for c in header.columns)
+            if (_heads_items(header) or sums_up_tax) and header.first.index > taken:
                 taken = header.last.index
                 yield header
+
+
+def _heads_items(header: Header) -> bool:
+    roles = {column.role for column in header.columns}
+    return bool(roles & MONEY_ROLES and roles & _NAMING_ROLES)
 
 
 def _tables_without_header(layout: Layout) -> Iterator[Table]:

@@ -12,6 +12,8 @@ PUNCTUATION = " :：;.,#°=_*|•·–—)-"
 _ASIDE = re.compile(r"\W*\([^\d()]*\)")
 _WORD_BEFORE = re.compile(r"(?:^|\s)[a-z']{2,}\.? ?$")
 _VALUE_BEFORE = re.compile(r":[^:]*[a-z\d][^:]*$")
+_PREFIX = re.compile(r"(?!N[OR]|TEL|FAX|VAT|BTW|TVA|GST)[A-Z]{2,3}[-_]?\d")
+"""The "PO" of "PO-1234" is a part of the number."""
 _COLON = re.compile(r"[ .)°]*:")
 
 
@@ -61,6 +63,7 @@ def labels_in(row: Row) -> list[Label]:
         Label(cell.part(start, end), roles)
         for cell in row.cells
         for start, end, roles in found(cell.folded)
+        if not _PREFIX.match(cell.text, start)
     ]
 
 

@@ -90,13 +90,21 @@ def _doubt(listing: Listing, items: Sequence[Item]) -> str | None:
         figures = (item.figure(c) for c in (item.roles.quantity, item.roles.price, item.roles.total))
         if item.multiplies is False:
             return f"In row {number}, quantity times price does not give the amount."
+        if _has_unread_figure(item):
+            return f"A quantity or price in row {number} could not be read."
         if not item.spans(item.roles.text):
             return f"Row {number} has no description."
         if any(span.legibility < LEGIBLE - 0.15 for span in item.spans(item.roles.text)):
             return f"The scan of row {number} is hard to read."
-        if doubt := next((figure.doubt for figure in figures if figure and figure.doubt), None):
-            return doubt
+        doubts = [figure.doubt for figure in figures if figure and figure.doubt]
+        if len(doubts) > bool(item.multiplies):
+            return doubts[0]
     return None
+
+
+def _has_unread_figure(item: Item) -> bool:
+    unread = (c for c in item.roles.columns if c.role in ("quantity", "unit_price", "price") and not item.figure(c))
+    return not item.multiplies and any(any(map(str.isdigit, s.text)) for c in unread for s in item.block.anchor.text(c))
 
 
 def adjustment_rows(listing: Listing, only_rate: str | None) -> Guess | None:

@@ -15,11 +15,13 @@ from alfred_extractor.layout.widgets import read_widget, with_widgets_printed
 from alfred_extractor.page import Page
 from alfred_shared.concepts import concept_of, concept_type, concepts_of, terms_of
 from alfred_shared.fields import Field, WantedField
-from alfred_shared.invoice import ADJUSTMENTS
+from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
 from alfred_shared.model import Json
 from alfred_shared.values import to_decimal
 
 _INVOICE_ONLY = frozenset({"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"})
+_NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "buyer_vat_id"}
+"""Where the reader of these finds nothing, a label that matches by name only misleads."""
 _PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
 
 
@@ -86,7 +88,8 @@ def _value(field: WantedField, concepts: Mapping[str, str | None], invoice: Invo
     if concept is None or not invoice.knows(concept):
         return answers.read(field)
     if invoice.is_one or len(_INVOICE_ONLY.intersection(concepts.values())) > 1:
-        return _as_wanted(invoice.read(concept), concept, field)
+        known = _as_wanted(invoice.read(concept), concept, field)
+        return known if known or concept in _NEVER_BY_NAME else answers.read(field)
     # On a form, "date" or "company" means whatever stands by that word.
     own, known = answers.read(field), _as_wanted(invoice.read(concept), concept, field)
     return own or (known if known and (known.score >= SURE or invoice.is_one) and concept != "bank_account" else None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess, best_of
+from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.labels import Label, Place, is_caption, places
 from alfred_extractor.layout.spans import Span, below, left_of
 from alfred_extractor.layout.vocabulary import says
@@ -12,10 +12,10 @@ from alfred_extractor.layout.vocabulary import says
 TITLES = ("invoice", "credit_note", "receipt", "order", "quote", "reminder", "other")
 _NUMBER_LABELS = {"invoice_number": 0.95, "document_number": 0.84}
 AFTER_TITLE = 0.87
-BARE_NUMBER = 0.6
-REFERENCE = 0.45
+BARE_NUMBER = 0.65
+REFERENCE = 0.56
 IN_A_SENTENCE = 0.62
-_CODE = re.compile(r"(?:[A-Z]{1,4} (?=\d{2}))?[^\W_](?:[\w./-]| ?/ ?(?=\d)| - (?=\d+\b(?![./]\d)))*(?: \d{2,}(?![\w./,:-]))*")
+_CODE = re.compile(r"(?:[A-Z]{1,4} (?=\d{2}))?(?=\S*\d)[^\W_](?:[\w./-]| ?/ ?(?=\d)| - (?=\d+\b(?![./]\d)))*(?: \d{2,}(?![\w./,:-]))*")
 _NUMBER_SIGN = re.compile(r"(?:n[or°]|nummer|number|numero)\b[ .:#°]*|no(?=\d)")
 _NO_PREFIX = frozenset({"NO", "NR", "DU", "VOM", "OF", "ID", "EUR", "USD"})
 
@@ -63,7 +63,13 @@ def _is_explicit(label: Label) -> bool:
     return label.stands_free or label.has_colon
 
 
-def number_guesses(layout: Layout) -> Iterator[Guess]:
+def number_guesses(layout: Layout) -> list[Guess]:
+    """A bare "No." or "Ref." counts only where no label says whose number it is."""
+    labelled = list(_labelled_numbers(layout))
+    return labelled if any(guess.score >= SURE for guess in labelled) else [*labelled, *_bare_numbers(layout)]
+
+
+def _labelled_numbers(layout: Layout) -> Iterator[Guess]:
     for role, weight in _NUMBER_LABELS.items():
         for label in layout.labels(role):
             for code, tie in _codes(label, layout):
@@ -71,16 +77,25 @@ def number_guesses(layout: Layout) -> Iterator[Guess]:
     for kind in ("invoice", "credit_note", "receipt"):
         for label in layout.labels(f"title_{kind}"):
             yield from _after_title(label, layout, AFTER_TITLE - 0.1 * (kind == "receipt"))
+
+
+def _bare_numbers(layout: Layout) -> Iterator[Guess]:
     for role, weight in (("number", BARE_NUMBER), ("reference", REFERENCE)):
         for label in layout.labels(role):
             if label.starts_cell and label.span.row.page is layout.rows[0].page:
                 yield from _bare(label, layout, weight)
 
 
+def is_title(label: Label, layout: Layout) -> bool:
+    """As opposed to a mention of some other invoice in a sentence or among the sums."""
+    priced = any(figure.is_money for figure in layout.figures(label.span.row) if figure.span.start > label.span.end + 20)
+    return label.starts_cell and not (priced and label.span.cell.text.count(" ") > 3) or (label.stands_free and not priced)
+
+
 def _after_title(label: Label, layout: Layout, weight: float) -> Iterator[Guess]:
     """As in "Invoice 2024-17", also with a type code between: "Rechnung (380) Nr. 17"."""
-    weight *= 1 if label.stands_free else IN_A_SENTENCE
-    if aside := re.match(r"\W*\(\d{3}\)", label.span.after().text):
+    weight *= 1 if is_title(label, layout) else IN_A_SENTENCE
+    if aside := re.match(r"(?: ?\((?:\d{3}|[^\d()]+)\))+", label.span.after().text):
         label = Label(Span(label.span.row, label.span.start, label.span.end + aside.end()), label.roles)
     for code, tie in _codes(label, layout):
         inline = code.row is label.span.row and code.start < label.span.cell.end
@@ -101,7 +116,7 @@ def _bare(label: Label, layout: Layout, weight: float) -> Iterator[Guess]:
         in_address = says("street", label.span.cell.folded) and len(code.after().text) > 3
         heads_column = tie < Place.RIGHT.value and len(code.text) < 3
         if not in_address and not heads_column:
-            yield Guess(code.text, (weight - 0.15 + 0.28 * titled + 0.12 * dated) * tie, [code])
+            yield Guess(code.text, (weight - 0.2 + 0.3 * titled + 0.16 * dated) * tie, [code])
 
 
 def read_document_type(layout: Layout, total_is_negative: bool) -> Guess | None:

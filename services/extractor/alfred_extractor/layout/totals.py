@@ -235,7 +235,8 @@ def _is_part(reading: Reading, other: Reading, ledger: _Ledger, other_is_later: 
 def _unbalanced(reading: Reading, ledger: _Ledger) -> str | None:
     """Falls back on the captions alone, and says so if the amounts contradict each other."""
     net = max(ledger.terms("net"), key=lambda term: term.weight, default=None)
-    tax = max(ledger.taxes, key=lambda term: term.weight, default=None)
+    taxes = [tax for tax in ledger.taxes if 2 * abs(tax.value) < abs(reading.gross.value)]
+    tax = max(taxes, key=lambda term: term.weight, default=None)
     reading.net = net if net and net.weight >= 0.6 else None
     reading.tax = tax if tax and tax.weight >= 0.6 else None
     if reading.net and reading.tax and reading.net.value != reading.gross.value:
@@ -247,11 +248,15 @@ def _unbalanced(reading: Reading, ledger: _Ledger) -> str | None:
 
 def _totals(best: Reading, ledger: _Ledger, doubt: str | None) -> Totals:
     totals = Totals()
+    _settle_marks(best)
+    if best.net and best.tax and best.gross.parts[0].figure.span.row.page.ocr:
+        slip = abs(abs(best.gross.value) - abs(best.net.value) - abs(best.tax.value))
+        doubt = doubt or (_DISAGREE if slip and slip not in ledger.rounding and slip < 1 else None)
     checked = best.balanced or best.support >= ROWS_FIT
     totals.guesses["total_amount"] = _guess(best.gross, best.score, doubt, checked)
     for name, term in (("net_amount", best.net), ("tax_amount", best.tax)):
         if term:
-            score = max(term.weight + ADDS_UP, min(best.score, SURE)) if best.balanced else min(term.weight, SURE - 0.05)
+            score = max(term.weight + ADDS_UP, min(best.score, SURE)) if best.balanced else min(term.weight + 0.05, SURE if _is_only_term(best, ledger) else SURE - 0.05)
             totals.guesses[name] = _guess(term, score, doubt, best.balanced)
     for name, kind in (("amount_due", "due"), ("amount_paid", "paid"), ("discount", "discount"), ("shipping", "charge")):
         if found := ledger.terms(kind):
@@ -262,6 +267,20 @@ def _totals(best: Reading, ledger: _Ledger, doubt: str | None) -> Totals:
     rest = [best.gross.value - best.tax.value] if best.tax else []
     totals.sums = [*([best.net.value] if best.net else []), *rest, best.gross.value]
     return totals
+
+
+def _is_only_term(best: Reading, ledger: _Ledger) -> bool:
+    """One tax and no net amount are printed, so there is nothing to check and nothing to mistake."""
+    scanned = best.gross.parts[0].figure.span.row.page.ocr
+    return best.net is None and len(ledger.taxes) == 1 and best.score >= SURE and not scanned
+
+
+def _settle_marks(best: Reading) -> None:
+    """`1,000 + 100 = 1,100` holds only if the commas part thousands."""
+    figures = [a.figure for term in (best.gross, best.net, best.tax) if term for a in term.parts]
+    if best.balanced and best.tax and best.net and any(f.value and f.other is None for f in figures):
+        for figure in figures:
+            figure.other = None
 
 
 def _only_rate(best: Reading, ledger: _Ledger) -> Guess | None:

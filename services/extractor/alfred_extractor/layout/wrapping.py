@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from alfred_extractor.layout.columns import Column
 from alfred_extractor.layout.grid import GridRow
@@ -52,6 +52,10 @@ def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | No
         block.below = lines[:keep]
     for block in blocks:
         block.below = _near(block.anchor, block.below, FAR_GAP)
+        if _has_position(block.anchor):
+            # A numbered line without figures heads a group of items.
+            block.above = [line for line in block.above if not _has_position(line)]
+            block.below = list(takewhile(lambda line: not _has_position(line), block.below))
 
 
 def _named(block: Block, text: Column | None) -> bool:

@@ -1,7 +1,8 @@
 """A page as words with boxes, whatever it was read from, and their grouping into lines."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from alfred_shared.fields import Box
 
@@ -9,6 +10,7 @@ PHRASE_GAP = 0.7
 """A gap wider than this many text heights parts two phrases; a space is about a quarter."""
 SAME_LINE = 0.4
 """Words whose middles lie within this many text heights of each other share a line."""
+_LEADER = re.compile(r"\.{4,}|_{2,}|…{2,}")
 
 
 @dataclass(slots=True)
@@ -54,7 +56,9 @@ class Phrase:
 
     @classmethod
     def of(cls, words: list[Word]) -> "Phrase":
-        return cls(words, " ".join([w.text for w in words]), enclose(w.box for w in words))
+        if len(words) == 1:
+            return cls(words, words[0].text, words[0].box)
+        return cls(words, " ".join([w.text for w in words]), enclose([w.box for w in words]))
 
 
 @dataclass(slots=True, eq=False)
@@ -75,7 +79,7 @@ def group_lines(words: Iterable[Word]) -> list[Line]:
     """The lines of a page, from top to bottom."""
     rows: list[list[Word]] = []
     middle = height = 0.0
-    for word in sorted(words, key=lambda w: w.box[1] + w.box[3]):
+    for word in sorted(_without_leaders(words), key=lambda w: w.box[1] + w.box[3]):
         _, top, _, bottom = word.box
         if rows and (top + bottom) / 2 - middle <= SAME_LINE * min(height, bottom - top):
             rows[-1].append(word)
@@ -83,6 +87,20 @@ def group_lines(words: Iterable[Word]) -> list[Line]:
             rows.append([word])
             middle, height = (top + bottom) / 2, bottom - top
     return [_line(row) for row in rows]
+
+
+def _without_leaders(words: Iterable[Word]) -> Iterator[Word]:
+    """Dots and underscores that lead the eye to a value count as the space that they fill."""
+    for word in words:
+        if "..." not in word.text and "__" not in word.text and "…" not in word.text:
+            yield word
+            continue
+        left, top, right, bottom = word.box
+        step = (right - left) / len(word.text)
+        blanked = _LEADER.sub(lambda leader: " " * len(leader[0]), word.text)
+        for part in re.finditer(r"\S+", blanked):
+            box = (left + step * part.start(), top, left + step * part.end(), bottom)
+            yield replace(word, text=part[0], box=box)
 
 
 def _line(words: list[Word]) -> Line:

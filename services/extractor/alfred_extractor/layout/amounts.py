@@ -46,7 +46,7 @@ def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterato
     rate = next((f for f in figures if f.percent and 0 <= f.value <= 100), None)
     any_money = any(figure.is_money for figure in plain)
     for figure in plain:
-        if not figure.is_money and (figure.span.after().text.strip() or len(figure.span.text) > 9):
+        if not figure.is_money and (not (any_money or not figure.value or not layout.writes_cents) or figure.span.after().text.strip() or len(figure.span.text) > 9):
             continue
         caption = _caption(figure, figures)
         said = cues_of(caption.folded) if caption else frozenset()
@@ -54,12 +54,12 @@ def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterato
         shared = bool(later) and _same_caption(caption, _caption(later[0], figures))
         several = shared or any(f.is_money and caption and caption.start < f.span.start < figure.span.start for f in plain)
         in_columns = several and sum(not _is_wording(f.span.cell.folded) for f in plain if f.is_money) > 1
-        heading = _heading(figure, layout, item_rows) if in_columns or not (said or _is_wording(figure.span.cell.folded)) else None
+        heading = _heading(figure, layout, () if in_columns else item_rows) if in_columns or not (said or _is_wording(figure.span.cell.folded)) else None
         headed = cues_of(heading.folded) if heading else frozenset()
         if heading and not figure.is_money and any_money and (headed & {"rate", "tax"} or "%" in heading.text) and figure.value <= MAX_RATE:
             rate = rate or figure
             continue
-        if heading and "rate" in headed and not headed & _SUMS and "%" in heading.text + "%" * ("tax" in headed) and later:
+        if heading and "rate" in headed and not headed & _SUMS and "%" in heading.text + "%" * ("tax" in headed) and later and figure.value <= MAX_RATE and not _rate_in(heading, layout):
             rate = rate or figure
             continue
         means = _meaning(said, headed, shared=shared, several=several)

@@ -10,14 +10,15 @@ _NOT_OF_THIS_INVOICE = frozenset({"carried", "earlier", "count", "early_payment"
 _WORD = re.compile(r"[a-z]{3,}")
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def cues_of(folded: str) -> frozenset[str]:
-    return frozenset(cues("amount").of(folded))
+    return frozenset(cues("amount").matching(folded))
 
 
 def summing_share(folded: str) -> float:
     """The share of a caption's words that belong to sums: "Tax advice" is half a sum's caption."""
     words = _WORD.findall(folded)
-    summing = sum(bool(cues("amount").of(word)) or says("filler", word) for word in words)
+    summing = sum(bool(cues_of(word)) or says("filler", word) for word in words)
     return summing / len(words) if words else 1.0
 
 

@@ -1,13 +1,15 @@
 """A table's header: its columns, where they lie and what they are called."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, gap, overlap
-from alfred_extractor.layout.vocabulary import cues, fold
+from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold
 from alfred_extractor.page import enclose
 from alfred_shared.fields import Box
 
@@ -20,6 +22,7 @@ TEXT_ROLES = frozenset({"description", "item"})
 HEADER_LINE_GAP = 0.6
 WIDE_SPACE = 0.42
 MAX_HEADING_WORDS = 7
+_STATES_A_VALUE = re.compile(r": [^ ]|\d{5}")
 _STANDS_ALONE = frozenset({"position", "quantity", "description", "discount"})
 _ONE_HEADING = frozenset(
     {
@@ -49,14 +52,15 @@ class Header:
     last: Row
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def printed_role(heading: str) -> str | None:
     """What an invoice's column of this heading holds."""
-    return next(iter(cues("column").of(fold(heading))), None)
+    return next(iter(cues("column").matching(fold(heading))), None)
 
 
 def header_at(row: Row, layout: Layout, role_of: RoleOf) -> Header | None:
     """The header that this row is a line of, if it names two kinds of column."""
-    if len(row.words) < 2 or not _could_head(row, layout):
+    if len(row.words) < 2 or _STATES_A_VALUE.search(row.text) or not _could_head(row, layout):
         return None
     if len({role_of(piece.text) for piece in _pieces(row)} - {None}) < 2:
         return None
@@ -130,8 +134,9 @@ def _pieces(row: Row) -> Iterator[Span]:
 
 
 def _part_here(left: Span, right: Span) -> bool:
-    first, second = printed_role(left.text), printed_role(right.text)
-    if not first or not second or first == second or not right.text[0].isupper():
+    second = printed_role(right.text) if right.text[0].isupper() else None
+    first = printed_role(left.text) if second else None
+    if not first or not second or first == second:
         return False
     if not right.row.page.ocr and right.box[0] - left.box[2] > max(WIDE_SPACE * right.height, 1.1 * (right.box[2] - right.box[0]) / len(right.text)):
         return True

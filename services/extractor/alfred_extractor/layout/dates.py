@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from alfred_extractor.layout.candidates import PrintedDay
 from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess, best_of
+from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.labels import Label, Place, places
 from alfred_extractor.layout.references import is_title
 from alfred_extractor.layout.spans import Row, Span, above, below
@@ -19,6 +19,8 @@ BARE_LABEL = 0.86
 AFTER_NUMBER = 0.9
 IN_LETTERHEAD = 0.55
 LATER_BARE_LABEL = 0.2
+NEAR_NUMBER = 0.22
+UNLABELLED = 0.85
 ONLY_DATE = 0.3
 PAYMENT_SENTENCE = 0.85
 MAX_FILLER = 14
@@ -40,11 +42,13 @@ class Dates:
         """`number` holds the places where the invoice's number is printed."""
         found = [*self._labelled["invoice_date"], *self._labelled["date"], *self._after(number)]
         claimed = {day for role in DATE_ROLES[2:] for day, _ in self._labelled[role]}
+        named = any(score >= SURE for _, score in found)
         free = [day for day in self._days if day not in claimed and not self._is_deadline(day)]
         only = len({day.value for day in free}) == 1
-        for rank, day in enumerate(free):
+        for rank, day in enumerate([] if named and not self._layout.is_slip else free):
             if score := self._unlabelled(day, first=rank == 0):
-                found.append((day, score + ONLY_DATE * only))
+                by_number = any(abs(s.row.index - day.span.row.index) < 3 and s.row.page is day.span.row.page for s in number)
+                found.append((day, min(score + ONLY_DATE * only + NEAR_NUMBER * by_number, UNLABELLED)))
         if not found:
             alone = len({day.value for day in self._days}) == 1
             found = [(day, 0.82 if alone else 0.6) for day, _ in self._labelled["paid_date"] or self._labelled["order_date"]]

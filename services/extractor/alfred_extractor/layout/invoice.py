@@ -80,8 +80,9 @@ class Invoice:
             running = zip(table.items, accumulate(item.amount for item in table.items), strict=True)
             summed = [item for item, total in running if last_printed.get(total, -1) > item.block.anchor.row.index]
             sure = sure or summed[1:2] or summed
+        others = {i.block.anchor.row for t in self._tables[1:] if t.headed for i in t.items if i.multiplies}
         last = max((item.block.anchor.row.index for item in sure), default=-1)
-        return {item.block.anchor.row for item in table.items if item.block.anchor.row.index <= last and (table.headed or item.multiplies) and not item.adjusts}
+        return others | {item.block.anchor.row for item in table.items if item.block.anchor.row.index <= last and (table.headed or item.multiplies) and not item.adjusts}
 
     @cached_property
     def _amounts(self) -> list[Amount]:
@@ -93,7 +94,11 @@ class Invoice:
 
     @cached_property
     def _listing(self) -> Listing | None:
-        return settle(self._tables, self._totals.sums, self._amounts)
+        listing = settle(self._tables, self._totals.sums, self._amounts)
+        total = self.read("total_amount")
+        if listing and total and total.doubt:
+            listing.adds_up = False
+        return listing
 
     @property
     def _only_rate(self) -> str | None:

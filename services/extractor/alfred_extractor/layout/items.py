@@ -207,9 +207,9 @@ def _ends_page(line: GridRow, rows: Sequence[Row]) -> bool:
 
 
 def _sums_up(line: GridRow, roles: Roles, running: Decimal | None) -> bool:
-    if multiplies(line, roles) and line.text(roles.text):
-        return False
     caption = line.caption
+    if multiplies(line, roles) and line.text(roles.text):
+        return len(caption) < 12 and bool(cues_of(caption) & {"total", "subtotal"}) and summing_share(caption) == 1
     counted = roles.quantity in line.figures and bool(line.text(roles.text))
     said = cues_of(caption)
     if said & SUMMING:

@@ -96,7 +96,7 @@ def _product(line: GridRow, roles: Roles) -> float | None:
     if not (roles.quantity and roles.price and roles.total):
         return None
     quantity, price, total = (line.figures.get(c) for c in (roles.quantity, roles.price, roles.total))
-    if not (quantity and price and total):
+    if not (quantity and price and total) or quantity.percent or price.percent:
         return None
     plain, amount = abs(quantity.value * price.value), abs(total.value)
     # The printed price may be rounded; the amount is not worked out from the rounded one.

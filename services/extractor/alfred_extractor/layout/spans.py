@@ -49,7 +49,8 @@ class Row:
 
     def box_of(self, start: int, end: int) -> Box:
         indexes = self.word_range(start, max(end, start + 1))
-        _, top, _, bottom = enclose(self.words[i].box for i in indexes)
+        boxes = [self.words[index].box for index in indexes]
+        _, top, _, bottom = boxes[0] if len(boxes) == 1 else enclose(boxes)
         return self._x(indexes[0], start), top, self._x(indexes[-1], end), bottom
 
     def _x(self, index: int, offset: int) -> float:

@@ -109,20 +109,33 @@ def _steps(backwards: Iterator[str], following: list[_Step]) -> list[_Step]:
 
 
 class Cues:
-    """Named patterns; `of` gives the names that fit a folded text, in the order of the file."""
+    """Named patterns; `matching` gives the names that fit a folded text, in the order of the file."""
 
     def __init__(self, patterns: Mapping[str, list[str]]) -> None:
-        self._sources = patterns
-        self._compiled: dict[str, re.Pattern[str]] = {}
-        self.of = lru_cache(maxsize=CACHED_TEXTS)(self.matching)
+        self._sources = {name: "|".join(some) for name, some in patterns.items()}
+        # Looking for a pattern's plain letters first is many times faster than running it.
+        self._tests = [(_plain_letters(p), name, p) for name, some in patterns.items() for p in some]
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
-        if name not in self._compiled:
-            self._compiled[name] = re.compile("|".join(self._sources[name]), re.MULTILINE)
-        return self._compiled[name]
+        return _compile(self._sources[name])
 
     def matching(self, folded: str) -> tuple[str, ...]:
-        return tuple(name for name in self._sources if self[name].search(folded))
+        hopeful = [(name, pattern) for letters, name, pattern in self._tests if letters in folded]
+        return tuple({name: None for name, pattern in hopeful if _compile(pattern).search(folded)})
+
+
+@cache
+def _compile(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
+def _plain_letters(pattern: str) -> str:
+    """The longest run of letters that every match contains; empty if there is none."""
+    pattern = re.sub(r"\\.|\[[^]]*\]", "~", pattern)
+    while "(" in pattern:
+        pattern = re.sub(r"\([^()]*\)", "~", pattern)
+    runs = [] if "|" in pattern else re.findall(r"[a-zA-Z]+(?![?*{])", pattern)
+    return str(max(runs, key=len, default=""))
 
 
 @cache

@@ -22,6 +22,17 @@ _ONE_SCHEMA = ("items", "additionalProperties", "not", "if", "then", "else", "co
 _SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 _SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions", "schemas")
 _ANNOTATIONS = ("description", "title", "default", "readOnly", "example", "$defs", "definitions")
+_INERT = frozenset({*_ANNOTATIONS, "examples", "deprecated", "writeOnly"})
+_INERT_OR_TYPE = _INERT | {"type", "format"}
+_STOCK_FORMATS = ("email", "uuid", "ipv4", "ipv6")
+_CHECKED_FORMATS = (*_STOCK_FORMATS, "date", "date-time")
+_TYPE_NAMES = {
+    str: ("string",),
+    int: ("integer", "number"),
+    float: ("number",),
+    bool: ("boolean",),
+    type(None): ("null",),
+}
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)")
 
 
@@ -73,6 +84,26 @@ def _multiple_of(_: Any, step: Json, value: Json, __: Json) -> Iterator["Validat
         yield ValidationError(f"{value!r} is not a multiple of {step}")
 
 
+def _properties(validator: Any, members: Json, value: Json, _: Json) -> Iterator["ValidationError"]:
+    """The standard keyword, less its costly descent into members that state only a type."""
+    for name, member in value.items() if isinstance(value, dict) else ():
+        if name in members and not _plainly_fits(member, members[name]):
+            yield from validator.descend(member, members[name], path=name, schema_path=name)
+
+
+def _plainly_fits(value: Json, schema: Json) -> bool:
+    if not isinstance(schema, dict):
+        return False
+    if "anyOf" in schema:
+        is_alone = schema.keys() - _INERT == {"anyOf"}
+        return is_alone and any(_plainly_fits(value, option) for option in schema["anyOf"])
+    kinds = schema.get("type")
+    if not _INERT_OR_TYPE.issuperset(schema) or schema.get("format") in _CHECKED_FORMATS:
+        return False
+    names = _TYPE_NAMES.get(type(value), ())
+    return any(kind in names for kind in kinds) if isinstance(kinds, list) else kinds in names
+
+
 def _pattern(_: Any, pattern: Json, value: Json, __: Json) -> Iterator["ValidationError"]:
     from jsonschema import ValidationError
 
@@ -92,7 +123,7 @@ def fits_pattern(pattern: str, text: str) -> bool:
 def _formats() -> "FormatChecker":
     from jsonschema import FormatChecker
 
-    checker = FormatChecker(("email", "uuid", "ipv4", "ipv6"))
+    checker = FormatChecker(_STOCK_FORMATS)
 
     @checker.checks("date", ValueError)
     def is_date(value: object) -> bool:
@@ -111,7 +142,7 @@ def _formats() -> "FormatChecker":
 def _dialect() -> Any:
     from jsonschema import Draft202012Validator, validators
 
-    keywords = {"multipleOf": _multiple_of, "pattern": _pattern}
+    keywords = {"multipleOf": _multiple_of, "pattern": _pattern, "properties": _properties}
     return validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
 
 

@@ -10,6 +10,13 @@ from alfred_shared.errors import Refused
 from alfred_shared.model import Json
 
 MAX_DESCRIPTION_CHARACTERS = 1000
+_KEYWORD_TYPES: dict[str, type | tuple[type, ...]] = {
+    **dict.fromkeys(("enum", "allOf", "anyOf", "oneOf"), list),
+    "type": (str, list),
+    "properties": dict,
+    "pattern": str,
+    "maxLength": (int, float),
+}
 _MINOR_UNITS = re.compile(
     r"\b(in|of|as|integer) (euro[ -]?|us )?(cents?|pence|pennies|rappen|centimes)\b|^cents?\b"
     r"|\(cents?\)|\b(smallest|lowest|minor|kleinste[rn]?) (\w+[ -]){0,2}\w*"
@@ -32,17 +39,24 @@ class Shape:
         self._members: dict[str, list[Json]] = {}
         self._items: list[Json] = []
         self._alternatives: list[list[Json]] = []
-        for part in parts:
-            self._merge(part)
+        try:
+            for part in parts:
+                self._merge(part)
+        except (TypeError, RecursionError) as error:
+            raise Refused("bad_schema", "The schema is not valid JSON Schema.") from error
         declared = self.keywords.get("type", ())
         kinds = [declared] if isinstance(declared, str) else list(declared)
         self.nullable |= "null" in kinds
-        self.types = frozenset(kinds) - {"null"}
+        self.types = frozenset(map(str, kinds)) - {"null"}
 
     def _merge(self, schema: Json) -> None:
         if not isinstance(schema, dict):
             return
         for key, value in schema.items():
+            if value is None and key in _KEYWORD_TYPES:
+                continue
+            if not isinstance(value, _KEYWORD_TYPES.get(key, object)):
+                raise Refused("bad_schema", f"The schema's {key!r} is not valid JSON Schema.")
             self.keywords.setdefault(key, value)
         self.nullable |= schema.get("nullable") is True
         if isinstance(required := schema.get("required"), list):

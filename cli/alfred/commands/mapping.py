@@ -59,11 +59,12 @@ async def _map_lines(as_json: bool) -> int:
 def _show(mapped: "Mapped") -> None:
     import json
 
-    from rich.table import Table
+    from rich.table import Column, Table
 
     from alfred.output import console, printable
 
-    table = Table("Place", "Value", "From", "Rule", "Confidence")
+    titles = ("Place", "Value", "From", "Rule", "Confidence")
+    table = Table(*(Column(title, overflow="fold") for title in titles))
     for each in mapped.decisions:
         cells = each.pointer, json.dumps(each.value, ensure_ascii=False), each.field or each.source
         table.add_row(*map(printable, (*cells, each.rule)), f"{each.confidence:.2f}")

@@ -15,7 +15,6 @@ from alfred_shared.mapping import Pin, Question
 from alfred_shared.model import Json
 from alfred_shared.shapes import Shape
 
-MAX_DEPTH = 24
 MAX_PLACES = 500_000
 MAX_ADDED_ROWS = 100
 """How far past a table's end a pointer may name a row."""
@@ -30,6 +29,8 @@ class Builder:
         self._ledger = leaves.ledger
         self._lines: dict[int, Lines | None] = {}
         self._places = 0
+        self._open: frozenset[str] = frozenset()
+        """The definitions that the walk is inside of."""
 
     def body(self, shape: Shape, plan: Plan, header: Header) -> Json:
         scope = Scope(plan, header.record, header)
@@ -61,11 +62,14 @@ class Builder:
             return self._array(shape, node, pointer, scope, required)
         if not (shape.is_object or node.children):
             return self._leaves.fill(shape, node, pointer, scope, rule, required)
-        if pointer.count("/") > MAX_DEPTH or (required and shape.nullable and not node.children):
+        recurs = not self._open.isdisjoint(shape.references)
+        if not node.children and (recurs or not required or shape.nullable):
             return self._leaves.fill(shape, Node(), pointer, scope, None, required)
         mark = self._ledger.mark()
         build = self._alternative if shape.branches else self._object
+        around, self._open = self._open, self._open.union(shape.references)
         value, weight = build(shape, node, pointer, scope)
+        self._open = around
         is_whole = len(self._ledger.questions) == mark[2]
         if weight == FIRM or (weight == TENTATIVE and is_whole):
             return value, weight

@@ -122,7 +122,8 @@ class Caster:
                 and (days := values.payment_days(str(fact.value))) is not None
             ):
                 return Cast(days, "as days", translated=True)
-            if not form.strict:
+            is_code = literal and fact.origin != "person" and "string" in form.shape.types
+            if is_code or not form.strict:
                 return Cast(_spelled(fact.value))
             raise Unfit("invalid", "it is not a number")
         if number.other is not None:

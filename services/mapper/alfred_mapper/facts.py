@@ -70,6 +70,7 @@ class Facts:
         self.locale = locale
         self.record: Record = {}
         self.from_document = False
+        self._plain: dict[str, values.Number] = {}
         keys: dict[str, Key] = {}
         for name, field in fields.items():
             pointer, rank = pointers.join([name]), _RANKS.get(field.stage, READ)
@@ -105,8 +106,10 @@ class Facts:
 
     def read_number(self, fact: Fact) -> values.Number | None:
         is_text = isinstance(fact.value, str)
+        if is_text and fact.value in self._plain and fact.exact:
+            return self._plain[fact.value]
         if (fact.exact or not is_text) and (plain := values.to_decimal(fact.value)) is not None:
-            return values.Number(plain)
+            return self._plain.setdefault(str(fact.value), values.Number(plain))
         number = values.parse_number(fact.value, units=True) if is_text else None
         if number and number.ambiguous:
             return values.parse_number(fact.value, self.separator, units=True)
@@ -118,10 +121,8 @@ class Facts:
         return number.value if number and not number.ambiguous else None
 
     def read_date(self, fact: Fact) -> values.Day | None:
-        day = values.parse_date(str(fact.value))
-        if day and not day.ambiguous and (fact.exact or str(fact.value)[:4].isdecimal()):
-            return day
-        return values.parse_date(str(fact.value), self.order)
+        text = str(fact.value)
+        return values.parse_date(text, None if text[:4].isdecimal() else self.order)
 
 
 def _flatten(
@@ -193,7 +194,9 @@ def _rows(table: Fact, rank: int, depth: int) -> tuple[Key, ...]:
     for index, cells in enumerate(table.value):
         row: Record = {}
         for name, cell in cells.items():
-            fact = _part(table, f"/{index}{names[name]}", cell)
-            _flatten(fact, names[name], rank, row, columns, depth + 1)
+            pointer = names[name]
+            fact = row[pointer] = _part(table, f"/{index}{pointer}", cell)
+            if not (fact.exact and pointer in columns and isinstance(cell, str) and cell):
+                _flatten(fact, pointer, rank, row, columns, depth + 1)
         table.rows.append(row)
     return tuple(sorted(columns.values()))

@@ -98,9 +98,7 @@ class Leaves:
             return ABSENT, FIRM
         if fact is None:
             return self._without_fact(shape, node, pointer, required)
-        weight = (
-            link.weight if link else PASSIVE if node.concept in ("currency", PRICE_BASIS) else FIRM
-        )
+        weight = link.weight if link else PASSIVE if _is_companion(node) else FIRM
         try:
             cast = self._cast(fact, link, form, scope)
         except Unfit as unfit:
@@ -187,7 +185,7 @@ class Leaves:
             return self._without_fact(shape, Node(), pointer, required)
         is_stated = fact.origin in ("request", "person") or form.rule is not None
         matters = (
-            concept in _ESSENTIAL or unfit.reason == "ambiguous" or form.meaning.terms & {"amount"}
+            concept in _ESSENTIAL or unfit.reason == "ambiguous" or not form.meaning.terms.isdisjoint(("amount", "quantity", "price"))
         )
         if fact.doubt and not fact.derivation and concept not in MONEY:
             matters = concept == "currency"
@@ -273,6 +271,11 @@ def _form(shape: Shape, node: Node, rule: ValueRule | None) -> Form:
             meaning = replace(meaning, concept=node.links[0].name.meaning.concept)
         form = node.forms[shape] = form_of(shape, meaning, rule)
     return form
+
+
+def _is_companion(node: Node) -> bool:
+    """A currency beside an amount is sent only with that amount."""
+    return node.concept == "currency" and not (node.slot and node.slot.meaning.concept)
 
 
 def _covers(key: str, pointer: str) -> bool:

@@ -41,6 +41,10 @@ class Lines:
         self._header = header
         self._plan = plan
         self._places = places = plan.places
+        self._columns = [concept for concept in _NUMBERS if concept in plan.known]
+        self._amount_places = amounts = [places[c] for c in _AMOUNTS if c in places]
+        is_computed = any("quantity" in terms_of(slot.description) for slot in amounts)
+        self._stores_amounts = bool(amounts) and not is_computed
         self.rows = [self._read(row) for row in rows or [header.record]]
         if not rows:
             self._fill_from_header(self.rows[0])
@@ -59,8 +63,8 @@ class Lines:
 
     def _read(self, record: Record) -> Line:
         line = Line(record)
-        for concept in _NUMBERS:
-            if concept in self._plan.known and (fact := first_stated(self._plan, record, concept)):
+        for concept in self._columns:
+            if fact := first_stated(self._plan, record, concept):
                 line.facts[concept] = fact
                 if (number := self._header.facts.number(fact)) is None:
                     line.unclear = True
@@ -231,12 +235,11 @@ class Lines:
     def _multiplies_out(self, line: Line) -> bool:
         """Whether quantity and price can be sent as printed without changing the amount."""
         numbers, places = line.numbers, self._places
-        amounts = [places[concept] for concept in _AMOUNTS if concept in places]
-        is_stored = amounts and not any("quantity" in terms_of(s.description) for s in amounts)
+        amounts, is_stored = self._amount_places, self._stores_amounts
         if not {"quantity", "unit_price"} <= numbers.keys():
             lacks = {"quantity"} - numbers.keys() | ({"unit_price"} - numbers.keys() and {*_PRICES})
             is_needed = any(places[concept].required for concept in lacks & places.keys())
-            return bool(is_stored) and not is_needed
+            return is_stored and not is_needed
         # An API may compute the amount even where it also takes one, so what was read is restated.
         if is_stored and (any(s.required for s in amounts) or not self._header.facts.from_document):
             return True

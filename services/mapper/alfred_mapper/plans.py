@@ -299,6 +299,8 @@ def _is_twin(slot: Slot, other: Slot, best: Fit, found: Fit) -> bool:
         return False
     if slot.meaning.role != other.meaning.role:
         return True
+    if slot.required and not other.required:
+        return False
     is_synonym = slot.meaning.concept and slot.meaning.concept == other.meaning.concept
     return not is_synonym and compact("".join(slot.path)) != compact("".join(other.path))
 

@@ -5,7 +5,15 @@ from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from alfred_shared.concepts import ROLES, Meaning, Terms, clauses, meaning_of, terms_of
+from alfred_shared.concepts import (
+    ROLES,
+    Meaning,
+    Terms,
+    clauses,
+    concept_type,
+    meaning_of,
+    terms_of,
+)
 from alfred_shared.identity import compact
 from alfred_shared.shapes import Shape
 from alfred_shared.values import is_currency
@@ -86,6 +94,8 @@ class Slot:
             return Meaning(terms, PRICE_BASIS)
         if meaning.concept is None and not terms & QUALIFIERS and _lists_currencies(shape):
             return replace(meaning, concept=None if within else "currency")
+        if shape.is_array and concept_type(meaning.concept or "") == "number":
+            return Meaning(terms)
         if self._is_printed_id(meaning):
             return meaning
         is_id = shape.format == "uuid" or (meaning.vague and "id" in terms and "tax" not in terms)

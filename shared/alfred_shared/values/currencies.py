@@ -27,11 +27,11 @@ _SIGNS = {
     sign: tuple(codes.split())
     for signs, codes in (
         ("€ euro euros", "EUR"),
-        ("£ sterling pound pounds pfund", "GBP"),
-        ("us$ $us", "USD"),
+        ("£ £gb gb£ sterling pound pounds pfund", "GBP"),
+        ("us$ $us us", "USD"),
         ("$ dollar dollars", "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD"),
-        ("c$ ca$ can$", "CAD"),
-        ("a$ au$", "AUD"),
+        ("c$ ca$ can$ $ca", "CAD"),
+        ("a$ au$ $au", "AUD"),
         ("nz$", "NZD"),
         ("s$", "SGD"),
         ("hk$", "HKD"),

@@ -52,7 +52,8 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _WEEKDAY = re.compile(
-    r"((mo|tu|we|th|fr|sa|su|di|mi|do|so|lu|ma|me|je|ve|wo|vr|za|zo)[^\W\d]*[.,\s]+)?((den|le) )?",
+    r"((mo|tu|we|th|fr|s[aáuo]|d[io]|mi|lu|m[ae]|j[eu]|v[eir]|wo|z[ao]|gi)[^\W\d]*[.,\s]+)?"
+    r"((den|le) )?",
     re.IGNORECASE,
 )
 

@@ -1,0 +1,102 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alfred_shared.profiles import ValueRule
+from tests.mapper.sketch import asked, mapped, read
+
+PRICED = {"lines": [{"quantity": "number", "unitPrice": "number"}]}
+SWITCHED = {"amounts": ("Exclusive", "Inclusive"), "lines": [{"amount": "number"}]}
+
+
+def line(quantity, price, total, rate=None):
+    return {"quantity": quantity, "unit_price": price, "line_total": total, "tax_rate": rate}
+
+
+def column(result, name):
+    return [row.get(name) for row in result.body["lines"]]
+
+
+@pytest.mark.parametrize(
+    ("printed", "sent"),
+    [
+        (line("2", "65.00", "130.00"), (2, 65)),
+        (line("2", "70.00", "130.00"), (2, 65)),
+        (line("200", "65.00", "130.00"), (200, 0.65)),
+        (line("3", "43.33", "130.00"), (1, 130)),
+        (line(None, None, "130.00"), (1, 130)),
+        (line("1", "154.70", "154.70"), (1, 154.7)),
+    ],
+)
+def test_quantity_times_price_is_always_the_billed_amount(printed, sent):
+    (row,) = mapped(PRICED, read(line_items=[printed])).body["lines"]
+    assert (row["quantity"], row["unitPrice"]) == sent
+
+
+def test_gross_lines_are_declared_or_converted():
+    fields = read(line_items=[line("1", "154.70", "154.70")])
+    assert mapped(SWITCHED, fields).body == {"amounts": "Inclusive", "lines": [{"amount": 154.7}]}
+    net = mapped(SWITCHED, fields, rules={"/amounts": ValueRule(value="Exclusive")})
+    assert column(net, "amount") == [130]
+    assert column(
+        mapped({"lines": [{"price": "number", "taxRate": "number"}]}, fields), "price"
+    ) == [130]
+
+
+def test_gross_lines_without_their_rates_are_not_sent_as_net():
+    rows = [line("1", "119.00", "119.00"), line("1", "32.10", "32.10")]
+    fields = read(line_items=rows, tax_rate=None, tax_amount="21.10", total_amount="151.10")
+    result = mapped(SWITCHED, fields, rules={"/amounts": ValueRule(value="Exclusive")})
+    assert list(asked(result)) == ["/lines/0/amount", "/lines/1/amount"]
+
+
+def test_charges_and_discounts_become_lines_unless_they_are_lines_already():
+    charges = [{"description": "Freight", "line_total": "5.00"}]
+    fields = read(
+        adjustments=charges, net_amount="135.00", tax_amount="25.65", total_amount="160.65"
+    )
+    assert column(mapped(PRICED, fields), "unitPrice") == [50, 10, 5]
+    assert column(mapped(PRICED, read(adjustments=charges)), "unitPrice") == [50, 10]
+
+
+def test_without_a_table_the_amount_is_one_line_if_it_has_no_other_place():
+    sketch = {"lines": [{"text": "text", "net": "number", "gross": "number", "taxRate": "number"}]}
+    fields = read(line_items=None, tax_rate=None)
+    row = {"text": "Kranich GmbH RE-7", "net": 130, "gross": 154.7, "taxRate": 19}
+    assert mapped(sketch, fields).body == {"lines": [row]}
+    assert mapped(sketch | {"total": "number"}, fields).body == {"total": 154.7}
+
+
+def test_net_follows_from_the_total_and_the_rate_but_not_from_the_total_alone():
+    fields = read(net_amount=None, tax_amount=None)
+    assert mapped({"net*": "number"}, fields).body == {"net": 130}
+    assert mapped(
+        {"net*": "number"}, fields | read(net_amount=None, tax_amount=None, tax_rate=None)
+    ).missing == ("/net",)
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 50), st.integers(1, 99_999), st.integers(0, 30)),
+        min_size=1,
+        max_size=8,
+    )
+)
+def test_the_booked_lines_and_their_tax_add_up_to_the_invoice(items):
+    cent = Decimal("0.01")
+    totals = [
+        (quantity * price * cent * (100 - off) / 100).quantize(cent)
+        for quantity, price, off in items
+    ]
+    net = sum(totals)
+    tax = (net * 19 / 100).quantize(cent)
+    rows = [line(str(q), str(p * cent), str(t)) for (q, p, _), t in zip(items, totals, strict=True)]
+    fields = read(
+        line_items=rows, net_amount=str(net), tax_amount=str(tax), total_amount=str(net + tax)
+    )
+    result = mapped({"lines": [{"qty": "text", "unitPrice": "text", "taxAmount": "text"}]}, fields)
+    booked = result.body["lines"]
+    assert sum(Decimal(row["qty"]) * Decimal(row["unitPrice"]) for row in booked) == net
+    assert sum(Decimal(row["taxAmount"]) for row in booked) == tax

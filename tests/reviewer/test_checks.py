@@ -1,0 +1,108 @@
+import json
+
+import pytest
+from sqlalchemy import insert
+
+from alfred_reviewer.case import Case
+from alfred_reviewer.checks import review
+from alfred_reviewer.service import handle
+from alfred_shared.context import open_context
+from alfred_shared.fields import stated
+from alfred_shared.mapping import Pin
+from alfred_shared.messages.commands import ReviewWrite
+from alfred_shared.profiles import Profile, ValueRule
+from alfred_shared.settings import Settings
+from alfred_shared.tables.operator import memories
+from tests.mapper.sketch import INVOICE, mapped, read
+
+BILL = {
+    "number": "text",
+    "totalCents": "integer",
+    "currency": "text",
+    "lines": [{"quantity": "number", "unitPrice": "number", "taxRate": "number"}],
+}
+
+
+def findings(fields, *, sketch=BILL, purpose="createBill", pins=(), rules=(), **case):
+    pinned = {pointer: Pin(value=value, origin="person") for pointer, value in dict(pins).items()}
+    decisions = mapped(sketch, fields, pins=pinned, rules=dict(rules)).decisions
+    return [finding.check for finding in review(Case(purpose, fields, decisions, **case))]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        dict.fromkeys(INVOICE),
+        *({name: None} for name in INVOICE),
+        {"net_amount": None, "tax_amount": None},
+        {"total_amount": "154.71"},
+        {"total_amount": stated("154,70", "person")},
+        {"buyer_name": "WEIDE"},
+        {"buyer_name": "Weide AG, Einkauf"},
+        {"line_items": [{"quantity": "1", "unit_price": "154.70", "line_total": "154.70"}]},
+        {"adjustments": [{"line_total": "5.00", "tax_rate": "0"}], "total_amount": "159.70"},
+    ],
+)
+def test_a_correct_invoice_raises_no_alarm_whatever_it_lacks(changes):
+    case = {"company": ["Weide AG"], "known_accounts": ["DE89 3704 0044 0532 0130 00"]}
+    assert findings(read(**changes), **case) == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "check"),
+    [
+        ({"total_amount": "164.70"}, "totals"),
+        ({"line_items": INVOICE["line_items"][:1]}, "lines"),
+        ({"tax_rate": "7"}, "line_taxes"),
+        ({"due_date": "2025-02-01"}, "dates"),
+        ({"document_type": "credit_note"}, "document_type"),
+        ({"document_type": "quote"}, "document_type"),
+        ({"document_type": None, "total_amount": "-154.70"}, "document_type"),
+        ({"buyer_name": "Weidenbach AG"}, "addressee"),
+        ({"iban": "DE02120300000000202051"}, "iban"),
+    ],
+)
+def test_a_fault_in_the_document_is_a_finding(changes, check):
+    assert check in findings(
+        read(**changes), company=["Weide AG"], known_accounts=[INVOICE["iban"]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("pins", "check"),
+    [
+        ({"/totalCents": "154"}, "amounts"),
+        ({"/currency": "USD"}, "currency"),
+        ({"/lines/0/quantity": "20"}, "lines"),
+    ],
+)
+def test_a_body_that_differs_from_the_document_is_a_finding(pins, check):
+    assert check in findings(read(), pins=pins)
+
+
+def test_a_credit_note_passes_where_it_is_booked_as_one():
+    note = read(document_type="credit_note")
+    assert findings(note, purpose="createCreditNote") == []
+    assert findings(note, sketch=BILL | {"type": ("invoice", "credit")}) == []
+    rules = {"/side": ValueRule(field="document_type", table={"credit_note": "D"})}
+    assert findings(note, rules=rules) == []
+
+
+def test_a_sale_is_issued_by_the_company():
+    assert findings(read(), purpose="createSalesInvoice", company=["Kranich GmbH"]) == []
+    assert findings(read(), purpose="createSalesInvoice", company=["Weide AG"]) == ["addressee"]
+
+
+async def test_the_service_knows_a_supplier_by_vat_id_under_another_name():
+    async with open_context(Settings()) as context:
+        api = await context.apis.store(Profile(spec="books.json"))
+        row = {"kind": "account", "api": api, "key": "vat:de136695976", "value": json.dumps("DE02")}
+        others = {c.name: c.type.python_type() for c in memories.c if c.name not in row}
+        await context.database.execute(insert(memories), others | row)
+        ids = {"request_id": "r", "correlation_id": "c", "command_id": "v"}
+        command = ReviewWrite(
+            **ids, api=api, purpose="", fields=read(seller_name="New"), decisions=()
+        )
+        (reply,) = await handle(context, command)
+    assert [finding.check for finding in reply.findings] == ["iban"]

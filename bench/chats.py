@@ -113,6 +113,11 @@ def megabytes(pid: int, key: str) -> float:
     return next(int(line.split()[1]) for line in lines if line.startswith(key)) / 1024
 
 
+def cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def added(chats: list[Chat], model_seconds: float) -> tuple[float, float]:
     """The median and the 95th percentile, in milliseconds."""
     times = [1000 * (each.first_word - each.sent - model_seconds) for each in chats]
@@ -126,6 +131,7 @@ async def measure(stack: Stack, count: int) -> bool:
         await asyncio.gather(*(chat(http, n / ARRIVALS_A_SECOND) for n in range(WARM_UP)))
         singly = [await chat(http, 0.1, to_the_end=False) for _ in range(SAMPLES)]
         await chat(http)  # Outlasts the answers that are still being written.
+        before = {replica: cpu_seconds(replica.pid) for replica in stack.replicas}
         crowd = await asyncio.gather(*(chat(http, n / ARRIVALS_A_SECOND) for n in range(count)))
     at_once = max(sum(c.first_word <= d.first_word < c.ended for c in crowd) for d in crowd)
     whole = sum(each.answer == ANSWER for each in crowd)
@@ -134,6 +140,9 @@ async def measure(stack: Stack, count: int) -> bool:
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
     print(f"Streaming at once: {at_once} of {count}; complete answers: {whole}")
     print(f"Gateway's peak memory: {peak:.0f} MB (goal: under {MEMORY_GOAL_MB})")
+    for replica, earlier in before.items():
+        each = 1000 * (cpu_seconds(replica.pid) - earlier) / count
+        print(f"CPU of the {replica.name} for a chat of {len(ANSWER.split())} words: {each:.0f} ms")
     print(f"Added before the first token, median and p95 (goal: median under {ADDED_GOAL_MS} ms)")
     print(f"  one message at a time: {quiet[0]:.0f} and {quiet[1]:.0f} ms")
     print(f"  {ARRIVALS_A_SECOND} new chats a second: {busy[0]:.0f} and {busy[1]:.0f} ms")

@@ -83,7 +83,11 @@ async def test_a_refund_rejected_on_a_phone_never_reaches_the_shop(
     page = await visit(desk, "bob", "finance", **phone)
     await send(page, "Refund 250 EUR of order 1004")
     await expect(card(page, "refund_order")).to_contain_text("Needs approval")
+    await page.get_by_role("button", name="Correct amount").tap()
+    await page.get_by_role("textbox", name="amount").fill("199.50")
     await screenshot(page, "phone-chat")
+    await page.get_by_role("button", name="Save").tap()
+    await expect(card(page, "refund_order").get_by_text("199.5", exact=True)).to_be_visible()
     assert await page.evaluate("document.documentElement.scrollWidth") == 390
     await page.get_by_role("button", name="Reject").tap()
     await expect(card(page, "refund_order")).to_contain_text("Rejected")

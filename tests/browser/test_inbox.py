@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from alfred_shared.messages.base import Topic
 from alfred_shared.settings import Settings
-from examples.invoices import make_invoice, text_pdf
+from examples.invoices import cii_xml, make_invoice, text_pdf
 
 pytestmark = pytest.mark.browser
 
@@ -167,9 +167,47 @@ async def test_findings_are_shown_beside_the_page_and_a_second_approver_is_await
     await second.locator(".list li a").first.tap()
     await expect(second.get_by_role("alert")).to_be_visible()
     await screenshot(second, "phone-review")
-    await second.get_by_role("button", name="Document").tap()
+    await second.get_by_role("button", name="Document", exact=True).tap()
     await expect(second.get_by_alt_text("Page 1")).to_have_js_property("naturalWidth", 1400)
     await screenshot(second, "phone-document")
     await second.get_by_role("button", name="Approve").tap()
     await expect(first.locator("main > .bar")).to_contain_text("Succeeded")
     assert len(shop.rows("supplier_invoices")) == 1
+
+
+async def test_a_recipe_is_seen_through_a_choice_a_doubt_and_a_failure(
+    books, api, agentdesk, visit, screenshot
+):
+    attach = {
+        "name": "attach",
+        "operation": "attachFile",
+        "values": {"/@path/id": {"reply": "bill/id"}},
+    }
+    books.configure(
+        lookups={"supplier": {"operation": "listContacts", "field": "seller_name"}},
+        values={"createBill": {"/contactId": {"lookup": "supplier"}}},
+        recipes={"book": {"calls": [{"name": "bill", "operation": "createBill"}, attach]}},
+    )
+    books.contacts += [{"id": id, "name": INVOICE.seller.name} for id in ("c1", "c2")]
+    books.trouble["POST", "/bills"] = [api.reply(500)]
+    books.trouble["PUT", "/bills/7/file"] = [api.reply(403, {"error": "quota"})]
+    desk = await agentdesk(Settings(config=books.config))
+    ada = await desk.user("ada")
+    document = await ada.upload("invoice.xml", cii_xml(INVOICE))
+    run = await ada.submit(operation="book", documents=[document])
+    page = await visit(desk, "ada", path=f"/inbox?run={run['request_id']}")
+
+    await expect(page.get_by_role("region", name="Document")).to_contain_text(INVOICE.number)
+    await screenshot(page, "choice")
+    await page.get_by_role("button", name="c2").click()
+    await expect(row(page, "contactId")).to_contain_text("c2")
+    await approve_by_key(page)
+    await page.get_by_role("button", name="Settle").click()
+    await page.get_by_label("What later calls need").fill('{"id": 7}')
+    await screenshot(page, "settle")
+    await page.get_by_role("button", name="It was written").click()
+    await expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    await screenshot(page, "resume")
+    await page.get_by_role("button", name="Resume").click()
+    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    assert (books.writes.count(("POST", "/bills")), list(books.files)) == (1, [7])

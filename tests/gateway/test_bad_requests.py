@@ -43,7 +43,7 @@ async def test_a_bad_submission_is_refused_with_its_cause_and_stores_nothing(age
     assert not await desk.context.database.fetch(decisions.select())
 
 
-async def test_bad_addresses_get_an_error_and_never_a_failure(agentdesk, database_settings):
+async def test_bad_addresses_get_an_error_and_never_a_failure(database_settings, agentdesk):
     http = (await (await agentdesk(database_settings, ["gateway"])).user("ada")).http
     for path, status in [
         ("/api/runs?search=%00", 400),

@@ -99,7 +99,7 @@ async def test_an_instruction_that_the_model_obeys_still_waits_for_approval(
 
 
 async def test_the_rate_limit_holds_across_replicas_and_says_when_to_retry(
-    shop, scripted_model, agentdesk, database_settings
+    shop, scripted_model, database_settings, agentdesk
 ):
     url = database_settings.database_url
     settings = scripted_model.settings(user_runs_per_minute=2, database_url=url)

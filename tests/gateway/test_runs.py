@@ -80,7 +80,7 @@ async def test_a_refund_needs_the_role_to_ask_and_to_approve(desk, shop):
     assert (await bob.decide(run, "approve")).json()["status"] == "succeeded"
 
 
-async def test_two_people_approving_at_once_cause_one_write(shop, agentdesk, database_settings):
+async def test_two_people_approving_at_once_cause_one_write(shop, database_settings, agentdesk):
     desk = await agentdesk(Settings(database_url=database_settings.database_url))
     people = [await desk.user(name, "approver") for name in ("ada", "bob")]
     run = await people[0].submit(**TICKET)

@@ -70,7 +70,7 @@ async def test_a_name_and_password_work_as_people_type_them(desk):
     assert reply.json()["name"] == "ada"
 
 
-async def test_guesses_are_throttled_across_replicas_even_in_parallel(agentdesk, database_settings):
+async def test_guesses_are_throttled_across_replicas_even_in_parallel(database_settings, agentdesk):
     replicas = [await agentdesk(database_settings, ["gateway"]) for _ in range(2)]
     for name in ("ada", "bob"):
         await replicas[0].accounts.add(name, PASSWORD)

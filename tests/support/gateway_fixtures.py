@@ -86,7 +86,10 @@ class AgentDesk:
 
 @pytest.fixture
 async def agentdesk(monkeypatch):
-    """`await agentdesk(settings, services)` starts one more process's worth of services."""
+    """`await agentdesk(settings, services)` starts one more process's worth of services.
+
+    Name it after the fixtures of the servers that it uses, so that it stops before they do.
+    """
     from argon2 import PasswordHasher
 
     from alfred.compose import SERVICES, running

@@ -18,12 +18,12 @@ export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
   const planned = run.calls.filter((call) => call.status === "planned");
   return (
     <>
-      <Concerns run={run} decide={decide} onEdit={correction.begin} />
       {planned.map((call, index) => (
         <CallCard key={index} run={run} call={call}>
           <Rows rows={callRows(run, call)} onEdit={correction.begin} />
         </CallCard>
       ))}
+      <Concerns run={run} decide={decide} onEdit={correction.begin} />
       {correction.draft ? (
         <Editor correction={correction} busy={decide.isPending} />
       ) : (

@@ -59,7 +59,7 @@ function Footer({ run }: { run: Run }) {
 export function Reply({ id, latest }: { id: string; latest: boolean }) {
   const run = useRun(id, { fetch: false }).data;
   const decide = useDecide(id);
-  const running = run ? run.status === "running" : latest;
+  const running = !run || run.status === "running";
   const { texts, refusal, offline } = useLive(id, running || (latest && !!run && isWaiting(run)));
   const unfinished = Object.entries(texts).filter(([turn]) => +turn >= (run?.turns.length ?? 0));
   const answered = run?.status === "succeeded" && run.turns.at(-1)?.trim() === run.feedback.trim();
@@ -73,7 +73,6 @@ export function Reply({ id, latest }: { id: string; latest: boolean }) {
         {run && isWaiting(run) && <Confirmation run={run} decide={decide} />}
         {run && !isWaiting(run) && !answered && <Outcome run={run} />}
         {run && <Recovery run={run} decide={decide} />}
-        {!run && !running && <p className="muted">There is no run for this message.</p>}
         {offline && <Notice tone="warn">The connection was lost. Reconnecting…</Notice>}
         <Failure error={refusal ?? decide.error} />
         {run && !running && <Footer run={run} />}

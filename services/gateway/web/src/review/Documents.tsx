@@ -9,6 +9,7 @@ import { IconButton } from "../ui/Button";
 import { shown } from "../ui/format";
 import { Pending } from "../ui/states";
 import { Page, type Pointing } from "./Page";
+import { Text } from "./Text";
 
 export function Documents({ run, ...pointing }: Pointing & { run: Run }) {
   const [{ document, page }, setPlace] = useState({ document: 0, page: 1 });
@@ -100,7 +101,7 @@ export function Documents({ run, ...pointing }: Pointing & { run: Run }) {
             {...pointing}
           />
         )}
-        {query.data?.text != null && <pre className="text">{shown(query.data.text)}</pre>}
+        {query.data?.text != null && <Text text={query.data.text} />}
         {query.data?.truncated && <p className="hint">Download the file to see the rest.</p>}
       </div>
     </section>

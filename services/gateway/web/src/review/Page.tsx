@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 
 import { get } from "../api/http";
 import type { Box, Word } from "../api/types";
@@ -62,9 +62,15 @@ function Words({ path, document, page, size, picking }: Props & { picking: Corre
 export function Page(props: Props) {
   const { size, picking, onLight, onEdit } = props;
   const [broken, setBroken] = useState(false);
+  const paper = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    paper.current
+      ?.querySelector('[data-lit="true"]:not(:hover)')
+      ?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [props.lit]);
   if (broken) return <Notice tone="bad">This page cannot be shown. Download the file.</Notice>;
   return (
-    <div className="paper" style={{ aspectRatio: size[0] / size[1] }}>
+    <div ref={paper} className="paper" style={{ aspectRatio: size[0] / size[1] }}>
       <img src={props.path} alt={`Page ${props.page}`} onError={() => setBroken(true)} />
       {props.marks.map(({ name, field, source, target }) => (
         <button

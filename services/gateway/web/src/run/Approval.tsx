@@ -59,9 +59,16 @@ export function Approval({ run, decide, chat }: { run: Run; decide: Decide; chat
       >
         Reject
       </Button>
-      <Button tone="primary" shortcut={chat ? undefined : "a"} disabled={!ready} onClick={approve}>
-        <Check /> {chat ? "Confirm" : "Approve"}
-      </Button>
+      {!run.resumable && (
+        <Button
+          tone="primary"
+          shortcut={chat ? undefined : "a"}
+          disabled={!ready}
+          onClick={approve}
+        >
+          <Check /> {chat ? "Confirm" : "Approve"}
+        </Button>
+      )}
       {asking && <Reason onReject={reject} onClose={() => setAsking(false)} />}
     </div>
   );

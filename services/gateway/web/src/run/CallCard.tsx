@@ -32,7 +32,7 @@ export function CallCard({ run, call, children }: { run: Run; call: Call; childr
   const { reply, error } = call;
   return (
     <section className={`call ${status}`} aria-label={call.operation_id}>
-      <details>
+      <details onToggle={(event) => event.currentTarget.scrollIntoView({ block: "nearest" })}>
         <summary>
           <ChevronRight className="chevron" />
           <code>{call.operation_id}</code>

@@ -1,7 +1,7 @@
 import { type Decide, isWaiting } from "../api/runs";
 import type { Question, Run } from "../api/types";
 import { Button } from "../ui/Button";
-import { sentence } from "../ui/format";
+import { sentence, shown } from "../ui/format";
 import { Notice } from "../ui/states";
 import { questionTarget, type Target } from "./values";
 
@@ -24,6 +24,9 @@ function Asked({ question, run, decide, onEdit }: Props & { question: Question }
             onClick={() => decide.mutate({ type: "answer", values: { [pointer]: value } })}
           >
             {label}
+            {shown(value) !== label && !shown(value).startsWith("@") && (
+              <code className="muted">{shown(value)}</code>
+            )}
           </Button>
         ))}
         <Button onClick={() => onEdit(questionTarget(run, question))}>

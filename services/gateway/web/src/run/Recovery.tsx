@@ -27,7 +27,8 @@ function Settle({ run, decide, onClose }: Props & { onClose: () => void }) {
   return (
     <Dialog title="Did the write take place?" onClose={onClose}>
       <div className="form">
-        <p className="muted" tabIndex={-1}>
+        {/* Takes the first focus, so that a stray Enter settles nothing. */}
+        <p className="muted" tabIndex={0}>
           Alfred sent it and got no clear answer. Look in {run.target ?? run.api} first: if you say
           that it was not written when it was, it can be booked twice.
         </p>

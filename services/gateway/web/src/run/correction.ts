@@ -1,7 +1,8 @@
 import { useState } from "react";
 
 import type { Decide } from "../api/runs";
-import type { Box, Source, Word } from "../api/types";
+import type { Box, Json, Source, Word } from "../api/types";
+import { shown } from "../ui/format";
 import type { Target } from "./values";
 
 /** Neighbouring words on one page. */
@@ -17,6 +18,7 @@ interface Draft {
   picked?: Picked;
 }
 
+const PLAIN_NUMBER = /^-?\d{1,13}(\.\d{1,2})?$/;
 const NEIGHBOUR_GAP_IN_LINES = 1.2;
 
 const textOf = (words: Word[]) => words.map((word) => word.text).join(" ");
@@ -47,6 +49,14 @@ function sourceOf({ picked, text }: Draft): Source | undefined {
   return { document, page, text: textOf(words), bbox: around(words) };
 }
 
+/** A number or a boolean keeps its type. Any spelling open to doubt is left to the server. */
+function valueOf({ target, text }: Draft): Json {
+  const typed = text.trim();
+  if (typeof target.value === "number" && PLAIN_NUMBER.test(typed)) return Number(typed);
+  if (typeof target.value === "boolean" && /^(true|false)$/.test(typed)) return typed === "true";
+  return typed || null;
+}
+
 export function useCorrection(decide: Decide) {
   const [draft, setDraft] = useState<Draft | null>(null);
   const cancel = () => setDraft(null);
@@ -55,7 +65,7 @@ export function useCorrection(decide: Decide) {
     cancel,
     begin(target: Target) {
       decide.reset();
-      setDraft({ target, text: target.text });
+      setDraft({ target, text: target.value === null ? "" : shown(target.value) });
     },
     type(text: string) {
       if (draft) setDraft({ ...draft, text });
@@ -70,7 +80,7 @@ export function useCorrection(decide: Decide) {
       if (!draft) return;
       const source = sourceOf(draft);
       const pointer = (source && draft.target.field) ?? draft.target.pointer;
-      const values = { [pointer]: draft.text.trim() || null };
+      const values = { [pointer]: valueOf(draft) };
       const sources = source ? { [pointer]: source } : {};
       decide.mutate({ type: "answer", values, sources }, { onSuccess: cancel });
     },

@@ -1,12 +1,12 @@
 /** A run's values as rows that a person can check, and the pointers that correct them. */
 
 import type { Call, Field, Json, MappingDecision, Question, Run, Source } from "../api/types";
-import { sentence, shown } from "../ui/format";
+import { sentence } from "../ui/format";
 
 /** What a correction is sent to. */
 export interface Target {
   label: string;
-  text: string;
+  value: Json;
   /** Takes a typed value. */
   pointer: string;
   /** Takes a value picked on the page. Correcting a field also teaches the extractor. */
@@ -34,13 +34,13 @@ const tokens = (pointer: string) =>
     .split("/")
     .slice(1)
     .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
-const typed = (value: Json) => (value === null ? "" : shown(value));
 
 /** Rows are counted from 1 for people. */
 const labelOf = (pointer: string) =>
   tokens(pointer)
     .map((token) => (/^\d+$/.test(token) ? `#${Number(token) + 1}` : token.replace(/^@/, "")))
-    .join(" › ") || "body";
+    .join(" › ")
+    .replaceAll(" › #", " #") || "body";
 
 function leaves(value: Json, pointer: string): [string, Json][] {
   const members = value !== null && typeof value === "object" ? Object.entries(value) : [];
@@ -53,7 +53,7 @@ function fieldTarget(run: Run, field: string): Target {
   let value = run.fields[name]?.value ?? null;
   for (const token of cell) value = (value as Record<string, Json> | null)?.[token] ?? null;
   const pointer = FIELDS + field;
-  return { label: sentence(labelOf(field)), text: typed(value), pointer, field: pointer };
+  return { label: sentence(labelOf(field)), value, pointer, field: pointer };
 }
 
 function nearest(decisions: Map<string, MappingDecision>, pointer: string) {
@@ -82,8 +82,9 @@ export function callRows(run: Run, call: Call): Row[] {
       const decision = nearest(decisions, prefix + place);
       const read = decision?.source === "document" || decision?.source === "person";
       const field = read && decision.field ? fieldTarget(run, decision.field) : undefined;
+      const editable = decision !== undefined && decision.source !== "reply";
       const label = labelOf(place);
-      const own = { label, text: typed(value), pointer: prefix + place, field: field?.field };
+      const own = { label, value, pointer: prefix + place, field: field?.field };
       return {
         key: prefix + place,
         label,
@@ -93,7 +94,7 @@ export function callRows(run: Run, call: Call): Row[] {
         confidence: decision?.source === "document" ? decision.confidence : undefined,
         doubtful: decision?.uncertain ?? false,
         fieldName: decision?.field ? tokens(decision.field)[0] : undefined,
-        target: decision && (field && decision.verbatim ? field : own),
+        target: editable ? (field && decision.verbatim ? field : own) : undefined,
       };
     },
   );
@@ -122,7 +123,7 @@ export function questionTarget(run: Run, question: Question): Target {
   const cause = pointer.startsWith(`${FIELDS}/`) ? pointer.slice(FIELDS.length) : question.field;
   const field = cause && !isChoice ? fieldTarget(run, cause) : undefined;
   if (field && (reason === "missing" || reason === "uncertain")) return field;
-  return { label: labelOf(pointer), text: typed(value), pointer, field: field?.field };
+  return { label: labelOf(pointer), value, pointer, field: field?.field };
 }
 
 export interface Mark {

@@ -63,7 +63,7 @@ def test_plain_json_and_an_approval_give_one_row_and_a_forgery_gives_none(
         results = kcat.wait_for(Topic.RESULTS, 2)
         assert [result["status"] for result in results] == ["needs_approval", "succeeded"]
         (row,) = shop.rows("supplier_invoices")
-        assert (row["invoice_number"], row["amount"]) == (INVOICE.number, float(INVOICE.total))
+        assert (row["invoiceNumber"], row["amount"]) == (INVOICE.number, float(INVOICE.total))
 
         ours = [record for topic in Topic for record in kcat.records(topic) if "headers" in record]
         headers = [dict(zip(r["headers"][::2], r["headers"][1::2], strict=True)) for r in ours]

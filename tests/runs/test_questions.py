@@ -7,12 +7,13 @@ from examples.invoices import cii_xml, make_invoice
 
 DATA = {"supplier": "Hafenlicht GmbH", "invoiceNumber": "7", "invoiceDate": "2026-01-05"}
 AMBIGUOUS = b"""Hafenlicht GmbH
-Kaistrasse 4, 20457 Hamburg
 
 Invoice number: 4711
 Invoice date: 04/05/2026
 
-Total: 119.00 EUR
+Subtotal: 100.00
+Tax: 19.00
+Total: 119.00
 """
 
 

@@ -38,7 +38,8 @@ def planned_calls(move: Move) -> list[Planned]:
 
 def _planned(move: Move, call: RouteCall) -> Planned:
     mapped = move.step.mapped or {}
-    parts = tuple((part, places.prefix(move.route, call, part)) for part in call.schemas)
+    keys = ((part, places.prefix(move.route, call, part)) for part in call.schemas)
+    parts = tuple((part, key) for part, key in keys if key in mapped)
     values = {part: mapped[key].body for part, key in parts}
     args = Args(**{part: value for part, value in values.items() if value is not None})
     api_call = ApiCall(

@@ -79,6 +79,7 @@ def _given(route: Route, args: Args) -> dict[str, Target]:
             schema_hash=schema, given=Pin(value=getattr(args, part), origin="request")
         )
         for part, schema in call.schemas.items()
+        if not (part == "body" and args.body is None and call.body_optional)
     }
 
 

@@ -6,7 +6,7 @@ from alfred_shared.errors import Refused
 from examples.invoices import cii_xml, make_invoice
 
 DATA = {"supplier": "Hafenlicht GmbH", "invoiceNumber": "7", "invoiceDate": "2026-01-05"}
-AMBIGUOUS = b"""Hafenlicht GmbH
+AMBIGUOUS = b"""Supplier: Harbour Light Trading
 
 Invoice number: 4711
 Invoice date: 04/05/2026
@@ -31,7 +31,7 @@ async def test_an_uncertain_value_is_never_sent_unseen(office, books):
         asking = await o.start(AMBIGUOUS, yes=True)
         assert (asking.status, books.writes) == ("needs_input", [])
         assert "/invoiceDate" in [question.pointer for question in asking.questions]
-        answers = {"/invoiceDate": "4 May 2026", "/supplier": "Hafenlicht GmbH"}
+        answers = {"/invoiceDate": "4 May 2026"}
         await o.approve(await o.answer(asking, answers))
     assert books.bills[0]["invoiceDate"] == "2026-05-04"
 

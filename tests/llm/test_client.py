@@ -207,3 +207,8 @@ async def test_calls_and_failures_are_counted(server, connect):
 
     assert sample("calls", outcome="ok") == sample("calls", outcome="model_refused") == 1
     assert sample("tokens", direction="input") == turn.call.input_tokens
+
+
+async def test_a_base_url_without_a_scheme_is_a_mistake_and_no_outage(server, connect):
+    with pytest.raises(Refused, match="ALFRED_LLM_BASE_URL"):
+        await connect(llm_base_url=server.url.removeprefix("http://")).chat(HELLO, purpose="chat")

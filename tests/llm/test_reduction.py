@@ -49,7 +49,7 @@ def test_a_cycle_is_cut_but_a_shared_reference_is_not():
 
 
 def test_a_property_may_be_named_like_a_keyword():
-    schema = record(**dict.fromkeys(("type", "const", "items", "required"), {"type": "string"}))
+    schema = record(**{name: {"type": "string"} for name in ("type", "const", "items", "required")})
     assert reduced(schema, "gemini")["properties"] == schema["properties"]
 
 

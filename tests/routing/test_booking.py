@@ -120,7 +120,12 @@ def test_a_supplier_invoice_is_not_booked_into_a_doubtful_place(api):
 
 @pytest.mark.parametrize(
     "intent",
-    ["Don't book this invoice", "Rechnung nicht buchen", "Did we book this invoice?", "Pay this"],
+    [
+        "Don't book this invoice",
+        "Rechnung nicht buchen",
+        "Did we book this invoice?",
+        "Pay this bill",
+    ],
 )
 def test_only_an_order_to_book_books(intent):
     assert selected(api_with("/bills"), intent) != "POST /bills"
@@ -137,7 +142,8 @@ def test_a_forbidden_place_is_neither_selected_nor_listed():
 def test_a_recipe_is_preferred_to_its_bare_operation():
     recipe = Operation("book_bill", "POST", "/bills", "Book a bill and attach it", recipe=True)
     index = Index([*operations("POST /bills Create a bill"), recipe])
-    assert index.route("book this invoice", has_documents=True).selected == recipe
+    for intent in ("book this invoice", "Book this invoice and attach the PDF"):
+        assert index.route(intent, has_documents=True).selected == recipe
 
 
 def test_an_invoice_that_is_to_be_issued_does_not_go_to_the_suppliers_side():

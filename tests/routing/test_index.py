@@ -85,6 +85,8 @@ def test_a_german_spec_is_routed_from_either_language(intent, expected):
         "Lösche die Adresse des Kunden 17",
         "Delete the customer's address",
         "Delete order 2291",
+        "Pay this invoice",
+        "Approve the credit note",
         "Delete all customers",
         "Remove the label from ticket 9",
         "Create a customer and cancel order 2291",

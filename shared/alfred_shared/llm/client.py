@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 OnText = Callable[[str], Awaitable[None] | None]
 """Gets each new piece of the model's text."""
 
+_BASE_URL = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
@@ -144,6 +145,9 @@ class ModelClient:
             raise UsageError("model_key", f"Set ALFRED_LLM_API_KEY or {dialect.key_variable}.")
         if not (key.isascii() and key.isprintable()):
             raise UsageError("model_key", "The model's API key holds characters that no key has.")
+        if settings.llm_base_url and not _BASE_URL.fullmatch(settings.llm_base_url.strip()):
+            message = "ALFRED_LLM_BASE_URL must be a URL such as http://localhost:11434/v1."
+            raise UsageError("bad_setting", message)
         # Importing takes most of a second, for which the other handlers need not stand still.
         for module in ("alfred_shared.llm.transport", "genai_prices.data"):
             await asyncio.to_thread(import_module, module)
@@ -151,7 +155,7 @@ class ModelClient:
 
         self._transport = self._transport or Transport(
             key=key,
-            base_url=settings.llm_base_url or dialect.base_url,
+            base_url=(settings.llm_base_url or "").strip() or dialect.base_url,
             timeout=settings.llm_timeout,
         )
         return self._transport

@@ -16,6 +16,7 @@ _MAX_ENUM = 100
 _MAX_HOPS = 30
 _MIN_NODE_CHARACTERS = 8
 _MAX_STRICT_ENUM_VALUES = 1000
+_SHAPE: tuple[str, ...] = ("type", "properties", "required", "items")
 _ANY_SCALAR = {"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]}
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
 _TYPE_NAMES = (*_TYPES.values(), "object", "array", "null")
@@ -151,7 +152,7 @@ class _Reducer:
     def _choices(
         self, node: Schema, choices: list[Json], depth: int, above: tuple[int, ...]
     ) -> Schema:
-        shared = {k: node[k] for k in ("type", "properties", "required", "items") if k in node}
+        shared = {key: node[key] for key in _SHAPE if key in node}
         variants: list[Schema] = []
         for choice in choices:
             if shared and id(self._target(choice)) not in above:

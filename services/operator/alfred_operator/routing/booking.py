@@ -24,7 +24,9 @@ _PLACES = {
     "document": 0.4,
 }
 """Where a supplier's invoice may go, the best first."""
-CERTAIN = 0.7
+_CERTAIN = 0.7
+_BARELY = 0.73
+_CREATES = 0.7
 _BY_FIELDS = 0.85
 _NEUTRAL_INVOICE = _PLACES["invoice"]
 _UNLIKELY = 0.3
@@ -45,16 +47,17 @@ _OTHER_RECORDS = _GIFTS | frozenset(
     {"payment", "credit_note", "attachment", "line_item", "reminder", "dunning", "comment"}
     | {"note", "template", "quote", "order", "refund"}
 )
-_TENANTS = frozenset({"company", "organization", "account", "workspace", "team", "customer"})
+_OWNERS = frozenset({"company", "organization", "account", "workspace", "customer", "supplier"})
+_MASTER_DATA = frozenset({"supplier", "contact", "product", "item", "contract", "purchase_order"})
 
 
 class Booking(Enum):
     NO = auto()
     YES = auto()
     PERHAPS = auto()
-    """"Record this receipt": yes, unless the API has a place by that very name."""
+    """As "record this receipt": yes, unless the API has a place by that very name."""
     EITHER_SIDE = auto()
-    """"Create an invoice": perhaps, and only if the API keeps one kind of invoice."""
+    """As "create an invoice": perhaps, and only if the API keeps one kind of invoice."""
 
 
 def asks_to_book(step: Step, *, has_documents: bool) -> Booking:
@@ -93,43 +96,60 @@ def takes_over(
     return asked is Booking.YES or (asked is Booking.PERHAPS and selected is None)
 
 
-def is_clear(places: Sequence[tuple[View, float]]) -> bool:
-    if not places or places[0][1] < CERTAIN:
+def is_clear(places: Sequence[tuple[View, float]], later: Sequence[Step]) -> bool:
+    """`later` are the intent's other steps. Only a recipe can attach the document as well."""
+    if not places or places[0][1] < _CERTAIN:
+        return False
+    attaches = all(step.verb and step.verb.concepts & {"attach", "upload"} for step in later)
+    if later and not (attaches and places[0][0].operation.recipe):
         return False
     return len(places) == 1 or places[0][1] - places[1][1] > _RUNNER_UP / 2
 
 
 def _score(view: View) -> float:
     special = [verb for verb in view.verbs if not verb.generic]
-    creates = view.kinds.get("create", 0.0)
-    if creates < 0.7 and not special:
-        return 0.0
-    if view.item or not all(verb.concepts & _BOOKING_VERBS for verb in special):
-        return 0.0
-    if not all(_concepts(parent) & (_TENANTS | {"supplier"}) for parent in view.parents):
+    if not _records_something(view, special):
         return 0.0
     title = _nouns(view.title, special)
     title = title[1:] if len(title) > 1 and title[0].concepts & _BOOKING_VERBS else title
     head = _nouns(view.head, special) or _nouns(view.qualifiers[-1:], special)
-    others = _concepts(term for term in (*view.qualifiers, *head) if not _place((term,)))
-    if (others & _OTHER_RECORDS and not view.operation.recipe) or _concepts(title[:2]) & _GIFTS:
+    if _is_other_record(view, head, title):
         return 0.0
-    if _concepts(head[:-1]) & _INVOICES and not _place(head):
-        return 0.0
-    titled = max(_place(title[:1]), _place(title[:2]))
+    by_path = max(_place(head), _place((*view.qualifiers[-1:], *head)))
     # "Spent money transactions" begins like a place, and is none.
-    titled = titled if len(title) <= 2 or _concepts(title[:2]) & _INVOICES else 0.0
-    named = max(_place(head), _place((*view.qualifiers[-1:], *head)))
-    if not (score := _by_side(view, max(named, titled, _by_fields(view)))):
-        return 0.0
-    lesser = (
-        creates < 1 and not special,
+    is_name = len(title) <= 2 or _concepts(title[:2]) & _INVOICES
+    by_title = max(_place(title[:1]), _place(title[:2])) if is_name else 0.0
+    score = _by_side(view, max(by_path, by_title, _by_fields(view)))
+    drawbacks = (
+        view.kinds.get("create", 0.0) < 1 and not special,
         not view.operation.recipe,
         view.operation.deprecated,
-        not named,
-        any("upload" in verb.concepts or "import" in verb.concepts for verb in special),
+        not by_path,
+        bool(_concepts(special) & {"upload", "import"}),
     )
-    return score - _RUNNER_UP * sum(lesser)
+    return max(0.0, score - _RUNNER_UP * sum(drawbacks))
+
+
+def _records_something(view: View, special: Sequence[Term]) -> bool:
+    """It makes a new record, and takes no id but the company's or the supplier's."""
+    creates = view.kinds.get("create", 0.0)
+    upserts = view.operation.method == "PUT" and creates > _CREATES
+    return (
+        (creates >= _CREATES or bool(special))
+        and (upserts or not view.item)
+        and view.operation.writes
+        and all(verb.concepts & _BOOKING_VERBS for verb in special)
+        and all(_concepts(parent) & _OWNERS for parent in view.parents)
+    )
+
+
+def _is_other_record(view: View, head: Terms, title: Terms) -> bool:
+    """A payment, an invoice's item or a gift voucher."""
+    names = head if _place(title[:1]) else (*view.qualifiers, *head)
+    others = _concepts(term for term in names if not _place((term,)))
+    part_of_invoice = _concepts(head[:-1]) & _INVOICES and not _place(head)
+    is_other = others & _OTHER_RECORDS and not view.operation.recipe
+    return bool(is_other or part_of_invoice or _concepts(title[:2]) & _GIFTS)
 
 
 def _by_side(view: View, score: float) -> float:
@@ -141,7 +161,7 @@ def _by_side(view: View, score: float) -> float:
         if said & _BUYING:
             return _PLACES["supplier_invoice"] - 4 * _RUNNER_UP
         if said & _SELLING:
-            return _UNLIKELY if said is named else CERTAIN + 6 * _RUNNER_UP
+            return _UNLIKELY if said is named else _BARELY
     return score
 
 
@@ -160,8 +180,9 @@ def _place(terms: Terms) -> float:
 def _by_fields(view: View) -> float:
     """An unheard-of name, but a body that only an invoice fills."""
     fields = _concepts(view.fields)
-    fits = "supplier" in fields and fields & _INVOICES and fields & {"amount", "line_item"}
-    return _BY_FIELDS if fits else 0.0
+    if "supplier" not in fields or "amount" not in fields or _concepts(view.head) & _MASTER_DATA:
+        return 0.0
+    return _BY_FIELDS if fields & _INVOICES else _BARELY
 
 
 def _nouns(terms: Terms, verbs: Sequence[Term]) -> Terms:

@@ -27,12 +27,15 @@ class Evidence(NamedTuple):
     unsaid_qualifiers: float
     unsaid_parents: float
     action: float
+    """It reads, creates, updates or deletes as the verb asks."""
     wrong_action: float
     verb: float
+    """It is named by the intent's own verb, such as refund."""
     id_fits: float
     id_unused: float
     id_lacking: float
     many_fits: float
+    """Several records are meant, and it lists."""
     many_misfits: float
     numbered_fits: float
     numbered_misfits: float
@@ -40,46 +43,50 @@ class Evidence(NamedTuple):
     recreates: float
     """It creates the kind of record that the intent gives an id for."""
     called_fits: float
+    """It takes, or searches for, the kind of record that the intent names."""
     name_unused: float
     creates_new: float
+    """The object is "a" something, and it creates."""
     changes_new: float
     depth: float
+    """How many ids it takes."""
     recipe: float
     deprecated: float
 
 
 WEIGHTS = Evidence(
-    words=6.4,
-    mass=2.5,
-    focus=0.8,
-    head=0.2,
-    exact=0.9,
-    unsaid_head=-1.0,
-    recreates=-2.0,
+    words=6.3,
+    mass=2.1,
+    focus=1.1,
+    head=0.3,
     title=1.1,
     named=0.0,
-    unsaid_title=-1.2,
-    unsaid_qualifiers=-0.3,
+    exact=0.9,
+    unsaid_title=-1.0,
+    unsaid_head=-1.0,
+    unsaid_qualifiers=-0.8,
     unsaid_parents=-1.1,
-    action=4.2,
-    wrong_action=-1.7,
-    verb=1.9,
-    id_fits=0.2,
-    id_unused=-0.6,
-    id_lacking=-0.7,
-    many_fits=1.3,
-    many_misfits=-1.7,
-    numbered_fits=1.8,
+    action=4.3,
+    wrong_action=-1.2,
+    verb=1.8,
+    id_fits=0.5,
+    id_unused=-0.3,
+    id_lacking=-0.8,
+    many_fits=1.1,
+    many_misfits=-1.8,
+    numbered_fits=2.0,
     numbered_misfits=-1.5,
+    recreates=-1.9,
     called_fits=1.8,
     name_unused=-1.3,
-    creates_new=1.2,
-    changes_new=-1.4,
-    depth=-0.7,
+    creates_new=0.8,
+    changes_new=-1.1,
+    depth=-0.9,
     recipe=2.0,
     deprecated=-1.2,
 )
-NOTHING = 6.4
+"""In log odds. They and `NOTHING` come from a softmax regression over labelled intents."""
+NOTHING = 6.2
 """What "no operation fits" scores."""
 
 _FITS = 0.5
@@ -128,7 +135,7 @@ class Examiner:
             unsaid_head=sum(1 - self._how_said(term) for term in view.head[:3]),
             named=max(head, title),
             unsaid_title=min(3.0, self._unsaid(view.title)),
-            unsaid_qualifiers=min(2.0, self._unsaid(view.qualifiers)),
+            unsaid_qualifiers=sum(1 - self._how_said(term) for term in view.qualifiers[-2:]),
             unsaid_parents=sum(1 - self.share(parent) for parent in view.parents if parent),
             action=action,
             wrong_action=action < _FITS,
@@ -145,7 +152,7 @@ class Examiner:
             name_unused=step.has_name and not (view.needs or view.searches or creates),
             creates_new=step.indefinite * creates,
             changes_new=step.indefinite and view.operation.writes and creates < _FITS,
-            depth=len(view.needs) + len(view.qualifiers),
+            depth=len(view.needs),
             recipe=view.operation.recipe * max(head, title),
             deprecated=view.operation.deprecated,
         )

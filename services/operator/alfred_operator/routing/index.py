@@ -3,16 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from alfred_operator.routing import booking
 from alfred_operator.routing.intents import Step, read_intent
 from alfred_operator.routing.operations import Allowed, Match, Operation, Routing
 from alfred_operator.routing.ranking import Fit, Ranker, Usable
 from alfred_operator.routing.selection import choose
-from alfred_operator.routing.steps import Sources, remainder
+from alfred_operator.routing.steps import Sources, remainder, takes_named
 from alfred_operator.routing.views import View, view_of
 
-_LATER_STEP, _REMAINDER = 0.8, 0.4
+_LATER_STEP, _REMAINDER, _FROM_NAMED = 0.8, 0.4, 0.3
 _FOLLOWED = 8
 """How many of a step's best operations have the sources of their ids listed."""
 
@@ -44,14 +45,17 @@ class Index:
         if (named := self._views.get(intent.strip())) and usable(named):
             return Routing(named.operation, (Match(named.operation, 1.0),))
         steps = [self._ranker.with_id_hints(step) for step in read_intent(intent)]
-        rankings = [self._ranker.rank(step, usable) for step in steps]
-        candidates = self._candidates(steps, rankings, usable)
-        selected = choose(steps, rankings)
         asked = booking.asks_to_book(steps[0], has_documents=has_documents)
         places = [(view, score) for view, score in self._places_to_book if usable(view)]
+        clear = booking.is_clear(places, steps[1:])
+        selected, candidates = None, list[Match]()
+        # The bulk of the traffic needs no search.
+        if not (asked is booking.Booking.YES and clear and has_documents):
+            rankings = [self._ranker.rank(step, usable) for step in steps]
+            selected = choose(steps, rankings)
+            candidates = self._candidates(steps, rankings, usable)
         if booking.takes_over(asked, places, selected):
             candidates = _places_first(places, candidates)
-            clear = len(steps) == 1 and booking.is_clear(places)
             selected = candidates[0].operation if clear else None
         return Routing(selected, tuple(candidates[:top]))
 
@@ -62,10 +66,12 @@ class Index:
         needed: dict[str, float] = defaultdict(float)
         for place, (step, fits) in enumerate(zip(steps, rankings, strict=True)):
             weight = _LATER_STEP**place
-            self._add(needed, step, fits, weight / (sum(fit.chance for fit in fits) or 1), usable)
+            self._add(needed, step, fits, weight / _total(fits), usable)
             if fits and not step.has_id:
                 rest = self._ranker.rank(remainder(step, fits[0]), usable)
                 self._add(needed, step, rest, weight * _REMAINDER, usable)
+            if fits and step.called and not takes_named(step, fits[0].view):
+                self._add_from_named(needed, step, weight * _FROM_NAMED, usable)
         best = next((fits[0] for fits in rankings if fits), None)
         if best is None:
             return []
@@ -79,6 +85,13 @@ class Index:
             for name in order
         ]
 
+    def _add_from_named(
+        self, needed: dict[str, float], step: Step, weight: float, usable: Usable
+    ) -> None:
+        reading = replace(step, actions={"read": 1.0}, verb=None)
+        fits = self._ranker.rank(reading, lambda view: usable(view) and takes_named(step, view))
+        self._add(needed, step, fits, weight / _total(fits), usable)
+
     def _add(
         self, needed: dict[str, float], step: Step, fits: list[Fit], weight: float, usable: Usable
     ) -> None:
@@ -87,6 +100,10 @@ class Index:
             for source, chance in self._sources.of(fit.view, step) if place < _FOLLOWED else ():
                 if usable(source):
                     needed[source.operation.id] += weight * fit.chance * chance
+
+
+def _total(fits: list[Fit]) -> float:
+    return sum(fit.chance for fit in fits) or 1.0
 
 
 def _places_first(places: Sequence[tuple[View, float]], others: list[Match]) -> list[Match]:

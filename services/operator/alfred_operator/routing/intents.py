@@ -19,6 +19,8 @@ _MAX_STEPS = 4
 # How much a word counts, where the verb and its object count 1.
 _BESIDE, _BACKGROUND, _OTHER_STEP = 0.8, 0.55, 0.3
 _NAME, _POSSESSIVE, _STRAY_VERB, _WHO = 0.3, 0.35, 0.3, 0.7
+_CIRCUMSTANCES = frozenset({"today", "current", "recent", "latest", "count", "detail", "top"})
+"""An API can answer these without having a word for them."""
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]")
 
 
@@ -100,8 +102,8 @@ def _actions(clause: Clause, tokens: list[Token], grammar: Grammar) -> Mapping[s
     if clause.verb:
         return clause.verb.actions
     opening = clause.tokens[:2]
-    is_order = len(opening) == 2 and opening[1].text in grammar.determiners
-    return _UNKNOWN_VERB if is_order and opening[0].text not in grammar.questions else _UNSTATED
+    is_order = len(opening) == 2 and opening[0].terms and opening[1].text in grammar.determiners
+    return _UNKNOWN_VERB if is_order else _UNSTATED
 
 
 def _weighed_words(
@@ -131,7 +133,8 @@ def _words(clause: Clause, focus: list[Token], grammar: Grammar) -> Iterator[Wor
             elif _is_stray(term):
                 yield Word(term, _STRAY_VERB, optional=True)
             else:
-                yield Word(term, 1.0 if token in focus else _BESIDE)
+                weight = 1.0 if token in focus else _BESIDE
+                yield Word(term, weight, optional=not term.concepts.isdisjoint(_CIRCUMSTANCES))
 
 
 def _focus(clause: Clause, language: Language) -> list[Token]:
@@ -143,6 +146,8 @@ def _focus(clause: Clause, language: Language) -> list[Token]:
         tokens = after + before if language == "en" else before + after
     # These do not end a run: "the customer's last 3 orders" are orders.
     tokens = [t for t in tokens if t.text != "s" and not (t.kind == "value" and t.text.isdigit())]
+    if language == "en":
+        tokens = _without_inner_names(tokens)
     runs: list[tuple[str, list[Token]]] = []
     preposition = ""
     for is_content, group in groupby(tokens, _is_content):
@@ -156,6 +161,16 @@ def _focus(clause: Clause, language: Language) -> list[Token]:
     roles = [run for link, run in runs if creates and link in ("as", "als")]
     objects = [run for link, run in runs if not link] if language == "de" else []
     return next(iter([*roles, *objects, *(run for _, run in runs)]), [])
+
+
+def _without_inner_names(tokens: list[Token]) -> list[Token]:
+    """So that "the office Wi-Fi password" is a password."""
+    groups = [list(group) for _, group in groupby(tokens, lambda token: token.kind == "name")]
+    kept: list[Token] = []
+    for group, following in pairwise([*groups, []]):
+        if not (group[0].kind == "name" and following and _is_content(following[0])):
+            kept += group
+    return kept
 
 
 def _labels(tokens: list[Token], kind: str, grammar: Grammar) -> Iterator[Term]:

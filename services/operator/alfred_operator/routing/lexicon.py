@@ -49,8 +49,10 @@ class Term:
     known: bool = False
 
     def likeness(self, other: "Term") -> float:
+        if self.wide.keys().isdisjoint(other.keys):
+            return 0.0
         shared = self.wide.keys() & other.keys.keys()
-        return max((self.wide[key] * other.keys[key] for key in shared), default=0.0)
+        return max(self.wide[key] * other.keys[key] for key in shared)
 
 
 @dataclass(frozen=True)

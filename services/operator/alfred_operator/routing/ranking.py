@@ -14,7 +14,7 @@ from alfred_operator.routing.views import Terms, View
 
 Usable = Callable[[View], bool]
 
-_EXAMINED = 150
+_EXAMINED = 80
 _NAMING = 0.7
 """A term with at least this weight is part of an operation's name."""
 _COMMONEST = 0.25

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from alfred_operator.routing.intents import Step
+from alfred_operator.routing.lexicon import Term
 from alfred_operator.routing.operations import Operation
 from alfred_operator.routing.ranking import Fit
-from alfred_operator.routing.views import View
 
-_SURE = 0.8
-_EXPLAINED = 0.4
-_ACTION_FITS = 0.7
-_NAMED = 0.55
+_SURE_OF_READ, _SURE_OF_WRITE = 0.75, 0.8
+# Degrees of the measures in `Evidence`.
+_SOME, _HALF, _MOST, _NEARLY_ALL = 0.4, 0.55, 0.7, 0.8
+_CREATING = frozenset({"book", "register", "generate", "place", "schedule", "start", "report"})
+"""Verbs that any creation carries out, unlike "pay" or "send"."""
 
 
 def choose(steps: Sequence[Step], rankings: Sequence[Sequence[Fit]]) -> Operation | None:
@@ -18,15 +19,15 @@ def choose(steps: Sequence[Step], rankings: Sequence[Sequence[Fit]]) -> Operatio
     if not all(rankings) or len({fits[0].view.operation.id for fits in rankings}) > 1:
         return None
     step, fits = steps[0], rankings[0]
-    best = fits[0]
+    best, operation = fits[0], fits[0].view.operation
     chance = sum(fit.chance for fit in fits if _interchangeable(best, fit))
-    if not best.view.operation.writes or "read" in best.view.kinds:
-        clear = chance >= _SURE and best.evidence.action >= _ACTION_FITS
-        # "Jane's latest order" is not answered by a read that has no place for Jane.
-        clear &= not best.evidence.name_unused or best.view.filters_by_name
-    else:
-        clear = chance >= _SURE and _write_is_asked_for(step, best)
-    return best.view.operation if clear else None
+    if chance < (_SURE_OF_WRITE if operation.writes else _SURE_OF_READ):
+        return None
+    if best.evidence.action < _MOST:
+        return None
+    if "read" in best.view.kinds:
+        return operation if _answers(step, best) else None
+    return operation if _is_plain_order(step, best) and _does_as_told(step, best) else None
 
 
 def _interchangeable(best: Fit, other: Fit) -> bool:
@@ -34,36 +35,48 @@ def _interchangeable(best: Fit, other: Fit) -> bool:
     return other is best or (
         other.view.operation.path == best.view.operation.path
         and other.view.operation.recipe == best.view.operation.recipe
-        and min(other.evidence.action, best.evidence.action) >= 0.8
+        and min(other.evidence.action, best.evidence.action) >= _NEARLY_ALL
     )
 
 
-def _deletes_more(step: Step, view: View) -> bool:
-    """One label is to go, and the operation removes them all."""
-    return "delete" in view.kinds and view.plural and not step.many
+def _answers(step: Step, fit: Fit) -> bool:
+    """A read that has no place for Jane does not answer "Jane's latest order"."""
+    view, evidence = fit.view, fit.evidence
+    if evidence.name_unused and not view.filters_by_name:
+        return False
+    if step.called and view.needs and not evidence.called_fits:
+        return False
+    return not view.operation.writes or min(evidence.words, evidence.named) >= _HALF
 
 
-def _has_object(step: Step, fit: Fit) -> bool:
-    """ "Cancel the refund of order 7" must not cancel the order."""
-    found = dict(zip((word.term for word in step.words), fit.found, strict=True))
-    return all(found.get(term, 0.0) >= _EXPLAINED for term in step.focus[-1:])
+def _is_plain_order(step: Step, fit: Fit) -> bool:
+    """The intent orders a change to this kind of record, and to as many."""
+    view, evidence = fit.view, fit.evidence
+    other_record = evidence.numbered_misfits > _NEARLY_ALL and view.needs
+    deletes_all = "delete" in view.kinds and view.plural and not step.many
+    doubts = (other_record, deletes_all, evidence.many_misfits, evidence.changes_new)
+    return step.ordered and evidence.named >= _HALF and evidence.words >= _SOME and not any(doubts)
 
 
-def _write_is_asked_for(step: Step, fit: Fit) -> bool:
-    evidence = fit.evidence
-    if not step.ordered or evidence.action < _ACTION_FITS or evidence.named < _NAMED:
-        return False
-    if evidence.words < _EXPLAINED:
-        return False
-    if evidence.many_misfits or evidence.changes_new or _deletes_more(step, fit.view):
-        return False
-    if "act" in fit.view.kinds and step.verb and not step.verb.generic:
-        return evidence.verb >= _NAMED and _has_object(step, fit)
-    if "create" in fit.view.kinds and evidence.verb < _NAMED and "delete" in step.actions:
-        return False
-    if "update" in fit.view.kinds and step.actions.get("update", 0) >= 0.9:
-        return not evidence.id_lacking or _has_object(step, fit)
-    if fit.view.kinds.get("create", 0) >= _ACTION_FITS and evidence.head >= _SURE:
-        return not evidence.recreates
+def _does_as_told(step: Step, fit: Fit) -> bool:
+    kinds, evidence = fit.view.kinds, fit.evidence
+    verb = step.verb if step.verb and not step.verb.generic else None
+    has_object = all(_has(term, step, fit) for term in step.focus[-1:])
+    if verb and "act" in kinds:
+        # "Cancel the refund of order 7" must not cancel the order.
+        return evidence.verb >= _HALF and has_object
+    if "update" in kinds and step.actions.get("update", 0) > _NEARLY_ALL:
+        return step.has_id or has_object
+    if kinds.get("create", 0) >= _MOST:
+        # "Pay this invoice" must not create one.
+        if verb and evidence.verb < _HALF and verb.concepts.isdisjoint(_CREATING):
+            return False
+        if evidence.head >= _NEARLY_ALL:
+            return not evidence.recreates
     # "Delete the customer's address" must not delete the customer.
-    return evidence.focus >= _NAMED or (evidence.verb >= _NAMED and "delete" not in fit.view.kinds)
+    return evidence.focus >= _HALF or (evidence.verb >= _HALF and "delete" not in kinds)
+
+
+def _has(term: Term, step: Step, fit: Fit) -> bool:
+    pairs = zip(step.words, fit.found, strict=True)
+    return any(word.term is term and found >= _SOME for word, found in pairs)

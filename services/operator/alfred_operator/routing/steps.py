@@ -27,6 +27,12 @@ def remainder(step: Step, fit: Fit) -> Step:
     return replace(step, words=words, focus=(), verb=None, actions={"read": 1.0}, many=False)
 
 
+def takes_named(step: Step, view: View) -> bool:
+    """Whether it starts from a record that the step names: the Jane of "Jane's latest order"."""
+    records = (term for record in view.needs[:1] for term in record)
+    return any(called.likeness(record) >= _FOUND for record in records for called in step.called)
+
+
 class Sources:
     def __init__(self, views: Sequence[View]) -> None:
         self._by_record: dict[str, list[tuple[View, float]]] = defaultdict(list)

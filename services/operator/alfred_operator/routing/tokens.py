@@ -15,10 +15,11 @@ _MAX_CHARACTERS = 600
 _CURRENCY = r"(?:[€$£]|(?i:eur|usd|gbp|chf|euros?|dollars?|pounds?|cents?)\b)"
 _PATTERNS = {
     "quoted": r"""["„“«»][^"„“”«»]{1,200}["“”«»]|(?<!\w)['‘‚`][^'‘’`]{1,200}['’‘`](?!\w)""",
-    "email_address": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
+    "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
     "url": r"https?://\S*[^\s.,;?!]",
     "file": r"[\w./-]*\w\.(?:pdf|png|jpe?g|csv|txt|md|json|ya?ml|xml|zip|docx?|xlsx?|html|js|py)\b",
     "domain": r"[a-z][\w-]+(?:\.[a-z][a-z0-9-]+)+\b",
+    "phone": r"\+\d[\d /-]{5,20}\d",
     "date": r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.(?:\d{2,4})?|\d\d?/\d\d?/\d{2,4}|\d\d?:\d\d"
     r"|\d\d?(?:st|nd|rd|th|am|pm)\b|(?:19|20)\d\d(?![\w-])|Q[1-4]\b",
     "amount": rf"{_CURRENCY} ?\d(?:[\d.,]*\d)?|\d[\d.,]* ?(?:{_CURRENCY}|%)|\d+(?:[.,]\d+)+",
@@ -29,7 +30,7 @@ _PATTERNS = {
     "break": r"[,.;:?!()\n]|\s[-–—]+\s|—",
 }
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
-_HINTS = {"email_address": "email", "url": "url", "file": "file", "domain": "domain"}
+_HINTS = ("email", "url", "file", "domain", "phone")
 
 
 @dataclass(eq=False)
@@ -70,7 +71,7 @@ def _tokens(found: re.Match[str]) -> list[Token]:
             return [Token("name", text, tuple(terms))]
         return [Token("word", word) for word in words]
     if kind in _HINTS:
-        return [Token("name", text, (lexicon().concept(_HINTS[kind]),))]
+        return [Token("name", text, (lexicon().concept(kind),))]
     kinds: dict[str, Kind] = {"quoted": "name", "id": "id", "break": "break"}
     return [Token(kinds.get(kind, "value"), fold(text))]
 

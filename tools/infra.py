@@ -216,6 +216,8 @@ class SeaweedFS(Server):
             "master.port": self._master[0],
             "master.port.grpc": self._master[1],
             "master.raftHashicorp": "true",
+            # Small objects need no volume, and the master makes none in its first 15 seconds.
+            "filer.saveToFilerLimit": 65_536,
             "s3": "true",
             "s3.config": config,
             "s3.port": self.port,

@@ -155,6 +155,15 @@ async def test_odd_keys_and_headers_from_another_client_stall_nothing(kafka_rig,
     assert (letter["offset"], letter["error"]["code"]) == (1, "unreadable_record")
 
 
+async def test_an_outcome_can_be_published_after_the_bus_has_stopped(kafka_rig):
+    await kafka_rig.bus()
+    bus = await kafka_rig.bus(watch=False)
+    await bus.stop()
+    await bus.publish(*done(job("late")))
+
+    assert (await kafka_rig.wait_for(Topic.REPLIES))[0]["command_id"] == "late"
+
+
 async def test_topics_are_created_as_stated(kafka_rig):
     await kafka_rig.bus()
     cluster = Cluster(kafka_rig.settings)

@@ -34,7 +34,6 @@ _CALL_SECONDS = 5
 _BLOCK_SECONDS = 1
 _REVOKE_SECONDS = 5
 _REBALANCE_MS = 30_000
-_WRITE_SECONDS = 45
 
 _log = structlog.get_logger()
 
@@ -92,8 +91,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         await self._broker.stop()
         self._broker = None
         if self._lanes.tasks:
-            # Only a handler with a write in flight outlasts its cancellation.
-            await asyncio.wait(self._lanes.tasks, timeout=_WRITE_SECONDS)
+            await asyncio.wait(self._lanes.tasks, timeout=_CALL_SECONDS)
 
     def fault(self) -> str | None:
         if self._owned is None or self._fetcher is None:

@@ -28,7 +28,7 @@ class KafkaBus(BaseBus):
         self._producer = Producer(self._cluster)
         self._consumers: list[GroupConsumer] = []
         self._tails: list[Tail] = []
-        self._started = False
+        self._started = self._stopped = False
 
     async def start(self) -> None:
         """Waits for the broker. With nothing to consume, it connects only when it publishes."""
@@ -60,6 +60,7 @@ class KafkaBus(BaseBus):
     async def stop(self) -> None:
         self._started = False
         await asyncio.gather(*(consumer.stop() for consumer in self._consumers))
+        self._stopped = True
         await asyncio.gather(self._producer.close(), *(tail.stop() for tail in self._tails))
 
     def faults(self) -> list[str]:
@@ -71,5 +72,12 @@ class KafkaBus(BaseBus):
         return all(consumer.alive() for consumer in self._consumers)
 
     async def _send(self, records: Sequence[Outgoing]) -> None:
-        if records:
+        if records and not self._stopped:
             await self._producer.send(records)
+        elif records:
+            # The outcome of a write that outlasted the bus. Nobody would close its connection.
+            late = Producer(self._cluster)
+            try:
+                await late.send(records)
+            finally:
+                await late.close()

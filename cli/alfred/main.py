@@ -1,5 +1,7 @@
 """The `alfred` command."""
 
+import gc
+import io
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,6 +12,10 @@ from alfred import commands
 from alfred.output import fail
 from alfred_shared.errors import AlfredError, UsageError
 
+LISTED_FIRST = ("run", "runs")
+# Start-up makes a great many objects that all live on, and the collector would walk them often.
+ALLOCATIONS_A_COLLECTION = 50_000
+
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
@@ -19,14 +25,37 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    for module in iter_modules(commands.__path__):
-        app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    modules = (module.name for module in iter_modules(commands.__path__))
+    for name in dict.fromkeys([*LISTED_FIRST, *modules]):
+        app.add_typer(import_module(f"{commands.__name__}.{name}").app)
     return app
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    as_json = "--json" in sys.argv
     try:
-        build_app()()
+        sys.exit(build_app()(standalone_mode=not as_json))
+    except typer.TyperException as error:
+        fail(UsageError("usage", error.format_message()), as_json=as_json)
+        sys.exit(2)
     except AlfredError as error:
-        fail(error, as_json="--json" in sys.argv)
+        fail(error, as_json=as_json)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except Exception as error:
+        fail(_unexpected(error), as_json=as_json)
+        sys.exit(1)
+    finally:
+        gc.freeze()  # The last collection would only delay the exit.
+
+
+def _unexpected(error: Exception) -> AlfredError:
+    if isinstance(error, OSError):
+        return AlfredError("system_error", str(error))
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{type(error).__name__} in {frame.filename}:{frame.lineno}"
+    return AlfredError("internal_error", f"Alfred failed unexpectedly ({place}).")

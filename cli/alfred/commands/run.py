@@ -1,5 +1,6 @@
 """Commands that start a run."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,6 +41,10 @@ def run(
         raise UsageError("usage", "--batch needs files, and takes no --request-id.")
     if not (intent.strip() or operation):
         raise UsageError("usage", "Say what to do, or give --operation.")
+    if files and not os.environ.get("ALFRED_KAFKA"):
+        from alfred_extractor.launch import start_early
+
+        start_early()
     start = {"intent": intent, "operation": operation, "data": _json("--data", data)}
     start |= {"yes": yes, "dry_run": dry_run, "force": force}
     work = _start(start, (spec, base_url, api), files or [], request_id, batch, as_json)

@@ -55,6 +55,5 @@ async def _serve(names: list[str]) -> None:
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
         # What start-up made lives as long as the process: spare the collector from walking it.
         gc.freeze()
-        gc.set_threshold(20_000)
         get_logger().info("serving", services=names or SERVICES)
         await stopping.wait()

@@ -169,7 +169,7 @@ class Postgres(Server):
 
 
 class SeaweedFS(Server):
-    """An S3 server with one bucket."""
+    """An S3 server with one bucket. A write in its first 15 seconds waits for a volume."""
 
     bucket = "alfred"
 
@@ -216,8 +216,6 @@ class SeaweedFS(Server):
             "master.port": self._master[0],
             "master.port.grpc": self._master[1],
             "master.raftHashicorp": "true",
-            # Small objects need no volume, and the master makes none in its first 15 seconds.
-            "filer.saveToFilerLimit": 65_536,
             "s3": "true",
             "s3.config": config,
             "s3.port": self.port,

@@ -75,6 +75,15 @@ async def test_an_upload_is_corrected_by_click_and_by_typing_then_booked(
     )
 
 
+async def test_a_document_without_a_word_leads_to_a_choice_of_operation(desk, visit):
+    page = await visit(desk, "ada")
+    xml = {"name": "invoice.xml", "mimeType": "text/xml", "buffer": cii_xml(INVOICE)}
+    await page.locator("input[type=file]").set_input_files(xml)
+    await page.get_by_role("button", name="Send").click()
+    await page.get_by_role("button", name="create_supplier_invoice").click()
+    await expect(row(page, "invoiceNumber")).to_contain_text(INVOICE.number)
+
+
 async def test_an_approver_works_through_the_inbox_by_keyboard(desk, visit, shop):
     ada = await desk.user("ada")
     request = {"request_id": "erp/1", "operation": "create_ticket", "data": {"subject": "Kafka"}}

@@ -1,9 +1,12 @@
 import { type Decide, isWaiting } from "../api/runs";
+import { useSession } from "../api/session";
 import type { Question, Run } from "../api/types";
 import { Button } from "../ui/Button";
 import { sentence, shown } from "../ui/format";
 import { Notice } from "../ui/states";
 import { questionTarget, type Target } from "./values";
+
+const MAX_OFFERED = 12;
 
 interface Props {
   run: Run;
@@ -12,7 +15,13 @@ interface Props {
 }
 
 function Asked({ question, run, decide, onEdit }: Props & { question: Question }) {
-  const { pointer, candidates } = question;
+  const { pointer } = question;
+  const usable = [...new Set(Object.values(useSession().apis).flat())];
+  const unrouted = pointer === "/@operation" && !question.candidates.length;
+  const candidates =
+    unrouted && usable.length <= MAX_OFFERED
+      ? usable.map((name) => ({ label: name, value: name }))
+      : question.candidates;
   return (
     <Notice tone="warn">
       <p>{question.message}</p>

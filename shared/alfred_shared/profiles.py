@@ -57,7 +57,10 @@ class Creation(Strict):
 
 
 class Lookup(Strict):
-    """Finds a record's id by a field's value. `{value}` in `args` stands for that value."""
+    """Finds a record's id by a field's value. `{value}` in `args` stands for that value.
+
+    In a look-up that confirms a write, `{lookup:NAME}` stands for the id that another one gave.
+    """
 
     operation: str
     field: str
@@ -159,6 +162,8 @@ class Profile(Strict):
     documents: tuple[DocumentRule, ...] = ()
     company: tuple[str, ...] = ()
     """The names under which invoices may be addressed to you."""
+    country: str | None = Field(None, pattern="^[A-Z]{2}$")
+    """Where you pay tax. An invoice from another country goes to a person."""
     rate_limit: RateLimit | None = None
     timeout: float = Field(30, gt=0)
     locale: str | None = None

@@ -100,3 +100,16 @@ def test_the_booked_lines_and_their_tax_add_up_to_the_invoice(items):
     booked = result.body["lines"]
     assert sum(Decimal(row["qty"]) * Decimal(row["unitPrice"]) for row in booked) == net
     assert sum(Decimal(row["taxAmount"]) for row in booked) == tax
+
+
+def test_rounding_goes_to_the_largest_line_where_the_lines_make_the_total():
+    fields = read(line_items=[line("1", "100.005", "100.01"), line("1", "29.995", "30.00")])
+    assert column(mapped(PRICED, fields), "unitPrice") == [100, 29.995]
+    assert column(mapped(PRICED | {"total": "number"}, fields), "unitPrice") == [100.005, 29.995]
+
+
+def test_a_lines_tax_is_asked_for_rather_than_left_to_the_api():
+    rows = [line("1", "100.00", "100.00", "19"), line("1", "30.00", "30.00")]
+    fields = read(line_items=rows, tax_rate=None, tax_amount="21.10", total_amount="151.10")
+    result = mapped({"lines": [{"amount": "number", "taxAmount": "number"}]}, fields)
+    assert asked(result) == {"/lines/1/taxAmount": "ambiguous"}

@@ -39,6 +39,10 @@ from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
             {"ref": "RE-7", "invoice_date": "2025-03-01", "memo": "Kranich GmbH RE-7"},
         ),
         (
+            {"recipient*": "text", "iban*": "text", "reference": "text"},
+            {"recipient": "Kranich GmbH", "iban": "DE89370400440532013000", "reference": "RE-7"},
+        ),
+        (
             {"type": ("salesinvoice", "purchaseinvoice", "purchasecreditnote")},
             {"type": "purchaseinvoice"},
         ),

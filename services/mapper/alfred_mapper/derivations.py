@@ -85,7 +85,9 @@ def _currency(header: Header) -> Fact | None:
         return None
     possible = [code for code in next(iter(found)) if all(code in codes for codes in found)]
     sources = [header.record[name] for name in found.values() if name in header.record]
-    fact = derived(possible[0] if possible else "?", "currency beside the amount", *sources)
+    fact = derived(
+        possible[0] if len(possible) == 1 else None, "currency beside the amount", *sources
+    )
     if len(possible) != 1:
         listed = possible or [codes[0] for codes in found]
         fact.doubt = f"the amounts could be in {' or '.join(listed[:3])}"

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from alfred_mapper import moments
 from alfred_mapper.casts import Cast, Caster, Unfit
 from alfred_mapper.derivations import Header
 from alfred_mapper.facts import REQUESTED, Fact, Record, derived
@@ -185,7 +184,9 @@ class Leaves:
             return self._without_fact(shape, Node(), pointer, required)
         is_stated = fact.origin in ("request", "person") or form.rule is not None
         matters = (
-            concept in _ESSENTIAL or unfit.reason == "ambiguous" or not form.meaning.terms.isdisjoint(("amount", "quantity", "price"))
+            concept in _ESSENTIAL
+            or unfit.reason == "ambiguous"
+            or not form.meaning.terms.isdisjoint(("amount", "quantity", "price"))
         )
         if fact.doubt and not fact.derivation and concept not in MONEY:
             matters = concept == "currency"
@@ -220,9 +221,7 @@ class Leaves:
     def _note(
         self, pointer: str, fact: Fact, cast: Cast, form: Form, how: str, scope: Scope
     ) -> None:
-        if form.kind == "date" and (
-            (form.rule and form.rule.format) or moments.overrules_format(form.shape)
-        ):
+        if form.pattern:
             self.ledger.excused.append((pointer, "format"))
         is_table = form.rule is not None and form.rule.table is not None
         self.ledger.decisions.append(

@@ -62,11 +62,12 @@ class Ledger:
         )
 
     def ask_unfit(self, pointer: str, fact: Fact, unfit: Unfit) -> None:
+        trouble = "is unclear" if fact.value is None else f"cannot take {quoted(fact.value)}"
         self.questions.append(
             Question(
                 pointer=pointer,
                 reason=unfit.reason,
-                message=f"{pointer} cannot take {quoted(fact.value)}: {unfit.why}.",
+                message=f"{pointer} {trouble}: {unfit.why}.",
                 value=fact.value,
                 candidates=candidates(unfit.candidates),
                 field=fact.field,

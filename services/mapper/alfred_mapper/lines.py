@@ -55,9 +55,12 @@ class Lines:
         self.basis: Basis | None = self._wanted if self._stated else None
         """Of the amounts as they are sent, if it is known."""
         clear = [line for line in self.rows if not line.unclear]
+        self._alone = not header.plan.places.keys() & {"total_amount", "tax_amount"}
+        """The API gets no total, and so will take the lines' for it."""
+        self._settle_amounts()
         for line in clear:
             self._add_tax(line)
-        self._settle_rounding()
+        self._settle_tax()
         for line in clear:
             self._restate(line)
 
@@ -151,6 +154,18 @@ class Lines:
             return "net"
         return self._stated or "net"
 
+    def _settle_amounts(self) -> None:
+        """Lines rounded one by one can miss the invoice's sum by cents: those go to the largest."""
+        header = self._header
+        if not (self._alone and self._stated and all("line_total" in r.numbers for r in self.rows)):
+            return
+        goal = self._before_tax() if self._stated == "net" else header.number("total_amount")
+        gap = goal - sum(line.numbers["line_total"] for line in self.rows) if goal else ZERO
+        if gap and abs(gap) <= (len(self.rows) + 1) * header.cent and header.facts.from_document:
+            largest = max(self.rows, key=lambda line: abs(line.numbers["line_total"]))
+            amount, source = largest.numbers["line_total"] + gap, largest.facts["line_total"]
+            largest.put("line_total", amount, "with the invoice's rounding", source)
+
     def _add_tax(self, line: Line) -> None:
         header, numbers, facts = self._header, line.numbers, line.facts
         if "tax_rate" not in numbers and (rate := header.number("tax_rate")) is not None:
@@ -174,10 +189,15 @@ class Lines:
             # The document shows no tax at all, so its total is all there is to book.
             line.alias("line_net", "line_total")
 
-    def _settle_rounding(self) -> None:
-        """Tax rounded line by line can miss the invoice's tax by cents: those go to the largest."""
+    def _settle_tax(self) -> None:
+        """The same for tax. Where the API would work out a line's tax by itself, that is asked."""
         stated = self._header.number("tax_amount")
-        if stated is None or not all("line_tax" in line.numbers for line in self.rows):
+        unknown = [line for line in self.rows if "line_tax" not in line.numbers]
+        if stated and self._alone and "line_tax" in self._places and self._wanted == "net":
+            for line in unknown if self._header.facts.from_document else ():
+                why = "the document does not show which of its tax rates applies to this line"
+                line.facts["line_tax"] = Fact(None, "derived", derivation="tax", doubt=why)
+        if stated is None or unknown:
             return
         gap = stated - sum(line.numbers["line_tax"] for line in self.rows)
         largest = max(self.rows, key=lambda line: abs(line.numbers["line_tax"]))

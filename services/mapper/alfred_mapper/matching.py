@@ -49,7 +49,8 @@ _KINDRED = frozenset(
     for pair in (
         *("state/status", "state/region", "title/subject", "title/name", "phone/mobile"),
         *("message/text", "message/note", "reason/note", "purpose/description", "url/website"),
-        *("subject/description", "title/description", "text/description", "number/code"),
+        *("subject/description", "text/description", "number/code", "sale/unit"),
+        *("detail/message", "detail/text", "detail/description"),
     )
 )
 _OF_INVOICES = frozenset({"invoice_number", "invoice_date", "due_date", "total_amount"})
@@ -100,11 +101,14 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
         return NO_FIT
     if name.spelling in slot.spellings and name.key.rank > READ:
         return Fit(STATED, "same name")
-    penalty = _role_penalty(field, slot.meaning, party)
+    place = slot.meaning
+    if slot.beside & {"iban", "payment_reference"} and "invoice_date" not in slot.beside:
+        field, place = _in_a_payment(field), _in_a_payment(place)
+    penalty = _role_penalty(field, place, party)
     if penalty is None:
         return NO_FIT
     penalty += 0.001 * len(slot.path)
-    found = _by_meaning(field, slot.meaning, slot)
+    found = _by_meaning(field, place, slot)
     if name.spelling in slot.spellings and "id" not in slot.meaning.terms - field.terms:
         agrees = field.concept == slot.meaning.concept or slot.meaning.concept is None
         found, penalty = Fit(SAME_NAME if agrees else CLOSE, "same name"), 0
@@ -112,6 +116,13 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
         inner = _by_meaning(field, slot.own_meaning, slot)
         found = Fit(inner.score - 0.25, inner.rule, tentative=True)
     return found._replace(score=found.score - penalty) if found.score - penalty >= LEAST else NO_FIT
+
+
+def _in_a_payment(meaning: Meaning) -> Meaning:
+    """The recipient of a payment is the seller, though an invoice's is the buyer."""
+    if "recipient" not in meaning.terms or meaning.role:
+        return meaning
+    return meaning_of("", within=meaning.terms - {"recipient"} | {"seller"})
 
 
 def _kinds_agree(name: Name, slot: Slot) -> bool:
@@ -157,41 +168,57 @@ def _may_sink(field: Meaning, slot: Slot) -> bool:
     if slot.within & QUALIFIERS - {"unit"}:
         return field.concept in _ADDRESS_PARTS and field.role is None
     if is_party_fact(field.concept):
-        return field.concept != "name" or field.role is None or "address" in slot.within
+        return field.role is None or slot.within <= {*ROLES, "address", "billing"}
+    if field.concept == "total_amount" and slot.inevitable and "amount" in slot.within:
+        return True
     return field.concept in _SAME_ANYWHERE or not (field.vague or slot.own_meaning.vague)
 
 
 def _by_meaning(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     ours, theirs = _content(field), _content(place)
     if field.concept and field.concept == place.concept:
-        if field.concept == "name" and place.vague and field.role:
+        if field.concept == "name" and place.vague and field.role and "address" not in slot.within:
             return Fit(WEAK, "same meaning") if _names_the_party(slot) else NO_FIT
         vagueness = 0.03 * (field.vague + place.vague)
         return Fit(SAME_MEANING + 0.05 * (ours == theirs) - vagueness, "same meaning")
     if not ours or not theirs:
         return NO_FIT
-    if theirs < ours <= theirs | slot.context and (place.vague or not place.concept):
+    if ours == theirs == {"number"} and field.role and not place.role:
+        # In a record about a party, the bare `number` is the party's.
+        return (
+            NO_FIT
+            if slot.beside & _OF_INVOICES or not slot.beside & _ADDRESS_PARTS
+            else Fit(WEAK, "same meaning")
+        )
+    context = slot.context | {"paid"} if "payment" in slot.context else slot.context
+    if theirs < ours <= theirs | context and (place.vague or not place.concept):
         return Fit(SAME_MEANING - 0.05, "same meaning")
     if field.concept and place.concept:
         stands_in = field.concept in _STANDS_IN.get(place.concept, ()) or (
             (field.concept, place.concept) == ("order_number", "reference")
             and "order" in slot.context
         )
-        return Fit(WEAK, "nearest meaning") if stands_in else NO_FIT
+        is_label = (
+            (field.concept, place.concept) == ("description", "name")
+            and place.vague
+            and slot.required
+        )
+        return Fit(WEAK, "nearest meaning") if stands_in or is_label else NO_FIT
     if ours == theirs:
         is_clear = field.role == place.role or not ours <= _HEADS
         return Fit(SAME_MEANING, "same meaning") if is_clear else NO_FIT
     return max(
         _by_terms(field, place, slot),
-        _by_kindred_terms(field, place),
+        _by_kindred_terms(field, place, slot),
         _by_description(field, place, slot),
     )
 
 
 def _content(meaning: Meaning) -> Terms:
     terms = meaning.terms.difference(ROLES)
-    if terms & _ADDRESS_PARTS:
+    if terms & _ADDRESS_PARTS or "state" in terms:
         terms -= {"address"}
+    terms = terms - {"detail"} or terms
     return terms or (frozenset({"name"}) if meaning.concept == "name" else terms)
 
 
@@ -229,10 +256,12 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     return Fit(WEAK, "similar name") if is_plain and not field.role else NO_FIT
 
 
-def _by_kindred_terms(field: Meaning, place: Meaning) -> Fit:
+def _by_kindred_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     """Names that differ in one word, for another that often means the same."""
-    difference = _content(field) ^ _content(place)
-    is_kindred = difference in _KINDRED and len(_content(field)) == len(_content(place))
+    ours, theirs = _content(field) - slot.context, _content(place) - slot.context
+    if field.concept in ("email", "phone") and ours < theirs and not theirs & (_HEADS | QUALIFIERS):
+        return Fit(WEAK, "similar name") if not slot.within and not field.role else NO_FIT
+    is_kindred = ours ^ theirs in _KINDRED and len(ours) == len(theirs)
     return Fit(WEAK + 0.05, "similar name") if is_kindred and not field.role else NO_FIT
 
 
@@ -246,7 +275,7 @@ def _by_description(field: Meaning, place: Meaning, slot: Slot) -> Fit:
         return NO_FIT
     if field.terms in slot.clauses[:1] and not slot.within - field.terms - slot.context:
         return Fit(CLOSE + 0.05, "description")
-    wanted = field.terms - _FILLERS or field.terms
+    wanted = field.terms - (_FILLERS if field.role else _FILLERS - {"name"}) or field.terms
     if "id" in theirs - ours or slot.within - field.terms - {*ROLES, "address"}:
         return NO_FIT
     for clause, least in (*((clause, 0.6) for clause in slot.clauses[:2]), (slot.subject, 0.5)):

@@ -30,10 +30,6 @@ def described_pattern(shape: Shape) -> str | None:
     return None
 
 
-def overrules_format(shape: Shape) -> bool:
-    return described_pattern(shape) not in (None, _ISO)
-
-
 def written(day: date, moment: datetime | None, shape: Shape, pattern: str | None) -> Json:
     """A day alone stands for its start in UTC. Raises ValueError where a time zone is needed."""
     if pattern and pattern != _ISO:

@@ -54,6 +54,8 @@ class Slot:
     references: tuple[str, ...] = ()
     beside: frozenset[str | None] = frozenset()
     """The clear concepts among the members of its object."""
+    inevitable: bool = True
+    """It and every object around it are required."""
 
     @cached_property
     def name(self) -> str:
@@ -198,6 +200,7 @@ def _inside(slot: Slot) -> list[Slot]:
             context | terms_of(name) if name == main else context,
             seen,
             beside,
+            slot.inevitable and name in required,
         )
         for name, member in members.items()
     ]

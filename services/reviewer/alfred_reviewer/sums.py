@@ -63,11 +63,7 @@ def line_taxes_add_up(case: Case) -> Iterator[Finding]:
     tax = case.amount("tax_amount")
     for rows in case.tables if tax is not None else ():
         priced = [row for row in rows if _amount(row)]
-        if (
-            tax is None
-            or not priced
-            or not all(row.keys() & {"line_tax", "tax_rate"} for row in priced)
-        ):
+        if tax is None or not any(row.keys() & {"line_tax", "tax_rate"} for row in priced):
             continue
         sums = [sum(_tax(row, gross) for row in priced) for gross in (False, True)]
         if all(abs(each - tax) > _slack(case, rows) + case.cent for each in sums):

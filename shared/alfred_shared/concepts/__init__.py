@@ -99,7 +99,7 @@ def _named(terms: Terms, column: bool) -> Meaning:
     if (role or rest & {"company", "store"}) and "issue" in rest:
         role, rest = role or "seller", rest - _DOCUMENT_WORDS
     elif role:
-        rest -= {"invoice"}
+        rest -= {"invoice", "billing"}
     if role and not rest:
         return Meaning(terms, "name", role)
     if pattern := _fit(rest, "party"):

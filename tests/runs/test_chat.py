@@ -90,3 +90,16 @@ async def test_without_a_model_one_step_works_and_says_what_is_missing(office, b
         done = await o.start(**CHAT | {"intent": "List the bills"})
     assert (done.status, done.operation) == ("succeeded", "listBills")
     assert "No language model" in done.feedback
+
+
+async def test_a_person_corrects_what_the_model_proposed(office, books, scripted_model):
+    bill = {"supplier": "A", "invoiceNumber": "1", "invoiceDate": "2026-01-05", "total": 10}
+    scripted_model.say(calls("createBill", **bill), "Booked.")
+    async with office(**using(scripted_model)) as o:
+        asking = await o.answer(await o.start(**CHAT), {"/total": "a lot"})
+        assert (asking.status, scripted_model.count) == ("needs_input", 1)
+        waiting = await o.answer(asking, {"/total": "199,50"})
+        sources = {d.pointer: d.source for d in waiting.calls[0].decisions}
+        assert (sources["/total"], sources["/supplier"]) == ("person", "model")
+        await o.approve(waiting)
+    assert books.bills == [{"id": 1, **bill, "total": 199.5}]

@@ -6,7 +6,7 @@ from alfred_operator.machine.move import Move
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Found, Step
 from alfred_shared import pointers
-from alfred_shared.calls import Args, Candidate
+from alfred_shared.calls import Candidate
 from alfred_shared.decisions import Answer
 from alfred_shared.errors import Refused
 from alfred_shared.fields import Source, WantedField, stated
@@ -44,8 +44,6 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
         _correct_field(move, rest, value, source)
     elif f"/{head}" == places.LOOKUP:
         _choose_record(move, rest[0] if rest else "", value)
-    elif move.step.args is not None:
-        _correct_args(move.step, move.step.args, pointer, value)
     elif value is not None and (field := _field_behind(move, pointer)):
         # Correcting what was read also reaches the reviewer, the duplicate check and learning.
         _correct_field(move, field, value, source)
@@ -132,14 +130,3 @@ def _choose_record(move: Move, name: str, value: Json) -> None:
     else:
         raise Refused("bad_value", f"Give the id of a {name}.")
     step.lookups = {**step.lookups, name: found}
-
-
-def _correct_args(step: Step, args: Args, pointer: str, value: Json) -> None:
-    for part in places.PARTS:
-        for rest, _ in places.under(places.part_prefix(part), {pointer: value}):
-            try:
-                step.args = args.but(**{part: pointers.replaced(getattr(args, part), rest, value)})
-            except KeyError:
-                break
-            return
-    raise Refused("bad_pointer", f"The arguments have no place {pointer}.")

@@ -67,7 +67,8 @@ def hand_back(move: Move, ending: Ending) -> bool:
     """Give the step's outcome to the model, unless it is a matter for a person."""
     step = move.step
     error = ending.error
-    if ending.status == "needs_input" and step.args is not None and not step.attempts:
+    models_own = step.args is not None and not (step.attempts or step.corrected)
+    if ending.status == "needs_input" and models_own:
         faults = "; ".join(f"{q.pointer}: {q.message}" for q in ending.questions)
         error = Error(code="invalid_arguments", message=f"Invalid arguments. {faults}")
     elif ending.status not in ("succeeded", "failed", "duplicate"):

@@ -22,7 +22,7 @@ def facts_of(step: Step) -> dict[str, Field]:
     facts = dict(step.fields or {})
     for decision in decisions_of(step):
         concept = decision.concept
-        if decision.source not in ("person", "request") or concept is None:
+        if decision.source not in ("person", "request", "model") or concept is None:
             continue
         known = facts.get(concept)
         if known is not None and known.stage == "person":

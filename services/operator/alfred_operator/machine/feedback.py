@@ -25,16 +25,18 @@ def feedback(run: Run, calls: Sequence[CallRecord]) -> str:
 def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:
     written = ", ".join(c.name for c in calls if c.write and c.status == "succeeded")
     planned = ", then ".join(f"{c.method} {c.path}" for c in calls if c.status == "planned")
-    if run.error and run.status == "outcome_unknown":
+    cause = run.error.message if run.error else ""
+    cause += "" if cause.endswith((".", "?", "!")) else "."
+    if run.status == "outcome_unknown":
         return (
-            f"{run.error.message} The write may have taken place, and will not be sent again. "
+            f"{cause} The write may have taken place, and will not be sent again. "
             "Check in the API, then settle the run."
         )
-    if run.error and run.resumable:
-        return f"{run.error.message} Resume the run, correct it, or reject the rest."
+    if run.resumable:
+        return f"{cause} Resume the run, correct it, or reject the rest."
     if run.error:
         state = f"Already written: {written}." if written else "This run wrote nothing."
-        return f"{run.error.message} {state}"
+        return f"{cause} {state}"
     match run.status:
         case "planned":
             return f"Would send {planned}. Nothing was written."

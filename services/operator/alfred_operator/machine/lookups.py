@@ -1,6 +1,6 @@
 """Ids that are on no document: asking the API for them, and a person where it is not clear."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from alfred_operator.machine import places
 from alfred_operator.machine.move import Move
@@ -11,7 +11,7 @@ from alfred_shared.errors import Refused
 from alfred_shared.mapping import Question
 from alfred_shared.messages.commands import LookUp
 from alfred_shared.model import Json
-from alfred_shared.profiles import Lookup
+from alfred_shared.profiles import PLACEHOLDER, Lookup
 
 
 def creation_name(lookup: str) -> str:
@@ -24,13 +24,38 @@ def sought(step: Step, lookup: Lookup) -> str:
     return "" if field is None or field.value is None else str(field.value)
 
 
-def helper_call(move: Move, operation: str, template: Args, value: str, *, write: bool) -> ApiCall:
+def ids_found(move: Move, names: Sequence[str]) -> dict[str, str]:
+    """Of these look-ups, the id of each whose record exists by now."""
+    ids = {}
+    for name in names:
+        found, made = move.step.lookups.get(name), move.step.attempts.get(creation_name(name))
+        creation = move.profile.lookups[name].create
+        identifier = found.hit.value if found and found.hit else None
+        if made and creation and made.record.status == "succeeded":
+            reply = made.record.reply
+            identifier = pointers.find(reply.body, creation.id) if reply else made.proof
+        if identifier is not None:
+            ids[name] = str(identifier)
+    return ids
+
+
+def helper_call(
+    move: Move,
+    operation: str,
+    template: Args,
+    value: str,
+    *,
+    write: bool,
+    ids: Mapping[str, str] | None = None,
+) -> ApiCall:
     def fill(node: Json) -> Json:
         if isinstance(node, dict):
             return {key: fill(member) for key, member in node.items()}
         if isinstance(node, list):
             return [fill(member) for member in node]
-        return node.replace("{value}", value) if isinstance(node, str) else node
+        if not isinstance(node, str):
+            return node
+        return PLACEHOLDER.sub(lambda m: (ids or {}).get(m[1], m[0]) if m[1] else value, node)
 
     helper = move.route.helpers.get(operation)
     if helper is None:
@@ -39,10 +64,12 @@ def helper_call(move: Move, operation: str, template: Args, value: str, *, write
     return ApiCall(api=move.route.api, endpoint=helper.endpoint, args=args, write=write)
 
 
-def look_up(move: Move, name: str, *, fresh: bool = False) -> LookUp:
+def look_up(
+    move: Move, name: str, *, fresh: bool = False, ids: Mapping[str, str] | None = None
+) -> LookUp:
     lookup = move.profile.lookups[name]
     value = sought(move.step, lookup)
-    call = helper_call(move, lookup.operation, lookup.args, value, write=False)
+    call = helper_call(move, lookup.operation, lookup.args, value, write=False, ids=ids)
     return LookUp(**move.ids(), call=call, name=name, lookup=lookup, value=value, fresh=fresh)
 
 

@@ -68,7 +68,7 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
             move.note("extracted", f"{read} of {len(reply.fields)} fields")
         case FieldsMapped():
             move.step.mapped = reply.targets
-            move.note("mapped", f"{sum(len(m.decisions) for m in reply.targets.values())} values")
+            move.note("mapped", f"values: {sum(len(m.decisions) for m in reply.targets.values())}")
         case WriteReviewed():
             move.step.findings = reply.findings
             move.note("reviewed", ", ".join(f.check for f in reply.findings) or "no findings")

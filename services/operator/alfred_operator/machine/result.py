@@ -62,9 +62,12 @@ def result_of(move: Move) -> Result:
 def title_of(run: Run) -> str:
     """A line by which to know the run in a list."""
     fields = (run.step and run.step.fields) or {}
-    names = ("seller_name", "invoice_number", "total_amount", "currency")
-    read = [str(fields[name].value) for name in names if name in fields and fields[name].value]
-    asked = [run.start.intent or run.start.operation or ""]
-    parts = read or asked
+
+    def read(*names: str) -> str:
+        return " ".join(str(fields[n].value) for n in names if n in fields and fields[n].value)
+
+    parts = [read("seller_name"), read("invoice_number"), read("total_amount", "currency")]
+    if not any(parts):
+        parts = [run.start.intent or run.start.operation or ""]
     title = " · ".join(filter(None, [*parts, *(d.name for d in run.start.documents[:1])]))
     return " ".join(title.replace("\0", "").split())[:TITLE_CHARACTERS]

@@ -8,7 +8,7 @@ from alfred_operator.machine import places
 from alfred_operator.machine.approval import authorize
 from alfred_operator.machine.facts import claims_of, facts_of
 from alfred_operator.machine.lessons import layout_lesson, memories_of
-from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups, sought
+from alfred_operator.machine.lookups import ids_found, look_up, next_lookup, open_lookups, sought
 from alfred_operator.machine.move import Ending, Move
 from alfred_operator.machine.plan import (
     Planned,
@@ -211,9 +211,11 @@ def _after_trouble(move: Move, attempt: Attempt) -> Next:
     confirm = profile.policy(record.operation_id).confirm if profile else None
     if profile and confirm and not attempt.checked:
         lookup = profile.lookups[confirm]
-        if sought(move.step, lookup) and lookup.operation in move.route.helpers:
+        ids = ids_found(move, lookups_needed(move))
+        can_ask = lookup.operation in move.route.helpers and lookup.depends_on <= ids.keys()
+        if sought(move.step, lookup) and can_ask:
             move.base_url = target_of(move)
-            return look_up(move, confirm, fresh=True)
+            return look_up(move, confirm, fresh=True, ids=ids)
     return Ending("outcome_unknown", error)
 
 

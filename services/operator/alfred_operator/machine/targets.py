@@ -7,7 +7,7 @@ from alfred_shared import pointers
 from alfred_shared.calls import Args, Part
 from alfred_shared.errors import Refused
 from alfred_shared.fields import Document
-from alfred_shared.mapping import Pin, Target
+from alfred_shared.mapping import Origin, Pin, Target
 from alfred_shared.profiles import Profile, ValueRule
 from alfred_shared.routes import Route, RouteCall
 
@@ -58,7 +58,7 @@ def files_of(move: Move, call: RouteCall) -> dict[str, Document]:
 def targets(move: Move) -> dict[str, Target]:
     route, args = move.route, move.step.args
     if args is not None:
-        return _given(route, args)
+        return _given(move, args)
     return {
         places.prefix(route, call, part): _target(move, call, part)
         for call in route.calls
@@ -66,21 +66,27 @@ def targets(move: Move) -> dict[str, Target]:
     }
 
 
-def _given(route: Route, args: Args) -> dict[str, Target]:
+def _given(move: Move, args: Args) -> dict[str, Target]:
+    route, call = move.route, move.route.calls[0]
     if len(route.calls) > 1:
         raise Refused("invalid_arguments", f"{route.name} is a recipe, and takes no arguments.")
-    call = route.calls[0]
+    origin: Origin = "model" if move.step.tool_call else "request"
+    given = {}
     for part in places.PARTS:
-        if part not in call.schemas and getattr(args, part) not in (None, {}):
-            taken = "a body" if part == "body" else f"{part} parameters"
-            raise Refused("invalid_arguments", f"{route.name} does not take {taken}.")
-    return {
-        places.part_prefix(part): Target(
-            schema_hash=schema, given=Pin(value=getattr(args, part), origin="request")
-        )
-        for part, schema in call.schemas.items()
-        if not (part == "body" and args.body is None and call.body_optional)
-    }
+        key, value = places.part_prefix(part), getattr(args, part)
+        answers = dict(places.under(key, move.step.answers))
+        if part not in call.schemas:
+            if value not in (None, {}):
+                taken = "a body" if part == "body" else f"{part} parameters"
+                raise Refused("invalid_arguments", f"{route.name} does not take {taken}.")
+        elif value is not None or answers or not call.body_optional:
+            given[key] = Target(
+                schema_hash=call.schemas[part],
+                given=Pin(value=value, origin=origin),
+                pins={at: Pin(value=answer, origin="person") for at, answer in answers.items()},
+                required_only=part != "body",
+            )
+    return given
 
 
 def _target(move: Move, call: RouteCall, part: Part) -> Target:

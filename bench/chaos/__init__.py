@@ -1,0 +1,1 @@
+"""Faults under load, on real Kafka and PostgreSQL, judged from the API's own log."""

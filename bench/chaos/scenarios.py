@@ -1,0 +1,76 @@
+"""How much is sent, and which faults strike. A seed always gives the same order of faults."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from random import Random
+
+from bench.chaos.cases import KEYED, UNKEYED
+from tools.stack import PIPELINE
+
+OPERATOR, EXECUTOR, BROKER, DATABASE = "operator", "executor", "broker", "database"
+
+TIMEOUT_SECONDS = 3
+LEASE_MARGIN_SECONDS = 1
+LEASE_SECONDS = TIMEOUT_SECONDS + LEASE_MARGIN_SECONDS
+SESSION_SECONDS = 3
+
+
+class Blow(StrEnum):
+    KILL = "kill"
+    """SIGKILL, or PostgreSQL's immediate shutdown. Then it is started again."""
+    STOP = "stop"
+    """An orderly shutdown. Then it is started again."""
+    FREEZE = "freeze"
+    """SIGSTOP until its lease and its Kafka session have run out."""
+    JOIN = "join"
+    """A new replica joins, and then an old one leaves for good."""
+
+
+Fault = tuple[Blow, str]
+"""What strikes, and which service or server."""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    requests: int
+    faults: tuple[Fault, ...]
+    gap_seconds: float = 2.5
+    """The least time from one fault to the next. They overlap, since most last longer."""
+    limit_seconds: float = 900
+    trouble_rate: float = 0.06
+    """The share of calls at which the API misbehaves."""
+    replicas: int = 2
+    apis: tuple[str, ...] = (KEYED, UNKEYED)
+
+    def schedule(self, seed: int) -> list[Fault]:
+        return Random(f"faults {seed}").sample(self.faults, len(self.faults))
+
+
+def _each(blow: Blow, *targets: str, times: int = 1) -> tuple[Fault, ...]:
+    return tuple((blow, target) for target in targets) * times
+
+
+FULL = Scenario(
+    requests=5000,
+    faults=(
+        *_each(Blow.KILL, *PIPELINE, times=6),
+        *_each(Blow.KILL, OPERATOR, EXECUTOR, times=10),
+        *_each(Blow.FREEZE, *PIPELINE),
+        *_each(Blow.FREEZE, OPERATOR, EXECUTOR, times=2),
+        *_each(Blow.JOIN, *PIPELINE),
+        *_each(Blow.STOP, OPERATOR, EXECUTOR, BROKER, DATABASE),
+        *_each(Blow.KILL, BROKER, DATABASE, DATABASE),
+    ),
+)
+
+SHORT = Scenario(
+    requests=300,
+    faults=(
+        *_each(Blow.KILL, *PIPELINE, EXECUTOR, BROKER, DATABASE),
+        *_each(Blow.FREEZE, OPERATOR, EXECUTOR),
+        *_each(Blow.JOIN, EXECUTOR),
+    ),
+    gap_seconds=1,
+    limit_seconds=400,
+    trouble_rate=0.15,
+)

@@ -27,7 +27,9 @@ def documents():
 
 
 def same(expected, value):
-    if re.fullmatch(r"-?\d+\.\d+|-?[1-9]\d{0,3}|0", expected) and re.fullmatch(r"-?\d+(\.\d+)?", value or ""):
+    if re.fullmatch(r"-?\d+\.\d+|-?[1-9]\d{0,3}|0", expected) and re.fullmatch(
+        r"-?\d+(\.\d+)?", value or ""
+    ):
         return Decimal(expected) == Decimal(value)
     return expected == (value or "")
 
@@ -35,7 +37,9 @@ def same(expected, value):
 def has_rows(expected, rows):
     return len(expected) == len(rows or ()) and all(
         row.get("description", "").startswith(cells[0])
-        and all(same(cell, row.get(name)) for name, cell in zip(COLUMNS[1:], cells[1:], strict=True))
+        and all(
+            same(cell, row.get(name)) for name, cell in zip(COLUMNS[1:], cells[1:], strict=True)
+        )
         for cells, row in zip((line.split("|") for line in expected), rows, strict=True)
     )
 

@@ -46,30 +46,63 @@ def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterato
     rate = next((f for f in figures if f.percent and 0 <= f.value <= 100), None)
     any_money = any(figure.is_money for figure in plain)
     for figure in plain:
-        if not figure.is_money and (not (any_money or not figure.value or not layout.writes_cents) or figure.span.after().text.strip() or len(figure.span.text) > 9):
+        if not figure.is_money and (
+            not (any_money or not figure.value or not layout.writes_cents)
+            or figure.span.after().text.strip()
+            or len(figure.span.text) > 9
+        ):
             continue
         caption = _caption(figure, figures)
         said = cues_of(caption.folded) if caption else frozenset()
         later = [f for f in plain if f.is_money and f.span.start > figure.span.start]
         shared = bool(later) and _same_caption(caption, _caption(later[0], figures))
-        several = shared or any(f.is_money and caption and caption.start < f.span.start < figure.span.start for f in plain)
-        in_columns = several and sum(not _is_wording(f.span.cell.folded) for f in plain if f.is_money) > 1
-        heading = _heading(figure, layout, () if in_columns else item_rows) if in_columns or not (said or _is_wording(figure.span.cell.folded)) else None
+        several = shared or any(
+            f.is_money and caption and caption.start < f.span.start < figure.span.start
+            for f in plain
+        )
+        in_columns = (
+            several and sum(not _is_wording(f.span.cell.folded) for f in plain if f.is_money) > 1
+        )
+        heading = (
+            _heading(figure, layout, () if in_columns else item_rows)
+            if in_columns or not (said or _is_wording(figure.span.cell.folded))
+            else None
+        )
         headed = cues_of(heading.folded) if heading else frozenset()
-        if heading and not figure.is_money and any_money and (headed & {"rate", "tax"} or "%" in heading.text) and figure.value <= MAX_RATE:
+        if (
+            heading
+            and not figure.is_money
+            and any_money
+            and (headed & {"rate", "tax"} or "%" in heading.text)
+            and figure.value <= MAX_RATE
+        ):
             rate = rate or figure
             continue
-        if heading and "rate" in headed and not headed & _SUMS and "%" in heading.text + "%" * ("tax" in headed) and later and figure.value <= MAX_RATE and not _rate_in(heading, layout):
+        if (
+            heading
+            and "rate" in headed
+            and not headed & _SUMS
+            and "%" in heading.text + "%" * ("tax" in headed)
+            and later
+            and figure.value <= MAX_RATE
+            and not _rate_in(heading, layout)
+        ):
             rate = rate or figure
             continue
         means = _meaning(said, headed, shared=shared, several=several)
         if caption and caption.text.count(" ") >= MAX_CAPTION_WORDS:
             means = {kind: weight * IN_A_SENTENCE for kind, weight in means.items()}
-        if figure.is_money or (means and not any_money and not layout.writes_cents) or (means and not figure.value):
+        if (
+            figure.is_money
+            or (means and not any_money and not layout.writes_cents)
+            or (means and not figure.value)
+        ):
             yield Amount(figure, means, caption or heading, rate or _rate_in(heading, layout))
 
 
-def _meaning(said: frozenset[str], headed: frozenset[str], *, shared: bool, several: bool) -> dict[str, float]:
+def _meaning(
+    said: frozenset[str], headed: frozenset[str], *, shared: bool, several: bool
+) -> dict[str, float]:
     """Under a heading, a row's caption only says whether the row sums up the others."""
     if headed - {"rate"} and (several or not said) and not ("tax" in said and headed <= _SUMS):
         if said & {"carried", "earlier", "early_payment"}:
@@ -85,7 +118,10 @@ def _meaning(said: frozenset[str], headed: frozenset[str], *, shared: bool, seve
     if shared and said & {"discount", "charge"}:
         return {}
     if shared and said & _SUMS:
-        return {kind: weight * 0.6 for kind, weight in meanings(said).items()} | {"net": 0.4, "tax": 0.3}
+        return {kind: weight * 0.6 for kind, weight in meanings(said).items()} | {
+            "net": 0.4,
+            "tax": 0.3,
+        }
     return meanings(said)
 
 
@@ -100,9 +136,21 @@ def _caption(figure: Figure, figures: list[Figure]) -> Span | None:
     span = figure.span
     row, cell = span.row, span.cell
     tail = span.after()
-    end = tail.end if 0 < len(tail.text.split()) <= 4 and cues_of(tail.folded) & {"gross", "net", "due", "including", "without"} and not any(f.span.start > span.start and f.is_money for f in figures) else span.start
-    earlier = [f for f in figures if f.is_money and not f.percent and cell.start <= f.span.start < span.start]
-    starts = [f.span.end for f in earlier[-1:]] + [c.start for c in reversed(row.cells) if c.start < span.start]
+    end = (
+        tail.end
+        if 0 < len(tail.text.split()) <= 4
+        and cues_of(tail.folded) & {"gross", "net", "due", "including", "without"}
+        and not any(f.span.start > span.start and f.is_money for f in figures)
+        else span.start
+    )
+    earlier = [
+        f
+        for f in figures
+        if f.is_money and not f.percent and cell.start <= f.span.start < span.start
+    ]
+    starts = [f.span.end for f in earlier[-1:]] + [
+        c.start for c in reversed(row.cells) if c.start < span.start
+    ]
     for start in starts:
         words = Span(row, start, span.start)
         if _is_wording(words.folded):
@@ -136,8 +184,16 @@ def _heading(figure: Figure, layout: Layout, item_rows: Collection[Row]) -> Span
         over = above(span, 2.2) or _above_left(span)
         if over is None or over.row in item_rows:
             return None
-        if not any(f.is_money and not f.percent for f in layout.figures(over.row) if over.start <= f.span.start < over.end) and (_WORD.search(over.folded) or over.text == "%"):
-            return _part_over(over, figure.span) if len(over.text) < MAX_HEADING and not re.search(r"\d{3}", over.text) else None
+        if not any(
+            f.is_money and not f.percent
+            for f in layout.figures(over.row)
+            if over.start <= f.span.start < over.end
+        ) and (_WORD.search(over.folded) or over.text == "%"):
+            return (
+                _part_over(over, figure.span)
+                if len(over.text) < MAX_HEADING and not re.search(r"\d{3}", over.text)
+                else None
+            )
         span = over
     return None
 
@@ -158,7 +214,9 @@ def _part_over(heading: Span, span: Span) -> Span:
     if not others:
         return heading
     words = [heading.row.word_span(i) for i in heading.row.word_range(heading.start, heading.end)]
-    own = [w for w in words if all(overlap(w.box, span.box) >= overlap(w.box, c.box) for c in others)]
+    own = [
+        w for w in words if all(overlap(w.box, span.box) >= overlap(w.box, c.box) for c in others)
+    ]
     return Span(heading.row, own[0].start, own[-1].end) if own else heading
 
 

@@ -18,11 +18,15 @@ _DIGITS = re.compile(
 )
 _MARK = r"[A-Z]{0,3}[$€£¥₹]|[A-Za-zčł]{2,4}\.?"
 _BEFORE = re.compile(rf"(\(|[-−–] ?)?(?:(?<![^\W\d])({_MARK}) ?)?([-−–(])?$")
-_AFTER = re.compile(rf"(-(?![\w]))?(?: ?(%)| ?({_MARK}|Euros?)(?![^\W\d]))?(\)|-(?![\w ])|-$| ?CR\b)?")
+_AFTER = re.compile(
+    rf"(-(?![\w]))?(?: ?(%)| ?({_MARK}|Euros?)(?![^\W\d]))?(\)|-(?![\w ])|-$| ?CR\b)?"
+)
 _JOINED_BEFORE = re.compile(r"(?:[^\W_][-/_]|\d:|[^\W\d_]|#)$")
 _JOINED_AFTER = re.compile(r"[-/:_][^\W_]")
 _MAY_HOLD_DATE = re.compile(r"\d ?[-/.] ?\d+ ?[-/.] ?\d|\d\d(?:\D|$).*\d|\d.*\d\d")
-_NOT_A_MARK = frozenset({"ALL", "TOP", "CUP", "PEN", "GEL", "TRY", "ft", "FT", "FR", "fr", "SOS", "MAD", "BOB", "MOP"})
+_NOT_A_MARK = frozenset(
+    {"ALL", "TOP", "CUP", "PEN", "GEL", "TRY", "ft", "FT", "FR", "fr", "SOS", "MAD", "BOB", "MOP"}
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -68,7 +72,11 @@ def days_in(row: Row) -> list[tuple[Span, Day]]:
     if days or not row.page.ocr:
         return days
     # Typewriters and tills space their words so widely that a date may fall into several cells.
-    return [(Span(row, a, b), day) for a, b, day in find_dates(row.text) if re.search(r"\d{4}", row.text[a:b])]
+    return [
+        (Span(row, a, b), day)
+        for a, b, day in find_dates(row.text)
+        if re.search(r"\d{4}", row.text[a:b])
+    ]
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
@@ -82,7 +90,9 @@ def figures_in(row: Row, days: Sequence[Span]) -> Iterator[Figure]:
         for start, end, number, currencies, percent in _figures(cell.text):
             span = cell if end - start == cell.end - cell.start else cell.part(start, end)
             if not any(day.start < span.end and span.start < day.end for day in days):
-                yield Figure(span, number.value, currencies, percent, number.other, number.separator)
+                yield Figure(
+                    span, number.value, currencies, percent, number.other, number.separator
+                )
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
@@ -93,13 +103,15 @@ def _figures(text: str) -> tuple[tuple[int, int, Number, tuple[str, ...], bool],
         number = parse_number(digits[0]) if len(digits[0]) <= MAX_DIGITS else None
         if number is None or digits.start() < taken:
             continue
-        start, negative, bracket, before = _opening(text, max(taken, digits.start() - 8), digits.start())
+        start, negative, bracket, before = _opening(
+            text, max(taken, digits.start() - 8), digits.start()
+        )
         end, closing, percent, after = _closing(text, digits.end(), bool(before))
         if closing == ")" and not (bracket and not percent):
             end -= 1
         elif closing:
             negative = True
-        start += bracket and closing != ")" or bracket and percent
+        start += (bracket and closing != ")") or (bracket and percent)
         cents = number.separator is not None
         if _is_joined(text, start, end, cents or bool(before) or percent):
             continue
@@ -123,9 +135,17 @@ def _opening(text: str, earliest: int, start: int) -> tuple[int, bool, bool, tup
     signs = text[first:start]
     dash = first < start and signs[0] in "-−–"
     # A dash after a word joins or parts things; it is no minus.
-    if dash and (text[first - 1 : first].isalnum() or (signs[1:2] == " " and text[:first].strip()[-1:].isalnum())):
+    if dash and (
+        text[first - 1 : first].isalnum()
+        or (signs[1:2] == " " and text[:first].strip()[-1:].isalnum())
+    ):
         return first + 1 + (signs[1:2] == " "), False, False, currencies
-    return first, any(sign in signs for sign in "-−–"), signs.startswith("(") or signs.endswith("("), currencies
+    return (
+        first,
+        any(sign in signs for sign in "-−–"),
+        signs.startswith("(") or signs.endswith("("),
+        currencies,
+    )
 
 
 def _closing(text: str, end: int, has_currency: bool) -> tuple[int, str, bool, tuple[str, ...]]:
@@ -139,8 +159,16 @@ def _closing(text: str, end: int, has_currency: bool) -> tuple[int, str, bool, t
 
 def _is_joined(text: str, start: int, end: int, clearly_a_number: bool) -> bool:
     before, after = text[max(start - 2, 0) : start], text[end:]
-    if _JOINED_BEFORE.search(before) and not (clearly_a_number and before[-1].isalpha()) and before.lower().strip() != "x":
+    if (
+        _JOINED_BEFORE.search(before)
+        and not (clearly_a_number and before[-1].isalpha())
+        and before.lower().strip() != "x"
+    ):
         return True
     if letters := re.match(r"[^\W\d_]\w*", after):
-        return not (clearly_a_number and len(letters[0]) <= 3) and not says("unit", letters[0].lower())
-    return bool(_JOINED_AFTER.match(after)) and not (clearly_a_number and after[0] == "/" and not after[1].isdigit())
+        return not (clearly_a_number and len(letters[0]) <= 3) and not says(
+            "unit", letters[0].lower()
+        )
+    return bool(_JOINED_AFTER.match(after)) and not (
+        clearly_a_number and after[0] == "/" and not after[1].isdigit()
+    )

@@ -39,7 +39,11 @@ def meanings(said: frozenset[str]) -> dict[str, float]:
     if "paid" in said:
         return {"paid": 1.0, "gross": 0.45}
     if "subtotal" in said:
-        return {"subtotal": 1.0, "net": 0.2, "gross": 0.5} if "gross" in said else {"subtotal": 1.0, "net": 0.6, "gross": 0.2}
+        return (
+            {"subtotal": 1.0, "net": 0.2, "gross": 0.5}
+            if "gross" in said
+            else {"subtotal": 1.0, "net": 0.6, "gross": 0.2}
+        )
     if "gross" in said:
         return {"gross": 0.85}
     if "net" in said:

@@ -87,10 +87,14 @@ def _could_head(row: Row, layout: Layout) -> bool:
     if len(row.cells) == 1 and (len(row.words) > 8 or row.text.endswith(".") or "," in row.text):
         return False
     figures = [figure for figure in layout.figures(row) if not figure.percent]
-    return not any(figure.is_money for figure in figures) and len(figures) < 2 and not layout.days(row)
+    return (
+        not any(figure.is_money for figure in figures) and len(figures) < 2 and not layout.days(row)
+    )
 
 
-def _further_lines(main: Row, rows: Iterator[Row], layout: Layout, role_of: RoleOf) -> Iterator[Row]:
+def _further_lines(
+    main: Row, rows: Iterator[Row], layout: Layout, role_of: RoleOf
+) -> Iterator[Row]:
     """Lines onto which the headings wrap, as opposed to a title above or the first item below."""
     last = main
     described = [p for p in _pieces(main) if role_of(p.text) in TEXT_ROLES]
@@ -101,7 +105,9 @@ def _further_lines(main: Row, rows: Iterator[Row], layout: Layout, role_of: Role
             return
         named = sum(role_of(cell.text) is not None for cell in row.cells)
         in_text_column = any(
-            overlap(c.box, d.box) > 0 or (c.box[0] < d.box[0] and len(c.text) > 12) for c in row.cells for d in described
+            overlap(c.box, d.box) > 0 or (c.box[0] < d.box[0] and len(c.text) > 12)
+            for c in row.cells
+            for d in described
         )
         if gap(main.box, row.box) > -0.2 * main.height:
             if in_text_column and (named < 2 or row.words[-1].bold != main.words[-1].bold):
@@ -138,12 +144,23 @@ def _part_here(left: Span, right: Span) -> bool:
     first = printed_role(left.text) if second else None
     if not first or not second or first == second:
         return False
-    if not right.row.page.ocr and right.box[0] - left.box[2] > max(WIDE_SPACE * right.height, 1.1 * (right.box[2] - right.box[0]) / len(right.text)):
+    if not right.row.page.ocr and right.box[0] - left.box[2] > max(
+        WIDE_SPACE * right.height, 1.1 * (right.box[2] - right.box[0]) / len(right.text)
+    ):
         return True
     if (first, second) in _ONE_HEADING or left.text.endswith(("/", "per", "pro", "of", "&")):
         return False
     if first in ("price", "unit_price") and second == "tax":
-        return not cues_of(left.folded) & {"including", "without"} and not left.folded.endswith(("zzgl.", "mit"))
+        return not cues_of(left.folded) & {"including", "without"} and not left.folded.endswith(
+            ("zzgl.", "mit")
+        )
     if first in ("price", "unit_price") and second in ("line_total", "amount"):
-        return not {"net", "gross"} & cues_of(right.folded) and right.folded not in ("eur", "usd", "gbp", "chf", "totaal", "total")
+        return not {"net", "gross"} & cues_of(right.folded) and right.folded not in (
+            "eur",
+            "usd",
+            "gbp",
+            "chf",
+            "totaal",
+            "total",
+        )
     return first in _STANDS_ALONE or first == "item_code" or second in _STANDS_ALONE

@@ -32,7 +32,11 @@ def separator_of(figures: Sequence[Figure], locale: str | None) -> Separator | N
 def settle_figures(figures: Iterable[Figure], separator: Separator | None) -> None:
     for figure in figures if separator else ():
         if figure.other is not None:
-            figure.value = figure.other if separator and separator in figure.span.text.strip(".") else figure.value
+            figure.value = (
+                figure.other
+                if separator and separator in figure.span.text.strip(".")
+                else figure.value
+            )
             figure.other = None
 
 
@@ -41,7 +45,9 @@ class DayReader:
 
     def __init__(self, days: Iterable[Day], regions: set[str], locale: str | None) -> None:
         proofs = {day.order for day in days if day.order}
-        by_region: set[DateOrder] = {"mdy" if r in _MONTH_FIRST else "dmy" for r in regions - _EITHER_ORDER}
+        by_region: set[DateOrder] = {
+            "mdy" if r in _MONTH_FIRST else "dmy" for r in regions - _EITHER_ORDER
+        }
         self.likelier: DateOrder = "mdy" if regions & _MONTH_FIRST else "dmy"
         self.order: DateOrder | None = None
         if proofs:

@@ -29,7 +29,14 @@ class Layout:
     def opening_label(self, span: Span) -> Label | None:
         """The label with which the span begins."""
         labels = self._labels[span.row.index]
-        return next((lb for lb in labels if 0 <= lb.span.start - span.start <= 1 < span.end - lb.span.start + 1), None)
+        return next(
+            (
+                lb
+                for lb in labels
+                if 0 <= lb.span.start - span.start <= 1 < span.end - lb.span.start + 1
+            ),
+            None,
+        )
 
     def figures(self, row: Row) -> list[Figure]:
         return self._figures[row.index]
@@ -84,7 +91,11 @@ class Layout:
         found = [days_in(row) for row in self.rows]
         every = [day for days in found for _, day in days]
         open_question = any(day.ambiguous for day in every)
-        reader = DayReader(every, self.regions, self.locale) if open_question else DayReader((), set(), None)
+        reader = (
+            DayReader(every, self.regions, self.locale)
+            if open_question
+            else DayReader((), set(), None)
+        )
         return [[reader.read(span, day) for span, day in days] for days in found]
 
     @cached_property

@@ -18,7 +18,13 @@ MAX_MENTIONS = 40
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z]{3})")
 _GENERIC = frozenset({"name", "number", "id", "code"})
-_SPELLINGS = (("number", "no", "nr", "#", "num"), ("nummer", "nr"), ("and", ""), ("percent", ""), ("telephone", "phone", "tel"))
+_SPELLINGS = (
+    ("number", "no", "nr", "#", "num"),
+    ("nummer", "nr"),
+    ("and", ""),
+    ("percent", ""),
+    ("telephone", "phone", "tel"),
+)
 _UMLAUTS = (("ae", "a"), ("oe", "o"), ("ue", "u"), ("ss", "s"))
 
 
@@ -81,7 +87,9 @@ class _Letters:
             return
         slack = max(len(key) // 4, 1)
         runs = ((a, b) for a in self.starts for b in self.ends if abs(b - a - len(key)) <= slack)
-        score, a, b = max(((fuzz.ratio(key, self.text[a:b]), a, b) for a, b in runs), default=(0, 0, 0))
+        score, a, b = max(
+            ((fuzz.ratio(key, self.text[a:b]), a, b) for a, b in runs), default=(0, 0, 0)
+        )
         if MIN_SIMILARITY <= score < 100:
             yield Span(self.row, self.starts[a], self.ends[b]), score / 100
 
@@ -111,10 +119,17 @@ class Mentions:
     def _find(self, field: WantedField) -> Iterator[Mention]:
         keys = spellings(field)
         for letters in self._letters:
-            exact = [Mention(span, weight) for key, weight in keys.items() for span in letters.exact(key)]
+            exact = [
+                Mention(span, weight) for key, weight in keys.items() for span in letters.exact(key)
+            ]
             yield from exact
             if letters.row.page.ocr and not exact:
-                close = (Mention(s, weight * alike) for key, weight in keys.items() if len(key) >= MIN_FUZZY_LETTERS for s, alike in letters.similar(key))
+                close = (
+                    Mention(s, weight * alike)
+                    for key, weight in keys.items()
+                    if len(key) >= MIN_FUZZY_LETTERS
+                    for s, alike in letters.similar(key)
+                )
                 yield from sorted(close, key=lambda mention: -mention.likeness)[:1]
             yield from self._wrapped(letters.row, keys)
         yield from self._translated(field)
@@ -123,10 +138,16 @@ class Mentions:
         """A label that runs over two lines; its value stands by the second."""
         for cell in row.cells:
             first = squash(cell.text) if len(cell.text) < 40 else ""
-            for key in (key for key in keys if len(first) > 2 and key.startswith(first) and key != first):
+            for key in (
+                key for key in keys if len(first) > 2 and key.startswith(first) and key != first
+            ):
                 if under := below(cell, 0.8):
                     rest = _Letters(under.row, under.start, under.end).exact(key[len(first) :])
-                    yield from (Mention(span, 0.95 * keys[key]) for span in rest if span.start == under.start)
+                    yield from (
+                        Mention(span, 0.95 * keys[key])
+                        for span in rest
+                        if span.start == under.start
+                    )
 
     def _translated(self, field: WantedField) -> Iterator[Mention]:
         """A label with the same meaning in other words, another order or another language."""
@@ -143,11 +164,17 @@ class Mentions:
 
     def _terms_above(self, span: Span) -> frozenset[str]:
         """A section's heading supplies the rest of a name: "Vehicle" above "Registration"."""
-        headings = (row.text for row in span.row.preceding() if len(row.cells) == 1 and len(row.words) < 6)
+        headings = (
+            row.text for row in span.row.preceding() if len(row.cells) == 1 and len(row.words) < 6
+        )
         return terms_of(next(headings, ""))
 
     @cached_property
     def _captions(self) -> list[tuple[frozenset[str], Span]]:
         cells = (cell for row in self._layout.outer_rows for cell in row.cells)
         heads = (cell.part(0, cell.text.index(":")) if ":" in cell.text else cell for cell in cells)
-        return [(terms_of(h.text), h) for h in heads if 2 < len(h.text) < 40 and not any(map(str.isdigit, h.text))]
+        return [
+            (terms_of(h.text), h)
+            for h in heads
+            if 2 < len(h.text) < 40 and not any(map(str.isdigit, h.text))
+        ]

@@ -4,7 +4,7 @@ import re
 from bisect import insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.columns import NUMBER_ROLES, TEXT_ROLES, Column
@@ -34,6 +34,15 @@ class GridRow:
     def caption(self) -> str:
         spans = sorted((s for spans in self.texts.values() for s in spans), key=lambda s: s.start)
         return " ".join(span.folded for span in spans)
+
+
+def widen_text_columns(columns: Sequence[Column], rows: Sequence[Row]) -> None:
+    """A centred heading does not show where its column of text begins; the first entries do."""
+    for before, column in pairwise(columns):
+        cells = (cell for row in rows for cell in row.cells if column.role in TEXT_ROLES)
+        under = (cell.box[0] for cell in cells if overlap(cell.box, column.box) > 0)
+        left = min((left for left in under if left > before.box[2]), default=column.box[0])
+        column.box = (min(left, column.box[0]), *column.box[1:])
 
 
 def sort_into(columns: Sequence[Column], row: Row, layout: Layout) -> GridRow:
@@ -84,7 +93,11 @@ def _take_figures(
 def _is_trim(span: Span) -> bool:
     """Nothing, or what clings to a figure: a unit, a tax code, "@"."""
     letters = span.folded.strip(" /*@=|")
-    return (len(letters) <= 2 and not letters.isdigit()) or says("unit", letters) or says("tax_name", letters)
+    return (
+        (len(letters) <= 2 and not letters.isdigit())
+        or says("unit", letters)
+        or says("tax_name", letters)
+    )
 
 
 def _under_numbers(figure: Figure, columns: Sequence[Column]) -> bool:
@@ -110,7 +123,9 @@ def _split_text(text: Span, columns: Sequence[Column]) -> Iterator[Span]:
         if text.box[0] + text.height < column.box[0] < text.box[2] and column.role in TEXT_ROLES:
             for index in text.row.word_range(start, text.end)[1:]:
                 word = text.row.word_span(index)
-                if abs(word.box[0] - column.box[0]) < 0.25 * word.height and _has_left_neighbour(column, text, columns):
+                if abs(word.box[0] - column.box[0]) < 0.25 * word.height and _has_left_neighbour(
+                    column, text, columns
+                ):
                     yield Span(text.row, start, word.start - 1)
                     start = word.start
                     break
@@ -123,14 +138,20 @@ def _has_left_neighbour(column: Column, text: Span, columns: Sequence[Column]) -
 
 def _text_column(text: Span, columns: Sequence[Column]) -> Column:
     nearest = _nearest(text, columns)
-    wordy = len(text.text) > SHORT_TEXT or bool(_LETTERS.search(text.text) and not says("unit", text.folded))
+    wordy = len(text.text) > SHORT_TEXT or bool(
+        _LETTERS.search(text.text) and not says("unit", text.folded)
+    )
     if not wordy or not (nearest.role in NUMBER_ROLES or nearest.role in ("position", "unit")):
         return nearest
     # Text that is flush left under a centred heading may lie nearer to the neighbour's heading.
     index = columns.index(nearest)
     for column in (*columns[index + 1 : index + 2], *columns[max(index - 1, 0) : index]):
         between = column.box[0] > nearest.box[0] or text.box[0] < nearest.box[0] - 2 * text.height
-        if column.role in TEXT_ROLES and between and (overlap(nearest.box, text.box) < 0 or len(text.text) > SHORT_TEXT):
+        if (
+            column.role in TEXT_ROLES
+            and between
+            and (overlap(nearest.box, text.box) < 0 or len(text.text) > SHORT_TEXT)
+        ):
             return column
     return nearest
 
@@ -168,5 +189,7 @@ def _match(figures: list[Figure], columns: Sequence[Column]) -> Iterator[tuple[F
         if total(ordered) - total(chosen) < _OUT_OF_PLACE:
             chosen = ordered
     # Of two figures left in one column, the later entry wins, so the better fit comes last.
-    pairs = sorted(zip(figures, chosen, costs, strict=True), key=lambda p: (not p[0].percent, -p[2][p[1]]))
+    pairs = sorted(
+        zip(figures, chosen, costs, strict=True), key=lambda p: (not p[0].percent, -p[2][p[1]])
+    )
     return ((figure, columns[index]) for figure, index, _ in pairs)

@@ -15,7 +15,16 @@ from alfred_extractor.layout.parties import Parties, read_parties
 from alfred_extractor.layout.spans import Row
 from alfred_extractor.layout.totals import Totals, read_totals
 
-_AMOUNTS = ("total_amount", "net_amount", "tax_amount", "tax_rate", "amount_due", "amount_paid", "discount", "shipping")
+_AMOUNTS = (
+    "total_amount",
+    "net_amount",
+    "tax_amount",
+    "tax_rate",
+    "amount_due",
+    "amount_paid",
+    "discount",
+    "shipping",
+)
 _PARTY_FACTS = ("name", "address", "street", "postal_code", "city", "country")
 _CODES = ("order_number", "customer_number", "delivery_note_number")
 
@@ -38,18 +47,28 @@ class Invoice:
             "bank_account": partial(identifiers.read_iban, layout),
             "bic": partial(identifiers.read_bic, layout),
             "currency": lambda: identifiers.read_currency(layout, self.read("total_amount")),
-            "line_items": lambda: self._listing and item_rows(self._listing, layout, self._only_rate),
-            "adjustments": lambda: self._listing and adjustment_rows(self._listing, self._only_rate),
+            "line_items": lambda: (
+                self._listing and item_rows(self._listing, layout, self._only_rate)
+            ),
+            "adjustments": lambda: (
+                self._listing and adjustment_rows(self._listing, self._only_rate)
+            ),
         }
         self._readers |= {role: partial(references.read_code, role, layout) for role in _CODES}
         self._add(_AMOUNTS, lambda: self._totals.guesses)
         for part in ("seller", "buyer"):
-            self._add(tuple(f"{part}_{fact}" for fact in _PARTY_FACTS), lambda: self._parties.guesses)
+            self._add(
+                tuple(f"{part}_{fact}" for fact in _PARTY_FACTS), lambda: self._parties.guesses
+            )
             self._add((f"{part}_vat_id",), lambda: self._vat_ids)
             self._add((f"{part}_email", f"{part}_phone"), lambda: self._contacts)
 
-    def _add(self, concepts: tuple[str, ...], group: Callable[[], Mapping[str, Guess | None]]) -> None:
-        self._readers |= {concept: partial(lambda name: group().get(name), concept) for concept in concepts}
+    def _add(
+        self, concepts: tuple[str, ...], group: Callable[[], Mapping[str, Guess | None]]
+    ) -> None:
+        self._readers |= {
+            concept: partial(lambda name: group().get(name), concept) for concept in concepts
+        }
 
     def knows(self, concept: str | None) -> bool:
         return concept in self._readers
@@ -61,7 +80,10 @@ class Invoice:
     def is_one(self) -> bool:
         """Whether the document bills something, as opposed to being some other form."""
         total = self.read("total_amount")
-        titled = any(self._layout.labels(role) for role in ("title_invoice", "title_credit_note", "title_receipt", "invoice_number"))
+        titled = any(
+            self._layout.labels(role)
+            for role in ("title_invoice", "title_credit_note", "title_receipt", "invoice_number")
+        )
         return bool(total and (titled or total.verified or self._layout.is_slip))
 
     @cached_property
@@ -74,15 +96,37 @@ class Invoice:
         table = next(iter(self._tables), None)
         if table is None:
             return set()
-        sure = [item for item in table.items if item.multiplies or (table.headed and item.figure(item.roles.quantity))]
+        sure = [
+            item
+            for item in table.items
+            if item.multiplies or (table.headed and item.figure(item.roles.quantity))
+        ]
         if table.headed:
-            last_printed = {f.value: row.index for row in self._layout.rows for f in self._layout.figures(row)}
+            last_printed = {
+                f.value: row.index for row in self._layout.rows for f in self._layout.figures(row)
+            }
             running = zip(table.items, accumulate(item.amount for item in table.items), strict=True)
-            summed = [item for item, total in running if last_printed.get(total, -1) > item.block.anchor.row.index]
+            summed = [
+                item
+                for item, total in running
+                if last_printed.get(total, -1) > item.block.anchor.row.index
+            ]
             sure = sure or summed[1:2] or summed
-        others = {i.block.anchor.row for t in self._tables[1:] if t.headed for i in t.items if i.multiplies}
+        others = {
+            i.block.anchor.row
+            for t in self._tables[1:]
+            if t.headed
+            for i in t.items
+            if i.multiplies
+        }
         last = max((item.block.anchor.row.index for item in sure), default=-1)
-        return others | {item.block.anchor.row for item in table.items if item.block.anchor.row.index <= last and (table.headed or item.multiplies) and not item.adjusts}
+        return others | {
+            item.block.anchor.row
+            for item in table.items
+            if item.block.anchor.row.index <= last
+            and (table.headed or item.multiplies)
+            and not item.adjusts
+        }
 
     @cached_property
     def _amounts(self) -> list[Amount]:
@@ -116,7 +160,9 @@ class Invoice:
     @cached_property
     def _document_type(self) -> Guess | None:
         total = self.read("total_amount")
-        return references.read_document_type(self._layout, bool(total and str(total.value).startswith("-")))
+        return references.read_document_type(
+            self._layout, bool(total and str(total.value).startswith("-"))
+        )
 
     @cached_property
     def _dates(self) -> Dates:
@@ -125,7 +171,9 @@ class Invoice:
     @cached_property
     def _issued(self) -> Guess | None:
         number = self._number
-        return self._dates.issued([g.spans[0] for g in self._numbers if number and g.value == number.value])
+        return self._dates.issued(
+            [g.spans[0] for g in self._numbers if number and g.value == number.value]
+        )
 
     @property
     def _issued_order(self) -> Guess | None:

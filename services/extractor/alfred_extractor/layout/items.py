@@ -17,8 +17,8 @@ from alfred_extractor.layout.columns import (
     printed_role,
 )
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.grid import GridRow, sort_into
-from alfred_extractor.layout.line_maths import Roles, assign_roles, multiplies
+from alfred_extractor.layout.grid import GridRow, sort_into, widen_text_columns
+from alfred_extractor.layout.line_maths import SAMPLED_ROWS, Roles, assign_roles, multiplies
 from alfred_extractor.layout.spans import Row, Span, gap
 from alfred_extractor.layout.vocabulary import fold, squash
 from alfred_extractor.layout.wrapping import Block, share_out
@@ -38,7 +38,14 @@ class Item:
     def figure(self, column: Column | None) -> Figure | None:
         if column is None:
             return None
-        return next((ln.figures[column] for ln in (self.block.anchor, *self.block.lines) if column in ln.figures), None)
+        return next(
+            (
+                ln.figures[column]
+                for ln in (self.block.anchor, *self.block.lines)
+                if column in ln.figures
+            ),
+            None,
+        )
 
     def spans(self, column: Column | None) -> list[Span]:
         return [span for line in self.block.lines for span in line.text(column)]
@@ -77,12 +84,18 @@ def find_tables(layout: Layout, known: Mapping[str, str] | None = None) -> list[
             continue
         end = headers[index + 1].first.index if index + 1 < len(headers) else len(layout.rows)
         items = _read_items(header.columns, layout.rows[header.last.index + 1 : end], layout)
-        key = tuple(column.role for column in header.columns if column.role in MONEY_ROLES or column.role == "quantity")
+        key = tuple(
+            column.role
+            for column in header.columns
+            if column.role in MONEY_ROLES or column.role == "quantity"
+        )
         tables.setdefault(key, Table()).items.extend(items)
     found = [table for table in tables.values() if table.items]
     if not any(table.strength[0] for table in found):
         found += _tables_without_header(layout)
-    return sorted(found, key=lambda table: (table.strength[0], table.headed, len(table.items)), reverse=True)
+    return sorted(
+        found, key=lambda table: (table.strength[0], table.headed, len(table.items)), reverse=True
+    )
 
 
 def _naming(known: Mapping[str, str]) -> RoleOf:
@@ -125,7 +138,11 @@ def _is_priced(row: Row, layout: Layout) -> bool:
     if not any(f.is_money and len(row.text) - f.span.end < 10 for f in figures[-2:]):
         return False
     caption = row.folded[: figures[-1].span.start]
-    return len(row.cells) > 1 and summing_share(caption) <= 0.5 and not cues_of(caption) & {"total", "due"}
+    return (
+        len(row.cells) > 1
+        and summing_share(caption) <= 0.5
+        and not cues_of(caption) & {"total", "due"}
+    )
 
 
 def _holds_product(figures: Sequence[Figure]) -> bool:
@@ -140,11 +157,14 @@ def _columns_like(row: Row, layout: Layout) -> list[Column]:
     for cell in row.cells:
         inside = [f for f in figures if cell.start <= f.span.start < cell.end]
         if cell is not text:
-            columns += [Column(f.span.box, "tax" if f.percent else None) for f in inside] or [Column(cell.box)]
+            columns += [Column(f.span.box, "tax" if f.percent else None) for f in inside] or [
+                Column(cell.box)
+            ]
     return sorted(columns, key=lambda column: column.box[0])
 
 
 def _read_items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[Item]:
+    widen_text_columns(columns, rows[:SAMPLED_ROWS])
     lines = _joined([sort_into(columns, row, layout) for row in rows])
     roles = assign_roles(columns, lines)
     if roles.total is None:
@@ -159,8 +179,8 @@ def _read_items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> l
             if loose is not None and not _is_carried(line):
                 loose.append(line)
         elif _sums_up(line, roles, running if len(blocks) > 1 else None):
-            closed = closed or not (_is_carried(line) or _ends_page(line, rows))
-            loose = None if closed or not blocks else blocks[-1].below
+            closed = closed or (bool(blocks) and not (_is_carried(line) or _ends_page(line, rows)))
+            loose = None if closed else blocks[-1].below if blocks else opening
         elif not closed or (multiplies(line, roles) and line.text(roles.text)):
             blocks.append(Block(line))
             running, closed, loose = running + (amount or 0), False, blocks[-1].below
@@ -176,8 +196,15 @@ def _joined(lines: list[GridRow]) -> list[GridRow]:
     """Moves an amount that is printed a little off its row's other figures back to them."""
     for first, second in zip(lines, lines[1:], strict=False):
         close = first.row.page is second.row.page and gap(first.row.box, second.row.box) < 0
-        if close and first.figures and second.figures and not first.figures.keys() & second.figures.keys():
-            target, source = (first, second) if len(first.figures) >= len(second.figures) else (second, first)
+        if (
+            close
+            and first.figures
+            and second.figures
+            and not first.figures.keys() & second.figures.keys()
+        ):
+            target, source = (
+                (first, second) if len(first.figures) >= len(second.figures) else (second, first)
+            )
             target.figures.update(source.figures)
             source.figures.clear()
     return lines
@@ -193,7 +220,9 @@ def _amount(line: GridRow, roles: Roles) -> Decimal | None:
 
 def _is_free_item(line: GridRow, roles: Roles) -> bool:
     price = line.figures.get(roles.price) if roles.price else None
-    return bool(price and price.is_money and roles.quantity in line.figures and line.text(roles.text))
+    return bool(
+        price and price.is_money and roles.quantity in line.figures and line.text(roles.text)
+    )
 
 
 def _is_carried(line: GridRow) -> bool:
@@ -203,20 +232,32 @@ def _is_carried(line: GridRow) -> bool:
 def _ends_page(line: GridRow, rows: Sequence[Row]) -> bool:
     """A subtotal at the foot of a page, or at the head of the next, is a sum carried over."""
     depth = line.row.box[1] / line.row.page.height
-    return "subtotal" in cues_of(line.caption) and depth > LAST_LINES_OF_PAGE and rows[-1].page is not line.row.page
+    return (
+        "subtotal" in cues_of(line.caption)
+        and depth > LAST_LINES_OF_PAGE
+        and rows[-1].page is not line.row.page
+    )
 
 
 def _sums_up(line: GridRow, roles: Roles, running: Decimal | None) -> bool:
     caption = line.caption
     if multiplies(line, roles) and line.text(roles.text):
-        return len(caption) < 12 and bool(cues_of(caption) & {"total", "subtotal"}) and summing_share(caption) == 1
+        return (
+            len(caption) < 12
+            and bool(cues_of(caption) & {"total", "subtotal"})
+            and summing_share(caption) == 1
+        )
     counted = roles.quantity in line.figures and bool(line.text(roles.text))
     said = cues_of(caption)
     if said & SUMMING:
         share = summing_share(caption)
         opens = cues_of(fold(caption.split(maxsplit=1)[0])) & {"total", "subtotal", "carried"}
         rated = "tax" in said and "%" in caption
-        if share == 1 or (not counted and (share > 0.5 or opens or rated or not line.text(roles.text))):
+        if (
+            share == 1
+            or "carried" in said
+            or (not counted and (share > 0.5 or opens or rated or not line.text(roles.text)))
+        ):
             return True
     return not counted and roles.price not in line.figures and _amount(line, roles) == running
 
@@ -224,4 +265,7 @@ def _sums_up(line: GridRow, roles: Roles, running: Decimal | None) -> bool:
 def _adjusts(item: Item) -> bool:
     if item.multiplies or (item.figure(item.roles.quantity) and item.spans(item.roles.text)):
         return False
-    return bool(cues_of(item.block.anchor.caption) & {"discount", "charge", "rounding"}) or item.amount < 0
+    return (
+        bool(cues_of(item.block.anchor.caption) & {"discount", "charge", "rounding"})
+        or item.amount < 0
+    )

@@ -42,7 +42,9 @@ class Label:
     def stands_free(self) -> bool:
         """No word before it may change its meaning, as "Expiry" changes that of "date"."""
         before = self.span.before().folded
-        return not _WORD_BEFORE.search(before) or bool(self.has_colon and _VALUE_BEFORE.search(before))
+        return not _WORD_BEFORE.search(before) or bool(
+            self.has_colon and _VALUE_BEFORE.search(before)
+        )
 
     @property
     def rest(self) -> Span:

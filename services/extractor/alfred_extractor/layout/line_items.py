@@ -35,7 +35,13 @@ class Listing:
 
 def row_sums(tables: Sequence[Table]) -> set[Decimal]:
     """Captioned sums below a table may have been taken for rows, so its end is left open."""
-    return {s for table in _choices(tables) for s in _running(table.items)[-MAX_STRAY_ROWS:][len(table.items) > 1 and len(table.items) <= MAX_STRAY_ROWS :]}
+    return {
+        s
+        for table in _choices(tables)
+        for s in _running(table.items)[-MAX_STRAY_ROWS:][
+            len(table.items) > 1 and len(table.items) <= MAX_STRAY_ROWS :
+        ]
+    }
 
 
 def _running(items: Sequence[Item]) -> list[Decimal]:
@@ -54,9 +60,15 @@ def _choices(tables: Sequence[Table]) -> list[Table]:
     return [*tables[:4], *([Table(joined)] if len(headed) > 1 else [])]
 
 
-def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]) -> Listing | None:
+def settle(
+    tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]
+) -> Listing | None:
     """The first table that adds up to one of the sums; failing that, the likeliest."""
-    extras = [a for a in amounts if a.value and (a.weight("discount") or a.weight("charge") or a.weight("rounding"))]
+    extras = [
+        a
+        for a in amounts
+        if a.value and (a.weight("discount") or a.weight("charge") or a.weight("rounding"))
+    ]
     bridges = [(), *subsets(extras)]
     for table in _choices(tables):
         running = _running(table.items)
@@ -87,7 +99,9 @@ def _doubt(listing: Listing, items: Sequence[Item]) -> str | None:
     if not listing.adds_up:
         return "The rows do not add up to a total of the document."
     for number, item in enumerate(items, 1):
-        figures = (item.figure(c) for c in (item.roles.quantity, item.roles.price, item.roles.total))
+        figures = (
+            item.figure(c) for c in (item.roles.quantity, item.roles.price, item.roles.total)
+        )
         if item.multiplies is False:
             return f"In row {number}, quantity times price does not give the amount."
         if _has_unread_figure(item):
@@ -103,8 +117,14 @@ def _doubt(listing: Listing, items: Sequence[Item]) -> str | None:
 
 
 def _has_unread_figure(item: Item) -> bool:
-    unread = (c for c in item.roles.columns if c.role in ("quantity", "unit_price", "price") and not item.figure(c))
-    return not item.multiplies and any(any(map(str.isdigit, s.text)) for c in unread for s in item.block.anchor.text(c))
+    unread = (
+        c
+        for c in item.roles.columns
+        if c.role in ("quantity", "unit_price", "price") and not item.figure(c)
+    )
+    return not item.multiplies and any(
+        any(map(str.isdigit, s.text)) for c in unread for s in item.block.anchor.text(c)
+    )
 
 
 def adjustment_rows(listing: Listing, only_rate: str | None) -> Guess | None:
@@ -115,11 +135,15 @@ def adjustment_rows(listing: Listing, only_rate: str | None) -> Guess | None:
     for item in (item for item in listing.items if item.adjusts):
         words = [span for texts in item.block.anchor.texts.values() for span in texts]
         rate = _rate(item) if item.figure(item.roles.total) else None
-        rows.append(_adjustment(" ".join(span.text for span in words), _signed(item), rate or only_rate))
+        rows.append(
+            _adjustment(" ".join(span.text for span in words), _signed(item), rate or only_rate)
+        )
         spans += item.block.anchor.row.cells
     for extra in listing.extras:
         caption = extra.caption.text.strip(" :") if extra.caption else ""
-        rows.append(_adjustment(caption, signed(extra), None if extra.weight("rounding") else only_rate))
+        rows.append(
+            _adjustment(caption, signed(extra), None if extra.weight("rounding") else only_rate)
+        )
         spans.append(extra.figure.span)
     return Guess(list(rows), CHECKED, spans, verified=True)
 
@@ -131,7 +155,10 @@ def _adjustment(description: str, amount: Decimal, rate: str | None) -> dict[str
 
 def _cells(item: Item, layout: Layout, only_rate: str | None) -> dict[str, str]:
     roles = item.roles
-    first = {role: next(iter(roles.all(role)), None) for role in ("item_code", "item", "unit", "discount", "position", "date")}
+    first = {
+        role: next(iter(roles.all(role)), None)
+        for role in ("item_code", "item", "unit", "discount", "position", "date")
+    }
     days = [d for d in layout.days(item.block.anchor.row) if first["date"]]
     unit = _words(item, first["unit"]) or next((s.text for s in item.block.anchor.units), "")
     taxes = (item.figure(column) for column in roles.all("tax"))
@@ -141,7 +168,9 @@ def _cells(item: Item, layout: Layout, only_rate: str | None) -> dict[str, str]:
         "unit_price": _plain(item.figure(roles.price)),
         "line_total": _plain(item.figure(roles.total)),
         "tax_rate": _rate(item) or only_rate,
-        "line_tax": next((_plain(f) for f in taxes if f and f.is_money and _plain(f) != _rate(item)), None),
+        "line_tax": next(
+            (_plain(f) for f in taxes if f and f.is_money and _plain(f) != _rate(item)), None
+        ),
         "line_gross": _gross(item, roles.total, ("line_total", "amount")),
         "unit_price_gross": _gross(item, roles.price, ("unit_price", "price")),
         "item_code": _words(item, first["item_code"] or first["item"], 1),
@@ -150,7 +179,11 @@ def _cells(item: Item, layout: Layout, only_rate: str | None) -> dict[str, str]:
         "position": _plain(item.figure(first["position"])),
         "date": days[0].value.isoformat() if days and not days[0].doubt else None,
     }
-    headed = {column.heading: _words(item, column) or _plain(item.figure(column)) for column in roles.columns if column.headings}
+    headed = {
+        column.heading: _words(item, column) or _plain(item.figure(column))
+        for column in roles.columns
+        if column.headings
+    }
     return {name: text for name, text in (headed | cells).items() if text}
 
 
@@ -179,11 +212,18 @@ def _rate(item: Item) -> str | None:
 
 def _description(item: Item) -> str:
     """The item's name, with as much of the detail below it as a ledger's line takes."""
-    named = [s for column in item.roles.all("item") for s in item.spans(column) if sum(map(str.isalpha, s.text)) > 0.7 * len(s.text)]
-    lines = [" ".join(span.text for span in line.text(item.roles.text)) for line in item.block.lines]
+    named = [
+        s
+        for column in item.roles.all("item")
+        for s in item.spans(column)
+        if sum(map(str.isalpha, s.text)) > 0.7 * len(s.text)
+    ]
+    lines = [
+        " ".join(span.text for span in line.text(item.roles.text)) for line in item.block.lines
+    ]
     text, first, flowing = "", 0, True
     for line in filter(None, lines):
-        flowing = flowing and (not text or line[0].islower() or text.endswith((",", "-", "&")))
+        flowing = flowing and (not text or not line[0].isupper() or text.endswith((",", "-", "&")))
         if text and not flowing and len(text) + len(line) - first > MAX_DETAIL:
             break
         text = f"{text} {line}".lstrip()

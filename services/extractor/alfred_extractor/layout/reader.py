@@ -19,7 +19,9 @@ from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
 from alfred_shared.model import Json
 from alfred_shared.values import to_decimal
 
-_INVOICE_ONLY = frozenset({"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"})
+_INVOICE_ONLY = frozenset(
+    {"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"}
+)
 _NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "buyer_vat_id"}
 """Where the reader of these finds nothing, a label that matches by name only misleads."""
 _PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
@@ -51,7 +53,9 @@ def read_table(
     layout = _layout(pages, locale)
     concepts = {c.name: _column_concept(c) for c in table.fields}
     by_concept = {heading: concepts.get(name) or name for heading, name in columns.items()}
-    return to_field(_table(layout, Invoice(layout, by_concept), table, columns) if layout.rows else None)
+    return to_field(
+        _table(layout, Invoice(layout, by_concept), table, columns) if layout.rows else None
+    )
 
 
 def invoice_count(pages: Sequence[Page]) -> int:
@@ -64,7 +68,9 @@ def invoice_count(pages: Sequence[Page]) -> int:
         layout = Layout([head])
         number = best_of(number_guesses(layout)) if layout.rows else None
         if number and number.score >= SURE and not number.doubt:
-            starts.setdefault(_without_lookalikes(str(number.value)) if page.ocr else number.value, index)
+            starts.setdefault(
+                _without_lookalikes(str(number.value)) if page.ocr else number.value, index
+            )
     if len(starts) < 2:
         return 1
     edges = [*starts.values(), len(pages)]
@@ -80,7 +86,9 @@ def _layout(pages: Sequence[Page], locale: str | None) -> Layout:
     return Layout([with_widgets_printed(page) for page in pages], locale)
 
 
-def _value(field: WantedField, concepts: Mapping[str, str | None], invoice: Invoice, answers: Answers) -> Guess | None:
+def _value(
+    field: WantedField, concepts: Mapping[str, str | None], invoice: Invoice, answers: Answers
+) -> Guess | None:
     concept = concepts[field.name]
     if concept is None and invoice.is_one:
         concept = concept_of(field.name, field.description, invoice=True)
@@ -92,7 +100,11 @@ def _value(field: WantedField, concepts: Mapping[str, str | None], invoice: Invo
         return known if known or concept in _NEVER_BY_NAME else answers.read(field)
     # On a form, "date" or "company" means whatever stands by that word.
     own, known = answers.read(field), _as_wanted(invoice.read(concept), concept, field)
-    return own or (known if known and (known.score >= SURE or invoice.is_one) and concept != "bank_account" else None)
+    return own or (
+        known
+        if known and (known.score >= SURE or invoice.is_one) and concept != "bank_account"
+        else None
+    )
 
 
 def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:
@@ -105,8 +117,14 @@ def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess |
         choice = alike[0] if len(alike) == 1 else choice_in(value, field.choices)
         return replace(guess, value=choice) if choice else None
     if field.type == "text" and concept_type(concept) == "date":
-        return replace(guess, value=guess.spans[0].text, doubt=None) if not field.description else guess
-    if (field.type == "number" and to_decimal(value) is None) or (field.type == "date" and concept_type(concept) != "date"):
+        return (
+            replace(guess, value=guess.spans[0].text, doubt=None)
+            if not field.description
+            else guess
+        )
+    if (field.type == "number" and to_decimal(value) is None) or (
+        field.type == "date" and concept_type(concept) != "date"
+    ):
         return None
     return guess
 
@@ -115,25 +133,41 @@ def _column_concept(column: WantedField) -> str | None:
     return concept_of(column.name, column.description, column=True)
 
 
-def _table(layout: Layout, invoice: Invoice, table: WantedField, known: Mapping[str, str] | None = None) -> Guess | None:
+def _table(
+    layout: Layout, invoice: Invoice, table: WantedField, known: Mapping[str, str] | None = None
+) -> Guess | None:
     concepts = {column.name: _column_concept(column) for column in table.fields}
     lists_items = concept_of(table.name, table.description, invoice=True) == "line_items"
     if table.name == ADJUSTMENTS.name:
         guess = invoice.read("adjustments")
-    elif lists_items or (_PRICED_COLUMNS.intersection(concepts.values()) and "description" in concepts.values()):
+    elif lists_items or (
+        _PRICED_COLUMNS.intersection(concepts.values()) and "description" in concepts.values()
+    ):
         guess = invoice.read("line_items")
     else:
         guess = None
     if guess is None or not isinstance(guess.value, list):
-        return read_records(layout, table, known) if table.name != ADJUSTMENTS.name and not (lists_items and invoice.is_one) else None
-    rows: list[Json] = [_wanted_cells(row, table, concepts) for row in guess.value if isinstance(row, dict)]
+        return (
+            read_records(layout, table, known)
+            if table.name != ADJUSTMENTS.name and not (lists_items and invoice.is_one)
+            else None
+        )
+    rows: list[Json] = [
+        _wanted_cells(row, table, concepts) for row in guess.value if isinstance(row, dict)
+    ]
     return replace(guess, value=rows)
 
 
-def _wanted_cells(row: dict[str, Json], table: WantedField, concepts: Mapping[str, str | None]) -> Json:
+def _wanted_cells(
+    row: dict[str, Json], table: WantedField, concepts: Mapping[str, str | None]
+) -> Json:
     """The row holds its cells under their concepts, and under their printed headings."""
     if not table.fields:
-        return {name: row[name] for name in ("description", "quantity", "unit_price", "line_total") if name in row}
+        return {
+            name: row[name]
+            for name in ("description", "quantity", "unit_price", "line_total")
+            if name in row
+        }
     cells: dict[str, Json] = {}
     for column in table.fields:
         value = row.get(concepts[column.name] or column.name)

@@ -19,13 +19,17 @@ _UNCHECKED = "No sum in the document confirms that these are all the rows."
 Record = dict[str, list[Span]]
 
 
-def read_records(layout: Layout, table: WantedField, known: Mapping[str, str] | None = None) -> Guess | None:
+def read_records(
+    layout: Layout, table: WantedField, known: Mapping[str, str] | None = None
+) -> Guess | None:
     """`known` gives the column names of headings, as learned from earlier documents."""
     learned = {squash(heading): name for heading, name in (known or {}).items()}
 
     def role_of(heading: str) -> str | None:
         best = max(table.fields, key=lambda column: _likeness(heading, column), default=None)
-        return learned.get(squash(heading)) or (best.name if best and _likeness(heading, best) else None)
+        return learned.get(squash(heading)) or (
+            best.name if best and _likeness(heading, best) else None
+        )
 
     records: list[Record] = []
     taken = -1
@@ -34,7 +38,10 @@ def read_records(layout: Layout, table: WantedField, known: Mapping[str, str] | 
             _keep_best_columns(header, table, learned)
             for taken, record in _records(header, table, layout):  # noqa: B007
                 records.append(record)
-    rows = [{c.name: value for c in table.fields if (value := _value(r.get(c.name, []), c, layout))} for r in records]
+    rows = [
+        {c.name: value for c in table.fields if (value := _value(r.get(c.name, []), c, layout))}
+        for r in records
+    ]
     spans = [span for record in records for cell in record.values() for span in cell]
     return Guess(list(rows), 0.7, spans, _UNCHECKED) if rows else None
 
@@ -44,7 +51,9 @@ def _likeness(heading: str, column: WantedField) -> float:
         return 1.0
     said, wanted = terms_of(heading), terms_of(column.name)
     shared = len(said & wanted)
-    return 0.9 * shared / len(said | wanted) if shared and (wanted <= said or said <= wanted) else 0.0
+    return (
+        0.9 * shared / len(said | wanted) if shared and (wanted <= said or said <= wanted) else 0.0
+    )
 
 
 def _keep_best_columns(header: Header, table: WantedField, learned: Mapping[str, str]) -> None:
@@ -57,14 +66,23 @@ def _keep_best_columns(header: Header, table: WantedField, learned: Mapping[str,
 
 def _records(header: Header, table: WantedField, layout: Layout) -> Iterator[tuple[int, Record]]:
     """Each record with the index of its last row."""
-    typed = [c for c in table.fields if c.type != "text" and any(h.role == c.name for h in header.columns)]
+    typed = [
+        c
+        for c in table.fields
+        if c.type != "text" and any(h.role == c.name for h in header.columns)
+    ]
     record: Record = {}
     last = header.last
     for row in header.last.following(len(layout.rows)):
         cells = _sorted(row, header.columns)
         space = gap(last.box, row.box) / row.height
         valid = [bool(_value(cells[c.name], c, layout)) for c in typed if c.name in cells]
-        starts = any(valid) if typed else len(row.cells) > 1 and (space > MAX_WRAP_GAP or len(row.cells) >= len(header.columns))
+        starts = (
+            any(valid)
+            if typed
+            else len(row.cells) > 1
+            and (space > MAX_WRAP_GAP or len(row.cells) >= len(header.columns))
+        )
         wraps = bool(record) and space <= MAX_WRAP_GAP and not valid
         if space > MAX_ROW_GAP or not (starts or wraps) or (starts and not all(valid)):
             break
@@ -105,5 +123,19 @@ def _value(spans: Sequence[Span], column: WantedField, layout: Layout) -> str | 
         return " ".join(span.text for span in spans)
     first = spans[0]
     if column.type == "date":
-        return next((d.value.isoformat() for d in layout.days(first.row) if first.start <= d.span.start < first.end), None)
-    return next((plain_decimal(f.value) for f in layout.figures(first.row) if first.start <= f.span.start < first.end), None)
+        return next(
+            (
+                d.value.isoformat()
+                for d in layout.days(first.row)
+                if first.start <= d.span.start < first.end
+            ),
+            None,
+        )
+    return next(
+        (
+            plain_decimal(f.value)
+            for f in layout.figures(first.row)
+            if first.start <= f.span.start < first.end
+        ),
+        None,
+    )

@@ -15,7 +15,9 @@ AFTER_TITLE = 0.87
 BARE_NUMBER = 0.65
 REFERENCE = 0.56
 IN_A_SENTENCE = 0.62
-_CODE = re.compile(r"(?:[A-Z]{1,4} (?=\d{2}))?(?=\S*\d)[^\W_](?:[\w./-]| ?/ ?(?=\d)| - (?=\d+\b(?![./]\d)))*(?: \d{2,}(?![\w./,:-]))*")
+_CODE = re.compile(
+    r"(?:[A-Z]{1,4} (?=\d{2}))?(?=\S*\d)[^\W_](?:[\w./-]| ?/ ?(?=\d)| - (?=\d+\b(?![./]\d)))*(?: \d{2,}(?![\w./,:-]))*"
+)
 _NUMBER_SIGN = re.compile(r"(?:n[or°]|nummer|number|numero)\b[ .:#°]*|no(?=\d)")
 _NO_PREFIX = frozenset({"NO", "NR", "DU", "VOM", "OF", "ID", "EUR", "USD"})
 
@@ -34,7 +36,14 @@ def code_at(place: Span, layout: Layout) -> Span | None:
             return None
         if code.start < day.span.start < code.end and code.row.text[day.span.start - 1] == " ":
             code = Span(code.row, code.start, day.span.start).stripped(" ", "/- ")
-    is_amount = any(f.span.start == code.start and (f.percent or (f.is_money and f.decimals <= 2 and f.span.end >= code.end and len(code.text) < 7)) for f in layout.figures(code.row))
+    is_amount = any(
+        f.span.start == code.start
+        and (
+            f.percent
+            or (f.is_money and f.decimals <= 2 and f.span.end >= code.end and len(code.text) < 7)
+        )
+        for f in layout.figures(code.row)
+    )
     return None if is_amount else code
 
 
@@ -66,7 +75,11 @@ def _is_explicit(label: Label) -> bool:
 def number_guesses(layout: Layout) -> list[Guess]:
     """A bare "No." or "Ref." counts only where no label says whose number it is."""
     labelled = list(_labelled_numbers(layout))
-    return labelled if any(guess.score >= SURE for guess in labelled) else [*labelled, *_bare_numbers(layout)]
+    return (
+        labelled
+        if any(guess.score >= SURE for guess in labelled)
+        else [*labelled, *_bare_numbers(layout)]
+    )
 
 
 def _labelled_numbers(layout: Layout) -> Iterator[Guess]:
@@ -88,15 +101,25 @@ def _bare_numbers(layout: Layout) -> Iterator[Guess]:
 
 def is_title(label: Label, layout: Layout) -> bool:
     """As opposed to a mention of some other invoice in a sentence or among the sums."""
-    priced = any(figure.is_money for figure in layout.figures(label.span.row) if figure.span.start > label.span.end + 20)
-    return label.starts_cell and not (priced and label.span.cell.text.count(" ") > 3) or (label.stands_free and not priced)
+    priced = any(
+        figure.is_money
+        for figure in layout.figures(label.span.row)
+        if figure.span.start > label.span.end + 20
+    )
+    return (
+        (label.starts_cell
+        and not (priced and label.span.cell.text.count(" ") > 3))
+        or (label.stands_free and not priced)
+    )
 
 
 def _after_title(label: Label, layout: Layout, weight: float) -> Iterator[Guess]:
     """As in "Invoice 2024-17", also with a type code between: "Rechnung (380) Nr. 17"."""
     weight *= 1 if is_title(label, layout) else IN_A_SENTENCE
     if aside := re.match(r"(?: ?\((?:\d{3}|[^\d()]+)\))+", label.span.after().text):
-        label = Label(Span(label.span.row, label.span.start, label.span.end + aside.end()), label.roles)
+        label = Label(
+            Span(label.span.row, label.span.start, label.span.end + aside.end()), label.roles
+        )
     for code, tie in _codes(label, layout):
         inline = code.row is label.span.row and code.start < label.span.cell.end
         signed = not inline and code.before().text.strip(" :")
@@ -110,8 +133,16 @@ def _bare(label: Label, layout: Layout, weight: float) -> Iterator[Guess]:
     """ "No." alone is the document's number if the title is near."""
     row = label.span.row
     near = (row, *row.preceding(3))
-    titled = any(lb.starts_cell and "title_" in "".join(lb.roles) for r in near for lb in layout.row_labels(r))
-    dated = any("date" in lb.roles or "invoice_date" in lb.roles for r in (*near[:2], *row.following(2)) for lb in layout.row_labels(r))
+    titled = any(
+        lb.starts_cell and "title_" in "".join(lb.roles)
+        for r in near
+        for lb in layout.row_labels(r)
+    )
+    dated = any(
+        "date" in lb.roles or "invoice_date" in lb.roles
+        for r in (*near[:2], *row.following(2))
+        for lb in layout.row_labels(r)
+    )
     for code, tie in _codes(label, layout):
         in_address = says("street", label.span.cell.folded) and len(code.after().text) > 3
         heads_column = tie < Place.RIGHT.value and len(code.text) < 3
@@ -125,13 +156,20 @@ def read_document_type(layout: Layout, total_is_negative: bool) -> Guess | None:
         Guess(kind, score, [label.span])
         for kind in TITLES
         for label in layout.labels(f"title_{kind}")
-        if label.span.row.page is layout.rows[0].page and (score := _title_score(label, kind, layout))
+        if label.span.row.page is layout.rows[0].page
+        and (score := _title_score(label, kind, layout))
     ]
     for label in layout.labels("invoice_number"):
         if _is_explicit(label):
             credits = says("credit", label.span.folded)
-            guesses.append(Guess("credit_note" if credits else "invoice", 0.9 if credits else 0.8, [label.span]))
-    special = any(guess.value in ("credit_note", "reminder") and guess.score >= 0.8 for guess in guesses)
+            guesses.append(
+                Guess(
+                    "credit_note" if credits else "invoice", 0.9 if credits else 0.8, [label.span]
+                )
+            )
+    special = any(
+        guess.value in ("credit_note", "reminder") and guess.score >= 0.8 for guess in guesses
+    )
     titled = any(guess.value == "invoice" and guess.score > 0.9 for guess in guesses)
     if special and not titled:
         guesses = [guess for guess in guesses if guess.value != "invoice"]
@@ -146,12 +184,20 @@ def _title_score(label: Label, kind: str, layout: Layout) -> float:
     if not label.stands_free or span.cell.text.count(" ") > 8:
         return 0.0
     priced = any(figure.is_money for figure in layout.figures(span.row))
-    prominent = span.height > 1.15 * layout.text_height or (span.words[0].bold and not label.has_colon)
+    prominent = span.height > 1.15 * layout.text_height or (
+        span.words[0].bold and not label.has_colon
+    )
     if priced and not prominent:
         return 0.0
     if kind in ("order", "quote", "other") and not span.height > 1.15 * layout.text_height:
         return 0.5 if label.fills_cell and not label.has_colon else 0.0
-    return 0.95 if prominent else 0.85 if label.starts_cell and (label.fills_cell or any(_codes(label, layout))) else 0.55
+    return (
+        0.95
+        if prominent
+        else 0.85
+        if label.starts_cell and (label.fills_cell or any(_codes(label, layout)))
+        else 0.55
+    )
 
 
 def read_text(role: str, layout: Layout) -> Guess | None:
@@ -168,9 +214,17 @@ def read_text(role: str, layout: Layout) -> Guess | None:
 
 def read_payment_terms(layout: Layout) -> Guess | None:
     if labelled := read_text("payment_terms", layout):
-        return _with_next_line(labelled) if re.search(r"\d|receipt|sofort|imm", str(labelled.value).lower()) else Guess(labelled.value, 0.5, labelled.spans)
+        return (
+            _with_next_line(labelled)
+            if re.search(r"\d|receipt|sofort|imm", str(labelled.value).lower())
+            else Guess(labelled.value, 0.5, labelled.spans)
+        )
     cells = (cell for row in layout.outer_rows if says("terms", row.folded) for cell in row.cells)
-    stating = (c for c in cells if says("terms", c.folded) and (says("payment", c.folded) or len(c.text) < 20))
+    stating = (
+        c
+        for c in cells
+        if says("terms", c.folded) and (says("payment", c.folded) or len(c.text) < 20)
+    )
     return next((_with_next_line(Guess(cell.text, 0.82, [cell])) for cell in stating), None)
 
 
@@ -178,6 +232,11 @@ def _with_next_line(guess: Guess) -> Guess:
     """Terms that go on about a discount mean something else without their second line."""
     line = guess.spans[0]
     under = below(line, 0.6)
-    if under and not line.text.endswith(".") and re.search(r"\d ?(%|tage|days|jours|dagen)", under.folded) and not left_of(under):
+    if (
+        under
+        and not line.text.endswith(".")
+        and re.search(r"\d ?(%|tage|days|jours|dagen)", under.folded)
+        and not left_of(under)
+    ):
         return Guess(f"{line.text} {under.text}", guess.score, [line, under])
     return guess

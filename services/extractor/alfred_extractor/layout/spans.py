@@ -19,7 +19,18 @@ ALIGNED_WITHIN = 0.8
 class Row:
     """A line of a page. Its cells are its phrases."""
 
-    __slots__ = ("_starts", "box", "cells", "folded", "index", "next", "page", "previous", "text", "words")
+    __slots__ = (
+        "_starts",
+        "box",
+        "cells",
+        "folded",
+        "index",
+        "next",
+        "page",
+        "previous",
+        "text",
+        "words",
+    )
 
     def __init__(self, line: Line, page: Page, index: int) -> None:
         self.page, self.index, self.box, self.text = page, index, line.box, line.text
@@ -41,7 +52,9 @@ class Row:
         return self.box[3] - self.box[1]
 
     def word_range(self, start: int, end: int) -> range:
-        return range(max(bisect_right(self._starts, start) - 1, 0), bisect_right(self._starts, end - 1))
+        return range(
+            max(bisect_right(self._starts, start) - 1, 0), bisect_right(self._starts, end - 1)
+        )
 
     def word_span(self, index: int) -> "Span":
         start, word = self._starts[index], self.words[index]
@@ -171,20 +184,27 @@ def level_with(span: Span) -> Iterator[Span]:
         if row.box[1] < bottom and row.box[3] > top:
             for cell in row.cells:
                 shared = min(bottom, cell.box[3]) - max(top, cell.box[1])
-                if shared > LEVEL_OVERLAP * min(span.height, cell.height) and overlap(span.box, cell.box) < span.height:
+                if (
+                    shared > LEVEL_OVERLAP * min(span.height, cell.height)
+                    and overlap(span.box, cell.box) < span.height
+                ):
                     yield cell
 
 
 def right_of(span: Span) -> Span | None:
     """The nearest cell to the right that says something."""
     edge = span.box[2] - span.height
-    cells = [c for c in level_with(span) if c.box[0] > max(edge, span.box[0]) and _says_something(c)]
+    cells = [
+        c for c in level_with(span) if c.box[0] > max(edge, span.box[0]) and _says_something(c)
+    ]
     return min(cells, key=lambda cell: cell.box[0], default=None)
 
 
 def left_of(span: Span) -> Span | None:
     edge = span.box[0] + span.height
-    cells = [c for c in level_with(span) if c.box[2] < min(edge, span.box[2]) and _says_something(c)]
+    cells = [
+        c for c in level_with(span) if c.box[2] < min(edge, span.box[2]) and _says_something(c)
+    ]
     return max(cells, key=lambda cell: cell.box[2], default=None)
 
 

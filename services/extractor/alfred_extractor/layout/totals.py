@@ -84,7 +84,9 @@ class _Ledger:
 
     def terms(self, kind: str) -> list[Term]:
         found = (self.term(value, kind) for value in self.by_value)
-        return sorted((t for t in found if t and t.weight), key=lambda t: -t.weight)[:MAX_CANDIDATES]
+        return sorted((t for t in found if t and t.weight), key=lambda t: -t.weight)[
+            :MAX_CANDIDATES
+        ]
 
     def sizes(self, kind: str) -> set[Decimal]:
         return {abs(term.value) for term in self.terms(kind)}
@@ -156,7 +158,9 @@ def _splits(gross: Term, ledger: _Ledger) -> Iterator[Reading]:
         if abs(tax.value) * 2 > abs(gross.value):
             continue
         rest = gross.value - tax.value.copy_sign(gross.value)
-        rated = any(abs(abs(rest) * rate / 100 - abs(tax.value)) <= 2 * CENT for rate in ledger.rates)
+        rated = any(
+            abs(abs(rest) * rate / 100 - abs(tax.value)) <= 2 * CENT for rate in ledger.rates
+        )
         net = _net(rest, ledger)
         if net and (tax.value or net.weight):
             support = ADDS_UP + RATE_FITS * rated if tax.value else ADDS_UP / 2
@@ -256,9 +260,18 @@ def _totals(best: Reading, ledger: _Ledger, doubt: str | None) -> Totals:
     totals.guesses["total_amount"] = _guess(best.gross, best.score, doubt, checked)
     for name, term in (("net_amount", best.net), ("tax_amount", best.tax)):
         if term:
-            score = max(term.weight + ADDS_UP, min(best.score, SURE)) if best.balanced else min(term.weight + 0.05, SURE if _is_only_term(best, ledger) else SURE - 0.05)
+            score = (
+                max(term.weight + ADDS_UP, min(best.score, SURE))
+                if best.balanced
+                else min(term.weight + 0.05, SURE if _is_only_term(best, ledger) else SURE - 0.05)
+            )
             totals.guesses[name] = _guess(term, score, doubt, best.balanced)
-    for name, kind in (("amount_due", "due"), ("amount_paid", "paid"), ("discount", "discount"), ("shipping", "charge")):
+    for name, kind in (
+        ("amount_due", "due"),
+        ("amount_paid", "paid"),
+        ("discount", "discount"),
+        ("shipping", "charge"),
+    ):
         if found := ledger.terms(kind):
             several = "Several amounts carry this caption." if len(found) > 1 else None
             totals.guesses[name] = _guess(found[-1], SURE, several, False)
@@ -278,7 +291,12 @@ def _is_only_term(best: Reading, ledger: _Ledger) -> bool:
 def _settle_marks(best: Reading) -> None:
     """`1,000 + 100 = 1,100` holds only if the commas part thousands."""
     figures = [a.figure for term in (best.gross, best.net, best.tax) if term for a in term.parts]
-    if best.balanced and best.tax and best.net and any(f.value and f.other is None for f in figures):
+    if (
+        best.balanced
+        and best.tax
+        and best.net
+        and any(f.value and f.other is None for f in figures)
+    ):
         for figure in figures:
             figure.other = None
 
@@ -289,8 +307,14 @@ def _only_rate(best: Reading, ledger: _Ledger) -> Guess | None:
     base = abs(best.gross.value) - abs(best.tax.value)
     for amount in ledger.amounts:
         rate = amount.rate
-        if rate and abs(base * rate.value / 100 - abs(best.tax.value)) <= 3 * CENT and rate.value <= MAX_RATE:
-            return Guess(f"{rate.value.normalize():f}", min(best.score, 0.95), [rate.span], verified=True)
+        if (
+            rate
+            and abs(base * rate.value / 100 - abs(best.tax.value)) <= 3 * CENT
+            and rate.value <= MAX_RATE
+        ):
+            return Guess(
+                f"{rate.value.normalize():f}", min(best.score, 0.95), [rate.span], verified=True
+            )
     return None
 
 

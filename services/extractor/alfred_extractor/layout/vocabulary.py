@@ -114,7 +114,9 @@ class Cues:
     def __init__(self, patterns: Mapping[str, list[str]]) -> None:
         self._sources = {name: "|".join(some) for name, some in patterns.items()}
         # Looking for a pattern's plain letters first is many times faster than running it.
-        self._tests = [(_plain_letters(p), name, p) for name, some in patterns.items() for p in some]
+        self._tests = [
+            (_plain_letters(p), name, p) for name, some in patterns.items() for p in some
+        ]
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         return _compile(self._sources[name])

@@ -9,7 +9,13 @@ from alfred_extractor.layout.vocabulary import squash
 from alfred_extractor.page import Page, Widget, Word
 from alfred_shared.concepts import terms_of
 from alfred_shared.fields import Field, Source, WantedField
-from alfred_shared.values import date_order, decimal_separator, parse_date, parse_number, plain_decimal
+from alfred_shared.values import (
+    date_order,
+    decimal_separator,
+    parse_date,
+    parse_number,
+    plain_decimal,
+)
 
 MAX_TEXT_HEIGHT = 11.0
 LETTER_WIDTH = 0.5
@@ -17,14 +23,19 @@ LETTER_WIDTH = 0.5
 
 def with_widgets_printed(page: Page) -> Page:
     """The page as it looks: each value stands in its box, by whatever label is printed there."""
-    words = [word for widget in page.widgets if not _is_shown(widget, page) for word in _words(widget)]
+    words = [
+        word for widget in page.widgets if not _is_shown(widget, page) for word in _words(widget)
+    ]
     return replace(page, words=[*page.words, *words]) if words else page
 
 
 def _is_shown(widget: Widget, page: Page) -> bool:
     left, top, right, bottom = widget.box
     first = widget.value.split()[:1]
-    return any([w.text] == first and left - 2 <= w.box[0] <= right and top - 4 <= w.box[1] <= bottom for w in page.words)
+    return any(
+        [w.text] == first and left - 2 <= w.box[0] <= right and top - 4 <= w.box[1] <= bottom
+        for w in page.words
+    )
 
 
 def _words(widget: Widget) -> list[Word]:
@@ -45,7 +56,11 @@ def read_widget(pages: Sequence[Page], field: WantedField, locale: str | None) -
     if not widgets:
         return None
     keys, terms = spellings(field), terms_of(field.name)
-    named = [(p, w) for p, w in widgets if squash(_own_name(w)) in keys or (terms and terms_of(_own_name(w)) == terms)]
+    named = [
+        (p, w)
+        for p, w in widgets
+        if squash(_own_name(w)) in keys or (terms and terms_of(_own_name(w)) == terms)
+    ]
     if len({widget.value for _, widget in named}) != 1:
         return None
     page, widget = named[0]
@@ -67,7 +82,9 @@ def _own_name(widget: Widget) -> str:
     return widget.label.rpartition("].")[2].removesuffix("[0]")
 
 
-def _value(text: str, field: WantedField, every: list[str], locale: str | None) -> tuple[str | None, bool]:
+def _value(
+    text: str, field: WantedField, every: list[str], locale: str | None
+) -> tuple[str | None, bool]:
     if field.choices:
         return choice_in(text, field.choices), False
     if field.type == "date":

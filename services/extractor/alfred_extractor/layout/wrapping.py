@@ -84,7 +84,11 @@ def _cut(block: Block, following: Block, text: Column | None, hanging: bool) -> 
     if gaps[widest] - others > DISTINCT_GAP and (not named or gaps[-1] < TIGHT_GAP):
         return widest
     numbered = [i for i, line in enumerate(lines) if _has_position(line)]
-    if numbered and not _has_position(following.anchor) and any(map(_has_position, [block.anchor, *block.above])):
+    if (
+        numbered
+        and not _has_position(following.anchor)
+        and any(map(_has_position, [block.anchor, *block.above]))
+    ):
         return numbered[-1]
     if named:
         return 0 if hanging and gaps[-1] < TIGHT_GAP else len(lines)

@@ -135,7 +135,12 @@ def test_pins_are_cast_and_beat_fields_and_read_only():
 
 def test_a_party_that_was_looked_up_is_sent_by_its_id_alone():
     sketch = {
-        "Contact": {"ContactID": "text", "Name": "text", "BankAccount": "text"},
+        "Contact": {
+            "ContactID": "text",
+            "Name": "text",
+            "BankAccount": "text",
+            "On": Raw(default=True),
+        },
         "Date": "date",
     }
     result = mapped(sketch, read(), pins={"/Contact/ContactID": Pin(value=9, origin="lookup")})

@@ -26,6 +26,7 @@ def column(result, name):
         (line("2", "70.00", "130.00"), (2, 65)),
         (line("200", "65.00", "130.00"), (200, 0.65)),
         (line("3", "43.33", "130.00"), (1, 130)),
+        (line("30000", "0.00433333", "130.00"), (1, 130)),
         (line(None, None, "130.00"), (1, 130)),
         (line("1", "154.70", "154.70"), (1, 154.7)),
     ],
@@ -113,3 +114,11 @@ def test_a_lines_tax_is_asked_for_rather_than_left_to_the_api():
     fields = read(line_items=rows, tax_rate=None, tax_amount="21.10", total_amount="151.10")
     result = mapped({"lines": [{"amount": "number", "taxAmount": "number"}]}, fields)
     assert asked(result) == {"/lines/1/taxAmount": "ambiguous"}
+
+
+def test_a_discount_that_the_profile_omits_goes_into_the_price():
+    sketch = {"lines": [{"quantity": "number", "unitPrice": "number", "discount": "number"}]}
+    fields = read(line_items=[line("2", "130.00", "130.00") | {"discount": "50"}])
+    assert column(mapped(sketch, fields), "unitPrice") == [130]
+    omitted = mapped(sketch, fields, rules={"/lines/*/discount": ValueRule(omit=True)})
+    assert omitted.body == {"lines": [{"quantity": 2, "unitPrice": 65}]}

@@ -36,7 +36,7 @@ async def _map_lines(as_json: bool) -> int:
                 mapped = await map_line(line, model)
             except AlfredError as error:
                 refused = True
-                blank = {
+                blank: dict[str, object] = {
                     "body": None,
                     "valid": False,
                     "decisions": [],

@@ -279,7 +279,7 @@ def _members(shape: Shape, node: Node) -> list[tuple[str, str, Shape, Node, bool
             for member in [declared.get(name) or shape.additional or _UNKNOWN]
             if name in node.children
             or name in shape.required
-            or member.keywords.keys() & {"default", "const"}
+            or (member.keywords.keys() & {"default", "const"} and not node.is_reference)
         ]
     return node.members[shape]
 

@@ -206,14 +206,15 @@ class Leaves:
         has_default = default is not None and _suits(default, shape) and (required or default != [])
         if has_default and may_add and not node.contested:
             return ledger.settle(pointer, default, "spec", "default"), PASSIVE
+        is_column = node.slot is not None and node.slot.column
         is_essential = node.slot is not None and node.slot.meaning.concept in _ESSENTIAL
         if (required and (is_essential or not shape.nullable)) or (has_default and may_add):
-            is_column = node.slot is not None and node.slot.column
             ledger.ask_missing(pointer, shape.choices, None if is_column else source)
             return ABSENT, PASSIVE
         if not (required or node.links):
             return ABSENT, PASSIVE
-        ledger.warnings.append(f"{_any_row(pointer)} is optional, and no value was found for it.")
+        place = _any_row(pointer) if is_column else pointer
+        ledger.warnings.append(f"{place} is optional, and no value was found for it.")
         if shape.nullable and may_add:
             return ledger.settle(pointer, None, "spec", "null for a missing value"), PASSIVE
         return ABSENT, PASSIVE

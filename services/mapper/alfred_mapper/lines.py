@@ -13,6 +13,8 @@ from alfred_shared.invoice import ADJUSTMENTS
 
 Basis = Literal["net", "gross"]
 ZERO, ONE = Decimal(0), Decimal(1)
+PRICE_PLACES = 4
+"""APIs round a unit price to this many decimal places, if not to fewer."""
 
 _PRICES = ("unit_price", "unit_price_net", "unit_price_gross")
 _AMOUNTS = ("line_total", "line_net", "line_gross")
@@ -263,6 +265,8 @@ class Lines:
         # An API may compute the amount even where it also takes one, so what was read is restated.
         if is_stored and (any(s.required for s in amounts) or not self._header.facts.from_document):
             return True
+        if numbers["unit_price"].scaleb(PRICE_PLACES) % 1:
+            return False
         sent = [concept for concept in ("discount", "discount_amount") if concept in places]
         product = _product(numbers, *sent) if "quantity" in places else numbers["unit_price"]
         return self._header.rounded(product) == numbers["line_total"]

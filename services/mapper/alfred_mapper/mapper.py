@@ -60,6 +60,7 @@ class Mapper:
             tuple(settings.items()),
             target.required_only,
             tuple(advice.hints.items()) if advice else (),
+            tuple(key for key, rule in target.rules.items() if rule.omit),
         )
 
     @cached_property
@@ -157,8 +158,8 @@ def _unplaced(facts: Facts, mapped: Mapping[str, Mapped]) -> Iterator[str]:
         if not fact.exact and fact.value is not None and not isinstance(fact.value, dict)
     ]
     if spare:
-        notes = [n for m in mapped.values() for n in (*m.decisions, *m.questions) if n.field]
-        taken = {str(note.field) for note in notes}
+        taken = {d.field for m in mapped.values() for d in m.decisions if d.field}
+        taken |= {q.field for m in mapped.values() for q in m.questions if q.field}
         for pointer in spare:
             field = str(facts.record[pointer].field)
             if not any(_is_within(each, field) or _is_within(field, each) for each in taken):

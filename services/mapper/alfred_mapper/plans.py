@@ -7,7 +7,7 @@ from typing import NamedTuple
 from alfred_mapper.facts import Key
 from alfred_mapper.forms import Form
 from alfred_mapper.matching import CLOSE, NO_FIT, STATED, WEAK, Fit, Name, fit
-from alfred_mapper.slots import EVERY_ROW, PRICE_BASIS, Path, Slot, slots_of
+from alfred_mapper.slots import EVERY_ROW, PRICE_BASIS, Path, Slot, holds_lines, slots_of
 from alfred_shared import pointers
 from alfred_shared.concepts import Meaning, concept_type, is_party_fact, terms_of
 from alfred_shared.identity import compact
@@ -47,6 +47,8 @@ class Node:
     """Set where a derivation may supply the value."""
     contested: str | None = None
     """A field that fits this place and another equally well."""
+    is_reference: bool = False
+    """It names an existing record by its id, and so takes nothing optional."""
     settings: list[str] = field(default_factory=list)
     """The pointers of the pins and rules for this place."""
     rows: "Plan | None" = None
@@ -89,6 +91,7 @@ class Brief:
     required_only: bool = False
     hints: tuple[tuple[str, str], ...] = ()
     """Pairs of a pointer and a field, chosen by the model."""
+    omitted: tuple[str, ...] = ()
 
 
 class Planner:
@@ -98,6 +101,7 @@ class Planner:
         self._brief = brief
         self._paths = {pointer: generic_path(shape, pointer) for pointer, _ in brief.settings}
         self._chosen = {self._paths[p]: name for p, name in brief.settings if name is not None}
+        self._omitted = [self._paths[p] for p in brief.omitted if not _names_a_line(shape, p)]
         self._hints = {tuple(pointers.split(pointer)): name for pointer, name in brief.hints}
 
     def plan(self) -> Plan:
@@ -108,6 +112,9 @@ class Planner:
     ) -> Plan:
         plan = Plan(Node(), names, slots, _by_concept(names))
         closed = self._looked_up(base, slots)
+        for path in closed:
+            plan.root.at(path).is_reference = True
+        slots = [s for s in slots if not any((base + s.path)[: len(o)] == o for o in self._omitted)]
         slots = [s for s in slots if s.required or not any(s.path[: len(c)] == c for c in closed)]
         tables = self._assign(base, [s for s in slots if s.shape.is_table], names)
         slots = [s for s in slots if not any(_is_inside(s.path, table) for table in tables)]
@@ -270,6 +277,13 @@ def generic_path(shape: Shape, pointer: str) -> Path:
         path.append(EVERY_ROW if is_row else token)
         shape = shape.items if is_row else shape.members.get(token) or shape.additional or Shape()
     return tuple(path)
+
+
+def _names_a_line(shape: Shape, pointer: str) -> bool:
+    """Whether the pointer leads into one particular line, rather than into all of them."""
+    tokens = pointers.split(pointer)
+    tables = (tokens[:i] for i, token in enumerate(tokens) if i and token.isdecimal())
+    return any(holds_lines(path[-1], shape.at(pointers.join(path))) for path in tables)
 
 
 def _by_concept(names: Iterable[Name]) -> dict[str, list[Name]]:

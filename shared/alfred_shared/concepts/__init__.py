@@ -180,7 +180,7 @@ def concept_of(
 
 
 def concepts_of(wanted: Sequence[WantedField]) -> dict[str, str | None]:
-    """The concept of each field, by name, judging from the whole list whether it is an invoice's."""
+    """The concept of each field, by name. The whole list shows whether it is an invoice's."""
     clear = {f.name: concept_of(f.name, f.description, invoice=f.type == "table") for f in wanted}
     if _ONLY_ON_INVOICES.isdisjoint(clear.values()):
         return clear

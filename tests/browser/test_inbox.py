@@ -47,6 +47,10 @@ async def test_an_upload_is_corrected_by_click_and_by_typing_then_booked(
     await page.get_by_role("button", name="Send").click()
     await expect(page.get_by_role("link", name="Review")).to_be_visible()
     await screenshot(page, "upload")
+    await page.get_by_role("button", name="Show all").click()
+    await expect(page.locator(".value")).to_contain_text(
+        [line.description for line in INVOICE.lines]
+    )
     await page.get_by_role("link", name="Review").click()
     await expect(row(page, "invoiceNumber")).to_contain_text(INVOICE.number)
 

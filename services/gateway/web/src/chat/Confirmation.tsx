@@ -12,6 +12,8 @@ import { runLink, summaryOf } from "../run/Outcome";
 import { Rows } from "../run/Rows";
 import { callRows } from "../run/values";
 
+const FIRST_ROWS = 12;
+
 /** What a waiting run would send, and the buttons that decide it. */
 export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
   const correction = useCorrection(decide);
@@ -20,7 +22,7 @@ export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
     <>
       {planned.map((call, index) => (
         <CallCard key={index} run={run} call={call}>
-          <Rows rows={callRows(run, call)} onEdit={correction.begin} />
+          <Rows rows={callRows(run, call)} first={FIRST_ROWS} onEdit={correction.begin} />
         </CallCard>
       ))}
       <Concerns run={run} decide={decide} onEdit={correction.begin} />

@@ -9,6 +9,8 @@ const FIRST_ROWS = 80;
 
 interface Props {
   rows: Row[];
+  /** How many to show at first. Doubtful rows are always shown. */
+  first?: number;
   /** The field that is lit on the page. */
   lit?: string;
   onLight?: (fieldName?: string) => void;
@@ -27,9 +29,9 @@ function Provenance({ row }: { row: Row }) {
   );
 }
 
-export function Rows({ rows, lit, onLight, onEdit }: Props) {
+export function Rows({ rows, first = FIRST_ROWS, lit, onLight, onEdit }: Props) {
   const [all, setAll] = useState(false);
-  const visible = all ? rows : rows.filter((row, index) => index < FIRST_ROWS || row.doubtful);
+  const visible = all ? rows : rows.filter((row, index) => index < first || row.doubtful);
   return (
     <>
       <ul className="rows" onMouseLeave={() => onLight?.()}>

@@ -1,0 +1,64 @@
+"""Generated invoices as requests. No two are alike, and the tests use none of their senders."""
+
+import base64
+import json
+from dataclasses import dataclass
+from functools import cache
+
+from alfred_shared.bus.wire import Outgoing
+from alfred_shared.messages.base import Topic
+from examples.invoices import FORMS, make_invoice
+
+OPERATION = "create_supplier_invoice"
+SENDERS = range(40, 140)
+
+_KINDS = {
+    "e-invoice": ("cii", "ubl"),
+    "text": ("text",),
+    "zugferd": ("zugferd",),
+    "scan": ("scan",),
+}
+_SEEDS_A_KIND = 100_000
+
+
+@dataclass(frozen=True)
+class Bill:
+    id: str
+    number: str
+    total: float
+    name: str
+    data: bytes
+
+    def request(self, api: str, intent: str | None = None) -> Outgoing:
+        """Without an intent, the operation is pinned."""
+        document = {"name": self.name, "base64": base64.b64encode(self.data).decode()}
+        wish = {"intent": intent} if intent else {"operation": OPERATION}
+        body = {"request_id": self.id, "api": api, **wish, "documents": [document]}
+        return Outgoing(Topic.REQUESTS, self.id, json.dumps(body).encode(), {})
+
+
+@cache
+def bill(kind: str, serial: int, sender: int | None = None) -> Bill:
+    seed = (list(_KINDS).index(kind) + 1) * _SEEDS_A_KIND + serial
+    invoice = make_invoice(seed, sender=sender or SENDERS[serial % len(SENDERS)])
+    extension, write = FORMS[_KINDS[kind][serial % len(_KINDS[kind])]]
+    name = f"{seed}.{extension}"
+    return Bill(f"bill-{seed}", invoice.number, float(invoice.total), name, write(invoice))
+
+
+class Pile:
+    """Hands out each bill once. Every pile holds the same ones, in the same order."""
+
+    def __init__(self) -> None:
+        self._taken = dict.fromkeys(_KINDS, 0)
+
+    def take(self, kind: str, count: int, sender: int | None = None) -> list[Bill]:
+        first = self._taken[kind]
+        self._taken[kind] += count
+        return [bill(kind, serial, sender) for serial in range(first, first + count)]
+
+
+def own_words(bill: Bill) -> str:
+    """An intent that no earlier one answers. Alfred would see through a mere number."""
+    letters = bill.id.removeprefix("bill-").translate(str.maketrans("0123456789", "bcdfghjklm"))
+    return f"Record this supplier invoice for project {letters}"

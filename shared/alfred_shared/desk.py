@@ -13,7 +13,7 @@ from sqlalchemy import and_, bindparam, func, or_, select
 from alfred_shared.access import ADMIN, APPROVER, LOCAL, Actor, may_see
 from alfred_shared.context import Context
 from alfred_shared.decisions import Decision, Start
-from alfred_shared.errors import Refused
+from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.messages.public import DecisionStored, Result, Status
 from alfred_shared.model import Error, Model
 from alfred_shared.service import Record
@@ -151,7 +151,9 @@ class Desk:
             "created_at": time.time(),
         }
         await self._database.execute(decisions.insert(), row)
-        await self._bus.publish(stored)
+        # Once stored it counts, broker or not: the operator's sweep finds it.
+        with suppress(Unavailable):
+            await self._bus.publish(stored)
         return stored
 
     async def _until(self, request_id: str, probe: Callable[[], Awaitable[T | None]]) -> T:

@@ -24,6 +24,7 @@ _SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions", "sche
 _ANNOTATIONS = ("description", "title", "default", "readOnly", "example", "$defs", "definitions")
 _INERT = frozenset({*_ANNOTATIONS, "examples", "deprecated", "writeOnly"})
 _INERT_OR_TYPE = _INERT | {"type", "format"}
+_INERT_OR_ANY_OF = _INERT | {"anyOf"}
 _STOCK_FORMATS = ("email", "uuid", "ipv4", "ipv6")
 _CHECKED_FORMATS = (*_STOCK_FORMATS, "date", "date-time")
 _TYPE_NAMES = {
@@ -95,8 +96,7 @@ def _plainly_fits(value: Json, schema: Json) -> bool:
     if not isinstance(schema, dict):
         return False
     if "anyOf" in schema:
-        is_alone = schema.keys() - _INERT == {"anyOf"}
-        return is_alone and any(_plainly_fits(value, option) for option in schema["anyOf"])
+        return _INERT_OR_ANY_OF.issuperset(schema) and _plainly_fits(value, schema["anyOf"][0])
     kinds = schema.get("type")
     if not _INERT_OR_TYPE.issuperset(schema) or schema.get("format") in _CHECKED_FORMATS:
         return False
@@ -171,7 +171,7 @@ class Validator:
             raise Refused("bad_schema", message) from error
         except RecursionError as error:
             raise Refused("too_deep", "The value or its schema is nested too deeply.") from error
-        except (UnknownType, TypeError, AttributeError, re.error) as error:
+        except (UnknownType, LookupError, TypeError, AttributeError, re.error) as error:
             raise Refused("bad_schema", "The schema is not valid JSON Schema.") from error
         return list(found)
 

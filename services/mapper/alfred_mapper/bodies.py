@@ -45,7 +45,11 @@ class Builder:
         self._places += 1
         if self._places > MAX_PLACES:
             raise Refused("too_large", f"A body may have {MAX_PLACES} values.")
-        pin, rule = self._leaves.setting(node, pointer) if node.settings else (None, None)
+        if not (
+            node.settings or node.children or shape.is_table or shape.is_object or shape.read_only
+        ):
+            return self._leaves.fill(shape, node, pointer, scope, None, required)
+        pin, rule = self._leaves.setting(node, pointer)
         if pin is None and rule and rule.value is not None:
             pin = Pin(value=rule.value, origin="profile")
         if pin is not None:

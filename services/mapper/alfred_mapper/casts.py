@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from alfred_mapper import choices, moments
 from alfred_mapper.derivations import Header
@@ -15,6 +15,9 @@ from alfred_shared.model import Json
 from alfred_shared.schemas import fits_pattern
 
 MAX_CANDIDATES = 30
+_SAFE_DIGITS = 15
+"""A double keeps any decimal of this many digits."""
+_INTEGER = frozenset({"integer"})
 _DATE_LIKE = re.compile(r"\d+[./-]\d+[./-]\d+")
 
 
@@ -27,7 +30,8 @@ class Unfit(Exception):
         self.candidates = candidates[:MAX_CANDIDATES]
 
 
-class Cast(NamedTuple):
+@dataclass(slots=True)
+class Cast:
     value: Json
     note: str = ""
     """What was done beyond a change of type."""
@@ -35,7 +39,7 @@ class Cast(NamedTuple):
     translated: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Caster:
     header: Header
     party: str | None
@@ -138,7 +142,7 @@ class Caster:
             scale, note = values.minor_digits(self.header.currency), "in minor units"
         elif form.percent_scale and (abs(amount) >= 1 or fact.exact or "%" in str(fact.value)):
             scale, note = form.percent_scale, "not in percent"
-        elif form.meaning.concept in MONEY and not literal:
+        elif form.shape.types == _INTEGER and form.meaning.concept in MONEY and not literal:
             self._check_unit(fact, form)
         if scale and not literal:
             amount = amount.scaleb(scale)
@@ -147,7 +151,7 @@ class Caster:
 
     def _check_unit(self, fact: Fact, form: Form) -> None:
         """A whole-number amount is as often in cents as not, and the two differ a hundredfold."""
-        if form.shape.types != {"integer"} or not fact.exact or (form.rule and form.rule.unit):
+        if not fact.exact or (form.rule and form.rule.unit):
             return
         if values.minor_digits(self.header.currency):
             why = "the API takes a whole number and does not say if that is in cents"
@@ -241,7 +245,8 @@ def _json_number(amount: Decimal, form: Form) -> Json:
             raise Unfit("invalid", "it is not a whole number" + " of cents" * form.minor)
     if is_whole and amount.same_quantum(1):
         return int(amount)
-    if Decimal(repr(number := float(amount))) != amount:
+    number = float(amount)
+    if len(str(amount)) > _SAFE_DIGITS and Decimal(repr(number)) != amount:
         raise Unfit("invalid", "it has more digits than a JSON number keeps")
     return number + 0.0  # Adding zero clears a negative zero's sign.
 

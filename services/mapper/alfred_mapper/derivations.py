@@ -67,8 +67,7 @@ class Header:
         return Decimal(1).scaleb(-values.minor_digits(self.currency))
 
     def rounded(self, amount: Decimal) -> Decimal:
-        places = -self.cent.adjusted()
-        return amount.scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places)
+        return amount.quantize(self.cent, ROUND_HALF_UP)
 
 
 def _currency(header: Header) -> Fact | None:

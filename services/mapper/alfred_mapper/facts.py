@@ -118,7 +118,7 @@ class Facts:
     def number(self, fact: Fact | None) -> Decimal | None:
         """Only a clear number."""
         number = self.read_number(fact) if fact and not fact.doubt else None
-        return number.value if number and not number.ambiguous else None
+        return number.value if number and number.other is None else None
 
     def read_date(self, fact: Fact) -> values.Day | None:
         text = str(fact.value)

@@ -39,6 +39,7 @@ class Form:
     pattern: str | None = None
     currency: str | None = None
     """The only currency in which the place takes an amount."""
+    is_free_text: bool = False
 
 
 def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None) -> Form:
@@ -47,7 +48,8 @@ def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None) -> Fo
         pattern = (rule and rule.format) or moments.described_pattern(shape)
         return Form(shape, meaning, rule, kind, strict, pattern=pattern)
     if kind != "number":
-        return Form(shape, meaning, rule, kind, strict)
+        is_free = kind == "text" and not (rule or shape.choices or "pattern" in shape.keywords)
+        return Form(shape, meaning, rule, kind, strict, is_free_text=is_free)
     is_rate = "rate" in meaning.terms and not meaning.terms & {"exchange", "currency"}
     minor = "minor" in meaning.terms or (shape.in_minor_units and "quantity" not in meaning.terms)
     if rule and rule.unit:

@@ -145,6 +145,8 @@ class Leaves:
         return None if name in LINE_FACTS - {"tax_rate"} else scope.header.get(name), None
 
     def _cast(self, fact: Fact, link: Link | None, form: Form, scope: Scope) -> Cast:
+        if form.is_free_text and fact.exact and isinstance(fact.value, str) and not fact.doubt:
+            return Cast(fact.value)
         caster = Caster(scope.header, self.party)
         if form.rule and form.rule.table is not None and not fact.doubt:
             listed = Fact(_look_up(form.rule.table, fact, scope.header), "profile", exact=True)
@@ -244,7 +246,7 @@ class Leaves:
         concept, role = form.meaning.concept, form.meaning.role
         if concept is None or concept == "currency":
             return concept
-        if is_party_fact(concept):
+        if concept not in LINE_FACTS and is_party_fact(concept):
             role_name = role if role in ("seller", "buyer") else self.party
             return f"{role_name}_{concept}" if role_name else None
         if scope.plan.slots and scope.plan.slots[0].column:

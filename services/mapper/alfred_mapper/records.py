@@ -1,6 +1,7 @@
 """The lines that `alfred map` reads and prints."""
 
 import json
+import math
 from functools import lru_cache
 from typing import Self
 
@@ -37,7 +38,7 @@ async def map_line(line: bytes, model: ModelClient | None) -> Mapped:
     if len(line) > MAX_LINE_BYTES:
         raise Refused("too_large", f"A line may have {MAX_LINE_BYTES // 2**20} MiB.")
     try:
-        raw = json.loads(line, parse_constant=str)
+        raw = json.loads(line, parse_constant=str, parse_float=_finite)
         record = MapRecord.model_validate(raw)
         fields = {name: _field(given) for name, given in record.extracted.items()}
         if not isinstance(raw.get("schema"), dict):
@@ -52,6 +53,11 @@ async def map_line(line: bytes, model: ModelClient | None) -> Mapped:
     facts = Facts(fields, record.locale)
     mapped, _ = await map_with_model(model, mapper, facts, Target(schema_hash=""), record.purpose)
     return _with_doubts(with_unplaced(facts, {"body": mapped})["body"], facts)
+
+
+def _finite(text: str) -> float | str:
+    """A number too large for a float stays text, since JSON has no infinity."""
+    return number if math.isfinite(number := float(text)) else text
 
 
 @lru_cache(maxsize=32)

@@ -45,7 +45,7 @@ _DATE = re.compile(
     )(?!\d|[./]\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_COMPACT = re.compile(r"(?:19|20)\d{6}")
+_ISO = re.compile(r"((?:19|20)\d\d)(-?)(\d\d)\2(\d\d)")
 _TIME = re.compile(
     r"[T\s,]*(?:(?:at|um|à|om|-)\s)?(\d{1,2})[:h](\d\d)(?::(\d\d)(\.\d+)?)?\s*(am|pm|uhr|h)?"
     r"\s*(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?",
@@ -134,8 +134,8 @@ def _split(text: str, order: DateOrder | None) -> tuple[Day, re.Match[str] | Non
     text = " ".join(text.split())
     if len(text) > MAX_CHARACTERS:
         return None
-    if _COMPACT.fullmatch(text):
-        value = _date(text[:4], text[4:6], text[6:])
+    if iso := _ISO.fullmatch(text):
+        value = _date(iso[1], iso[3], iso[4])
         return (Day(value), None) if value else None
     for start, end, day in find_dates(text, order):
         time = _TIME.fullmatch(text, end)

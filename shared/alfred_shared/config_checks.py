@@ -52,6 +52,8 @@ def _profile_faults(profile: Profile) -> Faults:
         yield from _credential_faults(f"auth.{index}", credential)
     for name, lookup in profile.lookups.items():
         yield from _lookup_faults(f"lookups.{name}", lookup)
+        for other in sorted(lookup.depends_on - (profile.lookups.keys() - {name})):
+            yield f"lookups.{name}.args", f"there is no other look-up named {other!r}"
     for operation, rules in profile.values.items():
         yield from _rules_faults(f"values.{operation}", rules, profile, earlier=())
     yield from _recipe_faults(profile)
@@ -119,6 +121,8 @@ def _rules_faults(
             yield key, f"{' and '.join(conflict)} cannot be combined"
         if rule.lookup is not None and rule.lookup not in profile.lookups:
             yield f"{key}.lookup", f"there is no look-up named {rule.lookup!r}"
+        elif rule.lookup is not None and profile.lookups[rule.lookup].depends_on:
+            yield f"{key}.lookup", "a look-up with {lookup:NAME} in its args can only confirm"
         if rule.reply is not None and (call := rule.reply.partition("/")[0]) not in earlier:
             yield f"{key}.reply", f"{call!r} is not an earlier call of the same recipe"
 

@@ -1,5 +1,6 @@
 """The shape of `alfred.yaml`: everything about an API that its spec does not say."""
 
+import re
 from decimal import Decimal
 from typing import Literal, Self
 
@@ -9,6 +10,8 @@ from alfred_shared.calls import Args, Location
 from alfred_shared.credentials import Credential
 from alfred_shared.fields import Stage, WantedField
 from alfred_shared.model import Json, Strict
+
+PLACEHOLDER = re.compile(r"\{(?:value|lookup:([^{}]+))\}")
 
 
 class ValueRule(Strict):
@@ -72,6 +75,11 @@ class Lookup(Strict):
     paging: Paging | None = None
     cache_seconds: float = Field(300, ge=0)
     create: Creation | None = None
+
+    @property
+    def depends_on(self) -> set[str]:
+        """The look-ups whose ids `args` names."""
+        return set(filter(None, PLACEHOLDER.findall(self.args.model_dump_json())))
 
 
 class Idempotency(Strict):

@@ -18,6 +18,24 @@ def profile(folder, *lines):
     return load(folder, HEAD + "".join(f"    {line}\n" for line in lines)).apis["erp"]
 
 
+@pytest.mark.parametrize(
+    ("other", "values", "fault"),
+    [
+        ("suplier", "{}", "lookups.bill.args: there is no other look-up named 'suplier'"),
+        ("supplier", "{pay: {/id: {lookup: bill}}}", "can only confirm"),
+    ],
+)
+def test_only_a_confirming_look_up_may_use_anothers_id(tmp_path, other, values, fault):
+    with pytest.raises(UsageError, match=fault):
+        profile(
+            tmp_path,
+            "lookups:",
+            "  supplier: {operation: contacts, field: seller_name}",
+            f"  bill: {{operation: bills, field: n, args: {{query: {{c: '{{lookup:{other}}}'}}}}}}",
+            f"values: {values}",
+        )
+
+
 def test_the_file_in_the_current_folder_is_the_default(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert load_config(Settings()) == Config()

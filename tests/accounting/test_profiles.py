@@ -1,0 +1,95 @@
+"""The example profiles, judged by what the stand-ins hold afterwards."""
+
+from dataclasses import replace
+from decimal import Decimal
+from itertools import count
+
+import pytest
+
+from examples.invoices import BUYER, Line, cii_xml, make_invoice, text_pdf, ubl_xml, zugferd_pdf
+
+SEEDS = count(100)
+WRITES = ("createInvoices", "voucherFactorySaveVoucher")
+
+
+def invoice(*lines, **changes):
+    """Each line is quantity, price and rate. Every invoice has a number of its own."""
+    lines = lines or [("2", "10.50", 19), ("3", "4.99", 7)]
+    rows = tuple(Line(f"Ware {chr(65 + i)}", *map(Decimal, line)) for i, line in enumerate(lines))
+    return replace(make_invoice(next(SEEDS), sender=0), lines=rows, **changes)
+
+
+SELLER = invoice().seller
+
+
+@pytest.fixture
+def supplier(vendor):
+    vendor.add_contact(BUYER.name)
+    return vendor.add_contact(SELLER.name)
+
+
+async def test_a_rule_books_each_form_of_invoice_with_its_lines_and_file(firm, vendor, supplier):
+    async with firm() as f:
+        for form in (cii_xml, ubl_xml, zugferd_pdf, text_pdf):
+            sent = invoice()
+            result = await f.book(data := form(sent))
+            assert result.status == "succeeded", result.feedback
+            bill = vendor.bills[-1]
+            assert (bill.contact, bill.number, bill.currency) == (supplier, sent.number, "EUR")
+            assert (bill.issued, bill.due, bill.files) == (sent.issued, sent.due, [data])
+            assert bill.sums == (sent.net, sent.tax, sent.total)
+            rows = [(row.text, row.rate, row.net) for row in bill.rows]
+            assert rows == [(line.description, line.tax_rate, line.total) for line in sent.lines]
+    assert "rule:small-bills" in [entry.by for entry in result.audit]
+
+
+async def test_as_shipped_nothing_is_sent_without_a_person(firm, vendor, supplier, api):
+    async with firm(rule=False) as f:
+        waiting = await f.book(cii_xml(invoice(currency="USD")))
+        assert waiting.status == "needs_approval"
+        assert all(r.method == "GET" or r.path.endswith("/token") for r in api.requests)
+        assert (await f.approve(waiting)).status == "succeeded"
+    assert vendor.bills[0].currency == "USD"
+
+
+async def test_a_clerk_reaches_the_writes_only_through_the_recipe(firm, vendor, supplier):
+    (write,) = set(WRITES) & set(vendor.ROUTES.values())
+    async with firm() as f:
+        result = await f.book(cii_xml(invoice()), operation=write, yes=True)
+    assert (result.status, vendor.bills) == ("failed", [])
+
+
+async def test_an_unknown_supplier_is_created_only_when_a_person_says_so(firm, vendor):
+    for number in range(1001):
+        vendor.add_contact(f"Kunde {number}")
+    async with firm() as f:
+        asking = await f.book(cii_xml(invoice()))
+        await f.approve(await f.answer(asking, {asking.questions[0].pointer: "@create"}))
+    assert (vendor.contacts[vendor.bills[0].contact], len(vendor.contacts)) == (SELLER.name, 1002)
+
+
+async def test_a_supplier_on_a_later_page_is_found(firm, vendor):
+    for number in range(1001):
+        vendor.add_contact(f"Kunde {number}")
+    supplier = vendor.add_contact(SELLER.name)
+    async with firm() as f:
+        await f.book(cii_xml(invoice()))
+    assert vendor.bills[0].contact == supplier
+
+
+async def test_only_the_suppliers_own_bill_settles_a_write_in_doubt(firm, vendor, supplier):
+    first, newcomer = invoice(), make_invoice(1, sender=1).seller
+    async with firm(resend=False) as f:
+        vendor.hang_up = dict.fromkeys(WRITES, "after")
+        assert (await f.book(cii_xml(first))).status == "succeeded"
+
+        vendor.hang_up = dict.fromkeys(WRITES, "before")
+        asking = await f.book(cii_xml(invoice(seller=newcomer, number=first.number)))
+        lost = await f.approve(await f.answer(asking, {"/@lookup/supplier": "@create"}))
+        assert lost.status == "outcome_unknown"
+
+        vendor.hang_up = dict.fromkeys(WRITES, "after")
+        asking = await f.book(cii_xml(invoice(seller=make_invoice(1, sender=2).seller)))
+        found = await f.approve(await f.answer(asking, {"/@lookup/supplier": "@create"}))
+        assert found.status == "succeeded"
+    assert [len(bill.files) for bill in vendor.bills] == [1, 1]

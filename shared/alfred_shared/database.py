@@ -1,12 +1,12 @@
 """PostgreSQL or SQLite behind one small interface. An outage surfaces as `Unavailable`."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any, cast
 
 from sqlalchemy import URL, Executable, Row, Table, event, make_url
-from sqlalchemy import exc as sql
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from alfred_shared.errors import Unavailable, UsageError
@@ -15,8 +15,10 @@ from alfred_shared.settings import Settings
 
 Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
-# SQLSTATE classes: connection, rolled back for a conflict, out of resources, shutting down.
-_PASSING = ("08", "40", "53", "57", "25P03")
+# SQLSTATEs: connection, rolled back for a conflict, out of resources, shutting down, disk fault,
+# idle in a transaction, lock timeout.
+_PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
+_READ_ONLY = "25006"
 
 
 class Database:
@@ -35,40 +37,47 @@ class Database:
 
         return cast(sqlite.Insert, postgresql.insert(table))
 
-    @asynccontextmanager
-    async def begin(self) -> AsyncIterator[AsyncConnection]:
+    def begin(self) -> AbstractAsyncContextManager[AsyncConnection]:
         """A transaction. On SQLite it holds the only connection, so never nest or linger."""
-        async with _outages(), self.engine.begin() as connection:
-            yield connection
+        return _transaction(self.engine)
 
     async def fetch(
         self, statement: Executable, parameters: Parameters = None
     ) -> Sequence[Row[*tuple[Any, ...]]]:
         """Run one statement by itself and return its rows."""
-        async with _outages(), self._single.begin() as connection:
+        async with _transaction(self._single) as connection:
             return (await connection.execute(statement, parameters)).all()
 
     async def execute(self, statement: Executable, parameters: Parameters = None) -> int:
         """Run one statement by itself and return how many rows it changed."""
-        async with _outages(), self._single.begin() as connection:
+        async with _transaction(self._single) as connection:
             return (await connection.execute(statement, parameters)).rowcount
 
 
 @asynccontextmanager
-async def _outages() -> AsyncIterator[None]:
+async def _transaction(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
+    connected = False
     try:
-        yield
+        async with engine.begin() as connection:
+            connected = True
+            yield connection
     except Exception as error:
-        cause = getattr(error, "orig", error)
-        if not (
-            isinstance(error, OSError | sql.TimeoutError)
-            or getattr(error, "connection_invalidated", False)
-            or str(getattr(cause, "sqlstate", "")).startswith(_PASSING)
-            or getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL"))
-        ):
+        # No message is at fault if connecting fails, be it only for a password that was changed.
+        if connected and not _passes(error):
             raise
-        message = f"The database is not available: {cause or type(cause).__name__}"
+        cause = str(getattr(error, "orig", error)) or type(error).__name__
+        message = f"The database is not available: {cause}"
         raise Unavailable("database_unavailable", message) from error
+
+
+def _passes(error: Exception) -> bool:
+    cause = getattr(error, "orig", error)
+    return (
+        isinstance(error, OSError)
+        or getattr(error, "connection_invalidated", False)
+        or str(getattr(cause, "sqlstate", "")).startswith(_PASSING)
+        or getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL"))
+    )
 
 
 def _sqlite_engine(url: URL) -> AsyncEngine:
@@ -89,7 +98,7 @@ def _sqlite_engine(url: URL) -> AsyncEngine:
 
 def _postgres_engine(url: URL) -> AsyncEngine:
     query = {("ssl" if key == "sslmode" else key): value for key, value in url.query.items()}
-    return create_async_engine(
+    engine = create_async_engine(
         url.set(drivername="postgresql+asyncpg", query=query),
         pool_size=6,
         max_overflow=0,
@@ -101,6 +110,14 @@ def _postgres_engine(url: URL) -> AsyncEngine:
             "server_settings": {"idle_in_transaction_session_timeout": "10000"},
         },
     )
+
+    @event.listens_for(engine.sync_engine, "handle_error")
+    def leave_a_standby(context: ExceptionContext) -> None:
+        """After a failover, open connections may lead to the old primary. New ones do not."""
+        if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+            context.is_disconnect = True
+
+    return engine
 
 
 def _engine(settings: Settings) -> AsyncEngine:

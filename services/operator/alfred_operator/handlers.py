@@ -10,7 +10,7 @@ from structlog import get_logger
 from alfred_operator.machine.advance import Decided, Requested
 from alfred_operator.machine.move import Move
 from alfred_operator.runner import Runner
-from alfred_operator.store import Stored
+from alfred_operator.store import Handled, Stored
 from alfred_shared.access import TOPIC, Actor
 from alfred_shared.database import Database
 from alfred_shared.decisions import Decision, Resume, Start
@@ -88,12 +88,14 @@ class Handlers:
             if stored := await self._runner.store.load(row.request_id):
                 await self._runner.publish_if_owed(stored)
             return ()
-        actor = Actor.model_validate_json(row.actor)
-        decision = self._decision.validate_json(row.decision)
         refusal: Error | None = None
         try:
+            actor = Actor.model_validate_json(row.actor)
+            decision = self._decision.validate_json(row.decision)
             if await self._act(row.id, row.request_id, row.correlation_id, actor, decision):
                 return ()
+        except Handled:
+            return ()
         except Refused as refused:
             refusal = Error.of(refused)
         except Unavailable:

@@ -30,8 +30,9 @@ _FREE = delete(claims).where(
 )
 _STAMP = (
     update(decisions)
-    .where(decisions.c.id == bindparam("decision_id"), decisions.c.handled_at.is_(None))
+    .where(decisions.c.id.in_(bindparam("ids", expanding=True)), decisions.c.handled_at.is_(None))
     .values(handled_at=bindparam("now"), refusal=bindparam("why"))
+    .returning(decisions.c.id)
 )
 
 
@@ -44,6 +45,10 @@ class Taken(Exception):
 
     def __init__(self, holder: str) -> None:
         self.holder = holder
+
+
+class Handled(Exception):
+    """Another replica has acted on the decision, or refused it, since this one read it."""
 
 
 class _Retry(Exception):
@@ -111,7 +116,7 @@ class Store:
     async def save(self, move: Move, result: Result | None, decision_id: str | None) -> None:
         """Store the run with all that the move entails, or nothing.
 
-        Raises `Outdated` unless the stored revision is the one before, and `Taken`.
+        Raises `Outdated` unless the stored revision is the one before, `Handled` and `Taken`.
         """
         saving = _Saving(move, self._row(move, result), decision_id)
         self._queue.append(saving)
@@ -122,7 +127,7 @@ class Store:
     async def stamp(self, decision_id: str, now: float, refusal: Error | None) -> None:
         """Mark a decision as handled that changed no run."""
         why = refusal.model_dump_json() if refusal else None
-        await self._database.execute(_STAMP, {"decision_id": decision_id, "now": now, "why": why})
+        await self._database.fetch(_STAMP, {"ids": [decision_id], "now": now, "why": why})
 
     def _row(self, move: Move, result: Result | None) -> dict[str, Any]:
         run, now = move.run, move.world.now
@@ -179,9 +184,20 @@ class Store:
         async with self._database.begin() as connection:
             saved = set((await connection.execute(self._save, rows)).scalars())
             won = [saving for saving in batch if saving.move.run.id in saved]
+            await self._stamp_decisions(connection, won)
             await self._settle_claims(connection, won)
             await self._write_effects(connection, won)
         return saved
+
+    async def _stamp_decisions(self, connection: AsyncConnection, batch: Sequence[_Saving]) -> None:
+        if not (deciding := {s.decision_id: s for s in batch if s.decision_id}):
+            return
+        values = {"ids": list(deciding), "now": batch[0].move.world.now, "why": None}
+        stamped = set((await connection.execute(_STAMP, values)).scalars())
+        if stale := deciding.keys() - stamped:
+            for decision_id in stale:
+                deciding[decision_id].finish(Handled())
+            raise _Retry
 
     async def _settle_claims(self, connection: AsyncConnection, batch: Sequence[_Saving]) -> None:
         if freed := [_claim(key, s) for s in batch for key in s.move.freed]:
@@ -211,7 +227,7 @@ class Store:
             raise _Retry
 
     async def _write_effects(self, connection: AsyncConnection, batch: Sequence[_Saving]) -> None:
-        released, stamped = [], []
+        released = []
         remembered = {}
         for saving in batch:
             move, now = saving.move, saving.move.world.now
@@ -224,8 +240,6 @@ class Store:
                         "base_url": move.base_url,
                     }
                 )
-            if saving.decision_id:
-                stamped.append({"decision_id": saving.decision_id, "now": now, "why": None})
             for memory in move.memories:
                 remembered[memory.kind, memory.api, memory.key] = {
                     "kind": memory.kind,
@@ -237,8 +251,6 @@ class Store:
                 }
         if released:
             await connection.execute(self._release, released)
-        if stamped:
-            await connection.execute(_STAMP, stamped)
         if remembered:
             await connection.execute(self._remember, [remembered[k] for k in sorted(remembered)])
 

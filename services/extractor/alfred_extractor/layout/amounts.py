@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from alfred_extractor.layout.candidates import Figure
-from alfred_extractor.layout.captions import cues_of, meanings
+from alfred_extractor.layout.captions import SUMS, cues_of, meanings, meanings_in_row
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap
+from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
 from alfred_extractor.layout.vocabulary import says
 
 MAX_CAPTION_WORDS = 8
 IN_A_SENTENCE = 0.7
-MAX_HEADING = 50
+MAX_HEADING_LENGTH = 50
+MAX_ROWS_UNDER_HEADING = 5
 MAX_RATE = 30
-_SUMS = frozenset({"total", "grand", "subtotal"})
+WIDE_SPACE = 1.6
+_QUALIFIERS = frozenset({"gross", "net", "due", "including", "without"})
 _WORD = re.compile(r"[a-z]{2}")
 
 
@@ -42,158 +44,105 @@ def find_amounts(layout: Layout, item_rows: Collection[Row]) -> list[Amount]:
 
 def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterator[Amount]:
     figures = layout.figures(row)
-    plain = [figure for figure in figures if not figure.percent]
+    money = [figure for figure in figures if figure.is_money]
     rate = next((f for f in figures if f.percent and 0 <= f.value <= 100), None)
-    any_money = any(figure.is_money for figure in plain)
-    for figure in plain:
-        if not figure.is_money and (
-            not (any_money or not figure.value or not layout.writes_cents)
-            or figure.span.after().text.strip()
-            or len(figure.span.text) > 9
-        ):
-            continue
-        caption = _caption(figure, figures)
-        said = cues_of(caption.folded) if caption else frozenset()
-        later = [f for f in plain if f.is_money and f.span.start > figure.span.start]
-        shared = bool(later) and _same_caption(caption, _caption(later[0], figures))
-        several = shared or any(
-            f.is_money and caption and caption.start < f.span.start < figure.span.start
-            for f in plain
+    captions = {f: _caption(f, money) for f in figures if _may_count(f, bool(money), layout)}
+    tabular = sum(not _is_wording(figure.span.cell.folded) for figure in money) > 1
+    for figure, caption in captions.items():
+        said = _cues(caption)
+        later = [f for f in money if f.span.start > figure.span.start]
+        leads = bool(later) and _start(caption) == _start(captions[later[0]])
+        shares = leads or any(
+            caption and caption.holds(other.span) for other in money if other is not figure
         )
-        in_columns = (
-            several and sum(not _is_wording(f.span.cell.folded) for f in plain if f.is_money) > 1
-        )
-        heading = (
-            _heading(figure, layout, () if in_columns else item_rows)
-            if in_columns or not (said or _is_wording(figure.span.cell.folded))
-            else None
-        )
-        headed = cues_of(heading.folded) if heading else frozenset()
-        if (
-            heading
-            and not figure.is_money
-            and any_money
-            and (headed & {"rate", "tax"} or "%" in heading.text)
-            and figure.value <= MAX_RATE
-        ):
+        heading = None
+        if (shares and tabular) or not (said or _is_wording(figure.span.cell.folded)):
+            heading = _heading(figure.span, layout, () if shares else item_rows)
+        if heading and money and _is_rate(figure, heading, bool(later)):
             rate = rate or figure
             continue
-        if (
-            heading
-            and "rate" in headed
-            and not headed & _SUMS
-            and "%" in heading.text + "%" * ("tax" in headed)
-            and later
-            and figure.value <= MAX_RATE
-            and not _rate_in(heading, layout)
-        ):
-            rate = rate or figure
-            continue
-        means = _meaning(said, headed, shared=shared, several=several)
-        if caption and caption.text.count(" ") >= MAX_CAPTION_WORDS:
+        headed = _cues(heading) - {"rate"}
+        means = (
+            meanings_in_row(said, headed, last=not leads) if shares else meanings(said or headed)
+        )
+        if caption and caption.word_count > MAX_CAPTION_WORDS:
             means = {kind: weight * IN_A_SENTENCE for kind, weight in means.items()}
-        if (
-            figure.is_money
-            or (means and not any_money and not layout.writes_cents)
-            or (means and not figure.value)
-        ):
-            yield Amount(figure, means, caption or heading, rate or _rate_in(heading, layout))
+        if figure.is_money or (means and not (money and figure.value)):
+            headed_rates = (
+                (f for f in layout.figures_in(heading) if f.percent) if heading else iter(())
+            )
+            yield Amount(figure, means, caption or heading, rate or next(headed_rates, None))
 
 
-def _meaning(
-    said: frozenset[str], headed: frozenset[str], *, shared: bool, several: bool
-) -> dict[str, float]:
-    """Under a heading, a row's caption only says whether the row sums up the others."""
-    if headed - {"rate"} and (several or not said) and not ("tax" in said and headed <= _SUMS):
-        if said & {"carried", "earlier", "early_payment"}:
-            return {}
-        means = meanings(headed)
-        if several and headed <= _SUMS and shared:
-            return {"net": 0.5, "gross": 0.2}
-        return means if said & _SUMS or not several else {k: w * 0.85 for k, w in means.items()}
-    if shared and "tax" in said and "including" not in said:
-        return {"net": 0.4}
-    if several and not shared and "tax" in said and not said & {"including", "without", "gross"}:
-        return {"tax": 0.75}
-    if shared and said & {"discount", "charge"}:
-        return {}
-    if shared and said & _SUMS:
-        return {kind: weight * 0.6 for kind, weight in meanings(said).items()} | {
-            "net": 0.4,
-            "tax": 0.3,
-        }
-    return meanings(said)
+def _cues(span: Span | None) -> frozenset[str]:
+    return cues_of(span.folded) if span else frozenset()
 
 
-def _same_caption(a: Span | None, b: Span | None) -> bool:
-    if a is None or b is None:
-        return a is b
-    return a.row is b.row and a.start == b.start
+def _start(span: Span | None) -> tuple[Row, int] | None:
+    return (span.row, span.start) if span else None
 
 
-def _caption(figure: Figure, figures: list[Figure]) -> Span | None:
+def _may_count(figure: Figure, beside_money: bool, layout: Layout) -> bool:
+    """A whole number may be a rate, a zero, or an amount in a document that prints no cents."""
+    if figure.is_money or figure.percent:
+        return figure.is_money
+    ends_cell = not figure.span.after().text.strip() and len(figure.span.text) < 10
+    return ends_cell and (beside_money or not figure.value or not layout.writes_cents)
+
+
+def _is_rate(figure: Figure, heading: Span, amounts_follow: bool) -> bool:
+    """A percentage that is printed without its sign, under a heading such as "VAT %"."""
+    headed = cues_of(heading.folded)
+    if figure.value > MAX_RATE or heading.has_digit:
+        return False
+    if not figure.is_money:
+        return bool(headed & {"rate", "tax"})
+    return amounts_follow and "rate" in headed and not headed & SUMS
+
+
+def _caption(figure: Figure, money: list[Figure]) -> Span | None:
     """The words to its left, back to the amount before, and any that follow as in "9 € TTC"."""
-    span = figure.span
-    row, cell = span.row, span.cell
+    span, row, cell = figure.span, figure.span.row, figure.span.cell
     tail = span.after()
-    end = (
-        tail.end
-        if 0 < len(tail.text.split()) <= 4
-        and cues_of(tail.folded) & {"gross", "net", "due", "including", "without"}
-        and not any(f.span.start > span.start and f.is_money for f in figures)
-        else span.start
-    )
-    earlier = [
-        f
-        for f in figures
-        if f.is_money and not f.percent and cell.start <= f.span.start < span.start
-    ]
-    starts = [f.span.end for f in earlier[-1:]] + [
-        c.start for c in reversed(row.cells) if c.start < span.start
-    ]
-    for start in starts:
-        words = Span(row, start, span.start)
-        if _is_wording(words.folded):
+    is_last = not money or money[-1].span.start <= span.start
+    qualified = is_last and tail.word_count <= 4 and cues_of(tail.folded) & _QUALIFIERS
+    end = tail.end if qualified else span.start
+    earlier = [f.span.end for f in money if cell.start <= f.span.start < span.start]
+    for start in (*earlier[-1:], *(c.start for c in reversed(row.cells) if c.start < span.start)):
+        if _is_wording(row.folded[start : span.start]):
             return _with_opening(Span(row, start, end))
-    if (left := left_of(cell)) and left.row is not row and _is_wording(left.folded):
+    left = left_of(cell)
+    if left and left.row is not row and _is_wording(left.folded):
         return left
-    return Span(row, span.end, end) if end > span.end else None
+    return tail if qualified else None
 
 
 def _is_wording(folded: str) -> bool:
-    return bool(cues_of(folded) - {"rate"}) or any(
-        len(word) > 3 and _WORD.match(word) and not says("filler", word) for word in folded.split()
-    )
+    """As opposed to figures, a currency, or a word like "on" between two amounts."""
+    words = (word for word in folded.split() if len(word) > 3 and _WORD.match(word))
+    return bool(cues_of(folded) - {"rate"}) or any(not says("filler", word) for word in words)
 
 
 def _with_opening(caption: Span) -> Span:
     """Wide spacing, as on a till roll, cuts a caption into several cells."""
-    cells = [cell for cell in caption.row.cells if cell.end <= caption.start]
-    start, left = caption.start, caption.box[0]
-    for cell in reversed(cells):
-        if left - cell.box[2] > 1.6 * cell.height or any(map(str.isdigit, cell.text)):
+    for cell in reversed([cell for cell in caption.row.cells if cell.end <= caption.start]):
+        if cell.has_digit or space(cell, caption) > WIDE_SPACE:
             break
-        start, left = cell.start, cell.box[0]
-    return Span(caption.row, start, caption.end)
+        caption = Span(caption.row, cell.start, caption.end)
+    return caption
 
 
-def _heading(figure: Figure, layout: Layout, item_rows: Collection[Row]) -> Span | None:
+def _heading(figure: Span, layout: Layout, barriers: Collection[Row]) -> Span | None:
     """The words at the top of its column."""
-    span = figure.span
-    for _ in range(5):
+    span = figure
+    for _ in range(MAX_ROWS_UNDER_HEADING):
         over = above(span, 2.2) or _above_left(span)
-        if over is None or over.row in item_rows:
+        if over is None or over.row in barriers:
             return None
-        if not any(
-            f.is_money and not f.percent
-            for f in layout.figures(over.row)
-            if over.start <= f.span.start < over.end
-        ) and (_WORD.search(over.folded) or over.text == "%"):
-            return (
-                _part_over(over, figure.span)
-                if len(over.text) < MAX_HEADING and not re.search(r"\d{3}", over.text)
-                else None
-            )
+        worded = _WORD.search(over.folded) or over.text == "%"
+        if worded and not any(other.is_money for other in layout.figures_in(over)):
+            is_prose = len(over.text) >= MAX_HEADING_LENGTH or re.search(r"\d{3}", over.text)
+            return None if is_prose else _part_over(over, figure)
         span = over
     return None
 
@@ -211,17 +160,9 @@ def _above_left(span: Span) -> Span | None:
 def _part_over(heading: Span, span: Span) -> Span:
     """The share of run-together headings that is not over another cell of the figure's row."""
     others = [c for c in span.row.cells if c is not span.cell and overlap(c.box, heading.box) > 0]
-    if not others:
-        return heading
-    words = [heading.row.word_span(i) for i in heading.row.word_range(heading.start, heading.end)]
     own = [
-        w for w in words if all(overlap(w.box, span.box) >= overlap(w.box, c.box) for c in others)
+        word
+        for word in heading.word_spans()
+        if all(overlap(word.box, span.box) >= overlap(word.box, other.box) for other in others)
     ]
-    return Span(heading.row, own[0].start, own[-1].end) if own else heading
-
-
-def _rate_in(heading: Span | None, layout: Layout) -> Figure | None:
-    if heading is None:
-        return None
-    inside = (f for f in layout.figures(heading.row) if heading.start <= f.span.start < heading.end)
-    return next((figure for figure in inside if figure.percent), None)
+    return Span(heading.row, own[0].start, own[-1].end) if others and own else heading

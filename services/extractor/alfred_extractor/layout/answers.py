@@ -4,44 +4,51 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from alfred_extractor.layout.choices import choice_in
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess, best_of
-from alfred_extractor.layout.forms import Mention, Mentions
+from alfred_extractor.layout.evidence import HARD_TO_READ, Guess, best_of
 from alfred_extractor.layout.labels import is_caption
+from alfred_extractor.layout.mentions import Mention, Mentions
+from alfred_extractor.layout.prompts import HINT, LEADING, TRAILING, Prompt, prompt_at
 from alfred_extractor.layout.spans import (
     Span,
-    aligned,
     below,
     gap,
     left_of,
     level_with,
     overlap,
     right_of,
+    space,
 )
 from alfred_extractor.layout.vocabulary import TOKEN, fold, says, squash
 from alfred_shared.fields import WantedField
 from alfred_shared.values import plain_decimal
 
-WORD_GAP = 2.6
-"""Typed words up to this many text heights apart are one answer."""
+LABELLED = 0.92
+BESIDE, BELOW, ABOVE = 0.95, 0.9, 0.66
+"""How firmly each place ties an answer to a label without a colon."""
+PER_HEIGHT_ACROSS, PER_HEIGHT_DOWN = -0.012, -0.08
+CLAIMED_BY_ANOTHER, WIDER_THAN_LABEL, ANSWER_BESIDE = -0.3, -0.2, -0.08
+STYLED_AS_LABEL, SEVERAL_LINES, IN_A_SENTENCE = 0.56, 0.84, 0.6
+TYPED_GAP, PRINTED_GAP = 2.6, 1.2
+"""Words up to this many text heights apart are one answer, on a scan and in a text layer."""
 MAX_ANSWER_LINES = 6
 CLEAN_SCAN = 0.97
-_LEADING = " :：;.,_=-–—)#*|"
-_TRAILING = " _|*:-–—"
-_HINT = re.compile(r"[ .:]*\((?:s|[^()\d]{4,})\)")
-_REST_OF_LABEL = re.compile(r" (?:name|no|nr|number|#|address)\W*", re.IGNORECASE)
+"""Nothing on a form can be checked, so its scan must be cleaner than an invoice's."""
+
+_OPENS_WITH_LABEL = re.compile(r"[^\d:]{2,30}:(?!\d)")
 _NEXT_LABEL = re.compile(
-    r"(?:(?<![A-Za-z])[A-Z][A-Z./'#&]+ ?){1,4}:|(?<= )(?:[A-Z][\w.'/-]* (?=(?:No|Nr|Number|Name|Date|Code|#)\.?:))?[^\W\d][\w.'/#-]* ?:(?![\d/])"
+    r"(?:(?<![A-Za-z])[A-Z][A-Z./'#&]+ ?){1,4}:"
+    r"|(?<= )(?:[A-Z][\w.'/-]* (?=(?:No|Nr|Number|Name|Date|Code|#)\.?:))?"
+    r"[^\W\d][\w.'/#-]* ?:(?![\d/])"
 )
-_RUN_ON = re.compile(r"(?<=[\da-z]{2})[A-Z]{4,}")
-_TICKS = "☒☑✓✔✗✘■●◉"
+_RUN_ON_LABEL = re.compile(r"(?<=[\da-z]{2})[A-Z]{4,}")
 
 
 @dataclass(slots=True)
 class _Answer:
     spans: list[Span]
     tie: float
-    """How firmly its place ties it to the label."""
 
     @property
     def text(self) -> str:
@@ -54,290 +61,204 @@ class Answers:
         self._mentions = Mentions(layout, wanted)
 
     def read(self, field: WantedField) -> Guess | None:
-        found = (self._best(mention, field) for mention in self._mentions.of(field))
-        return best_of(filter(None, found))
+        return best_of(filter(None, (self._at(m, field) for m in self._mentions.of(field))))
 
-    def _best(self, mention: Mention, field: WantedField) -> Guess | None:
-        label, rest, quality = self._label(mention)
-        if not quality and field.type != "text" and rest.text[:1].isdigit():
-            quality = 0.6
-        if not quality:
-            return None
+    def _at(self, mention: Mention, field: WantedField) -> Guess | None:
+        prompt = prompt_at(mention.span)
+        typed_value_follows = field.type != "text" and prompt.rest.text[:1].isdigit()
+        quality = prompt.quality or IN_A_SENTENCE * typed_value_follows
         guesses = []
-        for answer in self._answers(label, rest, field):
-            if guess := self._typed(answer, field):
-                guess.score *= 0.92 * quality * answer.tie * min(1.0, mention.likeness + 0.04)
+        for answer in self._answers(prompt) if quality else ():
+            if guess := _typed(answer, field, self._layout):
+                guess.score *= LABELLED * quality * answer.tie * mention.likeness
                 guesses.append(guess)
         best = best_of(guesses)
         if best and any(span.legibility < CLEAN_SCAN for span in best.spans):
-            best.doubt = best.doubt or "The scan is hard to read here."
+            best.doubt = best.doubt or HARD_TO_READ
         return best
 
-    def _label(self, mention: Mention) -> tuple[Span, Span, float]:
-        """The whole label, what its cell holds after it, and how much it looks like this label."""
-        span = mention.span
-        rest = span.after()
-        if hint := _HINT.match(rest.text) or _REST_OF_LABEL.fullmatch(rest.text):
-            rest = rest.part(hint.end())
-        before = re.sub(r"^\W*(\d{1,2}|[a-z])[.)]", "", span.before().folded).strip(" (*-•_.")
-        quality = 1.0
-        colon = re.match(r"[ .#)']*[:?]", span.row.text[rest.start :])
-        if longer := not colon and re.match(r"[ ,/]*[^\W\d][^\d:]{0,24}:(?!\d)", rest.text):
-            if " " not in longer[0].strip() or longer[0].islower():
-                rest, quality, colon = rest.part(longer.end()), 0.75, longer
-        if (
-            before
-            and before[-1].isalpha()
-            and ":" not in before
-            and span.before().text.isupper() == span.text.isupper()
-        ):
-            quality *= (
-                0.75 if colon and before.count(" ") < 3 else 0.5 if before.count(" ") < 2 else 0.0
-            )
-        elif before and not colon:
-            quality *= 0.8 if span.text[0].isupper() else 0.0
-        if not colon and rest.text.strip(_LEADING):
-            words = rest.text.strip(_LEADING)
-            runs_on = (
-                words[0].isalpha()
-                and (words[0].islower() or words.split()[0].isupper() == span.text.isupper())
-                and not any(map(str.isdigit, words.split()[0]))
-            )
-            quality *= (
-                (0.0 if words[0].islower() or words.count(" ") > 5 else 0.55) if runs_on else 0.95
-            )
-        return Span(span.row, span.start, rest.start), rest.stripped(_LEADING, _TRAILING), quality
+    def _answers(self, prompt: Prompt) -> Iterator[_Answer]:
+        label = prompt.label
+        if TOKEN.search(prompt.rest.folded) and (line := self._line_from(prompt.rest)):
+            yield self._with_more_lines(line, label, 1.0)
+            return
+        beside = None if TOKEN.search(prompt.rest.folded) else right_of(label)
+        if beside and (line := self._line_at(beside, prompt)):
+            yield self._with_more_lines(line, label, _tie_beside(prompt, beside))
+        for cell, tie in _stacked(label):
+            if line := self._line_at(cell, prompt):
+                tie += ANSWER_BESIDE if beside and not self._is_label(beside, prompt) else 0
+                is_below = cell.box[1] > label.box[1]
+                yield self._with_more_lines(line, label, tie) if is_below else _Answer(line, tie)
 
-    def _answers(self, label: Span, rest: Span, field: WantedField) -> Iterator[_Answer]:
-        colon = ":" in label.row.text[label.end - 1 : label.end + 3]
-        if TOKEN.search(rest.folded):
-            if line := self._line_from(rest):
-                yield self._with_more_lines(line, label, 1.0)
-                return
-        elif (
-            beside := right_of(label.cell if label.cell.end >= label.end else label)
-        ) and not self._is_label(beside, label, colon):
-            distance = (beside.box[0] - label.box[2]) / label.height
-            if line := self._line_from(beside.stripped(_LEADING, _TRAILING)):
-                tie = (1.0 if colon else 0.95) - 0.012 * max(distance - (12 if colon else 5), 0)
-                yield self._with_more_lines(
-                    line, label, max(tie, 0.6 if self._layout.rows[0].page.ocr else 0.88)
-                )
-        for cell, tie in self._stacked(label):
-            if not self._is_label(cell, label, colon, stacked=True) and (
-                line := self._line_from(cell)
-            ):
-                yield (
-                    self._with_more_lines(line, label, tie)
-                    if cell.box[1] > label.box[1]
-                    else _Answer(line, tie)
-                )
-
-    def _stacked(self, label: Span) -> Iterator[tuple[Span, float]]:
-        """The nearest cells below and above, within the label's share of the row."""
-        beside = right_of(label.cell)
-        limit = min(beside.box[0] if beside else 1e9, label.box[2] + 8 * label.height)
-        zone = (label.box[0] - label.height, 0.0, limit - label.height, 0.0)
-        for rows, reach, tie in (
-            (label.row.following(), 2.6, 0.88),
-            (label.row.preceding(), 1.0, 0.66),
-        ):
-            cells = (
-                c for row in rows for c in row.cells if gap(c.box, label.box) < reach * label.height
-            )
-            cell = next(
-                (
-                    c
-                    for c in cells
-                    if overlap(c.box, zone) > 0
-                    and (overlap(c.box, label.box) > 0 or c.box[0] > label.box[0])
-                ),
-                None,
-            )
-            if cell:
-                other = left_of(cell)
-                claimed = other and other.text.endswith(":") and other.row is not label.row
-                distance = max(gap(cell.box, label.box) / label.height - 0.8, 0)
-                spans_more = cell.box[0] < zone[0] - 3 * label.height
-                yield (
-                    cell,
-                    tie
-                    - 0.08 * distance
-                    - 0.3 * bool(claimed)
-                    - 0.2 * spans_more
-                    - 0.08 * bool(beside and not self._is_label(beside, label, False)),
-                )
-
-    def _is_label(self, cell: Span, label: Span, colon: bool, stacked: bool = False) -> bool:
-        text = cell.text.strip(_LEADING.replace(":", ""))
-        if (
-            not text
-            or text.endswith((":", "?"))
-            or re.match(r"[^\d:]{2,30}:(?!\d)", text)
-            or _HINT.fullmatch(cell.text)
-        ):
-            return True
-        if any(
-            0 <= other.start - cell.start < 2
-            and (len(other.text) > 0.6 * len(text) or other.text.isupper())
-            for other in self._mentions.by_row.get(cell.row, ())
-        ):
-            return True
-        if any(map(str.isdigit, text)):
-            return False
-        if (is_caption(cell) and not colon) or says("label_word", cell.folded):
-            return True
-        first, own = cell.words[0], label.words[0]
-        if not cell.row.page.ocr and (first.bold != own.bold or abs(first.size - own.size) > 0.5):
-            return False
-        alike = (
-            text.isupper() == label.text.isupper()
-            and abs(cell.height - label.height) < 0.2 * label.height
-        )
-        if stacked:
-            return (
-                alike
-                and aligned(cell, label)
-                and (
-                    text.isupper()
-                    or (right_of(cell) is not None
-                    and right_of(label.cell) is not None
-                    and is_caption(cell))
-                )
-            )
+    def _line_at(self, cell: Span, prompt: Prompt) -> list[Span]:
         return (
-            alike and not colon and text.isupper() and cell.box[0] - label.box[2] > 4 * label.height
+            []
+            if self._is_label(cell, prompt)
+            else self._line_from(cell.stripped(LEADING, TRAILING))
         )
+
+    def _is_label(self, cell: Span, prompt: Prompt | None = None) -> bool:
+        """After a prompt's colon, even a word such as "Invoice" is an answer."""
+        text = cell.text.strip(LEADING.replace(":", ""))
+        if not text or text.endswith((":", "?")) or _OPENS_WITH_LABEL.match(text):
+            return True
+        if HINT.fullmatch(cell.text) or self._mentions.fills(cell):
+            return True
+        may_be_caption = prompt is not None and not prompt.has_colon
+        worded = (may_be_caption and is_caption(cell)) or says("label_word", cell.folded)
+        return worded and not cell.has_digit
 
     def _line_from(self, start: Span) -> list[Span]:
         """The answer's words on this line, up to the next label or a wide gap."""
+        further = (cell for cell in level_with(start) if cell.box[0] >= start.box[2] - 1)
         spans: list[Span] = []
-        following = sorted(
-            (c for c in level_with(start) if c.box[0] >= start.box[2] - 1), key=lambda c: c.box[0]
-        )
-        for cell in (start, *following):
-            if spans and (
-                cell.box[0] - spans[-1].box[2]
-                > WORD_GAP * cell.height * (2 if cell.text[0].islower() else 1)
-                or (not cell.row.page.ocr
-                and cell.box[0] - spans[-1].box[2] > 1.2 * cell.height)
-                or self._is_label(cell, start, True)
-            ):
+        for cell in (start, *sorted(further, key=lambda cell: cell.box[0])):
+            if spans and (space(spans[-1], cell) > _widest_gap(cell) or self._is_label(cell)):
                 break
-            own = self._before_next_label(cell)
-            if own.text:
+            end = self._next_label(cell)
+            if (own := cell.part(0, end).stripped(" _", TRAILING)).text:
                 spans.append(own)
-            if own.end < cell.end - 2:
+            if end is not None:
                 break
-        return (
-            spans if any(TOKEN.search(span.folded) or span.text.isalpha() for span in spans) else []
-        )
+        return spans if any(letter.isalnum() for span in spans for letter in span.text) else []
 
-    def _before_next_label(self, cell: Span) -> Span:
-        labels = self._mentions.by_row.get(cell.row, ())
+    def _next_label(self, cell: Span) -> int | None:
+        """Where in the cell another field begins."""
         cuts = [
-            s.start - cell.start
-            for s in labels
-            if cell.start < s.start < cell.end
-            and (
-                s.text.isupper() != cell.text[: s.start - cell.start].isupper()
-                or cell.row.text[s.end : s.end + 1] == ":"
-            )
+            other.start - cell.start
+            for other in self._mentions.in_row(cell.row)
+            if cell.part(1).holds(other) and _set_apart(other, cell)
         ]
-        if cell.row.page.ocr and (run_on := _RUN_ON.search(cell.text)):
+        if cell.scanned and (run_on := _RUN_ON_LABEL.search(cell.text)):
             cuts.append(run_on.start())
         if not cuts and (label := _NEXT_LABEL.search(cell.text)):
             cuts.append(label.start())
-        return cell.part(0, min(cuts, default=len(cell.text))).stripped(" _", _TRAILING)
+        return min(cuts, default=None)
 
     def _with_more_lines(self, line: list[Span], label: Span, tie: float) -> _Answer:
-        spans, first = list(line), line[0]
+        spans, last = list(line), line[0]
         for _ in range(MAX_ANSWER_LINES):
-            under = below(first, 1.4 if first.row.page.ocr else 0.6)
+            under = below(last, 1.4 if last.scanned else 0.6)
             if under is None or abs(under.box[0] - line[0].box[0]) > 1.5 * under.height:
                 break
-            left = left_of(under)
-            if (
-                self._is_label(under, label, True)
-                or ":" in under.text
-                or (left and left.box[2] > label.box[0] and left.row is not label.row)
-                or _label_between(label, under)
-            ):
+            if ":" in under.text or self._is_label(under) or _is_next_field(under, last, label):
                 break
-            if (
-                not under.text[0].islower()
-                and abs(under.box[0] - label.box[0]) < under.height
-                and self._heads_an_answer(under, first)
-            ):
-                break
-            more = self._line_from(under)
-            if not more:
-                break
-            spans, first = spans + more, under
-        return _Answer(spans, tie * (0.84 if len(spans) > len(line) and first.row.page.ocr else 1))
+            spans, last = spans + self._line_from(under), under
+        return _Answer(spans, tie * (SEVERAL_LINES if spans != line and last.scanned else 1))
 
-    def _heads_an_answer(self, cell: Span, last: Span) -> bool:
-        """Under a label's answer comes the next label, in another style."""
-        a, b = cell.words[0], last.words[0]
-        return (
-            a.bold != b.bold
-            or abs(a.size - b.size) > 0.5
-            or cell.text.isupper() != last.text.isupper()
-            or len(last.text) < 25
+
+def _widest_gap(cell: Span) -> float:
+    if not cell.scanned:
+        return PRINTED_GAP
+    return 2 * TYPED_GAP if cell.text[0].islower() else TYPED_GAP
+
+
+def _set_apart(label: Span, cell: Span) -> bool:
+    before = cell.row.text[cell.start : label.start]
+    return label.after().text.startswith(":") or label.text.isupper() != before.isupper()
+
+
+def _same_style(a: Span, b: Span) -> bool:
+    first, second = a.words[0], b.words[0]
+    if first.bold != second.bold or abs(first.size - second.size) > 0.5:
+        return False
+    return a.text.isupper() == b.text.isupper() and abs(a.height - b.height) < 0.2 * a.height
+
+
+def _looks_like_next_label(cell: Span, label: Span) -> bool:
+    return not cell.has_digit and cell.text.isupper() and _same_style(cell, label)
+
+
+def _tie_beside(prompt: Prompt, cell: Span) -> float:
+    distance = space(prompt.label, cell)
+    if not prompt.has_colon and distance > 4 and _looks_like_next_label(cell, prompt.label):
+        return STYLED_AS_LABEL if distance < 10 or not cell.scanned else 0.0
+    tie, free = (1.0, 12) if prompt.has_colon else (BESIDE, 5)
+    # In a text layer, a distant value is flush right or in a column of values.
+    return max(tie + PER_HEIGHT_ACROSS * max(distance - free, 0), 0.6 if cell.scanned else BESIDE)
+
+
+def _stacked(label: Span) -> Iterator[tuple[Span, float]]:
+    """The nearest cells below and above, within the label's share of the row."""
+    height, beside = label.height, right_of(label)
+    right = min(label.box[2] + 8 * height, beside.box[0] if beside else float("inf")) - height
+    for rows, reach, tie in (
+        (label.row.following(), 2.6, BELOW),
+        (label.row.preceding(), 1, ABOVE),
+    ):
+        near = (c for row in rows for c in row.cells if gap(c.box, label.box) < reach * height)
+        within = (
+            c for c in near if overlap(c.box, label.box) > 0 or label.box[0] < c.box[0] < right
         )
-
-    def _typed(self, answer: _Answer, field: WantedField) -> Guess | None:
-        first = answer.spans[0]
-        days = [
-            d
-            for s in answer.spans
-            for d in self._layout.days(s.row)
-            if s.start <= d.span.start < s.end
-        ]
-        if field.choices:
-            choice = choice_in(answer.text, field.choices)
-            return Guess(choice, 1.0, answer.spans) if choice else None
-        if field.type == "date":
-            return next(
-                (Guess(d.value.isoformat(), 1.0, [d.span], d.doubt, remark=d.remark) for d in days),
-                None,
-            )
-        if field.type == "number":
-            figures = (
-                f
-                for f in self._layout.figures(first.row)
-                if first.start - 1 <= f.span.start < first.start + 6 and f.span.start < first.end
-            )
-            return next(
-                (Guess(plain_decimal(f.value), 1.0, [f.span], f.doubt) for f in figures), None
-            )
-        name = " ".join(TOKEN.findall(fold(field.name)))
-        has_digit = any(map(str.isdigit, answer.text))
-        fit = 1.0
-        if says("date_name", name):
-            fit = 1.08 if days else 0.9 if has_digit else 0.5
-        elif says("number_name", name):
-            fit = 1.04 if has_digit else 0.8
-        elif len(squash(answer.text)) < 2:
-            fit = 0.7
-        return Guess(answer.text, fit, answer.spans)
+        if cell := next(within, None):
+            yield cell, _tie_stacked(label, cell, tie)
 
 
-def _label_between(label: Span, line: Span) -> bool:
-    following = below(label, 3.0)
-    return bool(
-        following
-        and following.box[1] < line.box[1] - 0.3 * line.height
-        and following.box[0] < line.box[0] - 2 * line.height
+def _tie_stacked(label: Span, cell: Span, tie: float) -> float:
+    if _looks_like_next_label(cell, label):
+        return (
+            0.0 if abs(cell.box[0] - label.box[0]) < label.height else STYLED_AS_LABEL * tie / BELOW
+        )
+    other, own = left_of(cell), right_of(cell)
+    if own and own.row is not label.row and not cell.scanned and _is_list_entry(cell, own, label):
+        return 0.0
+    tie += PER_HEIGHT_DOWN * max(gap(cell.box, label.box) / label.height - 0.8, 0)
+    tie += CLAIMED_BY_ANOTHER * bool(
+        other and other.text.endswith(":") and other.row is not label.row
+    )
+    return tie + WIDER_THAN_LABEL * (cell.box[0] < label.box[0] - 4 * label.height)
+
+
+def _is_list_entry(cell: Span, value: Span, label: Span) -> bool:
+    """In a list of labels with values beside them, the cell below a label is the next label."""
+    if cell.has_digit or not _same_style(cell, label) or abs(cell.box[0] - label.box[0]) > 1:
+        return False
+    beside = right_of(label)
+    return (
+        beside is None
+        or beside.has_digit
+        or not (beside.text.endswith(":") or is_caption(beside) or value.has_digit)
     )
 
 
-def choice_in(text: str, choices: Sequence[str]) -> str | None:
-    """The one choice that the text names or, among several, ticks."""
-    ticked = re.search(rf"(?:[{_TICKS}]|[\[(] ?[xX] ?[\])])([^{_TICKS}☐□○\[(]*)", text)
-    words = f" {' '.join(TOKEN.findall(fold(ticked[1] if ticked else text)))} "
-    named = [c for c in choices if f" {' '.join(TOKEN.findall(fold(c)))} " in words]
-    longest = [
-        c for c in named if not any(c != other and squash(c) in squash(other) for other in named)
-    ]
-    return longest[0] if len(longest) == 1 else None
+def _is_next_field(under: Span, last: Span, label: Span) -> bool:
+    """The line below an answer has a label of its own, or is one."""
+    left, next_label = left_of(under), below(label, 3.0)
+    if left and left.box[2] > label.box[0] and left.row is not label.row:
+        return True
+    if (
+        next_label
+        and next_label.box[1] < under.box[1]
+        and next_label.box[0] < under.box[0] - 2 * under.height
+    ):
+        return True
+    in_label_column = abs(under.box[0] - label.box[0]) < under.height
+    runs_on = under.text[0].islower() or (_same_style(under, last) and len(last.text) >= 25)
+    return in_label_column and not runs_on
+
+
+def _typed(answer: _Answer, field: WantedField, layout: Layout) -> Guess | None:
+    """The answer as a value of the field's type, scored by how well it fits the field's name."""
+    days = [day for span in answer.spans for day in layout.days_in(span)]
+    if field.choices:
+        choice = choice_in(answer.text, field.choices)
+        return Guess(choice, 1.0, answer.spans) if choice else None
+    if field.type == "date":
+        dated = (Guess(d.value.isoformat(), 1.0, [d.span], d.doubt, remark=d.remark) for d in days)
+        return next(dated, None)
+    if field.type == "number":
+        first = answer.spans[0]
+        opening = Span(first.row, max(first.start - 2, 0), min(first.start + 6, first.end))
+        figures = (f for f in layout.figures_in(opening) if f.span.end > first.start)
+        return next((Guess(plain_decimal(f.value), 1.0, [f.span], f.doubt) for f in figures), None)
+    return Guess(answer.text, _fit(answer.text, field, dated=bool(days)), answer.spans)
+
+
+def _fit(text: str, field: WantedField, *, dated: bool) -> float:
+    name, has_digit = " ".join(TOKEN.findall(fold(field.name))), any(map(str.isdigit, text))
+    if says("date_name", name):
+        return 1.08 if dated else 0.9 if has_digit else 0.5
+    if says("number_name", name):
+        return 1.04 if has_digit else 0.8
+    return 1.0 if len(squash(text)) > 1 else 0.7

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from alfred_extractor.layout.spans import Row, Span
 from alfred_extractor.layout.vocabulary import CACHED_TEXTS, says
@@ -13,14 +14,17 @@ from alfred_shared.values import Day, Number, Separator, currency_in, find_dates
 
 MAX_DIGITS = 18
 _DIGITS = re.compile(
+    # Grouped by spaces; or by other marks, perhaps with a dash for no cents; or as ".50".
     r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3})+(?:[.,]\d{1,4})?(?![\d/-]|[.,]\d| ?%)"
     r"|\d+(?:[.,'’]\d+)*(?:[.,][-–]{1,2}(?!\d))?|(?<![\w.,])\.\d\d\b"
 )
 _MARK = r"[A-Z]{0,3}[$€£¥₹]|[A-Za-zčł]{2,4}\.?"
-_BEFORE = re.compile(rf"(\(|[-−–] ?)?(?:(?<![^\W\d])({_MARK}) ?)?([-−–(])?$")
-_AFTER = re.compile(
-    rf"(-(?![\w]))?(?: ?(%)| ?({_MARK}|Euros?)(?![^\W\d]))?(\)|-(?![\w ])|-$| ?CR\b)?"
-)
+_MARK_BEFORE = re.compile(rf"(?<![^\W\d])(?P<mark>{_MARK}) ?(?:[-−–] ?)?$")
+_MARK_AFTER = re.compile(rf"-? ?(?:(?P<percent>%)|(?P<mark>Euros?|{_MARK})(?![^\W\d]))")
+# A dash after a word or between spaces joins or parts things; it is no minus.
+_MINUS_BEFORE = re.compile(r"(?<![^\W_])[-−–]$|(?:^|(?<=: ))[-−–] $")
+_MINUS_AFTER = re.compile(r"-(?!\w| \d)| ?CR\b")
+_NO_CENTS = re.compile(r"[.,][-–]+")
 _JOINED_BEFORE = re.compile(r"(?:[^\W_][-/_]|\d:|[^\W\d_]|#)$")
 _JOINED_AFTER = re.compile(r"[-/:_][^\W_]")
 _MAY_HOLD_DATE = re.compile(r"\d ?[-/.] ?\d+ ?[-/.] ?\d|\d\d(?:\D|$).*\d|\d.*\d\d")
@@ -87,38 +91,30 @@ def _days(text: str) -> tuple[tuple[int, int, Day], ...]:
 def figures_in(row: Row, days: Sequence[Span]) -> Iterator[Figure]:
     """Numbers that are not part of a date, a time or a code such as `AB-12`."""
     for cell in row.cells:
-        for start, end, number, currencies, percent in _figures(cell.text):
+        for start, end, (value, other, separator), currencies, percent in _figures(cell.text):
             span = cell if end - start == cell.end - cell.start else cell.part(start, end)
             if not any(day.start < span.end and span.start < day.end for day in days):
-                yield Figure(
-                    span, number.value, currencies, percent, number.other, number.separator
-                )
+                yield Figure(span, value, currencies, percent, other, separator)
+
+
+class _Written(NamedTuple):
+    start: int
+    end: int
+    number: Number
+    currencies: tuple[str, ...]
+    percent: bool
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
-def _figures(text: str) -> tuple[tuple[int, int, Number, tuple[str, ...], bool], ...]:
-    found = []
-    taken = 0
+def _figures(text: str) -> tuple[_Written, ...]:
+    found: list[_Written] = []
     for digits in _DIGITS.finditer(text):
+        taken = found[-1].end if found else 0
         number = parse_number(digits[0]) if len(digits[0]) <= MAX_DIGITS else None
-        if number is None or digits.start() < taken:
-            continue
-        start, negative, bracket, before = _opening(
-            text, max(taken, digits.start() - 8), digits.start()
-        )
-        end, closing, percent, after = _closing(text, digits.end(), bool(before))
-        if closing == ")" and not (bracket and not percent):
-            end -= 1
-        elif closing:
-            negative = True
-        start += (bracket and closing != ")") or (bracket and percent)
-        cents = number.separator is not None
-        if _is_joined(text, start, end, cents or bool(before) or percent):
-            continue
-        if negative:
-            number = Number(-number.value, number.other and -number.other, number.separator)
-        found.append((start, end, number, before or after, percent))
-        taken = end
+        if number and digits.start() >= taken:
+            written = _with_marks(text, _Written(*digits.span(), number, (), False), taken)
+            if not _is_joined(text, written):
+                found.append(written)
     return tuple(found)
 
 
@@ -126,49 +122,35 @@ def _currencies(mark: str | None) -> tuple[str, ...]:
     return currency_in(mark) if mark and mark not in _NOT_A_MARK else ()
 
 
-def _opening(text: str, earliest: int, start: int) -> tuple[int, bool, bool, tuple[str, ...]]:
-    """Where the figure begins; whether with a minus, with a bracket, with a currency."""
-    match = _BEFORE.search(text, earliest, start)
-    assert match is not None
-    currencies = _currencies(match[2])
-    first = match.start() if currencies or not match[2] else match.start(3) if match[3] else start
-    signs = text[first:start]
-    dash = first < start and signs[0] in "-−–"
-    # A dash after a word joins or parts things; it is no minus.
-    if dash and (
-        text[first - 1 : first].isalnum()
-        or (signs[1:2] == " " and text[:first].strip()[-1:].isalnum())
-    ):
-        return first + 1 + (signs[1:2] == " "), False, False, currencies
-    return (
-        first,
-        any(sign in signs for sign in "-−–"),
-        signs.startswith("(") or signs.endswith("("),
-        currencies,
-    )
+def _with_marks(text: str, digits: _Written, earliest: int) -> _Written:
+    """Widens the digits by their currency or percent sign, and then by their minus or brackets."""
+    start, end, number, currencies, _ = digits
+    before = _MARK_BEFORE.search(text, max(earliest, start - 8), start)
+    if before and (currencies := _currencies(before["mark"])):
+        start = before.start()
+    after = _MARK_AFTER.match(text, end)
+    percent = bool(after and after["percent"])
+    if after and (percent or (not currencies and (currencies := _currencies(after["mark"])))):
+        end = after.end()
+    if text[start - 1 : start] == "(" and text[end : end + 1] == ")" and not percent:
+        start, end = start - 1, end + 1
+    elif minus := _MINUS_BEFORE.search(text, max(earliest, start - 2), start):
+        start = minus.start()
+    elif minus := _MINUS_AFTER.match(text, end):
+        end = minus.end()
+    if re.search(r"[-−–(]|CR$", _NO_CENTS.sub("", text[start:end])):
+        number = Number(-number.value, number.other and -number.other, number.separator)
+    return _Written(start, end, number, currencies, percent)
 
 
-def _closing(text: str, end: int, has_currency: bool) -> tuple[int, str, bool, tuple[str, ...]]:
-    match = _AFTER.match(text, end)
-    assert match is not None
-    currencies = () if has_currency else _currencies(match[3])
-    if match[3] and match[3] != "CR" and not currencies:
-        return end + bool(match[1]), match[1] or "", False, ()
-    return match.end(), match[1] or match[4] or "-" * (match[3] == "CR"), bool(match[2]), currencies
-
-
-def _is_joined(text: str, start: int, end: int, clearly_a_number: bool) -> bool:
-    before, after = text[max(start - 2, 0) : start], text[end:]
-    if (
-        _JOINED_BEFORE.search(before)
-        and not (clearly_a_number and before[-1].isalpha())
-        and before.lower().strip() != "x"
-    ):
+def _is_joined(text: str, written: _Written) -> bool:
+    """Letters may cling to an amount, as in "5.90SR", but make a whole number part of a code."""
+    clear = bool(written.number.separator or written.currencies or written.percent)
+    before, after = text[max(written.start - 2, 0) : written.start], text[written.end :]
+    may_follow = before.lower().strip() == "x" or (clear and before[-1:].isalpha())
+    if _JOINED_BEFORE.search(before) and not may_follow:
         return True
     if letters := re.match(r"[^\W\d_]\w*", after):
-        return not (clearly_a_number and len(letters[0]) <= 3) and not says(
-            "unit", letters[0].lower()
-        )
-    return bool(_JOINED_AFTER.match(after)) and not (
-        clearly_a_number and after[0] == "/" and not after[1].isdigit()
-    )
+        return not (clear and len(letters[0]) <= 3) and not says("unit", letters[0].lower())
+    per_unit = clear and re.match(r"/\D", after)
+    return _JOINED_AFTER.match(after) is not None and not per_unit

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.spans import Row, Span, gap, overlap
-from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold
+from alfred_extractor.layout.spans import Row, Span, gap, overlap, space
+from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold, says
 from alfred_extractor.page import enclose
 from alfred_shared.fields import Box
 
@@ -95,27 +94,31 @@ def _could_head(row: Row, layout: Layout) -> bool:
 def _further_lines(
     main: Row, rows: Iterator[Row], layout: Layout, role_of: RoleOf
 ) -> Iterator[Row]:
-    """Lines onto which the headings wrap, as opposed to a title above or the first item below."""
+    """Lines onto which the headings wrap."""
     last = main
-    described = [p for p in _pieces(main) if role_of(p.text) in TEXT_ROLES]
     for row in rows:
         if gap(last.box, row.box) > HEADER_LINE_GAP * main.height or not _could_head(row, layout):
             return
-        if any(not figure.percent for figure in layout.figures(row)) or ":" in row.text:
+        if ":" in row.text or any(not figure.percent for figure in layout.figures(row)):
             return
-        named = sum(role_of(cell.text) is not None for cell in row.cells)
-        in_text_column = any(
-            overlap(c.box, d.box) > 0 or (c.box[0] < d.box[0] and len(c.text) > 12)
-            for c in row.cells
-            for d in described
-        )
-        if gap(main.box, row.box) > -0.2 * main.height:
-            if in_text_column and (named < 2 or row.words[-1].bold != main.words[-1].bold):
-                return
-            if row.index < main.index and not named:
-                return
+        interleaved = gap(main.box, row.box) <= -0.2 * main.height
+        if not interleaved and _is_title_or_item(row, main, role_of):
+            return
         yield row
         last = row
+
+
+def _is_title_or_item(row: Row, header: Row, role_of: RoleOf) -> bool:
+    named = sum(role_of(cell.text) is not None for cell in row.cells)
+    if row.index < header.index and not named:
+        return True
+    described = [piece for piece in _pieces(header) if role_of(piece.text) in TEXT_ROLES]
+    in_text_column = any(
+        overlap(cell.box, heading.box) > 0 or (cell.box[0] < heading.box[0] and len(cell.text) > 12)
+        for cell in row.cells
+        for heading in described
+    )
+    return in_text_column and (named < 2 or row.words[-1].bold != header.words[-1].bold)
 
 
 def _add(columns: list[Column], piece: Span) -> None:
@@ -131,8 +134,7 @@ def _pieces(row: Row) -> Iterator[Span]:
     """The row's cells, cut where two headings have run together."""
     for cell in row.cells:
         start = cell.start
-        words = [row.word_span(index) for index in row.word_range(cell.start, cell.end)]
-        for left, right in pairwise(words):
+        for left, right in pairwise(cell.word_spans()):
             if _part_here(Span(row, start, left.end), right):
                 yield Span(row, start, left.end)
                 start = right.start
@@ -140,27 +142,16 @@ def _pieces(row: Row) -> Iterator[Span]:
 
 
 def _part_here(left: Span, right: Span) -> bool:
+    """Whether "Qty Description" is two headings, where "Unit Price" is one."""
     second = printed_role(right.text) if right.text[0].isupper() else None
     first = printed_role(left.text) if second else None
     if not first or not second or first == second:
         return False
-    if not right.row.page.ocr and right.box[0] - left.box[2] > max(
-        WIDE_SPACE * right.height, 1.1 * (right.box[2] - right.box[0]) / len(right.text)
-    ):
+    letter = (right.box[2] - right.box[0]) / len(right.text) / right.height
+    if not right.scanned and space(left, right) > max(WIDE_SPACE, 1.1 * letter):
         return True
-    if (first, second) in _ONE_HEADING or left.text.endswith(("/", "per", "pro", "of", "&")):
+    if (first, second) in _ONE_HEADING or says("goes_on", left.folded):
         return False
-    if first in ("price", "unit_price") and second == "tax":
-        return not cues_of(left.folded) & {"including", "without"} and not left.folded.endswith(
-            ("zzgl.", "mit")
-        )
-    if first in ("price", "unit_price") and second in ("line_total", "amount"):
-        return not {"net", "gross"} & cues_of(right.folded) and right.folded not in (
-            "eur",
-            "usd",
-            "gbp",
-            "chf",
-            "totaal",
-            "total",
-        )
+    if first in ("price", "unit_price") and second in ("tax", "line_total", "amount"):
+        return not says("qualifies_price", right.folded)
     return first in _STANDS_ALONE or first == "item_code" or second in _STANDS_ALONE

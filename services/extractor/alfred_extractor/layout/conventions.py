@@ -29,15 +29,11 @@ def separator_of(figures: Sequence[Figure], locale: str | None) -> Separator | N
     return decimal_separator((), locale) if any(f.other is not None for f in figures) else None
 
 
-def settle_figures(figures: Iterable[Figure], separator: Separator | None) -> None:
-    for figure in figures if separator else ():
-        if figure.other is not None:
-            figure.value = (
-                figure.other
-                if separator and separator in figure.span.text.strip(".")
-                else figure.value
-            )
-            figure.other = None
+def settle_figures(figures: Iterable[Figure], separator: Separator) -> None:
+    for figure in figures:
+        if figure.other is not None and re.search(rf"\d[{separator}]\d", figure.span.text):
+            figure.value = figure.other
+        figure.other = None
 
 
 class DayReader:
@@ -65,13 +61,3 @@ class DayReader:
         first = "month" if self.order == "mdy" else "day"
         remark = f"Read with the {first} first, going by {self.source}."
         return PrintedDay(span, day.other if first == "month" else day.value, None, remark)
-
-
-def currency_of_dollars(regions: set[str], text: str) -> str | None:
-    """Which dollar a bare `$` is, if the document points to one country that has one."""
-    named = set(re.findall(r"\b(?:USD|CAD|AUD|NZD|SGD|HKD)\b", text))
-    found = named or {_DOLLARS[region] for region in regions if region in _DOLLARS}
-    return found.pop() if len(found) == 1 else None
-
-
-_DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD"}

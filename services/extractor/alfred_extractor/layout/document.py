@@ -11,7 +11,7 @@ from alfred_extractor.layout.spans import Row, Span, rows_of
 from alfred_extractor.page import Page
 
 FIRST_PAGES = 2
-SLIP_WIDTH = 42
+SLIP_WIDTH = 29.5
 """A till roll is at most this many text heights wide."""
 
 
@@ -26,17 +26,28 @@ class Layout:
     def row_labels(self, row: Row) -> list[Label]:
         return self._labels[row.index]
 
+    def labels_in(self, span: Span) -> list[Label]:
+        return [label for label in self._labels[span.row.index] if span.holds(label.span)]
+
     def opening_label(self, span: Span) -> Label | None:
-        """The label with which the span begins."""
-        labels = self._labels[span.row.index]
-        return next(
-            (
-                lb
-                for lb in labels
-                if 0 <= lb.span.start - span.start <= 1 < span.end - lb.span.start + 1
-            ),
-            None,
-        )
+        """The label with which the span begins, perhaps after a bracket."""
+        return next((lb for lb in self.labels_in(span) if lb.span.start - span.start <= 1), None)
+
+    def opens_with(self, span: Span, *roles: str) -> Label | None:
+        label = self.opening_label(span)
+        return label if label and any(role in roles for role in label.roles) else None
+
+    def figures_in(self, span: Span) -> list[Figure]:
+        return [figure for figure in self.figures(span.row) if span.holds(figure.span)]
+
+    def days_in(self, span: Span) -> list[PrintedDay]:
+        return [day for day in self.days(span.row) if span.holds(day.span)]
+
+    def is_priced(self, row: Row) -> bool:
+        return any(figure.is_money for figure in self.figures(row))
+
+    def on_first_page(self, span: Span) -> bool:
+        return span.row.page is self.rows[0].page
 
     def figures(self, row: Row) -> list[Figure]:
         return self._figures[row.index]
@@ -67,7 +78,7 @@ class Layout:
         """A till receipt, as opposed to a letter."""
         left = min((row.box[0] for row in self.outer_rows), default=0)
         right = max((row.box[2] for row in self.outer_rows), default=0)
-        return right - left < SLIP_WIDTH * self.text_height * 0.7
+        return right - left < SLIP_WIDTH * self.text_height
 
     @cached_property
     def writes_cents(self) -> bool:
@@ -102,5 +113,6 @@ class Layout:
     def _figures(self) -> list[list[Figure]]:
         found = [list(figures_in(row, [day.span for day in self.days(row)])) for row in self.rows]
         every = [figure for figures in found for figure in figures]
-        settle_figures(every, separator_of(every, self.locale))
+        if separator := separator_of(every, self.locale):
+            settle_figures(every, separator)
         return found

@@ -15,6 +15,7 @@ CLEAR_LEAD = 0.15
 REPEATED = 0.05
 LEGIBLE = 0.9
 """OCR confidence below which characters need a check digit or a sum to vouch for them."""
+HARD_TO_READ = "The scan is hard to read here."
 
 
 @dataclass(slots=True)
@@ -56,7 +57,7 @@ def to_field(guess: Guess | None) -> Field:
     if not doubt and guess.score < SURE:
         doubt = "No clear label or other evidence on the page confirms this value."
     if not doubt and not guess.verified and any(s.legibility < LEGIBLE for s in guess.spans):
-        doubt = "The scan is hard to read here."
+        doubt = HARD_TO_READ
     scanned = any(span.row.page.ocr for span in guess.spans)
     return Field(
         value=guess.value,

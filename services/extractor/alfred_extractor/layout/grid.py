@@ -49,7 +49,7 @@ def sort_into(columns: Sequence[Column], row: Row, layout: Layout) -> GridRow:
     sorted_row = GridRow(row)
     figures: list[Figure] = []
     for cell in row.cells:
-        inside = [f for f in layout.figures(row) if cell.start <= f.span.start < cell.end]
+        inside = layout.figures_in(cell)
         apart, text, units = _take_figures(cell, inside, columns)
         figures += apart
         sorted_row.units += units

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
-from itertools import accumulate
 
-from alfred_extractor.layout import identifiers, references
+from alfred_extractor.layout import accounts, party_facts, references
 from alfred_extractor.layout.amounts import Amount, find_amounts
+from alfred_extractor.layout.currency import read_currency
 from alfred_extractor.layout.dates import Dates
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import SURE, Guess, best_of
-from alfred_extractor.layout.items import Table, find_tables
 from alfred_extractor.layout.line_items import Listing, adjustment_rows, item_rows, row_sums, settle
 from alfred_extractor.layout.parties import Parties, read_parties
 from alfred_extractor.layout.spans import Row
+from alfred_extractor.layout.tables import Table, find_tables, sure_rows
+from alfred_extractor.layout.titles import read_document_type
 from alfred_extractor.layout.totals import Totals, read_totals
 
 _AMOUNTS = (
@@ -43,10 +44,10 @@ class Invoice:
             "payment_method": partial(references.read_text, "payment_method", layout),
             "payment_reference": partial(references.read_text, "payment_reference", layout),
             "seller_tax_number": partial(references.read_code, "tax_number", layout),
-            "iban": partial(identifiers.read_iban, layout),
-            "bank_account": partial(identifiers.read_iban, layout),
-            "bic": partial(identifiers.read_bic, layout),
-            "currency": lambda: identifiers.read_currency(layout, self.read("total_amount")),
+            "iban": partial(accounts.read_iban, layout),
+            "bank_account": partial(accounts.read_iban, layout),
+            "bic": partial(accounts.read_bic, layout),
+            "currency": lambda: read_currency(layout, self.read("total_amount")),
             "line_items": lambda: (
                 self._listing and item_rows(self._listing, layout, self._only_rate)
             ),
@@ -92,41 +93,7 @@ class Invoice:
 
     @cached_property
     def _item_rows(self) -> set[Row]:
-        """Rows that surely are items, so that their dates and amounts are not the invoice's."""
-        table = next(iter(self._tables), None)
-        if table is None:
-            return set()
-        sure = [
-            item
-            for item in table.items
-            if item.multiplies or (table.headed and item.figure(item.roles.quantity))
-        ]
-        if table.headed:
-            last_printed = {
-                f.value: row.index for row in self._layout.rows for f in self._layout.figures(row)
-            }
-            running = zip(table.items, accumulate(item.amount for item in table.items), strict=True)
-            summed = [
-                item
-                for item, total in running
-                if last_printed.get(total, -1) > item.block.anchor.row.index
-            ]
-            sure = sure or summed[1:2] or summed
-        others = {
-            i.block.anchor.row
-            for t in self._tables[1:]
-            if t.headed
-            for i in t.items
-            if i.multiplies
-        }
-        last = max((item.block.anchor.row.index for item in sure), default=-1)
-        return others | {
-            item.block.anchor.row
-            for item in table.items
-            if item.block.anchor.row.index <= last
-            and (table.headed or item.multiplies)
-            and not item.adjusts
-        }
+        return sure_rows(self._tables, self._layout)
 
     @cached_property
     def _amounts(self) -> list[Amount]:
@@ -160,9 +127,7 @@ class Invoice:
     @cached_property
     def _document_type(self) -> Guess | None:
         total = self.read("total_amount")
-        return references.read_document_type(
-            self._layout, bool(total and str(total.value).startswith("-"))
-        )
+        return read_document_type(self._layout, bool(total and str(total.value).startswith("-")))
 
     @cached_property
     def _dates(self) -> Dates:
@@ -186,8 +151,8 @@ class Invoice:
 
     @cached_property
     def _vat_ids(self) -> dict[str, Guess | None]:
-        return identifiers.read_vat_ids(self._layout, self._parties)
+        return party_facts.read_vat_ids(self._layout, self._parties)
 
     @cached_property
     def _contacts(self) -> dict[str, Guess | None]:
-        return identifiers.read_contacts(self._layout, self._parties)
+        return party_facts.read_contacts(self._layout, self._parties)

@@ -31,6 +31,10 @@ class Label:
     roles: tuple[str, ...]
 
     @property
+    def is_title(self) -> bool:
+        return any(role.startswith("title_") for role in self.roles)
+
+    @property
     def has_colon(self) -> bool:
         return _COLON.match(self.span.row.folded, self.span.end) is not None
 

@@ -10,17 +10,20 @@ from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.columns import Column
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import LEGIBLE, Guess
-from alfred_extractor.layout.items import Item, Table
+from alfred_extractor.layout.evidence import Guess
+from alfred_extractor.layout.items import Item
+from alfred_extractor.layout.ledger import signed, subsets
 from alfred_extractor.layout.line_maths import CENT, is_gross
 from alfred_extractor.layout.spans import Span
-from alfred_extractor.layout.totals import signed, subsets
+from alfred_extractor.layout.tables import Table
 from alfred_extractor.layout.vocabulary import fold
 from alfred_shared.values import plain_decimal
 
 MAX_DETAIL = 110
 """Characters of further lines that join an item's first; ledgers keep a line's text short."""
 MAX_STRAY_ROWS = 12
+LEGIBLE_WORDS = 0.75
+"""A misread letter in a description does less harm than one in a number."""
 CHECKED, UNCHECKED = 0.95, 0.6
 
 
@@ -34,14 +37,9 @@ class Listing:
 
 
 def row_sums(tables: Sequence[Table]) -> set[Decimal]:
-    """Captioned sums below a table may have been taken for rows, so its end is left open."""
-    return {
-        s
-        for table in _choices(tables)
-        for s in _running(table.items)[-MAX_STRAY_ROWS:][
-            len(table.items) > 1 and len(table.items) <= MAX_STRAY_ROWS :
-        ]
-    }
+    """Sums below a table may have been taken for rows, so its end is left open."""
+    runs = (_running(table.items) for table in _choices(tables))
+    return {total for run in runs for total in (run[1:] or run)[-MAX_STRAY_ROWS:]}
 
 
 def _running(items: Sequence[Item]) -> list[Decimal]:
@@ -56,7 +54,7 @@ def _signed(item: Item) -> Decimal:
 def _choices(tables: Sequence[Table]) -> list[Table]:
     """Each table alone and, as for goods and labour under headers of their own, all together."""
     headed = [table for table in tables if table.headed]
-    joined = sorted((i for t in headed for i in t.items), key=lambda i: i.block.anchor.row.index)
+    joined = sorted((i for t in headed for i in t.items), key=lambda i: i.row.index)
     return [*tables[:4], *([Table(joined)] if len(headed) > 1 else [])]
 
 
@@ -85,13 +83,13 @@ def settle(
 
 
 def item_rows(listing: Listing, layout: Layout, only_rate: str | None) -> Guess | None:
-    """Rows with every column that was found, under the names of `alfred_shared.concepts`."""
+    """Rows with every cell that was found, both by its concept and by its printed heading."""
     items = [item for item in listing.items if not item.adjusts]
     if not items:
         return None
     rows = [_cells(item, layout, only_rate) for item in items]
     doubt = _doubt(listing, items)
-    spans = [cell for item in items for cell in item.block.anchor.row.cells]
+    spans = [cell for item in items for cell in item.row.cells]
     return Guess(list(rows), CHECKED if listing.adds_up else UNCHECKED, spans, doubt, verified=True)
 
 
@@ -108,7 +106,7 @@ def _doubt(listing: Listing, items: Sequence[Item]) -> str | None:
             return f"A quantity or price in row {number} could not be read."
         if not item.spans(item.roles.text):
             return f"Row {number} has no description."
-        if any(span.legibility < LEGIBLE - 0.15 for span in item.spans(item.roles.text)):
+        if any(span.legibility < LEGIBLE_WORDS for span in item.spans(item.roles.text)):
             return f"The scan of row {number} is hard to read."
         doubts = [figure.doubt for figure in figures if figure and figure.doubt]
         if len(doubts) > bool(item.multiplies):
@@ -123,7 +121,7 @@ def _has_unread_figure(item: Item) -> bool:
         if c.role in ("quantity", "unit_price", "price") and not item.figure(c)
     )
     return not item.multiplies and any(
-        any(map(str.isdigit, s.text)) for c in unread for s in item.block.anchor.text(c)
+        s.has_digit for c in unread for s in item.block.anchor.text(c)
     )
 
 
@@ -134,11 +132,11 @@ def adjustment_rows(listing: Listing, only_rate: str | None) -> Guess | None:
     spans: list[Span] = []
     for item in (item for item in listing.items if item.adjusts):
         words = [span for texts in item.block.anchor.texts.values() for span in texts]
-        rate = _rate(item) if item.figure(item.roles.total) else None
+        rate = _rate(item)
         rows.append(
             _adjustment(" ".join(span.text for span in words), _signed(item), rate or only_rate)
         )
-        spans += item.block.anchor.row.cells
+        spans += item.row.cells
     for extra in listing.extras:
         caption = extra.caption.text.strip(" :") if extra.caption else ""
         rows.append(
@@ -159,7 +157,7 @@ def _cells(item: Item, layout: Layout, only_rate: str | None) -> dict[str, str]:
         role: next(iter(roles.all(role)), None)
         for role in ("item_code", "item", "unit", "discount", "position", "date")
     }
-    days = [d for d in layout.days(item.block.anchor.row) if first["date"]]
+    days = [d for d in layout.days(item.row) if first["date"]]
     unit = _words(item, first["unit"]) or next((s.text for s in item.block.anchor.units), "")
     taxes = (item.figure(column) for column in roles.all("tax"))
     cells = {

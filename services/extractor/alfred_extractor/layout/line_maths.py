@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice, product
 
+from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.columns import TEXT_ROLES, Column
 from alfred_extractor.layout.grid import GridRow
@@ -12,6 +13,8 @@ from alfred_extractor.layout.vocabulary import fold
 
 CENT = Decimal("0.01")
 SAMPLED_ROWS = 12
+MAX_ROUNDING_SHARE = Decimal("0.005")
+ADJUSTED_PRODUCT = 0.8
 PRICE_BASES = (100, 1000)
 """Wholesalers quote prices per hundred or per thousand."""
 
@@ -26,7 +29,10 @@ _PRICE = {
     None: 0.0,
 }
 _TOTAL = {"line_total": 1.5, "amount": 1.4, "price": 0.7, "unit_price": 0.1, "tax": -0.5, None: 0.2}
-_UNHEADED = 0.05
+_TEXT = {"description": 10, "item": 4, None: 1}
+# These only break ties.
+_GROSS_TOTAL, _ONE_MORE_COLUMN, _GROSS_PRICE, _QUANTITY_WITH_CENTS = -0.15, -0.05, -0.02, -0.01
+_PER_POINT_RIGHT = 1e-5
 
 
 @dataclass(slots=True)
@@ -56,7 +62,7 @@ def assign_roles(columns: Sequence[Column], lines: Sequence[GridRow]) -> Roles:
         if any(c in ln.figures and not ln.figures[c].percent for ln in sample[:6])
     ]
     roles = max(_options(columns, numeric), key=lambda r: _fit(r, sample), default=Roles(columns))
-    roles.text = _text_column(columns, lines, roles)
+    roles.text = _text_column(columns, sample, lines)
     if roles.total:
         roles.has_cents = any(
             ln.figures[roles.total].is_money for ln in sample if roles.total in ln.figures
@@ -74,18 +80,15 @@ def _options(columns: Sequence[Column], numeric: list[Column]) -> Iterator[Roles
 
 
 def _fit(roles: Roles, sample: list[GridRow]) -> float:
-    assert roles.total is not None
-    results = [_product(line, roles) for line in sample]
-    fit = sum(result for result in results if result) + _TOTAL[roles.total.role]
+    fit = sum(_product(line, roles) or 0 for line in sample)
     for column, priors in ((roles.quantity, _QUANTITY), (roles.price, _PRICE)):
         if column:
-            fit += priors[column.role] - _UNHEADED
-            fit -= 0.02 * is_gross(column)
-    if roles.quantity:
-        fit -= 0.01 * sum(
-            ln.figures[roles.quantity].is_money for ln in sample if roles.quantity in ln.figures
-        )
-    return fit - 0.15 * is_gross(roles.total) + roles.total.box[0] / 1e5
+            fit += priors[column.role] + _ONE_MORE_COLUMN + _GROSS_PRICE * is_gross(column)
+    counts = (line.figures[roles.quantity] for line in sample if roles.quantity in line.figures)
+    fit += _QUANTITY_WITH_CENTS * sum(count.is_money for count in counts)
+    if total := roles.total:
+        fit += _TOTAL[total.role] + _GROSS_TOTAL * is_gross(total) + _PER_POINT_RIGHT * total.box[0]
+    return fit
 
 
 def is_gross(column: Column) -> bool:
@@ -93,22 +96,15 @@ def is_gross(column: Column) -> bool:
 
 
 def _text_column(
-    columns: Sequence[Column], lines: Sequence[GridRow], roles: Roles
+    columns: Sequence[Column], sample: list[GridRow], lines: Sequence[GridRow]
 ) -> Column | None:
-    items = (
-        [line for line in lines if line.figures.get(roles.total)][:SAMPLED_ROWS]
-        if roles.total
-        else []
-    )
-    near = [
-        line
-        for line in lines[: 4 * SAMPLED_ROWS]
-        if items and line.row.index <= items[-1].row.index
-    ]
+    """The column with the most words, where a telling heading counts for much."""
+    last = sample[-1].row.index + 1 if sample else -1
+    near = [line for line in lines[: 4 * SAMPLED_ROWS] if line.row.index <= last]
 
     def wordiness(column: Column) -> float:
         letters = sum(sum(map(str.isalpha, s.text)) for line in near for s in line.text(column))
-        return letters * {"description": 10, "item": 4, None: 1}.get(column.role, 0.1)
+        return letters * _TEXT.get(column.role, 0.1)
 
     best = max(columns, key=wordiness, default=None)
     return best if best and (wordiness(best) or best.role in TEXT_ROLES) else None
@@ -122,38 +118,34 @@ def multiplies(line: GridRow, roles: Roles) -> bool | None:
 
 def _product(line: GridRow, roles: Roles) -> float | None:
     """1 for a plain product, a little less for one that needs a discount, tax or price base."""
-    if not (roles.quantity and roles.price and roles.total):
-        return None
-    quantity, price, total = (
-        line.figures.get(c) for c in (roles.quantity, roles.price, roles.total)
-    )
+    factors = (roles.quantity, roles.price, roles.total)
+    quantity, price, total = (line.figures.get(column) if column else None for column in factors)
     if not (quantity and price and total) or quantity.percent or price.percent:
         return None
-    plain, amount = abs(quantity.value * price.value), abs(total.value)
-    # The printed price may be rounded; the amount is not worked out from the rounded one.
-    slack = CENT + min(
-        abs(quantity.value) * Decimal(5).scaleb(-max(price.decimals, 2) - 1), amount / 200
-    )
+    count, amount = abs(quantity.value), abs(total.value)
+    plain = count * abs(price.value)
+    # The printed price may be rounded, while the amount was worked out from the exact one.
+    half_step = Decimal(5).scaleb(-max(price.decimals, 2) - 1)
+    slack = CENT + min(count * half_step, amount * MAX_ROUNDING_SHARE)
     if abs(plain - amount) <= slack:
         return 1.0
     others = [
-        f
-        for c, f in line.figures.items()
-        if c not in (roles.quantity, roles.price, roles.total)
-        and (f.percent or c.role in ("tax", "discount"))
+        figure
+        for column, figure in line.figures.items()
+        if column not in factors and (figure.percent or column.role in ("tax", "discount"))
     ]
-    variants = [plain]
-    for figure in others[:3]:
-        step = abs(figure.value)
-        variants += (
-            [v * (100 + sign * step) / 100 for v in variants for sign in (1, -1)]
-            + (
-                []
-                if figure.percent
-                else [v + sign * step for v in variants for sign in (1, -1)]
-                + [plain - step * abs(quantity.value)]
-            )
-            + [plain * 100 / (100 + step)]
-        )
-    variants += [plain / base for base in PRICE_BASES]
-    return 0.8 if amount and any(abs(variant - amount) <= slack for variant in variants) else 0.0
+    fits = any(abs(variant - amount) <= slack for variant in _variants(plain, count, others[:3]))
+    return ADJUSTED_PRODUCT if amount and fits else 0.0
+
+
+def _variants(plain: Decimal, count: Decimal, others: Sequence[Figure]) -> list[Decimal]:
+    """The product with each of the row's rates or sums added, taken off or left alone."""
+    variants = [plain, *(plain / base for base in PRICE_BASES)]
+    for figure in others:
+        size = abs(figure.value)
+        factors = (1 + size / 100, 1 - size / 100, 100 / (100 + size))
+        steps = () if figure.percent else (size, -size, -size * count)
+        variants += [v * f for v in variants for f in factors] + [
+            v + s for v in variants for s in steps
+        ]
+    return variants

@@ -2,23 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from alfred_extractor.layout.answers import Answers, choice_in
+from alfred_extractor.layout.answers import Answers
+from alfred_extractor.layout.choices import choice_in
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import SURE, Guess, best_of, to_field
-from alfred_extractor.layout.forms import spellings
+from alfred_extractor.layout.evidence import PLAUSIBLE, SURE, Guess, best_of, to_field
 from alfred_extractor.layout.invoice import Invoice
+from alfred_extractor.layout.mentions import spellings
 from alfred_extractor.layout.records import read_records
 from alfred_extractor.layout.references import number_guesses
 from alfred_extractor.layout.vocabulary import squash
 from alfred_extractor.layout.widgets import read_widget, with_widgets_printed
 from alfred_extractor.page import Page
-from alfred_shared.concepts import concept_of, concept_type, concepts_of, terms_of
+from alfred_shared.concepts import concept_of, concept_type, concepts_of
 from alfred_shared.fields import Field, WantedField
 from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
 from alfred_shared.model import Json
 from alfred_shared.values import to_decimal
 
+HEAD_DEPTH = 0.6
 _INVOICE_ONLY = frozenset(
     {"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"}
 )
@@ -49,7 +52,7 @@ def read_fields(
 def read_table(
     pages: Sequence[Page], table: WantedField, columns: Mapping[str, str], locale: str | None = None
 ) -> Field:
-    """A table whose headings are known: `columns` maps a heading's text to a wanted column's name."""
+    """A table with known headings: `columns` maps a heading's text to a wanted column's name."""
     layout = _layout(pages, locale)
     concepts = {c.name: _column_concept(c) for c in table.fields}
     by_concept = {heading: concepts.get(name) or name for heading, name in columns.items()}
@@ -64,7 +67,9 @@ def invoice_count(pages: Sequence[Page]) -> int:
         return 1
     starts: dict[Json, int] = {}
     for index, page in enumerate(pages):
-        head = replace(page, words=[word for word in page.words if word.box[1] < 0.6 * page.height])
+        head = replace(
+            page, words=[word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
+        )
         layout = Layout([head])
         number = best_of(number_guesses(layout)) if layout.rows else None
         if number and number.score >= SURE and not number.doubt:
@@ -74,8 +79,9 @@ def invoice_count(pages: Sequence[Page]) -> int:
     if len(starts) < 2:
         return 1
     edges = [*starts.values(), len(pages)]
-    parts = (Layout(pages[start:end]) for start, end in zip(edges, edges[1:], strict=False))
-    return max(sum(Invoice(part).read("total_amount") is not None for part in parts), 1)
+    parts = (Layout(pages[start:end]) for start, end in pairwise(edges))
+    totals = (Invoice(part).read("total_amount") for part in parts)
+    return max(sum(total is not None and total.score >= PLAUSIBLE for total in totals), 1)
 
 
 def _without_lookalikes(number: str) -> str:
@@ -91,42 +97,32 @@ def _value(
 ) -> Guess | None:
     concept = concepts[field.name]
     if concept is None and invoice.is_one:
-        concept = concept_of(field.name, field.description, invoice=True)
-        concept = None if concept in concepts.values() else concept
+        vague = concept_of(field.name, field.description, invoice=True)
+        concept = None if vague in concepts.values() else vague
     if concept is None or not invoice.knows(concept):
         return answers.read(field)
+    known = _as_wanted(invoice.read(concept), concept, field)
     if invoice.is_one or len(_INVOICE_ONLY.intersection(concepts.values())) > 1:
-        known = _as_wanted(invoice.read(concept), concept, field)
         return known if known or concept in _NEVER_BY_NAME else answers.read(field)
     # On a form, "date" or "company" means whatever stands by that word.
-    own, known = answers.read(field), _as_wanted(invoice.read(concept), concept, field)
-    return own or (
-        known
-        if known and (known.score >= SURE or invoice.is_one) and concept != "bank_account"
-        else None
-    )
+    own = answers.read(field)
+    if own and known and squash(str(own.value)) == squash(str(known.value)):
+        return own if own.doubt else max(own, known, key=lambda guess: guess.score)
+    return own or (known if known and known.score >= SURE else None)
 
 
 def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:
-    """The guess in the field's type, and in its words where it has choices."""
+    """The guess if it is of the field's type, in the field's words where it has choices."""
     if guess is None:
         return None
-    value = str(guess.value)
+    value, kind = str(guess.value), concept_type(concept)
     if field.choices and value not in field.choices:
-        alike = [choice for choice in field.choices if terms_of(choice) == terms_of(value)]
-        choice = alike[0] if len(alike) == 1 else choice_in(value, field.choices)
+        choice = choice_in(value, field.choices)
         return replace(guess, value=choice) if choice else None
-    if field.type == "text" and concept_type(concept) == "date":
-        return (
-            replace(guess, value=guess.spans[0].text, doubt=None)
-            if not field.description
-            else guess
-        )
-    if (field.type == "number" and to_decimal(value) is None) or (
-        field.type == "date" and concept_type(concept) != "date"
-    ):
-        return None
-    return guess
+    if field.type == "text" and kind == "date":
+        return replace(guess, value=guess.spans[0].text)
+    fits = {"text": True, "number": to_decimal(value) is not None, "date": kind == "date"}
+    return guess if fits[field.type] else None
 
 
 def _column_concept(column: WantedField) -> str | None:
@@ -137,25 +133,16 @@ def _table(
     layout: Layout, invoice: Invoice, table: WantedField, known: Mapping[str, str] | None = None
 ) -> Guess | None:
     concepts = {column.name: _column_concept(column) for column in table.fields}
+    columns = set(concepts.values())
     lists_items = concept_of(table.name, table.description, invoice=True) == "line_items"
+    guess = None
     if table.name == ADJUSTMENTS.name:
-        guess = invoice.read("adjustments")
-    elif lists_items or (
-        _PRICED_COLUMNS.intersection(concepts.values()) and "description" in concepts.values()
-    ):
+        guess, lists_items = invoice.read("adjustments"), True
+    elif lists_items or ("description" in columns and columns & _PRICED_COLUMNS):
         guess = invoice.read("line_items")
-    else:
-        guess = None
-    if guess is None or not isinstance(guess.value, list):
-        return (
-            read_records(layout, table, known)
-            if table.name != ADJUSTMENTS.name and not (lists_items and invoice.is_one)
-            else None
-        )
-    rows: list[Json] = [
-        _wanted_cells(row, table, concepts) for row in guess.value if isinstance(row, dict)
-    ]
-    return replace(guess, value=rows)
+    if guess and isinstance(guess.value, list):
+        return replace(guess, value=[_wanted_cells(row, table, concepts) for row in guess.value])
+    return None if lists_items and invoice.is_one else read_records(layout, table, known)
 
 
 def _wanted_cells(

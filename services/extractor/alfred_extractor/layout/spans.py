@@ -11,6 +11,7 @@ from alfred_shared.fields import Box, Source
 
 ROWS_NEARBY = 8
 """Columns with their own line spacing interleave, so a neighbour may be several rows away."""
+FOOTER_DEPTH = 0.84
 LEVEL_OVERLAP = 0.3
 ALIGNED_WITHIN = 0.8
 """Edges this many text heights apart still line up."""
@@ -114,6 +115,22 @@ class Span:
         return [self.row.words[i] for i in self.row.word_range(self.start, self.end)]
 
     @property
+    def word_count(self) -> int:
+        return len(self.text.split())
+
+    @property
+    def has_digit(self) -> bool:
+        return any(map(str.isdigit, self.text))
+
+    @property
+    def scanned(self) -> bool:
+        return self.row.page.ocr
+
+    @property
+    def in_footer(self) -> bool:
+        return self.depth > FOOTER_DEPTH
+
+    @property
     def legibility(self) -> float:
         return min((word.confidence for word in self.words), default=1.0)
 
@@ -125,6 +142,13 @@ class Span:
     @property
     def cell(self) -> "Span":
         return next((c for c in self.row.cells if c.end > self.start), self.row.cells[-1])
+
+    def word_spans(self) -> list["Span"]:
+        return [self.row.word_span(index) for index in self.row.word_range(self.start, self.end)]
+
+    def holds(self, other: "Span") -> bool:
+        """Whether the other span begins inside this one."""
+        return other.row is self.row and self.start <= other.start < self.end
 
     def part(self, start: int, end: int | None = None) -> "Span":
         return Span(self.row, self.start + start, self.end if end is None else self.start + end)
@@ -162,6 +186,11 @@ def source_of(spans: Sequence[Span]) -> Source:
     left, top, right, bottom = (round(edge, 1) for edge in enclose(span.box for span in shown))
     text = " ".join(span.text for span in shown)
     return Source(page=page.number, text=text, bbox=(left, top, right, bottom))
+
+
+def space(left: Span, right: Span) -> float:
+    """The horizontal space between two spans, in text heights."""
+    return (right.box[0] - left.box[2]) / right.height
 
 
 def overlap(a: Box, b: Box) -> float:

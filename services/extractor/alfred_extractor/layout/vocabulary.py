@@ -109,7 +109,7 @@ def _steps(backwards: Iterator[str], following: list[_Step]) -> list[_Step]:
 
 
 class Cues:
-    """Named patterns; `matching` gives the names that fit a folded text, in the order of the file."""
+    """Named patterns; `matching` gives the names that fit a text, in the order of the file."""
 
     def __init__(self, patterns: Mapping[str, list[str]]) -> None:
         self._sources = {name: "|".join(some) for name, some in patterns.items()}

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.spans import Row, Span, below
+from alfred_extractor.layout.spans import Row, Span, below, space
 from alfred_extractor.layout.vocabulary import TOKEN, fold, squash
 from alfred_shared.concepts import terms_of
 from alfred_shared.fields import WantedField
@@ -15,6 +16,10 @@ MIN_FUZZY_LETTERS = 5
 MIN_SIMILARITY = 78
 MAX_DESCRIPTION_WORDS = 6
 MAX_MENTIONS = 40
+MAX_WORD_GAP = 2.6
+CLOSE = 0.88
+DESCRIBED, TRANSLATED, SHORTENED = 0.99, 0.97, 0.75
+"""How surely a label means a field when it is not the field's name letter for letter."""
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z]{3})")
 _GENERIC = frozenset({"name", "number", "id", "code"})
@@ -48,14 +53,14 @@ def spellings(field: WantedField) -> dict[str, float]:
             key = key.replace(digraph, letter)
         found.setdefault(key, 1.0)
     if len(words) > 1 and words[-1].isdigit():
-        found.setdefault("".join(words[:-1]), 0.8)
+        found.setdefault("".join(words[:-1]), CLOSE)
     if 0 < len(field.description.split()) <= MAX_DESCRIPTION_WORDS:
-        found.setdefault(squash(field.description), 0.97)
+        found.setdefault(squash(field.description), DESCRIBED)
     return {key: weight for key, weight in found.items() if key}
 
 
 class _Letters:
-    """Some spans' letters in a run, each with the place that it came from."""
+    """A stretch of a row as bare letters, and where its words begin and end in the row."""
 
     def __init__(self, row: Row, start: int, end: int) -> None:
         self.row = row
@@ -77,7 +82,9 @@ class _Letters:
         at = self.text.find(key)
         while at >= 0:
             if at in self.starts and at + len(key) in self.ends:
-                yield Span(self.row, self.starts[at], self.ends[at + len(key)])
+                span = Span(self.row, self.starts[at], self.ends[at + len(key)])
+                if all(space(a, b) < MAX_WORD_GAP for a, b in pairwise(span.word_spans())):
+                    yield span
             at = self.text.find(key, at + 1)
 
     def similar(self, key: str) -> Iterator[tuple[Span, float]]:
@@ -91,7 +98,7 @@ class _Letters:
             ((fuzz.ratio(key, self.text[a:b]), a, b) for a, b in runs), default=(0, 0, 0)
         )
         if MIN_SIMILARITY <= score < 100:
-            yield Span(self.row, self.starts[a], self.ends[b]), score / 100
+            yield Span(self.row, self.starts[a], self.ends[b]), min(score / 100 + 0.04, 1.0)
 
 
 class Mentions:
@@ -101,14 +108,27 @@ class Mentions:
 
     def of(self, field: WantedField) -> list[Mention]:
         if field.name not in self._found:
-            self._found[field.name] = list(self._find(field))[:MAX_MENTIONS]
+            self._found[field.name] = list(islice(self._find(field), MAX_MENTIONS))
         return self._found[field.name]
 
-    @cached_property
-    def by_row(self) -> dict[Row, list[Span]]:
+    def in_row(self, row: Row) -> list[Span]:
         """The labels of all wanted fields, at which another field's value must end."""
+        return self._by_row.get(row, [])
+
+    def fills(self, cell: Span) -> bool:
+        """Whether the cell is the label of some wanted field."""
+        opening = (span for span in self.in_row(cell.row) if cell.part(0, 2).holds(span))
+        return any(len(s.text) > 0.6 * len(cell.text) or s.text.isupper() for s in opening)
+
+    @cached_property
+    def _by_row(self) -> dict[Row, list[Span]]:
         rows: dict[Row, list[Span]] = {}
-        for mention in (m for field in self._wanted for m in self.of(field) if m.likeness > 0.85):
+        for mention in (
+            m
+            for field in self._wanted
+            for m in self.of(field)
+            if m.likeness > CLOSE and not m.span.text.islower()
+        ):
             rows.setdefault(mention.span.row, []).append(mention.span)
         return rows
 
@@ -144,9 +164,7 @@ class Mentions:
                 if under := below(cell, 0.8):
                     rest = _Letters(under.row, under.start, under.end).exact(key[len(first) :])
                     yield from (
-                        Mention(span, 0.95 * keys[key])
-                        for span in rest
-                        if span.start == under.start
+                        Mention(span, keys[key]) for span in rest if span.start == under.start
                     )
 
     def _translated(self, field: WantedField) -> Iterator[Mention]:
@@ -156,11 +174,11 @@ class Mentions:
         for terms, span in self._captions if wanted else ():
             own = terms - _GENERIC
             if terms == wanted:
-                yield Mention(span, 0.93)
-            elif own and own == core and not (terms & _GENERIC and wanted & _GENERIC):
-                yield Mention(span, 0.72)
-            elif own and own < core and "date" not in own and core - own <= self._terms_above(span):
-                yield Mention(span, 0.7)
+                yield Mention(span, TRANSLATED)
+            elif (own and own == core and not (terms & _GENERIC and wanted & _GENERIC)) or (
+                own and own < core and "date" not in own and core - own <= self._terms_above(span)
+            ):
+                yield Mention(span, SHORTENED)
 
     def _terms_above(self, span: Span) -> frozenset[str]:
         """A section's heading supplies the rest of a name: "Vehicle" above "Registration"."""

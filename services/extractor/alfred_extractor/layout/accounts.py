@@ -1,0 +1,120 @@
+"""The bank account to pay into, as opposed to the one that a direct debit draws on."""
+
+import re
+from collections.abc import Iterator
+
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.evidence import Guess
+from alfred_extractor.layout.labels import places
+from alfred_extractor.layout.spans import Row, Span, above, below
+from alfred_extractor.layout.vocabulary import says
+from alfred_shared.values import compact_id, parse_bic, parse_iban
+
+CHECKED, UNCHECKED = 0.95, 0.5
+SHORTEST_IBAN = 15
+NEXT_LINE = 0.8
+_IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?[\dO]{2}(?:[ -]{0,2}[A-Z0-9]){11,32}")
+_GROUP_END = re.compile(r"\w\b|\d(?=[A-Z]{3})")
+_GROUPS = re.compile(r"\w+(?: (?!BIC)[A-Z\d]{1,5}\b)*")
+_MASKED = re.compile(r"XXX|xxx|[*•]{2}")
+_BIC = re.compile(r"[A-Z]{4} ?[A-Z]{2} ?[A-Z\d]{2}(?: ?[A-Z\d]{3})?\b")
+_LOOKALIKES = str.maketrans("OIlSB", "01158")
+_MAY_BE_DEBITED = "A direct debit is mentioned nearby, so this may be the buyer's account."
+
+
+def read_iban(layout: Layout) -> Guess | None:
+    """Of several accounts of the seller, the first."""
+    found = (guess for row in layout.rows for guess in _ibans(row, layout))
+    payable = (guess for guess in found if not _is_debited(guess.spans[0]))
+    best = max(payable, key=lambda guess: guess.score, default=None)
+    if best and best.verified and _near_debit(best.spans[0]):
+        best.doubt = _MAY_BE_DEBITED
+    return best
+
+
+def read_bic(layout: Layout) -> Guess | None:
+    for place, _ in (option for label in layout.labels("bic") for option in places(label)):
+        match = _BIC.match(place.text)
+        if match and (bic := parse_bic(match[0])) and not _is_debited(place):
+            doubt = _MAY_BE_DEBITED if _near_debit(place) else None
+            return Guess(bic, CHECKED, [place.part(0, match.end())], doubt)
+    return None
+
+
+def _ibans(row: Row, layout: Layout) -> Iterator[Guess]:
+    position = 0
+    while match := _IBAN.search(row.text, position):
+        span = Span(row, *match.span())
+        guess = _checked(span) or _unchecked(span, layout)
+        position = guess.spans[0].end if guess else match.start() + 2
+        if guess:
+            yield guess
+
+
+def _checked(span: Span) -> Guess | None:
+    """The check digits show where the number ends, which may be on the next line."""
+    if sum(map(str.isdigit, span.text)) < SHORTEST_IBAN // 2:
+        return None
+    ends = (match.end() for match in _GROUP_END.finditer(span.text))
+    options = [[span.part(0, end)] for end in ends if end >= SHORTEST_IBAN]
+    under = None if span.after().text else below(span.cell, NEXT_LINE)
+    if under and (rest := re.match(r"\d[\d ]*", under.text)):
+        options.append([span, under.part(0, rest.end())])
+    for spans in options:
+        text = compact_id("".join(part.text for part in spans))
+        if iban := next(filter(None, map(parse_iban, _readings(text, span.scanned))), None):
+            return Guess(iban, CHECKED, spans, verified=True)
+    return None
+
+
+def _readings(text: str, scanned: bool) -> Iterator[str]:
+    """OCR mistakes digits for letters; some countries have real letters for the bank."""
+    yield text
+    if scanned:
+        digits = text.translate(_LOOKALIKES)
+        yield text[:2] + digits[2:]
+        yield text[:2] + digits[2:4] + text[4:8] + digits[8:]
+
+
+def _unchecked(span: Span, layout: Layout) -> Guess | None:
+    groups = _GROUPS.match(span.text)
+    number = compact_id(groups[0]) if groups else ""
+    masked = _MASKED.search(span.row.text, span.start, span.end + 3)
+    if len(number) < SHORTEST_IBAN or masked or not _is_labelled(span, layout):
+        return None
+    return Guess(number, UNCHECKED, [span], "The IBAN's check digits are wrong.")
+
+
+def _is_labelled(span: Span, layout: Layout) -> bool:
+    previous = span.row.previous
+    if span.start == 0 and previous and previous.folded.rstrip(": ").endswith("iban"):
+        return True
+    near = (lb for row in (span.row, *span.row.preceding(3)) for lb in layout.row_labels(row))
+    starts = (place for label in near if "iban" in label.roles for place, _ in places(label))
+    return any(place.part(0, 3).holds(span) for place in starts)
+
+
+def _context(span: Span) -> str:
+    """Its own line and the two above, and the next if the sentence goes on."""
+    cell = span.cell
+    own = cell.folded if span.in_footer else span.row.folded[: cell.end]
+    first = above(cell, 1.5)
+    second = first and above(first, 1.5)
+    goes_on = cell.word_count > 8 and not cell.text.endswith(".")
+    under = below(cell, NEXT_LINE) if goes_on else None
+    before = " ".join(line.folded for line in (second, first) if line)
+    return f"{before} {own} {under.folded if under else ''}"
+
+
+def _is_debited(span: Span) -> bool:
+    context = _context(span)
+    return says("own_account", context) or (not span.in_footer and _speaks_of_debit(context))
+
+
+def _near_debit(span: Span) -> bool:
+    rows = (*span.row.preceding(4), span.row, *span.row.following(2))
+    return not span.in_footer and _speaks_of_debit(" ".join(row.folded for row in rows))
+
+
+def _speaks_of_debit(folded: str) -> bool:
+    return says("direct_debit", folded) and not says("transfer", folded)

@@ -1,4 +1,7 @@
-"""Pages drawn as text: two spaces part cells, `^` enlarges one, `~` jumps to the footer, `=` ends a page."""
+"""Pages drawn as text.
+
+Two spaces part cells, `^` enlarges one, a line `~` jumps to the footer, and a line `=` ends a page.
+"""
 
 import re
 import textwrap

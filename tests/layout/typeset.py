@@ -21,7 +21,7 @@ SUMS = (
     ("Transport", "Subtotaal", "Btw 20%", "Te betalen"),
 )
 WIDTHS = (24, 50, 165, 44, 44, 66, 38, 72)
-WORDS = "steel bracket left cable 2,5 mm blue 12 V service kit large with cover oak M8 500 ml set".split()  # noqa: SIM905
+WORDS = "steel bracket left cable 2,5 mm blue 12 V service kit large with cover oak M8 500 ml set"
 TEXT = 2
 
 
@@ -116,7 +116,7 @@ def typeset(seed, count):
         if paper.top > FOOT:
             _next_page(paper, net)
         text = " ".join(
-            ["Widget", *chance.choices(WORDS, k=chance.choice([1, 2, 3, 8, 14])), "grey"]
+            ["Widget", *chance.choices(WORDS.split(), k=chance.choice([1, 2, 3, 8, 14])), "grey"]
         )
         quantity, price = (
             chance.choice([1, 1, 2, 5, 40]),

@@ -3,18 +3,25 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
-from alfred_extractor.layout import accounts, party_facts, references
-from alfred_extractor.layout.amounts import Amount, find_amounts
-from alfred_extractor.layout.currency import read_currency
-from alfred_extractor.layout.dates import Dates
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import SURE, Guess, best_of
-from alfred_extractor.layout.line_items import Listing, adjustment_rows, item_rows, row_sums, settle
-from alfred_extractor.layout.parties import Parties, read_parties
+from alfred_extractor.layout.head import references
+from alfred_extractor.layout.head.currency import read_currency
+from alfred_extractor.layout.head.dates import Dates
+from alfred_extractor.layout.head.titles import read_document_type
+from alfred_extractor.layout.parties import accounts, details
+from alfred_extractor.layout.parties.casting import Parties, read_parties
 from alfred_extractor.layout.spans import Row
-from alfred_extractor.layout.tables import Table, find_tables, sure_rows
-from alfred_extractor.layout.titles import read_document_type
-from alfred_extractor.layout.totals import Totals, read_totals
+from alfred_extractor.layout.sums.amounts import Amount, find_amounts
+from alfred_extractor.layout.sums.totals import Totals, read_totals
+from alfred_extractor.layout.tables.line_items import (
+    Listing,
+    adjustment_rows,
+    item_rows,
+    row_sums,
+    settle,
+)
+from alfred_extractor.layout.tables.search import Table, find_tables, sure_rows
 
 _AMOUNTS = (
     "total_amount",
@@ -48,12 +55,8 @@ class Invoice:
             "bank_account": partial(accounts.read_iban, layout),
             "bic": partial(accounts.read_bic, layout),
             "currency": lambda: read_currency(layout, self.read("total_amount")),
-            "line_items": lambda: (
-                self._listing and item_rows(self._listing, layout, self._only_rate)
-            ),
-            "adjustments": lambda: (
-                self._listing and adjustment_rows(self._listing, self._only_rate)
-            ),
+            "line_items": lambda: item_rows(self._listing, layout, self._only_rate),
+            "adjustments": lambda: adjustment_rows(self._listing, self._only_rate),
         }
         self._readers |= {role: partial(references.read_code, role, layout) for role in _CODES}
         self._add(_AMOUNTS, lambda: self._totals.guesses)
@@ -104,10 +107,10 @@ class Invoice:
         return read_totals(self._amounts, row_sums(self._tables))
 
     @cached_property
-    def _listing(self) -> Listing | None:
+    def _listing(self) -> Listing:
         listing = settle(self._tables, self._totals.sums, self._amounts)
         total = self.read("total_amount")
-        if listing and total and total.doubt:
+        if total and total.doubt:
             listing.adds_up = False
         return listing
 
@@ -151,8 +154,8 @@ class Invoice:
 
     @cached_property
     def _vat_ids(self) -> dict[str, Guess | None]:
-        return party_facts.read_vat_ids(self._layout, self._parties)
+        return details.read_vat_ids(self._layout, self._parties)
 
     @cached_property
     def _contacts(self) -> dict[str, Guess | None]:
-        return party_facts.read_contacts(self._layout, self._parties)
+        return details.read_contacts(self._layout, self._parties)

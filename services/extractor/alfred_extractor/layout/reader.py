@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from alfred_extractor.layout.answers import Answers
-from alfred_extractor.layout.choices import choice_in
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import PLAUSIBLE, SURE, Guess, best_of, to_field
+from alfred_extractor.layout.forms.answers import Answers
+from alfred_extractor.layout.forms.choices import choice_in
+from alfred_extractor.layout.forms.mentions import spellings
+from alfred_extractor.layout.forms.widgets import read_widget, with_widgets_printed
+from alfred_extractor.layout.head.references import number_guesses
 from alfred_extractor.layout.invoice import Invoice
-from alfred_extractor.layout.mentions import spellings
-from alfred_extractor.layout.records import read_records
-from alfred_extractor.layout.references import number_guesses
+from alfred_extractor.layout.tables.records import read_records
 from alfred_extractor.layout.vocabulary import squash
-from alfred_extractor.layout.widgets import read_widget, with_widgets_printed
 from alfred_extractor.page import Page
 from alfred_shared.concepts import concept_of, concept_type, concepts_of
 from alfred_shared.fields import Field, WantedField
@@ -27,6 +27,7 @@ _INVOICE_ONLY = frozenset(
 )
 _NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "buyer_vat_id"}
 """Where the reader of these finds nothing, a label that matches by name only misleads."""
+_CHECKED = frozenset({"iban", "bic", "seller_vat_id", "buyer_vat_id", "currency"})
 _PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
 
 
@@ -102,6 +103,8 @@ def _value(
     if concept is None or not invoice.knows(concept):
         return answers.read(field)
     known = _as_wanted(invoice.read(concept), concept, field)
+    if concept in _CHECKED and (known or concept in ("iban", "bic")):
+        return known
     if invoice.is_one or len(_INVOICE_ONLY.intersection(concepts.values())) > 1:
         return known if known or concept in _NEVER_BY_NAME else answers.read(field)
     # On a form, "date" or "company" means whatever stands by that word.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from alfred_extractor.layout.columns import Column
-from alfred_extractor.layout.grid import GridRow
 from alfred_extractor.layout.spans import gap
+from alfred_extractor.layout.tables.columns import Column
+from alfred_extractor.layout.tables.grid import GridRow
 
 DISTINCT_GAP = 0.2
 """A gap that is this many text heights wider than the others parts two items."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from alfred_extractor.layout.choices import choice_in
-from alfred_extractor.layout.mentions import spellings
+from alfred_extractor.layout.forms.choices import choice_in
+from alfred_extractor.layout.forms.mentions import spellings
 from alfred_extractor.layout.vocabulary import squash
 from alfred_extractor.page import Page, Widget, Word
 from alfred_shared.concepts import terms_of

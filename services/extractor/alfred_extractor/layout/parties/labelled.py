@@ -2,10 +2,10 @@
 
 import re
 
-from alfred_extractor.layout.addresses import BLOCK_GAP, address_from
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label, Place, is_caption, places
-from alfred_extractor.layout.names import (
+from alfred_extractor.layout.parties.addresses import BLOCK_GAP, address_from
+from alfred_extractor.layout.parties.names import (
     WRAP_GAP,
     has_postcode,
     is_street,

@@ -2,14 +2,15 @@
 
 import re
 
-from alfred_extractor.layout.captions import summing_share
-from alfred_extractor.layout.spans import Span, aligned, below
+from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
+from alfred_extractor.layout.sums.captions import summing_share
 from alfred_extractor.layout.vocabulary import cues, says, squash
 
 MAX_NAME_WORDS = 9
 MAX_LOWER_CASE_WORDS = 2
 MAX_STREET_LENGTH = 90
 WRAP_GAP = 0.7
+WIDE_SPACE = 1.5
 _POSTCODE = re.compile(
     # Before the town, as in most of Europe.
     r"(?:^|[,.] ?| [-–|•·] )(?:[A-Z]{1,2}[- ]{1,3})?(?:\d{4,5}|\d{3} \d\d|\d{4} ?[A-Z]{2}),? +"
@@ -85,7 +86,10 @@ def wraps(first: Span, second: Span) -> bool:
 
 
 def whole_name(name: Span) -> list[Span]:
-    """The name with the line onto which it wraps."""
+    """The name with its rest, after a wide space or on the line onto which it wraps."""
+    beside = right_of(name) if name.scanned else None
+    if beside and space(name, beside) < WIDE_SPACE and wraps(name, beside) and name_in(beside):
+        return [name, beside]
     under = below(name, WRAP_GAP)
     if under and aligned(name, under) and wraps(name, under) and (rest := name_in(under)):
         return [name, rest]

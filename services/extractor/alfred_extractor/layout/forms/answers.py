@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from alfred_extractor.layout.choices import choice_in
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import HARD_TO_READ, Guess, best_of
+from alfred_extractor.layout.forms.choices import choice_in
+from alfred_extractor.layout.forms.mentions import Mention, Mentions
+from alfred_extractor.layout.forms.prompts import HINT, LEADING, TRAILING, Prompt, prompt_at
 from alfred_extractor.layout.labels import is_caption
-from alfred_extractor.layout.mentions import Mention, Mentions
-from alfred_extractor.layout.prompts import HINT, LEADING, TRAILING, Prompt, prompt_at
 from alfred_extractor.layout.spans import (
     Span,
     below,
@@ -33,6 +33,7 @@ STYLED_AS_LABEL, SEVERAL_LINES, IN_A_SENTENCE = 0.56, 0.84, 0.6
 TYPED_GAP, PRINTED_GAP = 2.6, 1.2
 """Words up to this many text heights apart are one answer, on a scan and in a text layer."""
 MAX_ANSWER_LINES = 6
+MAX_LABEL_WORDS = 4
 CLEAN_SCAN = 0.97
 """Nothing on a form can be checked, so its scan must be cleaner than an invoice's."""
 
@@ -86,9 +87,11 @@ class Answers:
         if beside and (line := self._line_at(beside, prompt)):
             yield self._with_more_lines(line, label, _tie_beside(prompt, beside))
         for cell, tie in _stacked(label):
-            if line := self._line_at(cell, prompt):
+            is_below = cell.box[1] > label.box[1]
+            # Only typing strays above a colon; a caption under its line has none.
+            may_answer = is_below or not prompt.has_colon or cell.scanned
+            if may_answer and (line := self._line_at(cell, prompt)):
                 tie += ANSWER_BESIDE if beside and not self._is_label(beside, prompt) else 0
-                is_below = cell.box[1] > label.box[1]
                 yield self._with_more_lines(line, label, tie) if is_below else _Answer(line, tie)
 
     def _line_at(self, cell: Span, prompt: Prompt) -> list[Span]:
@@ -106,7 +109,9 @@ class Answers:
         if HINT.fullmatch(cell.text) or self._mentions.fills(cell):
             return True
         may_be_caption = prompt is not None and not prompt.has_colon
-        worded = (may_be_caption and is_caption(cell)) or says("label_word", cell.folded)
+        worded = (may_be_caption and is_caption(cell)) or (
+            cell.word_count <= MAX_LABEL_WORDS and says("label_word", cell.folded)
+        )
         return worded and not cell.has_digit
 
     def _line_from(self, start: Span) -> list[Span]:
@@ -139,7 +144,7 @@ class Answers:
     def _with_more_lines(self, line: list[Span], label: Span, tie: float) -> _Answer:
         spans, last = list(line), line[0]
         for _ in range(MAX_ANSWER_LINES):
-            under = below(last, 1.4 if last.scanned else 0.6)
+            under = below(last.word_spans()[0], 1.4 if last.scanned else 0.6)
             if under is None or abs(under.box[0] - line[0].box[0]) > 1.5 * under.height:
                 break
             if ":" in under.text or self._is_label(under) or _is_next_field(under, last, label):

@@ -6,15 +6,15 @@ from decimal import Decimal
 from itertools import pairwise
 
 from alfred_extractor.layout.candidates import Figure
-from alfred_extractor.layout.captions import SUMMING, SUMS, cues_of, summing_share
-from alfred_extractor.layout.columns import (
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.spans import Row, Span, gap
+from alfred_extractor.layout.sums.captions import SUMMING, SUMS, cues_of, summing_share
+from alfred_extractor.layout.tables.columns import (
     Column,
 )
-from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.grid import GridRow, sort_into, widen_text_columns
-from alfred_extractor.layout.line_maths import SAMPLED_ROWS, Roles, assign_roles, multiplies
-from alfred_extractor.layout.spans import Row, Span, gap
-from alfred_extractor.layout.wrapping import Block, share_out
+from alfred_extractor.layout.tables.grid import GridRow, sort_into, widen_text_columns
+from alfred_extractor.layout.tables.line_maths import SAMPLED_ROWS, Roles, assign_roles, multiplies
+from alfred_extractor.layout.tables.wrapping import Block, share_out
 
 LAST_LINES_OF_PAGE = 0.9
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import is_caption
-from alfred_extractor.layout.names import has_postcode, is_street, legal_form_end, name_in
+from alfred_extractor.layout.parties.names import has_postcode, is_street, legal_form_end, name_in
 from alfred_extractor.layout.spans import Row, Span, above, aligned, below, gap, space
 from alfred_extractor.layout.vocabulary import fold, says
 
@@ -105,7 +105,7 @@ def _on_one_line(line: Span, layout: Layout) -> Address | None:
     streets = (p for p in parts[1:town] if is_street(p) or _NUMBERED_STREET.match(p.text))
     # Large senders have a postcode of their own and no street.
     first = next(streets, parts[town] if town == 1 and legal_form_end(name) else None)
-    return first and Address([name], [Span(line.row, first.start, parts[town].end)], True)
+    return Address([name], [Span(line.row, first.start, parts[town].end)], True) if first else None
 
 
 def _block_around(first: Span, senders: set[Span], layout: Layout) -> Address:

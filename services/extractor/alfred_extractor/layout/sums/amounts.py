@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from alfred_extractor.layout.candidates import Figure
-from alfred_extractor.layout.captions import SUMS, cues_of, meanings, meanings_in_row
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
+from alfred_extractor.layout.sums.captions import SUMS, cues_of, meanings, meanings_in_row
 from alfred_extractor.layout.vocabulary import says
 
 MAX_CAPTION_WORDS = 8

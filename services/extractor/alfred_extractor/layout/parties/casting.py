@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
-from alfred_extractor.layout.addresses import address_parts
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import CLEAR_LEAD, PLAUSIBLE, Guess
-from alfred_extractor.layout.names import legal_form_end, without_legal_form
-from alfred_extractor.layout.sightings import Sighting, find_sightings
+from alfred_extractor.layout.parties.addresses import address_parts
+from alfred_extractor.layout.parties.names import legal_form_end, without_legal_form
+from alfred_extractor.layout.parties.sightings import Sighting, find_sightings
+from alfred_extractor.layout.parties.till import read_shop
 from alfred_extractor.layout.spans import Row, Span
-from alfred_extractor.layout.till import read_shop
 from alfred_extractor.layout.vocabulary import says, squash
 
 SELLER, BUYER = 0, 1

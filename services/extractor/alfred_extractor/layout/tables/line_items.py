@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import accumulate
 
-from alfred_extractor.layout.amounts import MAX_RATE, Amount
 from alfred_extractor.layout.candidates import Figure
-from alfred_extractor.layout.captions import cues_of
-from alfred_extractor.layout.columns import Column
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import Guess
-from alfred_extractor.layout.items import Item
-from alfred_extractor.layout.ledger import signed, subsets
-from alfred_extractor.layout.line_maths import CENT, is_gross
 from alfred_extractor.layout.spans import Span
-from alfred_extractor.layout.tables import Table
+from alfred_extractor.layout.sums.amounts import MAX_RATE, Amount
+from alfred_extractor.layout.sums.captions import cues_of
+from alfred_extractor.layout.sums.ledger import signed, subsets
+from alfred_extractor.layout.tables.columns import Column
+from alfred_extractor.layout.tables.items import Item
+from alfred_extractor.layout.tables.line_maths import CENT, is_gross
+from alfred_extractor.layout.tables.search import Table
 from alfred_extractor.layout.vocabulary import fold
 from alfred_shared.values import plain_decimal
 
@@ -58,9 +58,7 @@ def _choices(tables: Sequence[Table]) -> list[Table]:
     return [*tables[:4], *([Table(joined)] if len(headed) > 1 else [])]
 
 
-def settle(
-    tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]
-) -> Listing | None:
+def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]) -> Listing:
     """The first table that adds up to one of the sums; failing that, the likeliest."""
     extras = [
         a
@@ -79,7 +77,7 @@ def settle(
                 if any(abs(abs(reached) - abs(total)) <= slack for total in sums):
                     return Listing(table.items[:count], bridge, adds_up=True)
     likeliest = next((table for table in tables if table.headed or table.strength[0]), None)
-    return Listing(likeliest.items) if likeliest else None
+    return Listing(likeliest.items if likeliest else [])
 
 
 def item_rows(listing: Listing, layout: Layout, only_rate: str | None) -> Guess | None:

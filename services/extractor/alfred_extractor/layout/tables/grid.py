@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 
 from alfred_extractor.layout.candidates import Figure
-from alfred_extractor.layout.columns import NUMBER_ROLES, TEXT_ROLES, Column
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, overlap
+from alfred_extractor.layout.tables.columns import NUMBER_ROLES, TEXT_ROLES, Column
 from alfred_extractor.layout.vocabulary import says
 
 MAX_COLUMNS_TRIED = 12

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from alfred_extractor.layout.candidates import PrintedDay
-from alfred_extractor.layout.deadlines import is_deadline, is_for_discount
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import SURE, Guess, best_of
+from alfred_extractor.layout.head.deadlines import is_deadline, is_for_discount
+from alfred_extractor.layout.head.references import heads_document
 from alfred_extractor.layout.labels import Label, Place, places
-from alfred_extractor.layout.references import heads_document
 from alfred_extractor.layout.spans import Row, Span, below, space
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import parse_date

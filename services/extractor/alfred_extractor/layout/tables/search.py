@@ -6,8 +6,10 @@ from decimal import Decimal
 from itertools import accumulate, permutations
 
 from alfred_extractor.layout.candidates import Figure
-from alfred_extractor.layout.captions import cues_of, summing_share
-from alfred_extractor.layout.columns import (
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.spans import Row
+from alfred_extractor.layout.sums.captions import cues_of, summing_share
+from alfred_extractor.layout.tables.columns import (
     MONEY_ROLES,
     TEXT_ROLES,
     Column,
@@ -16,9 +18,7 @@ from alfred_extractor.layout.columns import (
     header_at,
     printed_role,
 )
-from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.items import Item, read_items
-from alfred_extractor.layout.spans import Row
+from alfred_extractor.layout.tables.items import Item, read_items
 from alfred_extractor.layout.vocabulary import squash
 
 _NAMING_ROLES = TEXT_ROLES | {"quantity", "item_code", "position", "date"}

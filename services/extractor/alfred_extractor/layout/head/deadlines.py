@@ -2,8 +2,8 @@
 
 import re
 
-from alfred_extractor.layout.captions import cues_of
 from alfred_extractor.layout.spans import Span, above, below
+from alfred_extractor.layout.sums.captions import cues_of
 from alfred_extractor.layout.vocabulary import says
 
 LINE_GAP = 0.7

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
-from alfred_extractor.layout.amounts import MAX_RATE, Amount
+from alfred_extractor.layout.sums.amounts import MAX_RATE, Amount
 
 MAX_CANDIDATES = 24
 MAX_ADJUSTMENTS = 6

@@ -6,9 +6,9 @@ from decimal import Decimal
 from itertools import islice, product
 
 from alfred_extractor.layout.candidates import Figure
-from alfred_extractor.layout.captions import cues_of
-from alfred_extractor.layout.columns import TEXT_ROLES, Column
-from alfred_extractor.layout.grid import GridRow
+from alfred_extractor.layout.sums.captions import cues_of
+from alfred_extractor.layout.tables.columns import TEXT_ROLES, Column
+from alfred_extractor.layout.tables.grid import GridRow
 from alfred_extractor.layout.vocabulary import fold
 
 CENT = Decimal("0.01")

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from alfred_extractor.layout.amounts import MAX_RATE, Amount
-from alfred_extractor.layout.balancing import ADDS_UP, ROWS_FIT, Reading, readings_of
 from alfred_extractor.layout.evidence import CLEAR_LEAD, SURE, Guess
-from alfred_extractor.layout.ledger import Ledger, Term
-from alfred_extractor.layout.line_maths import CENT
+from alfred_extractor.layout.sums.amounts import MAX_RATE, Amount
+from alfred_extractor.layout.sums.balancing import ADDS_UP, ROWS_FIT, Reading, readings_of
+from alfred_extractor.layout.sums.ledger import Ledger, Term
+from alfred_extractor.layout.tables.line_maths import CENT
 from alfred_shared.values import plain_decimal
 
 NAMED = 0.6
@@ -49,9 +49,9 @@ def read_totals(amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> Tot
             guesses[name] = _guess(term, _part_score(term, best, ledger), doubt, best.balanced)
     if rate := _only_rate(best, ledger, doubt):
         guesses["tax_rate"] = rate
-    nets = [best.net and best.net.value, best.tax and best.gross.value - best.tax.value]
-    sums = [total for total in (*nets, best.gross.value) if total is not None]
-    return Totals(guesses | _captioned(ledger), sums)
+    sums = [best.net.value] if best.net else []
+    sums += [best.gross.value - best.tax.value] if best.tax else []
+    return Totals(guesses | _captioned(ledger), [*sums, best.gross.value])
 
 
 def _go_by_captions(reading: Reading, ledger: Ledger) -> None:

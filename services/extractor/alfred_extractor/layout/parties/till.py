@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import Guess
 from alfred_extractor.layout.labels import is_caption
-from alfred_extractor.layout.names import has_postcode, is_street, legal_form_end, name_in, wraps
+from alfred_extractor.layout.parties.names import (
+    has_postcode,
+    is_street,
+    legal_form_end,
+    name_in,
+    wraps,
+)
 from alfred_extractor.layout.spans import Span, gap
 from alfred_extractor.layout.vocabulary import says
 

@@ -4,11 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from alfred_extractor.layout.addresses import Address, find_addresses
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import is_caption
-from alfred_extractor.layout.names import WRAP_GAP, legal_form_end, name_in, whole_name, wraps
-from alfred_extractor.layout.party_labels import address_under, labelled_name
+from alfred_extractor.layout.parties.addresses import Address, find_addresses
+from alfred_extractor.layout.parties.labelled import address_under, labelled_name
+from alfred_extractor.layout.parties.names import (
+    WRAP_GAP,
+    legal_form_end,
+    name_in,
+    whole_name,
+    wraps,
+)
 from alfred_extractor.layout.spans import Row, Span, above, aligned, below, overlap
 from alfred_extractor.layout.vocabulary import says
 
@@ -80,8 +86,14 @@ def _addressee(address: Address, layout: Layout) -> list[Span] | None:
     names = [name for line in lines if (name := name_in(line)) and not is_caption(name)]
     if not names:
         return None
+    # A logo that OCR read stands above the name that it shortens.
+    names = [n for i, n in enumerate(names) if not any(_repeats(m, n) for m in names[i + 1 :])]
     firm = next((index for index, name in enumerate(names) if legal_form_end(name)), 0)
     return whole_name(names[firm - 1 if firm and wraps(names[firm - 1], names[firm]) else firm])
+
+
+def _repeats(name: Span, logo: Span) -> bool:
+    return logo.height > LARGER * name.height and logo.folded in name.folded
 
 
 def _height(name: Span, layout: Layout) -> Iterator[str]:

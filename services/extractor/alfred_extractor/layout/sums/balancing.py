@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from alfred_extractor.layout.ledger import Ledger, Term
-from alfred_extractor.layout.line_maths import CENT
+from alfred_extractor.layout.sums.ledger import Ledger, Term
+from alfred_extractor.layout.tables.line_maths import CENT
 
 ADDS_UP = 0.35
 """Net and tax, both printed, give the total."""
@@ -61,7 +61,9 @@ def _read(gross: Term, ledger: Ledger) -> Reading:
     reading = max(_splits(gross, ledger), key=lambda r: r.rank, default=Reading(gross))
     value = gross.value
     fits = {value, reading.net.value if reading.net else value}
-    if any(fit - extra in ledger.row_sums for fit in fits for extra in (0, *ledger.extras)):
+    if any(
+        fit - extra in ledger.row_sums for fit in fits for extra in (Decimal(0), *ledger.extras)
+    ):
         reading.support += ROWS_FIT
     changed = any(abs(value) + change in ledger.tendered for change in ledger.change)
     if changed or any(paid and abs(value) - paid in ledger.due for paid in ledger.paid):
@@ -106,7 +108,12 @@ def _taxes_by_rate(gross: Term, ledger: Ledger) -> Iterator[Term]:
 
 def _net(value: Decimal, ledger: Ledger) -> Term | None:
     """Printed, give or take a rounding; or a subtotal with its discounts and charges."""
-    slips = (0, *(sign * size for size in ledger.rounding for sign in (1, -1)), CENT, -CENT)
+    slips = (
+        Decimal(0),
+        *(sign * size for size in ledger.rounding for sign in (1, -1)),
+        CENT,
+        -CENT,
+    )
     for slip in slips:
         printed = ledger.term(value + slip, "net")
         named = [net for net in ledger.nets if net.value == value + slip]

@@ -1,0 +1,1 @@
+"""Fields that are known only by the name under which they are wanted."""

@@ -1,0 +1,1 @@
+"""The document's kind, number, dates and currency."""

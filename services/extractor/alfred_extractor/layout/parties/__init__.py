@@ -1,0 +1,1 @@
+"""Seller and buyer, with their addresses, tax numbers and accounts."""

@@ -1,0 +1,1 @@
+"""The net amount, tax and total, by their captions and by arithmetic."""

@@ -1,0 +1,113 @@
+"""What is confident must be safe to book, and a weak guess is missing."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from alfred_extractor.layout import invoice_count, read_fields
+from alfred_extractor.page import Page, Word
+from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from tests.layout.sketch import read, read_one, sketch, wanted
+
+IBAN = "DE89 3704 0044 0532 0130 00"
+
+
+def invoice(number, total="119,00"):
+    return f"Rechnung Nr. {number}\n\nNetto  100,00\nMwSt. 19 %  19,00\nGesamtbetrag  {total}\n"
+
+
+def test_totals_that_contradict_each_other_are_all_uncertain():
+    fields = read(invoice(4711, "129,00"), "net_amount", "tax_amount", "total_amount")
+    assert [(field.value, field.status) for field in fields.values()] == [
+        ("100.00", "uncertain"),
+        ("19.00", "uncertain"),
+        ("129.00", "uncertain"),
+    ]
+
+
+def test_a_total_that_is_only_a_part_loses_to_the_sum_under_an_unknown_caption():
+    field = read_one("Total  100.00\nVAT 24%  24.00\nYhteensä  124.00", "total_amount")
+    assert field.value == "124.00"
+
+
+def test_a_sum_vouches_for_a_poor_scan_and_a_label_does_not():
+    fields = read(invoice(4711), "total_amount", "invoice_number", ocr=True, confidence=0.7)
+    assert [field.status for field in fields.values()] == ["confident", "uncertain"]
+
+
+def test_two_different_values_under_one_label_are_uncertain():
+    field = read_one("Invoice No: 4711\nInvoice No: 4712", "invoice_number")
+    assert field.status == "uncertain"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Order date: 14.03.2025    Delivery date: 18.03.2025", "due_date"),
+        ("Expiry date: 14.03.2025", "invoice_date"),
+        ("Zahlbar bis 14.03.2025 mit 2 % Skonto", "due_date"),
+        ("Customer No: 4711    Order No: 4712", "invoice_number"),
+        ("Your VAT ID: DE136695976", "seller_vat_id"),
+        (f"Wir buchen den Betrag von Ihrem Konto {IBAN} ab.", "iban"),
+        ("IBAN: DE89 3704 0044 0532 **** **", "iban"),
+        ("Gläubiger-ID: DE98ZZZ09999999999", "iban"),
+        ("Share capital 25,000.00", "total_amount"),
+    ],
+)
+def test_a_value_that_is_labelled_as_something_else_is_not_taken(text, name):
+    assert read_one(text, name).status == "missing"
+
+
+@pytest.mark.parametrize(
+    ("text", "ocr", "status"),
+    [
+        (f"IBAN {IBAN} BIC COBADEFFXXX", False, "confident"),
+        ("IBAN DE89 3704 0044\n     0532 0130 00", False, "confident"),
+        ("IBAN DE89 37O4 0044 O532 0130 00", True, "confident"),
+    ],
+)
+def test_check_digits_find_an_iban_that_runs_on_wraps_or_was_misread(text, ocr, status):
+    field = read_one(text, "iban", ocr=ocr)
+    assert (field.value, field.status) == (IBAN.replace(" ", ""), status)
+
+
+def test_an_iban_with_wrong_check_digits_is_uncertain():
+    field = read_one("IBAN DE89 3704 0044 0532 0130 01", "iban")
+    assert (field.status, field.note) == ("uncertain", "The IBAN's check digits are wrong.")
+
+
+def test_a_field_points_to_its_words():
+    pages = sketch(f"Cover letter\n=\n{invoice('R-4711')}")
+    source = read_fields(pages, wanted("invoice_number"))["invoice_number"].source
+    box = next(word.box for word in pages[1].words if word.text == "R-4711")
+    assert (source.page, source.text, source.bbox) == (2, "R-4711", box)
+
+
+@pytest.mark.parametrize(
+    ("sheets", "count"),
+    [
+        ([invoice(4711), invoice(4712), invoice(4713)], 3),
+        ([invoice(4711), "Terms of sale", invoice(4712)], 2),
+        ([invoice(4711), invoice(4711)], 1),
+        ([invoice(4711), "Lieferschein\nBeleg-Nr.: 8812"], 1),
+    ],
+)
+def test_invoices_in_one_file_are_counted_by_their_numbers_and_totals(sheets, count):
+    assert invoice_count(sketch("\n=\n".join(sheets))) == count
+
+
+SCRAPS = (
+    "Invoice No: Total VAT 19% 1,00 -2.50 (3.00) 0,00 1.250 € $ Date: 01/02/2025 IBAN DE89 Bill to "
+    "GmbH Qty Price Amount Description Str. 12345 Berlin - ( ) : # ... ____ ß İ ﬁ 12 Rabatt Tel @"
+)
+WORDS = st.tuples(st.sampled_from(SCRAPS.split()), st.integers(0, 12), st.integers(0, 8))
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(words=st.lists(WORDS, max_size=60), ocr=st.booleans(), height=st.sampled_from([0, 10, 30]))
+def test_any_heap_of_words_gives_one_field_for_each_wanted_name(words, ocr, height):
+    boxed = [Word(t, (30 * x, 12 * y, 30 * x + 26, 12 * y + height)) for t, x, y in words]
+    fields = [*INVOICE_FIELDS, ADJUSTMENTS, *wanted("bill", "price:number", "seller_address")]
+    read_ = read_fields([Page(1, 595, 842, boxed, ocr), Page(2, 595, 842, [])], fields)
+    assert list(read_) == [field.name for field in fields]
+    assert all((field.value is None) == (field.status == "missing") for field in read_.values())

@@ -191,6 +191,30 @@ async def test_a_late_success_replaces_unknown_and_is_published(each_rig, api):
     assert len(api.requests) == 1
 
 
+async def test_a_late_success_is_published_even_if_the_databases_answer_is_lost(each_rig, api):
+    thaw, command = asyncio.Event(), await each_rig.released()
+    database = Interrupted(each_rig.database, before={2: thaw.wait}, after={2: outage})
+    slow = await each_rig.replica(database=database, timeout=1, settings={"lease_seconds": 0.1})
+    handler = asyncio.create_task(slow(command))
+    await each_rig.until(lambda: api.requests)
+    handler.cancel()
+    assert (await (await each_rig.replica())(command)).outcome == "outcome_unknown"
+    thaw.set()
+    await each_rig.until(lambda: each_rig.published)
+    assert each_rig.published[0].outcome == "succeeded"
+
+
+async def test_a_sender_that_stood_still_past_its_timeout_still_reads_the_reply(rig, api, serving):
+    answer = threading.Event()
+    api.script(api.reply(201, {"id": 1}, after=answer))
+    executor = await rig.replica(serving=serving, timeout=1)
+    pending = asyncio.create_task(executor(await rig.released()))
+    await rig.until(lambda: api.requests)
+    answer.set()
+    time.sleep(1.3)
+    assert (await pending).outcome == "succeeded"
+
+
 async def test_with_a_key_another_replica_finishes_an_abandoned_write(each_rig, api):
     thaw, command = asyncio.Event(), await each_rig.released()
     database = Interrupted(each_rig.database, before={2: thaw.wait})

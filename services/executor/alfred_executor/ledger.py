@@ -119,10 +119,12 @@ class Ledger:
         }
         # A success is a fact, whoever saw it. Only the latest claimant can know of any other end.
         entitled = or_(ours, bindparam("succeeded", type_=Boolean()))
+        # A try whose answer was lost gets the same answer again.
+        repeat = row.finished == decided["finished"]
         self._record = (
             update(writes)
-            .where(this, entitled, or_(undecided, row.outcome == UNKNOWN))
-            .values(**decided, lease_until=None, late=~undecided)
+            .where(this, entitled, or_(undecided, row.outcome == UNKNOWN, repeat))
+            .values(**decided, lease_until=None, late=case((repeat, row.late), else_=~undecided))
             .returning(row.late)
         )
         self._abandon = update(writes).where(this, ours, undecided, row.lease_until < now)

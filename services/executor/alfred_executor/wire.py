@@ -11,6 +11,8 @@ import os
 import socket
 import ssl
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
 
 import httpx
@@ -24,6 +26,8 @@ KEEP_ALIVE_SECONDS = 1.0
 
 _SERVING_CONNECT_SECONDS = 10.0
 _COMMAND_CONNECT_SECONDS = 3.0
+_STANDSTILL_SECONDS = 0.1
+_CATCH_UP_SECONDS = 1.0
 
 
 class Departure:
@@ -68,7 +72,7 @@ class Wire:
         transport = self._transport(outgoing.url.scheme)
         token = departure.set(gate)
         try:
-            async with asyncio.timeout(timeout):
+            async with _time_limit(timeout):
                 await self._read(await transport.handle_async_request(outgoing), exchange)
         except TimeoutError:
             exchange.fault = f"no {'reply' if exchange.sent else 'connection'} in {timeout:g} s"
@@ -123,6 +127,23 @@ class Wire:
                 limits = httpx.Limits(max_connections=None, keepalive_expiry=KEEP_ALIVE_SECONDS)
                 self._transports[scheme] = httpx.AsyncHTTPTransport(verify=tls, limits=limits)
         return self._transports[scheme]
+
+
+@asynccontextmanager
+async def _time_limit(seconds: float) -> AsyncIterator[None]:
+    """A process that stood still past the limit first reads the reply that came in the meantime."""
+    loop, due = asyncio.get_running_loop(), time.monotonic() + seconds
+
+    def expire() -> None:
+        stood_still = time.monotonic() - due > _STANDSTILL_SECONDS
+        limit.reschedule(loop.time() + (_CATCH_UP_SECONDS if stood_still else 0))
+
+    async with asyncio.timeout(None) as limit:
+        timer = loop.call_later(seconds, expire)
+        try:
+            yield
+        finally:
+            timer.cancel()
 
 
 def _cause(error: BaseException) -> str:

@@ -56,14 +56,14 @@ def faults(facts, pages):
             yield name, field.value, field.confidence, field.note
 
 
-@pytest.mark.parametrize(("facts", "drawing"), documents())
+@pytest.mark.parametrize(("facts", "drawing"), list(documents()))
 def test_a_document_is_read_as_a_person_reads_it(facts, drawing):
     pages = sketch(drawing)
     assert list(faults(facts, pages)) == []
     assert invoice_count(pages) == 1
 
 
-@pytest.mark.parametrize(("facts", "drawing"), documents())
+@pytest.mark.parametrize(("facts", "drawing"), list(documents()))
 def test_neither_scale_nor_word_order_nor_a_shaky_baseline_changes_the_reading(facts, drawing):
     chance = random.Random(7)
     pages = sketch(drawing)

@@ -10,6 +10,8 @@ PHRASE_GAP = 0.7
 """A gap wider than this many text heights parts two phrases; a space is about a quarter."""
 SAME_LINE = 0.4
 """Words whose middles lie within this many text heights of each other share a line."""
+MAX_LINE_WORDS = 80
+"""No page holds more; text without line breaks is cut up, so that reading it stays linear."""
 _LEADER = re.compile(r"\.{4,}|_{2,}|…{2,}")
 
 
@@ -86,7 +88,10 @@ def group_lines(words: Iterable[Word]) -> list[Line]:
         else:
             rows.append([word])
             middle, height = (top + bottom) / 2, bottom - top
-    return [_line(row) for row in rows]
+    for row in rows:
+        row.sort(key=lambda w: w.box[0])
+    starts = ((row, start) for row in rows for start in range(0, len(row), MAX_LINE_WORDS))
+    return [_line(row[start : start + MAX_LINE_WORDS]) for row, start in starts]
 
 
 def _without_leaders(words: Iterable[Word]) -> Iterator[Word]:
@@ -104,7 +109,6 @@ def _without_leaders(words: Iterable[Word]) -> Iterator[Word]:
 
 
 def _line(words: list[Word]) -> Line:
-    words.sort(key=lambda w: w.box[0])
     groups = [[words[0]]]
     for word in words[1:]:
         last = groups[-1][-1]

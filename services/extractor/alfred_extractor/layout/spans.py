@@ -11,6 +11,8 @@ from alfred_shared.fields import Box, Source
 
 ROWS_NEARBY = 8
 """Columns with their own line spacing interleave, so a neighbour may be several rows away."""
+MAX_WORD_LENGTH = 400
+"""A longer word is encoded data, in which patterns would search for a long time."""
 FOOTER_DEPTH = 0.84
 LEVEL_OVERLAP = 0.3
 ALIGNED_WITHIN = 0.8
@@ -171,7 +173,7 @@ def rows_of(pages: Sequence[Page]) -> list[Row]:
     """The rows of all pages in order; `next` and `previous` stay within a page."""
     rows: list[Row] = []
     for page in pages:
-        for line in group_lines(page.words):
+        for line in group_lines(word for word in page.words if len(word.text) <= MAX_WORD_LENGTH):
             row = Row(line, page, len(rows))
             if rows and rows[-1].page is page:
                 row.previous, rows[-1].next = rows[-1], row

@@ -144,7 +144,7 @@ class Answers:
     def _with_more_lines(self, line: list[Span], label: Span, tie: float) -> _Answer:
         spans, last = list(line), line[0]
         for _ in range(MAX_ANSWER_LINES):
-            under = below(last.word_spans()[0], 1.4 if last.scanned else 0.6)
+            under = below(last.part(0, min(3, len(last.text))), 1.4 if last.scanned else 0.6)
             if under is None or abs(under.box[0] - line[0].box[0]) > 1.5 * under.height:
                 break
             if ":" in under.text or self._is_label(under) or _is_next_field(under, last, label):

@@ -13,7 +13,7 @@ from alfred_shared.values import compact_id, parse_bic, parse_iban
 CHECKED, UNCHECKED = 0.95, 0.5
 SHORTEST_IBAN = 15
 NEXT_LINE = 0.8
-_IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?[\dO]{2}(?:[ -]{0,2}[A-Z0-9]){11,32}")
+_IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?[\dO]{2}(?:[ -]{0,2}[A-Z0-9]){6,32}")
 _GROUP_END = re.compile(r"\w\b|\d(?=[A-Z]{3})")
 _GROUPS = re.compile(r"\w+(?: (?!BIC)[A-Z\d]{1,5}\b)*")
 _MASKED = re.compile(r"XXX|xxx|[*•]{2}")

@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 
 from sqlalchemy import and_, bindparam, select
 
-from alfred_shared.database import Database
+from alfred_shared.database import Database, shared
 from alfred_shared.errors import Unavailable
 from alfred_shared.settings import Settings
 from alfred_shared.tables.platform import blobs
@@ -93,13 +93,14 @@ async def _on_disk(work: Callable[[], T]) -> T:
 
 class TableStore:
     _ONE = and_(blobs.c.kind == bindparam("kind"), blobs.c.name == bindparam("name"))
-    _READ = select(blobs.c.data).where(_ONE)
+    _READ = shared(select(blobs.c.data).where(_ONE))
 
     def __init__(self, database: Database) -> None:
         self._database = database
         insert = database.insert(blobs)
-        self._write = insert.on_conflict_do_update(
-            index_elements=["kind", "name"], set_={"stored_at": insert.excluded.stored_at}
+        renewed = {"stored_at": insert.excluded.stored_at}
+        self._write = shared(
+            insert.on_conflict_do_update(index_elements=["kind", "name"], set_=renewed)
         )
 
     async def write(self, kind: str, name: str, data: bytes) -> None:

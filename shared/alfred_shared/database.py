@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from sqlalchemy import URL, Executable, Row, Table, event, make_url
 from sqlalchemy.dialects import sqlite
@@ -13,12 +13,28 @@ from alfred_shared.errors import Unavailable, UsageError
 from alfred_shared.migrations import migrate
 from alfred_shared.settings import Settings
 
+if TYPE_CHECKING:
+    from alfred_shared.sharing import Sharing
+
+E = TypeVar("E", bound=Executable)
 Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
 # SQLSTATEs: connection, rolled back for a conflict, out of resources, shutting down, disk fault,
 # idle in a transaction, lock timeout.
 _PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
 _READ_ONLY = "25006"
+_SHARED = "alfred_shared"
+# Run states are compressed at every transition, and the default method is several times slower.
+_USE_LZ4 = """SELECT set_config(name, 'lz4', false) FROM pg_settings
+WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
+
+
+def shared(statement: E) -> E:
+    """Mark a statement that is built once and needed by every run. See `alfred_shared.sharing`.
+
+    It must be safe to repeat, and its parameters the same single values at each call.
+    """
+    return statement.execution_options(**{_SHARED: True})
 
 
 class Database:
@@ -28,6 +44,7 @@ class Database:
         self._single = (
             engine.execution_options(isolation_level="AUTOCOMMIT") if self.is_postgres else engine
         )
+        self._sharings: dict[Executable, Sharing] = {}
 
     def insert(self, table: Table) -> sqlite.Insert:
         """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -45,13 +62,27 @@ class Database:
         self, statement: Executable, parameters: Parameters = None
     ) -> Sequence[Row[*tuple[Any, ...]]]:
         """Run one statement by itself and return its rows."""
+        if (rows := await self._share(statement, parameters)) is not None:
+            return rows
         async with _transaction(self._single) as connection:
             return (await connection.execute(statement, parameters)).all()
 
     async def execute(self, statement: Executable, parameters: Parameters = None) -> int:
         """Run one statement by itself and return how many rows it changed."""
+        if (rows := await self._share(statement, parameters)) is not None:
+            return len(rows)
         async with _transaction(self._single) as connection:
             return (await connection.execute(statement, parameters)).rowcount
+
+    async def _share(self, statement: Executable, parameters: Parameters) -> Sequence[Any] | None:
+        marked = self.is_postgres and _SHARED in statement.get_execution_options()
+        if not (marked and isinstance(parameters, dict)):
+            return None
+        if statement not in self._sharings:
+            from alfred_shared.sharing import Sharing
+
+            self._sharings[statement] = Sharing(self.engine, statement, list(parameters))
+        return await self._sharings[statement].fetch(parameters)
 
 
 @asynccontextmanager
@@ -110,6 +141,10 @@ def _postgres_engine(url: URL) -> AsyncEngine:
             "server_settings": {"idle_in_transaction_session_timeout": "10000"},
         },
     )
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def compress_quickly(connection: Any, _: object) -> None:
+        connection.run_async(lambda driver: driver.execute(_USE_LZ4))
 
     @event.listens_for(engine.sync_engine, "handle_error")
     def leave_a_standby(context: ExceptionContext) -> None:

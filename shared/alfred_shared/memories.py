@@ -7,27 +7,30 @@
 | account | each of `supplier_keys(fields)` | the IBAN last booked for that supplier |
 """
 
+import asyncio
 import json
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from sqlalchemy import bindparam, select
 
-from alfred_shared.database import Database
+from alfred_shared.database import Database, shared
 from alfred_shared.model import Json
 from alfred_shared.tables.operator import memories
 
 Kind = Literal["route", "lookup", "account"]
 
-_RECALL = select(memories.c.key, memories.c.value).where(
-    memories.c.kind == bindparam("kind"),
-    memories.c.api == bindparam("api"),
-    memories.c.key.in_(bindparam("keys", expanding=True)),
+_RECALL = shared(
+    select(memories.c.key, memories.c.value).where(
+        memories.c.kind == bindparam("kind"),
+        memories.c.api == bindparam("api"),
+        memories.c.key == bindparam("key"),
+    )
 )
 
 
 async def recall(
     database: Database, kind: Kind, api: str, keys: Sequence[str]
 ) -> Mapping[str, Json]:
-    rows = await database.fetch(_RECALL, {"kind": kind, "api": api, "keys": list(keys)})
-    return {row.key: json.loads(row.value) for row in rows}
+    asked = (database.fetch(_RECALL, {"kind": kind, "api": api, "key": key}) for key in keys)
+    return {row.key: json.loads(row.value) for rows in await asyncio.gather(*asked) for row in rows}

@@ -109,3 +109,16 @@ def test_without_clear_evidence_of_its_order_a_date_is_uncertain(other_line):
 def test_a_dollar_sign_needs_a_country_or_a_code(other_line, value, status):
     field = read_one(f"{other_line}\n\nInvoice total    $12.00", "currency")
     assert (field.value, field.status) == (value, status)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("Grand total   1O.O5", "total_amount", "10.05"),
+        ("Grand total   12. 70", "total_amount", "12.70"),
+        ("GRAND T0TAL   12.70", "total_amount", "12.70"),
+        ("Date: 22/03/201814:22", "invoice_date", "2018-03-22"),
+    ],
+)
+def test_the_usual_slips_of_ocr_are_mended(text, name, value):
+    assert read_one(text, name, ocr=True).value == value

@@ -96,3 +96,8 @@ def test_a_filled_in_form_is_read_by_the_widgets_names_and_by_the_labels_beside_
         ("2025-03-24", "confident", 2),
         ("37.5", "confident", 2),
     ]
+
+
+def test_on_a_form_a_name_means_its_own_label_and_not_an_invoices_party():
+    text = "FROM:  A. Jones\nCOMPANY:  Lorimer Mills\nTOTAL PAGES:  3\nTotal:  $4.00"
+    assert read_one(text, "company").value == "Lorimer Mills"

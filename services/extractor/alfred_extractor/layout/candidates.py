@@ -1,7 +1,7 @@
 """The dates and numbers in a row, wherever they stand."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -28,6 +28,12 @@ _NO_CENTS = re.compile(r"[.,][-–]+")
 _JOINED_BEFORE = re.compile(r"(?:[^\W_][-/_]|\d:|[^\W\d_]|#)$")
 _JOINED_AFTER = re.compile(r"[-/:_][^\W_]")
 _MAY_HOLD_DATE = re.compile(r"\d ?[-/.] ?\d+ ?[-/.] ?\d|\d\d(?:\D|$).*\d|\d.*\d\d")
+_SLIPS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
+    (re.compile(r"\b\d[\dOo]*[.,][\dOo]{2}\b"), lambda m: m[0].upper().replace("O", "0")),
+    (re.compile(r"(?<![\w.,])(\d+)(?:\. | \.)(\d\d)$"), lambda m: f" {m[1]}.{m[2]}"),
+    (re.compile(r"(?<=\d[/.-]20\d\d)\d\d?:\d\d"), lambda m: " " * len(m[0])),
+)
+"""A letter for a zero, a space beside the point, and a time that runs into its date."""
 _NOT_A_MARK = frozenset(
     {"ALL", "TOP", "CUP", "PEN", "GEL", "TRY", "ft", "FT", "FR", "fr", "SOS", "MAD", "BOB", "MOP"}
 )
@@ -68,10 +74,18 @@ class PrintedDay:
     remark: str | None = None
 
 
+def _mended(cell: Span) -> str:
+    """The cell without OCR's usual slips in numbers, at the same length so that offsets hold."""
+    text = cell.text
+    for slip, mend in _SLIPS if cell.scanned else ():
+        text = slip.sub(mend, text)
+    return text
+
+
 def days_in(row: Row) -> list[tuple[Span, Day]]:
     if not _MAY_HOLD_DATE.search(row.text):
         return []
-    found = ((cell, day) for cell in row.cells for day in _days(cell.text))
+    found = ((cell, day) for cell in row.cells for day in _days(_mended(cell)))
     days = [(cell.part(start, end), day) for cell, (start, end, day) in found]
     if days or not row.page.ocr:
         return days
@@ -91,7 +105,7 @@ def _days(text: str) -> tuple[tuple[int, int, Day], ...]:
 def figures_in(row: Row, days: Sequence[Span]) -> Iterator[Figure]:
     """Numbers that are not part of a date, a time or a code such as `AB-12`."""
     for cell in row.cells:
-        for start, end, (value, other, separator), currencies, percent in _figures(cell.text):
+        for start, end, (value, other, separator), currencies, percent in _figures(_mended(cell)):
             span = cell if end - start == cell.end - cell.start else cell.part(start, end)
             if not any(day.start < span.end and span.start < day.end for day in days):
                 yield Figure(span, value, currencies, percent, other, separator)

@@ -15,6 +15,8 @@ CLEAR_LEAD = 0.15
 REPEATED = 0.05
 LEGIBLE = 0.9
 """OCR confidence below which characters need a check digit or a sum to vouch for them."""
+CLEAN_SCAN = 0.97
+"""The same for typewritten forms and till rolls, where OCR errs more often."""
 HARD_TO_READ = "The scan is hard to read here."
 
 

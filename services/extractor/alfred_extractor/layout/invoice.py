@@ -88,7 +88,10 @@ class Invoice:
             self._layout.labels(role)
             for role in ("title_invoice", "title_credit_note", "title_receipt", "invoice_number")
         )
-        return bool(total and (titled or total.verified or self._layout.is_slip))
+        return bool(
+            total
+            and (titled or total.verified or (self._layout.is_slip and self._layout.writes_cents))
+        )
 
     @cached_property
     def _tables(self) -> list[Table]:

@@ -105,13 +105,15 @@ def _value(
     known = _as_wanted(invoice.read(concept), concept, field)
     if concept in _CHECKED and (known or concept in ("iban", "bic")):
         return known
-    if invoice.is_one or len(_INVOICE_ONLY.intersection(concepts.values())) > 1:
+    of_an_invoice = len(_INVOICE_ONLY.intersection(concepts.values())) > 1
+    is_bare_name = field.type == "text" and not field.description and concept != "invoice_number"
+    if of_an_invoice or (invoice.is_one and not is_bare_name):
         return known if known or concept in _NEVER_BY_NAME else answers.read(field)
     # On a form, "date" or "company" means whatever stands by that word.
     own = answers.read(field)
     if own and known and squash(str(own.value)) == squash(str(known.value)):
-        return own if own.doubt else max(own, known, key=lambda guess: guess.score)
-    return own or (known if known and known.score >= SURE else None)
+        return replace(own, score=max(own.score, known.score))
+    return own or (known if known and (known.score >= SURE or invoice.is_one) else None)
 
 
 def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import HARD_TO_READ, Guess, best_of
+from alfred_extractor.layout.evidence import CLEAN_SCAN, HARD_TO_READ, Guess, best_of
 from alfred_extractor.layout.forms.choices import choice_in
 from alfred_extractor.layout.forms.mentions import Mention, Mentions
 from alfred_extractor.layout.forms.prompts import HINT, LEADING, TRAILING, Prompt, prompt_at
@@ -34,8 +34,6 @@ TYPED_GAP, PRINTED_GAP = 2.6, 1.2
 """Words up to this many text heights apart are one answer, on a scan and in a text layer."""
 MAX_ANSWER_LINES = 6
 MAX_LABEL_WORDS = 4
-CLEAN_SCAN = 0.97
-"""Nothing on a form can be checked, so its scan must be cleaner than an invoice's."""
 
 _OPENS_WITH_LABEL = re.compile(r"[^\d:]{2,30}:(?!\d)")
 _NEXT_LABEL = re.compile(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess
+from alfred_extractor.layout.evidence import CLEAN_SCAN, HARD_TO_READ, Guess
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.parties.names import (
     has_postcode,
@@ -20,7 +20,7 @@ HEAD_LINES = 18
 NAME_LINES = 6
 """How far above its address a shop's name may stand."""
 MAX_ADDRESS_LINES = 6
-LINE_GAP = 1.2
+LINE_GAP, PARAGRAPH_GAP = 1.2, 0.8
 LOGO_HEIGHT = 1.6
 
 REGISTERED, DISPUTED, WRAPPED, BELOW_ADDRESS = 0.92, 0.75, 0.82, 0.6
@@ -34,7 +34,7 @@ NAME_SIGNS = {
     "illegible": -0.3,
 }
 NO_ADDRESS = -0.2
-WITH_TOWN, WITHOUT_TOWN = 0.86, 0.65
+WHOLE, OPEN = 0.86, 0.65
 
 _REGISTRATION = re.compile(r"\d{5,}\W?[A-Z]\b|\d{7}|^\W*\w{0,3}\d{5,}\W*$")
 _REGISTRATION_FOLLOWS = re.compile(r"(?<=.{4}) ?[(（]?\b(co\W*(reg|no)|[a-z]{0,3}\d{5,})")
@@ -58,9 +58,24 @@ def read_shop(layout: Layout) -> dict[str, Guess]:
         while name and first > name[-1].row.index + 1 and _leads_address(lines[first - 1], layout):
             first -= 1
         address = _address(lines[first : street + 1], lines[street + 1 :], layout)
-        score = WITH_TOWN if any(map(_closes, address)) else WITHOUT_TOWN
-        guesses["seller_address"] = Guess(_joined(address, ", "), score, address)
+        whole = any(map(_closes, address)) and _is_fenced(address, name, layout)
+        guesses["seller_address"] = Guess(_joined(address, ", "), WHOLE if whole else OPEN, address)
+    for guess in guesses.values():
+        if any(span.legibility < CLEAN_SCAN for span in guess.spans):
+            guess.doubt = HARD_TO_READ
     return guesses
+
+
+def _is_fenced(address: Sequence[Span], name: Sequence[Span], layout: Layout) -> bool:
+    """The lines before and after are clearly something else, so none of it was left out."""
+    for edge, row in ((address[0], address[0].row.previous), (address[-1], address[-1].row.next)):
+        if row and all(row is not part.row for part in name):
+            line = Span(row, 0, len(row.text))
+            if gap(edge.box, line.box) < PARAGRAPH_GAP * edge.height and not _is_other_fact(
+                line, layout
+            ):
+                return False
+    return True
 
 
 def _joined(spans: Sequence[Span], joint: str) -> str:

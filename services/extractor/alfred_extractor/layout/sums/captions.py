@@ -10,6 +10,7 @@ SUMS = frozenset({"total", "grand", "subtotal"})
 ONE_RATE_ONLY = 0.85
 """A row of a tax table without "total" in its caption may hold just a part."""
 _NOT_OF_THIS_INVOICE = frozenset({"carried", "earlier", "count", "early_payment"})
+_ZERO_IN_WORD = re.compile(r"(?<=[a-z])0(?=[a-z]{2})")
 _WORD = re.compile(r"[a-z]{3,}")
 # The cues that a rule needs, those that bar it, and what the amount then is. The first rule wins.
 _RULES = [
@@ -46,7 +47,7 @@ _RULES = [
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def cues_of(folded: str) -> frozenset[str]:
-    return frozenset(cues("amount").matching(folded))
+    return frozenset(cues("amount").matching(_ZERO_IN_WORD.sub("o", folded)))
 
 
 def summing_share(folded: str) -> float:

@@ -1,6 +1,8 @@
 """What needs a broker of its own: TLS, SASL, ACLs, and a broker that dies."""
 
 import asyncio
+import os
+import signal
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
@@ -120,6 +122,28 @@ async def test_a_service_needs_only_the_documented_acls(broker):
         assert len(await owner.wait_for(Topic.DEAD_LETTERS)) == 1
         with pytest.raises(Unavailable, match="TopicAuthorizationFailedError"):
             await bus.publish(job("not its topic"))
+
+
+async def test_a_producer_that_is_given_up_keeps_nobody_waiting(broker, monkeypatch):
+    limit = "alfred_shared.bus.producer.REQUEST_SECONDS"
+    async with rig_with(kafka=broker.servers, topic_prefix="frozen.") as rig:
+        bus = await rig.bus(watch=False)
+        await bus.publish(job("connects"))
+        broker.process.send(signal.SIGSTOP)
+        try:
+            os.waitpid(broker.process.pid, os.WUNTRACED)
+            monkeypatch.setattr(limit, 3600)
+            patient = asyncio.create_task(bus.publish(job("patient")))
+            await asyncio.sleep(0.05)
+            monkeypatch.setattr(limit, 0.05)
+            with pytest.raises(Unavailable):
+                await bus.publish(job("hasty"))
+        finally:
+            broker.process.send(signal.SIGCONT)
+        with pytest.raises(Unavailable):
+            await asyncio.wait_for(patient, 30)
+        monkeypatch.setattr(limit, 60)
+        await bus.publish(job("after"))
 
 
 async def test_a_broker_that_dies_is_waited_out(broker):

@@ -1,8 +1,8 @@
 """Publishing to Kafka. It needs no FastStream, which a command that only publishes never loads."""
 
 import asyncio
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 
 from aiokafka import AIOKafkaProducer, errors
 
@@ -21,13 +21,13 @@ class Producer:
         self._cluster = cluster
         self._client: AIOKafkaProducer | None = None
         self._connecting = asyncio.Lock()
+        self._waits: dict[asyncio.Timeout, AIOKafkaProducer] = {}
 
     async def send(self, records: Sequence[Outgoing]) -> None:
         """Return once every in-sync replica has them. After `Unavailable` some may have arrived."""
         client = self._client or await self.connect()
         try:
-            # An idempotent producer retries without end, so the wait needs a limit.
-            async with asyncio.timeout(REQUEST_SECONDS):
+            async with self._waiting_on(client):
                 receipts = [
                     await client.send(
                         self._cluster.name(topic),
@@ -72,10 +72,25 @@ class Producer:
         client, self._client = self._client, None
         if client:
             await _close(client)
+            # Their receipts will never come, and the broker may be back long before their limits.
+            for limit, awaited in self._waits.items():
+                if awaited is client and not limit.expired():
+                    limit.reschedule(0)
+
+    @asynccontextmanager
+    async def _waiting_on(self, client: AIOKafkaProducer) -> AsyncIterator[None]:
+        """An idempotent producer retries without end, so the wait needs a limit."""
+        async with asyncio.timeout(REQUEST_SECONDS) as limit:
+            self._waits[limit] = client
+            try:
+                yield
+            finally:
+                del self._waits[limit]
 
 
 async def _close(client: AIOKafkaProducer) -> None:
-    # `stop` waits for a broker that may be gone, and then would leave its sender retrying.
-    for step in (client.stop, client._sender.close, client.client.close):
+    # The steps of `stop`, which waits for a broker that may be gone, and cancelled leaves tasks.
+    client._closed = True
+    for step in (client._message_accumulator.close, client._sender.close, client.client.close):
         with suppress(errors.KafkaError, OSError):
             await asyncio.wait_for(step(), _FLUSH_SECONDS)

@@ -20,6 +20,7 @@ KEY_HEADER = "Idempotency-Key"
 _LATENCY_SECONDS = (0.005, 0.06)
 # It pauses all of a replica's calls to the API.
 _RETRY_AFTER = "0.1"
+_WATCH_SECONDS = 0.1
 _BILL = {
     "supplierName": {"type": "string"},
     "invoiceNumber": {"type": "string"},
@@ -78,6 +79,8 @@ class Books:
 
     def __init__(self, seed: int, trouble_rate: float, stall_seconds: float) -> None:
         self.log: list[Call] = []
+        self.standstills: list[tuple[float, float]] = []
+        """When a busy machine kept it from answering, which is a stall like any other."""
         self.in_hand = 0
         self.trap: Callable[[Call], Awaitable[None]] | None = None
         """Runs between a write's commit and its answer."""
@@ -98,11 +101,20 @@ class Books:
         # As with a real API, a call is carried out even if its sender has gone.
         runner = web.AppRunner(app, access_log=None, handler_cancellation=False, shutdown_timeout=1)
         await runner.setup()
+        watch = asyncio.create_task(self._watch_for_standstills())
         try:
             await web.TCPSite(runner, LOOPBACK, self._port, backlog=1024).start()
             yield
         finally:
+            watch.cancel()
             await runner.cleanup()
+
+    async def _watch_for_standstills(self) -> None:
+        while True:
+            start = time.time()
+            await asyncio.sleep(_WATCH_SECONDS)
+            if time.time() - start > self._stall_seconds / 4:
+                self.standstills.append((start, time.time()))
 
     async def _receive(self, request: web.Request) -> web.Response:
         try:

@@ -8,10 +8,11 @@ from enum import StrEnum
 from alfred_shared.messages.public import WAITING, DeadLetter, Result
 from bench.chaos.api import Call, Trouble
 from bench.chaos.cases import KEYED, Case, Fate
-from bench.chaos.scenarios import DATABASE, EXECUTOR, LEASE_SECONDS, Blow
+from bench.chaos.scenarios import API, DATABASE, EXECUTOR, LEASE_SECONDS, TIMEOUT_SECONDS, Blow
 
 UNKNOWN = "outcome_unknown"
 _MAY_BE_SENT = (Fate.RULE, Fate.APPROVED, Fate.REFUSED)
+_NOT_SENT = ("not_sent", "api_rate_limited")
 _ENDS: dict[Fate, tuple[str, ...]] = {
     Fate.RULE: ("succeeded",),
     Fate.APPROVED: ("succeeded",),
@@ -40,7 +41,7 @@ class Rule(StrEnum):
 class Excuse(StrEnum):
     API = "the API misbehaved on its call"
     SENDER = "its sender was hit just after the call arrived"
-    UNSENT = "an executor was hit after its release, and that call never arrived"
+    UNSENT = "an executor or the database was hit after its release, and that call never arrived"
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def excuse(result: Result, calls: Sequence[Call], strikes: Sequence[Strike]) -> 
     """The fault that makes an unknown outcome honest, if there is one."""
     # A call that was throttled is known not to have been carried out.
     heard = [call for call in calls if call.trouble is not Trouble.THROTTLE]
-    if any(call.trouble for call in heard):
+    if any(call.trouble for call in heard) or any(_api_stood_still(c, strikes) for c in calls):
         return Excuse.API
     outages = [strike for strike in strikes if strike.target == DATABASE]
     # An orderly shutdown finishes its writes, provided that it can record them.
@@ -135,12 +136,25 @@ def excuse(result: Result, calls: Sequence[Call], strikes: Sequence[Strike]) -> 
         recorded_by = _with_outages(call.at, call.at + LEASE_SECONDS, outages)
         if any(hit.victim == call.sender and hit.within(call.at, recorded_by) for hit in hits):
             return Excuse.SENDER
-    released = [entry.at for entry in result.audit if entry.event == "released"]
     # Under a key, the calls that arrived may all have followed the one that did not.
-    unheard = released and all(call.key for call in heard)
-    if unheard and any(hit.within(released[0], result.audit[-1].at) for hit in hits):
+    if all(call.key for call in heard) and _since_release(result, [*hits, *outages]):
         return Excuse.UNSENT
     return None
+
+
+def _api_stood_still(call: Call, strikes: Sequence[Strike]) -> bool:
+    """A call that arrives during a standstill is logged after it."""
+    around = call.at - TIMEOUT_SECONDS, call.at + TIMEOUT_SECONDS
+    return any(strike.target == API and strike.within(*around) for strike in strikes)
+
+
+def _since_release(result: Result, strikes: Sequence[Strike]) -> bool:
+    released = [entry.at for entry in result.audit if entry.event == "released"]
+    return bool(released) and any(s.within(released[0], result.audit[-1].at) for s in strikes)
+
+
+def _suspends_senders(strike: Strike) -> bool:
+    return strike.target == DATABASE or (strike.blow, strike.target) == (Blow.FREEZE, EXECUTOR)
 
 
 def _with_outages(start: float, end: float, outages: Sequence[Strike]) -> float:
@@ -219,7 +233,12 @@ def _judge_end(
         yield Rule.UNREPORTED, said
     # A key settles every doubt, unless the API refuses: that says nothing of the earlier call.
     may_doubt = case.fate in _MAY_BE_SENT and (case.api != KEYED or case.fate is Fate.REFUSED)
-    if end.status == UNKNOWN and may_doubt:
+    # A sender that lost its claim while it could not go on may still report that it did not write.
+    unsent = end.status == "failed" and end.error is not None and end.error.code in _NOT_SENT
+    if unsent and may_doubt:
+        if not _since_release(end, [s for s in strikes if _suspends_senders(s)]):
+            yield Rule.WRONG_END, f"{said}, though no sender was held up"
+    elif end.status == UNKNOWN and may_doubt:
         if not excuse(end, calls, strikes):
             yield Rule.NEEDLESS_DOUBT, said
     elif end.status not in _ENDS[case.fate]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from bench.chaos.judge import UNKNOWN, Evidence, Violation, bookings, excuse, latest
-from bench.chaos.scenarios import BROKER, DATABASE
+from tools.stack import PIPELINE
 
 _EXAMPLES = 5
 
@@ -23,7 +23,7 @@ def report(evidence: Evidence, violations: Sequence[Violation]) -> str:
         for name, history in results.items()
     )
     faults = (
-        f"{strike.blow} {strike.target if strike.target in (BROKER, DATABASE) else 'a replica'}"
+        f"{strike.blow} {'a replica' if strike.target in PIPELINE else strike.target}"
         for strike in evidence.strikes
     )
     lines = [

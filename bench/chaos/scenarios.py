@@ -7,7 +7,8 @@ from random import Random
 from bench.chaos.cases import KEYED, UNKEYED
 from tools.stack import PIPELINE
 
-OPERATOR, EXECUTOR, BROKER, DATABASE = "operator", "executor", "broker", "database"
+OPERATOR, EXECUTOR = "operator", "executor"
+BROKER, DATABASE, API = "broker", "database", "api"
 
 TIMEOUT_SECONDS = 3
 LEASE_MARGIN_SECONDS = 1

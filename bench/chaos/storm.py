@@ -15,8 +15,8 @@ from bench.chaos import scenarios
 from bench.chaos.api import Books, Call, spec
 from bench.chaos.cases import KEYED, OPERATION, RULE_LIMIT, Case, make_cases
 from bench.chaos.fleet import TOKEN, Fleet
-from bench.chaos.judge import Evidence
-from bench.chaos.scenarios import BROKER, DATABASE, EXECUTOR, Blow, Fault, Scenario
+from bench.chaos.judge import Evidence, Strike
+from bench.chaos.scenarios import API, BROKER, DATABASE, EXECUTOR, Blow, Fault, Scenario
 from bench.chaos.traffic import Traffic
 from tools.infra import infra
 from tools.stack import PIPELINE, Replica, Stack
@@ -111,7 +111,7 @@ async def _weather(
         results=traffic.results,
         approvals=traffic.approvals,
         dead_letters=traffic.dead_letters,
-        strikes=fleet.strikes,
+        strikes=fleet.strikes + [Strike(Blow.FREEZE, API, API, *at) for at in books.standstills],
         mishaps=fleet.mishaps,
     )
 

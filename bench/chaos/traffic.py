@@ -70,7 +70,8 @@ class Traffic:
         self.open.discard(letter.key or "")
 
     def _hear_result(self, record: Record) -> None:
-        result = Result.model_validate_json(record.value)
+        # Whole results would add up to collector pauses, and the API shares this process.
+        result = Result.model_validate_json(record.value).but(fields={}, calls=(), documents=())
         self.results.setdefault(result.request_id, []).append(result)
         case = self.sent[result.request_id]
         to_decide = case.fate in (Fate.APPROVED, Fate.REJECTED) and result.status in WAITING

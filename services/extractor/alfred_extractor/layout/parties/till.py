@@ -124,7 +124,8 @@ def _is_labelled(line: Span, layout: Layout) -> bool:
     label = layout.opening_label(line.stripped(" (*-"))
     if label is None or {"number", "address"}.intersection(label.roles):
         return False
-    telling = label.is_title or is_caption(line) or _PHONE.search(line.text) is not None
+    numbered = _PHONE.search(line.text) is not None or label.rest.text.lstrip("+(")[:1].isdigit()
+    telling = label.is_title or is_caption(line) or numbered
     return label.has_colon or (telling and len(label.span.text) > 2)
 
 

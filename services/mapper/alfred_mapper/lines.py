@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import partial
 from typing import Literal
 
 from alfred_mapper.derivations import HUNDRED, Header, first_stated
 from alfred_mapper.facts import Fact, Record, derived
 from alfred_mapper.plans import Plan
+from alfred_mapper.rounding import even_out, share_out
 from alfred_mapper.slots import PRICE_BASIS
 from alfred_shared.concepts import terms_of
 from alfred_shared.invoice import ADJUSTMENTS
@@ -14,7 +16,7 @@ from alfred_shared.invoice import ADJUSTMENTS
 Basis = Literal["net", "gross"]
 ZERO, ONE = Decimal(0), Decimal(1)
 PRICE_PLACES = 4
-"""APIs round a unit price to this many decimal places, if not to fewer."""
+"""APIs round a quantity or a unit price to this many decimal places, if not to fewer."""
 
 _PRICES = ("unit_price", "unit_price_net", "unit_price_gross")
 _AMOUNTS = ("line_total", "line_net", "line_gross")
@@ -65,6 +67,7 @@ class Lines:
         self._settle_tax()
         for line in clear:
             self._restate(line)
+        self._even_out()
 
     def _read(self, record: Record) -> Line:
         line = Line(record)
@@ -185,7 +188,7 @@ class Lines:
             tax = numbers["line_gross"] - numbers["line_net"]
             line.put("line_tax", tax, "gross less net", facts["line_gross"], facts["line_net"])
         elif rate is not None and rate >= 0:
-            tax = header.rounded(amount * rate / (HUNDRED + rate if stated == "gross" else HUNDRED))
+            tax = header.rounded(_tax(amount, rate, stated))
             line.put("line_tax", tax, "tax at the rate", facts["line_total"], facts["tax_rate"])
         elif stated == "gross" and header.get("tax_amount") is None:
             # The document shows no tax at all, so its total is all there is to book.
@@ -202,11 +205,57 @@ class Lines:
         if stated is None or unknown:
             return
         gap = stated - sum(line.numbers["line_tax"] for line in self.rows)
-        largest = max(self.rows, key=lambda line: abs(line.numbers["line_tax"]))
-        fact = largest.facts["line_tax"]
-        if gap and abs(gap) <= len(self.rows) * self._header.cent and fact and fact.derivation:
-            tax = largest.numbers["line_tax"] + gap
-            largest.put("line_tax", tax, "tax at the rate, and the invoice's rounding", fact)
+        groups, cent = self._by_rate(), self._header.cent
+        if not groups or abs(gap) > len(self.rows) * cent:
+            return
+        # An invoice rounds its tax once for each rate, and the tax return lists the rates apart.
+        exact = {
+            rate: [_tax(line.numbers["line_total"], rate, self._stated) for line in lines]
+            for rate, lines in groups.items()
+        }
+        sums = [sum(taxes, ZERO) for taxes in exact.values()]
+        goal = gap + sum(line.numbers["line_tax"] for lines in groups.values() for line in lines)
+        goals = share_out([self._header.rounded(tax) for tax in sums], sums, goal, cent)
+        for (rate, lines), tax in zip(groups.items(), goals, strict=True):
+            shares = share_out([line.numbers["line_tax"] for line in lines], exact[rate], tax, cent)
+            for line, share in zip(lines, shares, strict=True):
+                if share != line.numbers["line_tax"]:
+                    how = "tax at the rate, and the invoice's rounding"
+                    line.put("line_tax", share, how, line.facts["line_tax"])
+
+    def _by_rate(self) -> dict[Decimal, list[Line]]:
+        """The taxed lines whose tax was worked out from their rate."""
+        groups: dict[Decimal, list[Line]] = {}
+        for line in self.rows:
+            fact, numbers = line.facts.get("line_tax"), line.numbers
+            is_derived = fact and fact.derivation.startswith("tax at the rate")
+            if is_derived and numbers["tax_rate"] and numbers["line_total"]:
+                groups.setdefault(numbers["tax_rate"], []).append(line)
+        return groups
+
+    def _even_out(self) -> None:
+        """For an API that takes gross lines, and neither their tax nor the invoice's."""
+        header, places = self._header, self._places.keys()
+        applies = self._alone and self._wanted == "gross" and header.facts.from_document
+        if not applies or places & {"line_tax", *_PRICES} or "tax_rate" not in places:
+            return
+
+        def tax_of(rate: Decimal, gross: Decimal) -> Decimal:
+            return gross - header.rounded(gross - _tax(gross, rate, "gross"))
+
+        for rate, lines in self._by_rate().items():
+            goal = sum((line.numbers["line_tax"] for line in lines), ZERO)
+            amounts = [line.numbers["line_gross"] for line in lines]
+            evened = even_out(amounts, partial(tax_of, rate), goal, header.cent)
+            for line, gross in zip(lines, evened, strict=True):
+                how = "with cents moved between lines, so that their tax is the invoice's"
+                for concept, amount in (
+                    ("line_gross", gross),
+                    ("line_net", gross - tax_of(rate, gross)),
+                ):
+                    if amount != line.numbers[concept]:
+                        line.put(concept, amount, how, line.facts[concept])
+                line.alias("line_total", "line_gross")
 
     def _restate(self, line: Line) -> None:
         numbers, facts = line.numbers, line.facts
@@ -237,7 +286,8 @@ class Lines:
         if converted or not self._multiplies_out(line):
             amount, quantity = numbers["line_total"], numbers.get("quantity")
             share = amount / quantity if quantity and "quantity" in self._places else None
-            if share is not None and share == header.rounded(share):
+            is_kept = quantity and not quantity.scaleb(PRICE_PLACES) % 1
+            if is_kept and share is not None and share == header.rounded(share):
                 sources = facts["line_total"], facts["quantity"]
                 line.put("unit_price", header.rounded(share), "line amount by quantity", *sources)
             else:
@@ -265,7 +315,7 @@ class Lines:
         # An API may compute the amount even where it also takes one, so what was read is restated.
         if is_stored and (any(s.required for s in amounts) or not self._header.facts.from_document):
             return True
-        if numbers["unit_price"].scaleb(PRICE_PLACES) % 1:
+        if any(numbers[c].scaleb(PRICE_PLACES) % 1 for c in ("quantity", "unit_price")):
             return False
         sent = [concept for concept in ("discount", "discount_amount") if concept in places]
         product = _product(numbers, *sent) if "quantity" in places else numbers["unit_price"]
@@ -274,6 +324,10 @@ class Lines:
 
 def _other(basis: Basis) -> str:
     return "line_gross" if basis == "net" else "line_net"
+
+
+def _tax(amount: Decimal, rate: Decimal, basis: Basis | None) -> Decimal:
+    return amount * rate / (HUNDRED + rate if basis == "gross" else HUNDRED)
 
 
 def _product(numbers: dict[str, Decimal], *discounts: str) -> Decimal:

@@ -30,6 +30,8 @@ class WantedField(Strict):
     """The columns of a table."""
     choices: tuple[str, ...] = ()
     """The only values that the field can take, where the schema lists them."""
+    incidental: bool = False
+    """Taken if the document plainly shows it, but no reason to ask a model."""
 
 
 class Source(Model):

@@ -1,5 +1,6 @@
 """The example profiles, judged by what the stand-ins hold afterwards."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 from itertools import count
@@ -93,3 +94,73 @@ async def test_only_the_suppliers_own_bill_settles_a_write_in_doubt(firm, vendor
         found = await f.approve(await f.answer(asking, {"/@lookup/supplier": "@create"}))
         assert found.status == "succeeded"
     assert [len(bill.files) for bill in vendor.bills] == [1, 1]
+
+
+def edited(sent, **sums):
+    """Its XML with other sums, by element name."""
+    xml = cii_xml(sent)
+    for name, amount in sums.items():
+        xml, found = re.subn(
+            rf"(<ram:{name}\b[^>]*>)[^<]*".encode(), rf"\g<1>{amount}".encode(), xml
+        )
+        assert found == 1
+    return xml
+
+
+HARD_SUMS = {
+    "tax that rounds up on every line": [("1", "10.03", 19)] * 6,
+    "tax that rounds down on every line": [("1", "10.02", 19), ("1", "20.02", 19)] * 3,
+    "rounding in one rate of two": [("1", "500.00", 19), ("1", "2.50", 7), ("1", "3.50", 7)],
+    "a price with five decimals": [("16000", "0.00101", 19)],
+    "a quantity with five decimals": [("0.33333", "900.00", 19)],
+    "a line that takes money back": [("2", "50.00", 19), ("-1", "12.35", 19)],
+    "a free line and an untaxed one": [("1", "0.00", 19), ("1", "8.40", 0), ("3", "3.33", 7)],
+}
+
+
+async def test_the_vendors_own_sums_are_the_invoices_for_each_rate(firm, vendor, supplier):
+    async with firm() as f:
+        for case, lines in HARD_SUMS.items():
+            result = await f.book(cii_xml(sent := invoice(*lines)))
+            assert result.status == "succeeded", (case, result.feedback)
+            for rate, sums in sent.taxes.items():
+                rows = [row for row in vendor.bills[-1].rows if row.rate == rate]
+                assert (sum(r.net for r in rows), sum(r.tax for r in rows)) == sums, case
+
+
+async def test_what_would_be_booked_wrongly_waits_for_a_person(firm, vendor, supplier):
+    abroad = replace(SELLER, vat_id="CY10259033P", country="CY")
+    unnamed = replace(SELLER, vat_id="", iban="", country="")
+    cases = [
+        ("document_type", cii_xml(invoice(credit_note=True))),
+        ("addressee", cii_xml(invoice(seller=BUYER, buyer=SELLER))),
+        ("abroad", cii_xml(invoice(("1", "100.00", 19), seller=abroad))),
+        ("abroad", cii_xml(invoice(("1", "100.00", 0), seller=abroad))),
+        ("abroad", cii_xml(invoice(("1", "100.00", 0), seller=unnamed, currency="USD"))),
+        ("prepaid", edited(invoice(), DuePayableAmount="20.00")),
+        (
+            "total",
+            edited(invoice(("1", "100.00", 19)), TaxTotalAmount="9.50", GrandTotalAmount="109.50"),
+        ),
+        ("invalid", cii_xml(invoice(("1", "100.00", 16)))),
+        ("missing", cii_xml(invoice(currency=""))),
+        ("missing", cii_xml(invoice(number=""))),
+    ]
+    async with firm() as f:
+        for cause, data in cases:
+            result = await f.book(data)
+            causes = [x.check for x in result.findings] + [x.reason for x in result.questions]
+            assert (cause in causes, vendor.bills) == (True, []), (cause, result.feedback)
+
+
+async def test_one_answer_sets_the_tax_of_every_line(firm, vendor, supplier):
+    pointer, value = {
+        "Xero": ("/Invoices/0/LineItems/*/TaxType", "TAX003"),
+        "Sevdesk": ("/voucherPosSave/*/taxRate", "0"),
+    }[type(vendor).__name__]
+    vendor.rates = {"TAX003": 20}
+    sent = invoice(("1", "100.00", 20), ("2", "25.00", 20))
+    async with firm() as f:
+        waiting = await f.answer(await f.book(cii_xml(sent)), {pointer: value})
+        assert (await f.approve(waiting)).status == "succeeded"
+    assert vendor.bills[0].sums[2] == sent.total

@@ -104,3 +104,9 @@ async def test_the_model_settles_what_an_intent_leaves_open(ask):
     reading = read_intent("Raise a ticket about the broken lamp", wanted)
     fields = await ask(reading, {"subject": "broken lamp", "customer_id": "1"})
     assert [field.status for field in fields.values()] == ["confident", "missing"]
+
+
+@pytest.mark.parametrize("incidental", [False, True])
+def test_an_incidental_field_is_no_reason_to_ask_the_model(incidental):
+    reading = Reader().reading(pdf(*PAGE), wanted=[DRIVER.but(incidental=incidental)])
+    assert bool(reading.open) != incidental

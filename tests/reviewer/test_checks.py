@@ -37,6 +37,7 @@ def findings(fields, *, sketch=BILL, purpose="createBill", pins=(), rules=(), **
         *({name: None} for name in INVOICE),
         {"net_amount": None, "tax_amount": None},
         {"total_amount": "154.71"},
+        *({"amount_due": due} for due in ("0.00", "154.50", "654.70")),
         {"total_amount": stated("154,70", "person")},
         {"buyer_name": "WEIDE"},
         {"buyer_name": "Weide AG, Einkauf"},
@@ -55,6 +56,9 @@ def test_a_correct_invoice_raises_no_alarm_whatever_it_lacks(changes):
         ({"total_amount": "164.70"}, "totals"),
         ({"line_items": INVOICE["line_items"][:1]}, "lines"),
         ({"tax_rate": "7"}, "line_taxes"),
+        ({"amount_due": "54.70"}, "prepaid"),
+        (dict.fromkeys(("net_amount", "tax_amount", "total_amount")), "total"),
+        ({"seller_name": "Weide AG", "buyer_name": None}, "addressee"),
         ({"due_date": "2025-02-01"}, "dates"),
         ({"document_type": "credit_note"}, "document_type"),
         ({"document_type": "quote"}, "document_type"),
@@ -67,6 +71,25 @@ def test_a_fault_in_the_document_is_a_finding(changes, check):
     assert check in findings(
         read(**changes), company=["Weide AG"], known_accounts=[INVOICE["iban"]]
     )
+
+
+@pytest.mark.parametrize(
+    ("vat_id", "country", "iban", "currency", "home", "is_abroad"),
+    [
+        ("DE136695976", "Luxembourg", None, "USD", "DE", False),
+        ("ATU13585627", None, INVOICE["iban"], "EUR", "DE", True),
+        ("EL094259216", None, None, "EUR", "GR", False),
+        ("EU826015023", None, None, "EUR", "DE", True),
+        ("12/345/67890", "Deutschland", None, "EUR", "DE", False),
+        (None, None, INVOICE["iban"], "EUR", "AT", True),
+        (None, None, None, "EUR", "DE", False),
+        (None, None, None, "USD", "DE", True),
+        ("ATU13585627", None, None, "EUR", None, False),
+    ],
+)
+def test_a_supplier_is_abroad_by_its_best_sign(vat_id, country, iban, currency, home, is_abroad):
+    fields = read(seller_vat_id=vat_id, seller_country=country, iban=iban, currency=currency)
+    assert findings(fields, country=home) == ["abroad"] * is_abroad
 
 
 @pytest.mark.parametrize(

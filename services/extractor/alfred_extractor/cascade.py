@@ -54,7 +54,7 @@ def read(job: Read, host: Host) -> Reading:
             if fields[name].value is None and field.status == "confident":
                 aside = other.paper.is_mail_text or concepts[name] is not None
                 fields[name] = doubted(field, "Not from the main document.") if aside else field
-    unsettled = (f for f in job.wanted if fields[f.name].status != "confident")
+    unsettled = (f for f in job.wanted if fields[f.name].status != "confident" and not f.incidental)
     open_fields = [f for f in unsettled if f.name not in main.absent or fields[f.name].value]
     return _reading(job, main.paper, fields, open_fields)
 

@@ -23,6 +23,7 @@ class Case:
     known_accounts: Sequence[str] = ()
     """The IBANs last booked for this supplier."""
     locale: str | None = None
+    country: str | None = None
 
     def text(self, name: str) -> str | None:
         field = self.fields.get(name)

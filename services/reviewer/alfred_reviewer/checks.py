@@ -8,7 +8,7 @@ from alfred_shared.concepts import terms_of
 from alfred_shared.concepts.sides import side_of
 from alfred_shared.identity import company_key, plain
 from alfred_shared.mapping import Finding
-from alfred_shared.values import compact_id
+from alfred_shared.values import compact_id, parse_country
 
 LONGEST_TERM_DAYS = 2 * 366
 _BOOKS_INVOICES = frozenset({"invoice", "document", "purchase", "receipt"})
@@ -18,6 +18,7 @@ _OTHER_KINDS = {
     "quote": "a quote",
     "reminder": "a reminder",
 }
+_VAT_PREFIXES = {"EL": "GR", "XI": "GB", "EU": "a country outside the EU"}
 
 
 def dates_agree(case: Case) -> Iterator[Finding]:
@@ -59,6 +60,44 @@ def is_ours(case: Case) -> Iterator[Finding]:
         yield Finding(check="addressee", message=message, fields=(name,))
 
 
+def is_not_our_own(case: Case) -> Iterator[Finding]:
+    """Catches a sale among the bills, or swapped parties, also where no addressee was read."""
+    seller = case.text("seller_name")
+    if not seller or case.text("buyer_name") or side_of(case.purpose) == "buyer":
+        return
+    if any(company_key(seller) == company_key(own) for own in case.company):
+        message = f"The invoice is issued by {seller}, which is your own company."
+        yield Finding(check="addressee", message=message, fields=("seller_name",))
+
+
+def is_domestic(case: Case) -> Iterator[Finding]:
+    """A rate says nothing of whose tax it is, and a reverse charge looks like no tax at all."""
+    if case.country is None or side_of(case.purpose) == "buyer":
+        return
+    if origin := _origin(case):
+        sign = f"The supplier is in {origin}, not {case.country}" if origin != case.country else ""
+    else:
+        from babel.numbers import get_territory_currencies
+
+        is_usual = case.currency in (None, *get_territory_currencies(case.country))
+        sign = "" if is_usual else f"The invoice is in {case.currency}, so it may be from abroad"
+    if sign:
+        risk = (
+            "Its tax may be foreign" if case.amount("tax_amount") else "A reverse charge may apply"
+        )
+        message = f"{sign}. {risk}: check the tax code."
+        yield Finding(check="abroad", message=message, fields=("seller_vat_id", "seller_country"))
+
+
+def _origin(case: Case) -> str | None:
+    """The VAT id comes first: a foreign firm that is registered here charges this country's tax."""
+    vat, bank = (compact_id(case.text(name) or "")[:2] for name in ("seller_vat_id", "iban"))
+    signs = (text for text in (vat, case.text("seller_country"), bank) if text)
+    return _VAT_PREFIXES.get(vat) or next(
+        filter(None, (parse_country(s, case.locale) for s in signs)), None
+    )
+
+
 def _names(text: str, company: str) -> bool:
     """A department or a person may stand beside the whole name."""
     return company_key(text) == company_key(company) or f" {plain(company)} " in f" {plain(text)} "
@@ -81,9 +120,13 @@ CHECKS: tuple[Callable[[Case], Iterator[Finding]], ...] = (
     sums.body_has_the_currency,
     sums.lines_add_up,
     sums.line_taxes_add_up,
+    sums.lines_give_the_total,
+    sums.nothing_is_prepaid,
     dates_agree,
     is_an_invoice,
     is_ours,
+    is_not_our_own,
+    is_domestic,
     account_is_unchanged,
 )
 

@@ -21,7 +21,12 @@ async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReview
     """A second delivery checks again and replies again. Nothing is stored."""
     profile = await context.apis.profile(command.api)
     case = Case(
-        command.purpose, command.fields, command.decisions, profile.company, locale=profile.locale
+        command.purpose,
+        command.fields,
+        command.decisions,
+        profile.company,
+        locale=profile.locale,
+        country=profile.country,
     )
     if case.text("iban") and (keys := supplier_keys(command.fields)):
         accounts = await memories.recall(context.database, "account", command.api, keys)

@@ -9,6 +9,8 @@ from alfred_shared.mapping import Finding
 HUNDRED = Decimal(100)
 ROUNDING_CENTS = 2
 """Also covers totals that are rounded to five cents."""
+CASH_ROUNDING = Decimal("0.5")
+"""Some countries round the amount due to whole units."""
 
 _AMOUNTS = {"total_amount": "total", "net_amount": "net amount", "tax_amount": "tax"}
 Row = dict[str, Decimal]
@@ -69,6 +71,39 @@ def line_taxes_add_up(case: Case) -> Iterator[Finding]:
         if all(abs(each - tax) > _slack(case, rows) + case.cent for each in sums):
             message = f"The lines to be booked carry {sums[0]:.2f} of tax, but the tax is {tax}."
             yield Finding(check="line_taxes", message=message, fields=("line_items", "tax_amount"))
+
+
+def lines_give_the_total(case: Case) -> Iterator[Finding]:
+    """An API that is sent no total works it out, so lines that carry their tax get no slack."""
+    total = case.amount("total_amount")
+    for rows in () if case.sent("total_amount") else case.tables:
+        priced = [row for row in rows if _amount(row)]
+        if priced and total is None and case.amount("net_amount") is None:
+            message = "No total was read, so the lines may be incomplete, and net or gross."
+            yield Finding(check="total", message=message, fields=("total_amount",))
+        if (
+            total is None
+            or not priced
+            or not all(r.keys() & {"line_gross", "line_tax"} for r in priced)
+        ):
+            continue
+        booked = sum(map(_with_tax, priced), Decimal(0))
+        may_be_gross = not any("line_gross" in row for row in priced)
+        sums = [booked, *([sum(_amount(row) or 0 for row in priced)] * may_be_gross)]
+        if all(abs(each - total) >= case.cent for each in sums):
+            message = f"With tax, the lines to be booked come to {booked:.2f}, not to {total}."
+            yield Finding(check="total", message=message, fields=("line_items", "total_amount"))
+
+
+def nothing_is_prepaid(case: Case) -> Iterator[Finding]:
+    """An invoice that is paid in full is an everyday one, and raises no alarm."""
+    due, total = case.amount("amount_due"), case.amount("total_amount")
+    if due and total and 0 < due < total - CASH_ROUNDING and not case.sent("amount_due"):
+        message = (
+            f"Only {due} of the total {total} is due. "
+            "Check that the rest is not booked or paid a second time."
+        )
+        yield Finding(check="prepaid", message=message, fields=("amount_due", "total_amount"))
 
 
 def _amount(row: Row) -> Decimal | None:

@@ -13,6 +13,9 @@ from alfred_shared.profiles import Lookup, Profile, ValueRule
 Call = tuple[Mapping[Part, Schema], Mapping[str, ValueRule]]
 
 _KNOWN = {field.name: field for field in (*INVOICE_FIELDS, ADJUSTMENTS)}
+# These are for the reviewer, even where no call takes them.
+_AMOUNT_DUE = WantedField(name="amount_due", type="number", incidental=True)
+_SELLER_COUNTRY = WantedField(name="seller_country", incidental=True)
 
 
 def wanted_for(
@@ -31,6 +34,9 @@ def wanted_for(
         names.append(ADJUSTMENTS.name)
     for name in names:
         wanted.setdefault(name, _KNOWN.get(name) or WantedField(name=name))
+    if has_documents and "total_amount" in wanted:
+        for field in (_AMOUNT_DUE, _SELLER_COUNTRY) if profile.country else (_AMOUNT_DUE,):
+            wanted.setdefault(field.name, field)
     return tuple(wanted.values())
 
 

@@ -88,7 +88,14 @@ class Shape:
 
     @cached_property
     def properties(self) -> dict[str, "Shape"]:
-        return {name: Shape(*parts, root=self._root) for name, parts in self._members.items()}
+        declared = {name: Shape(*parts, root=self._root) for name, parts in self._members.items()}
+        # Those of a condition are optional here. Validation says if they are needed, or barred.
+        for case in filter(None, map(self.keywords.get, ("then", "else"))):
+            for name, member in Shape(case, root=self._root)._members.items():
+                shape = Shape(*member, root=self._root)
+                if not shape.keywords.keys() & {"const", "default"}:
+                    declared.setdefault(name, shape)
+        return declared
 
     @cached_property
     def items(self) -> "Shape":

@@ -101,7 +101,7 @@ def test_a_person_beats_the_request_which_beats_the_document():
     fields = read() | {"amount": stated(150, "request")}
     assert mapped(sketch, fields).body == {"totalAmount": 150}
     fields |= {"total_amount": stated("1.250", "person")}
-    assert mapped(sketch, fields, locale="de-DE").body == {"totalAmount": 1250}
+    assert mapped(sketch, fields, locale="de-DE").body == {"totalAmount": 1.25}
 
 
 def test_nested_data_lands_by_its_path_and_the_rest_is_a_warning():

@@ -119,7 +119,8 @@ def _nodes(node: Node, path: Path, plan: Plan) -> Iterator[tuple[Path, Node, Pla
 def _spare_names(plan: Plan) -> list[Name]:
     nodes = _nodes(plan.root, (), plan)
     used = {link.name for _, node, scope in nodes if scope is plan for link in node.links}
-    return [name for name in plan.names if name not in used and name.key.kind != "object"]
+    stated = (name for name in plan.names if not name.key.sources)
+    return [name for name in stated if name not in used and name.key.kind != "object"]
 
 
 def _is_translatable(slot: Slot, value: Json) -> bool:

@@ -6,7 +6,8 @@ from alfred_mapper.leaves import ABSENT, Built, Leaves, Scope
 from alfred_mapper.ledger import Ledger, candidates
 from alfred_mapper.lines import Basis, Lines
 from alfred_mapper.matching import STATED
-from alfred_mapper.plans import FIRM, PASSIVE, TENTATIVE, Node, Plan
+from alfred_mapper.pairing import FIRM, PASSIVE, TENTATIVE
+from alfred_mapper.plans import Node, Plan
 from alfred_mapper.slots import EVERY_ROW, PRICE_BASIS
 from alfred_shared import pointers, values
 from alfred_shared.concepts import terms_of

@@ -3,20 +3,22 @@
 import json
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Literal
 
-from alfred_mapper import choices, moments
+from alfred_mapper import choices, measures, moments
 from alfred_mapper.derivations import Header
 from alfred_mapper.facts import Fact
 from alfred_mapper.forms import MONEY, Form, form_of
 from alfred_shared import values
 from alfred_shared.model import Json
 from alfred_shared.schemas import fits_pattern
+from alfred_shared.values.locales import language_code
 
 MAX_CANDIDATES = 30
 _SAFE_DIGITS = 15
 """A double keeps any decimal of this many digits."""
+_MEASURED = Context(prec=10)
 _INTEGER = frozenset({"integer"})
 _DATE_LIKE = re.compile(r"\d+[./-]\d+[./-]\d+")
 
@@ -62,7 +64,7 @@ class Caster:
         if kind == "date":
             return self._date(fact, form)
         if kind == "boolean":
-            return Cast(_boolean(fact.value))
+            return Cast(_boolean(fact.value, form))
         if not isinstance(fact.value, str) and (not shape.types or len(shape.types) > 1):
             return Cast(fact.value)
         return Cast(self._text(fact, form, literal))
@@ -105,10 +107,10 @@ class Caster:
                     return Cast(choice)
             raise Unfit("invalid", "it is not one of the allowed values", shape.choices)
         found = choices.by_spelling(text, shape)
-        if found is None and form.kind in ("currency", "country"):
+        if found is None and form.kind in ("currency", "country", "language"):
             found = choices.by_spelling(self._text(fact, form, literal), shape)
-        if found is None and form.kind == "boolean" and _boolean(text) in shape.choices:
-            found = _boolean(text)
+        if found is None and form.kind == "boolean" and _boolean(text, form) in shape.choices:
+            found = _boolean(text, form)
         if found is not None:
             return Cast(found)
         found = choices.by_meaning(text, shape)
@@ -137,6 +139,8 @@ class Caster:
             raise Unfit("ambiguous", f"it could be {' or '.join(readings)}", readings)
         if form.currency and not literal and self.header.currency not in (None, form.currency):
             raise Unfit("invalid", f"it is in {self.header.currency}, not in {form.currency}")
+        if form.unit and (converted := _in_unit(number.value, str(fact.value), form.unit)):
+            return Cast(_json_number(converted, form), f"in {form.unit.name}s", translated=True)
         amount, scale, note = number.value, 0, ""
         if form.minor:
             scale, note = values.minor_digits(self.header.currency), "in minor units"
@@ -191,11 +195,15 @@ class Caster:
             if code is None:
                 raise Unfit("invalid", "it is not a known country")
             text = code
+        elif form.kind == "language":
+            text = language_code(text) or text
         elif form.kind == "id":
             text = _identifier(text, fact, form)
         if isinstance(pattern := shape.keywords.get("pattern"), str):
             tight = "".join(text.split())
-            spellings = (text, tight, tight.upper(), tight.lower())
+            spellings = [text, tight, tight.upper(), tight.lower()]
+            if form.meaning.terms & {"phone", "mobile", "fax"}:
+                spellings.append(re.sub(r"^00", "+", re.sub(r"\(0\)|[-()/.]", "", tight)))
             return next((s for s in spellings if fits_pattern(pattern, s)), text)
         return text
 
@@ -207,8 +215,19 @@ def _spelled(value: Json) -> str:
     return json.dumps(value) if number is None else values.plain_decimal(number)
 
 
-def _boolean(value: Json) -> bool:
-    if (answer := values.parse_boolean(_spelled(value))) is None:
+def _in_unit(amount: Decimal, text: str, wanted: measures.Unit) -> Decimal | None:
+    """None if there is nothing to convert."""
+    written = measures.unit_named(measures.written_unit(text) or "")
+    if written is None or written == wanted:
+        return None
+    if written.dimension != wanted.dimension:
+        raise Unfit("ambiguous", f"the API takes {wanted.name}s")
+    return Decimal(values.plain_decimal((amount * written.size / wanted.size).normalize(_MEASURED)))
+
+
+def _boolean(value: Json, form: Form) -> bool:
+    answer = values.parse_boolean(text := _spelled(value))
+    if answer is None and (answer := choices.as_switch(text, form.meaning.terms)) is None:
         raise Unfit("invalid", "it is neither yes nor no", (True, False))
     return answer
 

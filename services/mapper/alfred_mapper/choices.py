@@ -2,6 +2,7 @@
 
 import re
 
+from alfred_mapper.measures import unit_named
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.identity import compact
 from alfred_shared.model import Json
@@ -9,6 +10,8 @@ from alfred_shared.shapes import Shape
 
 _GENERAL = frozenset({"payment", "bank", "sepa", "credit_card", "debit_card", "unit", "type"})
 _DOCUMENT = frozenset({"invoice", "document"})
+_OPPOSITES = ({"paid", "unpaid"}, {"paid", "open"}, {"active", "inactive"}, {"private", "public"})
+_AS_VALUES = {"date": "daily", "month": "monthly", "year": "yearly", "quantity": "piece"}
 _SIDES = {"seller": "purchase", "buyer": "sale"}
 
 
@@ -22,8 +25,11 @@ def by_spelling(text: str, shape: Shape) -> Json:
 
 def by_meaning(text: str, shape: Shape) -> Json:
     """The one value that says the same in other words, or that the description explains so."""
-    said = terms_of(text)
-    readings = [(choice, terms) for choice in shape.choices for terms in _readings(choice, shape)]
+    if unit := unit_named(text):
+        if alike := [choice for choice in shape.choices if unit_named(str(choice)) == unit]:
+            return _only(alike)
+    said = _as_value(terms_of(text))
+    readings = [(c, _as_value(terms)) for c in shape.choices for terms in _readings(c, shape)]
     same = [choice for choice, terms in readings if terms == said]
     near = [
         choice
@@ -31,6 +37,14 @@ def by_meaning(text: str, shape: Shape) -> Json:
         if terms & said and (terms < said or said < terms) and terms ^ said <= _GENERAL
     ]
     return _only(same or near)
+
+
+def as_switch(text: str, name: Terms) -> bool | None:
+    """For a switch named `paid`, the text "bezahlt" is yes and "unpaid" is no."""
+    said = terms_of(text)
+    if said and said == name:
+        return True
+    return False if said | name in _OPPOSITES else None
 
 
 def by_document_kind(text: str, shape: Shape, party: str | None) -> Json:
@@ -45,6 +59,10 @@ def by_document_kind(text: str, shape: Shape, party: str | None) -> Json:
         if fitting := [choice for choice, terms in readings if terms - _DOCUMENT == wanted]:
             return _only(fitting)
     return None
+
+
+def _as_value(terms: Terms) -> Terms:
+    return frozenset(_AS_VALUES.get(term, term) for term in terms)
 
 
 def _kind(terms: Terms) -> Terms:

@@ -1,11 +1,13 @@
 """The fields of a run, flattened into facts that know where they came from."""
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from alfred_mapper import measures, parts
 from alfred_shared import pointers, values
 from alfred_shared.concepts import terms_of
 from alfred_shared.errors import Refused
@@ -18,11 +20,15 @@ MAX_ROWS = 20_000
 MAX_DEPTH = 12
 
 Kind = Literal["text", "percent", "boolean", "object", "table"]
+Look = Literal["", "unknown", "number", "date", "email", "url", "words"]
 READ, REQUESTED, ANSWERED = range(3)
+UNIT_BESIDE = "unit beside the number"
 
 _ORIGINS: dict[str | None, Origin] = {"request": "request", "intent": "request", "person": "person"}
 _RANKS: dict[str | None, int] = {"request": REQUESTED, "person": ANSWERED}
 _IDENTIFYING = frozenset({"id", "number", "code", "reference", "version", "date", "phone"})
+_BLANKS = frozenset({"-", "--", "–", "—", "n/a", "n.a.", "k.a.", "k. a."})
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 
 
 @dataclass(slots=True)
@@ -46,12 +52,18 @@ Record = dict[str, Fact]
 
 
 class Key(NamedTuple):
-    """What a plan depends on of one field. Its value is no part of that."""
+    """What a plan depends on of one field. Of its value, that is only the look."""
 
     pointer: str
     kind: Kind
     rank: int
     columns: tuple["Key", ...] = ()
+    look: Look = ""
+    """Empty for what the extractor read, whose names are ours or the schema's own."""
+    label: parts.Label = ()
+    """The terms that stand for its name, where the pointer does not give them."""
+    sources: tuple[str, ...] = ()
+    """The field that it is a part of, or those that it is joined from."""
 
 
 def derived(value: Json, how: str, *sources: Fact) -> Fact:
@@ -74,7 +86,7 @@ class Facts:
         keys: dict[str, Key] = {}
         for name, field in fields.items():
             pointer, rank = pointers.join([name]), _RANKS.get(field.stage, READ)
-            exact = field.stage is not None and rank == READ
+            exact = field.stage is not None and rank != REQUESTED
             origin = _ORIGINS.get(field.stage, "document")
             self.from_document |= exact and origin == "document"
             fact = Fact(field.value, origin, pointer, field.confidence, exact=exact)
@@ -82,12 +94,13 @@ class Facts:
             if field.status == "missing" and field.value is not None:
                 fact.doubt = field.note or "it could hardly be read"
             _flatten(fact, pointer, rank, self.record, keys, 0)
+        _add_parts(self.record, keys)
         self.keys = tuple(keys.values())
 
     def raw_texts(self, record: Record | None = None) -> Iterator[tuple[str, str]]:
         """The name and text of each value that is still spelled as someone wrote it."""
         for pointer, fact in (self.record if record is None else record).items():
-            if fact.exact or fact.doubt:
+            if fact.exact or fact.doubt or fact.derivation:
                 continue
             if isinstance(fact.value, str):
                 yield pointer, fact.value
@@ -136,6 +149,7 @@ def _flatten(
         fact.value = text = value.strip() or None
         if text and not fact.exact:
             kind = _kind_of_text(text)
+            fact.value = None if rank == READ and text.lower() in _BLANKS else text
     elif isinstance(value, bool):
         kind = "boolean"
     elif value == []:
@@ -150,8 +164,8 @@ def _flatten(
         elif isinstance(value, list) and all(isinstance(row, dict) for row in value):
             kind, columns = "table", _rows(fact, rank, depth)
     known = keys.get(pointer)
-    if known is None or (known.kind == "text" and kind != "text"):
-        keys[pointer] = Key(pointer, kind, rank, columns)
+    if known is None or known.look == "unknown" or (known.kind == "text" and kind != "text"):
+        keys[pointer] = Key(pointer, kind, rank, columns, "" if fact.exact else _look(fact.value))
     elif columns:
         merged = {key.pointer: key for key in (*columns, *known.columns)}
         keys[pointer] = known._replace(columns=tuple(merged.values()))
@@ -165,12 +179,55 @@ def _kind_of_text(text: str) -> Kind:
     return "boolean" if text.isalpha() and values.parse_boolean(text) is not None else "text"
 
 
+def _look(value: Json) -> Look:
+    if value is None or isinstance(value, dict | list):
+        return "unknown"
+    text = str(value)
+    if not text.isdecimal() and values.parse_date(text):
+        return "date"
+    if values.parse_number(text, units=True):
+        return "number"
+    return "email" if _EMAIL.fullmatch(text) else "url" if "://" in text else "words"
+
+
+def _add_parts(record: Record, keys: dict[str, Key]) -> None:
+    """Offer each address or name in its other form too. The plan takes the form that has a place."""
+    texts = {
+        pointer: fact.value
+        for pointer, fact in record.items()
+        if isinstance(fact.value, str) and not fact.doubt
+        if not fact.exact or not terms_of(pointer).isdisjoint(("address", "street"))
+    }
+    named = {terms_of(pointer): pointer for pointer in texts}
+    by_terms = {terms: texts[pointer] for terms, pointer in named.items()}
+
+    def add(label: parts.Label, text: str, how: str, *sources: str) -> str:
+        pointer = f"{sources[0]}/~{'+'.join(label)}"
+        record[pointer] = replace(
+            derived(text, how, *map(record.__getitem__, sources)), exact=False
+        )
+        rank = keys[sources[0]].rank
+        keys.setdefault(pointer, Key(pointer, "text", rank, (), _look(text), label, sources))
+        return pointer
+
+    for label, sources, text in parts.joined(by_terms):
+        add(label, text, "joined from its parts", *map(named.__getitem__, sources))
+    for terms, pointer in named.items():
+        if parts.is_family_name(terms, by_terms):
+            keys[pointer] = keys[pointer]._replace(label=(*sorted(terms), "family"))
+        elif unit := measures.written_unit(texts[pointer]):
+            add((*sorted(terms), "unit"), unit, UNIT_BESIDE, pointer)
+        for label, text in parts.split(terms, texts[pointer]).items():
+            part = add(label, text, "part of a field", pointer)
+            if label[-1:] == parts.STREET and "street" not in terms:
+                for inner, piece in parts.split(frozenset(label), text).items():
+                    add(inner, piece, "part of a field", part)
+
+
 def _part(whole: Fact, path: str, value: Json) -> Fact:
-    # A person corrects one cell of a table; the others are still as they were read.
-    exact = whole.exact or (whole.origin == "person" and whole.rows is not None)
     field = f"{whole.field}{path}"
     return Fact(
-        value, whole.origin, field, whole.confidence, whole.uncertain, exact, "", whole.doubt
+        value, whole.origin, field, whole.confidence, whole.uncertain, whole.exact, "", whole.doubt
     )
 
 
@@ -198,5 +255,7 @@ def _rows(table: Fact, rank: int, depth: int) -> tuple[Key, ...]:
             fact = row[pointer] = _part(table, f"/{index}{pointer}", cell)
             if not (fact.exact and pointer in columns and isinstance(cell, str) and cell):
                 _flatten(fact, pointer, rank, row, columns, depth + 1)
+        if not table.exact:
+            _add_parts(row, columns)
         table.rows.append(row)
     return tuple(sorted(columns.values()))

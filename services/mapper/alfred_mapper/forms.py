@@ -4,14 +4,24 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from alfred_mapper import moments
+from alfred_mapper import measures, moments
 from alfred_shared.concepts import CURRENCY_TERMS, Meaning, concept_type, terms_of
 from alfred_shared.profiles import ValueRule
 from alfred_shared.schemas import fits_pattern
 from alfred_shared.shapes import Shape
 
 Kind = Literal[
-    "any_of", "list", "object", "boolean", "date", "number", "currency", "country", "id", "text"
+    "any_of",
+    "list",
+    "object",
+    "boolean",
+    "date",
+    "number",
+    "currency",
+    "country",
+    "language",
+    "id",
+    "text",
 ]
 
 MONEY = frozenset(
@@ -40,9 +50,10 @@ class Form:
     currency: str | None = None
     """The only currency in which the place takes an amount."""
     is_free_text: bool = False
+    unit: measures.Unit | None = None
 
 
-def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None) -> Form:
+def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None, name: str = "") -> Form:
     kind, strict = _kind(shape, meaning, rule)
     if kind == "date":
         pattern = (rule and rule.format) or moments.described_pattern(shape)
@@ -58,7 +69,8 @@ def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None) -> Fo
     said = meaning.terms | terms_of(" ".join(_IN_CURRENCY.findall(shape.description)))
     named = said & CURRENCY_TERMS if meaning.concept in MONEY else frozenset()
     currency = min(named).upper() if len(named) == 1 else None
-    return Form(shape, meaning, rule, kind, strict, minor, scale, currency=currency)
+    unit = measures.wanted_unit(name, shape.description)
+    return Form(shape, meaning, rule, kind, strict, minor, scale, currency=currency, unit=unit)
 
 
 def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind, bool]:
@@ -87,6 +99,8 @@ def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind,
         return "currency", concept == "currency"
     if "country" in terms and _wants_code(shape, meaning):
         return "country", True
+    if "language" in terms and _wants_code(shape, meaning):
+        return "language", True
     if concept in ("iban", "bic", "vat_id", "tax_number", "bank_account") or "iban" in terms:
         return "id", True
     if "date" in terms:

@@ -6,12 +6,13 @@ from typing import Final
 
 from alfred_mapper.casts import Cast, Caster, Unfit
 from alfred_mapper.derivations import Header
-from alfred_mapper.facts import REQUESTED, Fact, Record, derived
+from alfred_mapper.facts import REQUESTED, UNIT_BESIDE, Fact, Record, derived
 from alfred_mapper.forms import MONEY, Form, form_of
 from alfred_mapper.ledger import Ledger, quoted
 from alfred_mapper.lines import Basis, Line
 from alfred_mapper.matching import STATED
-from alfred_mapper.plans import FIRM, LINE_FACTS, PASSIVE, Link, Node, Plan
+from alfred_mapper.pairing import FIRM, PASSIVE, Link
+from alfred_mapper.plans import LINE_FACTS, Node, Plan
 from alfred_mapper.slots import EVERY_ROW, PRICE_BASIS
 from alfred_shared import pointers, values
 from alfred_shared.concepts import Meaning, is_party_fact, terms_of
@@ -189,6 +190,7 @@ class Leaves:
             concept in _ESSENTIAL
             or unfit.reason == "ambiguous"
             or not form.meaning.terms.isdisjoint(("amount", "quantity", "price"))
+            or fact.derivation == UNIT_BESIDE
         )
         if fact.doubt and not fact.derivation and concept not in MONEY:
             matters = concept == "currency"
@@ -271,7 +273,11 @@ def _form(shape: Shape, node: Node, rule: ValueRule | None) -> Form:
             meaning = replace(meaning, concept=rule.field)
         elif meaning.concept is None and node.links and node.links[0].fit.rule == "model":
             meaning = replace(meaning, concept=node.links[0].name.meaning.concept)
-        form = node.forms[shape] = form_of(shape, meaning, rule)
+        elif meaning.concept is None and node.links and node.links[0].name.is_amount:
+            meaning = replace(meaning, terms=meaning.terms | {"amount"})
+        form = node.forms[shape] = form_of(
+            shape, meaning, rule, node.slot.name if node.slot else ""
+        )
     return form
 
 

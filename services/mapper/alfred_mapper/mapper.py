@@ -23,6 +23,7 @@ from alfred_shared.schemas import Fault, Validator
 from alfred_shared.shapes import Shape
 
 PLANS_KEPT = 128
+_SIDES = frozenset({"purchase", "sale", "seller", "buyer"})
 
 
 @dataclass
@@ -68,7 +69,7 @@ class Mapper:
         """What the schema's own names say of whom it deals with."""
         near = [slot for slot in self.slots if slot.within <= {"seller", "buyer", "party"}]
         roles = {str(slot.meaning.role) for slot in near if slot.meaning.concept == "name"}
-        return frozenset(roles.union(*(slot.context & {"purchase", "sale"} for slot in near)))
+        return frozenset(roles.union(*(slot.context & _SIDES for slot in near)))
 
     def map(
         self, facts: Facts, target: Target, purpose: str = "", advice: Advice | None = None
@@ -155,11 +156,16 @@ def _unplaced(facts: Facts, mapped: Mapping[str, Mapped]) -> Iterator[str]:
     spare = [
         pointer
         for pointer, fact in facts.record.items()
-        if not fact.exact and fact.value is not None and not isinstance(fact.value, dict)
+        if not (fact.exact or fact.derivation or isinstance(fact.value, dict | None))
     ]
     if spare:
         taken = {d.field for m in mapped.values() for d in m.decisions if d.field}
         taken |= {q.field for m in mapped.values() for q in m.questions if q.field}
+        sent = [d.value for m in mapped.values() for d in m.decisions if d.source == "derived"]
+        joined = (
+            key for key in facts.keys if key.sources and facts.record[key.pointer].value in sent
+        )
+        taken.update(source for key in joined for source in key.sources)
         for pointer in spare:
             field = str(facts.record[pointer].field)
             if not any(_is_within(each, field) or _is_within(field, each) for each in taken):

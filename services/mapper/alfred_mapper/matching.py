@@ -9,12 +9,13 @@ from alfred_mapper.slots import QUALIFIERS, Slot
 from alfred_shared import pointers
 from alfred_shared.concepts import (
     CURRENCY_TERMS,
-    ROLES,
+    PARTY_TERMS,
     Meaning,
     Terms,
     concept_type,
     is_party_fact,
     meaning_of,
+    terms_in_order,
 )
 from alfred_shared.identity import compact
 
@@ -42,6 +43,7 @@ _STANDS_IN = {
     "memo": ("note", "description", "payment_reference"),
     "description": ("note", "memo", "payment_reference"),
     "order_number": ("reference",),
+    "street": ("address",),
 }
 """By a place's concept, those that may fill it when nothing better does."""
 _KINDRED = frozenset(
@@ -49,7 +51,7 @@ _KINDRED = frozenset(
     for pair in (
         *("state/status", "state/region", "title/subject", "title/name", "phone/mobile"),
         *("message/text", "message/note", "reason/note", "purpose/description", "url/website"),
-        *("subject/description", "text/description", "number/code", "sale/unit"),
+        *("subject/summary", "title/summary", "text/description", "number/code", "sale/unit"),
         *("detail/message", "detail/text", "detail/description"),
     )
 )
@@ -80,14 +82,28 @@ class Name:
 
     @cached_property
     def spelling(self) -> str:
-        return compact(self.text)
+        return "/" if self.key.label else compact(self.text)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return self.key.label or terms_in_order(self.text)
+
+    @property
+    def is_amount(self) -> bool:
+        return concept_type(self.meaning.concept or "") == "number"
 
     @cached_property
     def meaning(self) -> Meaning:
         kind = self.key.kind
+        if self.key.label:
+            return meaning_of("", within=frozenset(self.key.label), column=self.column)
         meaning = meaning_of(self.text, column=self.column)
         if kind == "percent" and meaning.concept != "payment_terms":
             return meaning_of(self.text + " rate", column=self.column)
+        if meaning.concept == "payment_terms" and self.key.look == "date":
+            return meaning_of("due date")
+        if meaning.concept == "line_items" and meaning.vague and self.key.look == "words":
+            return Meaning(meaning.terms)
         is_number = concept_type(meaning.concept or "") == "number"
         if kind == "object" or (kind == "boolean" and is_number):
             return Meaning(meaning.terms, None, meaning.role)
@@ -97,14 +113,14 @@ class Name:
 def fit(name: Name, slot: Slot, party: str | None) -> Fit:
     """`party` is the role of the other side of the deal, where that is known."""
     field = name.meaning
-    if not _kinds_agree(name, slot):
+    if not kinds_agree(name, slot):
         return NO_FIT
     if name.spelling in slot.spellings and name.key.rank > READ:
         return Fit(STATED, "same name")
     place = slot.meaning
     if slot.beside & {"iban", "payment_reference"} and "invoice_date" not in slot.beside:
         field, place = _in_a_payment(field), _in_a_payment(place)
-    penalty = _role_penalty(field, place, party)
+    penalty = role_penalty(field, place, party)
     if penalty is None:
         return NO_FIT
     penalty += 0.001 * len(slot.path)
@@ -112,7 +128,9 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
     if name.spelling in slot.spellings and "id" not in slot.meaning.terms - field.terms:
         agrees = field.concept == slot.meaning.concept or slot.meaning.concept is None
         found, penalty = Fit(SAME_NAME if agrees else CLOSE, "same name"), 0
-    if not found.score and slot.within.difference(ROLES) and _may_sink(field, slot):
+    elif not (field.concept and field.concept == place.concept) and not slot.takes(name.key.look):
+        return NO_FIT
+    if not found.score and slot.within - PARTY_TERMS and _may_sink(field, slot):
         inner = _by_meaning(field, slot.own_meaning, slot)
         found = Fit(inner.score - 0.25, inner.rule, tentative=True)
     return found._replace(score=found.score - penalty) if found.score - penalty >= LEAST else NO_FIT
@@ -120,12 +138,12 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
 
 def _in_a_payment(meaning: Meaning) -> Meaning:
     """The recipient of a payment is the seller, though an invoice's is the buyer."""
-    if "recipient" not in meaning.terms or meaning.role:
+    if "recipient" not in meaning.terms:
         return meaning
-    return meaning_of("", within=meaning.terms - {"recipient"} | {"seller"})
+    return meaning_of("", within=meaning.terms - PARTY_TERMS | {"seller"})
 
 
-def _kinds_agree(name: Name, slot: Slot) -> bool:
+def kinds_agree(name: Name, slot: Slot) -> bool:
     shape, kind, concept = slot.shape, name.key.kind, name.meaning.concept
     if kind == "table" or shape.is_table:
         return kind == "table" and (shape.is_array or not shape.types)
@@ -141,6 +159,8 @@ def _kinds_agree(name: Name, slot: Slot) -> bool:
         return False
     if len((name.meaning.terms | slot.meaning.terms) & CURRENCY_TERMS) > 1:
         return False
+    if {"our", "your"} <= name.meaning.terms | slot.meaning.terms:
+        return False
     if concept and shape.types == {"boolean"}:
         return False
     if concept == "document_type" and slot.meaning.vague and not name.meaning.vague:
@@ -149,7 +169,7 @@ def _kinds_agree(name: Name, slot: Slot) -> bool:
     return not (is_date and concept and concept_type(concept) != "date")
 
 
-def _role_penalty(field: Meaning, place: Meaning, party: str | None) -> float | None:
+def role_penalty(field: Meaning, place: Meaning, party: str | None) -> float | None:
     """None if the field is about another party than the place."""
     if field.role == place.role:
         return -0.01 if field.role else 0
@@ -168,7 +188,7 @@ def _may_sink(field: Meaning, slot: Slot) -> bool:
     if slot.within & QUALIFIERS - {"unit"}:
         return field.concept in _ADDRESS_PARTS and field.role is None
     if is_party_fact(field.concept):
-        return field.role is None or slot.within <= {*ROLES, "address", "billing"}
+        return field.role is None or slot.within <= {*PARTY_TERMS, "address", "billing"}
     if field.concept == "total_amount" and slot.inevitable and "amount" in slot.within:
         return True
     return field.concept in _SAME_ANYWHERE or not (field.vague or slot.own_meaning.vague)
@@ -215,7 +235,7 @@ def _by_meaning(field: Meaning, place: Meaning, slot: Slot) -> Fit:
 
 
 def _content(meaning: Meaning) -> Terms:
-    terms = meaning.terms.difference(ROLES)
+    terms = meaning.terms - PARTY_TERMS
     if terms & _ADDRESS_PARTS or "state" in terms:
         terms -= {"address"}
     terms = terms - {"detail"} or terms
@@ -276,7 +296,7 @@ def _by_description(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     if field.terms in slot.clauses[:1] and not slot.within - field.terms - slot.context:
         return Fit(CLOSE + 0.05, "description")
     wanted = field.terms - (_FILLERS if field.role else _FILLERS - {"name"}) or field.terms
-    if "id" in theirs - ours or slot.within - field.terms - {*ROLES, "address"}:
+    if "id" in theirs - ours or slot.within - field.terms - {*PARTY_TERMS, "address"}:
         return NO_FIT
     for clause, least in (*((clause, 0.6) for clause in slot.clauses[:2]), (slot.subject, 0.5)):
         said = clause - {"default"}

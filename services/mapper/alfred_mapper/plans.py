@@ -2,20 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import partial
 
 from alfred_mapper.facts import Key
 from alfred_mapper.forms import Form
 from alfred_mapper.matching import CLOSE, NO_FIT, STATED, WEAK, Fit, Name, fit
+from alfred_mapper.pairing import PASSIVE, Link, assign, pair
+from alfred_mapper.relations import related, topic_of
 from alfred_mapper.slots import EVERY_ROW, PRICE_BASIS, Path, Slot, holds_lines, slots_of
 from alfred_shared import pointers
-from alfred_shared.concepts import Meaning, concept_type, is_party_fact, terms_of
-from alfred_shared.identity import compact
+from alfred_shared.concepts import (
+    PARTY_TERMS,
+    Meaning,
+    Terms,
+    concept_type,
+    is_party_fact,
+    terms_of,
+)
 from alfred_shared.invoice import ADJUSTMENTS
 from alfred_shared.shapes import Shape
-
-PASSIVE, TENTATIVE, FIRM = range(3)
-"""How much a value is a reason to send the optional object around it."""
 
 DERIVABLE = frozenset(
     {"currency", "due_date", "net_amount", "tax_amount", "tax_rate", "total_amount", "memo"}
@@ -25,15 +30,6 @@ LINE_FACTS = frozenset(
     | {"line_total", "line_net", "line_gross", "line_tax"}
 )
 _FLAT_LINE = frozenset({None, "description", "note"})
-_TIE = 0.0005
-
-
-class Link(NamedTuple):
-    name: Name
-    fit: Fit
-    weight: int = FIRM
-    outer: bool = False
-    """In a row: the field is one of the document's own, not a column."""
 
 
 @dataclass
@@ -116,9 +112,14 @@ class Planner:
             plan.root.at(path).is_reference = True
         slots = [s for s in slots if not any((base + s.path)[: len(o)] == o for o in self._omitted)]
         slots = [s for s in slots if s.required or not any(s.path[: len(c)] == c for c in closed)]
-        tables = self._assign(base, [s for s in slots if s.shape.is_table], names)
+        strict = partial(self._fit, base)
+        tables = assign([s for s in slots if s.shape.is_table], names, strict).links
         slots = [s for s in slots if not any(_is_inside(s.path, table) for table in tables)]
-        links = tables | self._assign(base, [s for s in slots if not s.shape.is_table], names, plan)
+        loose = partial(self._related, topic_of(names, slots))
+        links, contested = pair([s for s in slots if not s.shape.is_table], names, strict, loose)
+        links |= tables
+        for path, pointer in contested.items():
+            plan.root.at(path).contested = pointer
         used = {link.name for found in links.values() for link in found}
         for slot in slots:
             if slot.path in links and slot.meaning.concept:
@@ -146,7 +147,7 @@ class Planner:
             if base + slot.path in settled
             and len(slot.path) > 1
             and slot.within
-            and slot.within <= {"seller", "buyer", "party"}
+            and slot.within <= PARTY_TERMS
             and terms_of(slot.name) - slot.within in ({"id"}, {"value"})
         ]
 
@@ -164,6 +165,11 @@ class Planner:
             return self._fit_by_columns(name, slot)
         return found
 
+    def _related(self, topic: Terms, name: Name, slot: Slot) -> Fit:
+        if self._brief.required_only or name.text == ADJUSTMENTS.name:
+            return NO_FIT
+        return related(name, slot, self._brief.party, topic)
+
     def _fit_by_columns(self, table: Name, slot: Slot) -> Fit:
         is_lines = slot.meaning.concept == "line_items"
         if slot.within or (table.meaning.concept == "line_items" and not is_lines):
@@ -173,40 +179,6 @@ class Planner:
         placed = sum(any(fit(c, cell, None).score >= CLOSE for cell in cells) for c in columns)
         share = placed / max(len(columns), 1)
         return Fit(WEAK + share / 10, "same columns") if share > 0.5 else NO_FIT
-
-    def _assign(
-        self, base: Path, slots: list[Slot], names: list[Name], plan: Plan | None = None
-    ) -> dict[Path, list[Link]]:
-        """Best pairs first, each field to one place. Rivals for a place stay with it."""
-        pairs = [
-            (found, name, slot)
-            for slot in slots
-            for name in names
-            if (found := self._fit(base, name, slot)).score
-        ]
-        pairs.sort(key=lambda pair: (-pair[0].score, not pair[2].required))
-        links: dict[Path, list[Link]] = {}
-        used: set[Name] = set()
-        for best, name, slot in pairs:
-            if name in used or slot.path in links:
-                continue
-            used.add(name)
-            twins = [
-                other
-                for found, same, other in pairs
-                if same is name and other.path not in links and _is_twin(slot, other, best, found)
-            ]
-            if twins and plan:
-                for twin in (slot, *twins):
-                    plan.root.at(twin.path).contested = name.key.pointer
-            else:
-                links[slot.path] = [_link(name, best, slot)]
-        for found, name, slot in pairs:
-            if (rivals := links.get(slot.path)) and _is_rival(name, found, rivals[0], used):
-                rivals.append(_link(name, found, slot))
-        for rivals in links.values():
-            rivals.sort(key=lambda link: -link.name.key.rank)
-        return links
 
     def _second_use(
         self, slot: Slot, names: list[Name], used: set[Name], outer: Sequence[Name]
@@ -247,9 +219,10 @@ class Planner:
             return
         path, cells = (*base, *slot.path, EVERY_ROW), slots_of(slot.shape.items, column=is_lines)
         spare = [name for name in plan.names if name not in used and name.key.kind != "table"]
+        spare = [name for name in spare if len(name.key.sources) < 2]
         if node.links:
             columns = [Name(key, is_lines) for key in node.links[0].name.key.columns]
-            shared = [name for name in spare if _is_shared(name.meaning, is_lines)]
+            shared = [n for n in spare if _is_shared(n.meaning, is_lines) and not n.key.sources]
             node.rows = self._scope(path, cells, columns, shared)
         if is_lines:
             flat = [Name(n.key, column=True) for n in spare if n.meaning.concept in _FLAT_LINE]
@@ -290,42 +263,15 @@ def _by_concept(names: Iterable[Name]) -> dict[str, list[Name]]:
     known: dict[str, list[Name]] = {}
     for name in sorted(names, key=lambda name: (-name.key.rank, name.meaning.vague)):
         concept, role = name.meaning.concept, name.meaning.role
-        if concept and "minor" not in name.meaning.terms:
+        if concept and "minor" not in name.meaning.terms and not name.key.sources:
             known.setdefault(f"{role}_{concept}" if is_party_fact(concept) else concept, []).append(
                 name
             )
     return known
 
 
-def _link(name: Name, found: Fit, slot: Slot) -> Link:
-    if name.meaning.concept == "currency" and slot.meaning.concept != "currency" and slot.within:
-        return Link(name, found, PASSIVE)
-    return Link(name, found, TENTATIVE if found.tentative else FIRM)
-
-
 def _is_inside(path: Path, table: Path) -> bool:
     return len(path) > len(table) and path[: len(table)] == table
-
-
-def _is_twin(slot: Slot, other: Slot, best: Fit, found: Fit) -> bool:
-    """Two places that a field fits equally though they mean different things."""
-    if other is slot or best.score - found.score > _TIE or slot.own_meaning.concept == "currency":
-        return False
-    if slot.meaning.role != other.meaning.role:
-        return True
-    if slot.required and not other.required:
-        return False
-    is_synonym = slot.meaning.concept and slot.meaning.concept == other.meaning.concept
-    return not is_synonym and compact("".join(slot.path)) != compact("".join(other.path))
-
-
-def _is_rival(name: Name, found: Fit, chosen: Link, used: set[Name]) -> bool:
-    if name is chosen.name:
-        return False
-    ours, theirs = name.meaning, chosen.name.meaning
-    if ours.concept and ours.concept == theirs.concept and ours.role in (theirs.role, None):
-        return name not in used or name.key.rank > chosen.name.key.rank
-    return name not in used and chosen.fit.score - found.score <= _TIE
 
 
 def _is_shared(meaning: Meaning, is_lines: bool) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from alfred_shared.concepts import (
-    ROLES,
+    PARTY_TERMS,
     Meaning,
     Terms,
     clauses,
     concept_type,
     meaning_of,
+    terms_in_order,
     terms_of,
 )
 from alfred_shared.identity import compact
@@ -33,7 +34,13 @@ QUALIFIERS = frozenset(
 )
 """Terms that make a date, an amount or a name another one."""
 _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
-_WRAPPING = frozenset({"detail", "invoice", "document", "receipt", "purchase", "sale", "reference"})
+_CURRENCY_CODE = re.compile(r"\b(ISO|EUR|USD|GBP)\b")
+_WRAPPING = frozenset(
+    {"detail", "invoice", "document", "receipt", "purchase", "sale", "reference", "default"}
+    | {"summary"}
+)
+_RECORDS = frozenset({"invoice", "payment", "order", "credit", "document"})
+"""With one of these, a party's role only says which kind it is: a `SupplierInvoice`."""
 _ROW_WRAPPING = _WRAPPING | {"line", "based"}
 _BASIS_WORDS = frozenset({"net", "gross", "price", "amount", "line", "item", "tax", "vat"})
 _AMOUNT_COLUMNS = frozenset({"line_total", "line_net", "line_gross"})
@@ -56,10 +63,38 @@ class Slot:
     """The clear concepts among the members of its object."""
     inevitable: bool = True
     """It and every object around it are required."""
+    alone: bool = False
+    """Its object has no other member."""
 
     @cached_property
     def name(self) -> str:
         return next((token for token in reversed(self.path) if token != EVERY_ROW), "")
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The terms of its name. The `value` of a `VendorRef` is an id."""
+        words = terms_in_order(self.name)
+        is_reference = len(self.path) > 1 and "reference" in terms_of(self.path[-2])
+        return ("id",) if words == ("value",) and is_reference else words
+
+    @cached_property
+    def is_id(self) -> bool:
+        is_named = "id" in self.words or "id" in self.subject or self.shape.format == "uuid"
+        return is_named and not self.shape.choices
+
+    def takes(self, look: str) -> bool:
+        """Whether a value that looks so could be meant for it."""
+        shape = self.shape.items if self.shape.is_array else self.shape
+        if look in ("", "unknown") or shape.choices:
+            return True
+        if shape.format == "email" or self.words[-1:] == ("email",):
+            return look == "email" or shape.types == {"boolean"}
+        if shape.format in ("date", "date-time"):
+            return look in ("date", "number")
+        if shape.types and shape.types <= {"number", "integer"}:
+            is_days = "period" in self.words and look == "words"
+            return is_days or look == "number" or (look == "date" and "date" in self.words)
+        return True
 
     @cached_property
     def spellings(self) -> frozenset[str]:
@@ -84,7 +119,7 @@ class Slot:
     @cached_property
     def own_meaning(self) -> Meaning:
         """Without regard to the objects around it, except for whose they are."""
-        return self._meaning(self.within.intersection(ROLES))
+        return self._meaning(self.within & PARTY_TERMS)
 
     def _meaning(self, within: Terms) -> Meaning:
         meaning = meaning_of(self.name, self.description, within=within, column=self.column)
@@ -96,8 +131,12 @@ class Slot:
             return Meaning(terms, PRICE_BASIS)
         if meaning.concept is None and not terms & QUALIFIERS and _lists_currencies(shape):
             return replace(meaning, concept=None if within else "currency")
+        if terms == {"currency", "id"} and _CURRENCY_CODE.search(self.description):
+            return replace(meaning, concept="currency")
         if shape.is_array and concept_type(meaning.concept or "") == "number":
             return Meaning(terms)
+        if meaning.concept == "address" and self.beside & {"city", "postal_code"}:
+            return replace(meaning, concept="street")
         if self._is_printed_id(meaning):
             return meaning
         is_id = shape.format == "uuid" or (meaning.vague and "id" in terms and "tax" not in terms)
@@ -149,9 +188,8 @@ def holds_lines(name: str, table: Shape) -> bool:
     terms = terms_of(name)
     if terms & QUALIFIERS:
         return False
-    return bool(
-        columns & _COUNTED_COLUMNS or (terms & {"line", "item"} and columns & _AMOUNT_COLUMNS)
-    )
+    has_amount = columns & _AMOUNT_COLUMNS or any("amount" in terms_of(key) for key in members)
+    return bool(columns & _COUNTED_COLUMNS or (terms & {"line", "item"} and has_amount))
 
 
 def slots_of(root: Shape, *, column: bool = False) -> list[Slot]:
@@ -180,7 +218,7 @@ def _inside(slot: Slot) -> list[Slot]:
     within, context = slot.within, slot.context
     terms = terms_of(slot.name)
     wrapping = _ROW_WRAPPING if slot.column else _WRAPPING
-    if terms <= context and not within and not terms.intersection(ROLES):
+    if terms <= context and not within and (terms & _RECORDS or not terms & PARTY_TERMS):
         pass
     elif terms <= wrapping:
         context |= terms
@@ -201,6 +239,7 @@ def _inside(slot: Slot) -> list[Slot]:
             seen,
             beside,
             slot.inevitable and name in required,
+            len(members) == 1,
         )
         for name, member in members.items()
     ]

@@ -8,11 +8,12 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
-from alfred_shared.concepts.terms import Terms, terms_of
+from alfred_shared.concepts.terms import Terms, terms_in_order, terms_of
 from alfred_shared.fields import FieldType, WantedField
 
 __all__ = [
     "CURRENCY_TERMS",
+    "PARTY_TERMS",
     "ROLES",
     "Meaning",
     "Terms",
@@ -22,11 +23,14 @@ __all__ = [
     "concepts_of",
     "is_party_fact",
     "meaning_of",
+    "terms_in_order",
     "terms_of",
 ]
 
 Role = Literal["seller", "buyer", "party"]
 ROLES: tuple[Role, ...] = ("seller", "buyer", "party")
+PARTY_TERMS = frozenset({*ROLES, "recipient"})
+"""They say whose a value is. A recipient is the buyer, except in a payment."""
 
 CURRENCY_TERMS = frozenset({"eur", "usd", "gbp", "chf"})
 """In a name such as `totalEur` they give the unit, and leave the meaning as it is."""
@@ -95,7 +99,7 @@ def _named(terms: Terms, column: bool) -> Meaning:
         role = "party"
     if pattern := _fit(terms, "column" if column else "header"):
         return Meaning(terms, pattern.concept, role, pattern.vague)
-    rest = terms.difference(ROLES)
+    rest = terms - PARTY_TERMS
     if (role or rest & {"company", "store"}) and "issue" in rest:
         role, rest = role or "seller", rest - _DOCUMENT_WORDS
     elif role:

@@ -13,6 +13,12 @@ MAX_CHARACTERS = 200
 _LONGEST_PHRASE = 4
 _LONGEST_COMPOUND = 40
 _SHORT_PARTS = frozenset({"nr", "id", "no"})
+_ENDINGS = "*"
+_ALONE = {"from": "from", "von": "from", "to": "to", "an": "to", "tag": "label"}
+_ALONE |= dict.fromkeys(("zzglmwst", "zzglust"), "tax")
+"""As a whole name these mean something else than inside one."""
+_DATE_IF_LAST = frozenset({"at", "on", "am"})
+_INFLECTED = re.compile(r"(\w{3,}(?:t|ig|ich))e[rsnm]?")
 _JOINTS = ("", "s", "n", "en", "es")
 _HUMPS = re.compile(
     r"(?<=[a-zäöüß])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
@@ -21,11 +27,21 @@ _SIGNS = str.maketrans({"#": " number ", "%": " percent ", ".": " ", "°": " "})
 
 
 @cache
+def _listed() -> dict[str, str]:
+    return tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+
+
+@cache
+def _endings() -> tuple[str, ...]:
+    return tuple(ending.strip() for ending in _listed()[_ENDINGS].split(","))
+
+
+@cache
 def _lexicon() -> dict[str, tuple[str, ...]]:
-    listed = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
     return {
         "".join(phrase.split()) if phrase.isascii() else compact(phrase): tuple(terms.split())
-        for terms, phrases in listed.items()
+        for terms, phrases in _listed().items()
+        if terms != _ENDINGS
         for phrase in phrases.split(",")
     }
 
@@ -57,19 +73,34 @@ def _compound(word: str) -> tuple[str, ...] | None:
 def _word_terms(word: str) -> tuple[str, ...]:
     if len(word) <= _LONGEST_COMPOUND and (terms := _compound(word)):
         return terms
+    if (adjective := _INFLECTED.fullmatch(word)) and (terms := _lexicon().get(adjective[1])):
+        return terms
+    for ending in _endings():
+        if word.endswith(ending) and len(start := word.removesuffix(ending)) > 3:
+            return (start.removesuffix("s"), *_lexicon()[ending])
     return (word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word,)
 
 
 @lru_cache(maxsize=16384)
 def terms_of(name: str) -> Terms:
     """A word that the vocabulary lacks is its own term."""
+    return frozenset(terms_in_order(name))
+
+
+@lru_cache(maxsize=16384)
+def terms_in_order(name: str) -> tuple[str, ...]:
+    """As `terms_of`. In English and German the last term says what the thing is."""
     words = plain(_HUMPS.sub(" ", name[:MAX_CHARACTERS]).translate(_SIGNS)).split()
+    if alone := _ALONE.get("".join(words)):
+        return (alone,)
     terms: list[str] = []
     while words:
         for length in range(min(_LONGEST_PHRASE, len(words)), 0, -1):
             found = _known("".join(words[:length]))
             if found or (found is not None and length == 1):
                 break
+        if length == 1 and words[0] in _DATE_IF_LAST and len(words) > 1:
+            found = ()
         terms += _word_terms(words[0]) if found is None else found
         words = words[length:]
-    return frozenset(terms)
+    return tuple(terms)

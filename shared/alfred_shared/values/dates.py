@@ -48,9 +48,10 @@ _DATE = re.compile(
 _ISO = re.compile(r"((?:19|20)\d\d)(-?)(\d\d)\2(\d\d)")
 _TIME = re.compile(
     r"[T\s,]*(?:(?:at|um|à|om|-)\s)?(\d{1,2})[:h](\d\d)(?::(\d\d)(\.\d+)?)?\s*(am|pm|uhr|h)?"
-    r"\s*(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?",
+    r"\s*(z|utc|gmt|ces?t|mes?z|[+-]\d\d(?::?\d\d)?)?",
     re.IGNORECASE,
 )
+_ZONES = {"cet": "+01:00", "mez": "+01:00", "cest": "+02:00", "mesz": "+02:00"}
 _WEEKDAY = re.compile(
     r"((mo|tu|we|th|fr|s[aáuo]|d[io]|mi|lu|m[ae]|j[eu]|v[eir]|wo|z[ao]|gi)[^\W\d]*[.,\s]+)?"
     r"((den|le) )?",
@@ -160,7 +161,7 @@ def parse_moment(text: str, order: DateOrder | None = None) -> datetime | None:
         return None
     hour, minute, second, fraction, half, zone = (part.lower() for part in time.groups(""))
     hours = int(hour) % 12 + 12 * (half == "pm") if half in ("am", "pm") else int(hour)
-    zone = "Z" if zone.isalpha() else zone
+    zone = _ZONES.get(zone, "Z" if zone.isalpha() else zone)
     try:
         return datetime.fromisoformat(
             f"{day.value}T{hours:02}:{minute}:{second or '00'}{fraction}{zone}"

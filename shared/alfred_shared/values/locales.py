@@ -30,6 +30,13 @@ def language(code: str) -> "Locale":
     return Locale.parse(code)
 
 
+def language_code(name: str) -> str | None:
+    """The ISO 639-1 code for a language's name, such as `Deutsch`."""
+    listed = (language(code).languages.items() for code in name_languages(None))
+    codes = (c for each in listed for c, known in each if known.casefold() == name.casefold())
+    return next((code for code in codes if len(code) == 2), None)
+
+
 def name_languages(tag: str | None) -> tuple[str, ...]:
     locale = find_locale(tag)
     return (*NAME_LANGUAGES, locale.language) if locale else NAME_LANGUAGES

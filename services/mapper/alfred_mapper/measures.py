@@ -1,0 +1,67 @@
+"""Weights, lengths and durations: the unit that a value is written in, and the one a place wants."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from alfred_shared import values
+
+
+class Unit(NamedTuple):
+    name: str
+    dimension: str
+    size: Decimal
+
+
+_SIZES = {
+    "mass": {
+        "gram g gr gramm": "1",
+        "kilogram kg kilo kilogramm": "1000",
+        "tonne t tonnen": "1000000",
+        "pound lb": "453.59237",
+        "ounce oz": "28.349523125",
+    },
+    "length": {
+        "millimetre mm millimeter": "1",
+        "centimetre cm centimeter zentimeter": "10",
+        "metre m meter": "1000",
+        "kilometre km kilometer": "1000000",
+        "inch inches zoll": "25.4",
+        "mile mi meilen": "1609344",
+    },
+    "time": {
+        "second s sec sek sekunden": "1",
+        "minute min minuten": "60",
+        "hour h hr std stunde stunden": "3600",
+    },
+    "calendar": {"day tag tage tagen": "1", "week woche wochen": "7"},
+    "months": {"month monat monate monaten": "1", "year jahr jahre jahren": "12"},
+}
+_UNITS = {
+    spelling: Unit(spellings.split()[0], dimension, Decimal(size))
+    for dimension, sizes in _SIZES.items()
+    for spellings, size in sizes.items()
+    for spelling in spellings.split()
+}
+_WRITTEN = re.compile(r"[\d.,' ]*\d ?([^\W\d_]{1,14}\.?)")
+_LAST_WORD = re.compile(r"(?:^|[_\W])([a-z]{2,}|g)$|([A-Z][a-z]+)$")
+_DESCRIBED = re.compile(r"\b(?:in|number of) (\w+)|\((\w+)\)|^(\w+)(?:$|[.,])", re.IGNORECASE)
+
+
+def unit_named(word: str) -> Unit | None:
+    word = word.lower().rstrip(".")
+    return _UNITS.get(word) or (_UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
+
+
+def written_unit(text: str) -> str | None:
+    """The `kg` of `2,5 kg`. A currency is no unit."""
+    match = _WRITTEN.fullmatch(text) if len(text) <= values.numbers.MAX_CHARACTERS else None
+    is_unit = match and (unit_named(match[1]) or values.parse_number(text) is None)
+    return match[1] if match and is_unit else None
+
+
+def wanted_unit(name: str, description: str) -> Unit | None:
+    """The unit that a place's name ends in, or the only one that its description gives."""
+    found = (*_LAST_WORD.findall(name), *_DESCRIBED.findall(description))
+    units = {unit for words in found if (unit := unit_named("".join(words)))}
+    return units.pop() if len(units) == 1 else None

@@ -5,7 +5,9 @@ import os
 import subprocess
 import sys
 
+from aiokafka import AIOKafkaClient, errors
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+from aiokafka.protocol.commit import OffsetFetchRequest, OffsetFetchResponse_v3
 from prometheus_client import REGISTRY
 
 from alfred_shared.bus.cluster import Cluster
@@ -69,6 +71,33 @@ async def test_a_record_cancelled_by_shutdown_is_not_committed_and_comes_again(k
     await kafka_rig.bus(subscription(handle))
     await kafka_rig.wait_for(Topic.REPLIES)
     assert seen == ["quick", "stuck", "stuck"]
+
+
+async def test_a_coordinator_that_moves_does_not_bring_the_whole_topic_again(
+    kafka_rig, monkeypatch
+):
+    seen, send = [], AIOKafkaClient.send
+    # What a broker answers that is not, or not yet, the group's coordinator.
+    refusals = [OffsetFetchResponse_v3(0, [], errors.NotCoordinatorForGroupError.errno)]
+
+    async def handle(command):
+        seen.append(command.text)
+        return done(command)
+
+    async def refuse_once(client, node, request, **options):
+        if isinstance(request, OffsetFetchRequest) and refusals:
+            return refusals.pop()
+        return await send(client, node, request, **options)
+
+    first = await kafka_rig.bus(subscription(handle), watch=False)
+    await first.publish(job("old"))
+    await until(lambda: seen)
+    await first.stop()
+    monkeypatch.setattr(AIOKafkaClient, "send", refuse_once)
+    second = await kafka_rig.bus(subscription(handle), watch=False)
+    await second.publish(job("new"))
+    await until(lambda: "new" in seen)
+    assert (seen, refusals) == (["old", "new"], [])
 
 
 async def test_a_full_consumer_takes_no_more_and_reports_its_lag(kafka_rig):

@@ -5,7 +5,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
+from aiokafka import AIOKafkaClient, AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
+from aiokafka.protocol.commit import OffsetFetchRequest
 
 from alfred_shared.bus.cluster import back_off
 from alfred_shared.bus.wire import UNREADABLE_HEADER
@@ -23,6 +24,7 @@ class Fetcher(AIOKafkaConsumer):  # type: ignore[misc]
     def __init__(self, *topics: str, **options: Any) -> None:
         super().__init__(*topics, **options)
         back_off(self._client)
+        _heed_offset_errors(self._client)
         self.trouble: Exception | None = None
         self.handed_out: dict[TopicPartition, int] = {}
         self._wary_until = 0.0
@@ -88,6 +90,19 @@ class Fetcher(AIOKafkaConsumer):  # type: ignore[misc]
         if not batch:
             await asyncio.sleep(0.01)
         return batch
+
+
+def _heed_offset_errors(client: AIOKafkaClient) -> None:
+    """aiokafka takes a refusal to tell a group's offsets for their absence, and starts from 0."""
+    send = client.send
+
+    async def send_and_check(node: int, request: object, **options: object) -> object:
+        answer = await send(node, request, **options)
+        if isinstance(request, OffsetFetchRequest) and (code := getattr(answer, "error_code", 0)):
+            raise errors.for_code(code)()
+        return answer
+
+    client.send = send_and_check
 
 
 def to_record(topic: str, raw: ConsumerRecord) -> Record:

@@ -6,6 +6,7 @@ Claims stay, and so does each run's id with its status and the digest of its req
 from sqlalchemy import bindparam, delete, select, update
 
 from alfred_operator.machine.state import Run
+from alfred_operator.store import read_run
 from alfred_shared.blobs import Blobs, Kind
 from alfred_shared.database import Database
 from alfred_shared.decisions import Start
@@ -33,7 +34,7 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
         .limit(AT_ONCE)
     )
     while rows := await database.fetch(old):
-        blanks = [_blank(Run.model_validate_json(row.state), before) for row in rows]
+        blanks = [_blank(read_run(row.state), before) for row in rows]
         ids = [blank["run"] for blank in blanks]
         async with database.begin() as connection:
             await connection.execute(_BLANK, blanks)
@@ -72,7 +73,7 @@ async def _blobs_of_open_runs(database: Database) -> set[str]:
     query = select(runs.c.state).where(runs.c.status.in_(OPEN)).order_by(runs.c.id).limit(AT_ONCE)
     while rows := await database.fetch(query.where(runs.c.id > last)):
         for row in rows:
-            run = Run.model_validate_json(row.state)
+            run = read_run(row.state)
             needed.update(document.sha256 for document in run.start.documents)
             if run.chat:
                 needed.add(run.chat.transcript)

@@ -111,7 +111,7 @@ class Store:
         rows = await self._database.fetch(_LOAD, {"id": request_id})
         if not rows:
             return None
-        return Stored(Run.model_validate_json(rows[0].state), rows[0].result, rows[0].published)
+        return Stored(read_run(rows[0].state), rows[0].result, rows[0].published)
 
     async def save(self, move: Move, result: Result | None, decision_id: str | None) -> None:
         """Store the run with all that the move entails, or nothing.
@@ -253,6 +253,11 @@ class Store:
             await connection.execute(self._release, released)
         if remembered:
             await connection.execute(self._remember, [remembered[k] for k in sorted(remembered)])
+
+
+def read_run(state: str) -> Run:
+    """A newer replica may have stored it, with keys that even a strict model must let pass."""
+    return Run.model_validate_json(state, extra="ignore")
 
 
 def _claim(key: str, saving: _Saving) -> dict[str, str]:

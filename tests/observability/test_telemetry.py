@@ -94,3 +94,27 @@ async def test_readiness_follows_the_bus_and_the_database_while_liveness_holds()
             assert await state() == "ok"
             with pytest.raises(UsageError, match="ALFRED_METRICS_PORT"):
                 await serve_health(context).__aenter__()
+
+
+@pytest.mark.parametrize(
+    ("env", "flags", "exported"),
+    [
+        ({}, "01", 2),
+        ({}, "00", 0),
+        ({"OTEL_TRACES_SAMPLER": "always_on"}, "00", 2),
+        ({"OTEL_TRACES_SAMPLER": "always_off"}, "01", 0),
+        ({"OTEL_SDK_DISABLED": "true"}, "01", 0),
+    ],
+)
+def test_the_standard_variables_and_the_parent_decide_what_is_sampled(
+    monkeypatch, env, flags, exported
+):
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    with otlp_receiver() as (url, spans):
+        tracing.configure_tracing(Settings(otlp_endpoint=url), "mapper")
+        parent = f"00-{'a' * 32}-{'b' * 16}-{flags}"
+        with tracing.Span("outer", parent, "consumer", {}), tracing.span("inner"):
+            pass
+        tracing.shutdown_tracing()
+    assert [span.trace for span in spans] == ["a" * 32] * exported

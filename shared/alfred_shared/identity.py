@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from alfred_shared.fields import Field
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_WORD = re.compile(r"[^\W_]+")
 _LEGAL_FORM = re.compile(
     r"( (gmbh|mbh|ag|kg|kgaa|ohg|gbr|ug|haftungsbeschraenkt|ek|eg|ev|se|co|und|and|ltd|limited|llc"
     r"|llp|inc|corp|corporation|plc|sa|sas|sasu|sarl|eurl|srl|spa|bv|nv|vof|ab|oy))+$"
@@ -15,9 +16,11 @@ _LEGAL_FORM = re.compile(
 
 def plain(text: str) -> str:
     """Lower-case words of letters and digits, without accents or dots."""
+    if text.isascii():
+        return " ".join(_WORD.findall(text.lower().replace(".", "")))
     folded = unicodedata.normalize("NFKC", text).casefold().translate(_UMLAUTS).replace(".", "")
     bare = "".join(c for c in unicodedata.normalize("NFKD", folded) if not unicodedata.combining(c))
-    return " ".join(re.findall(r"[^\W_]+", bare))
+    return " ".join(_WORD.findall(bare))
 
 
 def compact(text: str) -> str:

@@ -3,7 +3,10 @@
 import pickle
 import struct
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
 
 from alfred_extractor.sheet import Sheet
 from alfred_shared.fields import Field, WantedField
@@ -33,6 +36,25 @@ class Read:
     learned: bool = False
     """Whether any layout is stored."""
     for_model: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickling the fields is slow, and job after job wants the same ones."""
+        wanted = _wanted_list().dump_json(self.wanted)
+        return _read, (self.files, wanted, self.locale, self.ocr, self.learned, self.for_model)
+
+
+def _read(files: tuple[File, ...], wanted: bytes, *rest: Any) -> Read:
+    return Read(files, _parsed(wanted), *rest)
+
+
+@lru_cache(maxsize=64)
+def _parsed(wanted: bytes) -> tuple[WantedField, ...]:
+    return _wanted_list().validate_json(wanted)
+
+
+@cache
+def _wanted_list() -> TypeAdapter[tuple[WantedField, ...]]:
+    return TypeAdapter(tuple[WantedField, ...])
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import Discriminator
@@ -23,6 +24,9 @@ TEXTS_IN_FLIGHT = 256
 SCANS_A_WORKER = 2
 """Few, so that another replica can take over a backlog. With a model, more wait for it."""
 SCANS_A_WORKER_WITH_MODEL = 8
+
+_count_of = cache(metrics.EXTRACTED_FIELDS.labels)
+_confidence_of = cache(metrics.EXTRACTION_CONFIDENCE.labels)
 
 
 class _Handlers:
@@ -67,9 +71,9 @@ class _Handlers:
 def _reply(command: Command, extraction: Extraction) -> list[Message]:
     for field in extraction.fields.values():
         found = field.status != "missing"
-        metrics.EXTRACTED_FIELDS.labels(field.stage if found else "none", field.status).inc()
+        _count_of(field.stage if found else "none", field.status).inc()
         if found:
-            metrics.EXTRACTION_CONFIDENCE.labels(field.stage).observe(field.confidence)
+            _confidence_of(field.stage).observe(field.confidence)
     calls = extraction.model_calls
     return [FieldsExtracted(**command.ids(), fields=extraction.fields, model_calls=calls)]
 

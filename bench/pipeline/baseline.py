@@ -12,6 +12,7 @@ from typing import cast
 import uvloop
 
 from alfred.compose import started
+from alfred.main import ALLOCATIONS_A_COLLECTION
 from alfred_shared.blobs import Blobs
 from alfred_shared.context import open_context
 from alfred_shared.health import serve_health
@@ -49,4 +50,5 @@ async def serve(wiring: str, name: str) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
     uvloop.run(serve(*sys.argv[1:]))

@@ -159,7 +159,7 @@ def _write_config(folder: Path, url: str) -> Path:
     shop = ROOT / "examples" / "shop" / "openapi.json"
     spec = json.loads(shop.read_text())
     fields = spec["components"]["schemas"]["NewSupplierInvoice"]["properties"]
-    fields["costCentre"] = {"type": "string", "description": "The cost centre to charge"}
+    fields["vehiclePlate"] = {"type": "string", "description": "Of the van that delivered"}
     (folder / "curious.json").write_text(json.dumps(spec))
     operations = dict.fromkeys([OPERATION, "list_supplier_invoices", "create_ticket", "get_order"])
     auth = {"type": "bearer", "secret": {"env": "SHOP_TOKEN"}}

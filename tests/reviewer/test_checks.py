@@ -38,7 +38,7 @@ def findings(fields, *, sketch=BILL, purpose="createBill", pins=(), rules=(), **
         {"net_amount": None, "tax_amount": None},
         {"total_amount": "154.71"},
         *({"amount_due": due} for due in ("0.00", "154.50", "654.70")),
-        {"total_amount": stated("154,70", "person")},
+        {"total_amount": stated("154.70", "person")},
         {"buyer_name": "WEIDE"},
         {"buyer_name": "Weide AG, Einkauf"},
         {"line_items": [{"quantity": "1", "unit_price": "154.70", "line_total": "154.70"}]},

@@ -3,7 +3,7 @@
 from alfred_mapper.derivations import Header
 from alfred_mapper.facts import Fact, Record
 from alfred_mapper.leaves import ABSENT, Built, Leaves, Scope
-from alfred_mapper.ledger import Ledger, candidates
+from alfred_mapper.ledger import BODY, Ledger, candidates
 from alfred_mapper.lines import Basis, Lines
 from alfred_mapper.matching import STATED
 from alfred_mapper.pairing import FIRM, PASSIVE, TENTATIVE
@@ -138,7 +138,7 @@ class Builder:
             Question(
                 pointer=pointer + pointers.join(tags[:1]),
                 reason="choice",
-                message=f"{pointer or 'The body'} has several forms that fit equally well.",
+                message=f"{pointer or BODY} has several forms that fit equally well.",
                 candidates=candidates(tuple(o[tags[0]] if tags else o for o in options)),
             )
         )

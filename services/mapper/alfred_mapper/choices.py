@@ -25,9 +25,9 @@ def by_spelling(text: str, shape: Shape) -> Json:
 
 def by_meaning(text: str, shape: Shape) -> Json:
     """The one value that says the same in other words, or that the description explains so."""
-    if unit := unit_named(text):
-        if alike := [choice for choice in shape.choices if unit_named(str(choice)) == unit]:
-            return _only(alike)
+    unit = unit_named(text)
+    if unit and (alike := [c for c in shape.choices if unit_named(str(c)) == unit]):
+        return _only(alike)
     said = _as_value(terms_of(text))
     readings = [(c, _as_value(terms)) for c in shape.choices for terms in _readings(c, shape)]
     same = [choice for choice, terms in readings if terms == said]

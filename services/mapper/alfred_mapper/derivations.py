@@ -154,6 +154,11 @@ def _due_date(header: Header) -> Fact | None:
     return derived(due.isoformat(), f"invoice date plus {days} days", terms, issued)
 
 
+def _booking_date(header: Header) -> Fact | None:
+    issued = header.stated("invoice_date")
+    return None if issued is None or issued.doubt else derived(issued.value, "invoice date", issued)
+
+
 def _memo(header: Header) -> Fact | None:
     seller, number = header.stated("seller_name"), header.stated("invoice_number")
     if seller is None or number is None or seller.doubt or number.doubt:
@@ -169,5 +174,6 @@ _DERIVATIONS: dict[str, Callable[[Header], Fact | None]] = {
     "tax_rate": _tax_rate,
     "amount_due": _amount_due,
     "due_date": _due_date,
+    "booking_date": _booking_date,
     "memo": _memo,
 }

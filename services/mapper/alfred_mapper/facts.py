@@ -191,7 +191,7 @@ def _look(value: Json) -> Look:
 
 
 def _add_parts(record: Record, keys: dict[str, Key]) -> None:
-    """Offer each address or name in its other form too. The plan takes the form that has a place."""
+    """Offer each address or name in its other form too. The plan takes the one with a place."""
     texts = {
         pointer: fact.value
         for pointer, fact in record.items()

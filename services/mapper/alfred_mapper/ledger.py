@@ -9,6 +9,9 @@ from alfred_shared.calls import Candidate
 from alfred_shared.mapping import MappingDecision, Origin, Question
 from alfred_shared.model import Json
 
+BODY = "The body"
+"""How a question begins that is about the whole value."""
+
 Mark = tuple[int, int, int, int]
 
 _SHORT = reprlib.Repr()
@@ -55,7 +58,7 @@ class Ledger:
             Question(
                 pointer=pointer,
                 reason="missing",
-                message=f"{pointer or 'The body'} is required, and nothing supplies it.",
+                message=f"{pointer or BODY} is required, and nothing supplies it.",
                 candidates=candidates(choices),
                 field=source,
             )

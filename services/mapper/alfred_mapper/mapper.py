@@ -10,7 +10,7 @@ from alfred_mapper.facts import Facts
 from alfred_mapper.forms import MONEY
 from alfred_mapper.given import given_body
 from alfred_mapper.leaves import Leaves
-from alfred_mapper.ledger import Ledger
+from alfred_mapper.ledger import BODY, Ledger
 from alfred_mapper.parties import other_party
 from alfred_mapper.plans import Brief, Plan, Planner
 from alfred_mapper.slots import Slot, slots_of
@@ -134,7 +134,7 @@ def _question(fault: Fault, body: Json, ledger: Ledger) -> Question:
     return Question(
         pointer=fault.pointer,
         reason="missing" if fault.keyword == "required" else "invalid",
-        message=f"{fault.pointer or 'The body'}: {fault.message}.",
+        message=f"{fault.pointer or BODY}: {fault.message}.",
         value=pointers.find(body, fault.pointer),
         field=next(fields, None),
     )

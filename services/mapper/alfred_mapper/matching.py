@@ -102,7 +102,7 @@ class Name:
             return meaning_of(self.text + " rate", column=self.column)
         if meaning.concept == "payment_terms" and self.key.look == "date":
             return meaning_of("due date")
-        if meaning.concept == "line_items" and meaning.vague and self.key.look == "words":
+        if meaning.concept == "line_items" and self.key.look == "words":
             return Meaning(meaning.terms)
         is_number = concept_type(meaning.concept or "") == "number"
         if kind == "object" or (kind == "boolean" and is_number):
@@ -278,7 +278,7 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
 
 def _by_kindred_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     """Names that differ in one word, for another that often means the same."""
-    ours, theirs = _content(field) - slot.context, _content(place) - slot.context
+    ours, theirs = (_content(each) - slot.context or _content(each) for each in (field, place))
     if field.concept in ("email", "phone") and ours < theirs and not theirs & (_HEADS | QUALIFIERS):
         return Fit(WEAK, "similar name") if not slot.within and not field.role else NO_FIT
     is_kindred = ours ^ theirs in _KINDRED and len(ours) == len(theirs)

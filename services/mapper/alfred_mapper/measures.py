@@ -1,4 +1,4 @@
-"""Weights, lengths and durations: the unit that a value is written in, and the one a place wants."""
+"""Weights, lengths and durations: the unit that a value has, and the one that a place wants."""
 
 import re
 from decimal import Decimal

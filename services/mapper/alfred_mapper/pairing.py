@@ -40,7 +40,7 @@ def pair(slots: list[Slot], names: list[Name], strict: Measure, loose: Measure) 
     def either(name: Name, slot: Slot) -> Fit:
         return found if (found := strict(name, slot)).score else loose(name, slot)
 
-    taken = set(pairing.contested.values())
+    taken = {n.key.pointer for n in stated if n.meaning.concept} & set(pairing.contested.values())
     for whole in names:
         parts = [name for name in names if name.key.sources == (whole.key.pointer,)]
         is_at_hand = whole in stated or _places_of(links, {whole.key.pointer})

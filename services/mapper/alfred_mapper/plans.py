@@ -29,6 +29,11 @@ LINE_FACTS = frozenset(
     {"description", "quantity", "unit_price", "unit_price_net", "unit_price_gross", "tax_rate"}
     | {"line_total", "line_net", "line_gross", "line_tax"}
 )
+_FOR_WANT_OF_BETTER = {
+    frozenset({"booking", "date"}): "booking_date",
+    **{frozenset({term}): "memo" for term in ("title", "subject", "summary", "label", "text")},
+}
+"""What a required place takes from an invoice, which prints no such thing."""
 _FLAT_LINE = frozenset({None, "description", "note"})
 
 
@@ -202,6 +207,9 @@ class Planner:
             return "currency"
         if concept in ("note", "description") and slot.required and not slot.column:
             return "memo"
+        is_read = any(not name.key.look for name in plan.known.get("invoice_date", ()))
+        if slot.required and is_read and slot.meaning.terms in _FOR_WANT_OF_BETTER:
+            return _FOR_WANT_OF_BETTER[slot.meaning.terms]
         if concept == "amount_due" and slot.required:
             return concept
         if slot.column and concept is None and slot.own_meaning.concept == "tax_rate":

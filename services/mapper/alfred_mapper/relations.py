@@ -1,7 +1,7 @@
 """The last resort for a field that found no place: a name that says much the same.
 
-Nearly every word on each side has to be accounted for, by the other name, a kindred word, the
-description or what the whole record is about. A word that changes the value's meaning always has to.
+The words on each side must be accounted for: by the other name, a kindred word, the description or
+what the whole record is about. One may be left over, unless it changes the value's meaning.
 """
 
 import tomllib
@@ -80,8 +80,10 @@ def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
     own = frozenset(slot.words) - PARTY_TERMS
     named = slot.meaning.terms | (own or {"name"})
     around, said = slot.within - PARTY_TERMS, terms_of(slot.description)
-    given = topic | slot.context | _FILLERS | ({"sale"} if "price" in own else set())
+    given = _given(slot, topic)
     near, wide = _with_kin(ours | name.meaning.terms), _with_kin(named)
+    if (ours - wide - said - given) & _SUFFIXES and (own - near - given) & _SUFFIXES:
+        return NO_FIT  # An amount is not a code, whatever both are of.
     extra = _unexplained(ours, wide | said | given)
     lacking = _unexplained(own, near | given)
     outside = around - near - given - {"address"}
@@ -103,6 +105,13 @@ def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
     return Fit(LEAST + (_HIGHEST_COST - cost) / 1000, RELATED, tentative=bool(outside))
 
 
+def _given(slot: Slot, topic: Terms) -> Terms:
+    """The terms that go without saying at this place."""
+    terms = topic | slot.context | _FILLERS
+    implied = {"paid": "payment" in terms, "sale": "price" in slot.words, "id": slot.shape.choices}
+    return terms.union(term for term, holds in implied.items() if holds)
+
+
 def _unexplained(terms: Terms, known: Terms) -> Terms:
     """A suffix, as in `city_name`, needs no explanation once something more telling has one."""
     left = terms - known
@@ -116,6 +125,8 @@ def _may_meet(name: Name, slot: Slot, party: str | None) -> bool:
     if (sign := _SIGNS.get(name.key.look)) and not sign & _signs_of(slot):
         return False
     if ("id" in field.terms) != slot.is_id and not (slot.is_id and "reference" in place.terms):
+        return False
+    if name.is_amount and slot.words[-1] in ("code", "type", "name", "number"):
         return False
     if slot.shape.types == {"boolean"} and name.key.kind != "boolean":
         return False
@@ -139,6 +150,7 @@ def _qualifiers(name: Name, slot: Slot, anchors: Terms) -> Terms:
     if anchors <= _GENERIC | {"payment", "paid", "due"}:
         terms |= _terms("forecasts")
     is_personal = is_party_fact(slot.own_meaning.concept) or "name" in slot.words
+    is_personal |= "address" in slot.within
     if is_personal and name.meaning.role != "seller":
         terms -= {"billing"}  # An address that is not said to be another is the main one.
     return terms - {"bank", "account"} if anchors & {"bank", "holder"} else terms

@@ -8,6 +8,7 @@ from typing import Any
 
 from alfred_mapper.advice import map_with_model
 from alfred_mapper.facts import Facts
+from alfred_mapper.ledger import BODY
 from alfred_mapper.mapper import Mapper, with_unplaced
 from alfred_shared.blobs import Blobs
 from alfred_shared.context import Context
@@ -40,6 +41,8 @@ class MappingService:
             targets[name], made = await map_with_model(
                 self._model, mapper, facts, target, command.purpose
             )
+            if name.endswith(_PARAMETERS):
+                targets[name] = _about_parameters(targets[name], name.rpartition("@")[2])
             calls += made
         targets = with_unplaced(facts, targets)
         return [FieldsMapped(**command.ids(), targets=targets, model_calls=tuple(calls))]
@@ -52,6 +55,15 @@ class MappingService:
                 self._mappers.popitem(last=False)
         self._mappers.move_to_end(schema_hash)
         return self._mappers[schema_hash]
+
+
+def _about_parameters(mapped: Mapped, location: str) -> Mapped:
+    whole = f"The set of {location} parameters"
+    questions = (
+        q if q.pointer else q.but(message=q.message.replace(BODY, whole, 1))
+        for q in mapped.questions
+    )
+    return mapped.but(questions=tuple(questions)) if mapped.questions else mapped
 
 
 @asynccontextmanager

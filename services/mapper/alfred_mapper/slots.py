@@ -72,10 +72,12 @@ class Slot:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        """The terms of its name. The `value` of a `VendorRef` is an id."""
+        """The terms of its name. A `value` is named by its object; a `VendorRef`'s is an id."""
         words = terms_in_order(self.name)
-        is_reference = len(self.path) > 1 and "reference" in terms_of(self.path[-2])
-        return ("id",) if words == ("value",) and is_reference else words
+        outer = terms_in_order(self.path[-2]) if len(self.path) > 1 else ()
+        if words != ("value",) or not outer:
+            return words
+        return ("id",) if "reference" in outer else outer
 
     @cached_property
     def is_id(self) -> bool:
@@ -137,6 +139,12 @@ class Slot:
             return Meaning(terms)
         if meaning.concept == "address" and self.beside & {"city", "postal_code"}:
             return replace(meaning, concept="street")
+        if meaning.concept == "payment_terms" and shape.format in ("date", "date-time"):
+            return replace(meaning, concept="due_date", vague=False)
+        if self._is_letterhead(terms):
+            return meaning_of("seller" if "from" in terms else "buyer")
+        if terms == {"invoice"} and "total_amount" in self.beside and not self._holds_id:
+            meaning = replace(meaning, concept=meaning.concept or self._bare_invoice)
         if self._is_printed_id(meaning):
             return meaning
         is_id = shape.format == "uuid" or (meaning.vague and "id" in terms and "tax" not in terms)
@@ -144,6 +152,18 @@ class Slot:
         if is_id or is_record or shape.types == {"boolean"} or meaning.concept == "line_items":
             return Meaning(terms | {"id"} if is_record else terms, None, meaning.role)
         return meaning
+
+    @property
+    def _bare_invoice(self) -> str | None:
+        """Beside its total, a text named `invoice` is the invoice's number."""
+        is_text = self.shape.types == {"string"} and not (self.shape.format or self.description)
+        return "invoice_number" if is_text and "invoice_number" not in self.beside else None
+
+    def _is_letterhead(self, terms: Terms) -> bool:
+        """`from` and `to`, in an invoice that has no other place for its parties."""
+        is_invoice = self.beside & {"invoice_number", "total_amount"} and "name" not in self.beside
+        is_text = self.shape.types == {"string"} and not (self.shape.format or self.description)
+        return terms in ({"from"}, {"to"}) and is_text and bool(is_invoice)
 
     def _is_printed_id(self, meaning: Meaning) -> bool:
         """An `invoiceId` that the caller must give beside the invoice's date is its number."""
@@ -256,4 +276,5 @@ def _main_member(members: dict[str, Shape]) -> str | None:
         return None
     has_rival = any(2 * size > sizes[main] for name, size in sizes.items() if name != main)
     has_content = any(meaning_of(name).concept for name, size in sizes.items() if not size)
-    return main if sizes[main] and not has_rival and not has_content else None
+    is_measure = "value" in members[main].members and sizes[main] <= 2
+    return main if sizes[main] and not (has_rival or has_content or is_measure) else None

@@ -38,6 +38,9 @@ _EXTRAS = frozenset(
 _NEVER_PRINTED = frozenset(
     {"object", "id", "url", "token", "key", "status", "created", "version", "memo"}
 )
+_RECORD_KINDS = ({"object"}, {"object", "name"}, {"object", "type"})
+_HEADINGS = frozenset({"invoice", "document", "receipt", "title", "subject", "from", "to"})
+"""On an invoice these words stand beside all sorts of text, so a search for them finds anything."""
 _MINOR_WORDS = re.compile(r"(?:_|(?=[A-Z]))(?:in_?)?(?:cents?|minor(?:_?units)?)$", re.IGNORECASE)
 
 
@@ -67,13 +70,16 @@ def wanted_fields(schemas: Sequence[Json], *, from_document: bool) -> tuple[Want
     is_small = len(leaves) <= SMALL_SCHEMA
     printed = [leaf for leaf in leaves if (leaf.required or is_small) and _is_printable(leaf)]
     if not any(_suggests_invoice(leaf) for leaf in leaves):
-        return _unique([_field(leaf) for leaf in printed])
+        about = [leaf for leaf in leaves if is_party_fact(leaf.meaning.concept)]
+        return _unique([_field(leaf) for leaf in (*printed, *filter(_is_printable, about))])
     extras = [
         WantedField(name=concept, type=concept_type(concept))
         for leaf in leaves
         if (concept := leaf.meaning.concept) in _EXTRAS and concept and len(leaf.path) == 1
     ]
-    own = [field for leaf in printed if (field := _beyond_invoice(leaf))]
+    roles = {leaf.meaning.role for leaf in leaves if leaf.meaning.concept == "name"}
+    party = "buyer" if roles == {"buyer"} else "seller"
+    own = [field for leaf in printed if (field := _beyond_invoice(leaf, party))]
     return _unique([*_with_columns(printed), ADJUSTMENTS, *extras, *own])
 
 
@@ -92,10 +98,15 @@ def _leaves(root: Shape, *, tables: bool = True) -> Iterator[_Leaf]:
                 ((*inner, name), member, required and (name in shape.required or only))
                 for name, member in shape.members.items()
                 for only in [len(shape.members) == 1 and (member.is_object or member.is_table)]
-                if not (member.read_only or member.fixed or _recurs(member, shape))
+                if not (member.read_only or _is_constant(name, member) or _recurs(member, shape))
             )
         elif path and not shape.is_object and (tables or not shape.is_table):
             yield _Leaf(path, shape, required)
+
+
+def _is_constant(name: str, shape: Shape) -> bool:
+    """The only value allowed, or the API's own name for a kind of record."""
+    return shape.fixed or terms_of(name) in _RECORD_KINDS
 
 
 def _holds_documents(name: str) -> bool:
@@ -126,17 +137,18 @@ def _is_printable(leaf: _Leaf) -> bool:
     return leaf.meaning.concept == "vat_id" or not terms_of(leaf.path[-1]) & _NEVER_PRINTED
 
 
-def _beyond_invoice(leaf: _Leaf) -> WantedField | None:
+def _beyond_invoice(leaf: _Leaf, party: str) -> WantedField | None:
     """A property of an invoice's schema that the usual facts do not already answer."""
     name, description = "_".join(leaf.path), leaf.shape.description
     meaning = meaning_of(name, description)
     if leaf.shape.is_table or leaf.shape.choices or "default" in leaf.shape.keywords:
         return None
     if is_party_fact(meaning.concept):
-        role = "buyer" if meaning.role == "buyer" else "seller"
+        role = meaning.role if meaning.role in ("buyer", "seller") else party
         return WantedField(name=f"{role}_{meaning.concept}")
     is_ours = meaning.terms & {"account", "cost_centre", "category", "type", "code", "booking"}
-    return None if meaning.concept or leaf.meaning.concept or is_ours else _field(leaf)
+    is_known = meaning.concept or leaf.meaning.concept or meaning.terms <= _HEADINGS
+    return None if is_known or is_ours else _field(leaf)
 
 
 def _with_columns(leaves: Sequence[_Leaf]) -> list[WantedField]:

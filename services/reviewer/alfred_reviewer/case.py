@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from alfred_shared import values
+from alfred_shared.concepts.sides import side_of
 from alfred_shared.fields import Field
 from alfred_shared.mapping import MappingDecision
 from alfred_shared.model import Json
@@ -33,11 +34,7 @@ class Case:
 
     def amount(self, name: str) -> Decimal | None:
         """None where it is absent or unclear."""
-        text = self.text(name)
-        if text is None or self.fields[name].stage != "person":
-            return values.to_decimal(text)
-        number = values.parse_number(text, values.decimal_separator((), self.locale))
-        return number.value if number and not number.ambiguous else None
+        return values.to_decimal(self.text(name))
 
     def day(self, name: str) -> date | None:
         day = values.parse_date(self.text(name) or "")
@@ -59,6 +56,12 @@ class Case:
         rows = table.value if table and isinstance(table.value, list) else []
         amounts = (values.to_decimal(r.get("line_total")) for r in rows if isinstance(r, dict))
         return sum(filter(None, amounts), Decimal(0))
+
+    @cached_property
+    def is_sale(self) -> bool:
+        """By the operation or, where that serves both sides, by the type that the body gives."""
+        types = " ".join(str(decision.value) for decision in self.sent("document_type"))
+        return (side_of(self.purpose) or side_of(types)) == "buyer"
 
     def sent(self, concept: str) -> list[MappingDecision]:
         return [d for d in self.decisions if d.concept == concept and d.value is not None]

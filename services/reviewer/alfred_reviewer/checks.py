@@ -1,17 +1,19 @@
 """The checks. Each yields findings, and yields none where the facts that it needs are absent."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from alfred_reviewer import sums
 from alfred_reviewer.case import Case
 from alfred_shared.concepts import terms_of
-from alfred_shared.concepts.sides import side_of
 from alfred_shared.identity import company_key, plain
 from alfred_shared.mapping import Finding
 from alfred_shared.values import compact_id, parse_country
 
 LONGEST_TERM_DAYS = 2 * 366
 _BOOKS_INVOICES = frozenset({"invoice", "document", "purchase", "receipt"})
+_AMOUNTS = ("total_amount", "net_amount", "amount_due")
+_NAME_AND_PATH = re.compile(r".*? /\S*")
 _OTHER_KINDS = {
     "credit": "a credit note",
     "order": "an order",
@@ -33,27 +35,32 @@ def is_an_invoice(case: Case) -> Iterator[Finding]:
     said = terms_of(case.text("document_type") or "")
     is_negative = (case.amount("total_amount") or 0) < 0
     kind = next((kind for kind in _OTHER_KINDS if kind in said), "credit" if is_negative else None)
-    purpose = terms_of(case.purpose)
-    if (
-        kind is None
-        or kind in purpose
-        or not (purpose & _BOOKS_INVOICES or case.sent("invoice_number"))
-    ):
+    if kind is None or _is_made_for(kind, case.purpose):
+        return
+    books_it = terms_of(case.purpose) & _BOOKS_INVOICES or case.sent("invoice_number")
+    # An amount that is owed to the company must not pass as one that it owes, under any name.
+    if not (books_it or (kind == "credit" and (case.tables or any(map(case.sent, _AMOUNTS))))):
         return
     # The body may say what it is, by an enumeration or by a table in the profile.
-    typed = [d for d in case.decisions if d.field == "/document_type" and d.concept is None]
+    kinds = (d for d in case.decisions if d.field == "/document_type")
+    typed = any(d.concept is None and not d.verbatim for d in kinds)
     if not typed and not any(kind in terms_of(str(d.value)) for d in case.sent("document_type")):
         message = f"The document is {_OTHER_KINDS[kind]}, but would be booked as an invoice."
         yield Finding(check="document_type", message=message, fields=("document_type",))
 
 
+def _is_made_for(kind: str, purpose: str) -> bool:
+    """The name and path count most: the summary of `createBill` may mention credit notes too."""
+    name = _NAME_AND_PATH.match(purpose)
+    said = terms_of(name[0]) if name else frozenset()
+    if kind in said or said & _BOOKS_INVOICES:
+        return kind in said
+    return kind in terms_of(purpose)
+
+
 def is_ours(case: Case) -> Iterator[Finding]:
     """A bill is addressed to the company, and a sale is issued by it."""
-    name, verb = (
-        ("seller_name", "issued by")
-        if side_of(case.purpose) == "buyer"
-        else ("buyer_name", "addressed to")
-    )
+    name, verb = ("seller_name", "issued by") if case.is_sale else ("buyer_name", "addressed to")
     named = case.text(name)
     if named and case.company and not any(_names(named, own) for own in case.company):
         message = f"The invoice is {verb} {named}, not {' or '.join(case.company)}."
@@ -63,7 +70,7 @@ def is_ours(case: Case) -> Iterator[Finding]:
 def is_not_our_own(case: Case) -> Iterator[Finding]:
     """Catches a sale among the bills, or swapped parties, also where no addressee was read."""
     seller = case.text("seller_name")
-    if not seller or case.text("buyer_name") or side_of(case.purpose) == "buyer":
+    if not seller or case.text("buyer_name") or case.is_sale:
         return
     if any(company_key(seller) == company_key(own) for own in case.company):
         message = f"The invoice is issued by {seller}, which is your own company."
@@ -72,7 +79,7 @@ def is_not_our_own(case: Case) -> Iterator[Finding]:
 
 def is_domestic(case: Case) -> Iterator[Finding]:
     """A rate says nothing of whose tax it is, and a reverse charge looks like no tax at all."""
-    if case.country is None or side_of(case.purpose) == "buyer":
+    if case.country is None or case.is_sale:
         return
     if origin := _origin(case):
         sign = f"The supplier is in {origin}, not {case.country}" if origin != case.country else ""

@@ -22,6 +22,7 @@ from alfred_operator.machine.plan import (
 from alfred_operator.machine.state import Attempt
 from alfred_operator.machine.targets import documents_of, lookups_needed, targets
 from alfred_shared.access import may_use
+from alfred_shared.concepts.sides import with_side
 from alfred_shared.errors import Refused
 from alfred_shared.fields import Field, stated
 from alfred_shared.mapping import Question
@@ -117,7 +118,7 @@ def _map(move: Move) -> Next | None:
                 fields=step.fields or {},
                 targets=wanted,
                 locale=move.profile.locale,
-                purpose=_purpose(move),
+                purpose=with_side(_purpose(move), move.run.start.intent),
             )
         step.mapped = {}
     questions = tuple(

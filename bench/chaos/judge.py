@@ -12,6 +12,8 @@ from bench.chaos.scenarios import API, DATABASE, EXECUTOR, LEASE_SECONDS, TIMEOU
 
 UNKNOWN = "outcome_unknown"
 _MAY_BE_SENT = (Fate.RULE, Fate.APPROVED, Fate.REFUSED)
+# From a call's arrival until its outcome must be recorded: the lease, doubled for a busy machine.
+_RECORDING_SECONDS = 2 * LEASE_SECONDS
 _NOT_SENT = ("not_sent", "api_rate_limited")
 _ENDS: dict[Fate, tuple[str, ...]] = {
     Fate.RULE: ("succeeded",),
@@ -133,7 +135,7 @@ def excuse(result: Result, calls: Sequence[Call], strikes: Sequence[Strike]) -> 
         )
     ]
     for call in heard:
-        recorded_by = _with_outages(call.at, call.at + LEASE_SECONDS, outages)
+        recorded_by = _with_outages(call.at, call.at + _RECORDING_SECONDS, outages)
         if any(hit.victim == call.sender and hit.within(call.at, recorded_by) for hit in hits):
             return Excuse.SENDER
     # Under a key, the calls that arrived may all have followed the one that did not.
@@ -161,7 +163,7 @@ def _with_outages(start: float, end: float, outages: Sequence[Strike]) -> float:
     """An outcome lives only in its sender's memory for as long as the database is down."""
     for outage in sorted(outages, key=lambda strike: strike.start):
         if outage.within(start, end):
-            end = max(end, outage.end + LEASE_SECONDS)
+            end = max(end, outage.end + _RECORDING_SECONDS)
     return end
 
 

@@ -24,6 +24,7 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 _PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
 _READ_ONLY = "25006"
 _SHARED = "alfred_shared"
+_URGENT = "alfred_urgent"
 # Run states are compressed at every transition, and the default method is several times slower.
 _USE_LZ4 = """SELECT set_config(name, 'lz4', false) FROM pg_settings
 WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
@@ -37,13 +38,19 @@ def shared(statement: E) -> E:
     return statement.execution_options(**{_SHARED: True})
 
 
+def urgent(statement: E) -> E:
+    """Mark a statement that must not queue behind a backlog. It gets connections of its own."""
+    return statement.execution_options(**{_URGENT: True})
+
+
 class Database:
-    def __init__(self, engine: AsyncEngine) -> None:
+    def __init__(self, engine: AsyncEngine, reserve: AsyncEngine | None = None) -> None:
         self.engine = engine
         self.is_postgres = engine.dialect.name == "postgresql"
         self._single = (
             engine.execution_options(isolation_level="AUTOCOMMIT") if self.is_postgres else engine
         )
+        self._reserve = reserve and reserve.execution_options(isolation_level="AUTOCOMMIT")
         self._sharings: dict[Executable, Sharing] = {}
 
     def insert(self, table: Table) -> sqlite.Insert:
@@ -64,15 +71,20 @@ class Database:
         """Run one statement by itself and return its rows."""
         if (rows := await self._share(statement, parameters)) is not None:
             return rows
-        async with _transaction(self._single) as connection:
+        async with _transaction(self._engine_for(statement)) as connection:
             return (await connection.execute(statement, parameters)).all()
 
     async def execute(self, statement: Executable, parameters: Parameters = None) -> int:
         """Run one statement by itself and return how many rows it changed."""
         if (rows := await self._share(statement, parameters)) is not None:
             return len(rows)
-        async with _transaction(self._single) as connection:
+        async with _transaction(self._engine_for(statement)) as connection:
             return (await connection.execute(statement, parameters)).rowcount
+
+    def _engine_for(self, statement: Executable) -> AsyncEngine:
+        if self._reserve and _URGENT in statement.get_execution_options():
+            return self._reserve
+        return self._single
 
     async def _share(self, statement: Executable, parameters: Parameters) -> Sequence[Any] | None:
         marked = self.is_postgres and _SHARED in statement.get_execution_options()
@@ -170,10 +182,14 @@ def _engine(settings: Settings) -> AsyncEngine:
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """Connect, and bring the tables up to date."""
-    database = Database(_engine(settings))
+    engine = _engine(settings)
+    reserve = _engine(settings) if engine.dialect.name == "postgresql" else None
+    database = Database(engine, reserve)
     try:
         async with database.begin() as connection:
             await connection.run_sync(migrate)
         yield database
     finally:
-        await database.engine.dispose()
+        await engine.dispose()
+        if reserve:
+            await reserve.dispose()

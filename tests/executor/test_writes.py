@@ -1,6 +1,7 @@
 import asyncio
 import threading
 import time
+from contextlib import AsyncExitStack
 
 import pytest
 
@@ -213,6 +214,19 @@ async def test_a_sender_that_stood_still_past_its_timeout_still_reads_the_reply(
     answer.set()
     time.sleep(1.3)
     assert (await pending).outcome == "succeeded"
+
+
+@pytest.mark.parametrize("database_settings", ["postgres"], indirect=True)
+async def test_an_outcome_does_not_wait_for_a_backlog_of_other_statements(each_rig, api):
+    answer, database = threading.Event(), each_rig.database
+    api.script(api.reply(201, after=answer))
+    pending = asyncio.create_task((await each_rig.replica())(await each_rig.released()))
+    await each_rig.until(lambda: api.requests)
+    async with AsyncExitStack() as backlog:
+        for _ in range(database.engine.pool.size()):
+            await backlog.enter_async_context(database.begin())
+        answer.set()
+        assert (await asyncio.wait_for(pending, 8)).outcome == "succeeded"
 
 
 async def test_with_a_key_another_replica_finishes_an_abandoned_write(each_rig, api):

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 from alfred_shared.clock import database_now
-from alfred_shared.database import Database
+from alfred_shared.database import Database, urgent
 from alfred_shared.errors import Unauthorized
 from alfred_shared.messages.replies import CallFinished
 from alfred_shared.tables.executor import writes
@@ -103,7 +103,8 @@ class Ledger:
         )
 
         never_sent = bindparam("never_sent", type_=Boolean())
-        self._give_back = (
+        # Until a claim is ended, a crash or the end of its lease leaves the write in doubt.
+        self._give_back = urgent(
             update(writes)
             .where(this, ours, undecided)
             .values(
@@ -121,7 +122,7 @@ class Ledger:
         entitled = or_(ours, bindparam("succeeded", type_=Boolean()))
         # A try whose answer was lost gets the same answer again.
         repeat = row.finished == decided["finished"]
-        self._record = (
+        self._record = urgent(
             update(writes)
             .where(this, entitled, or_(undecided, row.outcome == UNKNOWN, repeat))
             .values(**decided, lease_until=None, late=case((repeat, row.late), else_=~undecided))

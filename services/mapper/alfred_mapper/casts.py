@@ -142,7 +142,9 @@ class Caster:
         if form.unit and (converted := _in_unit(number.value, str(fact.value), form.unit)):
             return Cast(_json_number(converted, form), f"in {form.unit.name}s", translated=True)
         amount, scale, note = number.value, 0, ""
-        if form.minor:
+        if form.fixed_scale:
+            scale, note = form.fixed_scale, "in the API's fractions of a unit"
+        elif form.minor:
             scale, note = values.minor_digits(self.header.currency), "in minor units"
         elif form.percent_scale and (abs(amount) >= 1 or fact.exact or "%" in str(fact.value)):
             scale, note = form.percent_scale, "not in percent"

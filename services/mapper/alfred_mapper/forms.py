@@ -29,6 +29,8 @@ MONEY = frozenset(
     | {"line_total", "line_net", "line_gross", "unit_price", "unit_price_net", "unit_price_gross"}
 )
 _MEASURES = frozenset({"amount", "price", "total", "quantity", "rate", "balance", "fee", "minor"})
+_SIZES = frozenset({"weight", "length", "width", "height", "depth", "distance", "duration"})
+_FINER = {3: re.compile(r"milli-?units|thousandths", re.I), 6: re.compile(r"micros\b", re.I)}
 _LABELS = frozenset({"type", "name", "code", "id", "text", "description", "note", "currency"})
 _FRACTION = re.compile(r"fraction|between 0 and 1\b|0 to 1\b|\b0[.,]\d+ (for|=|means|is)\b", re.I)
 _IN_CURRENCY = re.compile(r"^[^.,;(]*\bin (\w+)", re.IGNORECASE)
@@ -51,6 +53,8 @@ class Form:
     """The only currency in which the place takes an amount."""
     is_free_text: bool = False
     unit: measures.Unit | None = None
+    fixed_scale: int = 0
+    """The power of ten for an amount in thousandths or millionths, whatever its currency."""
 
 
 def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None, name: str = "") -> Form:
@@ -70,7 +74,20 @@ def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None, name:
     named = said & CURRENCY_TERMS if meaning.concept in MONEY else frozenset()
     currency = min(named).upper() if len(named) == 1 else None
     unit = measures.wanted_unit(name, shape.description)
-    return Form(shape, meaning, rule, kind, strict, minor, scale, currency=currency, unit=unit)
+    about = "" if rule and rule.unit else f"{name} {shape.description}"
+    finer = next((power for power, words in _FINER.items() if words.search(about)), 0)
+    return Form(
+        shape,
+        meaning,
+        rule,
+        kind,
+        strict,
+        minor,
+        scale,
+        currency=currency,
+        unit=unit,
+        fixed_scale=finer,
+    )
 
 
 def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind, bool]:
@@ -106,6 +123,8 @@ def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind,
     if "date" in terms:
         return "date", False
     is_measure = terms & _MEASURES and not terms & _LABELS
+    if terms & _SIZES and measures.wanted_unit("", shape.description):
+        return "number", False
     return ("number", False) if is_measure or "number" in types else ("text", True)
 
 

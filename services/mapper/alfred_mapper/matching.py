@@ -112,14 +112,11 @@ class Name:
 
 def fit(name: Name, slot: Slot, party: str | None) -> Fit:
     """`party` is the role of the other side of the deal, where that is known."""
-    field = name.meaning
     if not kinds_agree(name, slot):
         return NO_FIT
     if name.spelling in slot.spellings and name.key.rank > READ:
         return Fit(STATED, "same name")
-    place = slot.meaning
-    if slot.beside & {"iban", "payment_reference"} and "invoice_date" not in slot.beside:
-        field, place = _in_a_payment(field), _in_a_payment(place)
+    field, place = meanings(name, slot)
     penalty = role_penalty(field, place, party)
     if penalty is None:
         return NO_FIT
@@ -134,6 +131,13 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
         inner = _by_meaning(field, slot.own_meaning, slot)
         found = Fit(inner.score - 0.25, inner.rule, tentative=True)
     return found._replace(score=found.score - penalty) if found.score - penalty >= LEAST else NO_FIT
+
+
+def meanings(name: Name, slot: Slot) -> tuple[Meaning, Meaning]:
+    """The field's and the place's, as they are meant in this schema."""
+    if slot.in_a_payment:
+        return _in_a_payment(name.meaning), _in_a_payment(slot.meaning)
+    return name.meaning, slot.meaning
 
 
 def _in_a_payment(meaning: Meaning) -> Meaning:

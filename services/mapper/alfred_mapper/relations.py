@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from alfred_mapper.matching import LEAST, NO_FIT, Fit, Name, kinds_agree, role_penalty
+from alfred_mapper.matching import LEAST, NO_FIT, Fit, Name, kinds_agree, meanings, role_penalty
 from alfred_mapper.slots import QUALIFIERS, Slot
 from alfred_shared.concepts import PARTY_TERMS, Terms, is_party_fact, terms_of
 
@@ -58,11 +58,12 @@ def _with_kin(terms: Terms) -> Terms:
     return terms.union(*(_kindred().get(term, ()) for term in terms))
 
 
-def topic_of(names: Iterable[Name], slots: Iterable[Slot]) -> Terms:
-    """What the record is about: what its schema says, else what most of its fields do."""
+def topic_of(names: Iterable[Name], slots: list[Slot]) -> Terms:
+    """What the record is about: what its schema says, else what most of the names do."""
     if said := _terms("topics") & frozenset().union(*(slot.context for slot in slots)):
         return said
-    about = (name.meaning.terms for name in names if not name.key.sources)
+    about = [n.meaning.terms for n in names if not n.key.sources and n.key.kind != "table"]
+    about += [frozenset(slot.words) for slot in slots if len(slot.path) == 1 and slot.required]
     counts = Counter(t for terms in about if "id" not in terms for t in terms & _terms("topics"))
     if "invoice" in counts and "credit" not in counts:
         return frozenset({"invoice"})
@@ -84,7 +85,7 @@ def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
     near, wide = _with_kin(ours | name.meaning.terms), _with_kin(named)
     if (ours - wide - said - given) & _SUFFIXES and (own - near - given) & _SUFFIXES:
         return NO_FIT  # An amount is not a code, whatever both are of.
-    extra = _unexplained(ours, wide | said | given)
+    extra = _unexplained(ours, wide | _with_kin(slot.subject) | said | given)
     lacking = _unexplained(own, near | given)
     outside = around - near - given - {"address"}
     anchors = ours & wide - _FILLERS
@@ -92,7 +93,13 @@ def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
         return NO_FIT
     is_described = _is_described(name, ours - given, slot) and not extra
     if not is_described:
-        is_headless = name.words[-1] in extra or slot.words[-1] in lacking
+        # The allowed values show whether a `flag` is a `flag_colour`.
+        is_headless = name.words[-1] in extra or (
+            slot.words[-1] in lacking and not slot.shape.choices
+        )
+        is_headless |= bool(own) and own.isdisjoint(
+            near | ({"company"} if name.meaning.role else set())
+        )
         if not anchors or is_headless or len(extra) + len(lacking) > 1:
             return NO_FIT
         if anchors <= _GENERIC and not _generic_holds(name, slot, ours - own - given, lacking):
@@ -102,6 +109,7 @@ def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
     cost = len(ours - own - around - given) + len(own - ours - given) + len(outside)
     cost += 2 * len(extra) + (0 if is_described else 2 * len(lacking) + 1)
     cost += name.meaning.role != slot.meaning.role
+    cost += name.key.look == "words" and not (own - ours).isdisjoint(("code", "number"))
     return Fit(LEAST + (_HIGHEST_COST - cost) / 1000, RELATED, tentative=bool(outside))
 
 
@@ -119,7 +127,7 @@ def _unexplained(terms: Terms, known: Terms) -> Terms:
 
 
 def _may_meet(name: Name, slot: Slot, party: str | None) -> bool:
-    field, place = name.meaning, slot.meaning
+    field, place = meanings(name, slot)
     if slot.shape.is_table or not kinds_agree(name, slot) or not slot.takes(name.key.look):
         return False
     if (sign := _SIGNS.get(name.key.look)) and not sign & _signs_of(slot):
@@ -148,7 +156,7 @@ def _qualifiers(name: Name, slot: Slot, anchors: Terms) -> Terms:
     """The terms that would make the field another value than the place takes."""
     terms = QUALIFIERS | _terms("qualifiers")
     if anchors <= _GENERIC | {"payment", "paid", "due"}:
-        terms |= _terms("forecasts")
+        terms |= _terms("mild")
     is_personal = is_party_fact(slot.own_meaning.concept) or "name" in slot.words
     is_personal |= "address" in slot.within
     if is_personal and name.meaning.role != "seller":
@@ -178,7 +186,7 @@ def _is_described(name: Name, telling: Terms, slot: Slot) -> bool:
 def _generic_holds(name: Name, slot: Slot, further: Terms, lacking: Terms) -> bool:
     """`refund_amount` is the amount of a refund, but `deposit_amount` need not be the amount."""
     field, place = name.meaning, slot.meaning
-    if further - _with_kin(slot.within.union(slot.words)):
+    if further - _with_kin(slot.within.union(slot.words, slot.subject)):
         return False
     if field.role and field.role not in _with_kin(place.terms):
         return "recipient" in field.terms and "delivery" in slot.within

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from alfred_mapper.moments import UNIX
 from alfred_shared.concepts import (
     PARTY_TERMS,
     Meaning,
@@ -34,6 +35,7 @@ QUALIFIERS = frozenset(
 )
 """Terms that make a date, an amount or a name another one."""
 _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
+_PAYEE = re.compile("payee|beneficiar|creditor", re.IGNORECASE)
 _CURRENCY_CODE = re.compile(r"\b(ISO|EUR|USD|GBP)\b")
 _WRAPPING = frozenset(
     {"detail", "invoice", "document", "receipt", "purchase", "sale", "reference", "default"}
@@ -84,6 +86,12 @@ class Slot:
         is_named = "id" in self.words or "id" in self.subject or self.shape.format == "uuid"
         return is_named and not self.shape.choices
 
+    @cached_property
+    def in_a_payment(self) -> bool:
+        is_transfer = self.beside & {"iban", "payment_reference"} or "transfer" in self.context
+        is_paid = is_transfer or _PAYEE.search(" ".join(self.path))
+        return bool(is_paid) and "invoice_date" not in self.beside
+
     def takes(self, look: str) -> bool:
         """Whether a value that looks so could be meant for it."""
         shape = self.shape.items if self.shape.is_array else self.shape
@@ -95,7 +103,8 @@ class Slot:
             return look in ("date", "number")
         if shape.types and shape.types <= {"number", "integer"}:
             is_days = "period" in self.words and look == "words"
-            return is_days or look == "number" or (look == "date" and "date" in self.words)
+            is_moment = look == "date" and ("date" in self.words or UNIX.search(self.description))
+            return look == "number" or is_days or bool(is_moment)
         return True
 
     @cached_property

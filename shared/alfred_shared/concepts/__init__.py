@@ -142,7 +142,7 @@ def meaning_of(
 
 def _overrules(described: Meaning, named: Meaning) -> bool:
     if described.concept is None or described.vague:
-        return False
+        return named.concept == "tax_amount" and named.vague and described.concept == "vat_id"
     if named.concept is not None:
         # "The customer" says whose the value is, not that it is a name.
         return named.vague and (described.concept != "name" or named.concept == "name")

@@ -18,7 +18,9 @@ _ALONE = {"from": "from", "von": "from", "to": "to", "an": "to", "tag": "label"}
 _ALONE |= dict.fromkeys(("zzglmwst", "zzglust"), "tax")
 """As a whole name these mean something else than inside one."""
 _DATE_IF_LAST = frozenset({"at", "on", "am"})
-_INFLECTED = re.compile(r"(\w{3,}(?:t|ig|ich))e[rsnm]?")
+_INFLECTED = re.compile(r"(\w{3,}(?:t|ig|ich))e[rsnm]?|(\w{4,})(?:ed|ing)")
+_RATE = re.compile(r"(?<=\s)\(?\d{1,2}(?:[.,]\d+)? ?%")
+"""The rate in a label such as `VAT 19 %` is no part of its name."""
 _JOINTS = ("", "s", "n", "en", "es")
 _HUMPS = re.compile(
     r"(?<=[a-zäöüß])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
@@ -73,8 +75,10 @@ def _compound(word: str) -> tuple[str, ...] | None:
 def _word_terms(word: str) -> tuple[str, ...]:
     if len(word) <= _LONGEST_COMPOUND and (terms := _compound(word)):
         return terms
-    if (adjective := _INFLECTED.fullmatch(word)) and (terms := _lexicon().get(adjective[1])):
-        return terms
+    if inflected := _INFLECTED.fullmatch(word):
+        stem = inflected[1] or inflected[2]
+        if terms := _lexicon().get(stem) or _lexicon().get(stem + "e"):
+            return terms
     for ending in _endings():
         if word.endswith(ending) and len(start := word.removesuffix(ending)) > 3:
             return (start.removesuffix("s"), *_lexicon()[ending])
@@ -90,7 +94,7 @@ def terms_of(name: str) -> Terms:
 @lru_cache(maxsize=16384)
 def terms_in_order(name: str) -> tuple[str, ...]:
     """As `terms_of`. In English and German the last term says what the thing is."""
-    words = plain(_HUMPS.sub(" ", name[:MAX_CHARACTERS]).translate(_SIGNS)).split()
+    words = plain(_HUMPS.sub(" ", _RATE.sub("", name[:MAX_CHARACTERS])).translate(_SIGNS)).split()
     if alone := _ALONE.get("".join(words)):
         return (alone,)
     terms: list[str] = []

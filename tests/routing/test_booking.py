@@ -96,6 +96,12 @@ def test_the_suppliers_side_is_preferred_to_sales(path, sales):
     assert {selected(index, intent) for intent in INTENTS} == {f"POST {path}"}
 
 
+def test_a_suppliers_invoice_does_not_go_where_the_body_takes_only_a_customer():
+    index = Index([Operation("x", "POST", "/invoices", body=("customerId", "total"))])
+    assert selected(index, "Record this supplier invoice") is None
+    assert selected(index, "Record this invoice") == "POST /invoices"
+
+
 def test_a_sale_goes_to_the_sales_side():
     index = index_of("POST /bills Create a bill\nPOST /invoices Create a sales invoice")
     assert selected(index, "Record this sales invoice") == "POST /invoices"
@@ -109,6 +115,10 @@ def test_a_sale_goes_to_the_sales_side():
         "POST /vouchers Create a gift voucher",
         "POST /bookings Create a booking",
         "POST /invoice-items Create an invoice item",
+        "POST /invoice/newcategory Create an invoice category",
+        "POST /costaccounts Insert a cost account",
+        "POST /domains/purchase Purchase a domain",
+        "POST /products/cost",
         "POST /bills\nPOST /vendor-invoices",
         "POST /invoices/{id}/book Book an invoice",
         NEIGHBOURS,

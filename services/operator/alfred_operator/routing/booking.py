@@ -19,13 +19,15 @@ _PLACES = {
     "purchase": 0.9,
     "invoice": 0.88,
     "receipt": 0.8,
-    "posting": 0.75,
+    "posting": 0.78,
     "journal": 0.45,
     "document": 0.4,
 }
 """Where a supplier's invoice may go, the best first."""
 _CERTAIN = 0.7
-_BARELY = 0.73
+_BARELY = 0.76
+_FOR_CUSTOMERS = 0.73
+"""A plain invoice whose fields speak of a customer, and of no supplier."""
 _CREATES = 0.7
 _BY_FIELDS = 0.85
 _NEUTRAL_INVOICE = _PLACES["invoice"]
@@ -96,9 +98,12 @@ def takes_over(
     return asked is Booking.YES or (asked is Booking.PERHAPS and selected is None)
 
 
-def is_clear(places: Sequence[tuple[View, float]], later: Sequence[Step]) -> bool:
-    """`later` are the intent's other steps. Only a recipe can attach the document as well."""
+def is_clear(places: Sequence[tuple[View, float]], steps: Sequence[Step]) -> bool:
+    """Only a recipe can carry out a later step that attaches the document."""
+    first, *later = steps
     if not places or places[0][1] < _CERTAIN:
+        return False
+    if _concepts(first.focus) & _BUYING and places[0][1] <= _FOR_CUSTOMERS:
         return False
     attaches = all(step.verb and step.verb.concepts & {"attach", "upload"} for step in later)
     if later and not (attaches and places[0][0].operation.recipe):
@@ -148,8 +153,20 @@ def _is_other_record(view: View, head: Terms, title: Terms) -> bool:
     names = head if _place(title[:1]) else (*view.qualifiers, *head)
     others = _concepts(term for term in names if not _place((term,)))
     part_of_invoice = _concepts(head[:-1]) & _INVOICES and not _place(head)
+    # "Create a cost account" opens with a place, and the path confirms what follows.
+    repeated = _concepts(title[1:2]) & _concepts(head[-1:]) - _SAYS_NOTHING - {"transaction"}
+    compound = _place(title[:1]) and repeated and not _place(head[-1:])
     is_other = others & _OTHER_RECORDS and not view.operation.recipe
-    return bool(is_other or part_of_invoice or _concepts(title[:2]) & _GIFTS)
+    is_gift = _concepts(title[:2]) & _GIFTS
+    return bool(is_other or part_of_invoice or compound or is_gift or _is_aspect(view, head))
+
+
+def _is_aspect(view: View, head: Terms) -> bool:
+    """As `/products/cost` and `/domains/purchase` are of products and domains."""
+    if view.plural or not _concepts(head) & {"expense", "purchase"}:
+        return False
+    above = _concepts(term for term in view.qualifiers[-1:] if term not in head)
+    return bool(above) and not above & (_BUYING | _OWNERS | _SAYS_NOTHING | {"transaction"})
 
 
 def _by_side(view: View, score: float) -> float:
@@ -161,7 +178,7 @@ def _by_side(view: View, score: float) -> float:
         if said & _BUYING:
             return _PLACES["supplier_invoice"] - 4 * _RUNNER_UP
         if said & _SELLING:
-            return _UNLIKELY if said is named else _BARELY
+            return _UNLIKELY if said is named else _FOR_CUSTOMERS
     return score
 
 

@@ -40,7 +40,8 @@ def clauses_of(tokens: list[Token], language: Language) -> list[Clause]:
     kept = clauses[:1]
     for clause in clauses[1:]:
         if clause.joined and not clause.leads:
-            kept[-1].tokens += clause.tokens
+            comma = [Token("break", ",")] if _is_list(clause) else []
+            kept[-1].tokens += [*comma, *clause.tokens]
         else:
             kept.append(clause)
     return kept

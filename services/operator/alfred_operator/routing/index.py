@@ -14,6 +14,8 @@ from alfred_operator.routing.steps import Sources, remainder, takes_named
 from alfred_operator.routing.views import View, view_of
 
 _LATER_STEP, _REMAINDER, _FROM_NAMED = 0.8, 0.4, 0.3
+_FLATTER = 0.3
+"""An exponent that keeps the scores of later candidates from all reading 0.00."""
 _FOLLOWED = 8
 """How many of a step's best operations have the sources of their ids listed."""
 
@@ -47,7 +49,7 @@ class Index:
         steps = [self._ranker.with_id_hints(step) for step in read_intent(intent)]
         asked = booking.asks_to_book(steps[0], has_documents=has_documents)
         places = [(view, score) for view, score in self._places_to_book if usable(view)]
-        clear = booking.is_clear(places, steps[1:])
+        clear = booking.is_clear(places, steps)
         selected, candidates = None, list[Match]()
         # The bulk of the traffic needs no search.
         if not (asked is booking.Booking.YES and clear and has_documents):
@@ -80,7 +82,8 @@ class Index:
         quality = 1 / (1 + math.exp(-best.log_odds / 2))
         return [
             Match(
-                self._views[name].operation, quality * min(1, needed[name] / needed[first]) ** 0.3
+                self._views[name].operation,
+                quality * min(1, needed[name] / needed[first]) ** _FLATTER,
             )
             for name in order
         ]

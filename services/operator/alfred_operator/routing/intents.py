@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise, takewhile
+from itertools import dropwhile, groupby, pairwise, takewhile
 
 from alfred_operator.routing.clauses import Clause, clauses_of
 from alfred_operator.routing.lexicon import Grammar, Language, Term, lexicon
@@ -15,12 +15,15 @@ _UNSTATED = {"read": 0.8, "create": 0.5, "update": 0.45, "act": 0.45, "delete": 
 _UNKNOWN_VERB = {"create": 0.8, "update": 0.8, "act": 0.6, "read": 0.5, "delete": 0.4}
 _CHANGED = {"update": 1.0, "read": 0.5, "create": 0.5}
 _SOMETHING_NEW = {"create": 1.0, "read": 0.6}
+_UNWANTED = {"delete": 0.8, "update": 0.5, "read": 0.4}
+"""For "I do not need it any more"."""
 _MAX_STEPS = 4
 # How much a word counts, where the verb and its object count 1.
 _BESIDE, _BACKGROUND, _OTHER_STEP = 0.8, 0.55, 0.3
 _NAME, _POSSESSIVE, _STRAY_VERB, _WHO = 0.3, 0.35, 0.3, 0.7
 _CIRCUMSTANCES = frozenset({"today", "current", "recent", "latest", "count", "detail", "top"})
 """An API can answer these without having a word for them."""
+_AMOUNT = re.compile(r"[€$£%]|\d ?[a-z]{3}|^\d+[.,]\d\d$")
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]")
 
 
@@ -53,6 +56,13 @@ class Step:
     """The kinds of record that it gives an id for: the "order" of "order 7"."""
     called: tuple[Term, ...]
     """Those that it gives a name for."""
+    containers: tuple[Term, ...]
+    """Those that something else goes into or out of: the group of "take Ben out of group 4"."""
+
+    @property
+    def reads(self) -> bool:
+        """It is a question, an order to read, or a wish to have something."""
+        return self.actions.get("read", 0.0) > _UNSTATED["read"]
 
 
 def read_intent(intent: str) -> list[Step]:
@@ -88,6 +98,7 @@ def _step(main: Clause, clauses: list[Clause], language: Language, hedged: bool)
         id_prefixes=tuple(found[1] for each in ids if (found := _ID_PREFIX.match(each))),
         numbered=tuple(_labels(nouns, "id", grammar)),
         called=tuple(_labels(nouns, "name", grammar)),
+        containers=tuple(_containers(main, grammar)),
     )
 
 
@@ -97,13 +108,28 @@ def _actions(clause: Clause, tokens: list[Token], grammar: Grammar) -> Mapping[s
     if not clause.verb and not grammar.changes.isdisjoint(token.text for token in tokens):
         return _CHANGED
     is_new = any("new" in term.concepts for token in clause.tokens for term in token.terms)
+    has_id = any(token.kind == "id" for token in tokens)
     if is_new and not clause.leads:
-        return _SOMETHING_NEW
+        return _CHANGED if has_id and not clause.verb else _SOMETHING_NEW
     if clause.verb:
-        return clause.verb.actions
-    opening = clause.tokens[:2]
-    is_order = len(opening) == 2 and opening[0].terms and opening[1].text in grammar.determiners
-    return _UNKNOWN_VERB if is_order else _UNSTATED
+        negated = not grammar.negations.isdisjoint(token.text for token in clause.tokens)
+        return _UNWANTED if negated and not clause.leads else clause.verb.actions
+    if _opens_like_order(clause.tokens, grammar):
+        return _UNKNOWN_VERB
+    return _CHANGED if has_id and any(map(_is_amount, tokens)) else _UNSTATED
+
+
+def _opens_like_order(tokens: list[Token], grammar: Grammar) -> bool:
+    """As "Frobnicate the order" or "Frobnicate order 7"."""
+    if len(tokens) < 3 or not tokens[0].terms:
+        return False
+    first, second, third = tokens[:3]
+    before_record = not first.terms[0].noun and _is_content(second) and third.kind == "id"
+    return second.text in grammar.determiners or before_record
+
+
+def _is_amount(token: Token) -> bool:
+    return token.kind == "value" and _AMOUNT.search(token.text) is not None
 
 
 def _weighed_words(
@@ -185,6 +211,18 @@ def _labels(tokens: list[Token], kind: str, grammar: Grammar) -> Iterator[Term]:
             (before.text, after.kind) == ("by", kind) or (before.kind, after.text) == (kind, "s")
         ):
             yield lexicon().concept("person")
+
+
+def _containers(clause: Clause, grammar: Grammar) -> Iterator[Term]:
+    tokens = [token for token in clause.tokens if token is not clause.verb_token]
+    for place, token in enumerate(tokens):
+        if token.text not in grammar.directions or token.kind != "word":
+            continue
+        rest = dropwhile(lambda t: t.text in grammar.empty or t.kind == "name", tokens[place + 1 :])
+        nouns = list(takewhile(_is_content, rest))
+        moved = (t for t in tokens if t not in nouns)
+        if nouns and any(t.terms or t.kind == "name" or t.text in grammar.pronouns for t in moved):
+            yield nouns[-1].terms[-1]
 
 
 def _is_content(token: Token) -> bool:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Literal
 
 from alfred_operator.routing import morphology
-from alfred_operator.routing.morphology import fold, stem
+from alfred_operator.routing.morphology import fold, stem, words_of
 
 Language = Literal["en", "de"]
 Keys = Mapping[str, float]
@@ -27,6 +27,7 @@ _LINE = re.compile(r"(\S+):([^|>~]*)\|?([^>~]*)>?([^~]*)~?(.*)")
 _SYNONYM, _CLOSE, _LOOSE = 0.9, 0.65, 0.4
 _SAME_STEM = 0.87
 _PART_OF_PHRASE = 0.6
+_TELLING_STEM = 5
 _LONGEST_PHRASE = 4
 _CACHED_WORDS = 50_000
 
@@ -71,6 +72,8 @@ class Grammar:
     who: frozenset[str]
     namers: frozenset[str]
     light_verbs: frozenset[str]
+    directions: frozenset[str]
+    pronouns: frozenset[str]
     modals: frozenset[str]
     speakers: frozenset[str]
     conditions: frozenset[str]
@@ -95,6 +98,9 @@ class Lexicon:
         self._phrases: dict[tuple[str, ...], tuple[Language, str]] = {}
         for path in sorted(_WORDS.glob("*.txt")):
             self._read(path)
+        english = self._entries["en"]
+        self._run_together = {each.replace(" ", ""): each for each in english if " " in each}
+        self._by_stem = {stem(each): each for each in english if len(stem(each)) >= _TELLING_STEM}
         self._openings = {phrase[:2] for phrase in self._phrases}
         grammar = tomllib.loads(fold((_WORDS / "grammar.toml").read_text("utf-8")))
         self._irregular: dict[str, str] = grammar["irregular"]
@@ -138,11 +144,33 @@ class Lexicon:
         for each in languages:
             if base := self._base(word, each):
                 return (self._term(each, base),)
-        keys = {morphology.singular(word): 1.0, f"~{stem(word)}": _SAME_STEM}
+        if joined := self._run_together.get(word):
+            return (self._term("en", joined),)
+        if word.startswith("new") and self._base(word.removeprefix("new"), "en"):
+            return (self.concept("new"), *self.word(word.removeprefix("new"), "en"))
         for each in languages:
             if parts := self._parts(word, each, partly=each == language == "de"):
                 return parts
-        return (Term(morphology.singular(word), keys, keys),)
+        return self._linked_parts(word) or (self._unknown_term(word, language),)
+
+    def _linked_parts(self, word: str) -> tuple[Term, ...]:
+        """As in `sendtoclient`."""
+        for first, last in morphology.linked_splits(word):
+            if self._base(first, "en") and self._base(last, "en"):
+                return (*self.word(first, "en"), *self.word(last, "en"))
+        return ()
+
+    def _unknown_term(self, word: str, language: Language) -> Term:
+        """It may share a stem with a known word or be a loan word."""
+        lemma = morphology.singular(word)
+        spellings = morphology.english_spellings(word) if language == "de" else [word]
+        keys = {lemma: 1.0} | {f"~{stem(spelling)}": _SAME_STEM for spelling in spellings}
+        wide = dict(keys)
+        for spelling in spellings:
+            if relative := self._by_stem.get(stem(spelling)):
+                _raise(keys, self._term("en", relative).keys, _SAME_STEM)
+                _raise(wide, self._term("en", relative).wide, _SAME_STEM)
+        return Term(lemma, keys, wide)
 
     def _parts(self, word: str, language: Language, *, partly: bool) -> tuple[Term, ...]:
         """With `partly`, one part may be unknown, as German coins compounds freely."""
@@ -219,6 +247,27 @@ class Lexicon:
 @cache
 def lexicon() -> Lexicon:
     return Lexicon()
+
+
+@lru_cache(20_000)
+def terms_of(text: str) -> tuple[Term, ...]:
+    """Of a name or a text in a spec."""
+    words, known = words_of(text), lexicon()
+    german, english = known.grammar["de"].empty, known.grammar["en"].empty
+    is_german = len(german.intersection(words)) > len(english.intersection(words))
+    language: Language = "de" if is_german else "en"
+    empty = german if is_german else english
+    terms: list[Term] = []
+    place = 0
+    while place < len(words):
+        word, length = words[place], 1
+        if phrase := known.phrase(words, place):
+            terms.append(phrase[0])
+            length = phrase[1]
+        elif word == "me" or (word not in empty and len(word) > 1):
+            terms += known.word(word, language)
+        place += length
+    return tuple(terms)
 
 
 def _grammar(table: dict[str, str]) -> Grammar:

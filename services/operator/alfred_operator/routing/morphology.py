@@ -18,6 +18,14 @@ _ENGLISH_ENDINGS = (
 _GERMAN_ENDINGS = ("n", "e", "s", "en", "er", "es", "em", "r", "m", "ern", "nen")
 _VERB_ENDINGS = ("", "e", "en", "t", "et", "st", "est", "te", "ten", "ete", "eten", "ter", "tes")
 _PARTICLE_INFIX = re.compile(r"^(an|auf|aus|ab|ein|hinzu|hoch|zurueck|frei|fest|um|zu|)(?:ge|zu)")
+_LINK = re.compile(r"(?<=\w{3})(?:to|by|from|for|with|as|of)(?=\w{3})")
+_LOAN_SPELLINGS = [
+    (re.compile(german), english)
+    for german, english in (
+        *(("ier(ung(en)?|en|e|t)?$", "ation"), ("taet(en)?$", "ty"), ("ien?$", "y")),
+        *(("isch(e[nrs]?)?$", "ic"), ("[kz]", "c"), ("ss", "s")),
+    )
+]
 
 
 def fold(text: str) -> str:
@@ -69,6 +77,20 @@ def splits(word: str, language: str) -> Iterator[tuple[list[str], str]]:
     for cut in range(shortest, len(word) - shortest + 1) if len(word) < _LONGEST_COMPOUND else ():
         modifier = word[:cut]
         yield [modifier, modifier.removesuffix("s")], word[cut:]
+
+
+def linked_splits(word: str) -> Iterator[tuple[str, str]]:
+    """The words around a preposition, in a name that is written without spaces or capitals."""
+    for link in _LINK.finditer(word) if len(word) < _LONGEST_COMPOUND else ():
+        yield word[: link.start()], word[link.end() :]
+
+
+def english_spellings(word: str) -> list[str]:
+    """How English may write a German loan word: Ressource, Kapazität, Validierung."""
+    spellings = [word]
+    for german, english in _LOAN_SPELLINGS:
+        spellings += [german.sub(english, each) for each in spellings if german.search(each)]
+    return spellings
 
 
 def _english_forms(word: str) -> Iterator[str]:

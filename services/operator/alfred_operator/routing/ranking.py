@@ -2,12 +2,12 @@
 
 import heapq
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from alfred_operator.routing.evidence import Evidence, Examiner, log_odds
+from alfred_operator.routing.evidence import Evidence, Examiner, Overlap, Vocabulary, log_odds
 from alfred_operator.routing.intents import Step, Word
 from alfred_operator.routing.lexicon import Term
 from alfred_operator.routing.views import Terms, View
@@ -17,11 +17,16 @@ Usable = Callable[[View], bool]
 _EXAMINED = 80
 _NAMING = 0.7
 """A term with at least this weight is part of an operation's name."""
-_COMMONEST = 0.25
-"""The rarity of a term that every operation has."""
+_TRACE = 0.45
+"""The weight of a term in a description."""
+_MOST_UNEXPLAINED = 2.0
+"""More words than this are a story around the request, and say no more against an operation."""
 _ABSENT_KNOWN, _ABSENT_UNKNOWN = 0.7, 0.35
 """What a word that no operation has counts: more if the lexicon says that it means something."""
 _ID_PREFIX = 0.7
+_PER_TITLE_TERM = 0.02
+_LEAST_WORTH = 0.5
+"""Of a word that the API has only in passing."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Fit:
 
 def _weighted(view: View) -> Iterator[tuple[Terms, float]]:
     """The weakest first."""
-    yield view.description, 0.45
+    yield view.description, _TRACE
     yield view.fields, 0.5
     yield view.labels, 0.75
     yield tuple(chain(view.qualifiers, *view.parents)), 0.9
@@ -57,9 +62,7 @@ class Ranker:
         for term in self._places:
             for key in term.keys:
                 self._terms[key].append(term)
-        self._named_by = Counter(
-            term for view in views for term in {*view.head, *view.title, *chain(*view.parents)}
-        )
+        self._vocabulary = Vocabulary(views)
         self._records = {record for view in views for record in view.needs if record}
 
     def with_id_hints(self, step: Step) -> Step:
@@ -80,30 +83,24 @@ class Ranker:
         for where, value in zip(found, worth, strict=True):
             for number, weight in where.items():
                 sums[number] += value * weight
-        examiner = Examiner(step, lambda term: self._rarity(self._named_by[term]))
+        examiner = Examiner(step, self._vocabulary)
         numbers = (number for number in sorted(sums) if usable(self._views[number]))
-        total = sum(worth)
+        best = [max(where.values(), default=0.0) for where in found]
         examined = []
         for number in heapq.nlargest(_EXAMINED, numbers, key=lambda n: self._promise(n, sums)):
-            has = sums[number]
-            evidence = examiner.examine(self._views[number], has / total, math.log1p(has))
-            examined.append((log_odds(evidence), number, evidence))
+            has = tuple(where.get(number, 0.0) for where in found)
+            evidence = examiner.examine(self._views[number], _overlap(step.words, worth, has, best))
+            examined.append((log_odds(evidence), number, evidence, has))
         examined.sort(key=lambda each: (-each[0], each[1]))
-        all_odds = 1 + sum(math.exp(odds) for odds, _, _ in examined)
+        all_odds = 1 + sum(math.exp(odds) for odds, *_ in examined)
         return [
-            Fit(
-                self._views[number],
-                evidence,
-                odds,
-                math.exp(odds) / all_odds,
-                tuple(where.get(number, 0.0) for where in found),
-            )
-            for odds, number, evidence in examined
+            Fit(self._views[number], evidence, odds, math.exp(odds) / all_odds, has)
+            for odds, number, evidence, has in examined
         ]
 
     def _promise(self, number: int, sums: dict[int, float]) -> float:
         """Among operations with the same words, the plainer ones are examined first."""
-        return sums[number] - 0.02 * len(self._views[number].title)
+        return sums[number] - _PER_TITLE_TERM * len(self._views[number].title)
 
     def _find(self, term: Term) -> dict[int, float]:
         found: dict[int, float] = {}
@@ -119,13 +116,24 @@ class Ranker:
             absent = _ABSENT_KNOWN if word.term.known else _ABSENT_UNKNOWN
             return 0.0 if word.optional else word.weight * absent
         best = max(found.values())
-        rarity = self._rarity(sum(weight >= best * _NAMING for weight in found.values()))
-        return word.weight * rarity * (best if word.optional else max(best, 0.5))
+        named = sum(weight >= best * _NAMING for weight in found.values())
+        rarity = self._vocabulary.rarity_among(named)
+        return word.weight * rarity * (best if word.optional else max(best, _LEAST_WORTH))
 
-    def _rarity(self, operations: int) -> float:
-        # The floor keeps a small API's only resource from counting as noise.
-        size = max(len(self._views), 100)
-        return 1 - (1 - _COMMONEST) * math.log(max(operations, 1)) / math.log(size)
+
+def _overlap(
+    words: Sequence[Word], worth: Sequence[float], has: Sequence[float], best: Sequence[float]
+) -> Overlap:
+    """For each word: what it is worth, how well this operation has it, and how well any has."""
+    mass = sum(a * b for a, b in zip(worth, has, strict=True))
+    needed = [each for each in zip(words, has, best, strict=True) if not each[0].optional]
+    unexplained = sum(word.weight * max(0.0, 1 - own / _TRACE) for word, own, _ in needed)
+    return Overlap(
+        share=mass / sum(worth),
+        mass=math.log1p(mass),
+        overlooked=max((word.weight * (top - own) for word, own, top in needed), default=0.0),
+        unexplained=min(_MOST_UNEXPLAINED, unexplained),
+    )
 
 
 def _abbreviates(prefix: str, record: Terms) -> bool:

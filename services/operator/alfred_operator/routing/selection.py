@@ -6,11 +6,15 @@ from alfred_operator.routing.intents import Step
 from alfred_operator.routing.lexicon import Term
 from alfred_operator.routing.operations import Operation
 from alfred_operator.routing.ranking import Fit
+from alfred_operator.routing.views import View
 
 _SURE_OF_READ, _SURE_OF_WRITE = 0.75, 0.8
 # Degrees of the measures in `Evidence`.
 _SOME, _HALF, _MOST, _NEARLY_ALL = 0.4, 0.55, 0.7, 0.8
-_CREATING = frozenset({"book", "register", "generate", "place", "schedule", "start", "report"})
+_OVER_ONE_NAME = 1.5
+_CREATING = frozenset(
+    {"book", "register", "generate", "place", "schedule", "start", "report", "upload"}
+)
 """Verbs that any creation carries out, unlike "pay" or "send"."""
 
 
@@ -32,17 +36,30 @@ def choose(steps: Sequence[Step], rankings: Sequence[Sequence[Fit]]) -> Operatio
 
 def _interchangeable(best: Fit, other: Fit) -> bool:
     """Some APIs create by both PUT and POST, or update by both PUT and PATCH."""
+    ours, theirs = best.view, other.view
     return other is best or (
-        other.view.operation.path == best.view.operation.path
-        and other.view.operation.recipe == best.view.operation.recipe
+        (theirs.operation.path == ours.operation.path or _is_nested_alias(theirs, ours))
+        and theirs.operation.recipe == ours.operation.recipe
         and min(other.evidence.action, best.evidence.action) >= _NEARLY_ALL
     )
+
+
+def _is_nested_alias(nested: View, view: View) -> bool:
+    """As `/customers/{id}/subscriptions/{id}` is of `/subscriptions/{id}`."""
+    same = (nested.head, nested.qualifiers, nested.kinds) == (
+        view.head,
+        view.qualifiers,
+        view.kinds,
+    )
+    return same and nested.item and view.item and bool(nested.parents) and not view.parents
 
 
 def _answers(step: Step, fit: Fit) -> bool:
     """A read that has no place for Jane does not answer "Jane's latest order"."""
     view, evidence = fit.view, fit.evidence
     if evidence.name_unused and not view.filters_by_name:
+        return False
+    if not step.reads and evidence.unexplained > _SOME:
         return False
     if step.called and view.needs and not evidence.called_fits:
         return False
@@ -54,8 +71,13 @@ def _is_plain_order(step: Step, fit: Fit) -> bool:
     view, evidence = fit.view, fit.evidence
     other_record = evidence.numbered_misfits > _NEARLY_ALL and view.needs
     deletes_all = "delete" in view.kinds and view.plural and not step.many
-    doubts = (other_record, deletes_all, evidence.many_misfits, evidence.changes_new)
-    return step.ordered and evidence.named >= _HALF and evidence.words >= _SOME and not any(doubts)
+    # "Take Ben out of group 4" must not delete the group.
+    deletes_container = "delete" in view.kinds and evidence.on_container > _HALF
+    # "Restart server 7" must not reach `/servers/7/destroy-with-backups/retry`.
+    elsewhere = evidence.unsaid_qualifiers > _OVER_ONE_NAME
+    misfits = (other_record, elsewhere, evidence.many_misfits, evidence.changes_new)
+    doubtful = deletes_all or deletes_container or any(misfits)
+    return step.ordered and evidence.named >= _HALF and evidence.words >= _SOME and not doubtful
 
 
 def _does_as_told(step: Step, fit: Fit) -> bool:

@@ -16,12 +16,14 @@ _ANY_SEARCH = 0.12
 """A name may be of another kind of record than the one asked about. Shared among the searches."""
 _BY_NAME = ("search", "find", "lookup", "look up", "suchen", "suche")
 _FOUND = 0.7
+_DONE = 0.2
+"""What a word still counts once an operation has answered it."""
 
 
 def remainder(step: Step, fit: Fit) -> Step:
     """What is left to do after `fit`: "the director" of "a photo of the director"."""
     words = tuple(
-        replace(word, weight=word.weight * 0.2) if found >= _FOUND else word
+        replace(word, weight=word.weight * _DONE) if found >= _FOUND else word
         for word, found in zip(step.words, fit.found, strict=True)
     )
     return replace(step, words=words, focus=(), verb=None, actions={"read": 1.0}, many=False)

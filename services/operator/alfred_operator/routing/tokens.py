@@ -54,7 +54,7 @@ def tokenize(intent: str) -> tuple[list[Token], Language]:
         is_unknown = token.kind == "word" and token.terms and not token.terms[0].known
         follows_noun = language == "de" and before.capital and not token.capital
         if before.text in lexicon().grammar[language].namers or (is_unknown and follows_noun):
-            token.kind = "name" if token.kind == "word" else token.kind
+            token.kind = "name" if token.kind in ("word", "id") else token.kind
     return tokens, language
 
 

@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 
-from alfred_operator.routing.lexicon import Language, Term, lexicon
-from alfred_operator.routing.morphology import words_of
+from alfred_operator.routing.lexicon import Term, terms_of
 from alfred_operator.routing.operations import Operation
+from alfred_operator.routing.paths import segments_of
 
 Terms = tuple[Term, ...]
 
@@ -16,12 +15,12 @@ _MAX_DESCRIPTION = 320
 _MAX_NAMES = 60
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|https?://\S+")
 _SENTENCE_END = re.compile(r"[.!?:]\s|\n\n")
-_NOT_A_NAME = re.compile(r"\.(?:json|xml|\{\w+\})$|^(?:v\d[\w.]*|rest)$|#.*", re.IGNORECASE)
 _PADDING = frozenset({"list", "detail", "information", "info", "new", "retrieve", "get"})
 _NAME_FILTER = re.compile(
     r"name|search|such|query|filter|where|term|mail|customer|contact|supplier|vendor|^q$", re.I
 )
 _TITLE_TERMS, _OPENING_TERMS = 6, 3
+_ACT_AS_KIND = 0.75
 _METHODS = ("post", "put")
 _KINDS = ("read", "create", "update", "delete")
 
@@ -40,6 +39,7 @@ class View:
     """The records that it works inside, each of which takes an id."""
     item: bool
     """The path ends with an id."""
+    placeholders: Terms
     title: Terms
     labels: Terms
     """From its id, its tags and its path's placeholders."""
@@ -73,8 +73,8 @@ def view_of(operation: Operation) -> View:
     # A description may open with a remark, so an id such as `createSite` says more.
     says_more = identifier and identifier[0].actions and identifier[0].lemma not in _METHODS
     title = (identifier if says_more and not operation.summary else opening) or identifier
-    parents, tail, item = _segments(operation.path)
-    named = [segment for segment in map(_without_bare_verbs, tail) if segment]
+    parents, tail, item = _segments(operation)
+    named = [segment for segment in map(_without_bare_verbs, tail) if not _is_padding(segment)]
     head = named[-1] if named else parents[-1] if parents else _without_bare_verbs(title)
     if not named and parents:
         parents, item = parents[:-1], True
@@ -90,6 +90,7 @@ def view_of(operation: Operation) -> View:
         qualifiers=tuple(chain.from_iterable(named[:-1])),
         parents=tuple(parents),
         item=item,
+        placeholders=terms_of(placeholders),
         title=_telling(title)[: _TITLE_TERMS if operation.summary else _OPENING_TERMS] or head,
         labels=tuple(term for label in labels for term in _without_bare_verbs(terms_of(label))),
         fields=tuple(chain.from_iterable(map(terms_of, names))),
@@ -97,32 +98,11 @@ def view_of(operation: Operation) -> View:
     )
 
 
-@lru_cache(20_000)
-def terms_of(text: str) -> Terms:
-    words, known = words_of(text), lexicon()
-    german, english = known.grammar["de"].empty, known.grammar["en"].empty
-    is_german = len(german.intersection(words)) > len(english.intersection(words))
-    language: Language = "de" if is_german else "en"
-    empty = german if is_german else english
-    terms: list[Term] = []
-    place = 0
-    while place < len(words):
-        word, length = words[place], 1
-        if phrase := known.phrase(words, place):
-            terms.append(phrase[0])
-            length = phrase[1]
-        elif word == "me" or (word not in empty and len(word) > 1):
-            terms += known.word(word, language)
-        place += length
-    return tuple(terms)
-
-
-def _segments(path: str) -> tuple[list[Terms], list[Terms], bool]:
+def _segments(operation: Operation) -> tuple[list[Terms], list[Terms], bool]:
     parents: list[Terms] = []
     tail: list[Terms] = []
     item = False
-    for raw in re.split(r"[/:]", path):
-        segment = _NOT_A_NAME.sub("", raw)
+    for segment in segments_of(operation.path, (*operation.parameters, *operation.body)):
         if "{" in segment:
             item, tail = True, tail or [terms_of(segment)]
         elif terms := terms_of(segment):
@@ -137,6 +117,10 @@ def _without_bare_verbs(terms: Terms) -> Terms:
     if len(terms) > 1 and terms[0].generic:
         terms = terms[1:]
     return tuple(term for term in terms if term.concepts or not term.generic)
+
+
+def _is_padding(segment: Terms) -> bool:
+    return all("new" in term.concepts for term in segment)
 
 
 def _is_plural(path: str) -> bool:
@@ -177,7 +161,7 @@ def _kinds(operation: Operation, verbs: Terms, item: bool) -> dict[str, float]:
     if not all(verb.generic for verb in verbs):
         if max(stated.values(), default=0) == stated.get("read"):
             return {"read": 1.0}
-        return {"act": 1.0} | {kind: 0.75 * weight for kind, weight in stated.items()}
+        return {"act": 1.0} | {kind: _ACT_AS_KIND * weight for kind, weight in stated.items()}
     if re.search(r"creat\w* or|or creat|upsert", f"{operation.summary} {operation.id}", re.I):
         return {"create": 0.9, "update": 0.9}
     return stated

@@ -1,0 +1,130 @@
+"""What an earlier release stored opens whole, and its runs go on."""
+
+import asyncio
+import base64
+import json
+from pathlib import Path
+
+import pytest
+from alembic import command
+from pydantic import TypeAdapter
+from sqlalchemy import MetaData, select, text
+
+from alfred.compose import running
+from alfred_gateway.accounts import Accounts
+from alfred_operator.machine.state import Run
+from alfred_shared.access import Actor
+from alfred_shared.decisions import Approve, Resume, Start
+from alfred_shared.desk import Desk
+from alfred_shared.messages import commands, public, replies
+from alfred_shared.messages.base import Topic
+from alfred_shared.migrations import alembic_config, all_tables
+from alfred_shared.tables.operator import releases, runs
+from tests.storage.record_release import PASSWORD
+from tests.support.books_fixtures import Office
+
+RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
+CLERK = Actor(name="clerk")
+SHAPES = {
+    Topic.DECISIONS: public.DecisionStored,
+    Topic.RESULTS: public.Result,
+    Topic.PROGRESS: public.Progress,
+    Topic.DEAD_LETTERS: public.DeadLetter,
+    Topic.REPLIES: replies.AnyReply,
+}
+COMMANDS = commands.AnyCommand | commands.LearnLayout | commands.ReadScan
+
+
+def holds(new, old):
+    """Whether all of `old` is in `new`."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def stored(release, name):
+    def revive(member):
+        return base64.b64decode(member["base64"]) if list(member) == ["base64"] else member
+
+    return json.loads((release / name).read_text(), object_hook=revive)
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def release(request):
+    return request.param
+
+
+@pytest.fixture
+async def restored(release, database, database_settings):
+    """Settings for a database with that release's tables and rows."""
+    dump = stored(release, "database.json")
+
+    def restore(connection):
+        all_tables().drop_all(connection)
+        connection.execute(text("DROP TABLE alembic_version"))
+        command.upgrade(alembic_config(connection), dump["revision"])
+        then = MetaData()
+        then.reflect(connection)
+        for name, rows in dump["tables"].items():
+            if rows:
+                connection.execute(then.tables[name].insert(), rows)
+
+    async with database.begin() as connection:
+        await connection.run_sync(restore)
+    # With a URL the blobs are in the database too.
+    url = database_settings.database_url or f"sqlite:///{database_settings.home / 'alfred.db'}"
+    return type(database_settings)(database_url=url, config=release / "alfred.json")
+
+
+def test_every_stored_message_opens_whole(release):
+    messages = stored(release, "messages.json")
+    assert {message["topic"] for message in messages} >= set(SHAPES)
+    for message in messages:
+        opened = TypeAdapter(SHAPES.get(message["topic"], COMMANDS)).validate_json(message["value"])
+        assert holds(opened.model_dump(mode="json"), json.loads(message["value"]))
+
+
+async def test_stored_runs_users_and_releases_open_whole(release, restored):
+    async with running(restored, ()) as context:
+        for row in await context.database.fetch(select(runs)):
+            assert holds(
+                Run.model_validate_json(row.state).model_dump(mode="json"), json.loads(row.state)
+            )
+            result = await Desk(context).result(CLERK, row.id)
+            assert holds(result.model_dump(mode="json"), json.loads(row.result))
+        assert await Accounts(context.database).verify("clerk", PASSWORD)
+        seals = {row.seal for row in await context.database.fetch(select(releases))}
+    sent = [m["value"] for m in stored(release, "messages.json") if m["topic"] == Topic.EXECUTE]
+    assert {TypeAdapter(COMMANDS).validate_json(value).seal() for value in sent} <= seals
+
+
+async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
+    """Without an executor, since the recorded API is gone."""
+    services = ("operator", "extractor", "mapper", "reviewer")
+    async with running(restored, services, serving=False) as context:
+        released = asyncio.Queue()
+        context.bus.watch(Topic.EXECUTE, released.put_nowait)
+        desk = Desk(context)
+
+        async def next_command():
+            return TypeAdapter(COMMANDS).validate_json((await released.get()).value)
+
+        waiting = await desk.result(CLERK, "waiting")
+        await desk.decide(CLERK, "waiting", Approve(plan_hash=waiting.plan_hash))
+        assert (await next_command()).call.args.body == waiting.calls[0].body
+        await desk.decide(CLERK, "half", Resume())
+        assert (await next_command()).call.args.path == {"id": 2}
+
+        booked = await desk.result(CLERK, "booked")
+        same = Start(api="books", operation="createBill", documents=booked.documents)
+        office = Office(context, desk, CLERK)
+        assert await office.start(request_id="booked", **dict(same)) == booked
+        again = asyncio.create_task(office.start(**dict(same)))
+        look_up = await next_command()
+        hit = {"value": "c1", "label": look_up.value}
+        await context.bus.publish(replies.LookedUp(**look_up.ids(), hit=hit))
+        result = await again
+    assert (result.status, result.duplicate_of) == ("duplicate", "booked")
+    assert result.fields["invoice_number"].stage == "learned"

@@ -73,12 +73,13 @@ apis:
         /Invoices/0/Type: ACCPAY
         # AUTHORISED posts it to the ledger at once, and needs DueDate to be required.
         /Invoices/0/Status: DRAFT
+        # Lines that are printed with tax are converted.
+        /Invoices/0/LineAmountTypes: Exclusive
         /Invoices/0/Contact/ContactID: {lookup: supplier}
         # Xero would accept a bill without these, dated today and in your own currency.
         /Invoices/0/InvoiceNumber: {field: invoice_number, required: true}
         /Invoices/0/Date: {field: invoice_date, required: true}
         /Invoices/0/CurrencyCode: {field: currency, required: true}
-        /Invoices/0/LineAmountTypes: {required: true}
         /Invoices/0/LineItems: {required: true}
         /Invoices/0/LineItems/*/Description: {required: true}
         /Invoices/0/LineItems/*/Quantity: {required: true}

@@ -109,6 +109,13 @@ def test_rounding_goes_to_the_largest_line_where_the_lines_make_the_total():
     assert column(mapped(PRICED | {"total": "number"}, fields), "unitPrice") == [100.005, 29.995]
 
 
+def test_rounding_is_a_line_of_its_own_where_lines_have_names():
+    rows = [line("1", amount, amount) | {"description": "Box"} for amount in ("100.01", "30.00")]
+    result = mapped({"lines": [{"description": "text", "amount": "number"}]}, read(line_items=rows))
+    assert column(result, "amount") == [100.01, 30, -0.01]
+    assert column(result, "description") == ["Box", "Box", "Rounding"]
+
+
 def test_a_lines_tax_is_asked_for_rather_than_left_to_the_api():
     rows = [line("1", "100.00", "100.00", "19"), line("1", "30.00", "30.00")]
     fields = read(line_items=rows, tax_rate=None, tax_amount="21.10", total_amount="151.10")

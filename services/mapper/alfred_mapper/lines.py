@@ -58,10 +58,10 @@ class Lines:
         self._wanted = fixed or (has_switch and self._stated) or self._usual_basis()
         self.basis: Basis | None = self._wanted if self._stated else None
         """Of the amounts as they are sent, if it is known."""
-        clear = [line for line in self.rows if not line.unclear]
         self._alone = not header.plan.places.keys() & {"total_amount", "tax_amount"}
         """The API gets no total, and so will take the lines' for it."""
         self._settle_amounts()
+        clear = [line for line in self.rows if not line.unclear]
         for line in clear:
             self._add_tax(line)
         self._settle_tax()
@@ -160,7 +160,10 @@ class Lines:
         return self._stated or "net"
 
     def _settle_amounts(self) -> None:
-        """Lines rounded one by one can miss the invoice's sum by cents: those go to the largest."""
+        """Lines rounded one by one can miss the invoice's sum by cents.
+
+        Those get a line of their own if one can be named freely, and else go to the largest.
+        """
         header = self._header
         if not (self._alone and self._stated and all("line_total" in r.numbers for r in self.rows)):
             return
@@ -169,7 +172,16 @@ class Lines:
         if gap and abs(gap) <= (len(self.rows) + 1) * header.cent and header.facts.from_document:
             largest = max(self.rows, key=lambda line: abs(line.numbers["line_total"]))
             amount, source = largest.numbers["line_total"] + gap, largest.facts["line_total"]
-            largest.put("line_total", amount, "with the invoice's rounding", source)
+            if "description" not in self._places or "item_code" in self._places:
+                largest.put("line_total", amount, "with the invoice's rounding", source)
+                return
+            how = "a line for the invoice's rounding"
+            line = Line({}, {"description": derived("Rounding", how)})
+            for concept, number in (("quantity", ONE), ("unit_price", gap), ("line_total", gap)):
+                line.put(concept, number, how, source)
+            if "tax_rate" in largest.numbers:
+                line.put("tax_rate", largest.numbers["tax_rate"], how, largest.facts["tax_rate"])
+            self.rows.append(line)
 
     def _add_tax(self, line: Line) -> None:
         header, numbers, facts = self._header, line.numbers, line.facts

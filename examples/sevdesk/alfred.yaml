@@ -73,7 +73,9 @@ apis:
         /voucher/paymentDeadline: {field: due_date, format: dd.MM.yyyy}
         # The day of the exchange rate, which a foreign currency needs.
         /voucher/propertyForeignCurrencyDeadline: {field: invoice_date, format: dd.MM.yyyy}
-        # The day on which it was paid, which no invoice knows.
+        # sevDesk sets the rate, and the other two are seldom on an invoice.
+        /voucher/propertyExchangeRate: {omit: true}
+        /voucher/deliveryDateUntil: {omit: true}
         /voucher/payDate: {omit: true}
         /voucherPosSave: {field: line_items, required: true}
         /voucherPosSave/*/objectName: VoucherPos

@@ -84,6 +84,7 @@ XERO = spec(
             LineAmountTypes=one_of("Exclusive", "Inclusive", "NoTax"),
             InvoiceNumber=TEXT,
             Reference=TEXT,
+            InvoiceAddresses=listing(record(Country=TEXT)),
             CurrencyCode=one_of("EUR", "GBP", "USD"),
             Status=one_of("DRAFT", "AUTHORISED"),
             Total=NUMBER | {"readOnly": True},

@@ -51,6 +51,8 @@ async def test_as_shipped_nothing_is_sent_without_a_person(firm, vendor, supplie
         assert all(r.method == "GET" or r.path.endswith("/token") for r in api.requests)
         assert (await f.approve(waiting)).status == "succeeded"
     assert vendor.bills[0].currency == "USD"
+    read = {decision.field for call in waiting.calls for decision in call.decisions}
+    assert "/seller_country" not in read
 
 
 async def test_a_clerk_reaches_the_writes_only_through_the_recipe(firm, vendor, supplier):

@@ -115,7 +115,7 @@ def _map(move: Move) -> Next | None:
         if wanted := targets(move):
             return MapFields(
                 **move.ids(),
-                fields=step.fields or {},
+                fields=_for_the_body(move),
                 targets=wanted,
                 locale=move.profile.locale,
                 purpose=with_side(_purpose(move), move.run.start.intent),
@@ -129,6 +129,13 @@ def _map(move: Move) -> Next | None:
     if questions or not all(mapped.valid for mapped in step.mapped.values()):
         return Ending("needs_input", questions=questions)
     return None
+
+
+def _for_the_body(move: Move) -> dict[str, Field]:
+    """Without what was read only for the reviewer, which must not change what is sent."""
+    asked_for = {field.name for field in move.profile.fields} | move.run.start.data.keys()
+    aside = {field.name for field in move.route.wanted if field.incidental} - asked_for
+    return {name: field for name, field in (move.step.fields or {}).items() if name not in aside}
 
 
 def _act(move: Move) -> Next:

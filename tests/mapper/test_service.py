@@ -10,7 +10,7 @@ from alfred_shared.llm import open_model
 from alfred_shared.mapping import Pin, Target
 from alfred_shared.messages.commands import MapFields
 from alfred_shared.settings import Settings
-from tests.mapper.sketch import raw, read, schema
+from tests.mapper.sketch import Raw, raw, read, schema
 
 
 @pytest.fixture
@@ -36,6 +36,13 @@ def answer(place, option):
 async def test_the_model_is_not_asked_when_nothing_required_is_open(ask, scripted_model):
     result, _ = await ask({"total*": "number", "zork": "text"}, read())
     assert (result.valid, scripted_model.requests) == (True, [])
+
+
+async def test_a_fault_in_the_parameters_is_not_said_to_be_in_the_body(ask):
+    given = Pin(value={"X-Other": "1"}, origin="request")
+    sketch = Raw(schema({"X-Tenant": "text"}), additionalProperties=False)
+    result, _ = await ask(sketch, {}, "/@header", given=given)
+    assert result.questions[0].message.startswith("The set of header parameters: ")
 
 
 async def test_the_model_pairs_open_names_once_for_a_set_of_fields(ask, scripted_model):
@@ -71,7 +78,7 @@ async def test_the_model_repairs_a_pairing_that_fails_and_then_stops(ask, script
 
 async def test_the_models_choice_among_allowed_values_is_uncertain(ask, scripted_model):
     scripted_model.say(answer("/fuel", "petrol"))
-    result, _ = await ask({"fuel*": ("petrol", "diesel")}, raw({"fuel": "Benzin"}))
+    result, _ = await ask({"fuel*": ("petrol", "diesel")}, raw({"fuel": "Super"}))
     assert (result.body, result.decisions[0].uncertain) == ({"fuel": "petrol"}, True)
 
 

@@ -112,6 +112,14 @@ def test_a_credit_note_passes_where_it_is_booked_as_one():
     assert findings(note, rules=rules) == []
 
 
+@pytest.mark.parametrize(
+    "purpose", ["createBill POST /bills For credit notes, see /credits", "addRecord POST /records"]
+)
+def test_a_credit_note_is_a_finding_whatever_else_the_operation_is_called(purpose):
+    note = read(document_type="credit_note")
+    assert findings(note, sketch={"amount": "number"}, purpose=purpose) == ["document_type"]
+
+
 def test_a_sale_is_issued_by_the_company():
     assert findings(read(), purpose="createSalesInvoice", company=["Kranich GmbH"]) == []
     assert findings(read(), purpose="createSalesInvoice", company=["Weide AG"]) == ["addressee"]

@@ -52,7 +52,7 @@ def pair(slots: list[Slot], names: list[Name], strict: Measure, loose: Measure) 
     further = assign(free, spare, loose).links
     links |= {path: found for path, found in further.items() if len(found) == 1}
     for whole in (name for name in names if len(name.key.sources) > 1):
-        _join(links, slots, whole, either)
+        _join(links, slots, whole, strict)
     for unit in (name for name in names if name.key.sources and name.words[-1] == "unit"):
         _place_unit(links, free, unit)
     return pairing
@@ -114,10 +114,10 @@ def _join(links: Links, slots: list[Slot], whole: Name, fit: Measure) -> None:
     held = _places_of(links, set(whole.key.sources))
     if len(held) > 1:
         free = [slot for slot in slots if slot.inevitable and slot.path not in links]
-        free = [slot for slot in free if slot.meaning.concept == whole.meaning.concept]
     else:
         free = [slot for slot in slots if slot.path in held or slot.path not in links]
-    links |= assign(free, [whole], fit).links
+    places = [slot for slot in free if slot.own_meaning.concept == whole.meaning.concept]
+    links |= assign(places, [whole], fit).links
 
 
 def _place_unit(links: Links, free: list[Slot], unit: Name) -> None:

@@ -18,20 +18,25 @@ from alfred_shared.concepts import PARTY_TERMS, Terms, is_party_fact, terms_of
 RELATED = "related name"
 
 _GENERIC = frozenset(
-    {"id", "number", "code", "date", "amount", "total", "value", "name", "price", "rate"}
+    {"id", "number", "code", "date", "amount", "total", "value", "name", "price", "rate", "key"}
 )
 """Too common to tie two names together, unless nothing else is in the way."""
 _FILLERS = frozenset({"default", "detail", "minor", "vat", "document", "1", "company", "internal"})
-_SUFFIXES = frozenset({"name", "value", "text", "code", "number", "amount", "date", "period"}) | {
-    "title"
-}
+_SUFFIXES = frozenset(
+    {"name", "value", "text", "code", "number", "amount", "date", "period", "title", "quantity"}
+)
 _SIGNS = {
     "date": frozenset({"date", "period", "start", "end", "due", "expiry", "from", "to"}),
     "email": frozenset({"email", "recipient", "from", "to"}),
     "url": frozenset({"url", "website"}),
 }
 """A value that looks so goes only to a place that shows one of these terms."""
+_ROOMY = frozenset({None, "email", "phone", "street", "memo"})
+_PAYMENTS = frozenset({"payment", "refund", "transfer"})
+_NO_AMOUNTS = frozenset({"code", "type", "name", "number", "period", "date"})
+_LONGEST_SUBJECT = 3
 _HIGHEST_COST = 20
+_STEP = 0.001
 
 
 @cache
@@ -60,57 +65,171 @@ def _with_kin(terms: Terms) -> Terms:
 
 def topic_of(names: Iterable[Name], slots: list[Slot]) -> Terms:
     """What the record is about: what its schema says, else what most of the names do."""
-    if said := _terms("topics") & frozenset().union(*(slot.context for slot in slots)):
+    topics = _terms("topics") | _terms("things")
+    if said := topics & frozenset().union(*(slot.context for slot in slots)):
         return said
+    concepts = {slot.meaning.concept for slot in slots if not slot.meaning.vague}
+    if concepts & {"invoice_number", "invoice_date"}:
+        topics -= _PAYMENTS
+    if concepts & {"invoice_number", "invoice_date", "due_date", "street", "city"}:
+        topics -= _terms("things")
     about = [n.meaning.terms for n in names if not n.key.sources and n.key.kind != "table"]
     about += [frozenset(slot.words) for slot in slots if len(slot.path) == 1 and slot.required]
-    counts = Counter(t for terms in about if "id" not in terms for t in terms & _terms("topics"))
+    counts = Counter(topic for terms in about if "id" not in terms for topic in terms & topics)
     if "invoice" in counts and "credit" not in counts:
         return frozenset({"invoice"})
     most = max(counts.values(), default=0)
     leading = frozenset(topic for topic, count in counts.items() if count == most)
-    return leading if most > 1 or leading.isdisjoint(QUALIFIERS) else frozenset()
+    return leading - QUALIFIERS if most > 1 or leading.isdisjoint(QUALIFIERS) else frozenset()
 
 
 def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
     """`party` is the role of the other side of the deal, and `topic` is from `topic_of`."""
-    if not (name.key.look and name.words and slot.words and _may_meet(name, slot, party)):
+    if not (name.key.look and name.words and slot.words):
         return NO_FIT
-    ours = frozenset(name.words) - PARTY_TERMS
-    ours |= {"name"} if name.meaning.concept == "name" or not ours else set()
-    own = frozenset(slot.words) - PARTY_TERMS
-    named = slot.meaning.terms | (own or {"name"})
-    around, said = slot.within - PARTY_TERMS, terms_of(slot.description)
-    given = _given(slot, topic)
-    near, wide = _with_kin(ours | name.meaning.terms), _with_kin(named)
-    if (ours - wide - said - given) & _SUFFIXES and (own - near - given) & _SUFFIXES:
-        return NO_FIT  # An amount is not a code, whatever both are of.
-    extra = _unexplained(ours, wide | _with_kin(slot.subject) | said | given)
-    lacking = _unexplained(own, near | given)
-    outside = around - near - given - {"address"}
-    anchors = ours & wide - _FILLERS
-    if (extra | lacking | outside) & _qualifiers(name, slot, anchors):
+    if not (_is_of_its_kind(name, slot) and _is_the_same_partys(name, slot, party)):
         return NO_FIT
-    is_described = _is_described(name, ours - given, slot) and not extra
-    if not is_described:
+    both = _Comparison(name, slot, topic)
+    is_described = both.is_described()
+    if both.is_another_value() or not (is_described or both.is_named_alike()):
+        return NO_FIT
+    score = LEAST + (_HIGHEST_COST - both.cost(is_described)) * _STEP
+    return Fit(score, RELATED, tentative=bool(both.outside))
+
+
+def _is_of_its_kind(name: Name, slot: Slot) -> bool:
+    if slot.shape.is_table or not kinds_agree(name, slot) or not slot.takes(name.key.look):
+        return False
+    if signs := _SIGNS.get(name.key.look):
+        shown = slot.meaning.terms | terms_of(slot.description) | terms_of(slot.shape.format)
+        if signs.isdisjoint(shown):
+            return False
+    takes_either = slot.is_id and "reference" in slot.meaning.terms
+    if ("id" in name.meaning.terms) != slot.is_id and not takes_either:
+        return False
+    if name.is_amount and not _NO_AMOUNTS.isdisjoint(slot.words):
+        return False
+    return slot.shape.types != {"boolean"} or name.key.kind == "boolean"
+
+
+def _is_the_same_partys(name: Name, slot: Slot, party: str | None) -> bool:
+    field, place = meanings(name, slot)
+    is_settled = field.concept and place.concept and not (field.vague or place.vague)
+    if (is_settled and field.concept != place.concept) or role_penalty(field, place, party) is None:
+        return False
+    is_the_documents = field.concept and not field.role and not is_party_fact(field.concept)
+    return not (place.role and is_the_documents)
+
+
+class _Comparison:
+    """What a field's name and a place's have in common, and what each has left over."""
+
+    def __init__(self, name: Name, slot: Slot, topic: Terms) -> None:
+        self.name, self.slot = name, slot
+        self.ours = ours = frozenset(name.words) - PARTY_TERMS
+        if name.meaning.concept == "name" or not ours:
+            self.ours = ours = ours | {"name"}
+        self.theirs = theirs = frozenset(slot.words) - PARTY_TERMS
+        self.said = terms_of(slot.description)
+        self.given = given = _given(slot, topic)
+        # A record's title is its name.
+        titles = {"name", "title"} if theirs == {"title"} and ours - topic == {"name"} else set()
+        self.near = _with_kin(ours | name.meaning.terms) | titles
+        """What the field's name may stand for."""
+        self.wide = _with_kin(slot.meaning.terms | (theirs or {"name"})) | titles
+        """What the place's may."""
+        self.anchors = ours & self.wide - _FILLERS
+        self._ours_known = self.wide | _with_kin(slot.subject) | self.said | given
+        self.extra = _unexplained(ours, self._ours_known)
+        self.lacking = _unexplained(theirs, self.near | given)
+        self.outside = slot.within - PARTY_TERMS - self.near - given - {"address"}
+        """Of the objects around the place."""
+
+    def is_another_value(self) -> bool:
+        slot, role = self.slot, self.name.meaning.role
+        left = self.ours - self._ours_known, self.theirs - self.near - self.given
+        if all(terms & _SUFFIXES for terms in left):
+            return True  # An amount is not a code, whatever both are of.
+        if self.name.meaning.concept == "description" and left[1] & {"code", "number"}:
+            return True
+        kinds = _terms("topics") | _terms("things")
+        if (self.ours - self.wide - self.said) & kinds and (self.theirs - self.near) & kinds:
+            return True  # Nor is an item's number an order's.
+        decisive = QUALIFIERS | _terms("qualifiers")
+        if self.anchors <= _GENERIC | {"payment", "paid", "due"}:
+            decisive |= _terms("mild")
+        if self.anchors & {"bank", "holder"}:
+            decisive -= {"bank", "account"}
+        is_personal = is_party_fact(slot.own_meaning.concept) or "name" in slot.words
+        is_main = role != "seller" and "delivery" not in slot.meaning.terms
+        if is_main and (is_personal or "address" in slot.within):
+            decisive -= {"billing"}  # An address that is not said to be another is the main one.
+        return not decisive.isdisjoint(self.extra | self.lacking | self.outside)
+
+    def is_described(self) -> bool:
+        """Whether the description has all of the field's words, and is about such a value."""
+        field, slot, said = self.name.meaning, self.slot, self.said
+        telling, subject = self.ours - self.given, slot.subject - _FILLERS
+        if self.extra or not telling & said or not telling <= said | slot.within:
+            return False
+        if subject & QUALIFIERS - field.terms and "company" not in self.ours & slot.subject:
+            return False
+        if telling <= _GENERIC and not field.terms <= said:
+            return False
+        if self.ours <= _GENERIC and not subject <= _GENERIC | PARTY_TERMS:
+            return False
+        if field.role and field.role not in said | slot.meaning.terms:
+            return False
+        is_cited = len(field.terms & said) > 1 and (slot.meaning.vague or not slot.meaning.concept)
+        return is_cited or (telling <= subject and len(subject) <= _LONGEST_SUBJECT)
+
+    def is_named_alike(self) -> bool:
+        """The last word says what a value is: a `project_manager` is no `project`."""
+        slot, field, place = self.slot, self.name.meaning, self.slot.meaning
+        if not self.anchors or self.name.words[-1] in self.extra:
+            return False
         # The allowed values show whether a `flag` is a `flag_colour`.
-        is_headless = name.words[-1] in extra or (
-            slot.words[-1] in lacking and not slot.shape.choices
-        )
-        is_headless |= bool(own) and own.isdisjoint(
-            near | ({"company"} if name.meaning.role else set())
-        )
-        if not anchors or is_headless or len(extra) + len(lacking) > 1:
-            return NO_FIT
-        if anchors <= _GENERIC and not _generic_holds(name, slot, ours - own - given, lacking):
-            return NO_FIT
-        if anchors <= _GENERIC and outside and not (slot.inevitable and ours & {"amount", "total"}):
-            return NO_FIT
-    cost = len(ours - own - around - given) + len(own - ours - given) + len(outside)
-    cost += 2 * len(extra) + (0 if is_described else 2 * len(lacking) + 1)
-    cost += name.meaning.role != slot.meaning.role
-    cost += name.key.look == "words" and not (own - ours).isdisjoint(("code", "number"))
-    return Fit(LEAST + (_HIGHEST_COST - cost) / 1000, RELATED, tentative=bool(outside))
+        if slot.words[-1] in self.lacking and not slot.shape.choices:
+            return False
+        heads = self.near | {"company"} if field.concept == "name" else self.near
+        if self.theirs and self.theirs.isdisjoint(heads):
+            return False
+        if len(self.extra) + len(self.lacking) > 1 or (self.extra and slot.is_id):
+            return False
+        # A `work_email` is an email address, but a `tax_rule_number` is not the tax number.
+        is_specific = self.theirs and place.concept not in _ROOMY and not place.vague
+        if is_specific and (
+            self.extra or self.ours.isdisjoint(place.terms | slot.subject | {"name"})
+        ):
+            return False
+        return not self.anchors <= _GENERIC or self._generic_holds()
+
+    def _generic_holds(self) -> bool:
+        """`refund_amount` is the amount of a refund, but `deposit_amount` need not be the amount."""
+        slot, field, place = self.slot, self.name.meaning, self.slot.meaning
+        if self.ours - self.given - self.wide - _with_kin(slot.subject):
+            return False
+        if self.outside and not (slot.inevitable and self.ours & {"amount", "total"}):
+            return False
+        if field.role and field.role not in _with_kin(place.terms):
+            return "recipient" in field.terms and "delivery" in slot.within
+        if place.role and not field.role and not self.ours <= _GENERIC | _FILLERS:
+            return False
+        if self.lacking:
+            return slot.inevitable and self.ours <= _GENERIC - {"id", "number", "code", "name"}
+        if slot.words == ("id",) and not slot.within:
+            return False
+        is_a_party = field.concept == "name" and not field.vague
+        return not is_a_party or (not slot.column and not self.theirs & {"title"})
+
+    def cost(self, is_described: bool) -> int:
+        """How far apart the names are, which only decides between the places of one field."""
+        ours, theirs, given = self.ours, self.theirs, self.given
+        cost = len(ours - theirs - self.slot.within - given) + len(theirs - ours - given)
+        cost += len(self.outside) + 2 * len(self.extra)
+        cost += 0 if is_described else 2 * len(self.lacking) + 1
+        cost += self.name.meaning.role != self.slot.meaning.role
+        return cost + (self.name.key.look == "words" and bool((theirs - ours) & {"code", "number"}))
 
 
 def _given(slot: Slot, topic: Terms) -> Terms:
@@ -124,72 +243,3 @@ def _unexplained(terms: Terms, known: Terms) -> Terms:
     """A suffix, as in `city_name`, needs no explanation once something more telling has one."""
     left = terms - known
     return left - _SUFFIXES if (terms & known) - _GENERIC - _FILLERS else left
-
-
-def _may_meet(name: Name, slot: Slot, party: str | None) -> bool:
-    field, place = meanings(name, slot)
-    if slot.shape.is_table or not kinds_agree(name, slot) or not slot.takes(name.key.look):
-        return False
-    if (sign := _SIGNS.get(name.key.look)) and not sign & _signs_of(slot):
-        return False
-    if ("id" in field.terms) != slot.is_id and not (slot.is_id and "reference" in place.terms):
-        return False
-    if name.is_amount and slot.words[-1] in ("code", "type", "name", "number"):
-        return False
-    if slot.shape.types == {"boolean"} and name.key.kind != "boolean":
-        return False
-    is_settled = field.concept and place.concept and not (field.vague or place.vague)
-    if is_settled and field.concept != place.concept:
-        return False
-    if {field.role, place.role} == {"seller", "buyer"} or role_penalty(field, place, party) is None:
-        return False
-    return not (
-        place.role and not field.role and field.concept and not is_party_fact(field.concept)
-    )
-
-
-def _signs_of(slot: Slot) -> Terms:
-    return slot.meaning.terms | terms_of(slot.description) | terms_of(slot.shape.format)
-
-
-def _qualifiers(name: Name, slot: Slot, anchors: Terms) -> Terms:
-    """The terms that would make the field another value than the place takes."""
-    terms = QUALIFIERS | _terms("qualifiers")
-    if anchors <= _GENERIC | {"payment", "paid", "due"}:
-        terms |= _terms("mild")
-    is_personal = is_party_fact(slot.own_meaning.concept) or "name" in slot.words
-    is_personal |= "address" in slot.within
-    if is_personal and name.meaning.role != "seller":
-        terms -= {"billing"}  # An address that is not said to be another is the main one.
-    return terms - {"bank", "account"} if anchors & {"bank", "holder"} else terms
-
-
-def _is_described(name: Name, telling: Terms, slot: Slot) -> bool:
-    """Whether the description has all of the field's words, and is about such a value."""
-    said = terms_of(slot.description)
-    if not telling or not telling <= said | slot.within or not telling & said:
-        return False
-    if telling <= _GENERIC and not name.meaning.terms <= said:
-        return False
-    if slot.subject & QUALIFIERS - name.meaning.terms:
-        return False
-    if name.meaning.role and name.meaning.role not in said | slot.meaning.terms:
-        return False
-    is_cited = (
-        len(name.meaning.terms) > 1
-        and len(name.meaning.terms & said) > 1
-        and (slot.meaning.vague or not slot.meaning.concept)
-    )
-    return is_cited or (telling <= slot.subject and len(slot.subject - _FILLERS) <= 3)
-
-
-def _generic_holds(name: Name, slot: Slot, further: Terms, lacking: Terms) -> bool:
-    """`refund_amount` is the amount of a refund, but `deposit_amount` need not be the amount."""
-    field, place = name.meaning, slot.meaning
-    if further - _with_kin(slot.within.union(slot.words, slot.subject)):
-        return False
-    if field.role and field.role not in _with_kin(place.terms):
-        return "recipient" in field.terms and "delivery" in slot.within
-    if lacking:
-        return slot.inevitable and not field.terms & {"id", "number", "code", "name"}
-    return field.concept != "name" or field.vague or ("name" in slot.words and not slot.column)

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from alfred_mapper.measures import unit_named
 from alfred_mapper.moments import UNIX
 from alfred_shared.concepts import (
     PARTY_TERMS,
@@ -31,7 +32,7 @@ MAX_SLOTS = 2000
 QUALIFIERS = frozenset(
     {"tax", "vat", "net", "gross", "due", "delivery", "discount", "cash_discount", "fee", "tip"}
     | {"foreign", "exchange", "paid", "birth", "start", "end", "expiry", "parent", "previous"}
-    | {"given", "family", "contact_person", "created", "unit", "outstanding"}
+    | {"given", "family", "contact_person", "created", "unit", "outstanding", "second"}
 )
 """Terms that make a date, an amount or a name another one."""
 _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
@@ -76,6 +77,8 @@ class Slot:
     def words(self) -> tuple[str, ...]:
         """The terms of its name. A `value` is named by its object; a `VendorRef`'s is an id."""
         words = terms_in_order(self.name)
+        if len(words) > 1 and unit_named(words[-1]):
+            words = words[:-1]  # The unit of `weightKg` is the cast's affair.
         outer = terms_in_order(self.path[-2]) if len(self.path) > 1 else ()
         if words != ("value",) or not outer:
             return words

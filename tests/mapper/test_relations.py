@@ -1,0 +1,130 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from alfred_mapper import parts
+from alfred_operator.wanted import wanted_fields
+from alfred_shared.concepts.sides import with_side
+from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
+
+ADDRESS = {"street": "text", "zip": "text", "city": "text", "state": "text"}
+PERSON = {"firstName": "text", "lastName": "text"}
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "name", "kind", "sent"),
+    [
+        ("refund_reason", "Broken", "reason", "text", "Broken"),
+        ("Erstattungsbetrag", "12,50", "amount", "number", 12.5),
+        ("Tätigkeit", "Review", "notes", "text", "Review"),
+        ("country", "Sweden", "purchaseCountry", "text|ISO code", "SE"),
+        ("po_number", "P-1", "reference", "text|Such as a purchase order number", "P-1"),
+        ("Zahlungsziel", "28.03.2024", "dueDate", "date", "2024-03-28"),
+        ("MwSt. 19 %", "190,00", "vatTotal", "number", 190),
+        ("weight", "1.5 kg", "weight", "integer|In grams", 1500),
+        ("duration", "2 hours", "durationMinutes", "integer", 120),
+        ("amount", "42.00", "amount", "integer|In milliunits", 42000),
+        ("Sprache", "Deutsch", "language", ("de", "en"), "de"),
+        ("paid", "unbezahlt", "paid", "boolean", False),
+        ("sent", "05.03.2024 10:15 Uhr MEZ", "sent", "moment", "2024-03-05T10:15:00+01:00"),
+        ("phone", "+49 (0)30 12-34", "phone", Raw(pattern=r"^\+\d+$"), "+49301234"),
+    ],
+)
+def test_a_field_fills_a_place_that_says_the_same_another_way(field, value, name, kind, sent):
+    result = mapped({name: kind}, raw({field: value}))
+    assert (result.body, result.valid) == ({name: sent}, True)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "name"),
+    [
+        ("deposit_amount", "10.00", "amount"),
+        ("shipping_cost", "4.95", "amount"),
+        ("project", "Roof", "projectManager"),
+        ("email", "a@example.com", "secondEmail"),
+        ("customer_name", "Weide AG", "customerId"),
+        ("vat_amount", "19.00", "vatCode"),
+        ("article_number", "A1", "orderNumber"),
+        ("billing_city", "Ulm", "shippingCity"),
+        ("our_reference", "Ada", "yourReference"),
+        ("payment_date", "2024-03-14", "plannedPaymentDate"),
+        ("note", "n/a", "note"),
+    ],
+)
+def test_a_field_stays_out_of_a_place_that_only_shares_a_word(field, value, name):
+    assert mapped({name: "text"}, raw({field: value})).body == {}
+
+
+@pytest.mark.parametrize(
+    ("fields", "sketch", "values"),
+    [
+        ({"Anschrift": "Weg 4, 01067 Dresden"}, ADDRESS, ["Weg 4", "01067", "Dresden"]),
+        ({"address": "2 Oak Ave, Erie, CO 80516"}, ADDRESS, ["2 Oak Ave", "80516", "Erie", "CO"]),
+        ({"address": "1 High St\nLeeds LS1 4AP"}, ADDRESS, ["1 High St", "LS1 4AP", "Leeds"]),
+        ({"address": "Weg 4, 53111 Bonn"}, {"address": "text"}, ["Weg 4, 53111 Bonn"]),
+        ({"street": "Weg 4a"}, {"street": "text", "houseNumber": "text"}, ["Weg", "4a"]),
+        ({"Straße": "Weg", "Hausnummer": "4"}, ADDRESS, ["Weg 4"]),
+        (
+            {"Straße": "Weg 4", "PLZ": "53111", "Ort": "Bonn"},
+            {"address": "text"},
+            ["Weg 4, 53111 Bonn"],
+        ),
+        ({"customer": "Dr. Ada von Berg"}, PERSON, ["Ada", "von Berg"]),
+        ({"name": "Berg, Ada"}, PERSON, ["Ada", "Berg"]),
+        ({"Vorname": "Ada", "Name": "Berg"}, PERSON, ["Ada", "Berg"]),
+        ({"customer": "Weide AG"}, PERSON, []),
+        ({"name": "Ada Maria Berg"}, PERSON, []),
+        ({"first_name": "Ada", "last_name": "Berg"}, {"name": "text"}, ["Ada Berg"]),
+        ({"weight": "2,5 kg"}, {"weight": "number", "weightUnit": ("g", "kg")}, [2.5, "kg"]),
+    ],
+)
+def test_a_value_is_split_or_joined_only_where_that_is_clear(fields, sketch, values):
+    result = mapped(sketch, raw(fields))
+    assert list(result.body.values()) == values
+    assert bool(result.warnings) == (not values)
+
+
+def test_a_unit_that_the_api_does_not_take_is_a_question():
+    result = mapped({"weight": "number", "weightUnit": ("g", "kg")}, raw({"weight": "3 lb"}))
+    assert list(asked(result)) == ["/weightUnit"]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.sampled_from(["address", "street", "name", "period"]), st.text("Ab 12,-\n.", max_size=30))
+def test_a_part_holds_nothing_that_the_whole_does_not(term, text):
+    for part in parts.split(frozenset({term}), text).values():
+        assert all(word.strip(",") in text for word in part.split())
+
+
+@pytest.mark.parametrize(
+    ("intent", "name"),
+    [
+        ("Book this sales invoice", "Weide AG"),
+        ("Ausgangsrechnung buchen", "Weide AG"),
+        ("Book this invoice for our client project", "Kranich GmbH"),
+    ],
+)
+def test_the_intent_settles_an_operation_that_serves_both_sides(intent, name):
+    purpose = with_side("Creates sales invoices or purchase bills", intent)
+    assert mapped({"contactName": "text"}, read(), purpose=purpose).body == {"contactName": name}
+
+
+def test_the_intent_never_overrules_the_operation():
+    assert with_side("createBill", "Book this sales invoice") == "createBill"
+
+
+def test_what_an_invoice_does_not_print_follows_from_it_where_it_is_required():
+    sketch = {"title*": "text", "postingDate*": "date", "from*": "text", "sum*": "number"}
+    assert list(mapped(sketch, read()).body.values()) == [
+        "Kranich GmbH RE-7",
+        "2025-03-01",
+        "Kranich GmbH",
+        154.7,
+    ]
+
+
+@pytest.mark.parametrize("from_document", [True, False])
+def test_a_constant_is_not_looked_for(from_document):
+    sketch = {"objectName*": "text", "rows*": [{"objectName*": "text", "colour*": "text"}]}
+    (table,) = wanted_fields([schema(sketch)], from_document=from_document)
+    assert [column.name for column in table.fields] == ["colour"]

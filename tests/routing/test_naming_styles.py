@@ -92,3 +92,14 @@ def test_the_style_of_names_does_not_matter(index, intent, expected):
 )
 def test_an_operation_is_not_selected_just_because_it_takes_the_record(intent):
     assert HOSTING.route(intent).selected is None
+
+
+@pytest.mark.parametrize(
+    ("api", "intent"),
+    [
+        ("POST /jobs/{id}/kill Kill a job", "Stop job 7, then remove it"),
+        ("POST /requests Create a request", "Request a loan"),
+    ],
+)
+def test_a_write_that_does_only_a_part_is_not_selected(api, intent):
+    assert index_of(api).route(intent).selected is None

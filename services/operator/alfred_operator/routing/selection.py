@@ -22,12 +22,13 @@ def choose(steps: Sequence[Step], rankings: Sequence[Sequence[Fit]]) -> Operatio
     """None also for several steps, since one call would do only a part of what was asked."""
     if not all(rankings) or len({fits[0].view.operation.id for fits in rankings}) > 1:
         return None
+    # "Stop it, then remove it" is two calls, even if one operation comes nearest to both.
+    if any(fits[0].evidence.action < _MOST for fits in rankings):
+        return None
     step, fits = steps[0], rankings[0]
     best, operation = fits[0], fits[0].view.operation
     chance = sum(fit.chance for fit in fits if _interchangeable(best, fit))
     if chance < (_SURE_OF_WRITE if operation.writes else _SURE_OF_READ):
-        return None
-    if best.evidence.action < _MOST:
         return None
     if "read" in best.view.kinds:
         return operation if _answers(step, best) else None
@@ -92,6 +93,9 @@ def _does_as_told(step: Step, fit: Fit) -> bool:
     if kinds.get("create", 0) >= _MOST:
         # "Pay this invoice" must not create one.
         if verb and evidence.verb < _HALF and verb.concepts.isdisjoint(_CREATING):
+            return False
+        # "Request a loan" must not create a payment request.
+        if verb and step.indefinite and step.focus[-1].known and not has_object:
             return False
         if evidence.head >= _NEARLY_ALL:
             return not evidence.recreates

@@ -29,7 +29,6 @@ MONEY = frozenset(
     | {"line_total", "line_net", "line_gross", "unit_price", "unit_price_net", "unit_price_gross"}
 )
 _MEASURES = frozenset({"amount", "price", "total", "quantity", "rate", "balance", "fee", "minor"})
-_SIZES = frozenset({"weight", "length", "width", "height", "depth", "distance", "duration"})
 _FINER = {3: re.compile(r"milli-?units|thousandths", re.I), 6: re.compile(r"micros\b", re.I)}
 _LABELS = frozenset({"type", "name", "code", "id", "text", "description", "note", "currency"})
 _FRACTION = re.compile(r"fraction|between 0 and 1\b|0 to 1\b|\b0[.,]\d+ (for|=|means|is)\b", re.I)
@@ -123,7 +122,7 @@ def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind,
     if "date" in terms:
         return "date", False
     is_measure = terms & _MEASURES and not terms & _LABELS
-    if terms & _SIZES and measures.wanted_unit("", shape.description):
+    if terms & measures.MEASURED and measures.wanted_unit("", shape.description):
         return "number", False
     return ("number", False) if is_measure or "number" in types else ("text", True)
 

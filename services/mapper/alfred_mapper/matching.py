@@ -55,6 +55,8 @@ _KINDRED = frozenset(
         *("detail/message", "detail/text", "detail/description"),
     )
 )
+_HEADINGS = ("bezeichnung", "benennung", "designation")
+_OPPOSITES = ({"our", "your"}, {"purchase", "sale"}, {"start", "end"}, {"minimum", "maximum"})
 _OF_INVOICES = frozenset({"invoice_number", "invoice_date", "due_date", "total_amount"})
 _SAME_ANYWHERE = frozenset({"tax_rate", "iban", "bic", "payment_terms", "quantity", "due_date"})
 
@@ -87,6 +89,12 @@ class Name:
     @cached_property
     def words(self) -> tuple[str, ...]:
         return self.key.label or terms_in_order(self.text)
+
+    @cached_property
+    def is_heading(self) -> bool:
+        """It names a thing, and so yields the description to a field that describes the thing."""
+        is_short = self.spelling.endswith(_HEADINGS) or (self.column and "item" in self.words[-1:])
+        return is_short and self.meaning.concept == "description"
 
     @property
     def is_amount(self) -> bool:
@@ -122,6 +130,14 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
         return NO_FIT
     penalty += 0.001 * len(slot.path)
     found = _by_meaning(field, place, slot)
+    if (
+        name.is_heading
+        and slot.words in (("name",), ("title",))
+        and not (place.role or slot.within)
+    ):
+        found = max(found, Fit(WEAK, "nearest meaning"))
+    elif name.is_heading:
+        penalty += 0.002
     if name.spelling in slot.spellings and "id" not in slot.meaning.terms - field.terms:
         agrees = field.concept == slot.meaning.concept or slot.meaning.concept is None
         found, penalty = Fit(SAME_NAME if agrees else CLOSE, "same name"), 0
@@ -163,7 +179,10 @@ def kinds_agree(name: Name, slot: Slot) -> bool:
         return False
     if len((name.meaning.terms | slot.meaning.terms) & CURRENCY_TERMS) > 1:
         return False
-    if {"our", "your"} <= name.meaning.terms | slot.meaning.terms:
+    ours, theirs = name.meaning.terms, slot.meaning.terms
+    if any(
+        len(pair & ours) == len(pair & theirs) == 1 and pair <= ours | theirs for pair in _OPPOSITES
+    ):
         return False
     if concept and shape.types == {"boolean"}:
         return False

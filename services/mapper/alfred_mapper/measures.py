@@ -13,6 +13,8 @@ class Unit(NamedTuple):
     size: Decimal
 
 
+MEASURED = frozenset({"weight", "length", "width", "height", "depth", "distance", "duration"})
+
 _SIZES = {
     "mass": {
         "gram g gr gramm": "1",

@@ -61,7 +61,7 @@ def split(terms: Terms, text: str) -> dict[Label, str]:
     elif "address" in terms:
         parts = _address(text)
     elif terms == {"name"} or (terms & _PEOPLE and terms <= _PEOPLE | {"name", "billing"}):
-        parts, terms = _person(text), terms & (PARTY_TERMS | {"billing"})
+        parts, terms = _person(text), terms & (PARTY_TERMS | {"billing", "contact_person"})
     elif terms & {"period", "date"}:
         parts = _period(text)
     return {(*sorted(terms), *label): part for label, part in parts.items()}

@@ -181,7 +181,7 @@ class Planner:
             return NO_FIT
         cells = slots_of(slot.shape.items, column=is_lines)
         columns = [Name(key, is_lines) for key in table.key.columns]
-        placed = sum(any(fit(c, cell, None).score >= CLOSE for cell in cells) for c in columns)
+        placed = sum(any(_is_cell_for(column, cell) for cell in cells) for column in columns)
         share = placed / max(len(columns), 1)
         return Fit(WEAK + share / 10, "same columns") if share > 0.5 else NO_FIT
 
@@ -276,6 +276,12 @@ def _by_concept(names: Iterable[Name]) -> dict[str, list[Name]]:
                 name
             )
     return known
+
+
+def _is_cell_for(column: Name, cell: Slot) -> bool:
+    return fit(column, cell, None).score >= CLOSE or bool(
+        related(column, cell, None, frozenset()).score
+    )
 
 
 def _is_inside(path: Path, table: Path) -> bool:

@@ -32,6 +32,8 @@ _SIGNS = {
 }
 """A value that looks so goes only to a place that shows one of these terms."""
 _ROOMY = frozenset({None, "email", "phone", "street", "memo"})
+_OF_EITHER = frozenset({"iban", "bic", "bank_account", "payment_terms", "currency"})
+_MONEY = frozenset({"amount", "total", "value", "price", "fee"})
 _PAYMENTS = frozenset({"payment", "refund", "transfer"})
 _NO_AMOUNTS = frozenset({"code", "type", "name", "number", "period", "date"})
 _LONGEST_SUBJECT = 3
@@ -69,7 +71,7 @@ def topic_of(names: Iterable[Name], slots: list[Slot]) -> Terms:
     if said := topics & frozenset().union(*(slot.context for slot in slots)):
         return said
     concepts = {slot.meaning.concept for slot in slots if not slot.meaning.vague}
-    if concepts & {"invoice_number", "invoice_date"}:
+    if "invoice_number" in concepts or {"invoice_date", "due_date"} <= concepts:
         topics -= _PAYMENTS
     if concepts & {"invoice_number", "invoice_date", "due_date", "street", "city"}:
         topics -= _terms("things")
@@ -118,7 +120,7 @@ def _is_the_same_partys(name: Name, slot: Slot, party: str | None) -> bool:
     if (is_settled and field.concept != place.concept) or role_penalty(field, place, party) is None:
         return False
     is_the_documents = field.concept and not field.role and not is_party_fact(field.concept)
-    return not (place.role and is_the_documents)
+    return not (place.role and is_the_documents) or field.concept in _OF_EITHER
 
 
 class _Comparison:
@@ -133,10 +135,13 @@ class _Comparison:
         self.said = terms_of(slot.description)
         self.given = given = _given(slot, topic)
         # A record's title is its name.
-        titles = {"name", "title"} if theirs == {"title"} and ours - topic == {"name"} else set()
-        self.near = _with_kin(ours | name.meaning.terms) | titles
+        alike = {"name", "title"} if theirs == {"title"} and ours - topic == {"name"} else set()
+        # A shipping price is a shipping fee, though a price is no fee.
+        if ours & _MONEY and theirs & _MONEY and ours & slot.meaning.terms - _GENERIC - given:
+            alike |= _MONEY
+        self.near = _with_kin(ours | name.meaning.terms) | alike
         """What the field's name may stand for."""
-        self.wide = _with_kin(slot.meaning.terms | (theirs or {"name"})) | titles
+        self.wide = _with_kin(slot.meaning.terms | (theirs or {"name"})) | alike
         """What the place's may."""
         self.anchors = ours & self.wide - _FILLERS
         self._ours_known = self.wide | _with_kin(slot.subject) | self.said | given
@@ -160,6 +165,10 @@ class _Comparison:
             decisive |= _terms("mild")
         if self.anchors & {"bank", "holder"}:
             decisive -= {"bank", "account"}
+        if "price" in self.ours & self.theirs:
+            decisive -= {"unit"}
+        if self.name.key.sources:
+            decisive -= {"contact_person"} - slot.meaning.terms
         is_personal = is_party_fact(slot.own_meaning.concept) or "name" in slot.words
         is_main = role != "seller" and "delivery" not in slot.meaning.terms
         if is_main and (is_personal or "address" in slot.within):
@@ -205,7 +214,7 @@ class _Comparison:
         return not self.anchors <= _GENERIC or self._generic_holds()
 
     def _generic_holds(self) -> bool:
-        """`refund_amount` is the amount of a refund, but `deposit_amount` need not be the amount."""
+        """`refund_amount` is a refund's amount, but `deposit_amount` need not be the amount."""
         slot, field, place = self.slot, self.name.meaning, self.slot.meaning
         if self.ours - self.given - self.wide - _with_kin(slot.subject):
             return False
@@ -215,7 +224,7 @@ class _Comparison:
             return "recipient" in field.terms and "delivery" in slot.within
         if place.role and not field.role and not self.ours <= _GENERIC | _FILLERS:
             return False
-        if self.lacking:
+        if self.lacking - ({"unit"} if "price" in self.ours else set()):
             return slot.inevitable and self.ours <= _GENERIC - {"id", "number", "code", "name"}
         if slot.words == ("id",) and not slot.within:
             return False

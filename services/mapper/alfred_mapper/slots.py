@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from alfred_mapper.measures import unit_named
+from alfred_mapper.measures import MEASURED, unit_named
 from alfred_mapper.moments import UNIX
 from alfred_shared.concepts import (
     PARTY_TERMS,
@@ -37,6 +37,8 @@ QUALIFIERS = frozenset(
 """Terms that make a date, an amount or a name another one."""
 _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
 _PAYEE = re.compile("payee|beneficiar|creditor", re.IGNORECASE)
+_SIDES = frozenset({"purchase", "sale"})
+"""Where a schema has an object for each, they are no mere wrappers."""
 _CURRENCY_CODE = re.compile(r"\b(ISO|EUR|USD|GBP)\b")
 _WRAPPING = frozenset(
     {"detail", "invoice", "document", "receipt", "purchase", "sale", "reference", "default"}
@@ -77,7 +79,7 @@ class Slot:
     def words(self) -> tuple[str, ...]:
         """The terms of its name. A `value` is named by its object; a `VendorRef`'s is an id."""
         words = terms_in_order(self.name)
-        if len(words) > 1 and unit_named(words[-1]):
+        if len(words) > 1 and words[-2] in MEASURED and unit_named(words[-1]):
             words = words[:-1]  # The unit of `weightKg` is the cast's affair.
         outer = terms_in_order(self.path[-2]) if len(self.path) > 1 else ()
         if words != ("value",) or not outer:
@@ -253,20 +255,22 @@ def _inside(slot: Slot) -> list[Slot]:
     if terms <= context and not within and (terms & _RECORDS or not terms & PARTY_TERMS):
         pass
     elif terms <= wrapping:
-        context |= terms
+        context |= terms - within
     else:
         within |= terms - wrapping
     members = {name: member for name, member in shape.members.items() if not member.read_only}
     main = None if within else _main_member(members)
     beside = frozenset(m.concept for m in map(meaning_of, members) if not m.vague)
     required = {name for branch in (shape, *shape.branches) for name in branch.required}
+    sides = {name: terms_of(name) & _SIDES for name, member in members.items() if member.is_object}
+    has_both = frozenset().union(*sides.values()) == _SIDES
     return [
         Slot(
             (*slot.path, name),
             member,
             slot.column,
             name in required,
-            within,
+            within.union(sides.get(name, ())) if has_both else within,
             context | terms_of(name) if name == main else context,
             seen,
             beside,

@@ -143,6 +143,10 @@ def meaning_of(
 def _overrules(described: Meaning, named: Meaning) -> bool:
     if described.concept is None or described.vague:
         return named.concept == "tax_amount" and named.vague and described.concept == "vat_id"
+    if named.concept == "name" and named.terms <= PARTY_TERMS:
+        return described.concept in ("email", "phone", "iban")
+    if named.concept == "invoice_number" and named.terms >= {"external", "document"}:
+        return described.concept == "order_number"
     if named.concept is not None:
         # "The customer" says whose the value is, not that it is a name.
         return named.vague and (described.concept != "name" or named.concept == "name")

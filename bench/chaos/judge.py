@@ -14,7 +14,7 @@ UNKNOWN = "outcome_unknown"
 _MAY_BE_SENT = (Fate.RULE, Fate.APPROVED, Fate.REFUSED)
 # From a call's arrival until its outcome must be recorded: the lease, doubled for a busy machine.
 _RECORDING_SECONDS = 2 * LEASE_SECONDS
-_NOT_SENT = ("not_sent", "api_rate_limited")
+_NOT_SENT = ("not_sent", "api_unreachable", "api_rate_limited")
 _ENDS: dict[Fate, tuple[str, ...]] = {
     Fate.RULE: ("succeeded",),
     Fate.APPROVED: ("succeeded",),

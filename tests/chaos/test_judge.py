@@ -68,6 +68,10 @@ HONEST = {
     "invalid": history(["failed"], fate=Fate.INVALID),
     "malformed": history([], fate=Fate.MALFORMED, dead_letters=[letter("a")]),
     "twins": history(["succeeded", DUPLICATE], [call()], ids="ab"),
+    "frozen while it was connecting": history(
+        [result("failed", code="api_unreachable")],
+        strikes=[strike(Blow.FREEZE, "executor-1", 95, 105)],
+    ),
     "frozen before it could send": history(
         [result("failed", code="not_sent")],
         strikes=[strike(Blow.FREEZE, "executor-1", 95, 105)],

@@ -49,6 +49,8 @@ def test_a_field_fills_a_place_that_says_the_same_another_way(field, value, name
         ("our_reference", "Ada", "yourReference"),
         ("payment_date", "2024-03-14", "plannedPaymentDate"),
         ("note", "n/a", "note"),
+        ("Artikelname", "Bolt", "partNumber"),
+        ("selling_price", "24.90", "purchasePrice"),
     ],
 )
 def test_a_field_stays_out_of_a_place_that_only_shares_a_word(field, value, name):
@@ -82,6 +84,18 @@ def test_a_value_is_split_or_joined_only_where_that_is_clear(fields, sketch, val
     result = mapped(sketch, raw(fields))
     assert list(result.body.values()) == values
     assert bool(result.warnings) == (not values)
+
+
+def test_purchase_and_sales_prices_are_kept_apart():
+    sketch = {"name": "text", "description": "text"}
+    sketch |= {side: {"unitPrice": "number"} for side in ("purchaseDetails", "salesDetails")}
+    fields = {"Bezeichnung": "Lamp", "Beschreibung": "Red", "VK": "24,90", "EK": "12,50"}
+    assert mapped(sketch, raw(fields)).body == {
+        "name": "Lamp",
+        "description": "Red",
+        "purchaseDetails": {"unitPrice": 12.5},
+        "salesDetails": {"unitPrice": 24.9},
+    }
 
 
 def test_a_unit_that_the_api_does_not_take_is_a_question():

@@ -198,6 +198,8 @@ def _add_parts(record: Record, keys: dict[str, Key]) -> None:
         if isinstance(fact.value, str) and not fact.doubt
         if not fact.exact or not terms_of(pointer).isdisjoint(("address", "street"))
     }
+    if not texts:
+        return
     named = {terms_of(pointer): pointer for pointer in texts}
     by_terms = {terms: texts[pointer] for terms, pointer in named.items()}
 

@@ -32,6 +32,7 @@ _MEASURES = frozenset({"amount", "price", "total", "quantity", "rate", "balance"
 _FINER = {3: re.compile(r"milli-?units|thousandths", re.I), 6: re.compile(r"micros\b", re.I)}
 _LABELS = frozenset({"type", "name", "code", "id", "text", "description", "note", "currency"})
 _FRACTION = re.compile(r"fraction|between 0 and 1\b|0 to 1\b|\b0[.,]\d+ (for|=|means|is)\b", re.I)
+_PERCENT = re.compile(r"(in )?(percent|prozent)", re.IGNORECASE)
 _IN_CURRENCY = re.compile(r"^[^.,;(]*\bin (\w+)", re.IGNORECASE)
 _DECIMAL_FORMATS = frozenset({"decimal", "amount", "money", "double", "float", "number"})
 
@@ -121,7 +122,8 @@ def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind,
         return "id", True
     if "date" in terms:
         return "date", False
-    is_measure = terms & _MEASURES and not terms & _LABELS
+    is_percent = _PERCENT.match(shape.description)
+    is_measure = (terms & _MEASURES or is_percent) and not terms & _LABELS
     if terms & measures.MEASURED and measures.wanted_unit("", shape.description):
         return "number", False
     return ("number", False) if is_measure or "number" in types else ("text", True)

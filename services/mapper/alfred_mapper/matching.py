@@ -88,7 +88,9 @@ class Name:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        return self.key.label or terms_in_order(self.text)
+        words = self.key.label or terms_in_order(self.text)
+        is_title = len(words) > 1 and not self.column and self.spelling.endswith(_HEADINGS)
+        return (*words[:-1], "name") if is_title and "service" not in words else words
 
     @cached_property
     def is_heading(self) -> bool:
@@ -226,6 +228,9 @@ def _by_meaning(field: Meaning, place: Meaning, slot: Slot) -> Fit:
         return Fit(SAME_MEANING + 0.05 * (ours == theirs) - vagueness, "same meaning")
     if not ours or not theirs:
         return NO_FIT
+    if ours - {"name"} == {"contact_person"} and theirs == {"name"} and "name" in slot.beside:
+        # Beside a company, the bare `name` is a person's.
+        return Fit(WEAK, "nearest meaning") if place.vague else NO_FIT
     if ours == theirs == {"number"} and field.role and not place.role:
         # In a record about a party, the bare `number` is the party's.
         return (
@@ -277,6 +282,8 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     more, fewer = theirs - ours - slot.context, ours - theirs - slot.context
     shared = ours & theirs
     if not shared or (field.concept and field.role and not place.role):
+        return NO_FIT
+    if "name" in more ^ fewer and (more | fewer) & {"code", "number"}:
         return NO_FIT
     if "reference" in shared:
         more -= {"id"}

@@ -195,7 +195,11 @@ class Planner:
             Link(name, found, PASSIVE, is_outer)
             for is_outer, group in ((False, used if slot.required else ()), (True, outer))
             for name in (names if not is_outer else group)
-            if name in group and (found := fit(name, slot, self._brief.party)).score >= CLOSE
+            if name in group
+            and (
+                (found := fit(name, slot, self._brief.party)).score >= CLOSE
+                or _is_also(name, slot, found)
+            )
         ]
         return sorted(links, key=lambda link: (-link.name.key.rank, -link.fit.score))[:1]
 
@@ -276,6 +280,12 @@ def _by_concept(names: Iterable[Name]) -> dict[str, list[Name]]:
                 name
             )
     return known
+
+
+def _is_also(name: Name, slot: Slot, found: Fit) -> bool:
+    """A party's name is also its required display name."""
+    is_name = name.meaning.concept == slot.meaning.concept == "name"
+    return is_name and found.score > 0 and slot.inevitable and not slot.column
 
 
 def _is_cell_for(column: Name, cell: Slot) -> bool:

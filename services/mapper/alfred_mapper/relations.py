@@ -139,6 +139,8 @@ class _Comparison:
         # A shipping price is a shipping fee, though a price is no fee.
         if ours & _MONEY and theirs & _MONEY and ours & slot.meaning.terms - _GENERIC - given:
             alike |= _MONEY
+        elif ours == {"price"} and theirs == {"amount"} and slot.inevitable:
+            alike |= _MONEY
         self.near = _with_kin(ours | name.meaning.terms) | alike
         """What the field's name may stand for."""
         self.wide = _with_kin(slot.meaning.terms | (theirs or {"name"})) | alike

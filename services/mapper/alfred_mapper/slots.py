@@ -81,6 +81,8 @@ class Slot:
         words = terms_in_order(self.name)
         if len(words) > 1 and words[-2] in MEASURED and unit_named(words[-1]):
             words = words[:-1]  # The unit of `weightKg` is the cast's affair.
+        if words == ("account", "name") and ("bank" in self.within or "iban" in self.beside):
+            return ("holder",)
         outer = terms_in_order(self.path[-2]) if len(self.path) > 1 else ()
         if words != ("value",) or not outer:
             return words

@@ -137,9 +137,9 @@ class _Comparison:
         # A record's title is its name.
         alike = {"name", "title"} if theirs == {"title"} and ours - topic == {"name"} else set()
         # A shipping price is a shipping fee, though a price is no fee.
-        if ours & _MONEY and theirs & _MONEY and ours & slot.meaning.terms - _GENERIC - given:
-            alike |= _MONEY
-        elif ours == {"price"} and theirs == {"amount"} and slot.inevitable:
+        is_of_the_same = ours & slot.meaning.terms - _GENERIC - given
+        is_all_there_is = ours == {"price"} and theirs == {"amount"} and slot.inevitable
+        if ours & _MONEY and theirs & _MONEY and (is_of_the_same or is_all_there_is):
             alike |= _MONEY
         self.near = _with_kin(ours | name.meaning.terms) | alike
         """What the field's name may stand for."""

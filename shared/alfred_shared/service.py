@@ -87,7 +87,8 @@ def decoder(shape: Json) -> Callable[[Record], Any]:
 
     def decode(record: Record) -> Any:
         try:
-            return adapter().validate_json(record.value)
+            # A newer replica may have added keys, also to members that are strict for people.
+            return adapter().validate_json(record.value, extra="ignore")
         except ValidationError as error:
             raise Refused("invalid_message", explain(error)) from error
 

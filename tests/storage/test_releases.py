@@ -19,6 +19,7 @@ from alfred_shared.desk import Desk
 from alfred_shared.messages import commands, public, replies
 from alfred_shared.messages.base import Topic
 from alfred_shared.migrations import alembic_config, all_tables
+from alfred_shared.service import Record, decoder
 from alfred_shared.tables.operator import releases, runs
 from tests.storage.record_release import PASSWORD
 from tests.support.books_fixtures import Office
@@ -84,6 +85,13 @@ def test_every_stored_message_opens_whole(release):
     for message in messages:
         opened = TypeAdapter(SHAPES.get(message["topic"], COMMANDS)).validate_json(message["value"])
         assert holds(opened.model_dump(mode="json"), json.loads(message["value"]))
+
+
+def test_a_message_of_a_later_release_opens_without_its_new_keys(release):
+    (sent,) = (m for m in stored(release, "messages.json") if '"type":"extract"' in m["value"])
+    later = sent["value"].replace('"description":', '"added":1,"description":').encode()
+    opened = decoder(commands.ExtractFields)(Record(Topic.EXTRACT, 0, 0, None, later, {}, 0))
+    assert opened == commands.ExtractFields.model_validate_json(sent["value"])
 
 
 async def test_stored_runs_users_and_releases_open_whole(release, restored):

@@ -1,0 +1,74 @@
+"""The README and docs/ describe the product as it is."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from alfred.main import build_app
+from alfred_shared.settings import Settings
+from examples.invoices import make_invoice, text_pdf
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), anchor
+
+
+@each_page
+def test_every_command_and_option_shown_exists(page):
+    root = get_command(build_app())
+    for line in re.findall(r"(?:^|`|\$\()alfred ([a-z][^`#|\n]*)", page.read_text(), re.MULTILINE):
+        command = root
+        for word in line.split():
+            if hasattr(command, "commands") and re.fullmatch("[a-z][a-z-]*", word):
+                command = command.commands[word]
+        known = {name for p in command.params for name in (*p.opts, *p.secondary_opts)}
+        assert set(re.findall(r"(?<=[ \[])--[a-z-]+", line)) <= known | {"--help"}, line
+
+
+def test_every_setting_is_explained():
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [name for name in Settings.model_fields if f"ALFRED_{name.upper()}" not in manual] == []
+
+
+def test_the_demo_books_an_invoice():
+    demo = [sys.executable, "-m", "examples.demo"]
+    shown = subprocess.run(demo, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert re.search("Read.*Mapped.*Sent: POST.*succeeded.*in the shop: 1", shown, re.DOTALL)
+
+
+def test_the_readmes_example_waits_and_is_booked_on_approval(shop, run_alfred, tmp_path):
+    (example,) = re.findall(r"^alfred run .*", (ROOT / "README.md").read_text(), re.MULTILINE)
+    (tmp_path / "invoice.pdf").write_bytes(text_pdf(make_invoice(5)))
+    (tmp_path / "openapi.yaml").write_bytes(shop.spec.read_bytes())
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    token = {"ALFRED_API_TOKEN": shop.token}
+    waiting = subprocess.run(
+        example.replace("https://erp.example", shop.url),
+        shell=True,
+        cwd=tmp_path,
+        env=os.environ | token | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert (waiting.returncode, shop.rows("supplier_invoices")) == (3, [])
+    (advice,) = re.findall(r"alfred (approve .*)", waiting.stdout)
+    assert run_alfred(*advice.split(), env=token).code == 0
+    assert len(shop.rows("supplier_invoices")) == 1

@@ -16,6 +16,7 @@ from pathlib import Path
 from signal import SIGTERM
 from typing import Self
 
+from alfred.compose import SERVICES
 from tools.infra import infra
 from tools.processes import (
     LOOPBACK,
@@ -28,8 +29,6 @@ from tools.processes import (
 )
 
 ROOT = Path(__file__).parents[1]
-PIPELINE = ("operator", "extractor", "mapper", "reviewer", "executor")
-SERVICES = (*PIPELINE, "gateway")
 
 
 class Replica(Process):

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from alfred.compose import PIPELINE
 from bench.chaos.judge import UNKNOWN, Evidence, Violation, bookings, excuse, latest
-from tools.stack import PIPELINE
 
 _EXAMPLES = 5
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
 
+from alfred.compose import PIPELINE
 from bench.chaos.cases import KEYED, UNKEYED
-from tools.stack import PIPELINE
 
 OPERATOR, EXECUTOR = "operator", "executor"
 BROKER, DATABASE, API = "broker", "database", "api"

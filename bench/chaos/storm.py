@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from alfred.compose import PIPELINE
 from alfred_shared.context import open_context
 from alfred_shared.settings import Settings
 from bench.chaos import scenarios
@@ -19,7 +20,7 @@ from bench.chaos.judge import Evidence, Strike
 from bench.chaos.scenarios import API, BROKER, DATABASE, EXECUTOR, Blow, Fault, Scenario
 from bench.chaos.traffic import Traffic
 from tools.infra import infra
-from tools.stack import PIPELINE, Replica, Stack
+from tools.stack import Replica, Stack
 
 _POLL_SECONDS = 0.05
 _KEY_LIFETIME_SECONDS = 3600

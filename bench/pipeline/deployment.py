@@ -16,6 +16,7 @@ from typing import Any, Literal
 import asyncpg
 import httpx
 
+from alfred.compose import PIPELINE
 from alfred_shared.settings import Settings
 from bench.pipeline.documents import OPERATION, Bill, Pile
 from bench.pipeline.driver import Driver, WrongResult
@@ -23,7 +24,7 @@ from bench.pipeline.standins import DOCUMENTS
 from bench.pipeline.usage import cpu_seconds, forget_peak, peak_megabytes
 from tools.infra import Infra
 from tools.processes import LOOPBACK, Process, free_port, listens
-from tools.stack import PIPELINE, ROOT, Stack
+from tools.stack import ROOT, Stack
 
 Wiring = Literal["alfred", "stock", "limit"]
 

@@ -5,11 +5,11 @@ import os
 import sys
 from collections.abc import AsyncIterator
 
+from alfred.compose import PIPELINE
 from bench.pipeline.deployment import Deployment, Setup, deployed
 from bench.pipeline.loads import Effort, backlog, one_by_one
 from bench.pipeline.report import Row, table
 from tools.infra import Infra
-from tools.stack import PIPELINE
 
 SCANS_A_REPLICA = 24
 BUSY_SHARE = 0.6

@@ -1,8 +1,8 @@
 from collections import Counter
 
+from alfred.compose import PIPELINE
 from bench.chaos.cases import KEYED, UNKEYED, Fate, make_cases
 from bench.chaos.scenarios import BROKER, DATABASE, FULL, Blow
-from tools.stack import PIPELINE
 
 
 def test_a_seed_fixes_the_requests_and_the_order_of_faults():

@@ -11,10 +11,11 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from alfred import asyncapi
+from alfred.compose import SERVICES
 from alfred_shared import metrics
 from tools import dashboards
 from tools.programs import conda_program, run, system_program
-from tools.stack import ROOT, SERVICES
+from tools.stack import ROOT
 
 DEPLOY = ROOT / "deploy"
 OPERATIONS = (ROOT / "docs" / "operations.md").read_text()

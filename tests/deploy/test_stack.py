@@ -16,13 +16,14 @@ import pytest
 import yaml
 
 from alfred import Client
+from alfred.compose import PIPELINE, SERVICES
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.tracing import CORRELATION_ID
 from examples.invoices import cii_xml, make_invoice, text_pdf
 from tests.support.scripted_model import Say
 from tests.support.telemetry import otlp_receiver, prometheus
 from tools.programs import run
-from tools.stack import PIPELINE, ROOT, SERVICES, Stack
+from tools.stack import ROOT, Stack
 
 BOOK = "create_supplier_invoice"
 DOCKERFILE = (ROOT / "deploy" / "Dockerfile").read_text()

@@ -5,9 +5,10 @@ import json
 import subprocess
 import time
 
+from alfred.compose import PIPELINE
 from alfred_shared.messages.base import Topic
 from examples.invoices import make_invoice, text_pdf
-from tools.stack import PIPELINE, Stack
+from tools.stack import Stack
 
 INVOICE = make_invoice(3, sender=0)
 

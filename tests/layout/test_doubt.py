@@ -111,3 +111,34 @@ def test_any_heap_of_words_gives_one_field_for_each_wanted_name(words, ocr, heig
     read_ = read_fields([Page(1, 595, 842, boxed, ocr), Page(2, 595, 842, [])], fields)
     assert list(read_) == [field.name for field in fields]
     assert all((field.value is None) == (field.status == "missing") for field in read_.values())
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Invoice No: 47O1", "invoice_number"),
+        ("Invoice 17\nGrand total  18.40", "total_amount"),
+        ("Total  18.42\nRounding  -0.02\nTotal  18.40\nCash  20.00\nChange  1.60", "total_amount"),
+        ("Corner Foods Ltd\n12 High Street\nLeeds LS1 2HH\nTel: 0113 555 0101", "seller_address"),
+    ],
+)
+def test_what_nothing_confirms_is_confident_in_a_text_layer_but_not_on_a_scan(text, name):
+    typed, scanned = read_one(text, name), read_one(text, name, ocr=True)
+    assert (typed.status, scanned.status) == ("confident", "uncertain")
+    assert scanned.value == typed.value
+
+
+def test_a_bare_total_is_not_confident_while_tax_may_remain_to_be_added():
+    assert read_one("Total: 100.00 EUR\nVAT: 19.00 EUR", "total_amount").status == "uncertain"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("880 Canyon Rd, Reno, NV 89502", "invoice_number"),
+        ("Invoice 17\n\nBuyer's order no.\nPO-5510", "buyer_name"),
+        ("Invoice 17\n\nConsignor\nAnadolu Tekstil\n4 Mill Road\nLeeds LS1 2HH", "seller_name"),
+    ],
+)
+def test_a_word_that_only_looks_like_a_label_or_a_name_gives_no_confident_value(text, name):
+    assert read(text, name, "invoice_date", "total_amount")[name].status != "confident"

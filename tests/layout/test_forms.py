@@ -101,3 +101,32 @@ def test_a_filled_in_form_is_read_by_the_widgets_names_and_by_the_labels_beside_
 def test_on_a_form_a_name_means_its_own_label_and_not_an_invoices_party():
     text = "FROM:  A. Jones\nCOMPANY:  Lorimer Mills\nTOTAL PAGES:  3\nTotal:  $4.00"
     assert read_one(text, "company").value == "Lorimer Mills"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("Treatment required? ☒ Yes ☐ No", "treatment_required", "Yes"),
+        ("Treatment required? ☐ Yes ☐ No", "treatment_required", None),
+        ("5. Witness(es)\nAmy Chu", "witness", "Amy Chu"),
+        ("RE: Stability samples", "subject", "Stability samples"),
+        ("Date: 14.10.2025", "required_date:date", None),
+    ],
+)
+def test_boxes_plurals_and_vague_labels_are_not_taken_for_the_value(text, name, value):
+    assert read_one(text, name).value == value
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "description", "value"),
+    [
+        ("Full name of injured person: Luis Ortega", "injured_person", "", "Luis Ortega"),
+        ("Sire: Old Major", "father", "The sire of the animal that is entered", "Old Major"),
+        ("S/N: 0041-7781", "serial_number", "", "0041-7781"),
+    ],
+)
+def test_a_label_that_only_resembles_the_field_gives_an_uncertain_value(
+    text, name, description, value
+):
+    field = read_fields(sketch(text), [WantedField(name=name, description=description)])[name]
+    assert (field.value, field.status) == (value, "uncertain")

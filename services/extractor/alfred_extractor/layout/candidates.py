@@ -85,7 +85,7 @@ def _mended(cell: Span) -> str:
 def days_in(row: Row) -> list[tuple[Span, Day]]:
     if not _MAY_HOLD_DATE.search(row.text):
         return []
-    found = ((cell, day) for cell in row.cells for day in _days(_mended(cell)))
+    found = ((cell, day) for cell in row.cells if cell.has_digit for day in _days(_mended(cell)))
     days = [(cell.part(start, end), day) for cell, (start, end, day) in found]
     if days or not row.page.ocr:
         return days
@@ -104,7 +104,7 @@ def _days(text: str) -> tuple[tuple[int, int, Day], ...]:
 
 def figures_in(row: Row, days: Sequence[Span]) -> Iterator[Figure]:
     """Numbers that are not part of a date, a time or a code such as `AB-12`."""
-    for cell in row.cells:
+    for cell in (cell for cell in row.cells if cell.has_digit):
         for start, end, (value, other, separator), currencies, percent in _figures(_mended(cell)):
             span = cell if end - start == cell.end - cell.start else cell.part(start, end)
             if not any(day.start < span.end and span.start < day.end for day in days):

@@ -11,6 +11,7 @@ from alfred_extractor.layout.spans import Row, Span, rows_of
 from alfred_extractor.page import Page
 
 FIRST_PAGES = 2
+LARGER = 1.15
 SLIP_WIDTH = 29.5
 """A till roll is at most this many text heights wide."""
 
@@ -27,7 +28,8 @@ class Layout:
         return self._labels[row.index]
 
     def labels_in(self, span: Span) -> list[Label]:
-        return [label for label in self._labels[span.row.index] if span.holds(label.span)]
+        start, end = span.start, span.end
+        return [lb for lb in self._labels[span.row.index] if start <= lb.span.start < end]
 
     def opening_label(self, span: Span) -> Label | None:
         """The label with which the span begins, perhaps after a bracket."""
@@ -38,13 +40,17 @@ class Layout:
         return label if label and any(role in roles for role in label.roles) else None
 
     def figures_in(self, span: Span) -> list[Figure]:
-        return [figure for figure in self.figures(span.row) if span.holds(figure.span)]
+        start, end = span.start, span.end
+        return [f for f in self._figures[span.row.index] if start <= f.span.start < end]
 
     def days_in(self, span: Span) -> list[PrintedDay]:
         return [day for day in self.days(span.row) if span.holds(day.span)]
 
     def is_priced(self, row: Row) -> bool:
         return any(figure.is_money for figure in self.figures(row))
+
+    def is_large(self, span: Span) -> bool:
+        return span.height > LARGER * self.text_height
 
     def on_first_page(self, span: Span) -> bool:
         return span.row.page is self.rows[0].page

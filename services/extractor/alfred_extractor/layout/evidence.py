@@ -1,5 +1,6 @@
 """Weighing the evidence for a value, and turning the best guess into a field."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,10 +14,9 @@ PLAUSIBLE = 0.4
 """A score below this is a weak guess, and the field is missing."""
 CLEAR_LEAD = 0.15
 REPEATED = 0.05
-LEGIBLE = 0.9
+LEGIBLE = 0.97
 """OCR confidence below which characters need a check digit or a sum to vouch for them."""
-CLEAN_SCAN = 0.97
-"""The same for typewritten forms and till rolls, where OCR errs more often."""
+_LOOKALIKE = re.compile(r"\d[OoIl]+(?![a-z])|(?<![A-Za-z])[OoIl]+\d|[A-Z][OI]\d|[A-Z]0[A-Z]")
 HARD_TO_READ = "The scan is hard to read here."
 
 
@@ -61,6 +61,8 @@ def to_field(guess: Guess | None) -> Field:
     if not doubt and not guess.verified and any(s.legibility < LEGIBLE for s in guess.spans):
         doubt = HARD_TO_READ
     scanned = any(span.row.page.ocr for span in guess.spans)
+    if not doubt and scanned and not guess.verified and _LOOKALIKE.search(str(guess.value)):
+        doubt = "On a scan, a letter among these digits may be a digit, or the reverse."
     return Field(
         value=guess.value,
         confidence=round(min(guess.score, SURE - 0.1 if doubt else 0.99), 2),

@@ -93,6 +93,10 @@ class Invoice:
             and (titled or total.verified or (self._layout.is_slip and self._layout.writes_cents))
         )
 
+    @property
+    def is_order(self) -> bool:
+        return self._document_type is not None and self._document_type.value == "order"
+
     @cached_property
     def _tables(self) -> list[Table]:
         return find_tables(self._layout, self._known_columns)
@@ -148,8 +152,7 @@ class Invoice:
 
     @property
     def _issued_order(self) -> Guess | None:
-        kind = self._document_type
-        return self._issued if kind and kind.value == "order" else None
+        return self._issued if self.is_order else None
 
     @cached_property
     def _parties(self) -> Parties:

@@ -14,6 +14,7 @@ _WORD_BEFORE = re.compile(r"(?:^|\s)[a-z']{2,}\.? ?$")
 _VALUE_BEFORE = re.compile(r":[^:]*[a-z\d][^:]*$")
 _PREFIX = re.compile(r"(?!N[OR]|TEL|FAX|VAT|BTW|TVA|GST)[A-Z]{2,3}[-_]?\d")
 """The "PO" of "PO-1234" is a part of the number."""
+_IN_CODE = re.compile(r"_\w|['’]s\b")
 _COLON = re.compile(r"[ .)°]*:")
 
 
@@ -69,7 +70,7 @@ def labels_in(row: Row) -> list[Label]:
         Label(cell.part(start, end), roles)
         for cell in row.cells
         for start, end, roles in found(cell.folded)
-        if not _PREFIX.match(cell.text, start)
+        if not _PREFIX.match(cell.text, start) and not _IN_CODE.match(cell.text, end)
     ]
 
 
@@ -93,7 +94,8 @@ def places(label: Label) -> Iterator[tuple[Span, Place]]:
     if beside and not is_caption(beside):
         yield beside.stripped(" :"), Place.RIGHT
     if under := below(label.span):
-        yield (under if label.fills_cell else _part_under(label.span, under)), Place.BELOW
+        is_alone = label.fills_cell or (label.has_colon and ":" not in label.span.before().text)
+        yield (under if is_alone else _part_under(label.span, under)), Place.BELOW
 
 
 def _part_under(heading: Span, cell: Span) -> Span:

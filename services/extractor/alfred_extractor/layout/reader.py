@@ -10,6 +10,7 @@ from alfred_extractor.layout.forms.answers import Answers
 from alfred_extractor.layout.forms.choices import choice_in
 from alfred_extractor.layout.forms.mentions import spellings
 from alfred_extractor.layout.forms.widgets import read_widget, with_widgets_printed
+from alfred_extractor.layout.head.deadlines import is_for_discount
 from alfred_extractor.layout.head.references import number_guesses
 from alfred_extractor.layout.invoice import Invoice
 from alfred_extractor.layout.tables.records import read_records
@@ -97,7 +98,10 @@ def _value(
     field: WantedField, concepts: Mapping[str, str | None], invoice: Invoice, answers: Answers
 ) -> Guess | None:
     concept = concepts[field.name]
-    if concept is None and invoice.is_one:
+    if concept == "invoice_date" and invoice.is_order:
+        # An order has several dates, and a vague name may mean any of them.
+        concept = concept_of(field.name, field.description)
+    elif concept is None and invoice.is_one and not invoice.is_order:
         vague = concept_of(field.name, field.description, invoice=True)
         concept = None if vague in concepts.values() else vague
     if concept is None or not invoice.knows(concept):
@@ -111,9 +115,18 @@ def _value(
         return known if known or concept in _NEVER_BY_NAME else answers.read(field)
     # On a form, "date" or "company" means whatever stands by that word.
     own = answers.read(field)
+    if own and _misleads(own, concept):
+        own = None
     if own and known and squash(str(own.value)) == squash(str(known.value)):
         return replace(own, score=max(own.score, known.score))
     return own or (known if known and (known.score >= SURE or invoice.is_one) else None)
+
+
+def _misleads(answer: Guess, concept: str) -> bool:
+    """What the invoice's own readers passed over for a reason."""
+    if concept == "due_date":
+        return is_for_discount(answer.spans[0])
+    return concept in _CHECKED and answer.score < SURE
 
 
 def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:

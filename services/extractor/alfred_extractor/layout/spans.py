@@ -1,14 +1,16 @@
 """Pieces of a document's lines, and what stands beside, above and below them."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import accumulate
 
 from alfred_extractor.layout.vocabulary import fold
 from alfred_extractor.page import Line, Page, Word, enclose, group_lines
 from alfred_shared.fields import Box, Source
 
+_DIGIT = re.compile(r"\d")
+_SAYS_SOMETHING = re.compile(r"[^\W_]|[€$£]")
 ROWS_NEARBY = 8
 """Columns with their own line spacing interleave, so a neighbour may be several rows away."""
 MAX_WORD_LENGTH = 400
@@ -52,7 +54,7 @@ class Row:
 
     @property
     def height(self) -> float:
-        return self.box[3] - self.box[1]
+        return max(self.box[3] - self.box[1], 1.0)
 
     def word_range(self, start: int, end: int) -> range:
         return range(
@@ -87,16 +89,14 @@ class Row:
             row, limit = row.previous, limit - 1
 
 
-@dataclass(slots=True, eq=False)
 class Span:
-    row: Row
-    start: int
-    end: int
-    _box: Box | None = field(default=None, repr=False)
+    """A stretch of a row's text."""
 
-    @property
-    def text(self) -> str:
-        return self.row.text[self.start : self.end]
+    __slots__ = ("_box", "end", "row", "start", "text")
+
+    def __init__(self, row: Row, start: int, end: int, box: Box | None = None) -> None:
+        self.row, self.start, self.end, self._box = row, start, end, box
+        self.text = row.text[start:end]
 
     @property
     def folded(self) -> str:
@@ -110,7 +110,8 @@ class Span:
 
     @property
     def height(self) -> float:
-        return max(self.box[3] - self.box[1], 1.0)
+        _, top, _, bottom = self.box
+        return bottom - top if bottom - top > 1.0 else 1.0
 
     @property
     def words(self) -> list[Word]:
@@ -122,7 +123,7 @@ class Span:
 
     @property
     def has_digit(self) -> bool:
-        return any(map(str.isdigit, self.text))
+        return _DIGIT.search(self.text) is not None
 
     @property
     def scanned(self) -> bool:
@@ -143,7 +144,10 @@ class Span:
 
     @property
     def cell(self) -> "Span":
-        return next((c for c in self.row.cells if c.end > self.start), self.row.cells[-1])
+        for cell in self.row.cells:
+            if cell.end > self.start:
+                break
+        return cell
 
     def word_spans(self) -> list["Span"]:
         return [self.row.word_span(index) for index in self.row.word_range(self.start, self.end)]
@@ -197,7 +201,8 @@ def space(left: Span, right: Span) -> float:
 
 def overlap(a: Box, b: Box) -> float:
     """The width that two boxes share; negative for the gap between them."""
-    return min(a[2], b[2]) - max(a[0], b[0])
+    # Here and in `gap`, calls of min and max would cost more than the sums.
+    return (a[2] if a[2] < b[2] else b[2]) - (a[0] if a[0] > b[0] else b[0])
 
 
 def aligned(a: Span, b: Span) -> bool:
@@ -250,7 +255,7 @@ def above(span: Span, reach: float = 2.0) -> Span | None:
 
 def gap(a: Box, b: Box) -> float:
     """The vertical space between two boxes."""
-    return max(a[1], b[1]) - min(a[3], b[3])
+    return (a[1] if a[1] > b[1] else b[1]) - (a[3] if a[3] < b[3] else b[3])
 
 
 def _stacked(span: Span, rows: Iterator[Row], reach: float) -> Span | None:
@@ -265,4 +270,4 @@ def _stacked(span: Span, rows: Iterator[Row], reach: float) -> Span | None:
 
 
 def _says_something(cell: Span) -> bool:
-    return any(letter.isalnum() or letter in "€$£" for letter in cell.text)
+    return _SAYS_SOMETHING.search(cell.text) is not None

@@ -33,6 +33,7 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_FOLDING)
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def squash(text: str) -> str:
     return "".join(TOKEN.findall(fold(text)))
 
@@ -62,6 +63,7 @@ class Lexicon:
                     for step in _steps(letters, end):
                         self._first.setdefault(step.letter, []).append(step)
         self._after = lru_cache(maxsize=CACHED_TEXTS)(self._walk)
+        self.find = lru_cache(maxsize=CACHED_TEXTS)(lambda folded: tuple(self._find(folded)))
 
     def _walk(self, key: str) -> tuple[list[_Step], tuple[str, ...]]:
         """What may follow these letters, and the roles of the labels that they spell."""
@@ -72,7 +74,7 @@ class Lexicon:
                 break
         return steps, tuple(dict.fromkeys(step.role for step in steps if step.role))
 
-    def find(self, folded: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    def _find(self, folded: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
         """Start, end and roles of the longest labels, from left to right."""
         tokens = list(TOKEN.finditer(folded))
         first = 0
@@ -150,6 +152,7 @@ def cues(group: str) -> Cues:
     return Cues(_load("cues.toml")[group])
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def says(cue: str, folded: str) -> bool:
     return cues("text")[cue].search(folded) is not None
 

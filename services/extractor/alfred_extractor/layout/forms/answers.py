@@ -1,13 +1,14 @@
 """The answer that belongs to a form's label: after it, below it, or on the line above it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import CLEAN_SCAN, HARD_TO_READ, Guess, best_of
-from alfred_extractor.layout.forms.choices import choice_in
-from alfred_extractor.layout.forms.mentions import Mention, Mentions
+from alfred_extractor.layout.evidence import SURE, Guess, best_of
+from alfred_extractor.layout.forms.choices import choice_in, ticked
+from alfred_extractor.layout.forms.mentions import CLOSE, Mention, Mentions
+from alfred_extractor.layout.forms.paraphrases import paraphrases
 from alfred_extractor.layout.forms.prompts import HINT, LEADING, TRAILING, Prompt, prompt_at
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.spans import (
@@ -41,6 +42,7 @@ _NEXT_LABEL = re.compile(
     r"|(?<= )(?:[A-Z][\w.'/-]* (?=(?:No|Nr|Number|Name|Date|Code|#)\.?:))?"
     r"[^\W\d][\w.'/#-]* ?:(?![\d/])"
 )
+_BOX = re.compile(r"[☐□☒☑]|\[[ xX]?\]")
 _RUN_ON_LABEL = re.compile(r"(?<=[\da-z]{2})[A-Z]{4,}")
 
 
@@ -60,7 +62,17 @@ class Answers:
         self._mentions = Mentions(layout, wanted)
 
     def read(self, field: WantedField) -> Guess | None:
-        return best_of(filter(None, (self._at(m, field) for m in self._mentions.of(field))))
+        mentions = self._mentions.of(field)
+        named = self._best(mentions, field)
+        prompts = (prompt_at(mention.span) for mention in mentions if mention.likeness > CLOSE)
+        # Where the field's own label is printed, a blank beside it means that there is no value.
+        if (named and named.score >= SURE) or any(p.has_colon and p.quality == 1 for p in prompts):
+            return named
+        likely = self._best(paraphrases(field, self._mentions.unclaimed), field)
+        return max(filter(None, (named, likely)), key=lambda guess: guess.score, default=None)
+
+    def _best(self, mentions: Iterable[Mention], field: WantedField) -> Guess | None:
+        return best_of(filter(None, (self._at(mention, field) for mention in mentions)))
 
     def _at(self, mention: Mention, field: WantedField) -> Guess | None:
         prompt = prompt_at(mention.span)
@@ -71,10 +83,7 @@ class Answers:
             if guess := _typed(answer, field, self._layout):
                 guess.score *= LABELLED * quality * answer.tie * mention.likeness
                 guesses.append(guess)
-        best = best_of(guesses)
-        if best and any(span.legibility < CLEAN_SCAN for span in best.spans):
-            best.doubt = best.doubt or HARD_TO_READ
-        return best
+        return best_of(guesses)
 
     def _answers(self, prompt: Prompt) -> Iterator[_Answer]:
         label = prompt.label
@@ -173,8 +182,22 @@ def _looks_like_next_label(cell: Span, label: Span) -> bool:
     return not cell.has_digit and cell.text.isupper() and _same_style(cell, label)
 
 
+def _heads_next_box(cell: Span, label: Span) -> bool:
+    """Both are set alike, and each has something in another type right below it."""
+    if cell.scanned or not _same_style(cell, label):
+        return False
+    pairs = ((head, below(head, 1.0)) for head in (label, cell))
+    return all(under and _typeface(under) != _typeface(head) for head, under in pairs)
+
+
+def _typeface(span: Span) -> tuple[bool, int]:
+    return span.words[0].bold, round(span.words[0].size)
+
+
 def _tie_beside(prompt: Prompt, cell: Span) -> float:
     distance = space(prompt.label, cell)
+    if _heads_next_box(cell, prompt.label):
+        return 0.0
     if not prompt.has_colon and distance > 4 and _looks_like_next_label(cell, prompt.label):
         return STYLED_AS_LABEL if distance < 10 or not cell.scanned else 0.0
     tie, free = (1.0, 12) if prompt.has_colon else (BESIDE, 5)
@@ -255,7 +278,9 @@ def _typed(answer: _Answer, field: WantedField, layout: Layout) -> Guess | None:
         opening = Span(first.row, max(first.start - 2, 0), min(first.start + 6, first.end))
         figures = (f for f in layout.figures_in(opening) if f.span.end > first.start)
         return next((Guess(plain_decimal(f.value), 1.0, [f.span], f.doubt) for f in figures), None)
-    return Guess(answer.text, _fit(answer.text, field, dated=bool(days)), answer.spans)
+    text = ticked(answer.text) if _BOX.match(answer.text) else answer.text
+    doubt = "It is not clear which box is ticked." if _BOX.search(text) else None
+    return Guess(text, _fit(text, field, dated=bool(days)), answer.spans, doubt) if text else None
 
 
 def _fit(text: str, field: WantedField, *, dated: bool) -> float:

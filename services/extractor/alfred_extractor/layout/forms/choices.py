@@ -10,12 +10,16 @@ _TICKS = "☒☑✓✔✗✘■●◉"
 _TICKED = re.compile(rf"(?:[{_TICKS}]|[\[(] ?[xX] ?[\])])([^{_TICKS}☐□○\[(]*)")
 
 
+def ticked(text: str) -> str:
+    """Of a row of boxes, the words by those that are ticked; any other text as it is."""
+    if found := [words.strip(" ,;/") for words in _TICKED.findall(text)]:
+        return ", ".join(found)
+    return "" if "☐" in text or "□" in text else text
+
+
 def choice_in(text: str, choices: Sequence[str]) -> str | None:
     """The one choice that the text names, in any language, or ticks among several."""
-    if ticked := _TICKED.search(text):
-        text = ticked[1]
-    elif "☐" in text or "□" in text:
-        return None
+    text = ticked(text)
     named = [choice for choice in choices if _words(choice) in _words(text)]
     longest = [c for c in named if not any(c != o and squash(c) in squash(o) for o in named)]
     found = longest or [choice for choice in choices if terms_of(choice) == terms_of(text)]

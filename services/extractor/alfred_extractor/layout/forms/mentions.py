@@ -18,17 +18,21 @@ MAX_DESCRIPTION_WORDS = 6
 MAX_MENTIONS = 40
 MAX_WORD_GAP = 2.6
 CLOSE = 0.88
-DESCRIBED, TRANSLATED, SHORTENED = 0.99, 0.97, 0.75
+DESCRIBED, TRANSLATED, SHORTENED, VAGUE = 0.99, 0.97, 0.75, 0.4
 """How surely a label means a field when it is not the field's name letter for letter."""
+ABBREVIATED = 0.7
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z]{3})")
+_CAPTION = re.compile(r"(?:\d{1,2}[a-z]?[.)] )?([^\d:?]{2,50}?)(?: ?[:?]|$|(?<=[a-z.]) (?=\d))")
 _GENERIC = frozenset({"name", "number", "id", "code"})
+_KINDS = _GENERIC | {"date", "amount"}
 _SPELLINGS = (
     ("number", "no", "nr", "#", "num"),
     ("nummer", "nr"),
     ("and", ""),
     ("percent", ""),
     ("telephone", "phone", "tel"),
+    ("subject", "re"),
 )
 _UMLAUTS = (("ae", "a"), ("oe", "o"), ("ue", "u"), ("ss", "s"))
 
@@ -41,9 +45,13 @@ class Mention:
     likeness: float
 
 
+def _words(field: WantedField) -> list[str]:
+    return TOKEN.findall(fold(_HUMP.sub(" ", field.name)))
+
+
 def spellings(field: WantedField) -> dict[str, float]:
     """The letters of the labels that the field may have, and how surely each means it."""
-    words = TOKEN.findall(fold(_HUMP.sub(" ", field.name)))
+    words = _words(field)
     found = {"".join(words): 1.0}
     for group in _SPELLINGS:
         for word in set(words) & set(group):
@@ -52,6 +60,11 @@ def spellings(field: WantedField) -> dict[str, float]:
         for digraph, letter in _UMLAUTS:
             key = key.replace(digraph, letter)
         found.setdefault(key, 1.0)
+    if len(words) > 1 and words[-1] in _SPELLINGS[0]:
+        # As "S/N" for a serial number, and "NI No." for a national insurance number.
+        initials = "".join(word[0] for word in words[:-1])
+        endings = _SPELLINGS[0] if len(initials) > 1 else ("n",)
+        found = {initials + ending: ABBREVIATED for ending in endings} | found
     if len(words) > 1 and words[-1].isdigit():
         found.setdefault("".join(words[:-1]), CLOSE)
     if 0 < len(field.description.split()) <= MAX_DESCRIPTION_WORDS:
@@ -121,6 +134,17 @@ class Mentions:
         return any(len(s.text) > 0.6 * len(cell.text) or s.text.isupper() for s in opening)
 
     @cached_property
+    def unclaimed(self) -> list[Span]:
+        """Whatever may be a label, and is not that of a wanted field."""
+        return [span for _, span in self._captions if not self._is_claimed(span)]
+
+    def _is_claimed(self, caption: Span) -> bool:
+        """A wanted label may open a longer one if a colon follows that; else a value follows."""
+        opening = [span for span in self.in_row(caption.row) if caption.part(0, 2).holds(span)]
+        is_whole = caption.after().text.lstrip().startswith(":")
+        return any(not is_whole or span.end >= caption.end - 1 for span in opening)
+
+    @cached_property
     def _by_row(self) -> dict[Row, list[Span]]:
         rows: dict[Row, list[Span]] = {}
         for mention in (
@@ -147,7 +171,7 @@ class Mentions:
                 close = (
                     Mention(s, weight * alike)
                     for key, weight in keys.items()
-                    if len(key) >= MIN_FUZZY_LETTERS
+                    if len(key) >= MIN_FUZZY_LETTERS and weight > ABBREVIATED
                     for s, alike in letters.similar(key)
                 )
                 yield from sorted(close, key=lambda mention: -mention.likeness)[:1]
@@ -174,7 +198,11 @@ class Mentions:
         for terms, span in self._captions if wanted else ():
             own = terms - _GENERIC
             if terms == wanted:
-                yield Mention(span, TRANSLATED)
+                # "Required date" has the terms of "Date", but says more.
+                says_less = len(terms) == 1 and terms <= _KINDS and len(_words(field)) > 1
+                yield Mention(span, VAGUE if says_less else TRANSLATED)
+            elif terms ^ wanted == {"id", "number"}:
+                yield Mention(span, CLOSE)
             elif (own and own == core and not (terms & _GENERIC and wanted & _GENERIC)) or (
                 own and own < core and "date" not in own and core - own <= self._terms_above(span)
             ):
@@ -190,9 +218,5 @@ class Mentions:
     @cached_property
     def _captions(self) -> list[tuple[frozenset[str], Span]]:
         cells = (cell for row in self._layout.outer_rows for cell in row.cells)
-        heads = (cell.part(0, cell.text.index(":")) if ":" in cell.text else cell for cell in cells)
-        return [
-            (terms_of(h.text), h)
-            for h in heads
-            if 2 < len(h.text) < 40 and not any(map(str.isdigit, h.text))
-        ]
+        heads = (cell.part(*m.span(1)) for cell in cells if (m := _CAPTION.match(cell.text)))
+        return [(terms_of(head.text), head) for head in heads]

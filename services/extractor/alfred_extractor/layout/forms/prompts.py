@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from alfred_extractor.layout.spans import Span
 
-LEADING, TRAILING = " :：;.,_=-–—)#*|", " _|*:-–—"
-HINT = re.compile(r"[ .:]*\((?:s|[^()\d]{4,})\)")
+LEADING, TRAILING = " :：?;.,_=-–—)#*|", " _|*:-–—"
+HINT = re.compile(r"[ .:]*\((?:e?[ns]|[^()\d]{4,})\)")
 """As in "Name (please print)" and "Date(s)"."""
 NO_COLON, AFTER_A_VALUE, PART_OF_LABEL, PART_OF_TEXT = 0.95, 0.8, 0.75, 0.52
 
@@ -26,7 +26,8 @@ class Prompt:
 
     @property
     def has_colon(self) -> bool:
-        return ":" in self.label.row.text[self.label.end - 1 : self.label.end + 3]
+        end = self.label.row.text[self.label.end - 1 : self.label.end + 3]
+        return ":" in end or "?" in end
 
 
 def prompt_at(name: Span) -> Prompt:
@@ -54,10 +55,16 @@ def _by_words_before(name: Span, colon: bool) -> float:
     return 1.0 if colon else AFTER_A_VALUE * name.text[0].isupper()
 
 
+def _typeface_changes(name: Span, rest: Span) -> bool:
+    return name.words[-1].bold != rest.words[0].bold
+
+
 def _by_words_after(name: Span, rest: Span) -> float:
     """Without a colon, only a digit or a change of case shows where a label ends."""
     if not rest.text:
         return 1.0
+    if _typeface_changes(name, rest):
+        return NO_COLON
     first = rest.text.split()[0]
     if not first[0].isalpha() or any(map(str.isdigit, first)):
         return NO_COLON

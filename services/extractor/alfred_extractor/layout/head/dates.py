@@ -7,7 +7,7 @@ from alfred_extractor.layout.candidates import PrintedDay
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.head.deadlines import is_deadline, is_for_discount
-from alfred_extractor.layout.head.references import heads_document
+from alfred_extractor.layout.head.references import heads_document, own_labels
 from alfred_extractor.layout.labels import Label, Place, places
 from alfred_extractor.layout.spans import Row, Span, below, space
 from alfred_extractor.layout.vocabulary import says
@@ -47,7 +47,11 @@ class Dates:
 
     def issued(self, number: Sequence[Span]) -> Guess | None:
         """`number` holds the places where the invoice's number is printed."""
-        found = [*self._labelled["invoice_date"], *self._labelled["date"], *self._after(number)]
+        named, bare = self._labelled["invoice_date"], self._labelled["date"]
+        if named:
+            # In "Delivery note 17 dated 3 May", the date goes with the number before it.
+            bare = [(day, score) for day, score in bare if not day.span.before().has_digit]
+        found = [*named, *bare, *self._after(number)]
         if self._layout.is_slip or not any(score >= SURE for _, score in found):
             found += self._unlabelled(number)
         if not found:
@@ -74,10 +78,11 @@ class Dates:
 
     def _by_label(self, role: str) -> Iterator[Scored]:
         again = 0.0
-        for label in self._layout.labels(role):
+        for label in own_labels(role, self._layout):
             weight = self._bare_weight(label) + again if role == "date" else LABELLED
             for day, tie in self._beside(label) if weight > 0 else ():
-                if day.span.row not in self._item_rows:
+                heads_list = role == "date" and _is_listed(day, label, self._layout)
+                if day.span.row not in self._item_rows and not heads_list:
                     yield day, weight * tie
                     again = SECOND_BARE_LABEL
 
@@ -136,6 +141,14 @@ class Dates:
         if not _NO_WORDS.fullmatch(span.before().folded):
             return 0.0
         return IN_LETTERHEAD if span.depth < LATE_DEPTH else FURTHER_DOWN
+
+
+def _is_listed(day: PrintedDay, heading: Label, layout: Layout) -> bool:
+    """Under a column's heading, in the first of several rows with a date and an amount."""
+    row = day.span.row
+    if row is heading.span.row or not layout.is_priced(row):
+        return False
+    return any(layout.is_priced(other) and layout.days(other) for other in row.following(4))
 
 
 def _is_filler(between: str, label: Label) -> bool:

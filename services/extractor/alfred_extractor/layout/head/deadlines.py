@@ -9,7 +9,7 @@ from alfred_extractor.layout.vocabulary import says
 LINE_GAP = 0.7
 NEARBY = 60
 """Characters on either side of a date that speak about it."""
-_SENTENCE_END = re.compile(r"(?:^|[a-z]{4})[.!](?: |$)")
+_SENTENCE_END = re.compile(r"(?:^|(?<=[a-z]{4}))[.!](?: |$)")
 _CLAUSE_END = re.compile(r"[,;] | oder | or | ou ")
 _END_OF_PERIOD = re.compile(r"\d\d[./]\d+[./]\d+\W+\w+( \w+)?\W*$")
 
@@ -31,6 +31,7 @@ def is_for_discount(day: Span) -> bool:
     """The clause around it offers a discount for paying early."""
     before = re.split(r"\d{4}\b", _CLAUSE_END.split(_sentence_before(day))[-1])[-1]
     after = _CLAUSE_END.split(day.row.folded[day.end :])[0].partition(" bis ")[0]
+    after = _SENTENCE_END.split(after)[0]
     if says("in_full", f"{before[-NEARBY // 2 :]} {after[: NEARBY // 3]}"):
         return False
     return bool(cues_of(f"{before} {after}") & {"early_payment", "discount"})

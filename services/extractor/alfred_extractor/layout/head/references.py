@@ -10,7 +10,8 @@ from alfred_extractor.layout.spans import Span, below, left_of
 from alfred_extractor.layout.vocabulary import says
 
 LABELLED = 0.92
-BY_LABEL = {"invoice_number": 0.95, "document_number": 0.84}
+BY_LABEL, BY_DOCUMENT, BESIDE_INVOICE = 0.95, 0.84, 0.7
+"""A receipt or document number counts for less where an invoice number is printed too."""
 BY_TITLE = {"title_invoice": 0.87, "title_credit_note": 0.87, "title_receipt": 0.77}
 BY_BARE_LABEL = {"number": 0.45, "reference": 0.36}
 NEAR_TITLE, NEAR_DATE = 0.3, 0.16
@@ -62,8 +63,16 @@ def codes_by(label: Label, layout: Layout) -> Iterator[tuple[Span, float]]:
             yield code, where.value if where is Place.INLINE else LOOSELY / 1.2
 
 
+def own_labels(role: str, layout: Layout) -> list[Label]:
+    """Beside a "Credit note date", an "Invoice date" is that of the invoice being corrected."""
+    labels = layout.labels(role)
+    credited = [label for label in labels if says("credit", label.span.folded)]
+    titles = (t for t in layout.labels("title_invoice") if layout.is_large(t.span))
+    return credited if credited and not any(titles) else labels
+
+
 def _by_labels(role: str, weight: float, layout: Layout) -> Iterator[Guess]:
-    for label in layout.labels(role):
+    for label in own_labels(role, layout):
         explicit = label.stands_free or label.has_colon
         for code, tie in codes_by(label, layout):
             yield Guess(code.text, weight * tie * (1 if explicit else 0.75), [code])
@@ -75,7 +84,9 @@ def read_code(role: str, layout: Layout) -> Guess | None:
 
 def number_guesses(layout: Layout) -> list[Guess]:
     """A bare "No." or "Ref." counts only where no label says whose number it is."""
-    found = [g for role, weight in BY_LABEL.items() for g in _by_labels(role, weight, layout)]
+    found = list(_by_labels("invoice_number", BY_LABEL, layout))
+    named = any(guess.score >= SURE for guess in found)
+    found += _by_labels("document_number", BESIDE_INVOICE if named else BY_DOCUMENT, layout)
     for role, weight in BY_TITLE.items():
         found += (g for label in layout.labels(role) for g in _by_title(label, weight, layout))
     if not any(guess.score >= SURE for guess in found):
@@ -113,13 +124,24 @@ def _by_bare(label: Label, weight: float, layout: Layout) -> Iterator[Guess]:
     over = [other for near in (row, *row.preceding(3)) for other in layout.row_labels(near)]
     rows = (row, *row.preceding(1), *row.following(2))
     around = {role for near in rows for other in layout.row_labels(near) for role in other.roles}
-    weight += NEAR_TITLE * any(other.is_title and other.starts_cell for other in over)
+    titled = any(other.is_title and other.starts_cell for other in over)
+    # A row of headings such as "Number  Date  Customer" is the document's own, wherever it stands.
+    heads = label.fills_cell and any("date" in other.roles for other in layout.row_labels(row))
+    weight += NEAR_TITLE * (titled or (heads and _is_strip(label, layout)))
     weight += NEAR_DATE * bool(around & {"date", "invoice_date"})
     for code, tie in codes_by(label, layout):
         is_house_number = says("street", span.cell.folded) and len(code.after().text) > 3
         is_row_number = code.row is not row and len(code.text) < 3
         if not is_house_number and not is_row_number:
             yield Guess(code.text, weight * tie, [code])
+
+
+def _is_strip(label: Label, layout: Layout) -> bool:
+    """One line of values stands under the headings, and no price, so they head no item table."""
+    under = below(label.span)
+    if under is None or layout.is_priced(under.row) or not layout.days(under.row):
+        return False
+    return not any(layout.days(row) for row in under.row.following(1))
 
 
 def read_text(role: str, layout: Layout) -> Guess | None:

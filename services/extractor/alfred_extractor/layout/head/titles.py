@@ -11,7 +11,6 @@ from alfred_extractor.layout.vocabulary import says
 KINDS = ("invoice", "credit_note", "receipt", "order", "quote", "reminder", "other")
 PROMINENT, PLAIN, MENTIONED = 0.95, 0.85, 0.5
 CREDIT_NUMBER, INVOICE_NUMBER = 0.9, 0.8
-LARGER = 1.15
 MAX_TITLE_WORDS = 9
 _ALSO_LABELS = ("order", "quote", "other")
 """Invoices print these words beside the numbers of the documents that led to them."""
@@ -49,7 +48,7 @@ def _score(label: Label, kind: str, layout: Layout) -> float:
     span = label.span
     if not label.stands_free or span.cell.word_count > MAX_TITLE_WORDS:
         return 0.0
-    if span.height > LARGER * layout.text_height:
+    if layout.is_large(span):
         return PROMINENT
     if layout.is_priced(span.row):
         return 0.0

@@ -117,6 +117,9 @@ def _block_around(first: Span, senders: set[Span], layout: Layout) -> Address:
         if len(stack) > 1 and _parted(over, stack[0], stack[1]):
             break
         stack.insert(0, over)
+        if says("salutation", over.folded):
+            heading = above(over, BLOCK_GAP)
+            break
     street = _street_index(stack)
     return Address(stack[:street], address_from(stack[street:], layout), heading=heading)
 

@@ -37,6 +37,8 @@ WEIGHTS = {
     "topmost": (0.3, 0.0),
     "largest": (0.25, -0.1),
     "buyer_is_another": (0.12, 0.0),
+    "one_of_several_lines": (0.0, 0.0),
+    "only_firm": (0.32, -0.2),
     "domain": (0.35, -0.1),
     "legal_form": (0.2, 0.05),
     "trade": (0.08, 0.0),
@@ -45,6 +47,18 @@ OTHER_PARTY_KNOWN, KNOWN_FROM = 0.25, 0.65
 MAX_NAMES = 20
 _PARTS = ("seller", "buyer")
 _NOT_THE_SELLER = frozenset({"buyer", "ship_to", "third_party", "under_sender_line", "saluted"})
+_CONFIRM_NAME = frozenset(
+    {
+        "legal_form",
+        "trade",
+        "domain",
+        "footer",
+        "largest",
+        "sender_line",
+        "under_sender_line",
+        "saluted",
+    }
+)
 _OF_A_LETTER = frozenset({"seller", "under_sender_line", "closing"})
 _DOMAIN = re.compile(
     r"(?:@|www\.|://)(?:[a-z\d-]+\.)*?([a-z\d-]{3,})\.(?:co\.|com\.)?[a-z]{2,7}\b(?![.-][a-z])"
@@ -81,6 +95,7 @@ class Parties:
 def read_parties(layout: Layout, item_rows: set[Row]) -> Parties:
     parties = _without_short_forms(_by_name(find_sightings(layout, item_rows)))
     _note_echoes(parties, layout)
+    _note_letterhead(parties)
     seller, buyer = _cast(parties)
     if _is_till_receipt(parties, layout):
         buyer = buyer if buyer and "buyer" in buyer.evidence else None
@@ -93,7 +108,10 @@ def _is_till_receipt(parties: Sequence[Party], layout: Layout) -> bool:
     """A mail's text is as narrow as a till roll, but there the first address may be the buyer's."""
     if not layout.is_slip or any(party.evidence & _OF_A_LETTER for party in parties):
         return False
-    return layout.rows[0].page.ocr or sum("address" in party.evidence for party in parties) < 2
+    if layout.rows[0].page.ocr:
+        return True
+    signs = [sign for party in parties for sign in party.evidence]
+    return signs.count("address") < 2 and not {"sender_line", "only_firm"}.intersection(signs)
 
 
 def _by_name(sightings: Iterable[Sighting]) -> list[Party]:
@@ -140,6 +158,16 @@ def _note_echoes(parties: Iterable[Party], layout: Layout) -> None:
             party.evidence.add("domain")
 
 
+def _note_letterhead(parties: Sequence[Party]) -> None:
+    """A firm at the very top is the issuer, if the page names nobody else but a labelled buyer."""
+    others = (party for party in parties if "buyer" not in party.evidence)
+    named = [party for party in others if party.evidence - {"topmost", "largest"}]
+    if len(named) == 1 and {"topmost", "legal_form"} <= named[0].evidence:
+        first = named[0].sightings[0].name[0]
+        if not named[0].evidence & {"address", *_NOT_THE_SELLER} and not first.scanned:
+            named[0].evidence.add("only_firm")
+
+
 def _fit(party: Party | None, part: int) -> float:
     return party.score(part) if party else PLAUSIBLE - 0.01
 
@@ -160,14 +188,27 @@ def _guesses(
     role, score = _PARTS[part], party.score(part)
     rival = max((p.score(part) for p in parties if p not in (party, other)), default=0)
     doubt = f"Another name on the page may be the {role}." if score - rival < CLEAR_LEAD else None
-    if _fit(other, 1 - part) >= KNOWN_FROM and (part == SELLER or "address" in party.evidence):
+    if _fit(other, 1 - part) >= KNOWN_FROM and _is_all_that_remains(part, party, other, parties):
         score += OTHER_PARTY_KNOWN
     name = _spelling(party, role)
+    if "one_of_several_lines" in party.evidence and not party.evidence & {role, *_CONFIRM_NAME}:
+        doubt = doubt or "The first line of the address may be a heading, not the name."
     guesses = {f"{role}_name": Guess(" ".join(span.text for span in name), score, name, doubt)}
     if address := next((s.address for s in party.sightings if s.address), None):
         for fact, text in address_parts(address).items():
             guesses[f"{role}_{fact}"] = Guess(text, score, address, doubt)
     return guesses
+
+
+def _is_all_that_remains(
+    part: int, party: Party, other: Party | None, parties: Sequence[Party]
+) -> bool:
+    """A third address that nothing explains may as well be the buyer's."""
+    if part == SELLER:
+        return True
+    thirds = (p for p in parties if p not in (party, other) and "address" in p.evidence)
+    unexplained = any(p.score(BUYER) >= PLAUSIBLE for p in thirds)
+    return "address" in party.evidence and not unexplained
 
 
 def _spelling(party: Party, role: str) -> list[Span]:

@@ -38,7 +38,7 @@ def labelled_name(label: Label, role: str, layout: Layout) -> list[Span] | None:
 def _announces(label: Label, role: str) -> bool:
     """As opposed to the word "customer" in a sentence."""
     if not label.starts_cell:
-        return label.stands_free and label.has_colon
+        return label.has_colon and (label.stands_free or label.span.word_count > 2)
     is_phrase = label.span.word_count > 1 and role in ("seller", "buyer")
     return label.has_colon or label.fills_cell or is_phrase or is_caption(label.span.cell)
 

@@ -46,7 +46,7 @@ def name_in(span: Span) -> Span | None:
     letters = sum(map(str.isalpha, text))
     if letters < max(2, len(text) / 2) or span.word_count > MAX_NAME_WORDS:
         return None
-    if _NOT_IN_NAMES.search(text):
+    if _NOT_IN_NAMES.search(text) or (_HOUSE_NUMBER_FIRST.match(text) and is_street(span)):
         return None
     if any(says(cue, span.folded) for cue in ("not_a_name", "salutation", "country")):
         return None

@@ -41,22 +41,28 @@ class Sighting:
 def find_sightings(layout: Layout, item_rows: set[Row]) -> list[Sighting]:
     rows = [row for row in layout.outer_rows if row not in item_rows]
     first_item = min((row.index for row in item_rows), default=len(layout.rows))
-    found = list(_labelled(layout, set(rows), first_item))
-    has_buyer = any("buyer" in sighting.evidence for sighting in found)
     addresses = find_addresses(rows, layout)
+    is_letter = any(_under_sender(address, addresses) for address in addresses if address.names)
+    found = list(_labelled(layout, set(rows), first_item, is_letter=is_letter))
+    has_buyer = any("buyer" in sighting.evidence for sighting in found)
     found += filter(None, (_addressed(a, addresses, has_buyer, layout) for a in addresses))
     wrapped = {(span.row, span.start) for sighting in found for span in sighting.name[1:]}
     heads = [head for head in _heads(rows, layout) if (head.row, head.start) not in wrapped]
     return [*found, *_in_letterhead(heads, has_buyer, layout), *_in_footer(rows, layout)]
 
 
-def _labelled(layout: Layout, rows: set[Row], first_item: int) -> Iterator[Sighting]:
+def _labelled(
+    layout: Layout, rows: set[Row], first_item: int, *, is_letter: bool
+) -> Iterator[Sighting]:
     for role in LABELS:
         for label in layout.labels(role):
             span = label.span
             # A bare "To" names the buyer only in the head; on a payment slip it names the seller.
             in_head = span.row.index < first_item and layout.on_first_page(span)
             counts = span.row in rows and (in_head or len(span.text) > SHORT_LABEL)
+            if is_letter and says("of_shipment", span.folded) and label.rest.text:
+                # The letter has its own sender and recipient; these are those of the goods.
+                continue
             if counts and (name := labelled_name(label, role, layout)):
                 yield Sighting(name, [role], address_under(name[-1], layout))
 
@@ -75,6 +81,8 @@ def _addressed(
         return None if labelled else Sighting(name, ["sender_line"], address.lines)
     blocks = [other for other in every if not other.on_one_line and not other.lines[0].in_footer]
     evidence = ["address", *_surroundings(address, every, layout), *_height(name[0], layout)]
+    if sum(name_in(line) is not None for line in address.names) > len(name):
+        evidence.append("one_of_several_lines")
     if address in blocks[:1]:
         evidence.append("first_address" if has_buyer or len(blocks) > 1 else "only_address")
     return Sighting(name, evidence, address.lines)
@@ -104,9 +112,7 @@ def _height(name: Span, layout: Layout) -> Iterator[str]:
 
 
 def _surroundings(address: Address, every: list[Address], layout: Layout) -> Iterator[str]:
-    if any(
-        _shares_window(other.names[0], address.names[0]) for other in every if other.on_one_line
-    ):
+    if _under_sender(address, every):
         yield "under_sender_line"
     if address.heading and layout.opens_with(address.heading, "ship_to"):
         yield "ship_to"
@@ -114,6 +120,11 @@ def _surroundings(address: Address, every: list[Address], layout: Layout) -> Ite
         if says("salutation", line.folded.split()[0]) or layout.opens_with(line, "contact"):
             yield "saluted"
     yield from _details_under(address.lines[-1], layout)
+
+
+def _under_sender(address: Address, every: list[Address]) -> bool:
+    senders = (other.names[0] for other in every if other.on_one_line)
+    return any(_shares_window(sender, address.names[0]) for sender in senders)
 
 
 def _shares_window(sender: Span, name: Span) -> bool:
@@ -140,14 +151,25 @@ def _heads(rows: Sequence[Row], layout: Layout) -> Iterator[Span]:
         if not layout.on_first_page(first) or (first.depth >= HEADER_DEPTH and row.index > 2):
             return
         for before, cell in zip((None, *row.cells), row.cells, strict=False):
+            label = layout.opens_with(cell, "name")
+            if label and label.has_colon and (firm := _firm_in(label.rest, layout)):
+                yield firm
             is_value = before is not None and before.text.endswith(":")
             is_title = any(label.is_title for label in layout.labels_in(cell))
-            if is_value or is_title or layout.opening_label(cell):
+            if is_value or is_title or layout.opening_label(cell) or _labels_a_number(cell):
                 continue
             firm = _firm_in(cell, layout)
             goes_on = firm is not None and cell.word_count > firm.word_count + 2
             if name := firm if goes_on else name_in(cell) or firm:
                 yield name
+
+
+def _labels_a_number(cell: Span) -> bool:
+    """A word in the style of the bare number below it is a label that no word list has."""
+    under = below(cell, WRAP_GAP) if cell.word_count == 1 else None
+    if under is None or cell.height > LARGER * under.height:
+        return False
+    return under.text.replace(" ", "").isdigit()
 
 
 def _in_letterhead(heads: list[Span], has_buyer: bool, layout: Layout) -> Iterator[Sighting]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import CLEAN_SCAN, HARD_TO_READ, Guess
+from alfred_extractor.layout.evidence import Guess
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.parties.names import (
     has_postcode,
@@ -36,6 +36,7 @@ NAME_SIGNS = {
 NO_ADDRESS = -0.2
 WHOLE, OPEN = 0.86, 0.65
 
+_UNCHECKED = "Nothing on a scanned receipt confirms the letters of its address."
 _REGISTRATION = re.compile(r"\d{5,}\W?[A-Z]\b|\d{7}|^\W*\w{0,3}\d{5,}\W*$")
 _REGISTRATION_FOLLOWS = re.compile(r"(?<=.{4}) ?[(（]?\b(co\W*(reg|no)|[a-z]{0,3}\d{5,})")
 _PHONE = re.compile(r"\b\d{2,4} ?[-/ ] ?\d{3,4} ?\d{3,5}\b|\d{8}")
@@ -52,6 +53,8 @@ def read_shop(layout: Layout) -> dict[str, Guess]:
     guesses = {}
     if name:
         score += NO_ADDRESS if street is None else 0
+        if name[0].scanned and (len(name) > 1 or not _is_registered(name[0])):
+            score = min(score, DISPUTED)
         guesses["seller_name"] = Guess(_joined(name, " "), score, name)
     if street is not None:
         first = street
@@ -60,10 +63,14 @@ def read_shop(layout: Layout) -> dict[str, Guess]:
         address = _address(lines[first : street + 1], lines[street + 1 :], layout)
         whole = any(map(_closes, address)) and _is_fenced(address, name, layout)
         guesses["seller_address"] = Guess(_joined(address, ", "), WHOLE if whole else OPEN, address)
-    for guess in guesses.values():
-        if any(span.legibility < CLEAN_SCAN for span in guess.spans):
-            guess.doubt = HARD_TO_READ
+        guesses["seller_address"].doubt = _UNCHECKED if address[0].scanned else None
     return guesses
+
+
+def _is_registered(name: Span) -> bool:
+    """A legal form or a registration number sets a firm's name apart from a brand or a branch."""
+    after = f"{name.row.text[name.end :]} {name.row.next.text if name.row.next else ''}"
+    return says("legal_form", name.folded) or _REGISTRATION.search(after) is not None
 
 
 def _is_fenced(address: Sequence[Span], name: Sequence[Span], layout: Layout) -> bool:
@@ -171,10 +178,8 @@ def _name(over: Sequence[Span], under: Sequence[Span], layout: Layout) -> tuple[
 
 
 def _fit(name: Span, names: Sequence[Span]) -> float:
-    row = name.row
-    after = f"{row.text[name.end :]} {row.next.text if row.next else ''}"
     signs = {
-        "numbered": _REGISTRATION.search(after),
+        "numbered": _is_registered(name),
         "trade": says("trade", name.folded),
         "last": name is names[-1],
         "alone": len(names) == 1,

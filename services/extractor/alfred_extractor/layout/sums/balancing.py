@@ -15,6 +15,7 @@ PAYMENT_FITS = 0.25
 """What was handed over less the change, or what was paid plus what is due, gives the total."""
 SAID_TWICE = 0.1
 LARGEST = 0.12
+UNRIVALLED = 0.05
 ONLY_A_PART = -0.4
 """The amount is itself a term of a larger sum."""
 CONTENDER = 0.6
@@ -70,9 +71,18 @@ def _read(gross: Term, ledger: Ledger) -> Reading:
         reading.support += PAYMENT_FITS
     elif sum(bool(a.weight("gross")) for a in ledger.by_value[value]) > 1:
         reading.support += SAID_TWICE
+    if not reading.support and _stands_alone(gross, ledger):
+        reading.support = UNRIVALLED
     if not value:
         reading.support = ONLY_A_PART
     return reading
+
+
+def _stands_alone(gross: Term, ledger: Ledger) -> bool:
+    """It is the largest amount of a text layer, and no tax may remain to be added."""
+    if gross.parts[0].figure.span.scanned or any(tax.value for tax in ledger.taxes):
+        return False
+    return abs(gross.value) == max(map(abs, ledger.by_value))
 
 
 def _splits(gross: Term, ledger: Ledger) -> Iterator[Reading]:
@@ -152,6 +162,11 @@ def _is_part(reading: Reading, other: Reading, ledger: Ledger, other_is_later: b
     step = other.gross.value - reading.gross.value
     if other.balanced and other.net and other.net.value == reading.gross.value:
         return True
+    if step > 0 and other.balanced and other.tax and reading.balanced and reading.tax:
+        # One rate's line of a tax table, where the other lines make up the rest.
+        rest = ledger.term(other.tax.value - reading.tax.value, "tax")
+        if rest and rest.value and rest.weight and step in ledger.by_value:
+            return True
     if abs(step) in ledger.paid and abs(other.gross.value) > abs(reading.gross.value):
         return abs(reading.gross.value) in ledger.due
     return other_is_later and step in ledger.extras and not reading.balanced

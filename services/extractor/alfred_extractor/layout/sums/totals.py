@@ -7,6 +7,7 @@ from decimal import Decimal
 from alfred_extractor.layout.evidence import CLEAR_LEAD, SURE, Guess
 from alfred_extractor.layout.sums.amounts import MAX_RATE, Amount
 from alfred_extractor.layout.sums.balancing import ADDS_UP, ROWS_FIT, Reading, readings_of
+from alfred_extractor.layout.sums.captions import summing_share
 from alfred_extractor.layout.sums.ledger import Ledger, Term
 from alfred_extractor.layout.tables.line_maths import CENT
 from alfred_shared.values import plain_decimal
@@ -14,6 +15,7 @@ from alfred_shared.values import plain_decimal
 NAMED = 0.6
 """A caption of this weight names its amount even where no sum confirms it."""
 UNCONFIRMED = 0.75
+CASH_ROUNDING = Decimal("0.10")
 _DISAGREE = "The net amount and the tax do not add up to the total."
 _BY_CAPTION = {
     "amount_due": "due",
@@ -43,7 +45,8 @@ def read_totals(amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> Tot
         _go_by_captions(best, ledger)
     doubt = _contradiction(best, ledger) or _rival(readings)
     checked = best.balanced or best.support >= ROWS_FIT
-    guesses = {"total_amount": _guess(best.gross, best.score, doubt, checked)}
+    unsure = doubt or (_unproven(best, ledger, checked) if _is_scanned(best) else None)
+    guesses = {"total_amount": _guess(best.gross, best.score, unsure, checked)}
     for name, term in (("net_amount", best.net), ("tax_amount", best.tax)):
         if term:
             guesses[name] = _guess(term, _part_score(term, best, ledger), doubt, best.balanced)
@@ -86,6 +89,16 @@ def _rival(readings: Sequence[Reading]) -> str | None:
     return "Another amount may be the total." if close else None
 
 
+def _unproven(best: Reading, ledger: Ledger, checked: bool) -> str | None:
+    """OCR may misread a digit or miss a line, so a scanned total needs more than its caption."""
+    value = best.gross.value
+    totals = (term.value for term in ledger.terms("gross") if term.weight >= NAMED)
+    if any(0 < abs(other - value) < CASH_ROUNDING for other in totals):
+        return "Two totals differ by a few cents, through rounding or a misread digit."
+    repeated = len(ledger.by_value[value]) > 1
+    return None if checked or repeated else "No sum on the scan confirms the total."
+
+
 def _is_scanned(reading: Reading) -> bool:
     return reading.gross.parts[0].figure.span.scanned
 
@@ -95,6 +108,8 @@ def _part_score(term: Term, best: Reading, ledger: Ledger) -> float:
         return max(term.weight + ADDS_UP, min(best.score, SURE))
     # With one tax and no net amount printed, there is nothing to check and nothing to mistake.
     alone = best.net is None and len(ledger.taxes) == 1 and term.weight >= UNCONFIRMED
+    caption = term.parts[0].caption
+    alone = alone and caption is not None and summing_share(caption.folded) > 0.5
     return (
         SURE
         if alone and best.score >= SURE and not _is_scanned(best)

@@ -15,7 +15,7 @@ from alfred_shared.fields import Box
 RoleOf = Callable[[str], str | None]
 """Names the column under a heading."""
 
-MONEY_ROLES = frozenset({"unit_price", "price", "line_total", "amount"})
+MONEY_ROLES = frozenset({"unit_price", "price", "line_total", "amount", "payment"})
 NUMBER_ROLES = MONEY_ROLES | {"quantity", "tax", "discount"}
 TEXT_ROLES = frozenset({"description", "item"})
 HEADER_LINE_GAP = 0.6
@@ -113,6 +113,8 @@ def _is_title_or_item(row: Row, header: Row, role_of: RoleOf) -> bool:
     if row.index < header.index and not named:
         return True
     described = [piece for piece in _pieces(header) if role_of(piece.text) in TEXT_ROLES]
+    if not described and len(row.cells) == 1 and row.box[2] < header.box[0]:
+        return True
     in_text_column = any(
         overlap(cell.box, heading.box) > 0 or (cell.box[0] < heading.box[0] and len(cell.text) > 12)
         for cell in row.cells

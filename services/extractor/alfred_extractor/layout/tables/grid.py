@@ -3,7 +3,7 @@
 import re
 from bisect import insort
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 
 from alfred_extractor.layout.candidates import Figure
@@ -14,6 +14,7 @@ from alfred_extractor.layout.vocabulary import says
 
 MAX_COLUMNS_TRIED = 12
 SHORT_TEXT = 8
+GUTTER, LAST_WIDTH = 4.0, 40.0
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _OUT_OF_PLACE = 60.0
 """Points of distance that it costs to put an amount into a column of text."""
@@ -45,17 +46,26 @@ def widen_text_columns(columns: Sequence[Column], rows: Sequence[Row]) -> None:
         column.box = (min(left, column.box[0]), *column.box[1:])
 
 
+def flush_left(columns: Sequence[Column]) -> list[Column]:
+    """The columns as they lie if headings are flush left, though the figures are flush right."""
+    ends = [*(column.box[0] - GUTTER for column in columns[1:]), columns[-1].box[2] + LAST_WIDTH]
+    return [
+        replace(column, box=(*column.box[:2], max(end, column.box[2]), column.box[3]))
+        for column, end in zip(columns, ends, strict=True)
+    ]
+
+
 def sort_into(columns: Sequence[Column], row: Row, layout: Layout) -> GridRow:
     sorted_row = GridRow(row)
     figures: list[Figure] = []
     for cell in row.cells:
-        inside = layout.figures_in(cell)
+        inside = layout.figures_in(cell) if cell.has_digit else []
         apart, text, units = _take_figures(cell, inside, columns)
         figures += apart
         sorted_row.units += units
         for part in _split_text(text, columns) if text.text else ():
             sorted_row.texts.setdefault(_text_column(part, columns), []).append(part)
-    for figure, column in _match(figures, columns):
+    for figure, column in _match(figures, columns) if figures else ():
         if column.role in TEXT_ROLES or column.role == "item_code":
             insort(sorted_row.texts.setdefault(column, []), figure.span, key=lambda s: s.start)
         else:
@@ -103,7 +113,8 @@ def _is_trim(span: Span) -> bool:
 def _under_numbers(figure: Figure, columns: Sequence[Column]) -> bool:
     column = _nearest(figure.span, columns)
     slack = figure.span.height if figure.is_money else 0
-    return column.role in NUMBER_ROLES and overlap(column.box, figure.span.box) > -slack
+    numeric = column.role in NUMBER_ROLES or not (column.role or column.headings)
+    return numeric and overlap(column.box, figure.span.box) > -slack
 
 
 def _leads(figure: Figure, cell: Span, columns: Sequence[Column]) -> bool:
@@ -158,9 +169,8 @@ def _text_column(text: Span, columns: Sequence[Column]) -> Column:
 
 def _distance(span: Span, column: Column) -> float:
     box = span.box
-    off_centre = abs(box[0] + box[2] - column.box[0] - column.box[2]) / 2
-    flush = min(abs(box[0] - column.box[0]), abs(box[2] - column.box[2]), off_centre)
-    return max(-overlap(box, column.box), 0) + 0.05 * flush
+    left, right, shared = box[0] - column.box[0], box[2] - column.box[2], overlap(box, column.box)
+    return (-shared if shared < 0 else 0) + 0.05 * min(abs(left), abs(right), abs(left + right) / 2)
 
 
 def _nearest(span: Span, columns: Sequence[Column]) -> Column:

@@ -9,14 +9,14 @@ from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, gap
 from alfred_extractor.layout.sums.captions import SUMMING, SUMS, cues_of, summing_share
-from alfred_extractor.layout.tables.columns import (
-    Column,
-)
-from alfred_extractor.layout.tables.grid import GridRow, sort_into, widen_text_columns
+from alfred_extractor.layout.tables.columns import Column
+from alfred_extractor.layout.tables.grid import GridRow, flush_left, sort_into, widen_text_columns
 from alfred_extractor.layout.tables.line_maths import SAMPLED_ROWS, Roles, assign_roles, multiplies
+from alfred_extractor.layout.tables.subtotals import group_heads, prove
 from alfred_extractor.layout.tables.wrapping import Block, share_out
 
 LAST_LINES_OF_PAGE = 0.9
+MAX_DETAIL_LINES = 20
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +56,32 @@ class Item:
 
 
 def read_items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[Item]:
+    rows = _without_small_print(rows, layout)
     widen_text_columns(columns, rows[:SAMPLED_ROWS])
+    items = _items(columns, rows, layout)
+    if len(columns) > 3 and 2 * _products(items) <= len(items):
+        shifted = _items(flush_left(columns), rows, layout)
+        return max(items, shifted, key=_products)
+    return items
+
+
+def _without_small_print(rows: Sequence[Row], layout: Layout) -> Sequence[Row]:
+    """Whatever follows the last price of all by more than an item's detail is not the table's."""
+    last = next((i for i in reversed(range(len(rows))) if layout.is_priced(rows[i])), None)
+    if last is None or not layout.writes_cents:
+        return rows
+    return rows[: last + (1 if _is_total(rows[last]) else MAX_DETAIL_LINES)]
+
+
+def _is_total(row: Row) -> bool:
+    return bool(cues_of(row.folded) & SUMS) and summing_share(row.folded) == 1
+
+
+def _products(items: Sequence[Item]) -> int:
+    return sum(item.multiplies is True for item in items)
+
+
+def _items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[Item]:
     lines = _joined([sort_into(columns, row, layout) for row in rows])
     roles = assign_roles(columns, lines)
     if roles.total is None:
@@ -65,22 +90,35 @@ def read_items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> li
     opening: list[GridRow] = []
     loose: list[GridRow] | None = opening
     running, closed = Decimal(0), False
-    for line in lines:
-        amount = _amount(line, roles)
+    amounts = {line: _amount(line, roles) for line in lines}
+    priced = [(line, amount) for line, amount in amounts.items() if amount is not None]
+    heads = group_heads(priced)
+    proof = prove([(line, amount) for line, amount in priced if line not in heads])
+    for line, amount in amounts.items():
         if amount is None and not _is_free_item(line, roles):
-            if loose is not None and not _is_carried(line):
+            if _is_payment(line) or _heads_sums(line):
+                loose, closed = None, closed or (bool(blocks) and _heads_sums(line))
+            elif loose is not None and not _is_carried(line):
                 loose.append(line)
-        elif _sums_up(line, roles, running if len(blocks) > 1 else None):
+        elif line in proof.group_sums or line in heads:
+            continue
+        elif line not in proof.items and _sums_up(
+            line, roles, running if len(blocks) > 1 else None
+        ):
             closed = closed or (bool(blocks) and not (_is_carried(line) or _ends_page(line, rows)))
             loose = None if closed else blocks[-1].below if blocks else opening
-        elif not closed or (multiplies(line, roles) and line.text(roles.text)):
+        elif (
+            not closed or line in proof.items or (multiplies(line, roles) and line.text(roles.text))
+        ):
             blocks.append(Block(line))
             running, closed, loose = running + (amount or 0), False, blocks[-1].below
     share_out(blocks, opening, roles.text)
-    items = [Item(block, roles) for block in blocks]
+    # Spreadsheets print a zero in each row that was left empty.
+    items = [i for b in blocks if (i := Item(b, roles)).amount or b.above or b.anchor.texts]
     if any(item.figure(roles.quantity) for item in items):
         for item in items:
-            item.adjusts = _adjusts(item)
+            is_listed = item.block.anchor in proof.listed and item.amount > 0
+            item.adjusts = _adjusts(item) and not is_listed
     return items
 
 
@@ -108,6 +146,16 @@ def _is_free_item(line: GridRow, roles: Roles) -> bool:
     return bool(
         price and price.is_money and roles.quantity in line.figures and line.text(roles.text)
     )
+
+
+def _is_payment(line: GridRow) -> bool:
+    return any(column.role == "payment" for column in line.figures)
+
+
+def _heads_sums(line: GridRow) -> bool:
+    """As "Net  VAT  Total", with the amounts on the next line."""
+    cells = line.row.cells
+    return len(cells) > 2 and all(cues_of(cell.folded) & SUMMING for cell in cells)
 
 
 def _is_carried(line: GridRow) -> bool:

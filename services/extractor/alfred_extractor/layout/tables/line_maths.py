@@ -28,7 +28,15 @@ _PRICE = {
     "unit": 0.0,
     None: 0.0,
 }
-_TOTAL = {"line_total": 1.5, "amount": 1.4, "price": 0.7, "unit_price": 0.1, "tax": -0.5, None: 0.2}
+_TOTAL = {
+    "line_total": 1.5,
+    "amount": 1.4,
+    "price": 0.7,
+    "unit_price": 0.1,
+    "tax": -0.5,
+    "payment": 0.2,
+    None: 0.2,
+}
 _TEXT = {"description": 10, "item": 4, None: 1}
 # These only break ties.
 _GROSS_TOTAL, _ONE_MORE_COLUMN, _GROSS_PRICE, _QUANTITY_WITH_CENTS = -0.15, -0.05, -0.02, -0.01
@@ -62,7 +70,8 @@ def assign_roles(columns: Sequence[Column], lines: Sequence[GridRow]) -> Roles:
         if any(c in ln.figures and not ln.figures[c].percent for ln in sample[:6])
     ]
     roles = max(_options(columns, numeric), key=lambda r: _fit(r, sample), default=Roles(columns))
-    roles.text = _text_column(columns, sample, lines)
+    counted = [line for line in sample if roles.quantity in line.figures]
+    roles.text = _text_column(columns, counted or sample, lines)
     if roles.total:
         roles.has_cents = any(
             ln.figures[roles.total].is_money for ln in sample if roles.total in ln.figures

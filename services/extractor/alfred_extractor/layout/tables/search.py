@@ -7,8 +7,9 @@ from itertools import accumulate, permutations
 
 from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.spans import Row
+from alfred_extractor.layout.spans import Row, overlap
 from alfred_extractor.layout.sums.captions import cues_of, summing_share
+from alfred_extractor.layout.tables.cards import read_cards
 from alfred_extractor.layout.tables.columns import (
     MONEY_ROLES,
     TEXT_ROLES,
@@ -19,9 +20,11 @@ from alfred_extractor.layout.tables.columns import (
     printed_role,
 )
 from alfred_extractor.layout.tables.items import Item, read_items
+from alfred_extractor.layout.tables.sentences import read_sentences
 from alfred_extractor.layout.vocabulary import squash
 
 _NAMING_ROLES = TEXT_ROLES | {"quantity", "item_code", "position", "date"}
+_SAME_KIND: dict[str | None, str] = {"price": "unit_price", "amount": "line_total"}
 _LEARNED_ROLES = {"tax_rate": "tax", "tax_amount": "tax"}
 
 
@@ -48,9 +51,10 @@ def find_tables(layout: Layout, known: Mapping[str, str] | None = None) -> list[
         if not _heads_items(header):
             continue
         end = headers[index + 1].first.index if index + 1 < len(headers) else len(layout.rows)
-        items = read_items(header.columns, layout.rows[header.last.index + 1 : end], layout)
+        rows = layout.rows[header.last.index + 1 : end]
+        items = read_items(_with_text_column(header.columns, rows), rows, layout)
         key = tuple(
-            column.role
+            _SAME_KIND.get(column.role, column.role)
             for column in header.columns
             if column.role in MONEY_ROLES or column.role == "quantity"
         )
@@ -58,6 +62,11 @@ def find_tables(layout: Layout, known: Mapping[str, str] | None = None) -> list[
     found = [table for table in tables.values() if table.items]
     if not any(table.strength[0] for table in found):
         found += _tables_without_header(layout)
+    if not any(table.strength[0] for table in found) and (cards := read_cards(layout)):
+        found.append(Table(cards, headed=False))
+    sentences = read_sentences(layout)
+    if len(sentences) > max((table.strength[0] for table in found), default=0):
+        found.append(Table(sentences, headed=False))
     return sorted(
         found, key=lambda table: (table.strength[0], table.headed, len(table.items)), reverse=True
     )
@@ -65,7 +74,8 @@ def find_tables(layout: Layout, known: Mapping[str, str] | None = None) -> list[
 
 def sure_rows(tables: Sequence[Table], layout: Layout) -> set[Row]:
     """Rows that surely are items, so that their dates and amounts are not the invoice's."""
-    proven = (i for table in tables for i in table.items if i.multiplies)
+    proven = [i for table in tables for i in table.items if i.multiplies]
+    proven += (i for table in tables[1:] if table.headed for i in table.items if _is_counted(i))
     if not tables or not tables[0].headed:
         return {item.row for item in proven}
     items = tables[0].items
@@ -73,6 +83,11 @@ def sure_rows(tables: Sequence[Table], layout: Layout) -> set[Row]:
     last = max((item.row.index for item in sure or _summed_below(items, layout)), default=-1)
     listed = (item for item in items if item.row.index <= last and not item.adjusts)
     return {item.row for item in (*proven, *listed)}
+
+
+def _is_counted(item: Item) -> bool:
+    columns = (item.roles.quantity, item.roles.text)
+    return all(column and column.role for column in columns) and bool(item.figure(columns[0]))
 
 
 def _summed_below(items: Sequence[Item], layout: Layout) -> list[Item]:
@@ -98,9 +113,28 @@ def _headers(layout: Layout, role_of: RoleOf) -> Iterator[Header]:
                 yield header
 
 
+def _with_text_column(columns: list[Column], rows: Sequence[Row]) -> list[Column]:
+    """The descriptions may have no heading, and stand to the left of all that have one."""
+    if any(column.role in TEXT_ROLES for column in columns):
+        return columns
+    cells = (row.cells[0] for row in rows[:2])
+    text = next((c for c in cells if c.box[2] < columns[0].box[0] and c.text[0].isalpha()), None)
+    return [Column(text.box, "description"), *columns] if text else columns
+
+
 def _heads_items(header: Header) -> bool:
     roles = {column.role for column in header.columns}
-    return bool(roles & MONEY_ROLES and roles & _NAMING_ROLES)
+    prices_and_sums = roles & {"price", "unit_price"} and roles & {"amount", "line_total"}
+    named = roles & _NAMING_ROLES or _has_wording_below(header)
+    return bool(roles & MONEY_ROLES and (named or prices_and_sums))
+
+
+def _has_wording_below(header: Header) -> bool:
+    """A heading that no word list has, over the name of something."""
+    cells = (cell for row in header.last.following(1) for cell in row.cells)
+    names = [c for c in cells if c.word_count > 1 and summing_share(c.folded) < 0.5]
+    unknown = (column for column in header.columns if column.role is None)
+    return any(overlap(column.box, name.box) > 0 for column in unknown for name in names)
 
 
 def _tables_without_header(layout: Layout) -> Iterator[Table]:
@@ -123,6 +157,8 @@ def _is_priced(row: Row, layout: Layout) -> bool:
     if not any(f.is_money and len(row.text) - f.span.end < 10 for f in figures[-2:]):
         return False
     caption = row.folded[: figures[-1].span.start]
+    if len(row.cells) > 1 and not cues_of(caption) and _holds_product(figures):
+        return True
     return (
         len(row.cells) > 1
         and summing_share(caption) <= 0.5

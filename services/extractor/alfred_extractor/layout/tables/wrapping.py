@@ -12,6 +12,7 @@ DISTINCT_GAP = 0.2
 """A gap that is this many text heights wider than the others parts two items."""
 TIGHT_GAP = 0.45
 FAR_GAP = 2.2
+OFF_CENTRE = 0.3
 
 
 @dataclass(slots=True, eq=False)
@@ -34,6 +35,8 @@ def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | No
     """
     if not blocks:
         return
+    if _share_by_titles(blocks, opening, text) or _share_centred(blocks, opening):
+        return
     first = blocks[0]
     leading = _near(first.anchor, opening[::-1], TIGHT_GAP if _named(first, text) else FAR_GAP)
     first.above = leading[::-1]
@@ -51,11 +54,65 @@ def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | No
             continue
         block.below = lines[:keep]
     for block in blocks:
-        block.below = _near(block.anchor, block.below, FAR_GAP)
+        block.below = _details(block, text)
         if _has_position(block.anchor):
             # A numbered line without figures heads a group of items.
             block.above = [line for line in block.above if not _has_position(line)]
             block.below = list(takewhile(lambda line: not _has_position(line), block.below))
+
+
+def _share_by_titles(blocks: Sequence[Block], opening: list[GridRow], text: Column | None) -> bool:
+    """Where a bold line of its own stands above each row of figures, it begins the item."""
+    before = [opening, *(block.below for block in blocks[:-1])]
+    titles = [[i for i, line in enumerate(lines) if _is_bold(line, text)] for lines in before]
+    if not all(titles) or any(_is_bold(block.anchor, text) for block in blocks):
+        return False
+    for block, lines, (start, *_) in zip(blocks, before, titles, strict=True):
+        block.above = lines[start:]
+        del lines[start:]
+    for block in blocks:
+        block.below = _details(block, text)
+    return True
+
+
+def _share_centred(blocks: Sequence[Block], opening: list[GridRow]) -> bool:
+    """Where figures stand level with the middle of their text, as much is below them as above."""
+    leading = _near(blocks[0].anchor, opening[::-1], TIGHT_GAP)[::-1]
+    for start in range(len(leading)) if len(blocks) > 1 else ():
+        if shares := _mirrored(blocks, leading[start:]):
+            for block, (above, below) in zip(blocks, shares, strict=True):
+                block.above, block.below = above, below
+            return True
+    return False
+
+
+def _mirrored(
+    blocks: Sequence[Block], above: list[GridRow]
+) -> list[tuple[list[GridRow], list[GridRow]]] | None:
+    shares = []
+    for block in blocks:
+        _, top, _, bottom = block.anchor.row.box
+        end = top + bottom - (above[0].row.box[1] if above else top)
+        ends = [bottom, *(line.row.box[3] for line in block.below)]
+        fits = (i for i, edge in enumerate(ends) if abs(edge - end) < OFF_CENTRE * (bottom - top))
+        if (count := next(fits, None)) is None:
+            return None
+        shares.append((above, block.below[:count]))
+        above = block.below[count:]
+    last = [blocks[-1].anchor, *shares[-1][1]][-1]
+    return None if _near(last, above, TIGHT_GAP) else shares
+
+
+def _is_bold(line: GridRow, text: Column | None) -> bool:
+    return any(span.words[0].bold for span in line.text(text)[:1])
+
+
+def _details(block: Block, text: Column | None) -> list[GridRow]:
+    """The near lines below; a bold one under a plain name heads the next group."""
+    lines = _near(block.anchor, block.below, FAR_GAP)
+    if _is_bold(block.anchor, text) or not _named(block, text):
+        return lines
+    return list(takewhile(lambda line: not _is_bold(line, text), lines))
 
 
 def _named(block: Block, text: Column | None) -> bool:
@@ -71,7 +128,7 @@ def _near(anchor: GridRow, lines: list[GridRow], reach: float) -> list[GridRow]:
 
 
 def _gap(a: GridRow, b: GridRow) -> float:
-    return gap(a.row.box, b.row.box) / max(min(a.row.height, b.row.height), 1.0)
+    return gap(a.row.box, b.row.box) / min(a.row.height, b.row.height)
 
 
 def _cut(block: Block, following: Block, text: Column | None, hanging: bool) -> int:

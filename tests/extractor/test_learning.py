@@ -121,3 +121,12 @@ def test_a_value_that_a_person_removed_stays_away():
     reader.teach(pdf("Meldung der Station", "Reference: R-1"), {"reference": None}, wanted)
     reading = reader.reading(pdf("Meldung der Station", "Reference: R-2"), wanted=wanted)
     assert (reading.fields["reference"].value, reading.open) == (None, [])
+
+
+@pytest.mark.parametrize("typed", ["1", "2", "19"])
+def test_a_short_typed_value_that_the_page_has_by_chance_teaches_no_place(typed):
+    first, second = make_invoice(1, sender=0), make_invoice(2, sender=0)
+    reader = Reader()
+    reader.teach(text_pdf(first), first.truth() | {"invoice_number": typed})
+    number = reader.reading(text_pdf(second)).fields["invoice_number"]
+    assert number.status != "confident" or number.value == second.number

@@ -24,6 +24,8 @@ from alfred_shared.values import DateOrder, plain_decimal, to_decimal
 MAX_SPOTS = 4
 MAX_PLACES = 40
 MIN_LANDMARKS = 4
+MIN_TYPED = 3
+"""A shorter text is on most pages by chance, so only a mark on the page says where it belongs."""
 _IDENTIFYING = ("seller_name", "seller_vat_id", "iban")
 _CLASSIFYING = ("document_type", "currency")
 
@@ -148,6 +150,9 @@ def _rule(
     if not places and (number := to_decimal(value)) and field.type == "number":
         places = _places(field, plain_decimal(-number), confirmed.source, printed)
         rule = rule.but(negated=bool(places))
+    is_marked = confirmed.source is not None and confirmed.source.bbox is not None
+    if corrected and not is_marked and field.type == "text" and len(value) < MIN_TYPED:
+        places = []
     if not places:
         is_fixed = (concept or "").startswith("seller_") and read.value is None
         return rule.but(constant=is_fixed)

@@ -13,10 +13,11 @@ from sqlalchemy import and_, bindparam, func, or_, select
 from alfred_shared.access import ADMIN, APPROVER, LOCAL, Actor, may_see
 from alfred_shared.context import Context
 from alfred_shared.decisions import Decision, Start
-from alfred_shared.errors import Refused, Unavailable
+from alfred_shared.errors import Refused, Unavailable, UsageError
 from alfred_shared.messages.public import DecisionStored, Result, Status
 from alfred_shared.model import Error, Model
 from alfred_shared.service import Record
+from alfred_shared.storable import UNSTORABLE, storable
 from alfred_shared.tables.desk import decisions
 from alfred_shared.tables.operator import runs
 
@@ -79,7 +80,8 @@ class Desk:
 
     async def result(self, actor: Actor, request_id: str) -> Result:
         """A run that `actor` may not see is refused just like one that does not exist."""
-        rows = await self._database.fetch(_RUN, {"id": request_id})
+        possible = not UNSTORABLE.search(request_id)
+        rows = await self._database.fetch(_RUN, {"id": request_id}) if possible else ()
         if not rows or not may_see(actor, rows[0].owner):
             raise Refused("unknown_run", f"There is no run {request_id!r}.")
         row = rows[0]
@@ -139,6 +141,11 @@ class Desk:
     async def _store(
         self, actor: Actor, request_id: str, correlation_id: str, decision: Decision
     ) -> DecisionStored:
+        try:
+            # The history is Alfred's own text, and a fault in it is none of the caller's.
+            storable(decision.model_dump(exclude={"history"}))
+        except ValueError as error:
+            raise UsageError("invalid_request", f"This cannot be stored: {error}.") from error
         stored = DecisionStored(
             request_id=request_id, correlation_id=correlation_id, decision_id=uuid.uuid4().hex
         )

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from alfred_gateway.api.bodies import JsonBody, storable
+from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.streams import RunStream
 from alfred_gateway.uploads import Attached
@@ -27,6 +27,7 @@ from alfred_shared.messages.public import (
     Status,
 )
 from alfred_shared.model import Json, Model
+from alfred_shared.storable import storable
 
 OPERATOR_SECONDS = 15.0
 MAX_WAIT_SECONDS = 60

@@ -18,8 +18,7 @@ from alfred_shared.errors import Refused
 from alfred_shared.messages.public import Request
 from alfred_shared.model import Error, Json, explain
 from alfred_shared.service import Record
-
-MAX_DEPTH = 32
+from alfred_shared.storable import MAX_DEPTH
 
 
 def read_request(record: Record) -> Arrival:

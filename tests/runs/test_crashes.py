@@ -1,6 +1,7 @@
 """Nothing is lost, whatever fails between the database and the broker."""
 
 import asyncio
+import json
 
 import pytest
 
@@ -8,6 +9,7 @@ from alfred.compose import running
 from alfred_shared.access import Actor
 from alfred_shared.decisions import Resume, Start
 from alfred_shared.desk import Desk
+from alfred_shared.errors import Refused
 from alfred_shared.messages.base import Topic
 from alfred_shared.messages.public import Result
 from alfred_shared.settings import Settings
@@ -69,3 +71,33 @@ async def test_what_was_saved_but_never_published_is_published_by_the_sweep(
         o.context.bus.watch(Topic.RESULTS, results.put_nowait)
         result = Result.model_validate_json((await results.get()).value)
     assert (result.status, len(books.bills)) == ("succeeded", 1)
+
+
+async def test_without_a_broker_a_restart_takes_up_what_was_published(office, books):
+    stored = await begun_without(books, ["operator"])
+    async with office(sweep_seconds=0.05) as o, asyncio.timeout(20):
+        assert (await o.desk.stopped(CLERK, stored.request_id)).status == "succeeded"
+
+
+async def test_repeating_the_id_of_an_interrupted_run_sees_it_through(office, books):
+    stored = await begun_without(books, ["operator"])
+    async with running(Settings(config=books.config), serving=False) as context:
+        document = await context.blobs.put_document("invoice.xml", XML)
+        start = Start(api="books", operation="createBill", documents=(document,), yes=True)
+        desk = Desk(context)
+        await desk.start(CLERK, start, stored.request_id)
+        result = await asyncio.wait_for(desk.stopped(CLERK, stored.request_id), 20)
+    assert (result.status, len(books.bills)) == ("succeeded", 1)
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [(json.loads("[" * 196 + "]" * 196), "levels deep"), ("M\udcfcller", "lone surrogate")],
+    ids=["deep", "latin-1"],
+)
+async def test_what_could_not_be_read_back_is_not_stored(office, value, cause):
+    async with office() as o, asyncio.timeout(20):
+        with pytest.raises(Refused, match=cause):
+            await o.start(data={"supplier": value})
+        with pytest.raises(Refused, match="no run"):
+            await o.desk.result(CLERK, "M\udcfcller")

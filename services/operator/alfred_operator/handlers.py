@@ -117,7 +117,8 @@ class Handlers:
             if isinstance(found, Stored):
                 if found.run.content != event.content():
                     raise Refused(REUSED.code, REUSED.message)
-                await runner.publish_if_owed(found)
+                # Without a broker, the command was lost with the process that published it.
+                await (runner.publish_again if found.run.pending else runner.publish_if_owed)(found)
             return isinstance(found, Move)
         if isinstance(decision, Resume):
             stored = await runner.store.load(request_id)

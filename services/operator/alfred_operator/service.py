@@ -58,9 +58,11 @@ async def _start_chores(
     chores: AsyncExitStack, context: Context, runner: Runner, handlers: Handlers
 ) -> None:
     from alfred_operator.purge import purge
-    from alfred_operator.sweep import count_waiting, sweep
+    from alfred_operator.sweep import count_waiting, sweep, take_up_running
 
     settings, database = context.settings, context.database
+    if not settings.kafka:
+        await take_up_running(database)
 
     async def sweep_and_count() -> None:
         await sweep(database, runner, handlers)

@@ -28,6 +28,11 @@ async def sweep(database: Database, runner: Runner, handlers: Handlers) -> None:
     await _sweep_decisions(database, runner, handlers)
 
 
+async def take_up_running(database: Database) -> None:
+    """For a start without a broker: whatever was published went with the last process."""
+    await database.execute(update(runs).where(runs.c.status == "running").values(due_at=0))
+
+
 async def _sweep_runs(database: Database, runner: Runner) -> int:
     now = time.time()
     due = select(runs.c.id).where(runs.c.due_at <= now).order_by(runs.c.due_at).limit(AT_ONCE)

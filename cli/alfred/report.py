@@ -104,8 +104,10 @@ def _print_call(call: CallRecord, target: str) -> None:
         out.print(printable(f"warning: {warning}"), style="yellow")
     verb = "Planned" if call.status == "planned" else "Sent" if call.reply else "Tried"
     out.print(printable(f"{verb}: {call.method} {target.rstrip('/')}{call.path}"), style="bold")
-    for location, values in call.parameters.items():
+    for location, values in (*call.parameters.items(), *call.fixed_parameters.items()):
         out.print(printable(f"{location}: {json.dumps(values, ensure_ascii=False)}"))
+    for name in call.files:
+        out.print(printable(f"file: {name}"))
     if call.body is not None:
         # Whole, since this is what a person approves.
         out.print(printable(json.dumps(call.body, indent=2, ensure_ascii=False)), soft_wrap=True)

@@ -165,3 +165,11 @@ async def test_a_run_that_nobody_decides_expires_with_a_result(office, books):
         late = o.decide(waiting, Approve(plan_hash=waiting.plan_hash))
         assert await refusal(late) == "not_waiting"
     assert (result.status, result.error.code, books.writes) == ("rejected", "expired", [])
+
+
+async def test_an_answer_does_not_borrow_the_owners_role_for_a_read(office, books):
+    async with office({"operations": {"createBill": {}, "listBills": {"roles": ["finance"]}}}) as o:
+        waiting = await o.start(XML, by=Actor(name="finance", roles=("finance",)))
+        turned = await o.answer(waiting, {"/@operation": "listBills"}, FIRST)
+    assert (turned.status, books.api.requests) == ("failed", [])
+    assert turned.error.message == "first may not use listBills."

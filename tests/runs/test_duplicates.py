@@ -6,8 +6,12 @@ import time
 import pytest
 
 from alfred_operator.purge import purge
+from alfred_shared.bus.dead_letters import DeadLetters
 from alfred_shared.decisions import Settle
 from alfred_shared.errors import Refused
+from alfred_shared.messages.base import Topic
+from alfred_shared.messages.commands import ExecuteCall
+from alfred_shared.messages.replies import CallFinished
 from examples.invoices import cii_xml, make_invoice, text_pdf, ubl_xml
 
 INVOICE = make_invoice(1)
@@ -86,3 +90,50 @@ async def test_a_purge_forgets_documents_but_not_what_prevents_duplicates(office
         assert (await o.start(XML, yes=True)).status == "duplicate"
         assert (await o.approve(waiting)).status == "succeeded"
     assert len(books.bills) == 2
+
+
+async def test_a_forced_write_blocks_others_once_the_run_before_it_lets_go(
+    office, books, api, database_settings
+):
+    books.trouble["POST", "/bills"] = [api.hang_up()]
+    async with office(database_url=database_settings.database_url) as o:
+        doubtful = await o.start(XML, yes=True)
+        forced = await o.start(XML, yes=True, force=True)
+        await o.decide(doubtful, Settle(written=False))
+        again = await o.start(ubl_xml(INVOICE), yes=True)
+    assert (again.status, again.duplicate_of) == ("duplicate", forced.request_id)
+
+
+async def test_a_late_success_overrules_a_person_who_found_nothing(office, books, api):
+    books.trouble["POST", "/bills"] = [api.hang_up()]
+    sent = []
+    async with office() as o:
+        o.context.bus.watch(Topic.EXECUTE, sent.append)
+        doubtful = await o.start(XML, yes=True)
+        await o.decide(doubtful, Settle(written=False))
+        command = ExecuteCall.model_validate_json(sent[0].value)
+        await o.context.bus.publish(CallFinished(**command.ids(), outcome="succeeded"))
+        await o.context.bus.idle(30)
+        assert (await o.desk.result(o.clerk, doubtful.request_id)).status == "succeeded"
+        assert (await o.start(XML, yes=True)).status == "duplicate"
+
+
+async def test_a_booked_document_can_be_attached_to_a_record_once(office, books):
+    def attach(bill):
+        return o.start(XML, operation="attachFile", args={"path": {"id": bill}}, yes=True)
+
+    async with office({"operations": ["createBill", "attachFile"]}) as o:
+        await o.start(XML, yes=True)
+        statuses = [(await attach(bill)).status for bill in (1, 1, 2)]
+    assert (statuses, books.files) == (["succeeded", "duplicate", "succeeded"], {1: XML, 2: XML})
+
+
+async def test_a_purge_forgets_old_dead_letters(office):
+    async with office() as o:
+        letters = DeadLetters(o.context.database, o.context.blobs)
+        await o.context.bus.publish_raw(Topic.REQUESTS, None, b"no JSON", {})
+        await o.context.bus.idle(30)
+        await purge(o.context.database, o.context.blobs, time.time() - 3600)
+        assert len(await letters.waiting()) == 1
+        await purge(o.context.database, o.context.blobs, time.time() + 1)
+        assert await letters.waiting() == {}

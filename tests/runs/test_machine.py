@@ -161,3 +161,18 @@ def test_a_write_in_doubt_stays_so_when_its_api_is_no_longer_configured():
     reply = reply_to(simulation.run.pending, "outcome_unknown")
     move = advance(simulation.run, reply, World(now=2.0, profiles={}))
     assert (move.run.status, move.freed) == ("outcome_unknown", ())
+
+
+def test_a_late_success_after_a_dismissal_takes_the_claims_back_and_waits_for_a_person():
+    simulation = Simulation()
+    simulation.reach_approval()
+    simulation.act("approve")
+    first, claims = simulation.run.pending, simulation.run.step.claims
+    simulation.act("outcome_unknown")
+    simulation.act(Settle(written=False))
+    assert advance(simulation.run, reply_to(first, "failed"), WORLD) is None
+    move = advance(simulation.run, reply_to(first), WORLD)
+    assert (move.run.resumable, move.run.pending, move.seized) == (True, None, claims)
+    assert advance(move.run, reply_to(first), WORLD) is None
+    resumed = advance(move.run, Decided(BOSS, Resume()), WORLD)
+    assert resumed.run.pending.call.endpoint.path == "/payment"

@@ -1,6 +1,9 @@
 """Look-ups, and several calls under one approval."""
 
+import pytest
+
 from alfred_shared.decisions import Resume
+from alfred_shared.errors import Refused
 from examples.invoices import cii_xml, make_invoice
 
 INVOICE, NEXT = make_invoice(1, sender=0), make_invoice(2, sender=0)
@@ -97,3 +100,63 @@ async def test_a_look_up_settles_a_write_in_doubt_only_by_finding_it(office, boo
         not_found = await o.start(cii_xml(NEXT), operation="book", yes=True)
     assert (found.status, not_found.status) == ("succeeded", "outcome_unknown")
     assert (len(books.bills), books.files) == (1, {1: XML})
+
+
+async def test_the_earlier_booking_does_not_confirm_a_forced_write_in_doubt(office, books, api):
+    books.contacts.append({"id": "c1", "name": SELLER})
+    async with office(PROFILE) as o:
+        await o.start(XML, yes=True)
+        books.trouble["POST", "/bills"] = [api.hang_up()]
+        forced = await o.start(XML, yes=True, force=True)
+    assert (forced.status, len(books.bills)) == ("outcome_unknown", 1)
+
+
+async def test_yes_does_not_take_the_rest_of_a_recipe_to_another_tenant(office, books, api):
+    books.contacts.append({"id": "c1", "name": SELLER})
+    books.trouble["PUT", "/bills/1/file"] = [api.reply(403, {"error": "quota"})]
+    async with office(PROFILE) as o:
+        half = await o.start(XML, operation="book", yes=True)
+    async with office(PROFILE | {"parameters": {"header": {"Tenant": "b"}}}) as o:
+        resumed = await o.decide(half, Resume())
+    assert (resumed.status, books.files) == ("needs_approval", {})
+
+
+async def test_what_is_written_cannot_be_corrected_but_the_rest_can(office, books, api):
+    books.contacts.append({"id": "c1", "name": SELLER})
+    books.trouble["PUT", "/bills/1/file"] = [api.reply(403, {"error": "quota"})]
+    async with office(PROFILE) as o:
+        half = await o.start(XML, operation="book", yes=True)
+        for pointer in ("/total", "/account", "/@fields/total_amount", "/@lookup/supplier"):
+            with pytest.raises(Refused, match="bill has been written"):
+                await o.answer(half, {pointer: "7"})
+        await o.approve(await o.answer(half, {"/@calls/attach/@path/id": "7"}))
+    assert books.files == {7: XML}
+
+
+async def test_a_record_made_for_one_name_is_not_taken_for_another(office, books, api):
+    books.trouble["POST", "/bills"] = [api.reply(422, {"error": "period is closed"})]
+    create = {"/@lookup/supplier": "@create"}
+    async with office(PROFILE) as o:
+        half = await o.approve(await o.answer(await o.start(XML), create))
+        with pytest.raises(Refused, match="create supplier has been written"):
+            await o.answer(half, {"/@fields/seller_name": "Another Firm"} | create)
+        await o.approve(await o.answer(half, {"/invoiceDate": "2026-02-01"}))
+    assert [(b["contactId"], b["invoiceDate"]) for b in books.bills] == [("c1", "2026-02-01")]
+
+
+@pytest.mark.parametrize(("listed", "used"), [("createBill", "book"), ("book", "createBill")])
+async def test_two_approvers_are_needed_within_a_recipe_and_outside_it(office, books, listed, used):
+    books.contacts.append({"id": "c1", "name": SELLER})
+    rule = {"name": "big", "operations": [listed], "second_approver_above": 1, "currency": "EUR"}
+    async with office(PROFILE | {"auto_approve": [rule]}) as o:
+        once = await o.approve(await o.start(XML, operation=used))
+    assert (once.status, books.writes) == ("needs_approval", [])
+
+
+async def test_a_plan_shows_its_files_and_fixed_parameters(office, books):
+    books.contacts.append({"id": "c1", "name": SELLER})
+    fixed = {"header": {"Tenant": "b"}}
+    async with office(PROFILE | {"parameters": fixed}) as o:
+        waiting = await o.start(XML, operation="book")
+    assert [call.files for call in waiting.calls] == [(), ("invoice",)]
+    assert [call.fixed_parameters for call in waiting.calls] == [fixed, fixed]

@@ -13,6 +13,7 @@ app = typer.Typer()
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Approve the write in advance.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Plan the call, and write nothing.")]
+Force = Annotated[bool, typer.Option("--force", help="Book even a duplicate.")]
 RequestId = Annotated[
     str | None, typer.Option(metavar="ID", help="Repeating an id shows its run, and starts none.")
 ]
@@ -31,7 +32,7 @@ def run(
     data: Annotated[str, typer.Option(metavar="JSON", help="Values, by name.")] = "{}",
     yes: Yes = False,
     dry_run: DryRun = False,
-    force: Annotated[bool, typer.Option("--force", help="Book even a duplicate.")] = False,
+    force: Force = False,
     batch: Annotated[bool, typer.Option("--batch", help="Make one run per file.")] = False,
     request_id: RequestId = None,
     as_json: AsJson = False,
@@ -63,12 +64,13 @@ def call(
     file: Annotated[Path | None, typer.Option(help="The file, for an upload.")] = None,
     yes: Yes = False,
     dry_run: DryRun = False,
+    force: Force = False,
     request_id: RequestId = None,
     as_json: AsJson = False,
 ) -> None:
     """Call one operation with exactly these arguments."""
     start = {"operation": operation_id, "args": _json("--args", args)}
-    start |= {"yes": yes, "dry_run": dry_run}
+    start |= {"yes": yes, "dry_run": dry_run, "force": force}
     work = _start(start, (spec, base_url, api), [file] if file else [], request_id, False, as_json)
     raise typer.Exit(run_async(work))
 

@@ -1,4 +1,4 @@
-"""Forgets old runs and their documents, but not what prevents duplicates.
+"""Forgets old runs, their documents and dead letters, but not what prevents duplicates.
 
 Claims stay, and so does each run's id with its status and the digest of its request.
 """
@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, delete, select, update
 from alfred_operator.machine.state import Run
 from alfred_operator.store import read_run
 from alfred_shared.blobs import Blobs, Kind
+from alfred_shared.bus.dead_letters import DeadLetters
 from alfred_shared.database import Database
 from alfred_shared.decisions import Start
 from alfred_shared.messages.public import WAITING, Result
@@ -41,6 +42,7 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
             await connection.execute(delete(releases).where(releases.c.request_id.in_(ids)))
             await connection.execute(delete(decisions).where(decisions.c.request_id.in_(ids)))
 
+    await DeadLetters(database, blobs).purge(before)
     aged = {kind: await blobs.older_than(kind, before) for kind in KINDS}
     if any(aged.values()):
         needed = await _blobs_of_open_runs(database)

@@ -80,7 +80,8 @@ class _Saving:
     def has_effects(self) -> bool:
         move = self.move
         released = isinstance(move.run.pending, Released)
-        return bool(self.decision_id or released or move.probes or move.freed or move.memories)
+        claiming = move.probes or move.seized or move.freed
+        return bool(self.decision_id or released or claiming or move.memories)
 
 
 class Store:
@@ -99,6 +100,10 @@ class Store:
             where=runs.c.revision == insert.excluded.revision - literal_column("1"),
         ).returning(runs.c.id)
         self._claim = database.insert(claims).on_conflict_do_nothing().returning(*claims.c)
+        insert = database.insert(claims)
+        self._seize = insert.on_conflict_do_update(
+            index_elements=[claims.c.key], set_={"request_id": insert.excluded.request_id}
+        )
         self._release = releases.insert()
         insert = database.insert(memories)
         self._remember = insert.on_conflict_do_update(
@@ -202,6 +207,8 @@ class Store:
     async def _settle_claims(self, connection: AsyncConnection, batch: Sequence[_Saving]) -> None:
         if freed := [_claim(key, s) for s in batch for key in s.move.freed]:
             await connection.execute(_FREE, freed)
+        if seized := {key: _claim(key, s) for s in batch for key in s.move.seized}:
+            await connection.execute(self._seize, [seized[key] for key in sorted(seized)])
         taken = set()
         if wanted := [_claim(key, s) for s in batch for key in s.move.claims]:
             wanted.sort(key=lambda claim: claim["key"])

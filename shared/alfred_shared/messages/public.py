@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field as Declared
 from pydantic import model_validator
 
-from alfred_shared.calls import ApiReply, Outcome
+from alfred_shared.calls import ApiReply, Location, Outcome
 from alfred_shared.fields import Document, Field
 from alfred_shared.mapping import Finding, MappingDecision, Question
 from alfred_shared.messages.base import Message, ModelCall, Topic
@@ -69,7 +69,11 @@ class CallRecord(Model):
     status: Literal["planned"] | Outcome = "planned"
     parameters: dict[str, dict[str, Json]] = {}
     """By location: `path`, `query`, `header`, `cookie`."""
+    fixed_parameters: dict[Location, dict[str, Json]] = {}
+    """What the profile adds to them."""
     body: Json = None
+    files: tuple[str, ...] = ()
+    """The names of the documents that go with it."""
     decisions: tuple[MappingDecision, ...] = ()
     """Their pointers are the ones that `answer` takes."""
     warnings: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ from alfred_operator.machine.lookups import sought
 from alfred_operator.machine.move import Move
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Found, Step
+from alfred_operator.machine.written import written_with
 from alfred_shared import pointers
 from alfred_shared.calls import Candidate
 from alfred_shared.decisions import Answer
@@ -39,6 +40,9 @@ def _choose_operation(move: Move, name: Json) -> None:
 
 
 def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None:
+    if written := written_with(move, pointer):
+        message = f"{written.name} has been written with {pointer} as it is. Correct it in the API."
+        raise Refused("already_written", message)
     head, *rest = pointers.split(pointer)
     if f"/{head}" == places.FIELDS:
         _correct_field(move, rest, value, source)
@@ -47,24 +51,22 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
     elif value is not None and (field := _field_behind(move, pointer)):
         # Correcting what was read also reaches the reviewer, the duplicate check and learning.
         _correct_field(move, field, value, source)
-    else:
-        starts = (
-            places.prefix(move.route, c, part) for c in move.route.calls for part in c.schemas
-        )
-        if not any(dict(places.under(start, {pointer: value})) for start in starts):
-            raise Refused("bad_pointer", f"{move.route.name} has no place {pointer}.")
+    elif any(places.lies_in(move.route, call, pointer) for call in move.route.calls):
         move.step.answers = {**move.step.answers, pointer: value}
+    else:
+        raise Refused("bad_pointer", f"{move.route.name} has no place {pointer}.")
 
 
 def _field_behind(move: Move, pointer: str) -> list[str] | None:
-    """The field that was read and put at `pointer` as it is."""
+    """The field that was read and put at `pointer` as it is, unless a written call has it too."""
     wanted = {field.name: field for field in move.route.wanted}
     for decision in decisions_of(move.step):
         if decision.pointer == pointer and decision.verbatim and decision.field:
             tokens = pointers.split(decision.field)
             read = (move.step.fields or {}).get(tokens[0])
             if read and read.stage != "request" and tokens[0] in wanted:
-                return None if wanted[tokens[0]].choices else tokens
+                spent = written_with(move, places.FIELDS + decision.field)
+                return None if spent or wanted[tokens[0]].choices else tokens
     return None
 
 

@@ -26,11 +26,12 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     people, doubts = approvers(move), doubts_of(move)
     if not writes:
         return Ending("needs_input", questions=doubts) if doubts and not people else None
-    needed = 2 if any(_wants_two(move, rule) for rule in _rules(move)) else 1
+    needed = 2 if any(_wants_two(move, rule) for rule in move.profile.auto_approve) else 1
     if len(people) >= needed:
         return None
-    # --yes and rules were given before this plan existed. They do not cover a corrected one.
-    blanket = not (people or step.corrected or run.chat or run.start.conversation)
+    # --yes and rules were given before this plan existed. They do not cover a changed one.
+    changed = step.corrected or step.released is not None
+    blanket = not (people or changed or run.chat or run.start.conversation)
     rule = next((r for r in _rules(move) if _covers(move, r)), None) if needed == 1 else None
     if blanket and (run.start.yes or rule):
         if doubts:
@@ -86,7 +87,18 @@ def _in_currency(move: Move, rule: ApprovalRule) -> bool:
 
 def _wants_two(move: Move, rule: ApprovalRule) -> bool:
     limit = rule.second_approver_above
-    return limit is not None and not _within(move, rule, limit)
+    return limit is not None and _guards(move, rule) and not _within(move, rule, limit)
+
+
+def _guards(move: Move, rule: ApprovalRule) -> bool:
+    """Whether the route makes one of the rule's writes, be it in a recipe or outside one."""
+    route, recipes = move.route, move.profile.recipes
+    writes = [call for call in route.calls if call.write]
+    if not {route.name, *(c.endpoint.operation_id for c in writes)}.isdisjoint(rule.operations):
+        return True
+    within = {c.operation for n in rule.operations if n in recipes for c in recipes[n].calls}
+    # An upload books no amount.
+    return any(c.endpoint.operation_id in within and c.file is None for c in writes)
 
 
 def _covers(move: Move, rule: ApprovalRule) -> bool:

@@ -3,7 +3,7 @@
 from alfred_operator.machine.answers import apply_answers
 from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.move import Ending, Move
-from alfred_operator.machine.replies import keep
+from alfred_operator.machine.replies import NOT_WRITTEN, keep
 from alfred_operator.machine.state import Approval
 from alfred_shared.access import Actor, may_see, may_use
 from alfred_shared.calls import ApiReply
@@ -32,6 +32,7 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
         case Answer():
             _forget_failure(move)
             apply_answers(move, decision)
+            move.step.answered_by = actor
             move.note("answered", ", ".join(decision.values), actor.name)
         case Resume():
             if not run.resumable:
@@ -73,7 +74,7 @@ def _settle(move: Move, actor: Actor, decision: Settle) -> None:
         record = doubtful.record.but(status="succeeded", error=None, reply=reply)
     else:
         message = f"{actor.name} found that the write did not take place."
-        error = Error(code="not_written", message=message)
+        error = Error(code=NOT_WRITTEN, message=message)
         record = doubtful.record.but(status="failed", error=error)
     keep(move, doubtful.but(record=record))
     move.note("settled", f"{record.name} was {'not ' * (not decision.written)}written", actor.name)

@@ -6,7 +6,7 @@ from alfred_operator.machine import places
 from alfred_operator.machine.move import Move
 from alfred_operator.machine.plan import decisions_of, target_of
 from alfred_operator.machine.state import Step
-from alfred_operator.machine.targets import documents_of
+from alfred_operator.machine.targets import documents_of, files_of
 from alfred_shared.fields import Field, stated
 from alfred_shared.identity import compact, supplier_keys
 from alfred_shared.mapping import MappingDecision
@@ -42,10 +42,13 @@ def facts_of(step: Step) -> dict[str, Field]:
 
 
 def claims_of(move: Move) -> tuple[str, ...]:
-    documents = documents_of(move) or move.run.start.documents * any(
-        call.file is not None for call in move.route.calls
-    )
-    keys = [f"document:{document.sha256}" for document in documents]
+    documents = documents_of(move) or [
+        document for call in move.route.calls for document in files_of(move, call).values()
+    ]
+    # Attaching a file to a named record does not book it: it only must not get there twice.
+    args = move.step.args
+    record = f":{digest([move.route.name, args.path])}" if args and args.path else ""
+    keys = [f"document:{document.sha256}{record}" for document in documents]
     facts = facts_of(move.step)
     number = facts.get("invoice_number")
     # Without a document, a call may only mention an invoice: to pay it, or to change it.

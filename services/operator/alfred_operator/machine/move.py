@@ -61,6 +61,8 @@ class Move:
     """Take the claims that are free, and ignore the others."""
     probes: tuple[str, ...] = ()
     """Only checked, so that nobody is asked to approve a duplicate."""
+    seized: tuple[str, ...] = ()
+    """Taken from whoever holds them: this run has written, and the holder may yet let go."""
     freed: tuple[str, ...] = ()
     memories: list[Memory] = field(default_factory=list)
 

@@ -38,6 +38,10 @@ def part_prefix(part: Part) -> str:
     return "" if part == "body" else f"/@{part}"
 
 
+def lies_in(route: Route, call: RouteCall, pointer: str) -> bool:
+    return any(dict(under(prefix(route, call, part), {pointer: None})) for part in call.schemas)
+
+
 def under(start: str, by_pointer: Mapping[str, T]) -> Iterator[tuple[str, T]]:
     """The entries that belong to the part at `start`, with pointers relative to it."""
     for pointer, value in by_pointer.items():

@@ -69,7 +69,8 @@ def plan_hash(move: Move, plan: list[Planned]) -> str:
     return digest([move.route.api, target_of(move), move.profile.parameters, calls])
 
 
-def record_of(step: Step, planned: Planned, args: Args | None = None) -> CallRecord:
+def record_of(move: Move, planned: Planned, args: Args | None = None) -> CallRecord:
+    step = move.step
     call, mapped = planned.call, step.mapped or {}
     args = args or call.args
     return CallRecord(
@@ -80,7 +81,9 @@ def record_of(step: Step, planned: Planned, args: Args | None = None) -> CallRec
         path=call.endpoint.path,
         write=call.write,
         parameters={part: value for part, value in args if part != "body" and value},
+        fixed_parameters=move.profile.parameters,
         body=args.body,
+        files=tuple(document.name for document in call.files.values()),
         decisions=tuple(d for _, key in planned.parts for d in _decisions(step, key)),
         warnings=tuple(w for _, key in planned.parts for w in mapped[key].warnings),
     )
@@ -110,7 +113,8 @@ def with_replies(move: Move, planned: Planned) -> ApiCall:
 def _linked(move: Move, link: str, place: str) -> Json:
     name, *rest = pointers.split(f"/{link}")
     pointer = pointers.join(rest)
-    attempt = move.step.attempts[name]
+    if (attempt := move.step.attempts.get(name)) is None:
+        raise Refused("profile_changed", f"The profile no longer has the call {name}.")
     reply = attempt.record.reply
     value = pointers.find(reply.body, pointer) if reply else None
     confirm = move.profile.policy(attempt.record.operation_id).confirm

@@ -24,6 +24,10 @@ from alfred_shared.messages.replies import (
     TurnTaken,
     WriteReviewed,
 )
+from alfred_shared.model import Error
+
+NOT_WRITTEN = "not_written"
+"""The error of a call that a person settled as not written."""
 
 _ANSWERS: dict[type, type[Reply]] = {
     PlanStep: StepPlanned,
@@ -41,13 +45,13 @@ def is_awaited(run: Run, reply: Reply) -> bool:
     if run.pending is not None and run.pending.command_id == reply.command_id:
         return isinstance(reply, (_ANSWERS[type(run.pending)], CommandFailed))
     doubtful = run.step.troubled() if run.step else None
-    return (
-        doubtful is not None
-        and doubtful.record.status == "outcome_unknown"
-        and doubtful.command_id == reply.command_id
-        and isinstance(reply, CallFinished)
-        and reply.outcome != "outcome_unknown"
-    )
+    if not (doubtful and doubtful.command_id == reply.command_id):
+        return False
+    if not isinstance(reply, CallFinished) or reply.outcome == "outcome_unknown":
+        return False
+    if _dismissed(doubtful):
+        return reply.outcome == "succeeded"
+    return doubtful.record.status == "outcome_unknown"
 
 
 def absorb(move: Move, reply: Reply) -> Ending | None:
@@ -75,7 +79,7 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
         case LookedUp():
             _looked_up(move, reply)
         case CallFinished():
-            _finished(move, reply)
+            return _finished(move, reply)
         case CommandFailed():
             return _failed(move, reply)
     return None
@@ -83,6 +87,13 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
 
 def keep(move: Move, attempt: Attempt) -> None:
     move.step.attempts = {**move.step.attempts, attempt.record.name: attempt}
+    if move.run.start.force and move.step.wrote():
+        move.seized = move.step.claims
+
+
+def _dismissed(attempt: Attempt) -> bool:
+    error = attempt.record.error
+    return error is not None and error.code == NOT_WRITTEN
 
 
 def _looked_up(move: Move, reply: LookedUp) -> None:
@@ -101,7 +112,7 @@ def _looked_up(move: Move, reply: LookedUp) -> None:
         keep(move, doubtful.but(checked=True))
 
 
-def _finished(move: Move, reply: CallFinished) -> None:
+def _finished(move: Move, reply: CallFinished) -> Ending | None:
     attempt = next(a for a in move.step.attempts.values() if a.command_id == reply.command_id)
     record = attempt.record.but(
         status=reply.outcome, reply=reply.reply, error=reply.error, seconds=reply.seconds
@@ -109,6 +120,18 @@ def _finished(move: Move, reply: CallFinished) -> None:
     keep(move, attempt.but(record=record))
     status = f" ({reply.reply.status})" if reply.reply else ""
     move.note("called", f"{record.method} {record.path}: {reply.outcome}{status}")
+    return _written_after_all(move, record.name) if _dismissed(attempt) else None
+
+
+def _written_after_all(move: Move, name: str) -> Ending | None:
+    """The run had let go of its claims, so the rest of a recipe does not follow by itself."""
+    move.seized = move.step.claims
+    if name == move.route.calls[-1].name:
+        return None
+    if move.run.status == "rejected":
+        return Ending("rejected", move.run.error)
+    message = f"{name} was written after all. Check that no other run has done the rest since."
+    return failure(move, Error(code="late_outcome", message=message))
 
 
 def _failed(move: Move, reply: CommandFailed) -> Ending | None:

@@ -17,7 +17,7 @@ def records_of(move: Move) -> list[CallRecord]:
     try:
         for planned in planned_calls(move) if step.mapped is not None else ():
             if planned.name not in records:
-                records[planned.name] = record_of(step, planned)
+                records[planned.name] = record_of(move, planned)
     except (Refused, KeyError):
         pass  # The profile changed under the plan. What was sent is still reported.
     shown = list(records.values())

@@ -60,6 +60,7 @@ class Step(Model):
     lookups: dict[str, Found] = {}
     answers: dict[str, Json] = {}
     corrected: bool = False
+    answered_by: Actor | None = None
     mapped: dict[str, Mapped] | None = None
     findings: tuple[Finding, ...] | None = None
     plan_hash: str | None = None

@@ -152,13 +152,15 @@ def _act(move: Move) -> Next:
     step.plan_hash = plan_hash(move, plan)
     if move.run.start.dry_run:
         return Ending("planned")
-    if not may_use(move.run.actor, move.profile, move.route.name):
-        raise Refused("forbidden", f"{move.run.actor.name} may not use {move.route.name}.")
+    # No approver vouches for a read, so whoever steered it by an answer needs the role too.
+    for actor in (move.run.actor, None if writes else step.answered_by):
+        if actor and not may_use(actor, move.profile, move.route.name):
+            raise Refused("forbidden", f"{actor.name} may not use {move.route.name}.")
     if step.released != step.plan_hash and (stop := _release(move, writes=writes)):
         return stop
     call = with_replies(move, upcoming)
     command = ExecuteCall(**move.ids(), call=call)
-    record = record_of(step, upcoming, call.args)
+    record = record_of(move, upcoming, call.args)
     step.attempts = {
         **step.attempts,
         upcoming.name: Attempt(command_id=command.command_id, record=record),
@@ -217,7 +219,8 @@ def _after_trouble(move: Move, attempt: Attempt) -> Next:
     # Whatever has become of the profile, a write in doubt must not be reported as failed.
     profile = move.world.profiles.get(move.route.api)
     confirm = profile.policy(record.operation_id).confirm if profile else None
-    if profile and confirm and not attempt.checked:
+    # What a look-up finds after a forced write may be the earlier booking.
+    if profile and confirm and not (attempt.checked or move.run.start.force):
         lookup = profile.lookups[confirm]
         ids = ids_found(move, lookups_needed(move))
         can_ask = lookup.operation in move.route.helpers and lookup.depends_on <= ids.keys()

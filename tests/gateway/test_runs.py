@@ -151,3 +151,13 @@ async def test_without_an_operator_the_caller_is_told_that_the_request_is_stored
     reply = await ada.http.post("/api/runs", json={"request_id": "r-17", "intent": "x"})
     assert code_of(reply) == (503, "operator_behind")
     assert "r-17" in reply.json()["error"]["message"]
+
+
+async def test_a_run_knows_its_pdf_from_its_xml(desk):
+    ada = await desk.user("ada")
+    documents = [await ada.upload("a", cii_xml(INVOICE)), await ada.upload("b", text_pdf(INVOICE))]
+    run = await ada.submit(operation="create_supplier_invoice", documents=documents)
+    assert [each["media_type"] for each in run["documents"]] == [
+        "application/xml",
+        "application/pdf",
+    ]

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 import structlog
@@ -12,8 +12,9 @@ import uvicorn
 from alfred_gateway.app import NO_UI, create_app, has_ui
 from alfred_gateway.gateway import Gateway
 from alfred_shared.context import Context
-from alfred_shared.errors import Unavailable, UsageError
+from alfred_shared.errors import UsageError
 from alfred_shared.messages.base import Topic
+from alfred_shared.periodic import every
 from alfred_shared.service import Subscription
 
 SHUTDOWN_SECONDS = 3
@@ -50,14 +51,13 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     host, port = context.settings.host, context.settings.port
     with _listen(host, port) as listener:
         serving = asyncio.create_task(server.serve([listener]))
-        tidying = asyncio.create_task(_tidy(gateway))
         log.info("gateway_listening", host=host, port=port)
         if not has_ui():
             log.warning("web_app_missing", advice=NO_UI)
         try:
-            yield ()
+            async with every(TIDY_SECONDS, gateway.forget_expired, first=0):
+                yield ()
         finally:
-            tidying.cancel()
             server.should_exit = True
             gateway.progress.close()
             await serving
@@ -75,10 +75,3 @@ def _listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it a streamed token can wait 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-async def _tidy(gateway: Gateway) -> None:
-    while True:
-        with suppress(Unavailable):
-            await gateway.forget_expired()
-        await asyncio.sleep(TIDY_SECONDS)

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import select
 
-from alfred_shared.blobs import Blobs
+from alfred_shared.blobs import Blobs, media_type
 from alfred_shared.database import Database
 from alfred_shared.errors import Refused
 from alfred_shared.fields import Document
@@ -46,14 +46,19 @@ class Uploads:
     async def documents(self, owner: str, attached: Sequence[Attached]) -> tuple[Document, ...]:
         if not attached:
             return ()
-        query = select(uploads.c.sha256, uploads.c.size).where(
+        query = select(uploads.c.sha256).where(
             uploads.c.owner == owner, uploads.c.sha256.in_([each.sha256 for each in attached])
         )
-        sizes = {row.sha256: row.size for row in await self._database.fetch(query)}
+        own = {row.sha256 for row in await self._database.fetch(query)}
         for each in attached:
-            if each.sha256 not in sizes:
+            if each.sha256 not in own:
                 raise Refused("unknown_upload", f"Upload {each.name} before you attach it.")
-        return tuple(Document(name=a.name, sha256=a.sha256, size=sizes[a.sha256]) for a in attached)
+        return tuple([await self._document(each) for each in attached])
+
+    async def _document(self, attached: Attached) -> Document:
+        """Its media type decides which of several files a recipe attaches."""
+        data = await self._blobs.get("documents", attached.sha256)
+        return Document(**attached.model_dump(), size=len(data), media_type=media_type(data))
 
     async def forget_expired(self) -> None:
         old = uploads.c.created_at < time.time() - ATTACHABLE_SECONDS

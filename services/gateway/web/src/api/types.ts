@@ -80,7 +80,9 @@ export interface Call {
   write: boolean;
   status: "planned" | "succeeded" | "failed" | "outcome_unknown";
   parameters: Record<string, Record<string, Json>>;
+  fixed_parameters: Record<string, Record<string, Json>>;
   body: Json;
+  files: string[];
   decisions: MappingDecision[];
   warnings: string[];
   reply: { status: number; body: Json; blob: string | null } | null;

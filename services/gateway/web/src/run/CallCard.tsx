@@ -26,10 +26,17 @@ function gist(call: Call) {
     .join(", ");
 }
 
+/** What goes with the call besides its own values. */
+function extrasOf(call: Call) {
+  const fixed = Object.values(call.fixed_parameters).flatMap((set) => Object.entries(set));
+  return [...call.files, ...fixed.map(([name, value]) => `${name}: ${shown(value)}`)].join(", ");
+}
+
 /** One call with its input and output. `children` stay in view while those are folded away. */
 export function CallCard({ run, call, children }: { run: Run; call: Call; children?: ReactNode }) {
   const status = statusOf(run, call);
   const { reply, error } = call;
+  const extras = call.write && extrasOf(call);
   return (
     <section className={`call ${status}`} aria-label={call.operation_id}>
       <details onToggle={(event) => event.currentTarget.scrollIntoView({ block: "nearest" })}>
@@ -52,6 +59,7 @@ export function CallCard({ run, call, children }: { run: Run; call: Call; childr
       </details>
       {error && status !== "rejected" && <p className="fault">{error.message}</p>}
       {children}
+      {extras && <p className="warning">Goes with it: {extras}</p>}
     </section>
   );
 }

@@ -50,7 +50,7 @@ class Database:
         self._single = (
             engine.execution_options(isolation_level="AUTOCOMMIT") if self.is_postgres else engine
         )
-        self._reserve = reserve and reserve.execution_options(isolation_level="AUTOCOMMIT")
+        self._reserve = reserve
         self._sharings: dict[Executable, Sharing] = {}
 
     def insert(self, table: Table) -> sqlite.Insert:
@@ -82,9 +82,11 @@ class Database:
             return (await connection.execute(statement, parameters)).rowcount
 
     def _engine_for(self, statement: Executable) -> AsyncEngine:
-        if self._reserve and _URGENT in statement.get_execution_options():
-            return self._reserve
-        return self._single
+        reserve = self._reserve_for(statement)
+        return reserve.execution_options(isolation_level="AUTOCOMMIT") if reserve else self._single
+
+    def _reserve_for(self, statement: Executable) -> AsyncEngine | None:
+        return self._reserve if _URGENT in statement.get_execution_options() else None
 
     async def _share(self, statement: Executable, parameters: Parameters) -> Sequence[Any] | None:
         marked = self.is_postgres and _SHARED in statement.get_execution_options()
@@ -93,7 +95,8 @@ class Database:
         if statement not in self._sharings:
             from alfred_shared.sharing import Sharing
 
-            self._sharings[statement] = Sharing(self.engine, statement, list(parameters))
+            engine = self._reserve_for(statement) or self.engine
+            self._sharings[statement] = Sharing(engine, statement, list(parameters))
         return await self._sharings[statement].fetch(parameters)
 
 

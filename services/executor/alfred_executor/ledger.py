@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 from alfred_shared.clock import database_now
-from alfred_shared.database import Database, urgent
+from alfred_shared.database import Database, shared, urgent
 from alfred_shared.errors import Unauthorized
 from alfred_shared.messages.replies import CallFinished
 from alfred_shared.tables.executor import writes
@@ -66,7 +66,7 @@ class Ledger:
             row.owner == claimant,
         )
 
-        self._standing = (
+        self._standing = shared(
             select(releases.c.base_url, row.finished, row.owner, row.doubt, age)
             .add_columns((row.lease_until - now).label("lease_left"))
             .select_from(releases.outerjoin(writes, row.command_id == releases.c.command_id))
@@ -85,7 +85,7 @@ class Ledger:
             "late": false(),
         }
         abandoned = bindparam("take_over", type_=Boolean()) & (row.lease_until < now)
-        self._claim = (
+        self._claim = shared(
             database.insert(writes)
             .from_select(list(first), select(*first.values()).where(released))
             .on_conflict_do_update(
@@ -122,12 +122,13 @@ class Ledger:
         entitled = or_(ours, bindparam("succeeded", type_=Boolean()))
         # A try whose answer was lost gets the same answer again.
         repeat = row.finished == decided["finished"]
-        self._record = urgent(
+        record = (
             update(writes)
             .where(this, entitled, or_(undecided, row.outcome == UNKNOWN, repeat))
             .values(**decided, lease_until=None, late=case((repeat, row.late), else_=~undecided))
             .returning(row.late)
         )
+        self._record = shared(urgent(record))
         self._abandon = update(writes).where(this, ours, undecided, row.lease_until < now)
         self._abandon = self._abandon.values(**decided, lease_until=None)
 

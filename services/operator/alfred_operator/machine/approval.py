@@ -97,8 +97,9 @@ def _guards(move: Move, rule: ApprovalRule) -> bool:
     if not {route.name, *(c.endpoint.operation_id for c in writes)}.isdisjoint(rule.operations):
         return True
     within = {c.operation for n in rule.operations if n in recipes for c in recipes[n].calls}
-    # An upload books no amount.
-    return any(c.endpoint.operation_id in within and c.file is None for c in writes)
+    shared = [call for call in writes if call.endpoint.operation_id in within]
+    # An upload counts only if an amount goes with it.
+    return any(call.file is None or amount_of(move) is not None for call in shared)
 
 
 def _covers(move: Move, rule: ApprovalRule) -> bool:

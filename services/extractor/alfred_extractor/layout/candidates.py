@@ -53,7 +53,7 @@ class Figure:
 
     @property
     def decimals(self) -> int:
-        return -int(self.value.as_tuple().exponent)
+        return len(f"{self.value:f}".partition(".")[2])
 
     @property
     def is_money(self) -> bool:

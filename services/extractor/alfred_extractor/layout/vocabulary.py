@@ -47,6 +47,27 @@ class _Step:
     role: str = ""
 
 
+class _State(dict[str, "_State | None"]):
+    """The steps that may follow some letters. Where a letter leads is worked out on first use."""
+
+    def __init__(self, steps: list[_Step]) -> None:
+        self._steps = steps
+        self.roles = tuple(dict.fromkeys(step.role for step in steps if step.role))
+
+    def __missing__(self, letter: str) -> "_State | None":
+        steps = [after for step in self._steps if step.letter == letter for after in step.following]
+        self[letter] = _State(steps) if steps else None
+        return self[letter]
+
+    def after(self, letters: str) -> "_State | None":
+        state = self
+        for letter in letters:
+            if (following := state[letter]) is None:
+                return None
+            state = following
+        return state
+
+
 class Lexicon:
     """Labels by their letters alone, since OCR and typists disagree about spaces and dots.
 
@@ -54,41 +75,26 @@ class Lexicon:
     """
 
     def __init__(self, labels: Mapping[str, Iterable[str]]) -> None:
-        self._first: dict[str, list[_Step]] = {}
+        first: list[_Step] = []
         for role, patterns in labels.items():
             end = [_Step("", [], role)]
             for pattern in patterns:
                 for spelling in {fold(pattern), fold(pattern.translate(_UMLAUTS))}:
-                    letters = reversed(_NOT_PATTERN.sub("", spelling))
-                    for step in _steps(letters, end):
-                        self._first.setdefault(step.letter, []).append(step)
-        self._after = lru_cache(maxsize=CACHED_TEXTS)(self._walk)
-        self.find = lru_cache(maxsize=CACHED_TEXTS)(lambda folded: tuple(self._find(folded)))
+                    first += _steps(reversed(_NOT_PATTERN.sub("", spelling)), end)
+        self._start = _State(first)
 
-    def _walk(self, key: str) -> tuple[list[_Step], tuple[str, ...]]:
-        """What may follow these letters, and the roles of the labels that they spell."""
-        steps = self._first.get(key[0], [])
-        for letter in key:
-            steps = [after for step in steps if step.letter == letter for after in step.following]
-            if not steps:
-                break
-        return steps, tuple(dict.fromkeys(step.role for step in steps if step.role))
-
-    def _find(self, folded: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    def find(self, folded: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
         """Start, end and roles of the longest labels, from left to right."""
         tokens = list(TOKEN.finditer(folded))
         first = 0
         while first < len(tokens):
-            key, best = "", None
+            state, best = self._start, None
             for last in range(first, len(tokens)):
-                key += tokens[last][0]
-                if key[0] not in self._first:
+                if (following := state.after(tokens[last][0])) is None:
                     break
-                steps, roles = self._after(key)
-                if not steps:
-                    break
-                if roles:
-                    best = last, roles
+                state = following
+                if state.roles:
+                    best = last, state.roles
             if best:
                 yield tokens[first].start(), tokens[best[0]].end(), best[1]
                 first = best[0]

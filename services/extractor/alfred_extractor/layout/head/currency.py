@@ -32,6 +32,8 @@ def read_currency(layout: Layout, total: Guess | None) -> Guess | None:
     span = next(span for some, _, span in marks if some == codes)
     against = sum(weight for other, weight in votes.items() if not set(other) & set(codes))
     doubt = "The document names several currencies." if 2 * against > count else None
+    if against and total and total.doubt:
+        doubt = "The document names several currencies, and its total is not certain."
     meant = _meant(codes, list(votes), layout) or currency_in(span.text, layout.locale) or codes
     if len(meant) > 1:
         doubt = doubt or "Several currencies share this sign."

@@ -68,6 +68,8 @@ class Dates:
             d for label in self._layout.labels("payment_terms") for d, _ in self._beside(label)
         )
         found = [*self._labelled["due_date"], *((day, PAYMENT_SENTENCE) for day in stated)]
+        # Of equal claims the last day wins, since earlier ones are for a discount.
+        found.sort(key=lambda scored: scored[0].value, reverse=True)
         best = _best((day, score) for day, score in found if not is_for_discount(day.span))
         if best and issued and str(best.value) < str(issued.value):
             best.doubt = "The due date lies before the date of issue."

@@ -44,6 +44,7 @@ WEIGHTS = {
     "trade": (0.08, 0.0),
 }
 OTHER_PARTY_KNOWN, KNOWN_FROM = 0.25, 0.65
+CONTRADICTS = -0.6
 MAX_NAMES = 20
 _PARTS = ("seller", "buyer")
 _NOT_THE_SELLER = frozenset({"buyer", "ship_to", "third_party", "under_sender_line", "saluted"})
@@ -191,13 +192,24 @@ def _guesses(
     if _fit(other, 1 - part) >= KNOWN_FROM and _is_all_that_remains(part, party, other, parties):
         score += OTHER_PARTY_KNOWN
     name = _spelling(party, role)
-    if "one_of_several_lines" in party.evidence and not party.evidence & {role, *_CONFIRM_NAME}:
-        doubt = doubt or "The first line of the address may be a heading, not the name."
+    doubt = doubt or _own_doubt(party, part, name)
     guesses = {f"{role}_name": Guess(" ".join(span.text for span in name), score, name, doubt)}
     if address := next((s.address for s in party.sightings if s.address), None):
         for fact, text in address_parts(address).items():
             guesses[f"{role}_{fact}"] = Guess(text, score, address, doubt)
     return guesses
+
+
+def _own_doubt(party: Party, part: int, name: Sequence[Span]) -> str | None:
+    """What no lead over the other names can make up for."""
+    role = _PARTS[part]
+    if any(WEIGHTS[sign][part] <= CONTRADICTS for sign in party.evidence):
+        return f"The page also shows this name in a place that is not the {role}'s."
+    one_word = sum(span.word_count for span in name) == 1
+    may_be_heading = one_word or "one_of_several_lines" in party.evidence
+    if may_be_heading and not party.evidence & {role, *_CONFIRM_NAME}:
+        return "This line may be a heading, not the name."
+    return None
 
 
 def _is_all_that_remains(

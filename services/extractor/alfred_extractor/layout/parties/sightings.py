@@ -64,7 +64,17 @@ def _labelled(
                 # The letter has its own sender and recipient; these are those of the goods.
                 continue
             if counts and (name := labelled_name(label, role, layout)):
-                yield Sighting(name, [role], address_under(name[-1], layout))
+                is_customer = in_head and _names_customer_account(span)
+                evidence = ["buyer" if is_customer else role]
+                yield Sighting(name, evidence, address_under(name[-1], layout))
+
+
+def _names_customer_account(label: Span) -> bool:
+    """An "Account name" with no bank details around it is that of the customer's account."""
+    if not says("account_name", label.folded):
+        return False
+    rows = (*label.row.preceding(4), label.row, *label.row.following(4))
+    return not any(says("bank_details", row.folded) for row in rows)
 
 
 def _addressed(
@@ -117,7 +127,8 @@ def _surroundings(address: Address, every: list[Address], layout: Layout) -> Ite
     if address.heading and layout.opens_with(address.heading, "ship_to"):
         yield "ship_to"
     for line in address.names:
-        if says("salutation", line.folded.split()[0]) or layout.opens_with(line, "contact"):
+        addressed = layout.opens_with(line, "contact") and not says("owner", line.folded)
+        if addressed or says("salutation", line.folded.split()[0]):
             yield "saluted"
     yield from _details_under(address.lines[-1], layout)
 

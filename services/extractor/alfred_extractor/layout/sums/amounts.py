@@ -10,6 +10,7 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
 from alfred_extractor.layout.sums.captions import SUMS, cues_of, meanings, meanings_in_row
 from alfred_extractor.layout.vocabulary import says
+from alfred_shared.values import currency_in
 
 MAX_CAPTION_WORDS = 8
 IN_A_SENTENCE = 0.7
@@ -18,6 +19,7 @@ MAX_ROWS_UNDER_HEADING = 5
 MAX_RATE = 30
 WIDE_SPACE = 1.6
 _QUALIFIERS = frozenset({"gross", "net", "due", "including", "without"})
+_IN_CURRENCY = re.compile(r"\b(?:in|en) ([A-Z]{3})\b")
 _WORD = re.compile(r"[a-z]{2}")
 
 
@@ -39,7 +41,20 @@ class Amount:
 
 def find_amounts(layout: Layout, item_rows: Collection[Row]) -> list[Amount]:
     rows = (row for row in layout.rows if row not in item_rows and layout.figures(row))
-    return [amount for row in rows for amount in _amounts_in(row, layout, item_rows)]
+    return _unconverted([a for row in rows for a in _amounts_in(row, layout, item_rows)])
+
+
+def _unconverted(amounts: list[Amount]) -> list[Amount]:
+    """Where most amounts are in the first currency, those in another repeat them for reference."""
+    marked = {amount: codes for amount in amounts if (codes := _currencies(amount))}
+    first = set(next(iter(marked.values()), ()))
+    foreign = {amount for amount, codes in marked.items() if first.isdisjoint(codes)}
+    return [a for a in amounts if a not in foreign] if 2 * len(foreign) < len(marked) else amounts
+
+
+def _currencies(amount: Amount) -> tuple[str, ...]:
+    named = _IN_CURRENCY.search(amount.caption.text) if amount.caption else None
+    return amount.figure.currencies or (currency_in(named[1]) if named else ())
 
 
 def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterator[Amount]:

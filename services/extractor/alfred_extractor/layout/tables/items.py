@@ -1,6 +1,6 @@
 """Which rows under a header are items, and which are sums, adjustments or wrapped text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
@@ -12,7 +12,7 @@ from alfred_extractor.layout.sums.captions import SUMMING, SUMS, cues_of, summin
 from alfred_extractor.layout.tables.columns import Column
 from alfred_extractor.layout.tables.grid import GridRow, flush_left, sort_into, widen_text_columns
 from alfred_extractor.layout.tables.line_maths import SAMPLED_ROWS, Roles, assign_roles, multiplies
-from alfred_extractor.layout.tables.subtotals import group_heads, prove
+from alfred_extractor.layout.tables.subtotals import Proof, group_heads, prove
 from alfred_extractor.layout.tables.wrapping import Block, share_out
 
 LAST_LINES_OF_PAGE = 0.9
@@ -86,33 +86,12 @@ def _items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[I
     roles = assign_roles(columns, lines)
     if roles.total is None:
         return []
-    blocks: list[Block] = []
-    opening: list[GridRow] = []
-    loose: list[GridRow] | None = opening
-    running, closed = Decimal(0), False
     amounts = {line: _amount(line, roles) for line in lines}
     priced = [(line, amount) for line, amount in amounts.items() if amount is not None]
     heads = group_heads(priced)
     proof = prove([(line, amount) for line, amount in priced if line not in heads])
-    for line, amount in amounts.items():
-        if amount is None and not _is_free_item(line, roles):
-            if _is_payment(line) or _heads_sums(line):
-                loose, closed = None, closed or (bool(blocks) and _heads_sums(line))
-            elif loose is not None and not _is_carried(line):
-                loose.append(line)
-        elif line in proof.group_sums or line in heads:
-            continue
-        elif line not in proof.items and _sums_up(
-            line, roles, running if len(blocks) > 1 else None
-        ):
-            closed = closed or (bool(blocks) and not (_is_carried(line) or _ends_page(line, rows)))
-            loose = None if closed else blocks[-1].below if blocks else opening
-        elif (
-            not closed or line in proof.items or (multiplies(line, roles) and line.text(roles.text))
-        ):
-            blocks.append(Block(line))
-            running, closed, loose = running + (amount or 0), False, blocks[-1].below
-    share_out(blocks, opening, roles.text)
+    skipped = heads | proof.group_sums
+    blocks = _blocks({ln: a for ln, a in amounts.items() if ln not in skipped}, roles, proof, rows)
     # Spreadsheets print a zero in each row that was left empty.
     items = [i for b in blocks if (i := Item(b, roles)).amount or b.above or b.anchor.texts]
     if any(item.figure(roles.quantity) for item in items):
@@ -120,6 +99,31 @@ def _items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[I
             is_listed = item.block.anchor in proof.listed and item.amount > 0
             item.adjusts = _adjusts(item) and not is_listed
     return items
+
+
+def _blocks(
+    amounts: Mapping[GridRow, Decimal | None], roles: Roles, proof: Proof, rows: Sequence[Row]
+) -> list[Block]:
+    """A sum closes the table; only a line that arithmetic shows to be an item opens it again."""
+    blocks: list[Block] = []
+    opening: list[GridRow] = []
+    loose: list[GridRow] | None = opening
+    running, closed = Decimal(0), False
+    for line, amount in amounts.items():
+        proven, so_far = line in proof.items, running if len(blocks) > 1 else None
+        if amount is None and not _is_free_item(line, roles):
+            if _is_payment(line) or _heads_sums(line):
+                loose, closed = None, closed or (bool(blocks) and _heads_sums(line))
+            elif loose is not None and not _is_carried(line):
+                loose.append(line)
+        elif not proven and _sums_up(line, roles, so_far):
+            closed = closed or (bool(blocks) and not (_is_carried(line) or _ends_page(line, rows)))
+            loose = None if closed else blocks[-1].below if blocks else opening
+        elif not closed or proven or (multiplies(line, roles) and line.text(roles.text)):
+            blocks.append(Block(line))
+            running, closed, loose = running + (amount or 0), False, blocks[-1].below
+    share_out(blocks, opening, roles.text)
+    return blocks
 
 
 def _joined(lines: list[GridRow]) -> list[GridRow]:

@@ -7,7 +7,7 @@ from itertools import accumulate, permutations
 
 from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.spans import Row, overlap
+from alfred_extractor.layout.spans import Row, gap, overlap
 from alfred_extractor.layout.sums.captions import cues_of, summing_share
 from alfred_extractor.layout.tables.cards import read_cards
 from alfred_extractor.layout.tables.columns import (
@@ -172,7 +172,10 @@ def _holds_product(figures: Sequence[Figure]) -> bool:
 
 
 def _columns_like(row: Row, layout: Layout) -> list[Column]:
-    text = max(row.cells, key=lambda cell: sum(map(str.isalpha, cell.text)))
+    # Figures that are level with the middle of two lines of text have a row to themselves.
+    touching = (other for other in row.preceding(1) if gap(other.box, row.box) < 0)
+    cells = [*row.cells, *(other.cells[0] for other in touching)]
+    text = max(cells, key=lambda cell: sum(map(str.isalpha, cell.text)))
     columns = [Column(text.box, "description")]
     for cell in row.cells:
         inside = layout.figures_in(cell)

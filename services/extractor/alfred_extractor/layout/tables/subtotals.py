@@ -19,7 +19,7 @@ class Proof:
     listed: set[GridRow] = field(default_factory=set)
     """Those in the first sum, which comes before any charge on the whole invoice."""
     group_sums: set[GridRow] = field(default_factory=set)
-    """Lines that sum up some of these; the table goes on after them."""
+    """Lines that sum up some of these, with more of them to follow."""
 
 
 def group_heads(priced: Priced) -> set[GridRow]:
@@ -48,7 +48,8 @@ def prove(priced: Priced) -> Proof:
             if amount == total:
                 proof.listed = proof.listed or set(items)
             if amount == total and said & {"net", "subtotal", "without"}:
-                proof.items, proof.group_sums = set(items), set(groups)
+                proof.items = set(items)
+                proof.group_sums = {g for g in groups if g.row.index < items[-1].row.index}
             groups.append(line)
             group = Decimal(0)
         elif said & SUMS or ("tax" in said and (proof.items or groups)):

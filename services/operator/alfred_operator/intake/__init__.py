@@ -19,8 +19,8 @@ Begin = Callable[[str, str, Start, Error | None], Awaitable[Sequence[Message]]]
 """Takes the request id, the correlation id, what to start and why it fails at once, if it does."""
 
 SERVICE = "operator"
-# Lower than for other topics, because these records carry documents.
-IN_FLIGHT = 128
+# Far lower than for replies: these records carry documents, and runs under way should end first.
+IN_FLIGHT = 64
 
 
 def subscriptions(context: Context, begin: Begin) -> list[Subscription[Any]]:

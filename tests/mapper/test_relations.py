@@ -16,6 +16,12 @@ PERSON = {"firstName": "text", "lastName": "text"}
     [
         ("refund_reason", "Broken", "reason", "text", "Broken"),
         ("Erstattungsbetrag", "12,50", "amount", "number", 12.5),
+        ("founded", "1999", "founded_year", "integer", 1999),
+        ("speed", "Express", "serviceLevel", ("STANDARD", "EXPRESS"), "EXPRESS"),
+        ("service_from", "2024-02-01", "periodStart", "date|Start of the service", "2024-02-01"),
+        ("Kostenst.", "100", "costCenter", "text", "100"),
+        ("supplier_number", "7", "accountNumber", "text|Own number for this contact", "7"),
+        ("invoice_number", "R-1", "invoice_id", "text|Your invoice number", "R-1"),
         ("Tätigkeit", "Review", "notes", "text", "Review"),
         ("country", "Sweden", "purchaseCountry", "text|ISO code", "SE"),
         ("po_number", "P-1", "reference", "text|Such as a purchase order number", "P-1"),
@@ -51,6 +57,12 @@ def test_a_field_fills_a_place_that_says_the_same_another_way(field, value, name
         ("note", "n/a", "note"),
         ("Artikelname", "Bolt", "partNumber"),
         ("selling_price", "24.90", "purchasePrice"),
+        ("selling_price", "24.90", "unitCost"),
+        ("is_supplier", "yes", "supplierName"),
+        ("order_total", "119.00", "orderCompany"),
+        ("email", "a@example.com", "assignee_email"),
+        ("bank", "Sparbank", "routing_number"),
+        ("Sollkonto", "4930", "creditAccount"),
     ],
 )
 def test_a_field_stays_out_of_a_place_that_only_shares_a_word(field, value, name):
@@ -84,6 +96,23 @@ def test_a_value_is_split_or_joined_only_where_that_is_clear(fields, sketch, val
     result = mapped(sketch, raw(fields))
     assert list(result.body.values()) == values
     assert bool(result.warnings) == (not values)
+
+
+@pytest.mark.parametrize(
+    ("fields", "body"),
+    [
+        ({"payout_amount": "10.00"}, {"amount": 10}),
+        ({"payout_amount": "10.00", "wallet_amount": "5.00"}, {}),
+        ({"deposit_amount": "10.00"}, {}),
+    ],
+)
+def test_a_required_amount_takes_only_a_sum_without_a_rival(fields, body):
+    assert mapped({"amount*": "number"}, raw(fields)).body == body
+
+
+def test_a_value_that_two_enumerations_list_fills_neither():
+    sketch = {"inbound": ("SLOW", "EXPRESS"), "onward": ("SLOW", "EXPRESS")}
+    assert mapped(sketch, raw({"speed": "Express"})).body == {}
 
 
 def test_purchase_and_sales_prices_are_kept_apart():

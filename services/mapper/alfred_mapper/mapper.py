@@ -11,6 +11,7 @@ from alfred_mapper.forms import MONEY
 from alfred_mapper.given import given_body
 from alfred_mapper.leaves import Leaves
 from alfred_mapper.ledger import BODY, Ledger
+from alfred_mapper.leftovers import choices_met
 from alfred_mapper.parties import other_party
 from alfred_mapper.plans import Brief, Plan, Planner
 from alfred_mapper.slots import Slot, slots_of
@@ -62,6 +63,7 @@ class Mapper:
             target.required_only,
             tuple(advice.hints.items()) if advice else (),
             tuple(key for key, rule in target.rules.items() if rule.omit),
+            choices_met(facts, self.slots),
         )
 
     @cached_property

@@ -17,6 +17,7 @@ from alfred_shared.concepts import (
     meaning_of,
     terms_in_order,
 )
+from alfred_shared.concepts.terms import as_bound
 from alfred_shared.identity import compact
 
 STATED = 1.1
@@ -31,6 +32,7 @@ LEAST = 0.5
 _FILLERS = frozenset({"name", "amount", "value", "text", "default", "company", "minor", "vat"})
 _SUFFIXES = _FILLERS | {"code", "number", "date", "rate", "total", "detail"}
 _HEADS = frozenset({"id", "number", "code", "date", "amount", "total", "price", "rate", "type"})
+_NOT_THE_MAIN = _HEADS | QUALIFIERS | {"cc", "bcc", "assignee", "approver", "manager", "emergency"}
 _ADDRESS_PARTS = frozenset({"street", "postal_code", "city", "country", "region"})
 _STANDS_IN = {
     "reference": ("invoice_number", "payment_reference"),
@@ -56,7 +58,13 @@ _KINDRED = frozenset(
     )
 )
 _HEADINGS = ("bezeichnung", "benennung", "designation")
-_OPPOSITES = ({"our", "your"}, {"purchase", "sale"}, {"start", "end"}, {"minimum", "maximum"})
+_OPPOSITES = (
+    {"our", "your"},
+    {"purchase", "sale"},
+    {"start", "end"},
+    {"minimum", "maximum"},
+    {"debit", "credit"},
+)
 _OF_INVOICES = frozenset({"invoice_number", "invoice_date", "due_date", "total_amount"})
 _SAME_ANYWHERE = frozenset({"tax_rate", "iban", "bic", "payment_terms", "quantity", "due_date"})
 
@@ -83,12 +91,16 @@ class Name:
         return " ".join(pointers.split(self.key.pointer))
 
     @cached_property
+    def _worded(self) -> str:
+        return as_bound(self.text) if self.key.look == "date" else self.text
+
+    @cached_property
     def spelling(self) -> str:
         return "/" if self.key.label else compact(self.text)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        words = self.key.label or terms_in_order(self.text)
+        words = self.key.label or terms_in_order(self._worded)
         is_title = len(words) > 1 and not self.column and self.spelling.endswith(_HEADINGS)
         return (*words[:-1], "name") if is_title and "service" not in words else words
 
@@ -107,7 +119,7 @@ class Name:
         kind = self.key.kind
         if self.key.label:
             return meaning_of("", within=frozenset(self.key.label), column=self.column)
-        meaning = meaning_of(self.text, column=self.column)
+        meaning = meaning_of(self._worded, column=self.column)
         if kind == "percent" and meaning.concept != "payment_terms":
             return meaning_of(self.text + " rate", column=self.column)
         if meaning.concept == "payment_terms" and self.key.look == "date":
@@ -115,7 +127,7 @@ class Name:
         if meaning.concept == "line_items" and self.key.look == "words":
             return Meaning(meaning.terms)
         is_number = concept_type(meaning.concept or "") == "number"
-        if kind == "object" or (kind == "boolean" and is_number):
+        if kind == "object" or (kind == "boolean" and (is_number or meaning.concept == "name")):
             return Meaning(meaning.terms, None, meaning.role)
         return meaning
 
@@ -181,7 +193,7 @@ def kinds_agree(name: Name, slot: Slot) -> bool:
         return False
     if len((name.meaning.terms | slot.meaning.terms) & CURRENCY_TERMS) > 1:
         return False
-    ours, theirs = name.meaning.terms, slot.meaning.terms
+    ours, theirs = _sided(name.meaning.terms, name.text), _sided(slot.meaning.terms, slot.name)
     if any(
         len(pair & ours) == len(pair & theirs) == 1 and pair <= ours | theirs for pair in _OPPOSITES
     ):
@@ -192,6 +204,11 @@ def kinds_agree(name: Name, slot: Slot) -> bool:
         return bool(shape.choices)
     is_date = shape.format in ("date", "date-time")
     return not (is_date and concept and concept_type(concept) != "date")
+
+
+def _sided(terms: Terms, name: str) -> Terms:
+    """A `cost` is a price that we pay."""
+    return terms | {"purchase"} if "price" in terms and "cost" in name.lower() else terms
 
 
 def role_penalty(field: Meaning, place: Meaning, party: str | None) -> float | None:
@@ -283,7 +300,7 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     shared = ours & theirs
     if not shared or (field.concept and field.role and not place.role):
         return NO_FIT
-    if "name" in more ^ fewer and (more | fewer) & {"code", "number"}:
+    if ("name" in more ^ fewer or ours == {"bank"}) and (more | fewer) & {"code", "number"}:
         return NO_FIT
     if "reference" in shared:
         more -= {"id"}
@@ -309,7 +326,7 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
 def _by_kindred_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     """Names that differ in one word, for another that often means the same."""
     ours, theirs = (_content(each) - slot.context or _content(each) for each in (field, place))
-    if field.concept in ("email", "phone") and ours < theirs and not theirs & (_HEADS | QUALIFIERS):
+    if field.concept in ("email", "phone") and ours < theirs and not theirs & _NOT_THE_MAIN:
         return Fit(WEAK, "similar name") if not slot.within and not field.role else NO_FIT
     is_kindred = ours ^ theirs in _KINDRED and len(ours) == len(theirs)
     return Fit(WEAK + 0.05, "similar name") if is_kindred and not field.role else NO_FIT

@@ -31,8 +31,10 @@ class Pairing(NamedTuple):
     """Places that one field fits equally well, with that field."""
 
 
-def pair(slots: list[Slot], names: list[Name], strict: Measure, loose: Measure) -> Pairing:
-    """`loose` is asked only about the fields and places that `strict` left over."""
+def pair(
+    slots: list[Slot], names: list[Name], strict: Measure, loose: Measure, last: Measure
+) -> Pairing:
+    """Each measure is asked only about the fields and places that those before it left over."""
     stated = [name for name in names if not name.key.sources]
     pairing = assign(slots, stated, strict)
     links = pairing.links
@@ -49,10 +51,16 @@ def pair(slots: list[Slot], names: list[Name], strict: Measure, loose: Measure) 
     taken.update(link.name.key.pointer for found in links.values() for link in found)
     free = [slot for slot in slots if slot.path not in links]
     spare = [name for name in stated if name.key.look and name.key.pointer not in taken]
-    further = assign(free, spare, loose).links
-    links |= {path: found for path, found in further.items() if len(found) == 1}
+    further = assign(free, spare, loose)
+    links |= {path: found for path, found in further.links.items() if len(found) == 1}
+    taken.update(link.name.key.pointer for found in further.links.values() for link in found)
+    taken.update(further.contested.values(), pairing.contested.values())
     for whole in (name for name in names if len(name.key.sources) > 1):
         _join(links, slots, whole, strict)
+    taken.update(s for found in links.values() for link in found for s in link.name.key.sources)
+    rest = [slot for slot in free if slot.path not in links and slot.path not in further.links]
+    final = assign(rest, [name for name in spare if name.key.pointer not in taken], last).links
+    links |= {path: found for path, found in final.items() if len(found) == 1}
     for unit in (name for name in names if name.key.sources and name.words[-1] == "unit"):
         _place_unit(links, free, unit)
     return pairing

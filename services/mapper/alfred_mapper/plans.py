@@ -1,11 +1,12 @@
-"""Which field goes where. A plan depends on names alone, so it is made once and reused."""
+"""Which field goes where. A plan hardly depends on values, so it is made once and reused."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from alfred_mapper.facts import Key
 from alfred_mapper.forms import Form
+from alfred_mapper.leftovers import by_its_value, left_over
 from alfred_mapper.matching import CLOSE, NO_FIT, STATED, WEAK, Fit, Name, fit
 from alfred_mapper.pairing import PASSIVE, Link, assign, pair
 from alfred_mapper.relations import related, topic_of
@@ -93,6 +94,7 @@ class Brief:
     hints: tuple[tuple[str, str], ...] = ()
     """Pairs of a pointer and a field, chosen by the model."""
     omitted: tuple[str, ...] = ()
+    choices_met: tuple[tuple[Path, str], ...] = ()
 
 
 class Planner:
@@ -120,8 +122,12 @@ class Planner:
         strict = partial(self._fit, base)
         tables = assign([s for s in slots if s.shape.is_table], names, strict).links
         slots = [s for s in slots if not any(_is_inside(s.path, table) for table in tables)]
-        loose = partial(self._related, topic_of(names, slots))
-        links, contested = pair([s for s in slots if not s.shape.is_table], names, strict, loose)
+        topic = topic_of(names, slots)
+        ways = (related, partial(self._left_over, base))
+        loose, last = (partial(self._loosely, way, topic) for way in ways)
+        links, contested = pair(
+            [s for s in slots if not s.shape.is_table], names, strict, loose, last
+        )
         links |= tables
         for path, pointer in contested.items():
             plan.root.at(path).contested = pointer
@@ -170,10 +176,23 @@ class Planner:
             return self._fit_by_columns(name, slot)
         return found
 
-    def _related(self, topic: Terms, name: Name, slot: Slot) -> Fit:
+    def _loosely(
+        self,
+        way: Callable[[Name, Slot, str | None, Terms], Fit],
+        topic: Terms,
+        name: Name,
+        slot: Slot,
+    ) -> Fit:
         if self._brief.required_only or name.text == ADJUSTMENTS.name:
             return NO_FIT
-        return related(name, slot, self._brief.party, topic)
+        return way(name, slot, self._brief.party, topic)
+
+    def _left_over(
+        self, base: Path, name: Name, slot: Slot, party: str | None, topic: Terms
+    ) -> Fit:
+        found = left_over(name, slot, party, topic)
+        is_met = (base + slot.path, name.key.pointer) in self._brief.choices_met
+        return by_its_value(name, slot) if is_met and not found.score else found
 
     def _fit_by_columns(self, table: Name, slot: Slot) -> Fit:
         is_lines = slot.meaning.concept == "line_items"

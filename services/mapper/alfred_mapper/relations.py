@@ -17,7 +17,7 @@ from alfred_shared.concepts import PARTY_TERMS, Terms, is_party_fact, terms_of
 
 RELATED = "related name"
 
-_GENERIC = frozenset(
+GENERIC = frozenset(
     {"id", "number", "code", "date", "amount", "total", "value", "name", "price", "rate", "key"}
 )
 """Too common to tie two names together, unless nothing else is in the way."""
@@ -33,7 +33,7 @@ _SIGNS = {
 """A value that looks so goes only to a place that shows one of these terms."""
 _ROOMY = frozenset({None, "email", "phone", "street", "memo"})
 _OF_EITHER = frozenset({"iban", "bic", "bank_account", "payment_terms", "currency"})
-_MONEY = frozenset({"amount", "total", "value", "price", "fee"})
+MONEY = frozenset({"amount", "total", "value", "price", "fee"})
 _PAYMENTS = frozenset({"payment", "refund", "transfer"})
 _NO_AMOUNTS = frozenset({"code", "type", "name", "number", "period", "date"})
 _LONGEST_SUBJECT = 3
@@ -47,7 +47,7 @@ def _listed() -> dict[str, Any]:
 
 
 @cache
-def _terms(key: str) -> Terms:
+def listed_terms(key: str) -> Terms:
     return frozenset(_listed()[key].split())
 
 
@@ -61,20 +61,28 @@ def _kindred() -> dict[str, set[str]]:
     return kin
 
 
-def _with_kin(terms: Terms) -> Terms:
+def with_kin(terms: Terms) -> Terms:
     return terms.union(*(_kindred().get(term, ()) for term in terms))
 
 
 def topic_of(names: Iterable[Name], slots: list[Slot]) -> Terms:
     """What the record is about: what its schema says, else what most of the names do."""
-    topics = _terms("topics") | _terms("things")
+    topics = listed_terms("topics") | listed_terms("things")
     if said := topics & frozenset().union(*(slot.context for slot in slots)):
         return said
     concepts = {slot.meaning.concept for slot in slots if not slot.meaning.vague}
+    names = list(names)
+    paying = sum(not name.meaning.terms.isdisjoint(("payment", "paid")) for name in names)
+    if (
+        paying > 2
+        and "due_date" not in concepts
+        and not any("invoice" in each.meaning.terms for each in (*names, *slots))
+    ):
+        return frozenset({"payment"})
     if "invoice_number" in concepts or {"invoice_date", "due_date"} <= concepts:
         topics -= _PAYMENTS
     if concepts & {"invoice_number", "invoice_date", "due_date", "street", "city"}:
-        topics -= _terms("things")
+        topics -= listed_terms("things")
     about = [n.meaning.terms for n in names if not n.key.sources and n.key.kind != "table"]
     about += [frozenset(slot.words) for slot in slots if len(slot.path) == 1 and slot.required]
     counts = Counter(topic for terms in about if "id" not in terms for topic in terms & topics)
@@ -89,7 +97,7 @@ def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
     """`party` is the role of the other side of the deal, and `topic` is from `topic_of`."""
     if not (name.key.look and name.words and slot.words):
         return NO_FIT
-    if not (_is_of_its_kind(name, slot) and _is_the_same_partys(name, slot, party)):
+    if not (is_of_its_kind(name, slot) and is_the_same_partys(name, slot, party)):
         return NO_FIT
     both = _Comparison(name, slot, topic)
     is_described = both.is_described()
@@ -99,7 +107,7 @@ def related(name: Name, slot: Slot, party: str | None, topic: Terms) -> Fit:
     return Fit(score, RELATED, tentative=bool(both.outside))
 
 
-def _is_of_its_kind(name: Name, slot: Slot) -> bool:
+def is_of_its_kind(name: Name, slot: Slot) -> bool:
     if slot.shape.is_table or not kinds_agree(name, slot) or not slot.takes(name.key.look):
         return False
     if signs := _SIGNS.get(name.key.look):
@@ -111,10 +119,12 @@ def _is_of_its_kind(name: Name, slot: Slot) -> bool:
         return False
     if name.is_amount and not _NO_AMOUNTS.isdisjoint(slot.words):
         return False
+    if name.key.look == "words" and slot.words[-1] in ("amount", "price"):
+        return False
     return slot.shape.types != {"boolean"} or name.key.kind == "boolean"
 
 
-def _is_the_same_partys(name: Name, slot: Slot, party: str | None) -> bool:
+def is_the_same_partys(name: Name, slot: Slot, party: str | None) -> bool:
     field, place = meanings(name, slot)
     is_settled = field.concept and place.concept and not (field.vague or place.vague)
     if (is_settled and field.concept != place.concept) or role_penalty(field, place, party) is None:
@@ -133,20 +143,20 @@ class _Comparison:
             self.ours = ours = ours | {"name"}
         self.theirs = theirs = frozenset(slot.words) - PARTY_TERMS
         self.said = terms_of(slot.description)
-        self.given = given = _given(slot, topic)
+        self.given = given = given_at(slot, topic)
         # A record's title is its name.
         alike = {"name", "title"} if theirs == {"title"} and ours - topic == {"name"} else set()
         # A shipping price is a shipping fee, though a price is no fee.
-        is_of_the_same = ours & slot.meaning.terms - _GENERIC - given
+        is_of_the_same = ours & slot.meaning.terms - GENERIC - given
         is_all_there_is = ours == {"price"} and theirs == {"amount"} and slot.inevitable
-        if ours & _MONEY and theirs & _MONEY and (is_of_the_same or is_all_there_is):
-            alike |= _MONEY
-        self.near = _with_kin(ours | name.meaning.terms) | alike
+        if ours & MONEY and theirs & MONEY and (is_of_the_same or is_all_there_is):
+            alike |= MONEY
+        self.near = with_kin(ours | name.meaning.terms) | alike
         """What the field's name may stand for."""
-        self.wide = _with_kin(slot.meaning.terms | (theirs or {"name"})) | alike
+        self.wide = with_kin(slot.meaning.terms | (theirs or {"name"})) | alike
         """What the place's may."""
         self.anchors = ours & self.wide - _FILLERS
-        self._ours_known = self.wide | _with_kin(slot.subject) | self.said | given
+        self._ours_known = self.wide | with_kin(slot.subject) | self.said | given
         self.extra = _unexplained(ours, self._ours_known)
         self.lacking = _unexplained(theirs, self.near | given)
         self.outside = slot.within - PARTY_TERMS - self.near - given - {"address"}
@@ -159,16 +169,18 @@ class _Comparison:
             return True  # An amount is not a code, whatever both are of.
         if self.name.meaning.concept == "description" and left[1] & {"code", "number"}:
             return True
-        kinds = _terms("topics") | _terms("things")
+        kinds = listed_terms("topics") | listed_terms("things")
         if (self.ours - self.wide - self.said) & kinds and (self.theirs - self.near) & kinds:
             return True  # Nor is an item's number an order's.
-        decisive = QUALIFIERS | _terms("qualifiers")
-        if self.anchors <= _GENERIC | {"payment", "paid", "due"}:
-            decisive |= _terms("mild")
+        decisive = QUALIFIERS | listed_terms("qualifiers")
+        if self.anchors <= GENERIC | {"payment", "paid", "due"}:
+            decisive |= listed_terms("mild")
         if self.anchors & {"bank", "holder"}:
             decisive -= {"bank", "account"}
         if "price" in self.ours & self.theirs:
             decisive -= {"unit"}
+        if role and "private" in self.theirs:
+            decisive |= {"private"}  # What is meant for the customer is not private.
         if self.name.key.sources:
             decisive -= {"contact_person"} - slot.meaning.terms
         is_personal = is_party_fact(slot.own_meaning.concept) or "name" in slot.words
@@ -185,9 +197,9 @@ class _Comparison:
             return False
         if subject & QUALIFIERS - field.terms and "company" not in self.ours & slot.subject:
             return False
-        if telling <= _GENERIC and not field.terms <= said:
+        if telling <= GENERIC and not field.terms <= said:
             return False
-        if self.ours <= _GENERIC and not subject <= _GENERIC | PARTY_TERMS:
+        if self.ours <= GENERIC and not subject <= GENERIC | PARTY_TERMS:
             return False
         if field.role and field.role not in said | slot.meaning.terms:
             return False
@@ -213,21 +225,21 @@ class _Comparison:
             self.extra or self.ours.isdisjoint(place.terms | slot.subject | {"name"})
         ):
             return False
-        return not self.anchors <= _GENERIC or self._generic_holds()
+        return not self.anchors <= GENERIC or self._generic_holds()
 
     def _generic_holds(self) -> bool:
         """`refund_amount` is a refund's amount, but `deposit_amount` need not be the amount."""
         slot, field, place = self.slot, self.name.meaning, self.slot.meaning
-        if self.ours - self.given - self.wide - _with_kin(slot.subject):
+        if self.ours - self.given - self.wide - with_kin(slot.subject):
             return False
         if self.outside and not (slot.inevitable and self.ours & {"amount", "total"}):
             return False
-        if field.role and field.role not in _with_kin(place.terms):
+        if field.role and field.role not in with_kin(place.terms):
             return "recipient" in field.terms and "delivery" in slot.within
-        if place.role and not field.role and not self.ours <= _GENERIC | _FILLERS:
+        if place.role and not field.role and not self.ours <= GENERIC | _FILLERS:
             return False
         if self.lacking - ({"unit"} if "price" in self.ours else set()):
-            return slot.inevitable and self.ours <= _GENERIC - {"id", "number", "code", "name"}
+            return slot.inevitable and self.ours <= GENERIC - {"id", "number", "code", "name"}
         if slot.words == ("id",) and not slot.within:
             return False
         is_a_party = field.concept == "name" and not field.vague
@@ -243,14 +255,18 @@ class _Comparison:
         return cost + (self.name.key.look == "words" and bool((theirs - ours) & {"code", "number"}))
 
 
-def _given(slot: Slot, topic: Terms) -> Terms:
+def given_at(slot: Slot, topic: Terms) -> Terms:
     """The terms that go without saying at this place."""
     terms = topic | slot.context | _FILLERS
-    implied = {"paid": "payment" in terms, "sale": "price" in slot.words, "id": slot.shape.choices}
+    implied = {
+        "paid": "payment" in terms,
+        "sale": "price" in slot.words and "sale" not in slot.words,
+        "id": slot.shape.choices,
+    }
     return terms.union(term for term, holds in implied.items() if holds)
 
 
 def _unexplained(terms: Terms, known: Terms) -> Terms:
     """A suffix, as in `city_name`, needs no explanation once something more telling has one."""
     left = terms - known
-    return left - _SUFFIXES if (terms & known) - _GENERIC - _FILLERS else left
+    return left - _SUFFIXES if (terms & known) - GENERIC - _FILLERS else left

@@ -17,6 +17,7 @@ from alfred_shared.concepts import (
     terms_in_order,
     terms_of,
 )
+from alfred_shared.concepts.terms import as_bound
 from alfred_shared.identity import compact
 from alfred_shared.shapes import Shape
 from alfred_shared.values import is_currency
@@ -76,9 +77,15 @@ class Slot:
         return next((token for token in reversed(self.path) if token != EVERY_ROW), "")
 
     @cached_property
+    def _worded(self) -> str:
+        return as_bound(self.name) if self.shape.format in ("date", "date-time") else self.name
+
+    @cached_property
     def words(self) -> tuple[str, ...]:
         """The terms of its name. A `value` is named by its object; a `VendorRef`'s is an id."""
-        words = terms_in_order(self.name)
+        words = terms_in_order(self._worded)
+        if words == ("detail",) and self.shape.types == {"string"} and self.subject:
+            return terms_in_order(_AFTER_SUBJECT.split(self.description, maxsplit=1)[0])[:1]
         if len(words) > 1 and words[-2] in MEASURED and unit_named(words[-1]):
             words = words[:-1]  # The unit of `weightKg` is the cast's affair.
         if words == ("account", "name") and ("bank" in self.within or "iban" in self.beside):
@@ -94,6 +101,15 @@ class Slot:
         return is_named and not self.shape.choices
 
     @cached_property
+    def is_date(self) -> bool:
+        is_named = "date" in self.words and "period" not in self.words
+        return (
+            is_named
+            or self.shape.format in ("date", "date-time")
+            or "yyyy" in terms_of(self.description)
+        )
+
+    @cached_property
     def in_a_payment(self) -> bool:
         is_transfer = self.beside & {"iban", "payment_reference"} or "transfer" in self.context
         is_paid = is_transfer or _PAYEE.search(" ".join(self.path))
@@ -104,6 +120,8 @@ class Slot:
         shape = self.shape.items if self.shape.is_array else self.shape
         if look in ("", "unknown") or shape.choices:
             return True
+        if self.words[-1:] == ("company",) and shape.types == {"string"}:
+            return look == "words"
         if shape.format == "email" or self.words[-1:] == ("email",):
             return look == "email" or shape.types == {"boolean"}
         if shape.format in ("date", "date-time"):
@@ -140,7 +158,7 @@ class Slot:
         return self._meaning(self.within & PARTY_TERMS)
 
     def _meaning(self, within: Terms) -> Meaning:
-        meaning = meaning_of(self.name, self.description, within=within, column=self.column)
+        meaning = meaning_of(self._worded, self.description, within=within, column=self.column)
         shape, terms = self.shape, meaning.terms
         if shape.is_table:
             is_lines = holds_lines(self.name, shape) and within <= _ROW_WRAPPING
@@ -182,10 +200,12 @@ class Slot:
         return terms in ({"from"}, {"to"}) and is_text and bool(is_invoice)
 
     def _is_printed_id(self, meaning: Meaning) -> bool:
-        """An `invoiceId` that the caller must give beside the invoice's date is its number."""
+        """An `invoiceId` is the number if it says so, or is required beside the invoice's date."""
         is_text = self.shape.types == {"string"} and not self.shape.format
-        is_alone = "invoice_date" in self.beside and "invoice_number" not in self.beside
-        return meaning.concept == "invoice_number" and self.required and is_text and is_alone
+        is_alone = "invoice_date" in self.beside and self.required
+        is_said = {"invoice", "number"} <= self.subject and "id" not in terms_of(self.description)
+        is_open = meaning.concept == "invoice_number" and "invoice_number" not in self.beside
+        return is_open and is_text and (is_alone or is_said)
 
     @cached_property
     def subject(self) -> Terms:

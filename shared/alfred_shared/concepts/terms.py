@@ -10,6 +10,7 @@ from alfred_shared.identity import compact, plain
 Terms = frozenset[str]
 
 MAX_CHARACTERS = 200
+_FILES = ("words.toml", "trades.toml")
 _LONGEST_PHRASE = 4
 _LONGEST_COMPOUND = 40
 _SHORT_PARTS = frozenset({"nr", "id", "no"})
@@ -21,6 +22,8 @@ _DATE_IF_LAST = frozenset({"at", "on", "am"})
 _INFLECTED = re.compile(r"(\w{3,}(?:t|ig|ich))e[rsnm]?|(\w{4,})(?:ed|ing)")
 _RATE = re.compile(r"(?<=\s)\(?\d{1,2}(?:[.,]\d+)? ?%")
 """The rate in a label such as `VAT 19 %` is no part of its name."""
+_BOUND = re.compile(r"(?:(?<=[a-z])(?=[A-Z])|[ _-])(?i:(from|von)|to|till|through)$")
+_SHORTENED = re.compile(r"[^\W\d_]{4,}(?=\.(?![a-z]))")
 _JOINTS = ("", "s", "n", "en", "es")
 _HUMPS = re.compile(
     r"(?<=[a-zäöüß])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
@@ -30,7 +33,11 @@ _SIGNS = str.maketrans({"#": " number ", "%": " percent ", ".": " ", "°": " "})
 
 @cache
 def _listed() -> dict[str, str]:
-    return tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+    listed: dict[str, str] = {}
+    for file in _FILES:
+        for terms, phrases in tomllib.loads((files(__package__) / file).read_text("utf-8")).items():
+            listed[terms] = f"{listed[terms]},{phrases}" if terms in listed else phrases
+    return listed
 
 
 @cache
@@ -85,6 +92,23 @@ def _word_terms(word: str) -> tuple[str, ...]:
     return (word.removesuffix("s") if len(word) > 3 and not word.endswith("ss") else word,)
 
 
+def _written_out(shortened: re.Match[str]) -> str:
+    """`Kostenst.` is the shortest word that begins so, if the vocabulary lacks it."""
+    start = compact(shortened[0])
+    if _compound(start):
+        return shortened[0]
+    longer = (word for word in _lexicon() if word.startswith(start))
+    return min(longer, key=len, default=shortened[0])
+
+
+def as_bound(name: str) -> str:
+    """For a date, a last `from` or `to` means the start or the end: `service_from`."""
+    bound = _BOUND.search(name)
+    if bound is None or terms_of(name) != terms_of(name[: bound.start()]):
+        return name
+    return f"{name[: bound.start()]} {'start' if bound[1] else 'end'}"
+
+
 @lru_cache(maxsize=16384)
 def terms_of(name: str) -> Terms:
     """A word that the vocabulary lacks is its own term."""
@@ -94,7 +118,10 @@ def terms_of(name: str) -> Terms:
 @lru_cache(maxsize=16384)
 def terms_in_order(name: str) -> tuple[str, ...]:
     """As `terms_of`. In English and German the last term says what the thing is."""
-    words = plain(_HUMPS.sub(" ", _RATE.sub("", name[:MAX_CHARACTERS])).translate(_SIGNS)).split()
+    text = _RATE.sub("", name[:MAX_CHARACTERS])
+    if text.count(" ") < _LONGEST_PHRASE - 2:  # In a sentence, a full stop shortens nothing.
+        text = _SHORTENED.sub(_written_out, text)
+    words = plain(_HUMPS.sub(" ", text).translate(_SIGNS)).split()
     if alone := _ALONE.get("".join(words)):
         return (alone,)
     terms: list[str] = []

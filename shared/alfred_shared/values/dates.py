@@ -54,7 +54,7 @@ _TIME = re.compile(
 _ZONES = {"cet": "+01:00", "mez": "+01:00", "cest": "+02:00", "mesz": "+02:00"}
 _WEEKDAY = re.compile(
     r"((mo|tu|we|th|fr|s[aáuo]|d[io]|mi|lu|m[ae]|j[eu]|v[eir]|wo|z[ao]|gi)[^\W\d]*[.,\s]+)?"
-    r"((den|le) )?",
+    r"((den|le|the) )?",
     re.IGNORECASE,
 )
 

@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from alfred_operator.machine.move import Move
 from alfred_operator.machine.result import title_of
 from alfred_operator.machine.state import Run
-from alfred_shared.database import Database
+from alfred_shared.database import Database, shared
 from alfred_shared.errors import Unavailable
 from alfred_shared.messages.commands import Released
 from alfred_shared.messages.public import Result
@@ -23,7 +23,9 @@ from alfred_shared.tables.operator import claims, memories, releases, runs
 # Each size of batch is a statement of its own, and the driver keeps a hundred prepared.
 BATCH = 32
 
-_LOAD = select(runs.c.state, runs.c.result, runs.c.published).where(runs.c.id == bindparam("id"))
+_LOAD = shared(
+    select(runs.c.state, runs.c.result, runs.c.published).where(runs.c.id == bindparam("id"))
+)
 _HOLDERS = select(claims).where(claims.c.key.in_(bindparam("keys", expanding=True)))
 _FREE = delete(claims).where(
     claims.c.key == bindparam("key"), claims.c.request_id == bindparam("request_id")
@@ -94,11 +96,12 @@ class Store:
 
         insert = database.insert(runs)
         fixed = ("id", "correlation_id", "owner", "created_at", "purged_at")
-        self._save = insert.on_conflict_do_update(
+        save = insert.on_conflict_do_update(
             index_elements=[runs.c.id],
             set_={c.name: insert.excluded[c.name] for c in runs.c if c.name not in fixed},
             where=runs.c.revision == insert.excluded.revision - literal_column("1"),
         ).returning(runs.c.id)
+        self._save = shared(save)
         self._claim = database.insert(claims).on_conflict_do_nothing().returning(*claims.c)
         insert = database.insert(claims)
         self._seize = insert.on_conflict_do_update(
@@ -185,7 +188,9 @@ class Store:
     async def _commit(self, batch: Sequence[_Saving]) -> set[str]:
         rows = [saving.row for saving in batch]
         if not any(saving.has_effects() for saving in batch):
-            return {row.id for row in await self._database.fetch(self._save, rows)}
+            # By itself, a row takes the short way of a shared statement.
+            written = await self._database.fetch(self._save, rows[0] if len(rows) == 1 else rows)
+            return {row.id for row in written}
         async with self._database.begin() as connection:
             saved = set((await connection.execute(self._save, rows)).scalars())
             won = [saving for saving in batch if saving.move.run.id in saved]

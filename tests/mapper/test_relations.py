@@ -110,6 +110,14 @@ def test_a_required_amount_takes_only_a_sum_without_a_rival(fields, body):
     assert mapped({"amount*": "number"}, raw(fields)).body == body
 
 
+def test_a_callers_lines_are_sent_as_given_beside_a_stated_price_basis():
+    sketch = {"lineAmountTypes": ("Exclusive", "Inclusive")}
+    sketch |= {"lines": [{"quantity": "number", "unitPrice": "number", "taxRate": "number"}]}
+    row = {"quantity": "2", "price": "11.90", "tax_rate": "19"}
+    body = mapped(sketch, raw({"line_amount_types": "Inclusive", "lines": [row]})).body
+    assert (body["lineAmountTypes"], body["lines"][0]["unitPrice"]) == ("Inclusive", 11.9)
+
+
 def test_a_value_that_two_enumerations_list_fills_neither():
     sketch = {"inbound": ("SLOW", "EXPRESS"), "onward": ("SLOW", "EXPRESS")}
     assert mapped(sketch, raw({"speed": "Express"})).body == {}

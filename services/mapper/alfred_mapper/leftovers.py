@@ -20,7 +20,7 @@ _SAYS_LITTLE = GENERIC | {"type", "status", "text", "period", "quantity", "unit"
 _OF_DEADLINES = frozenset({"due", "end", "expiry", "last"})
 _SUMS = frozenset({"amount", "total", "fee"})
 _COUNTED = MONEY | {"rate", "quantity"}
-_OF_MANY_KINDS = frozenset({"currency", "country", PRICE_BASIS})
+_OF_MANY_KINDS = frozenset({"currency", "country"})
 _CLASSIFYING = frozenset({None, "document_type", "payment_method"})
 _WORD_LENGTHS = range(4, 40)
 """A shorter text is a code, which may be any list's."""
@@ -61,6 +61,8 @@ def by_its_value(name: Name, slot: Slot) -> Fit:
     """For a pair of `choices_met`. One thing's status need not be another's."""
     terms = name.meaning.terms
     is_other = (terms ^ slot.meaning.terms) & (QUALIFIERS | listed_terms("qualifiers"))
+    if slot.meaning.concept == PRICE_BASIS and terms.isdisjoint(MONEY):
+        return NO_FIT
     if is_other or name.meaning.concept not in _CLASSIFYING or "status" in terms:
         return NO_FIT
     return Fit(LEAST + _STEP, LEFT_OVER, tentative=True)
@@ -98,7 +100,7 @@ def _kind_taken(slot: Slot, name: Name) -> str:
 
 
 def _is_numeric(slot: Slot) -> bool:
-    return bool(slot.shape.types & {"number", "integer"}) or slot.words[-1] in _COUNTED
+    return bool(slot.shape.types & {"number", "integer"}) or slot.words[-1] in _COUNTED | {"year"}
 
 
 def _evidence(name: Name, slot: Slot, given: Terms) -> int:

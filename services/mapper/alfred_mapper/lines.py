@@ -53,7 +53,8 @@ class Lines:
         if not rows:
             self._fill_from_header(self.rows[0])
         self._add_adjustments(bool(rows))
-        self._stated = self._stated_basis()
+        # Lines that a caller gives beside "prices include tax" are meant that way.
+        self._stated = self._stated_basis() or (None if header.facts.from_document else fixed)
         has_switch = PRICE_BASIS in places or PRICE_BASIS in header.plan.places
         self._wanted = fixed or (has_switch and self._stated) or self._usual_basis()
         self.basis: Basis | None = self._wanted if self._stated else None

@@ -124,6 +124,8 @@ class Name:
             return meaning_of(self.text + " rate", column=self.column)
         if meaning.concept == "payment_terms" and self.key.look == "date":
             return meaning_of("due date")
+        if meaning.concept == "currency" and self.key.look == "date":
+            return meaning_of("value date")  # `Valuta` is either.
         if meaning.concept == "line_items" and self.key.look == "words":
             return Meaning(meaning.terms)
         is_number = concept_type(meaning.concept or "") == "number"
@@ -146,7 +148,10 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
     found = _by_meaning(field, place, slot)
     if (
         name.is_heading
-        and slot.words in (("name",), ("title",))
+        and (
+            slot.words in (("name",), ("title",))
+            or (slot.required and slot.words[1:] == ("name",) and not slot.column)
+        )
         and not (place.role or slot.within)
     ):
         found = max(found, Fit(WEAK, "nearest meaning"))
@@ -157,9 +162,9 @@ def fit(name: Name, slot: Slot, party: str | None) -> Fit:
         found, penalty = Fit(SAME_NAME if agrees else CLOSE, "same name"), 0
     elif not (field.concept and field.concept == place.concept) and not slot.takes(name.key.look):
         return NO_FIT
-    if not found.score and slot.within - PARTY_TERMS and _may_sink(field, slot):
+    if found.score <= WEAK and slot.within - PARTY_TERMS and _may_sink(field, slot):
         inner = _by_meaning(field, slot.own_meaning, slot)
-        found = Fit(inner.score - 0.25, inner.rule, tentative=True)
+        found = max(found, Fit(inner.score - 0.25, inner.rule, tentative=not found.score))
     return found._replace(score=found.score - penalty) if found.score - penalty >= LEAST else NO_FIT
 
 
@@ -185,6 +190,10 @@ def kinds_agree(name: Name, slot: Slot) -> bool:
         return shape.types <= {"object"} and not shape.choices
     if name.spelling in slot.spellings and (name.key.rank > READ or concept is None):
         return True
+    if kind == "boolean" and slot.meaning.concept == "name":
+        return False
+    if name.words == ("bank",) and "code" in slot.words:
+        return False
     if concept == "line_items":
         return shape.is_array
     if shape.types == {"object"} or shape.format == "binary":
@@ -300,7 +309,7 @@ def _by_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     shared = ours & theirs
     if not shared or (field.concept and field.role and not place.role):
         return NO_FIT
-    if ("name" in more ^ fewer or ours == {"bank"}) and (more | fewer) & {"code", "number"}:
+    if "name" in more ^ fewer and (more | fewer) & {"code", "number"}:
         return NO_FIT
     if "reference" in shared:
         more -= {"id"}
@@ -329,7 +338,8 @@ def _by_kindred_terms(field: Meaning, place: Meaning, slot: Slot) -> Fit:
     if field.concept in ("email", "phone") and ours < theirs and not theirs & _NOT_THE_MAIN:
         return Fit(WEAK, "similar name") if not slot.within and not field.role else NO_FIT
     is_kindred = ours ^ theirs in _KINDRED and len(ours) == len(theirs)
-    return Fit(WEAK + 0.05, "similar name") if is_kindred and not field.role else NO_FIT
+    score = CLOSE if ours ^ theirs == {"number", "code"} and "item" in field.terms else WEAK + 0.05
+    return Fit(score, "similar name") if is_kindred and not field.role else NO_FIT
 
 
 def _by_description(field: Meaning, place: Meaning, slot: Slot) -> Fit:
@@ -338,7 +348,10 @@ def _by_description(field: Meaning, place: Meaning, slot: Slot) -> Fit:
         ours <= _HEADS | _FILLERS and not field.role
     ):
         return NO_FIT
-    if (place.concept and not place.vague) or (field.concept == "name" and theirs & _HEADS):
+    is_quoted = not field.concept and len(field.terms) > 1 and field.terms in slot.clauses[:1]
+    if (place.concept and not (place.vague or is_quoted)) or (
+        field.concept == "name" and theirs & _HEADS
+    ):
         return NO_FIT
     if field.terms in slot.clauses[:1] and not slot.within - field.terms - slot.context:
         return Fit(CLOSE + 0.05, "description")

@@ -139,7 +139,11 @@ class _Comparison:
     def __init__(self, name: Name, slot: Slot, topic: Terms) -> None:
         self.name, self.slot = name, slot
         self.ours = ours = frozenset(name.words) - PARTY_TERMS
-        if name.meaning.concept == "name" or not ours:
+        # In a record about a product, `product` is its name.
+        is_the_thing = (
+            len(ours) == 1 and ours <= topic & listed_terms("things") and name.key.look == "words"
+        )
+        if name.meaning.concept == "name" or not ours or (is_the_thing and slot.words == ("name",)):
             self.ours = ours = ours | {"name"}
         self.theirs = theirs = frozenset(slot.words) - PARTY_TERMS
         self.said = terms_of(slot.description)
@@ -261,6 +265,7 @@ def given_at(slot: Slot, topic: Terms) -> Terms:
     implied = {
         "paid": "payment" in terms,
         "sale": "price" in slot.words and "sale" not in slot.words,
+        "variant": "item" in terms,
         "id": slot.shape.choices,
     }
     return terms.union(term for term, holds in implied.items() if holds)

@@ -91,6 +91,8 @@ class Slot:
         if words == ("account", "name") and ("bank" in self.within or "iban" in self.beside):
             return ("holder",)
         outer = terms_in_order(self.path[-2]) if len(self.path) > 1 else ()
+        if words == ("amount",) and "price" in outer:
+            return tuple(word for word in outer if word != "amount")
         if words != ("value",) or not outer:
             return words
         return ("id",) if "reference" in outer else outer

@@ -24,6 +24,8 @@ _RATE = re.compile(r"(?<=\s)\(?\d{1,2}(?:[.,]\d+)? ?%")
 """The rate in a label such as `VAT 19 %` is no part of its name."""
 _BOUND = re.compile(r"(?:(?<=[a-z])(?=[A-Z])|[ _-])(?i:(from|von)|to|till|through)$")
 _SHORTENED = re.compile(r"[^\W\d_]{4,}(?=\.(?![a-z]))")
+_PLURALS = ("e", "n", "en")
+_SHORTEST_STEM = 5
 _JOINTS = ("", "s", "n", "en", "es")
 _HUMPS = re.compile(
     r"(?<=[a-zäöüß])(?=[A-ZÄÖÜ])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
@@ -85,6 +87,12 @@ def _word_terms(word: str) -> tuple[str, ...]:
     if inflected := _INFLECTED.fullmatch(word):
         stem = inflected[1] or inflected[2]
         if terms := _lexicon().get(stem) or _lexicon().get(stem + "e"):
+            return terms
+    for plural in _PLURALS:
+        stem = word.removesuffix(plural)
+        if _SHORTEST_STEM <= len(stem) < len(word) <= _LONGEST_COMPOUND and (
+            terms := _compound(stem)
+        ):
             return terms
     for ending in _endings():
         if word.endswith(ending) and len(start := word.removesuffix(ending)) > 3:

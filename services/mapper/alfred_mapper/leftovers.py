@@ -104,6 +104,8 @@ def _is_numeric(slot: Slot) -> bool:
 
 
 def _evidence(name: Name, slot: Slot, given: Terms) -> int:
+    if _is_the_start(name, slot):
+        return 1
     kind = _kind(name)
     ours = frozenset(name.words) - PARTY_TERMS
     theirs = frozenset(slot.words) - PARTY_TERMS
@@ -145,6 +147,8 @@ def _evidence(name: Name, slot: Slot, given: Terms) -> int:
 
 def _has_the_same_owner(name: Name, slot: Slot, said: Terms) -> bool:
     role = name.meaning.role
+    if role and "private" in slot.words:
+        return False
     return role is None or role in said or slot.meaning.role is not None
 
 
@@ -153,6 +157,13 @@ def _has_the_same_head(name: Name, slot: Slot, extra: Terms, lacking: Terms, sai
     if slot.meaning.concept and not slot.meaning.vague:
         return False
     return name.words[-1] not in extra and (said or slot.words[-1] not in lacking)
+
+
+def _is_the_start(name: Name, slot: Slot) -> bool:
+    """The bare `date` of something that must have a start is that start."""
+    return (
+        slot.inevitable and name.words == ("date",) and slot.meaning.terms - {"date"} == {"start"}
+    )
 
 
 def _is_the_sum(name: Name, slot: Slot) -> bool:

@@ -202,7 +202,8 @@ class Planner:
         columns = [Name(key, is_lines) for key in table.key.columns]
         placed = sum(any(_is_cell_for(column, cell) for cell in cells) for column in columns)
         share = placed / max(len(columns), 1)
-        return Fit(WEAK + share / 10, "same columns") if share > 0.5 else NO_FIT
+        is_named = is_lines and table.words[-1:] == ("item",) and share == 0.5
+        return Fit(WEAK + share / 10, "same columns") if share > 0.5 or is_named else NO_FIT
 
     def _second_use(
         self, slot: Slot, names: list[Name], used: set[Name], outer: Sequence[Name]

@@ -73,11 +73,9 @@ def topic_of(names: Iterable[Name], slots: list[Slot]) -> Terms:
     concepts = {slot.meaning.concept for slot in slots if not slot.meaning.vague}
     names = list(names)
     paying = sum(not name.meaning.terms.isdisjoint(("payment", "paid")) for name in names)
-    if (
-        paying > 2
-        and "due_date" not in concepts
-        and not any("invoice" in each.meaning.terms for each in (*names, *slots))
-    ):
+    meant = [name.meaning for name in names] + [slot.meaning for slot in slots]
+    is_invoice = "due_date" in concepts or any("invoice" in each.terms for each in meant)
+    if paying > 2 and not is_invoice:
         return frozenset({"payment"})
     if "invoice_number" in concepts or {"invoice_date", "due_date"} <= concepts:
         topics -= _PAYMENTS
@@ -172,6 +170,11 @@ class _Comparison:
         if all(terms & _SUFFIXES for terms in left):
             return True  # An amount is not a code, whatever both are of.
         if self.name.meaning.concept == "description" and left[1] & {"code", "number"}:
+            return True
+        if (
+            self.name.meaning.concept in ("invoice_number", "order_number")
+            and "company" in self.theirs
+        ):
             return True
         kinds = listed_terms("topics") | listed_terms("things")
         if (self.ours - self.wide - self.said) & kinds and (self.theirs - self.near) & kinds:

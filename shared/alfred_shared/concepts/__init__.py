@@ -35,6 +35,8 @@ PARTY_TERMS = frozenset({*ROLES, "recipient"})
 CURRENCY_TERMS = frozenset({"eur", "usd", "gbp", "chf"})
 """In a name such as `totalEur` they give the unit, and leave the meaning as it is."""
 
+_RATES = frozenset(map(str, range(5, 28)))
+"""The 19 of `vat_19`. A lower number may count the taxes instead."""
 _CLAUSES_READ = 3
 _DOCUMENT_WORDS = frozenset({"invoice", "document", "receipt", "issue"})
 _SELLER_BY_DEFAULT = frozenset({"vat_id", "tax_number"})
@@ -93,6 +95,8 @@ def _fit(terms: Terms, section: str) -> _Pattern | None:
 @lru_cache(maxsize=16384)
 def _named(terms: Terms, column: bool) -> Meaning:
     if (bare := terms - CURRENCY_TERMS) and bare != terms:
+        return replace(_named(bare, column), terms=terms)
+    if "tax" in terms and (bare := terms - _RATES) != terms:
         return replace(_named(bare, column), terms=terms)
     role = next((role for role in ROLES if role in terms), None)
     if {"seller", "buyer"} <= terms:

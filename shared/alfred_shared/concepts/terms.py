@@ -10,7 +10,7 @@ from alfred_shared.identity import compact, plain
 Terms = frozenset[str]
 
 MAX_CHARACTERS = 200
-_FILES = ("words.toml", "trades.toml")
+_FILES = ("words.toml", "trades.toml", "choices.toml")
 _LONGEST_PHRASE = 4
 _LONGEST_COMPOUND = 40
 _SHORT_PARTS = frozenset({"nr", "id", "no"})

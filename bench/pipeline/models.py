@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 
 from alfred_shared.bus.wire import Outgoing
-from bench.pipeline.deployment import BY_HAND, CURIOUS, Deployment, Setup, deployed
+from bench.pipeline.deployment import BOOKS, BY_HAND, CURIOUS, Deployment, Setup, deployed
 from bench.pipeline.documents import SENDERS, Bill, own_words
 from bench.pipeline.report import Row
 from tools.infra import Infra
@@ -69,17 +69,22 @@ async def calls(servers: Infra) -> AsyncIterator[Row | str]:
     async with deployed(servers, Setup(model_seconds=0)) as deployment:
         take = deployment.pile.take
         await _teach(deployment)
-        first = await _count(deployment, take("e-invoice", 1), INTENT)
-        yield Row("Model calls, first use of an intent", first, "1 invoice", at_most=1)
+        first = [
+            await _count(deployment, take("e-invoice", 1), a, INTENT) for a in (BOOKS, CURIOUS)
+        ]
+        yield Row("Model calls, first use of an intent", max(first), "on each API", at_most=1)
         each = SAMPLES // len(LEARNED_SENDERS)
         for intent, how in ((None, "pinned"), (INTENT, "by intent")):
+            learned = [bill for sender in LEARNED_SENDERS for bill in take("text", each, sender)]
             cases = {
-                "e-invoice": (take("e-invoice", SAMPLES) + take("zugferd", SAMPLES), 0),
-                "learned sender": ([b for s in LEARNED_SENDERS for b in take("text", each, s)], 0),
-                "new sender": (take("text", SAMPLES), 1),
+                "e-invoice": (take("e-invoice", SAMPLES) + take("zugferd", SAMPLES), BOOKS, 0),
+                # The API wants what the standard has no place for, so the printed page is read.
+                "ZUGFeRD, extra field": (take("zugferd", SAMPLES), CURIOUS, 1),
+                "learned sender": (learned, CURIOUS, 0),
+                "new sender": (take("text", SAMPLES), CURIOUS, 1),
             }
-            for case, (bills, goal) in cases.items():
-                count = await _count(deployment, bills, intent)
+            for case, (bills, api, goal) in cases.items():
+                count = await _count(deployment, bills, api, intent)
                 detail = f"{len(bills)} invoices"
                 yield Row(f"Model calls an invoice, {case}, {how}", count, detail, at_most=goal)
 
@@ -99,9 +104,11 @@ async def _teach(deployment: Deployment) -> None:
     await asyncio.sleep(_LESSON_SECONDS)
 
 
-async def _count(deployment: Deployment, bills: Sequence[Bill], intent: str | None) -> float:
+async def _count(
+    deployment: Deployment, bills: Sequence[Bill], api: str, intent: str | None
+) -> float:
     before = _calls(deployment)
-    await deployment.driver.send(bills, [bill.request(CURIOUS, intent) for bill in bills])
+    await deployment.driver.send(bills, [bill.request(api, intent) for bill in bills])
     return (_calls(deployment) - before) / len(bills)
 
 

@@ -71,6 +71,8 @@ class ApiCall(Model):
     write: bool
     files: dict[str, Document] = {}
     """Documents by pointer into the body; the empty pointer makes one the whole body."""
+    tenant: str = ""
+    """`tenant_key` of the place that the call was planned for."""
 
 
 class ApiReply(Model):

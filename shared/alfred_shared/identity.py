@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from alfred_shared.fields import Field
+from alfred_shared.model import Json, digest
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _WORD = re.compile(r"[^\W_]+")
@@ -47,5 +48,11 @@ def intent_key(intent: str) -> str:
     return re.sub(r"\d+", "0", plain(intent))[:500]
 
 
-def lookup_key(name: str, value: str) -> str:
-    return f"{name}:{compact(value)}"[:500]
+def tenant_key(base_url: str, parameters: Json) -> str:
+    """The same for every profile that reaches the same books."""
+    return digest([base_url.rstrip("/"), parameters])[:16]
+
+
+def lookup_key(tenant: str, name: str, value: str) -> str:
+    """With the tenant, because one firm's ids mean other records in another's books."""
+    return f"{name}:{compact(value)[:400]}@{tenant}"

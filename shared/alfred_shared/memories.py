@@ -3,7 +3,7 @@
 | kind | key | value |
 | --- | --- | --- |
 | route | `intent_key(intent)` | the operation id or recipe name |
-| lookup | `lookup_key(name, value)` | the record, as a `Candidate` |
+| lookup | `lookup_key(tenant, name, value)` | the record, as a `Candidate` |
 | account | each of `supplier_keys(fields)` | the IBAN last booked for that supplier |
 """
 

@@ -102,7 +102,7 @@ async def test_hits_are_cached_but_a_miss_never_hides_a_new_record(look_up, api)
 
 async def test_a_confirmed_answer_wins_unless_the_look_up_is_fresh(look_up, rig, api):
     api.default = api.reply(200, CONTACTS)
-    row = {"kind": "lookup", "api": "erp", "key": lookup_key("supplier", "Firm a")}
+    row = {"kind": "lookup", "api": "erp", "key": lookup_key("", "supplier", "Firm a")}
     row |= {"value": '{"value": 77, "label": "A"}', "confirmed_by": "me", "confirmed_at": 0}
     await rig.database.execute(memories.insert(), row)
     assert (await look_up("Firm a")).hit.value == 77

@@ -8,6 +8,7 @@ import pytest
 from alfred_executor.ledger import Ledger
 from alfred_shared.database import Database
 from alfred_shared.errors import Unauthorized, Unavailable
+from alfred_shared.identity import tenant_key
 from alfred_shared.tables.executor import writes
 from alfred_shared.tables.operator import releases
 
@@ -300,3 +301,12 @@ async def test_the_record_of_a_write_is_purged_only_after_its_release(each_rig):
     await Ledger(each_rig.database).purge()
     rows = await each_rig.database.fetch(writes.select())
     assert [row.command_id for row in rows] == [kept.command_id]
+
+
+async def test_a_write_released_for_one_tenant_is_not_sent_to_another(rig, api):
+    command = rig.command()
+    command = command.but(call=command.call.but(tenant=tenant_key(api.url, {})))
+    moved = await rig.replica(parameters={"header": {"Tenant": "b"}})
+    finished = await moved(await rig.release(command, None))
+    assert (finished.outcome, finished.error.code) == ("failed", "parameters_changed")
+    assert api.requests == []

@@ -160,3 +160,18 @@ async def test_a_plan_shows_its_files_and_fixed_parameters(office, books):
         waiting = await o.start(XML, operation="book")
     assert [call.files for call in waiting.calls] == [(), ("invoice",)]
     assert [call.fixed_parameters for call in waiting.calls] == [fixed, fixed]
+
+
+async def test_a_remembered_record_belongs_to_its_tenant_and_can_be_forgotten(
+    office, books, run_alfred
+):
+    async with office(PROFILE) as o:
+        await o.approve(await o.answer(await o.start(XML), {"/@lookup/supplier": "c9"}))
+        assert (await o.start(cii_xml(NEXT))).status == "needs_approval"
+    async with office(PROFILE | {"parameters": {"header": {"Tenant": "b"}}}) as o:
+        assert (await o.start(cii_xml(NEXT))).status == "needs_input"
+    listed = run_alfred("memories", "list", "--kind", "lookup", "--json").one
+    assert (listed["value"]["value"], listed["confirmed_by"]) == ("c9", "clerk")
+    assert run_alfred("memories", "forget", "books", listed["key"], "--json").one == listed
+    async with office(PROFILE) as o:
+        assert (await o.start(cii_xml(NEXT))).status == "needs_input"

@@ -25,6 +25,7 @@ from alfred_shared import metrics
 from alfred_shared.calls import ApiCall
 from alfred_shared.context import Context
 from alfred_shared.errors import Refused
+from alfred_shared.identity import tenant_key
 from alfred_shared.tracing import span
 
 if TYPE_CHECKING:
@@ -109,6 +110,9 @@ class HttpJob(Job):
         if configured and configured.rstrip("/") != base_url.rstrip("/"):
             message = f"The base URL of {self._api.name} has changed since the call was planned."
             raise Refused("base_url_changed", message)
+        if self._call.tenant not in ("", tenant_key(base_url, self._api.profile.parameters)):
+            message = "The profile's fixed parameters are not those that the call was planned with."
+            raise Refused("parameters_changed", message)
         exchange = await self._traced(base_url, not_after)
         expected = Expectation(
             self._call.write, self.resend_seconds > 0, doubt, self._policy.success

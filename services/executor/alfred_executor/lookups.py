@@ -55,7 +55,7 @@ class Lookups:
         return LookedUp(**command.ids(), candidates=directory.closest(command.value))
 
     async def _known(self, command: LookUp, listing: _Listing, asked: float) -> Candidate | None:
-        key = lookup_key(command.name, command.value)
+        key = lookup_key(command.call.tenant, command.name, command.value)
         remembered = await memories.recall(self._database, "lookup", command.call.api, [key])
         if key in remembered:
             return Candidate.model_validate(remembered[key])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from alfred_extractor.layout import read_table
+from alfred_extractor.layout.evidence import LEGIBLE
 from alfred_extractor.layout.spans import source_of
 from alfred_extractor.learned.layouts import Layout, Rule, rule_key
 from alfred_extractor.learned.spots import values_at
@@ -21,7 +22,6 @@ from alfred_shared.fields import MISSING, Field, Source, WantedField
 from alfred_shared.values import compact_id, parse_iban, plain_decimal
 
 LEARNED = 0.98
-LEGIBLE = 0.9
 _HARD_TO_READ = "The scan is hard to read here."
 
 

@@ -4,7 +4,7 @@ from decimal import Decimal, InvalidOperation
 
 from alfred_operator.machine import places
 from alfred_operator.machine.move import Move
-from alfred_operator.machine.plan import decisions_of, target_of
+from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Step
 from alfred_operator.machine.targets import documents_of, files_of
 from alfred_shared.fields import Field, stated
@@ -66,23 +66,25 @@ def claims_of(move: Move) -> tuple[str, ...]:
         for supplier in (*supplier_keys(facts), *records):
             keys.append(f"invoice:{supplier}:{compact(str(number.value))}")
     # By address and tenant, so that renaming a profile, or using --spec, forgets nothing.
-    books = [target_of(move).rstrip("/") or move.route.api, move.profile.parameters]
+    books = [move.target.rstrip("/") or move.route.api, move.profile.parameters]
     return tuple(dict.fromkeys(digest([books, key]) for key in keys))
 
 
 def amount_of(move: Move) -> Decimal | None:
     """The most that the step may book, or None if that is not known."""
-    amounts: list[Decimal] = []
+    # Summed, since one body can hold several invoices. A field that is sent twice counts once.
+    totals: dict[str, dict[str, Decimal]] = {}
     rows: dict[str, dict[str, Decimal]] = {}
     for decision in decisions_of(move.step):
         concept = decision.concept or ""
         if (amount := _amount(decision)) is None:
             continue
         if concept in _TOTALS:
-            amounts.append(amount)
+            totals.setdefault(concept, {})[decision.field or decision.pointer] = abs(amount)
         elif concept.startswith("line_items."):
             row = decision.pointer.rpartition("/")[0]
             rows.setdefault(row, {})[concept.removeprefix("line_items.")] = amount
+    amounts = [sum(each.values(), Decimal(0)) for each in totals.values()]
     lines = [
         row["line_total"] if "line_total" in row else row["unit_price"] * row.get("quantity", 1)
         for row in rows.values()

@@ -52,7 +52,9 @@ def memories_of(move: Move) -> list[Memory]:
             made_id = pointers.find(made.record.reply.body, lookup.create.id)
             record = None if made_id is None else Candidate(value=made_id, label=state.value)
         if record and state.value:
-            found.append(("lookup", lookup_key(name, state.value), record.model_dump()))
+            found.append(
+                ("lookup", lookup_key(move.tenant, name, state.value), record.model_dump())
+            )
 
     if documents_of(move) and step.wrote():
         facts = facts_of(step)

@@ -61,7 +61,9 @@ def helper_call(
     if helper is None:
         raise Refused("profile_changed", "The profile's look-ups changed while this run waited.")
     args = Args(**fill(template.model_dump()))
-    return ApiCall(api=move.route.api, endpoint=helper.endpoint, args=args, write=write)
+    return ApiCall(
+        api=move.route.api, endpoint=helper.endpoint, args=args, write=write, tenant=move.tenant
+    )
 
 
 def look_up(

@@ -6,6 +6,7 @@ from typing import Any
 
 from alfred_operator.machine.state import Run, Step
 from alfred_shared.errors import Refused
+from alfred_shared.identity import tenant_key
 from alfred_shared.mapping import Question
 from alfred_shared.memories import Kind
 from alfred_shared.messages.commands import AnyCommand
@@ -81,6 +82,14 @@ class Move:
         if profile := self.world.profiles.get(self.route.api):
             return profile
         raise Refused("unknown_api", f"The API {self.route.api!r} is no longer configured.")
+
+    @property
+    def target(self) -> str:
+        return self.profile.base_url or self.route.base_url
+
+    @property
+    def tenant(self) -> str:
+        return tenant_key(self.target, self.profile.parameters)
 
     def note(self, event: str, detail: str = "", by: str = ALFRED) -> None:
         entry = AuditEntry(at=self.world.now, event=event, by=by, detail=detail)

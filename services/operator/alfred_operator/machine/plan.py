@@ -48,12 +48,9 @@ def _planned(move: Move, call: RouteCall) -> Planned:
         args=args,
         write=call.write,
         files=files_of(move, call),
+        tenant=move.tenant,
     )
     return Planned(call.name, api_call, parts)
-
-
-def target_of(move: Move) -> str:
-    return move.profile.base_url or move.route.base_url
 
 
 def plan_hash(move: Move, plan: list[Planned]) -> str:
@@ -66,7 +63,7 @@ def plan_hash(move: Move, plan: list[Planned]) -> str:
         ]
         for planned in plan
     ]
-    return digest([move.route.api, target_of(move), move.profile.parameters, calls])
+    return digest([move.route.api, move.target, move.profile.parameters, calls])
 
 
 def record_of(move: Move, planned: Planned, args: Args | None = None) -> CallRecord:

@@ -16,7 +16,6 @@ from alfred_operator.machine.plan import (
     plan_hash,
     planned_calls,
     record_of,
-    target_of,
     with_replies,
 )
 from alfred_operator.machine.state import Attempt
@@ -100,7 +99,7 @@ def _look_up(move: Move) -> Next | None:
     names = lookups_needed(move)
     if name := next_lookup(move, names):
         move.step.mapped = None
-        move.base_url = target_of(move)
+        move.base_url = move.target
         return look_up(move, name)
     if questions := open_lookups(move, names):
         move.step.mapped = None
@@ -165,7 +164,7 @@ def _act(move: Move) -> Next:
         **step.attempts,
         upcoming.name: Attempt(command_id=command.command_id, record=record),
     }
-    move.base_url = target_of(move)
+    move.base_url = move.target
     return command
 
 
@@ -225,7 +224,7 @@ def _after_trouble(move: Move, attempt: Attempt) -> Next:
         ids = ids_found(move, lookups_needed(move))
         can_ask = lookup.operation in move.route.helpers and lookup.depends_on <= ids.keys()
         if sought(move.step, lookup) and can_ask:
-            move.base_url = target_of(move)
+            move.base_url = move.target
             return look_up(move, confirm, fresh=True, ids=ids)
     return Ending("outcome_unknown", error)
 

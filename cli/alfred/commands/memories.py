@@ -1,0 +1,57 @@
+"""Commands for what people confirmed: routes, look-up answers and suppliers' accounts."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from alfred.options import Api, AsJson, run_async
+from alfred.output import console, emit, printable
+from alfred_shared.errors import Refused
+
+group = typer.Typer(help="Choices that Alfred remembers.", no_args_is_help=True)
+app = typer.Typer()
+app.add_typer(group, name="memories")
+
+Kind = Annotated[str | None, typer.Option(help="route, lookup or account.")]
+
+
+@group.command("list")
+def list_memories(api: Api = None, kind: Kind = None, as_json: AsJson = False) -> None:
+    """List them."""
+    run_async(_show({"api": api, "kind": kind}, forget=False, as_json=as_json))
+
+
+@group.command()
+def forget(
+    api: str,
+    key: Annotated[str | None, typer.Argument(help="By default all of the API's.")] = None,
+    kind: Kind = None,
+    as_json: AsJson = False,
+) -> None:
+    """Forget some, so that Alfred asks again."""
+    run_async(_show({"api": api, "kind": kind, "key": key}, forget=True, as_json=as_json))
+
+
+async def _show(wanted: dict[str, str | None], *, forget: bool, as_json: bool) -> None:
+    from alfred.report import clock, table
+    from alfred.session import reading
+    from alfred_shared.tables.operator import memories
+
+    matching = [memories.c[name] == value for name, value in wanted.items() if value is not None]
+    async with reading() as session:
+        rows = await session.context.database.fetch(
+            memories.delete().where(*matching).returning(*memories.c)
+            if forget
+            else memories.select().where(*matching).order_by(*memories.primary_key)
+        )
+    if forget and not rows:
+        raise Refused("unknown_memory", "Nothing like that is remembered.")
+    if as_json:
+        for row in rows:
+            emit(row._asdict() | {"value": json.loads(row.value)})
+        return
+    listing = table("Forgotten" if forget else None, "Kind", "API", "Key", "Value", "By", "When")
+    for *cells, confirmed_at in rows:
+        listing.add_row(*map(printable, cells), clock(confirmed_at))
+    console().print(listing if rows else "Nothing is remembered.")

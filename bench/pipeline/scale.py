@@ -15,7 +15,7 @@ from bench.pipeline.report import Row, table
 from tools.infra import Infra
 
 USUAL = 1000
-REPEATS = 3
+REPEATS = 2
 STORED = 100_000
 GOAL = 1.1
 

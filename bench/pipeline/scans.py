@@ -11,7 +11,7 @@ from bench.pipeline.loads import Effort, backlog, one_by_one
 from bench.pipeline.report import Row, table
 from tools.infra import Infra
 
-SCANS_A_REPLICA = 24
+SCANS_A_REPLICA = 20
 BUSY_SHARE = 0.6
 """The rate is that of these first results. Later, one replica's partitions may be empty."""
 E_INVOICES = 40

@@ -9,10 +9,12 @@ from bench.pipeline.loads import Effort, backlog, one_by_one
 from bench.pipeline.report import Row, table
 from tools.infra import Infra
 
-BACKLOGS = {"e-invoice": 2000, "text": 600}
+BACKLOGS = {"e-invoice": 2000, "text": 500}
+STOCK_SHARE = 0.3
+"""It takes one message at a time, so a longer backlog would only prolong the run."""
 WARM_UP = {"e-invoice": 300, "text": 100}
 IDLE_SAMPLES = {"e-invoice": 100, "text": 40}
-BROKER_WARM_UP = 3000
+BROKER_WARM_UP = 2000
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,12 @@ async def warm_broker(servers: Infra) -> None:
 async def _measure(servers: Infra, wiring: Wiring) -> Measured:
     pile, sizes = Pile(), (WARM_UP, BACKLOGS, IDLE_SAMPLES)
     every = [bill for size in sizes for kind in size for bill in pile.take(kind, size[kind])]
-    measured = Measured({}, {})
+    measured, share = Measured({}, {}), STOCK_SHARE if wiring == "stock" else 1
     async with deployed(servers, Setup(wiring, preloaded=every)) as deployment:
         take = deployment.pile.take
         for kind, size in BACKLOGS.items():
-            await backlog(deployment, take(kind, WARM_UP[kind]))
-            measured.efforts[kind] = await backlog(deployment, take(kind, size))
+            await backlog(deployment, take(kind, int(WARM_UP[kind] * share)))
+            measured.efforts[kind] = await backlog(deployment, take(kind, int(size * share)))
             if wiring != "stock":
                 bills = take(kind, IDLE_SAMPLES[kind])
                 measured.latencies[kind] = await one_by_one(deployment, bills)

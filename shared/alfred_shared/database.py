@@ -33,7 +33,8 @@ WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
 def shared(statement: E) -> E:
     """Mark a statement that is built once and needed by every run. See `alfred_shared.sharing`.
 
-    It must be safe to repeat, and its parameters the same single values at each call.
+    It must be safe to repeat, and its parameters the same single values at each call. Read its
+    rows by name: they have one more column.
     """
     return statement.execution_options(**{_SHARED: True})
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from asyncpg import Record
-from sqlalchemy import Executable, Insert, Integer, Select, Update, bindparam
+from sqlalchemy import Delete, Executable, Insert, Integer, Select, Update, bindparam
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 Values = Mapping[str, Any]
@@ -97,10 +97,10 @@ class Sharing:
         return answers
 
 
-def _with_ticket(statement: Executable) -> Select[Any] | Insert | Update:
+def _with_ticket(statement: Executable) -> Select[Any] | Insert | Update | Delete:
     """Each row then tells which call it answers."""
     ticket = bindparam(_TICKET, type_=Integer()).label(_TICKET)
     if isinstance(statement, Select):
         return statement.add_columns(ticket)
-    assert isinstance(statement, Insert | Update)
+    assert isinstance(statement, Insert | Update | Delete)
     return statement.returning(ticket)

@@ -11,7 +11,7 @@ from alfred_operator.planning.offers import Offer
 from alfred_operator.planning.once import Once
 from alfred_operator.routing import Match, Source, choose_with_model
 from alfred_shared.calls import Candidate
-from alfred_shared.database import Database
+from alfred_shared.database import Database, shared
 from alfred_shared.identity import intent_key
 from alfred_shared.llm import ModelClient
 from alfred_shared.memories import recall
@@ -26,9 +26,12 @@ CHOICE_SECONDS = 7 * 86_400
 RIVAL_SHARE = 0.75
 """Another API's best match puts a choice in doubt if it scores this share of it."""
 
-_RECALL = select(model_choices.c.api, model_choices.c.operation).where(
-    model_choices.c.key == bindparam("key"), model_choices.c.chosen_at >= bindparam("since")
+_RECALL = shared(
+    select(model_choices.c.api, model_choices.c.operation).where(
+        model_choices.c.key == bindparam("key"), model_choices.c.chosen_at >= bindparam("since")
+    )
 )
+_LAPSE = shared(delete(model_choices).where(model_choices.c.chosen_at < bindparam("since")))
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Chooser:
     def __init__(self, database: Database, model: ModelClient | None) -> None:
         self._database = database
         self._model = model
+        self._keep = shared(database.insert(model_choices).on_conflict_do_nothing())
         self._asking: Once[str, Chosen] = Once()
 
     async def choose(self, step: PlanStep, offers: Sequence[Offer]) -> Chosen:
@@ -89,8 +93,8 @@ class Chooser:
 
     async def _recalled(self, key: str, offers: Sequence[Offer]) -> Chosen | None:
         since = time.time() - CHOICE_SECONDS
-        for api, name in await self._database.fetch(_RECALL, {"key": key, "since": since}):
-            return Chosen("model", _pick(offers, api, name))
+        for row in await self._database.fetch(_RECALL, {"key": key, "since": since}):
+            return Chosen("model", _pick(offers, row.api, row.operation))
         return None
 
     async def _ask(
@@ -104,13 +108,9 @@ class Chooser:
             candidates = (await _search(step, offers)).candidates
             return Chosen("model", None, candidates, choice.model_calls)
         name, now = choice.selected.id if choice.selected else None, time.time()
-        async with self._database.begin() as connection:
-            lapsed = model_choices.c.chosen_at < now - CHOICE_SECONDS
-            await connection.execute(delete(model_choices).where(lapsed))
-            await connection.execute(
-                self._database.insert(model_choices).on_conflict_do_nothing(),
-                {"key": key, "api": choice.api, "operation": name, "chosen_at": now},
-            )
+        await self._database.execute(_LAPSE, {"since": now - CHOICE_SECONDS})
+        row = {"key": key, "api": choice.api, "operation": name, "chosen_at": now}
+        await self._database.execute(self._keep, row)
         return Chosen("model", _pick(offers, choice.api, name), (), choice.model_calls)
 
 

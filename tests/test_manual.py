@@ -1,5 +1,7 @@
 """The README and docs/ describe the product as it is."""
 
+import asyncio
+import json
 import os
 import re
 import subprocess
@@ -21,6 +23,12 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def shell(script, folder, **variables):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | variables | {"PATH": path}
+    return subprocess.run(script, shell=True, cwd=folder, env=env, capture_output=True, text=True)
 
 
 @each_page
@@ -58,17 +66,25 @@ def test_the_readmes_example_waits_and_is_booked_on_approval(shop, run_alfred, t
     (example,) = re.findall(r"^alfred run .*", (ROOT / "README.md").read_text(), re.MULTILINE)
     (tmp_path / "invoice.pdf").write_bytes(text_pdf(make_invoice(5)))
     (tmp_path / "openapi.yaml").write_bytes(shop.spec.read_bytes())
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     token = {"ALFRED_API_TOKEN": shop.token}
-    waiting = subprocess.run(
-        example.replace("https://erp.example", shop.url),
-        shell=True,
-        cwd=tmp_path,
-        env=os.environ | token | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
+    waiting = shell(example.replace("https://erp.example", shop.url), tmp_path, **token)
     assert (waiting.returncode, shop.rows("supplier_invoices")) == (3, [])
     (advice,) = re.findall(r"alfred (approve .*)", waiting.stdout)
     assert run_alfred(*advice.split(), env=token).code == 0
+    assert len(shop.rows("supplier_invoices")) == 1
+
+
+async def test_the_http_example_books_an_invoice(shop, agentdesk, tmp_path):
+    page = (ROOT / "docs/agentdesk.md").read_text()
+    (example,) = re.findall(r"```sh\n(auth=.*?)```", page, re.DOTALL)
+    desk = await agentdesk()
+    await desk.user("ada")
+    (tmp_path / "invoice.pdf").write_bytes(text_pdf(make_invoice(5)))
+    *setting_up, submitting, approving = re.split(r"\n(?=curl)", example)
+    script = "\n".join(setting_up).replace("http://127.0.0.1:8080", desk.url)
+
+    waiting = await asyncio.to_thread(shell, f"{script}\n{submitting}", tmp_path)
+    approving = approving.replace("HASH FROM THE RESULT", json.loads(waiting.stdout)["plan_hash"])
+    done = await asyncio.to_thread(shell, f"{script}\n{approving}", tmp_path)
+    assert json.loads(done.stdout)["status"] == "succeeded"
     assert len(shop.rows("supplier_invoices")) == 1

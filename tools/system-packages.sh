@@ -8,6 +8,7 @@ need() { command -v "$1" >/dev/null || missing="$missing $2"; }
 need java default-jre-headless
 need mvn maven
 need kcat kcat
+need curl curl
 need openssl openssl
 need prometheus prometheus
 need chromium chromium

@@ -1,5 +1,7 @@
 """What is confident must be safe to book, and a weak guess is missing."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -94,6 +96,12 @@ def test_a_field_points_to_its_words():
 )
 def test_invoices_in_one_file_are_counted_by_their_numbers_and_totals(sheets, count):
     assert invoice_count(sketch("\n=\n".join(sheets))) == count
+
+
+def test_a_scanned_page_and_a_typed_one_with_one_number_are_one_invoice():
+    sheet = "Invoice number: RE-1001\n\n\n\nGrand total   119.00"
+    scanned, typed = sketch(f"{sheet}\n=\n{sheet}")
+    assert invoice_count([replace(scanned, ocr=True), typed]) == 1
 
 
 SCRAPS = (

@@ -68,6 +68,7 @@ def invoice_count(pages: Sequence[Page]) -> int:
     if len(pages) < 2:
         return 1
     starts: dict[Json, int] = {}
+    any_scanned = any(page.ocr for page in pages)
     for index, page in enumerate(pages):
         head = replace(
             page, words=[word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
@@ -75,9 +76,8 @@ def invoice_count(pages: Sequence[Page]) -> int:
         layout = Layout([head])
         number = best_of(number_guesses(layout)) if layout.rows else None
         if number and number.score >= SURE and not number.doubt:
-            starts.setdefault(
-                _without_lookalikes(str(number.value)) if page.ocr else number.value, index
-            )
+            key = _without_lookalikes(str(number.value)) if any_scanned else number.value
+            starts.setdefault(key, index)
     if len(starts) < 2:
         return 1
     edges = [*starts.values(), len(pages)]

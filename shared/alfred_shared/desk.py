@@ -49,8 +49,11 @@ class Desk:
         self._database = context.database
         self._bus = context.bus
         self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._first_pause = 0.02
 
     def hear(self, record: Record) -> None:
+        # With hints arriving, polling only has to catch a refusal or a hint that was lost.
+        self._first_pause = 0.3
         for moved in self._waiting.get(record.key or "", ()):
             moved.set()
 
@@ -166,7 +169,7 @@ class Desk:
     async def _until(self, request_id: str, probe: Callable[[], Awaitable[T | None]]) -> T:
         moved = asyncio.Event()
         self._waiting[request_id].add(moved)
-        pause = 0.02
+        pause = self._first_pause
         try:
             while (found := await probe()) is None:
                 with suppress(TimeoutError):

@@ -97,6 +97,8 @@ apis:
         /Invoices/0/LineItems/*/ItemCode: {omit: true}
         /Invoices/0/LineItems/*/DiscountRate: {omit: true}
         /Invoices/0/LineItems/*/DiscountAmount: {omit: true}
+        # The tax type settles the components.
+        /Invoices/0/LineItems/*/TaxBreakdown: {omit: true}
 
     recipes:
       book_bill:

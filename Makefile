@@ -23,7 +23,7 @@ check: $(INSTALLED) $(WEB)/node_modules ## Linters and type checkers
 	cd $(WEB) && npm run --silent lint && npm run --silent typecheck
 
 desk: $(INSTALLED) ## AgentDesk with the shop, in one process
-	@$(BIN)/python -m tools.desk
+	@$(BIN)/python -m tools.agentdesk
 
 infra: $(INSTALLED) ## Kafka and PostgreSQL on loopback
 	@tools/system-packages.sh

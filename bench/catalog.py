@@ -22,8 +22,8 @@ PEER = Path(__file__).parents[1] / ".cache" / "fastmcp"
 _ALFRED = """
 import sys
 from alfred_operator.catalog import load_catalog
-from alfred_operator.planning.menu import Menu
-from alfred_shared.profiles import Profile
+from alfred_operator.planning.allowed_operations import Menu
+from alfred_shared.config.profiles import Profile
 
 profile = Profile(spec=sys.argv[1])
 catalog = load_catalog(profile)

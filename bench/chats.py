@@ -21,8 +21,8 @@ from pathlib import Path
 import aiohttp
 
 from alfred_gateway.accounts import Accounts, new_password
-from alfred_shared.database import open_database
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.storage.database import open_database
 from tools.infra import infra
 from tools.processes import LOOPBACK, exit_on_signals
 from tools.stack import ROOT, Shop, Stack

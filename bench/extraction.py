@@ -23,14 +23,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from alfred_extractor.extractor import Extractor, open_extractor
-from alfred_extractor.jobs import File
-from alfred_extractor.learned.store import LayoutStore
 from alfred_extractor.meanings import same_value
-from alfred_shared.database import open_database
-from alfred_shared.fields import Field, stated
-from alfred_shared.invoice import INVOICE_FIELDS
-from alfred_shared.pages import open_pages
-from alfred_shared.settings import Settings
+from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.workers.protocol import File
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.fields import Field, stated
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.files.pages import open_pages
+from alfred_shared.storage.database import open_database
 from examples.invoices import Invoice, make_invoice, scan, text_pdf, ubl_xml, zugferd_pdf
 
 PEER = Path(__file__).parents[1] / ".cache" / "invoice2data"

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from alfred_mapper.facts import Facts
+from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.mapper import Mapper
-from alfred_shared.fields import Field, stated
-from alfred_shared.mapping import Target
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import Field, stated
+from alfred_shared.contracts.mapping import Target
 
 GOAL = 2
 LINES = 10

@@ -12,7 +12,7 @@ import pytest
 from typer.main import get_command
 
 from alfred.main import build_app
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
 from examples.invoices import make_invoice, text_pdf
 
 ROOT = Path(__file__).parents[1]

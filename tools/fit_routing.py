@@ -20,13 +20,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfred_operator.catalog import load_spec
-from alfred_operator.planning.menu import Menu
-from alfred_operator.routing.evidence import WEIGHTS_FILE, Evidence
+from alfred_operator.planning.allowed_operations import Menu
+from alfred_operator.routing.features import WEIGHTS_FILE, Evidence
 from alfred_operator.routing.intents import read_intent
+from alfred_operator.routing.operation_terms import view_of
 from alfred_operator.routing.ranking import Ranker
-from alfred_operator.routing.views import view_of
+from alfred_shared.config.profiles import Profile
 from alfred_shared.errors import AlfredError
-from alfred_shared.profiles import Profile
 
 Array = NDArray[np.float64]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from alfred_shared.messages.public import WAITING, DeadLetter, Result
+from alfred_shared.contracts.messages.public import WAITING, DeadLetter, Result
 from bench.chaos.api import Call, Trouble
 from bench.chaos.cases import KEYED, Case, Fate
 from bench.chaos.scenarios import API, DATABASE, EXECUTOR, LEASE_SECONDS, TIMEOUT_SECONDS, Blow

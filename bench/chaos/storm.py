@@ -10,8 +10,8 @@ from random import Random
 from typing import Any
 
 from alfred.compose import PIPELINE
-from alfred_shared.context import open_context
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.runtime.context import open_context
 from bench.chaos import scenarios
 from bench.chaos.api import Books, Call, spec
 from bench.chaos.cases import KEYED, OPERATION, RULE_LIMIT, Case, make_cases

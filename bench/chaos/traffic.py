@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from random import Random
 
-from alfred_shared.access import APPROVER, Actor
-from alfred_shared.context import Context
-from alfred_shared.decisions import Approve, Reject
-from alfred_shared.desk import Desk
+from alfred_shared.config.access import APPROVER, Actor
+from alfred_shared.contracts.decisions import Approve, Reject
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.public import WAITING, DeadLetter, Result
 from alfred_shared.errors import Unavailable
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.public import WAITING, DeadLetter, Result
-from alfred_shared.service import Record
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.service import Record
 from bench.chaos.cases import Case, Fate
 
 _PERSON = Actor(name="accountant", roles=(APPROVER,))

@@ -13,12 +13,12 @@ import uvloop
 
 from alfred.compose import started
 from alfred.main import ALLOCATIONS_A_COLLECTION
-from alfred_shared.blobs import Blobs
-from alfred_shared.context import open_context
-from alfred_shared.health import serve_health
-from alfred_shared.logs import configure_logging
-from alfred_shared.service import Bus
-from alfred_shared.settings import load_settings
+from alfred_shared.config.settings import load_settings
+from alfred_shared.runtime.context import open_context
+from alfred_shared.runtime.health import serve_health
+from alfred_shared.runtime.service import Bus
+from alfred_shared.storage.blobs import Blobs
+from alfred_shared.telemetry.logs import configure_logging
 
 
 async def serve(wiring: str, name: str) -> None:

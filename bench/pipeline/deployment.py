@@ -17,7 +17,7 @@ import asyncpg
 import httpx
 
 from alfred.compose import PIPELINE
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
 from bench.pipeline.documents import OPERATION, Bill, Pile
 from bench.pipeline.driver import Driver, WrongResult
 from bench.pipeline.standins import DOCUMENTS

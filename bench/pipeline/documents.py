@@ -5,8 +5,8 @@ import json
 from dataclasses import dataclass
 from functools import cache
 
-from alfred_shared.bus.wire import Outgoing
-from alfred_shared.messages.base import Topic
+from alfred_shared.bus.serialisation import Outgoing
+from alfred_shared.contracts.messages.base import Topic
 from examples.invoices import FORMS, make_invoice
 
 OPERATION = "create_supplier_invoice"

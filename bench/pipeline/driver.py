@@ -9,12 +9,12 @@ import msgspec
 
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.bus.producer import Producer
+from alfred_shared.bus.serialisation import Outgoing
 from alfred_shared.bus.tail import Tail
-from alfred_shared.bus.wire import Outgoing
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.public import WAITING
-from alfred_shared.service import Record
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.public import WAITING
+from alfred_shared.runtime.service import Record
 from bench.pipeline.documents import Bill
 
 _SENT_AT_ONCE = 100

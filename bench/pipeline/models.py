@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 
-from alfred_shared.bus.wire import Outgoing
+from alfred_shared.bus.serialisation import Outgoing
 from bench.pipeline.deployment import BOOKS, BY_HAND, CURIOUS, Deployment, Setup, deployed
 from bench.pipeline.documents import SENDERS, Bill, own_words
 from bench.pipeline.report import Row

@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator
 import asyncpg
 from sqlalchemy import Table
 
-from alfred_shared.tables.executor import writes
-from alfred_shared.tables.operator import claims, releases, runs
-from alfred_shared.tables.platform import blobs
+from alfred_shared.storage.tables.executor import writes
+from alfred_shared.storage.tables.operator import claims, releases, runs
+from alfred_shared.storage.tables.platform import blobs
 from bench.pipeline.deployment import Deployment, Setup, deployed
 from bench.pipeline.loads import backlog
 from bench.pipeline.report import Row, table

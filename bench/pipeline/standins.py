@@ -10,9 +10,9 @@ from unittest.mock import patch
 
 from prometheus_client.metrics import MetricWrapperBase
 
-from alfred_executor.ledger import Claim
-from alfred_shared import metrics
-from alfred_shared.blob_stores import FolderStore
+from alfred_executor.writes.write_log import Claim
+from alfred_shared.storage.blob_stores import FolderStore
+from alfred_shared.telemetry import metrics
 
 DOCUMENTS = "documents.pickle"
 
@@ -63,16 +63,16 @@ def no_database(base_url: str) -> Iterator[None]:
         return False
 
     replaced = {
-        "alfred_operator.store.Store.save": _no_effect,
-        "alfred_operator.outbox.Outbox.write_marks": _no_effect,
+        "alfred_operator.store.runs.Store.save": _no_effect,
+        "alfred_operator.store.outbox.Outbox.write_marks": _no_effect,
         "alfred_operator.runner.CACHED_RUNS": 10**6,
-        "alfred_executor.ledger.Ledger.claim": claim,
-        "alfred_executor.ledger.Ledger.record": record,
-        "alfred_shared.memories.recall": _no_memories,
+        "alfred_executor.writes.write_log.Ledger.claim": claim,
+        "alfred_executor.writes.write_log.Ledger.record": record,
+        "alfred_shared.storage.memories.recall": _no_memories,
     }
     for name, metric in vars(metrics).items():
         if isinstance(metric, MetricWrapperBase):
-            replaced[f"alfred_shared.metrics.{name}"] = _Nothing()
+            replaced[f"alfred_shared.telemetry.metrics.{name}"] = _Nothing()
     with ExitStack() as patches:
         for target, standin in replaced.items():
             patches.enter_context(patch(target, standin))

@@ -18,9 +18,9 @@ from prometheus_client import REGISTRY
 
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.bus.fetching import to_record
-from alfred_shared.messages.base import Message
-from alfred_shared.service import Subscription
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.base import Message
+from alfred_shared.runtime.service import Subscription
 
 
 class StockBus:

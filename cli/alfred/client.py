@@ -12,25 +12,25 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from alfred_shared.blobs import Blobs, check_size, open_blobs
-from alfred_shared.bus import wire
+from alfred_shared.bus import serialisation
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.bus.producer import Producer
 from alfred_shared.bus.tail import Tail
-from alfred_shared.database import open_database
-from alfred_shared.errors import Refused, UsageError
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.public import (
+from alfred_shared.config.settings import Settings, load_settings
+from alfred_shared.contracts.base_model import Json, explain
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.public import (
     MAX_DOCUMENT_BYTES,
     WAITING,
     Attachment,
     Request,
     Result,
 )
-from alfred_shared.model import Json, explain
-from alfred_shared.service import Record
-from alfred_shared.settings import Settings, load_settings
-from alfred_shared.tracing import current_span
+from alfred_shared.errors import Refused, UsageError
+from alfred_shared.runtime.service import Record
+from alfred_shared.storage.blobs import Blobs, check_size, open_blobs
+from alfred_shared.storage.database import open_database
+from alfred_shared.telemetry.tracing import current_span
 
 File = str | os.PathLike[str] | tuple[str, bytes] | Attachment
 """A path, a name with its bytes, or an attachment with a `uri` that the deployment reads."""
@@ -100,13 +100,15 @@ class Client:
         except ValidationError as error:
             raise Refused("invalid_request", explain(error)) from error
         value = request.model_dump_json(exclude_none=True).encode()
-        wire.check_size(value)
+        serialisation.check_size(value)
         headers = {"correlation_id": correlation_id or request_id}
         if span := current_span():
             headers["traceparent"] = span.traceparent
         if self._tail:
             self._awaited[request_id] = self._awaited.get(request_id) or _Awaited()
-        await self._producer.send([wire.Outgoing(Topic.REQUESTS, request_id, value, headers)])
+        await self._producer.send(
+            [serialisation.Outgoing(Topic.REQUESTS, request_id, value, headers)]
+        )
         return request_id
 
     async def result(
@@ -127,8 +129,12 @@ class Client:
         result, record = awaited.result, awaited.record
         if result.status not in WAITING:
             self._awaited.pop(request_id, None)
-        if record and wire.BLOB_HEADER in record.headers and (blobs := await self._shared_blobs()):
-            return Result.model_validate_json((await wire.unpack(record, blobs)).value)
+        if (
+            record
+            and serialisation.BLOB_HEADER in record.headers
+            and (blobs := await self._shared_blobs())
+        ):
+            return Result.model_validate_json((await serialisation.unpack(record, blobs)).value)
         return result
 
     def _hear(self, record: Record) -> None:

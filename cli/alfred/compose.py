@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
 
-from alfred_shared.context import Context, open_context
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import UsageError
-from alfred_shared.settings import Settings
+from alfred_shared.runtime.context import Context, open_context
 
 PIPELINE = ("extractor", "operator", "mapper", "reviewer", "executor")
 SERVICES = (*PIPELINE, "gateway")

@@ -9,7 +9,7 @@ from pkgutil import iter_modules
 import typer
 
 from alfred import commands
-from alfred.output import fail
+from alfred.terminal.output import fail
 from alfred_shared.errors import AlfredError, UsageError
 
 LISTED_FIRST = ("run", "runs")

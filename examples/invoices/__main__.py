@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from alfred_shared.invoice import INVOICE_FIELDS
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from examples.invoices import FORMS, make_invoice
 
 _KINDS = (*FORMS, "credit")

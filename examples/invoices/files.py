@@ -7,7 +7,7 @@ from random import Random
 import pymupdf
 from PIL import Image, ImageFilter
 
-from alfred_shared.pages import open_pages
+from alfred_shared.files.pages import open_pages
 from examples.invoices.facts import Invoice
 from examples.invoices.printing import text_pdf
 from examples.invoices.syntaxes import cii_xml, ubl_xml

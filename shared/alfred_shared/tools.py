@@ -11,8 +11,8 @@ from typing import Any, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel
 
+from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.errors import UsageError
-from alfred_shared.model import Json, digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from alfred.compose import running
-from alfred_shared.access import Actor
-from alfred_shared.decisions import Start
-from alfred_shared.desk import Desk
-from alfred_shared.messages.base import Topic
-from alfred_shared.settings import Settings
+from alfred_shared.config.access import Actor
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.runtime.run_client import Desk
 from tests.accounting.specs import SEVDESK, XERO
 from tests.accounting.vendors import SECRET, TENANT, Sevdesk, Xero
 from tests.support.books_fixtures import Office

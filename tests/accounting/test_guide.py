@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from alfred_shared.profiles import Config
-from alfred_shared.yaml12 import parse_yaml
+from alfred_shared.config.profiles import Config
+from alfred_shared.config.yaml12 import parse_yaml
 from examples.invoices import cii_xml, make_invoice
 
 GUIDE = (Path(__file__).parents[2] / "docs/connect.md").read_text()

@@ -24,7 +24,7 @@ PATIENCE_MS = 45_000
 
 @pytest.fixture(scope="session", autouse=True)
 def web_app():
-    from tools.desk import build_web_app
+    from tools.agentdesk import build_web_app
 
     build_web_app()
 

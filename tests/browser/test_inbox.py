@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 from playwright.async_api import expect
 
-from alfred_shared.messages.base import Topic
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.base import Topic
 from examples.invoices import cii_xml, make_invoice, text_pdf
 
 pytestmark = pytest.mark.browser

@@ -2,8 +2,8 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from alfred_shared.database import open_database
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.storage.database import open_database
 from tests.bus.rig import Rig
 
 

@@ -5,13 +5,13 @@ import json
 
 from aiokafka import TopicPartition
 
-from alfred_shared.blobs import open_blobs
 from alfred_shared.bus import open_bus
 from alfred_shared.bus.cluster import Cluster
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.commands import ExtractFields
-from alfred_shared.messages.replies import FieldsExtracted
-from alfred_shared.service import Subscription, decoder
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.commands import ExtractFields
+from alfred_shared.contracts.messages.replies import FieldsExtracted
+from alfred_shared.runtime.service import Subscription, decoder
+from alfred_shared.storage.blobs import open_blobs
 
 
 def job(text, key="run"):

@@ -4,11 +4,11 @@ import uuid
 
 import pytest
 
-from alfred_shared.blobs import media_type, open_blobs
-from alfred_shared.database import open_database
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.messages.public import MAX_DOCUMENT_BYTES
-from alfred_shared.settings import Settings
+from alfred_shared.storage.blobs import media_type, open_blobs
+from alfred_shared.storage.database import open_database
 from tests.support.infra_fixtures import settings_of
 
 

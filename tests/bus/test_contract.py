@@ -8,11 +8,11 @@ import time
 import pytest
 
 from alfred_shared.bus.dead_letters import DeadLetters
-from alfred_shared.bus.handling import TRIES
-from alfred_shared.bus.wire import BLOB_HEADER, MAX_MESSAGE_BYTES
+from alfred_shared.bus.record_handling import TRIES
+from alfred_shared.bus.serialisation import BLOB_HEADER, MAX_MESSAGE_BYTES
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.public import Result
 from tests.bus.rig import done, job, subscription, until
 
 TRACEPARENT = f"00-{'a' * 32}-{'b' * 16}-01"

@@ -12,9 +12,9 @@ from prometheus_client import REGISTRY
 
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.bus.offsets import SUSPICIOUS_CRASHES
-from alfred_shared.bus.suspects import MAX_TRIES
+from alfred_shared.bus.poison import MAX_TRIES
+from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.errors import Unavailable
-from alfred_shared.messages.base import Topic
 from tests.bus.rig import done, job, subscription, until
 from tools.processes import Process
 

@@ -10,10 +10,10 @@ from aiokafka.protocol.admin import CreateAclsRequest
 
 from alfred_shared.bus import open_bus
 from alfred_shared.bus.cluster import Cluster
-from alfred_shared.database import open_database
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.errors import Unavailable, UsageError
-from alfred_shared.messages.base import Topic
-from alfred_shared.settings import Settings
+from alfred_shared.storage.database import open_database
 from tests.bus.rig import Rig, done, job, subscription, until
 from tests.support.certificates import self_signed
 from tools.infra import Kafka

@@ -4,8 +4,8 @@ import asyncio
 import os
 import signal
 
-from alfred_shared.context import open_context
-from alfred_shared.settings import load_settings
+from alfred_shared.config.settings import load_settings
+from alfred_shared.runtime.context import open_context
 from tests.bus.rig import done, subscription
 
 

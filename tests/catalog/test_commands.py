@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from alfred.commands.specs import app
-from alfred_shared.config import load_config
-from alfred_shared.settings import Settings
+from alfred_shared.config.loader import load_config
+from alfred_shared.config.settings import Settings
 from tests.catalog.specs import body, ref, save, spec
 
 PATHS = {"/bills": {"get": {"operationId": "list", "summary": "List"}, "post": body(ref("Gone"))}}

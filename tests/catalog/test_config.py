@@ -1,10 +1,10 @@
 import pytest
 
-from alfred.profiles import chosen_profile
-from alfred_shared.config import load_config
+from alfred.actions.select_api import chosen_profile
+from alfred_shared.config.loader import load_config
+from alfred_shared.config.profiles import Config, Profile
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import UsageError
-from alfred_shared.profiles import Config, Profile
-from alfred_shared.settings import Settings
 
 HEAD = "apis:\n  erp:\n    spec: specs/erp.json\n"
 

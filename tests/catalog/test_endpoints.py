@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alfred_operator.catalog import load_catalog, load_spec
-from alfred_shared import pointers
-from alfred_shared.calls import TOOL_METHOD, Encoding
+from alfred_shared.config.profiles import Profile
+from alfred_shared.contracts.calls import TOOL_METHOD, Encoding
 from alfred_shared.errors import Refused
-from alfred_shared.profiles import Profile
+from alfred_shared.schema import pointers
 from tests.catalog.specs import TEXT, accepts, body, obj, operation, ref, save, spec
 
 FILE = {"type": "string", "format": "binary"}

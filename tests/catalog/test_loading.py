@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alfred_operator.catalog import load_spec, sources
+from alfred_shared.config.yaml12 import parse_yaml
 from alfred_shared.errors import Refused, UsageError
-from alfred_shared.yaml12 import parse_yaml
 from tests.catalog.specs import TEXT, accepts, body, obj, ref, save, spec
 
 YAML = """\

@@ -3,7 +3,7 @@
 import sys
 
 from alfred.main import main
-from alfred_executor.ledger import Claim, Ledger
+from alfred_executor.writes.write_log import Claim, Ledger
 
 
 async def claim(ledger, command_id, seal, *_, **__):

@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 from sqlalchemy import exc, text
 
-from alfred_shared.database import open_database
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import Unavailable
-from alfred_shared.settings import Settings
+from alfred_shared.storage.database import open_database
 from tools.infra import Postgres
 
 WRITE = text("INSERT INTO notes VALUES (1)")

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from alfred_operator.handlers import Handlers
-from alfred_shared.decisions import Answer, Approve
+from alfred_shared.contracts.decisions import Answer, Approve
+from alfred_shared.contracts.messages.public import DecisionStored
 from alfred_shared.errors import Refused
-from alfred_shared.messages.public import DecisionStored
-from alfred_shared.tables.desk import decisions
+from alfred_shared.storage.tables.decisions import decisions
 from examples.invoices import cii_xml, make_invoice
 
 XML = cii_xml(make_invoice(1))

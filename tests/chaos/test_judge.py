@@ -2,8 +2,8 @@
 
 import pytest
 
-from alfred_shared.messages.public import AuditEntry, DeadLetter, Result
-from alfred_shared.model import Error
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.messages.public import AuditEntry, DeadLetter, Result
 from bench.chaos.api import Call, Trouble
 from bench.chaos.cases import KEYED, UNKEYED, Case, Fate
 from bench.chaos.judge import UNKNOWN, Evidence, Rule, Strike, judge

@@ -4,7 +4,7 @@ import json
 
 from sqlalchemy import select, update
 
-from alfred_shared.tables.operator import runs
+from alfred_shared.storage.tables.operator import runs
 from examples.invoices import cii_xml, make_invoice
 
 

@@ -10,9 +10,9 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from alfred import asyncapi
+from alfred.actions import asyncapi
 from alfred.compose import SERVICES
-from alfred_shared import metrics
+from alfred_shared.telemetry import metrics
 from tools import dashboards
 from tools.programs import conda_program, run, system_program
 from tools.stack import ROOT

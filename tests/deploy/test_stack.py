@@ -18,7 +18,7 @@ import yaml
 from alfred import Client
 from alfred.compose import PIPELINE, SERVICES
 from alfred_shared.bus.cluster import Cluster
-from alfred_shared.tracing import CORRELATION_ID
+from alfred_shared.telemetry.tracing import CORRELATION_ID
 from examples.invoices import cii_xml, make_invoice, text_pdf
 from tests.support.scripted_model import Say
 from tests.support.telemetry import otlp_receiver, prometheus

@@ -8,19 +8,19 @@ from dataclasses import replace
 import pytest
 
 from alfred_executor.service import serve
-from alfred_shared.apis import Apis
-from alfred_shared.blobs import open_blobs
 from alfred_shared.bus import open_bus
-from alfred_shared.calls import ApiCall, Args, Endpoint
-from alfred_shared.context import Context
-from alfred_shared.database import open_database
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.commands import ExecuteCall
-from alfred_shared.messages.replies import AnyReply
-from alfred_shared.profiles import Config
-from alfred_shared.service import decoder
-from alfred_shared.settings import Settings
-from alfred_shared.tables.operator import releases
+from alfred_shared.config.apis import Apis
+from alfred_shared.config.profiles import Config
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.calls import ApiCall, Args, Endpoint
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.commands import ExecuteCall
+from alfred_shared.contracts.messages.replies import AnyReply
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.service import decoder
+from alfred_shared.storage.blobs import open_blobs
+from alfred_shared.storage.database import open_database
+from alfred_shared.storage.tables.operator import releases
 
 decode_reply = decoder(AnyReply)
 
@@ -113,7 +113,7 @@ def serving(request):
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr("alfred_executor.lanes._FIRST_PAUSE", 0.01)
-    monkeypatch.setattr("alfred_executor.lanes._COMMAND_SECONDS", 0.4)
+    monkeypatch.setattr("alfred_executor.transport.circuit_breaker._FIRST_PAUSE", 0.01)
+    monkeypatch.setattr("alfred_executor.transport.circuit_breaker._COMMAND_SECONDS", 0.4)
     monkeypatch.setattr("alfred_executor.service._PARKED_SECONDS", 0.05)
-    monkeypatch.setattr("alfred_executor.parking._MIN_DELAY", 0.05)
+    monkeypatch.setattr("alfred_executor.jobs.delayed_calls._MIN_DELAY", 0.05)

@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, quote
 import pytest
 from sqlalchemy import select
 
-from alfred_shared.calls import Scheme
-from alfred_shared.tables.executor import oauth_tokens
+from alfred_shared.contracts.calls import Scheme
+from alfred_shared.storage.tables.executor import oauth_tokens
 
 SECRET = "s3cr3t/key+value"
 FROM_ENV = {"secret": {"env": "ERP_SECRET"}}

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_executor.bodies import FORM, File
-from alfred_executor.encoding import encode
-from alfred_shared.calls import Args, Encoding, Endpoint, Parameter
+from alfred_executor.request.bodies import FORM, File
+from alfred_executor.request.encoding import encode
+from alfred_shared.contracts.calls import Args, Encoding, Endpoint, Parameter
 from alfred_shared.errors import Refused
 
 VALUES = ["blue", ["blue", "black", "brown"], {"R": 100, "G": 200, "B": 150}]

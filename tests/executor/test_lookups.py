@@ -2,13 +2,13 @@ import asyncio
 
 import pytest
 
-from alfred_executor.matching import Directory
-from alfred_shared.calls import Candidate
+from alfred_executor.lookups.record_matching import Directory
+from alfred_shared.config.profiles import Lookup
+from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.errors import Refused, Unauthorized
-from alfred_shared.identity import lookup_key
-from alfred_shared.messages.commands import LookUp
-from alfred_shared.profiles import Lookup
-from alfred_shared.tables.operator import memories
+from alfred_shared.storage.tables.operator import memories
+from alfred_shared.text.normalise import lookup_key
 
 CONTACTS = [{"id": number, "name": f"Firm {letter} GmbH"} for number, letter in enumerate("abcde")]
 

@@ -4,14 +4,14 @@ import time
 import pytest
 from sqlalchemy import select
 
-from alfred_shared.tables.executor import parked_calls
+from alfred_shared.storage.tables.executor import parked_calls
 from tests.support.api_fixtures import Api
 
 
 @pytest.fixture(autouse=True)
 def park_soon(monkeypatch):
-    monkeypatch.setattr("alfred_executor.lanes._SERVING_SECONDS", 0.3)
-    monkeypatch.setattr("alfred_executor.lanes._MAX_PAUSE", 0.4)
+    monkeypatch.setattr("alfred_executor.transport.circuit_breaker._SERVING_SECONDS", 0.3)
+    monkeypatch.setattr("alfred_executor.transport.circuit_breaker._MAX_PAUSE", 0.4)
 
 
 @pytest.mark.parametrize("method", ["GET", "POST"])

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from alfred_shared.rates import Rates
+from alfred_shared.storage.rate_limits import Rates
 
 
 async def test_racing_takers_get_exactly_the_limit_and_learn_how_long_to_wait(database):

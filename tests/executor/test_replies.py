@@ -5,9 +5,9 @@ from email.utils import formatdate
 
 import pytest
 
-from alfred_executor.replies import Body, complaint
-from alfred_executor.verdicts import retry_after
-from alfred_shared.tracing import span
+from alfred_executor.transport.classify_response import retry_after
+from alfred_executor.transport.response_body import Body, complaint
+from alfred_shared.telemetry.tracing import span
 
 
 async def test_a_request_arrives_exactly_as_it_was_encoded(rig, api, serving):

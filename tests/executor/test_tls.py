@@ -32,7 +32,7 @@ async def test_a_trusted_certificate_is_accepted(rig, api, serving, certificate,
 
 
 async def test_nothing_is_sent_to_an_untrusted_server(rig, api, serving, certificate, monkeypatch):
-    monkeypatch.setattr("alfred_executor.lanes._SERVING_SECONDS", 0)
+    monkeypatch.setattr("alfred_executor.transport.circuit_breaker._SERVING_SECONDS", 0)
     executor = await rig.replica(serving=serving, settings={"api_patience_hours": 0})
     reply = await executor(await rig.released())
     assert (reply.outcome, api.requests) == ("failed", [])

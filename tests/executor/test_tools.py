@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from alfred_shared.calls import TOOL_METHOD
+from alfred_shared.contracts.calls import TOOL_METHOD
 from alfred_shared.errors import UsageError
 from alfred_shared.tools import load_tools
 

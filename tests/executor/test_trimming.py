@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_shared.trimming import trim
+from alfred_shared.schema.trimming import trim
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text(max_size=300),

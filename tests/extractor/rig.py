@@ -4,12 +4,12 @@ from email.message import EmailMessage
 
 import pymupdf
 
-from alfred_extractor import cascade
-from alfred_extractor.jobs import File, Read, Teach
-from alfred_extractor.learned.layouts import Layout
+from alfred_extractor import pipeline
 from alfred_extractor.meanings import same_value
-from alfred_shared.fields import stated
-from alfred_shared.invoice import INVOICE_FIELDS
+from alfred_extractor.templates.template import Layout
+from alfred_extractor.workers.protocol import File, Read, Teach
+from alfred_shared.contracts.fields import stated
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 
 
 class Reader:
@@ -27,14 +27,14 @@ class Reader:
 
     def reading(self, *documents, wanted=INVOICE_FIELDS, locale=None, ocr=False):
         job = Read(files(*documents), tuple(wanted), locale, ocr, bool(self.lessons), True)
-        return cascade.read(job, self)
+        return pipeline.read(job, self)
 
     def teach(self, document, values, wanted=INVOICE_FIELDS, ocr=False):
         """As a person who types in each value that was not read right."""
         fields = self.reading(document, wanted=wanted, ocr=ocr).fields
         for name in wrong(fields, values, wanted):
             fields[name] = stated(values[name], "person")
-        lesson = cascade.teach(Teach(files(document), tuple(wanted), fields, ocr), self)
+        lesson = pipeline.teach(Teach(files(document), tuple(wanted), fields, ocr), self)
         self.lessons[lesson.id] = lesson
 
 

@@ -5,10 +5,10 @@ import sys
 import pytest
 
 from alfred_extractor.field_list import parse_field_list
-from alfred_extractor.learned.store import LayoutStore
-from alfred_shared.database import open_database
+from alfred_extractor.templates.store import LayoutStore
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import UsageError
-from alfred_shared.settings import Settings
+from alfred_shared.storage.database import open_database
 from examples.invoices import make_invoice, text_pdf
 from tests.extractor.rig import Reader
 

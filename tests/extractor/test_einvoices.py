@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from stdnum import iban
 from stdnum.de import vat
 
-from alfred_shared.fields import WantedField
-from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.contracts.fields import WantedField
+from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
 from examples.invoices import (
     FORMS,
     cii_xml,

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alfred_extractor.intent import read_intent
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 
 FIELDS = {
     field.name: field

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 from examples.invoices import make_invoice, make_sender, text_pdf
 from tests.extractor.rig import Reader, pdf, unsure, wrong
 

@@ -1,11 +1,11 @@
 import pytest
 
-from alfred_extractor.asking import ask_model
 from alfred_extractor.intent import read_intent
-from alfred_shared.fields import WantedField
-from alfred_shared.invoice import INVOICE_FIELDS
+from alfred_extractor.llm.prompt import ask_model
+from alfred_shared.contracts.fields import WantedField
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.files.pages import open_pages
 from alfred_shared.llm import open_model
-from alfred_shared.pages import open_pages
 from examples.invoices import make_invoice, make_sender, text_pdf
 from tests.extractor.rig import Reader, pdf
 

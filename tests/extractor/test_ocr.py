@@ -4,13 +4,13 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from alfred_extractor.bundle import open_bundle
-from alfred_extractor.jobs import NeedsOcr
-from alfred_extractor.page import page_text
+from alfred_extractor.files.bundle import open_bundle
+from alfred_extractor.files.page import page_text
+from alfred_extractor.workers.protocol import NeedsOcr
+from alfred_shared.contracts.fields import WantedField
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.errors import Refused
-from alfred_shared.fields import WantedField
-from alfred_shared.invoice import INVOICE_FIELDS
-from alfred_shared.pages import open_pages
+from alfred_shared.files.pages import open_pages
 from examples.invoices import make_invoice, scan, text_pdf
 from tests.extractor.rig import Reader, edited, files, pdf, read, wrong
 

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from alfred_extractor.bundle import open_bundle
-from alfred_extractor.jobs import NeedsOcr
-from alfred_extractor.legibility import is_legible
-from alfred_extractor.page import page_text
-from alfred_extractor.sheet import Turn
+from alfred_extractor.files.bundle import open_bundle
+from alfred_extractor.files.legibility import is_legible
+from alfred_extractor.files.page import page_text
+from alfred_extractor.files.rotation import Turn
+from alfred_extractor.workers.protocol import NeedsOcr
+from alfred_shared.contracts.fields import WantedField
 from alfred_shared.errors import Refused
-from alfred_shared.fields import WantedField
-from alfred_shared.pages import MAX_PAGES, open_pages
+from alfred_shared.files.pages import MAX_PAGES, open_pages
 from examples.invoices import cii_xml, make_invoice, text_pdf
 from tests.extractor.rig import edited, files, mail, pdf, read, unsure, wrong
 

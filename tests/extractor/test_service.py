@@ -12,18 +12,18 @@ import pytest
 
 from alfred.compose import started, subscribed
 from alfred_extractor.extractor import open_extractor
-from alfred_extractor.jobs import Lesson
-from alfred_extractor.learned import store
-from alfred_extractor.learned.store import LayoutStore
-from alfred_shared.database import open_database
+from alfred_extractor.templates import store
+from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.workers.protocol import Lesson
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.fields import WantedField
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.commands import ExtractFields, LearnLayout
+from alfred_shared.contracts.messages.replies import AnyReply
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.errors import Refused
-from alfred_shared.fields import WantedField
-from alfred_shared.invoice import INVOICE_FIELDS
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.commands import ExtractFields, LearnLayout
-from alfred_shared.messages.replies import AnyReply
-from alfred_shared.service import decoder
-from alfred_shared.settings import Settings
+from alfred_shared.runtime.service import decoder
+from alfred_shared.storage.database import open_database
 from examples.invoices import make_invoice, scan, text_pdf, ubl_xml, zugferd_pdf
 from tests.extractor.rig import files, wrong
 
@@ -148,7 +148,7 @@ async def test_a_worker_loads_no_ocr_for_a_text_pdf(extractor):
 @pytest.mark.timeout(30)
 def test_a_worker_ends_with_its_parent():
     script = (
-        "import os; from alfred_extractor.launch import launch;"
+        "import os; from alfred_extractor.workers.launch import launch;"
         "worker = launch(); print(worker.process.pid, flush=True); os.kill(os.getpid(), 9)"
     )
     pid = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout

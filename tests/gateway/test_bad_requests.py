@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alfred_gateway.api.bodies import storable
-from alfred_shared.decisions import Answer
+from alfred_shared.contracts.decisions import Answer
 from alfred_shared.errors import UsageError
 
 NESTED = "[" * 40 + "]" * 40
@@ -29,7 +29,7 @@ BAD_SUBMISSIONS = [
 
 
 async def test_a_bad_submission_is_refused_with_its_cause_and_stores_nothing(agentdesk):
-    from alfred_shared.tables.desk import decisions
+    from alfred_shared.storage.tables.decisions import decisions
 
     desk = await agentdesk(services=["gateway"])
     http = (await desk.user("ada")).http

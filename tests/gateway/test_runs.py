@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
 from examples.invoices import cii_xml, make_invoice, text_pdf
 
 TICKET = {"operation": "create_ticket", "args": {"body": {"subject": "Late parcel"}}}

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 from sqlalchemy import select
 
-from alfred_shared.settings import Settings
-from alfred_shared.tables.gateway import logins, users
+from alfred_shared.config.settings import Settings
+from alfred_shared.storage.tables.gateway import logins, users
 from tests.support.gateway_fixtures import PASSWORD
 
 

@@ -13,14 +13,14 @@ import yaml
 from alfred import Client
 from alfred.compose import PIPELINE, started, subscribed
 from alfred_shared.bus.dead_letters import DeadLetters
-from alfred_shared.bus.wire import MAX_MESSAGE_BYTES
-from alfred_shared.context import open_context
+from alfred_shared.bus.serialisation import MAX_MESSAGE_BYTES
+from alfred_shared.config.profiles import Config
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.errors import Refused
-from alfred_shared.messages.base import Topic
-from alfred_shared.model import Error
-from alfred_shared.profiles import Config
-from alfred_shared.service import Record
-from alfred_shared.settings import Settings
+from alfred_shared.runtime.context import open_context
+from alfred_shared.runtime.service import Record
 from examples.invoices import cii_xml, make_invoice
 from tests.bus.rig import until
 from tools.stack import ROOT

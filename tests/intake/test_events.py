@@ -4,9 +4,9 @@ import json
 import pytest
 
 from alfred_operator.intake.events import read_event
+from alfred_shared.config.profiles import Profile
 from alfred_shared.errors import Refused
-from alfred_shared.profiles import Profile
-from alfred_shared.service import Record
+from alfred_shared.runtime.service import Record
 
 RULES = [
     {"operation": "credit", "subject": "credits/*"},

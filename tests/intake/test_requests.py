@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from alfred_operator.intake.events import read_event
 from alfred_operator.intake.requests import read_request
 from alfred_shared.errors import Refused
-from alfred_shared.service import Record
+from alfred_shared.runtime.service import Record
 
 PLAIN = '{"request_id": "r1", "intent": "Buche für Müller", "data": {"n": 1}}'
 

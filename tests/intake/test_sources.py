@@ -7,13 +7,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from alfred_operator.intake.places import check_url
+from alfred_operator.intake.allowed_sources import check_url
 from alfred_operator.intake.sources import Sources
-from alfred_shared.blobs import open_blobs
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES, Attachment
 from alfred_shared.errors import AlfredError, Refused
-from alfred_shared.messages.public import MAX_DOCUMENT_BYTES, Attachment
-from alfred_shared.s3 import open_bucket
-from alfred_shared.settings import Settings
+from alfred_shared.storage.blobs import open_blobs
+from alfred_shared.storage.s3 import open_bucket
 from tests.support.certificates import self_signed
 from tests.support.infra_fixtures import settings_of
 

@@ -6,10 +6,10 @@ Two spaces part cells, `^` enlarges one, a line `~` jumps to the footer, and a l
 import re
 import textwrap
 
+from alfred_extractor.files.page import Page, Word
 from alfred_extractor.layout import read_fields
-from alfred_extractor.page import Page, Word
-from alfred_shared.fields import WantedField
-from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.contracts.fields import WantedField
+from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
 
 LETTER, HEIGHT, PITCH, MARGIN, FOOTER = 5.0, 10.5, 13.0, 40.0, 750.0
 

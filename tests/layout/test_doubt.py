@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from alfred_extractor.files.page import Page, Word
 from alfred_extractor.layout import invoice_count, read_fields
-from alfred_extractor.page import Page, Word
-from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
 from tests.layout.sketch import read, read_one, sketch, wanted
 
 IBAN = "DE89 3704 0044 0532 0130 00"

@@ -2,9 +2,9 @@
 
 import pytest
 
+from alfred_extractor.files.page import Widget
 from alfred_extractor.layout import read_fields
-from alfred_extractor.page import Widget
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 from tests.layout.sketch import read, read_one, sketch, wanted
 
 FORM = """

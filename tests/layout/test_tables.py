@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alfred_extractor.layout import read_fields, read_table
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 from tests.layout.sketch import read, read_one, sketch, wanted
 from tests.layout.typeset import typeset
 

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from decimal import Decimal
 
-from alfred_extractor.page import Page, Word
+from alfred_extractor.files.page import Page, Word
 
 HEIGHT, LETTER, PITCH, FOOT = 10.0, 4.4, 11.5, 700
 HEADINGS = (

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.llm import BadAnswer, Tool, image_part, open_model, text_part
-from alfred_shared.settings import Settings
 from tests.support.scripted_model import KEY, Fail, Gate, HangUp, Say, calls
 
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -45,7 +45,7 @@ def test_there_is_no_model_by_default():
 def test_opening_a_model_imports_no_sdk():
     code = (
         "import sys; from alfred_shared.llm import open_model;"
-        "from alfred_shared.settings import Settings; open_model(Settings(llm='openai'));"
+        "from alfred_shared.config.settings import Settings; open_model(Settings(llm='openai'));"
         "sys.exit('openai' in sys.modules or 'genai_prices' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,9 +1,9 @@
 """Short ways to write schemas and fields."""
 
-from alfred_mapper.facts import Facts
+from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.mapper import Mapper, with_unplaced
-from alfred_shared.fields import Field, stated
-from alfred_shared.mapping import Target
+from alfred_shared.contracts.fields import Field, stated
+from alfred_shared.contracts.mapping import Target
 
 KINDS = {
     "text": {"type": "string"},

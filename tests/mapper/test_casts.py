@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
-from alfred_shared.fields import stated
-from alfred_shared.mapping import Pin
-from alfred_shared.profiles import ValueRule
+from alfred_shared.config.profiles import ValueRule
+from alfred_shared.contracts.fields import stated
+from alfred_shared.contracts.mapping import Pin
 from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
 
 

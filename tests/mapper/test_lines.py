@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_shared.profiles import ValueRule
+from alfred_shared.config.profiles import ValueRule
 from tests.mapper.sketch import asked, mapped, read
 
 PRICED = {"lines": [{"quantity": "number", "unitPrice": "number"}]}

@@ -1,6 +1,6 @@
 import pytest
 
-from alfred_shared.fields import Field, stated
+from alfred_shared.contracts.fields import Field, stated
 from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
 
 

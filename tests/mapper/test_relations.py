@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alfred_mapper import parts
-from alfred_operator.wanted import wanted_fields
+from alfred_mapper.convert import split_join
+from alfred_operator.planning.schema_fields import wanted_fields
 from alfred_shared.concepts.sides import with_side
 from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
 
@@ -143,7 +143,7 @@ def test_a_unit_that_the_api_does_not_take_is_a_question():
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.sampled_from(["address", "street", "name", "period"]), st.text("Ab 12,-\n.", max_size=30))
 def test_a_part_holds_nothing_that_the_whole_does_not(term, text):
-    for part in parts.split(frozenset({term}), text).values():
+    for part in split_join.split(frozenset({term}), text).values():
         assert all(word.strip(",") in text for word in part.split())
 
 

@@ -3,7 +3,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_shared.profiles import ValueRule
+from alfred_shared.config.profiles import ValueRule
 from tests.mapper.sketch import mapped, read
 
 CENT = Decimal("0.01")

@@ -5,11 +5,11 @@ from typer.testing import CliRunner
 
 from alfred.commands.mapping import app
 from alfred_mapper.service import MappingService
-from alfred_shared.blobs import open_blobs
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.mapping import Pin, Target
+from alfred_shared.contracts.messages.commands import MapFields
 from alfred_shared.llm import open_model
-from alfred_shared.mapping import Pin, Target
-from alfred_shared.messages.commands import MapFields
-from alfred_shared.settings import Settings
+from alfred_shared.storage.blobs import open_blobs
 from tests.mapper.sketch import Raw, raw, read, schema
 
 

@@ -7,12 +7,12 @@ import httpx
 import pytest
 import structlog
 
-from alfred_shared import tracing
-from alfred_shared.context import open_context
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import UsageError
-from alfred_shared.health import serve_health
-from alfred_shared.logs import configure_logging
-from alfred_shared.settings import Settings
+from alfred_shared.runtime.context import open_context
+from alfred_shared.runtime.health import serve_health
+from alfred_shared.telemetry import tracing
+from alfred_shared.telemetry.logs import configure_logging
 from tests.support.telemetry import otlp_receiver
 from tools.infra import Postgres
 from tools.processes import free_port
@@ -43,7 +43,8 @@ def test_a_decision_joins_its_runs_trace_and_leaves_no_other():
 def test_without_an_endpoint_traces_are_handed_on_and_the_sdk_stays_unloaded():
     program = """
 import sys
-from alfred_shared import settings, tracing
+from alfred_shared.config import settings
+from alfred_shared.telemetry import tracing
 tracing.configure_tracing(settings.Settings(), "cli")
 with tracing.span("outer") as outer, tracing.span("inner") as inner:
     assert inner.parent == outer.traceparent and inner.traceparent[:35] == outer.traceparent[:35]

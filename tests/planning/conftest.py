@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from alfred_operator.planning import Planner
-from alfred_shared.context import open_context
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.runtime.context import open_context
 from tests.catalog.specs import save
 from tests.planning.ledger import LEDGER
 

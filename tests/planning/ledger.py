@@ -1,6 +1,6 @@
 """A small accounting API, and a profile that uses every part of it."""
 
-from alfred_shared.access import LOCAL, Actor
+from alfred_shared.config.access import LOCAL, Actor
 from tests.catalog.specs import TEXT, body, obj, ref, spec
 
 ME = Actor(name="me", roles=(LOCAL,))

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alfred_operator.planning.arguments import Signature
-from alfred_shared.calls import Args
-from alfred_shared.fields import Document
-from alfred_shared.messages.commands import TakeTurn
+from alfred_shared.contracts.calls import Args
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.messages.commands import TakeTurn
 from tests.catalog.specs import TEXT, obj, save
 from tests.planning.ledger import BOOKING, CLERK, IDS, LEDGER, ME
 from tests.support.scripted_model import Gate, Say, calls

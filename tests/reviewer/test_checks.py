@@ -6,13 +6,13 @@ from sqlalchemy import insert
 from alfred_reviewer.case import Case
 from alfred_reviewer.checks import review
 from alfred_reviewer.service import handle
-from alfred_shared.context import open_context
-from alfred_shared.fields import stated
-from alfred_shared.mapping import Pin
-from alfred_shared.messages.commands import ReviewWrite
-from alfred_shared.profiles import Profile, ValueRule
-from alfred_shared.settings import Settings
-from alfred_shared.tables.operator import memories
+from alfred_shared.config.profiles import Profile, ValueRule
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.fields import stated
+from alfred_shared.contracts.mapping import Pin
+from alfred_shared.contracts.messages.commands import ReviewWrite
+from alfred_shared.runtime.context import open_context
+from alfred_shared.storage.tables.operator import memories
 from tests.mapper.sketch import INVOICE, mapped, read
 
 BILL = {

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from alfred_operator.routing.evidence import WEIGHTS_FILE
+from alfred_operator.routing.features import WEIGHTS_FILE
 from tools import fit_routing
 
 PATHS = {

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from alfred_shared.access import Actor
-from alfred_shared.decisions import Approve, Reject
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.decisions import Approve, Reject
 from alfred_shared.errors import Refused
 from examples.invoices import cii_xml, make_invoice, text_pdf
 

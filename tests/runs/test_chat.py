@@ -2,7 +2,7 @@
 
 import json
 
-from alfred_shared.decisions import Reject
+from alfred_shared.contracts.decisions import Reject
 from examples.invoices import cii_xml, make_invoice
 from tests.support.infra_fixtures import settings_of
 from tests.support.scripted_model import Say, calls

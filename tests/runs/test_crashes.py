@@ -6,13 +6,13 @@ import json
 import pytest
 
 from alfred.compose import running
-from alfred_shared.access import Actor
-from alfred_shared.decisions import Resume, Start
-from alfred_shared.desk import Desk
+from alfred_shared.config.access import Actor
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.decisions import Resume, Start
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Refused
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.public import Result
-from alfred_shared.settings import Settings
+from alfred_shared.runtime.run_client import Desk
 from examples.invoices import cii_xml, make_invoice
 
 XML = cii_xml(make_invoice(1))

@@ -5,13 +5,13 @@ import time
 
 import pytest
 
-from alfred_operator.purge import purge
+from alfred_operator.store.purge import purge
 from alfred_shared.bus.dead_letters import DeadLetters
-from alfred_shared.decisions import Settle
+from alfred_shared.contracts.decisions import Settle
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.commands import ExecuteCall
+from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.errors import Refused
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.commands import ExecuteCall
-from alfred_shared.messages.replies import CallFinished
 from examples.invoices import cii_xml, make_invoice, text_pdf, ubl_xml
 
 INVOICE = make_invoice(1)

@@ -4,19 +4,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alfred_operator.machine.advance import Decided, Requested, TimePassed, advance
-from alfred_operator.machine.move import Move, World
 from alfred_operator.machine.result import result_of
 from alfred_operator.machine.state import Run
-from alfred_shared.access import TOPIC, Actor
-from alfred_shared.calls import Endpoint
-from alfred_shared.decisions import Answer, Approve, Reject, Resume, Settle, Start
+from alfred_operator.machine.transition import Move, World
+from alfred_shared.config.access import TOPIC, Actor
+from alfred_shared.config.profiles import Profile
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.calls import Endpoint
+from alfred_shared.contracts.decisions import Answer, Approve, Reject, Resume, Settle, Start
+from alfred_shared.contracts.fields import Document, WantedField, stated
+from alfred_shared.contracts.mapping import Mapped, MappingDecision
+from alfred_shared.contracts.messages import commands, replies
+from alfred_shared.contracts.routes import Route, RouteCall
 from alfred_shared.errors import Refused
-from alfred_shared.fields import Document, WantedField, stated
-from alfred_shared.mapping import Mapped, MappingDecision
-from alfred_shared.messages import commands, replies
-from alfred_shared.model import Error
-from alfred_shared.profiles import Profile
-from alfred_shared.routes import Route, RouteCall
 
 BOSS = Actor(name="boss", roles=("approver",))
 WORLD = World(now=1.0, profiles={"api": Profile(spec="spec.json", operations=["book"])})

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 from alfred.compose import PIPELINE
-from alfred_shared.messages.base import Topic
+from alfred_shared.contracts.messages.base import Topic
 from examples.invoices import make_invoice, text_pdf
 from tools.stack import Stack
 

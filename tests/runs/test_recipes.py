@@ -2,7 +2,7 @@
 
 import pytest
 
-from alfred_shared.decisions import Resume
+from alfred_shared.contracts.decisions import Resume
 from alfred_shared.errors import Refused
 from examples.invoices import cii_xml, make_invoice
 

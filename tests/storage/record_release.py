@@ -12,12 +12,12 @@ from pathlib import Path
 
 from alfred.compose import running
 from alfred_gateway.accounts import Accounts
-from alfred_shared.access import Actor
-from alfred_shared.decisions import Resume
-from alfred_shared.desk import Desk
-from alfred_shared.messages.base import Topic
-from alfred_shared.migrations import HEAD, all_tables
-from alfred_shared.settings import Settings
+from alfred_shared.config.access import Actor
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.decisions import Resume
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.runtime.run_client import Desk
+from alfred_shared.storage.migrations import HEAD, all_tables
 from examples.invoices import cii_xml, make_invoice, text_pdf
 from tests.runs.test_recipes import PROFILE
 from tests.support.api_fixtures import Api

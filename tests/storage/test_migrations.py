@@ -7,9 +7,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from alfred_shared.database import open_database
 from alfred_shared.errors import UsageError
-from alfred_shared.migrations import HEAD, alembic_config, all_tables
+from alfred_shared.storage.database import open_database
+from alfred_shared.storage.migrations import HEAD, alembic_config, all_tables
 
 
 async def test_the_revisions_lead_to_the_tables_that_a_new_database_gets(database):

@@ -13,14 +13,14 @@ from sqlalchemy import MetaData, select, text
 from alfred.compose import running
 from alfred_gateway.accounts import Accounts
 from alfred_operator.machine.state import Run
-from alfred_shared.access import Actor
-from alfred_shared.decisions import Approve, Resume, Start
-from alfred_shared.desk import Desk
-from alfred_shared.messages import commands, public, replies
-from alfred_shared.messages.base import Topic
-from alfred_shared.migrations import alembic_config, all_tables
-from alfred_shared.service import Record, decoder
-from alfred_shared.tables.operator import releases, runs
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.decisions import Approve, Resume, Start
+from alfred_shared.contracts.messages import commands, public, replies
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.service import Record, decoder
+from alfred_shared.storage.migrations import alembic_config, all_tables
+from alfred_shared.storage.tables.operator import releases, runs
 from tests.storage.record_release import PASSWORD
 from tests.support.books_fixtures import Office
 

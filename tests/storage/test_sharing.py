@@ -6,9 +6,9 @@ import pytest
 from sqlalchemy import bindparam, func, select, text
 from sqlalchemy.exc import DBAPIError
 
-from alfred_shared.database import open_database, shared
-from alfred_shared.settings import Settings
-from alfred_shared.tables.operator import claims
+from alfred_shared.config.settings import Settings
+from alfred_shared.storage.database import open_database, shared
+from alfred_shared.storage.tables.operator import claims
 
 HOLDER = shared(select(claims.c.request_id).where(claims.c.key == bindparam("key")))
 

@@ -120,7 +120,7 @@ class Office:
     clerk: object
 
     async def start(self, *files, by=None, request_id=None, **members):
-        from alfred_shared.decisions import Start
+        from alfred_shared.contracts.decisions import Start
 
         documents = [await self.context.blobs.put_document("invoice", data) for data in files]
         members = {"api": "books", "operation": "createBill", "documents": documents} | members
@@ -132,12 +132,12 @@ class Office:
         return await self._follow(actor, await self.desk.decide(actor, result.request_id, decision))
 
     async def approve(self, result, by=None):
-        from alfred_shared.decisions import Approve
+        from alfred_shared.contracts.decisions import Approve
 
         return await self.decide(result, Approve(plan_hash=result.plan_hash), by)
 
     async def answer(self, result, values, by=None):
-        from alfred_shared.decisions import Answer
+        from alfred_shared.contracts.decisions import Answer
 
         return await self.decide(result, Answer(values=values), by)
 
@@ -151,10 +151,10 @@ class Office:
 def office(books):
     """`async with office(profile) as o` runs the services in this process. State outlives it."""
     from alfred.compose import running
-    from alfred_shared.access import Actor
-    from alfred_shared.desk import Desk
-    from alfred_shared.messages.base import Topic
-    from alfred_shared.settings import Settings
+    from alfred_shared.config.access import Actor
+    from alfred_shared.config.settings import Settings
+    from alfred_shared.contracts.messages.base import Topic
+    from alfred_shared.runtime.run_client import Desk
 
     @asynccontextmanager
     async def open_office(profile=None, **settings):

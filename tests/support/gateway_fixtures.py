@@ -93,7 +93,7 @@ async def agentdesk(monkeypatch):
     from argon2 import PasswordHasher
 
     from alfred.compose import SERVICES, running
-    from alfred_shared.settings import Settings
+    from alfred_shared.config.settings import Settings
     from tools.processes import free_port
 
     monkeypatch.setattr("alfred_gateway.accounts._HASHER", PasswordHasher(1, 1024, 1))

@@ -30,7 +30,7 @@ def run_apart(coroutine):
 
 
 def settings_of(env):
-    from alfred_shared.settings import Settings
+    from alfred_shared.config.settings import Settings
 
     return Settings(**{name.removeprefix("ALFRED_").lower(): value for name, value in env.items()})
 
@@ -89,7 +89,7 @@ def postgres_url(postgres):
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_settings(request, tmp_path):
     """Settings for each kind of database in turn."""
-    from alfred_shared.settings import Settings
+    from alfred_shared.config.settings import Settings
 
     url = request.getfixturevalue("postgres_url") if request.param == "postgres" else None
     return Settings(home=tmp_path / "home", database_url=url)
@@ -97,7 +97,7 @@ def database_settings(request, tmp_path):
 
 @pytest.fixture
 async def database(database_settings):
-    from alfred_shared.database import open_database
+    from alfred_shared.storage.database import open_database
 
     async with open_database(database_settings) as opened:
         yield opened

@@ -100,7 +100,7 @@ class ScriptedModel:
         }
 
     def settings(self, **more: Any) -> Any:
-        from alfred_shared.settings import Settings
+        from alfred_shared.config.settings import Settings
 
         ours = {"llm": self.dialect, "llm_base_url": self.url, "llm_api_key": KEY}
         return Settings(**(ours | more))

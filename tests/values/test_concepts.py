@@ -1,9 +1,9 @@
 import pytest
 
-from alfred_operator.wanted import MAX_FIELDS, wanted_fields
+from alfred_operator.planning.schema_fields import MAX_FIELDS, wanted_fields
 from alfred_shared.concepts import concept_of, concepts_of
-from alfred_shared.fields import WantedField
-from alfred_shared.invoice import INVOICE_FIELDS
+from alfred_shared.contracts.fields import WantedField
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from tests.mapper.sketch import schema
 
 NAMES = {

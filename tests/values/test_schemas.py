@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from alfred_shared.errors import Refused
-from alfred_shared.schemas import Validator
+from alfred_shared.schema.validation import Validator
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from alfred.options import AsJson, run_async
-from alfred.output import console, emit, fail, printable
+from alfred.terminal.output import console, emit, fail, printable
 from alfred_shared.errors import Refused, UsageError
 
 app = typer.Typer()
@@ -37,8 +37,8 @@ def replay(
 
 
 async def _list(limit: int, as_json: bool) -> None:
-    from alfred.report import clock, table
-    from alfred.session import reading
+    from alfred.actions.session import reading
+    from alfred.terminal.report import clock, table
     from alfred_shared.bus.dead_letters import DeadLetters
 
     async with reading() as session:
@@ -56,7 +56,7 @@ async def _list(limit: int, as_json: bool) -> None:
 
 
 async def _replay(ids: list[str] | None, as_json: bool) -> int:
-    from alfred.session import acting
+    from alfred.actions.session import acting
     from alfred_shared.bus.dead_letters import DeadLetters
     from alfred_shared.bus.local import LocalBus
 

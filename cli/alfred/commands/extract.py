@@ -25,10 +25,10 @@ def extract(
     as_json: AsJson = False,
 ) -> None:
     """Read fields from documents, and call no API."""
-    from alfred_extractor.launch import start_early
+    from alfred_extractor.workers.launch import start_early
 
     start_early()
-    from alfred.extracting import extract_files
+    from alfred.actions.extract import extract_files
 
     if not run_async(extract_files(files, fields, locale, as_json=as_json)):
         raise typer.Exit(1)
@@ -37,7 +37,7 @@ def extract(
 @layouts.command("list")
 def list_layouts(as_json: AsJson = False) -> None:
     """List the learned layouts."""
-    from alfred.extracting import show_layouts
+    from alfred.actions.extract import show_layouts
 
     run_async(show_layouts(as_json=as_json))
 
@@ -50,6 +50,6 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Forget a layout. The sender's next document is read as a stranger's."""
-    from alfred.extracting import forget_layouts
+    from alfred.actions.extract import forget_layouts
 
     run_async(forget_layouts(layout, as_json=as_json))

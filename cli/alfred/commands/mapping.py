@@ -7,7 +7,7 @@ import typer
 from alfred.options import AsJson, run_async
 
 if TYPE_CHECKING:
-    from alfred_shared.mapping import Mapped
+    from alfred_shared.contracts.mapping import Mapped
 
 app = typer.Typer()
 
@@ -22,11 +22,11 @@ async def _map_lines(as_json: bool) -> int:
     """The exit code: 1 if a line was refused, else 3 if one needs input."""
     import sys
 
-    from alfred.output import emit, fail
-    from alfred_mapper.records import map_line
+    from alfred.terminal.output import emit, fail
+    from alfred_mapper.jsonl import map_line
+    from alfred_shared.config.settings import load_settings
     from alfred_shared.errors import AlfredError
     from alfred_shared.llm import open_model
-    from alfred_shared.settings import load_settings
 
     model = open_model(load_settings())
     refused = incomplete = False
@@ -61,7 +61,7 @@ def _show(mapped: "Mapped") -> None:
 
     from rich.table import Column, Table
 
-    from alfred.output import console, printable
+    from alfred.terminal.output import console, printable
 
     titles = ("Place", "Value", "From", "Rule", "Confidence")
     table = Table(*(Column(title, overflow="fold") for title in titles))

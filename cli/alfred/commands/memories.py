@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from alfred.options import Api, AsJson, run_async
-from alfred.output import console, emit, printable
+from alfred.terminal.output import console, emit, printable
 from alfred_shared.errors import Refused
 
 group = typer.Typer(help="Choices that Alfred remembers.", no_args_is_help=True)
@@ -34,9 +34,9 @@ def forget(
 
 
 async def _show(wanted: dict[str, str | None], *, forget: bool, as_json: bool) -> None:
-    from alfred.report import clock, table
-    from alfred.session import reading
-    from alfred_shared.tables.operator import memories
+    from alfred.actions.session import reading
+    from alfred.terminal.report import clock, table
+    from alfred_shared.storage.tables.operator import memories
 
     matching = [memories.c[name] == value for name, value in wanted.items() if value is not None]
     async with reading() as session:

@@ -21,7 +21,7 @@ def route(
     as_json: AsJson = False,
 ) -> None:
     """Show which operation each intent on stdin leads to. Calls no API."""
-    from alfred.route_intents import route_intents
+    from alfred.actions.route import route_intents
 
     if not route_intents(spec, base_url, api, top, has_documents=with_document, as_json=as_json):
         raise typer.Exit(1)

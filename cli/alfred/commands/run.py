@@ -43,7 +43,7 @@ def run(
     if not (intent.strip() or operation):
         raise UsageError("usage", "Say what to do, or give --operation.")
     if files and not os.environ.get("ALFRED_KAFKA"):
-        from alfred_extractor.launch import start_early
+        from alfred_extractor.workers.launch import start_early
 
         start_early()
     start = {"intent": intent, "operation": operation, "data": _json("--data", data)}
@@ -94,11 +94,11 @@ async def _start(
 ) -> int:
     from pydantic import ValidationError
 
-    from alfred.session import acting
-    from alfred.starting import run_batch, run_one
-    from alfred_shared.decisions import Start
-    from alfred_shared.messages.public import MAX_DOCUMENTS, Request
-    from alfred_shared.model import explain
+    from alfred.actions.session import acting
+    from alfred.actions.start_runs import run_batch, run_one
+    from alfred_shared.contracts.base_model import explain
+    from alfred_shared.contracts.decisions import Start
+    from alfred_shared.contracts.messages.public import MAX_DOCUMENTS, Request
 
     try:
         start = Start(**members)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from alfred.options import Api, AsJson, run_async
-from alfred.output import console, emit, fail, printable
+from alfred.terminal.output import console, emit, fail, printable
 from alfred_shared.errors import Refused, UsageError
 
 if TYPE_CHECKING:
-    from alfred_shared.decisions import Decision
+    from alfred_shared.contracts.decisions import Decision
 
 app = typer.Typer()
 
@@ -20,8 +20,8 @@ Run = Annotated[str, typer.Argument(help="The run's request_id.")]
 @app.command()
 def show(run: Run, as_json: AsJson = False) -> None:
     """Show a run with its audit trail."""
-    from alfred.report import exit_code, report
-    from alfred.session import reading
+    from alfred.actions.session import reading
+    from alfred.terminal.report import exit_code, report
 
     async def work() -> int:
         async with reading() as session:
@@ -41,7 +41,7 @@ def approve(
     as_json: AsJson = False,
 ) -> None:
     """Approve a waiting run, and send its calls."""
-    from alfred_shared.decisions import Approve
+    from alfred_shared.contracts.decisions import Approve
 
     _decide(run, Approve(plan_hash=plan or ""), as_json)
 
@@ -53,7 +53,7 @@ def reject(
     as_json: AsJson = False,
 ) -> None:
     """Reject a waiting run."""
-    from alfred_shared.decisions import Reject
+    from alfred_shared.contracts.decisions import Reject
 
     _decide(run, Reject(reason=reason[:2000]), as_json)
 
@@ -68,7 +68,7 @@ def answer(
     as_json: AsJson = False,
 ) -> None:
     """Answer a question or correct a value. The new plan needs approval."""
-    from alfred_shared.decisions import Answer
+    from alfred_shared.contracts.decisions import Answer
 
     values = {}
     for setting in settings:
@@ -86,7 +86,7 @@ def settle(
     as_json: AsJson = False,
 ) -> None:
     """Say whether the write of an outcome_unknown took place."""
-    from alfred_shared.decisions import Settle
+    from alfred_shared.contracts.decisions import Settle
 
     _decide(run, Settle(written=written), as_json)
 
@@ -94,7 +94,7 @@ def settle(
 @app.command()
 def resume(run: Run, as_json: AsJson = False) -> None:
     """Go on with a half-written recipe, or with a run whose command was interrupted."""
-    from alfred_shared.decisions import Resume
+    from alfred_shared.contracts.decisions import Resume
 
     _decide(run, Resume(), as_json)
 
@@ -113,10 +113,10 @@ def runs(
     import time
     from typing import get_args
 
-    from alfred.report import clock, table
-    from alfred.session import reading
-    from alfred_shared.desk import RunSummary
-    from alfred_shared.messages.public import Status
+    from alfred.actions.session import reading
+    from alfred.terminal.report import clock, table
+    from alfred_shared.contracts.messages.public import Status
+    from alfred_shared.runtime.run_client import RunSummary
 
     if not set(status or ()) <= set(get_args(Status)):
         raise UsageError("usage", f"--status is one of {', '.join(get_args(Status))}.")
@@ -161,9 +161,9 @@ def _decide(run: str, decision: "Decision", as_json: bool) -> None:
 
 
 async def _see_through(run: str, decision: "Decision", as_json: bool) -> int:
-    from alfred.report import exit_code, print_status, report
-    from alfred.session import acting
-    from alfred_shared.decisions import Approve
+    from alfred.actions.session import acting
+    from alfred.terminal.report import exit_code, print_status, report
+    from alfred_shared.contracts.decisions import Approve
 
     async with acting() as session:
         before = await session.desk.result(session.actor, run)

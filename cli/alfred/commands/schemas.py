@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from alfred.options import AsJson
-from alfred.output import emit
+from alfred.terminal.output import emit
 from alfred_shared.errors import UsageError
 
 app = typer.Typer()
@@ -20,7 +20,7 @@ def schemas(
     as_json: AsJson = False,
 ) -> None:
     """Print the AsyncAPI document of the public topics."""
-    from alfred.asyncapi import asyncapi, files
+    from alfred.actions.asyncapi import asyncapi, files
 
     if folder is None:
         if as_json:

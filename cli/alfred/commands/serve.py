@@ -32,10 +32,10 @@ async def _serve(names: list[str]) -> None:
     from structlog import get_logger
 
     from alfred.compose import PIPELINE, SERVICES, started, subscribed
-    from alfred_shared.health import serve_health
-    from alfred_shared.logs import configure_logging
-    from alfred_shared.settings import load_settings
-    from alfred_shared.tracing import configure_tracing
+    from alfred_shared.config.settings import load_settings
+    from alfred_shared.runtime.health import serve_health
+    from alfred_shared.telemetry.logs import configure_logging
+    from alfred_shared.telemetry.tracing import configure_tracing
 
     settings = load_settings()
     if unknown := [name for name in names if name not in SERVICES]:

@@ -14,12 +14,12 @@ def operations(
     spec: Spec = None, base_url: BaseUrl = None, api: Api = None, as_json: AsJson = False
 ) -> None:
     """List the operations of a spec, and say which of them cannot be used."""
-    from alfred.operation_list import show_operations
-    from alfred.profiles import chosen_profile
+    from alfred.actions.list_operations import show_operations
+    from alfred.actions.select_api import chosen_profile
     from alfred_operator.catalog import load_catalog
-    from alfred_shared.config import load_config
-    from alfred_shared.profiles import Config
-    from alfred_shared.settings import load_settings
+    from alfred_shared.config.loader import load_config
+    from alfred_shared.config.profiles import Config
+    from alfred_shared.config.settings import load_settings
 
     config = Config() if spec else load_config(load_settings())
     _, profile = chosen_profile(config, spec, base_url, api)
@@ -40,7 +40,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write a starting profile for a spec. Never overwrites a file."""
-    from alfred.starter import write_starter
+    from alfred.actions.init_profile import write_starter
 
     write_starter(spec, name, base_url, output, as_json=as_json)
 
@@ -48,7 +48,7 @@ def init(
 @app.command()
 def doctor(as_json: AsJson = False) -> None:
     """Check configuration, specs, credentials, broker, database and model."""
-    from alfred.doctor import examine
+    from alfred.actions.doctor import examine
 
     if not run_async(examine(as_json=as_json)):
         raise typer.Exit(1)

@@ -31,7 +31,7 @@ def submit(
     """Publish one request per file on alfred.requests."""
     from pydantic_core import from_json
 
-    from alfred.submitting import files_in, submit_all
+    from alfred.actions.submit import files_in, submit_all
 
     try:
         values = from_json(data, allow_inf_nan=False)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from alfred.options import AsJson, run_async
-from alfred.output import emit, printable
+from alfred.terminal.output import emit, printable
 from alfred_shared.errors import Refused
 
 if TYPE_CHECKING:
@@ -146,8 +146,8 @@ def revoke(
 def _run(work: Callable[["Accounts", "Logins"], Awaitable[T]]) -> T:
     from alfred_gateway.accounts import Accounts
     from alfred_gateway.logins import Logins
-    from alfred_shared.database import open_database
-    from alfred_shared.settings import load_settings
+    from alfred_shared.config.settings import load_settings
+    from alfred_shared.storage.database import open_database
 
     async def connected() -> T:
         async with open_database(load_settings()) as database:

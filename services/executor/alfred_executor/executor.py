@@ -9,25 +9,25 @@ from functools import partial
 
 import structlog
 
-from alfred_executor.http_jobs import Http, HttpJob, idempotency_key
-from alfred_executor.jobs import Api, GivenUp, Job
-from alfred_executor.lanes import Lane, Postponed
-from alfred_executor.ledger import Ledger
-from alfred_executor.lookups import Lookups
-from alfred_executor.parking import Parking
-from alfred_executor.reads import read
-from alfred_executor.replies import Body, to_reply
-from alfred_executor.shielding import Shield, insist
-from alfred_executor.tool_jobs import ToolJob
-from alfred_executor.verdicts import Kind, Verdict
-from alfred_executor.writes import Writes
-from alfred_shared.calls import TOOL_METHOD, ApiCall
-from alfred_shared.context import Context
+from alfred_executor.jobs.base import Api, GivenUp, Job
+from alfred_executor.jobs.delayed_calls import Parking
+from alfred_executor.jobs.http import Http, HttpJob, idempotency_key
+from alfred_executor.jobs.python_tool import ToolJob
+from alfred_executor.jobs.reads import read
+from alfred_executor.lookups.resolver import Lookups
+from alfred_executor.transport.circuit_breaker import Lane, Postponed
+from alfred_executor.transport.classify_response import Kind, Verdict
+from alfred_executor.transport.response_body import Body, to_reply
+from alfred_executor.writes.delivery import Writes
+from alfred_executor.writes.uncancellable import Shield, insist
+from alfred_executor.writes.write_log import Ledger
+from alfred_shared.contracts.calls import TOOL_METHOD, ApiCall
+from alfred_shared.contracts.messages.base import Reply
+from alfred_shared.contracts.messages.commands import ExecuteCall, LookUp
+from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.errors import Refused, Unauthorized
-from alfred_shared.messages.base import Reply
-from alfred_shared.messages.commands import ExecuteCall, LookUp
-from alfred_shared.messages.replies import CallFinished
-from alfred_shared.rates import Rates
+from alfred_shared.runtime.context import Context
+from alfred_shared.storage.rate_limits import Rates
 
 _ANNOUNCE_SECONDS = 5.0
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from pydantic import Discriminator
 
 from alfred_executor.executor import Executor
-from alfred_shared.context import Context
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.commands import ExecuteCall, LookUp
-from alfred_shared.periodic import every
-from alfred_shared.service import Subscription, decoder
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.commands import ExecuteCall, LookUp
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.periodic import every
+from alfred_shared.runtime.service import Subscription, decoder
 
 _PARKED_SECONDS = 1.0
 _PURGE_SECONDS = 6 * 3600.0
@@ -28,7 +28,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
         stack.push_async_callback(executor.close)
         if context.serving:
             # Now, so that the import stalls no call.
-            import_module("alfred_executor.pool")
+            import_module("alfred_executor.transport.connection_pool")
             await stack.enter_async_context(every(_PARKED_SECONDS, executor.return_parked))
             await stack.enter_async_context(every(_PURGE_SECONDS, executor.purge))
         yield [Subscription("executor", Topic.EXECUTE, _DECODE, executor.handle, limit)]

@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from alfred_extractor.jobs import File, NeedsOcr, Read, Reading, Teach
-from alfred_extractor.learned.store import LayoutStore
-from alfred_extractor.pool import Pool
+from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.workers.pool import Pool
+from alfred_extractor.workers.protocol import File, NeedsOcr, Read, Reading, Teach
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.contracts.messages.base import ModelCall
+from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.errors import Refused
-from alfred_shared.fields import Field, WantedField
 from alfred_shared.llm import open_model
-from alfred_shared.messages.base import ModelCall
-from alfred_shared.messages.public import MAX_DOCUMENT_BYTES
-from alfred_shared.settings import Settings
 
 MAX_DEFAULT_WORKERS = 4
 """A container sees all of its host's cores, but seldom has the memory for a worker on each."""
@@ -82,7 +82,7 @@ class Extractor:
     async def _completed(self, reading: Reading, locale: str | None) -> Extraction:
         if not (self.model and reading.open and reading.evidence):
             return Extraction(reading.fields)
-        from alfred_extractor.asking import ask_model
+        from alfred_extractor.llm.prompt import ask_model
 
         return Extraction(*await ask_model(self.model, reading, reading.evidence, locale))
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter, ValidationError
 
+from alfred_shared.contracts.base_model import explain
+from alfred_shared.contracts.fields import WantedField
 from alfred_shared.errors import UsageError
-from alfred_shared.fields import WantedField
-from alfred_shared.model import explain
 
 MAX_FIELDS = 500
 

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from alfred_extractor.jobs import Evidence, Reading
+from alfred_extractor.files.plain_text import text_page
+from alfred_extractor.files.rotation import Sheet
 from alfred_extractor.meanings import doubted
-from alfred_extractor.plain_text import text_page
-from alfred_extractor.sheet import Sheet
+from alfred_extractor.workers.protocol import Evidence, Reading
 from alfred_shared.concepts import Terms, terms_of
-from alfred_shared.fields import MISSING, Field, Source, WantedField
-from alfred_shared.identity import compact
+from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
+from alfred_shared.text.normalise import compact
 from alfred_shared.values import (
     currency_in,
     date_order,

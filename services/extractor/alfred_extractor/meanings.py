@@ -5,10 +5,10 @@ from decimal import Decimal
 from functools import lru_cache
 
 from alfred_shared.concepts import concept_of, concepts_of
-from alfred_shared.fields import Field, WantedField
-from alfred_shared.identity import compact
-from alfred_shared.invoice import ADJUSTMENTS
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.doctypes.invoice import ADJUSTMENTS
+from alfred_shared.text.normalise import compact
 from alfred_shared.values import to_decimal
 
 Concepts = Mapping[str, str | None]

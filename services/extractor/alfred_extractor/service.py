@@ -8,16 +8,16 @@ from typing import Annotated, Any
 from pydantic import Discriminator
 
 from alfred_extractor.extractor import Extraction, Extractor, check_size, open_extractor
-from alfred_extractor.jobs import File, NeedsOcr
-from alfred_extractor.learned.store import LayoutStore
-from alfred_shared import metrics
-from alfred_shared.blobs import Blobs
-from alfred_shared.context import Context
-from alfred_shared.fields import Document
-from alfred_shared.messages.base import Command, Message, Topic
-from alfred_shared.messages.commands import ExtractFields, LearnLayout, ReadScan
-from alfred_shared.messages.replies import FieldsExtracted
-from alfred_shared.service import Subscription, decoder
+from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.workers.protocol import File, NeedsOcr
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.messages.base import Command, Message, Topic
+from alfred_shared.contracts.messages.commands import ExtractFields, LearnLayout, ReadScan
+from alfred_shared.contracts.messages.replies import FieldsExtracted
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.service import Subscription, decoder
+from alfred_shared.storage.blobs import Blobs
+from alfred_shared.telemetry import metrics
 
 SERVICE = "extractor"
 TEXTS_IN_FLIGHT = 256

@@ -14,11 +14,17 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import select
 
-from alfred_shared.access import LOCAL, TOPIC, Actor
-from alfred_shared.database import Database
+from alfred_shared.config.access import LOCAL, TOPIC, Actor
+from alfred_shared.contracts.base_model import Model
 from alfred_shared.errors import Refused, UsageError
-from alfred_shared.model import Model
-from alfred_shared.tables.gateway import chat_messages, conversations, logins, uploads, users
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.gateway import (
+    chat_messages,
+    conversations,
+    logins,
+    uploads,
+    users,
+)
 
 MIN_PASSWORD = 12
 MAX_PASSWORD = 256

@@ -8,15 +8,15 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, select
 
-from alfred_shared.access import Actor
-from alfred_shared.database import Database
-from alfred_shared.decisions import Exchange, Start
-from alfred_shared.desk import Desk
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.base_model import Model
+from alfred_shared.contracts.decisions import Exchange, Start
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.messages.public import DecisionStored, Result
 from alfred_shared.errors import Refused
-from alfred_shared.fields import Document
-from alfred_shared.messages.public import DecisionStored, Result
-from alfred_shared.model import Model
-from alfred_shared.tables.gateway import chat_messages, conversations
+from alfred_shared.runtime.run_client import Desk
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.gateway import chat_messages, conversations
 
 HISTORY_EXCHANGES = 8
 HISTORY_CHARACTERS = 2000

@@ -9,10 +9,10 @@ from alfred_gateway.logins import Logins
 from alfred_gateway.progress import ProgressHub
 from alfred_gateway.renderer import Renderer
 from alfred_gateway.uploads import Uploads
-from alfred_shared.context import Context
-from alfred_shared.desk import Desk
-from alfred_shared.rates import Rates
-from alfred_shared.service import Record
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.service import Record
+from alfred_shared.storage.rate_limits import Rates
 
 DAY = 24 * 3600
 

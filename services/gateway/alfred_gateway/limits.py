@@ -2,10 +2,10 @@
 
 import math
 
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.base_model import digest
 from alfred_shared.errors import Refused
-from alfred_shared.model import digest
-from alfred_shared.rates import Rates
-from alfred_shared.settings import Settings
+from alfred_shared.storage.rate_limits import Rates
 
 LOGINS_FROM_ADDRESS = (60, 60)
 LOGINS_AS_NAME_FROM_ADDRESS = (5, 300)

@@ -8,11 +8,11 @@ from typing import Literal
 from sqlalchemy import bindparam, func, select
 
 from alfred_gateway.accounts import actor_of
-from alfred_shared.access import Actor
-from alfred_shared.database import Database
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.base_model import Model
 from alfred_shared.errors import Refused
-from alfred_shared.model import Model
-from alfred_shared.tables.gateway import logins, users
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.gateway import logins, users
 
 Kind = Literal["session", "token"]
 

@@ -5,8 +5,8 @@ import json
 from collections.abc import Callable
 
 from alfred_shared.errors import Refused
-from alfred_shared.formats import parts_of
-from alfred_shared.pages import PageView, open_pages
+from alfred_shared.files.formats import parts_of
+from alfred_shared.files.pages import PageView, open_pages
 
 MAX_TEXT_BYTES = 200_000
 MAX_WORDS = 5000

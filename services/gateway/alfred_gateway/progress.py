@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
-from alfred_shared.messages.public import Progress
-from alfred_shared.service import Record
+from alfred_shared.contracts.messages.public import Progress
+from alfred_shared.runtime.service import Record
 
 MAX_CACHED_RUNS = 2000
 MAX_CACHED_CHARACTERS = 4_000_000

@@ -11,11 +11,11 @@ import uvicorn
 
 from alfred_gateway.app import NO_UI, create_app, has_ui
 from alfred_gateway.gateway import Gateway
-from alfred_shared.context import Context
+from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.errors import UsageError
-from alfred_shared.messages.base import Topic
-from alfred_shared.periodic import every
-from alfred_shared.service import Subscription
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.periodic import every
+from alfred_shared.runtime.service import Subscription
 
 SHUTDOWN_SECONDS = 3
 TIDY_SECONDS = 3600

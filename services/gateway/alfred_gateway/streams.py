@@ -14,11 +14,11 @@ from contextlib import suppress
 from typing import Any
 
 from alfred_gateway.progress import Follower, ProgressHub
-from alfred_shared.access import Actor
-from alfred_shared.desk import Desk
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.messages.public import WAITING, DecisionStored, Result
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.messages.public import WAITING, DecisionStored, Result
-from alfred_shared.model import Error
+from alfred_shared.runtime.run_client import Desk
 
 POLL_SECONDS = 5.0
 """How often a stream checks its login, and its run in case a hint was lost."""

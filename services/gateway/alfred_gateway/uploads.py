@@ -7,12 +7,12 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import select
 
-from alfred_shared.blobs import Blobs, media_type
-from alfred_shared.database import Database
+from alfred_shared.contracts.base_model import Model
+from alfred_shared.contracts.fields import Document
 from alfred_shared.errors import Refused
-from alfred_shared.fields import Document
-from alfred_shared.model import Model
-from alfred_shared.tables.gateway import uploads
+from alfred_shared.storage.blobs import Blobs, media_type
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.gateway import uploads
 
 ATTACHABLE_SECONDS = 24 * 3600
 

@@ -4,24 +4,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from alfred_mapper.bodies import Builder
-from alfred_mapper.derivations import Header
-from alfred_mapper.facts import Facts
-from alfred_mapper.forms import MONEY
-from alfred_mapper.given import given_body
-from alfred_mapper.leaves import Leaves
-from alfred_mapper.ledger import BODY, Ledger
-from alfred_mapper.leftovers import choices_met
-from alfred_mapper.parties import other_party
-from alfred_mapper.plans import Brief, Plan, Planner
-from alfred_mapper.slots import Slot, slots_of
-from alfred_shared import pointers
+from alfred_mapper.build.body import Builder
+from alfred_mapper.build.decision_log import BODY, Ledger
+from alfred_mapper.build.explicit_body import given_body
+from alfred_mapper.build.resolve_value import Leaves
+from alfred_mapper.doctypes.invoice.derivations import Header
+from alfred_mapper.doctypes.invoice.parties import other_party
+from alfred_mapper.inputs.input_values import Facts
+from alfred_mapper.inputs.target_fields import Slot, slots_of
+from alfred_mapper.inputs.target_types import MONEY
+from alfred_mapper.matching.by_value_type import choices_met
+from alfred_mapper.matching.plan import Brief, Plan, Planner
 from alfred_shared.concepts import terms_of
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.mapping import Mapped, Question, Target
 from alfred_shared.errors import Refused
-from alfred_shared.mapping import Mapped, Question, Target
-from alfred_shared.model import Json
-from alfred_shared.schemas import Fault, Validator
-from alfred_shared.shapes import Shape
+from alfred_shared.schema import pointers
+from alfred_shared.schema.validation import Fault, Validator
+from alfred_shared.schema.view import Shape
 
 PLANS_KEPT = 128
 _SIDES = frozenset({"purchase", "sale", "seller", "buyer"})

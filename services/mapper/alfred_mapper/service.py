@@ -6,18 +6,18 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
-from alfred_mapper.advice import map_with_model
-from alfred_mapper.facts import Facts
-from alfred_mapper.ledger import BODY
+from alfred_mapper.build.decision_log import BODY
+from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.mapper import Mapper, with_unplaced
-from alfred_shared.blobs import Blobs
-from alfred_shared.context import Context
+from alfred_mapper.matching.llm_fallback import map_with_model
+from alfred_shared.contracts.mapping import Mapped
+from alfred_shared.contracts.messages.base import ModelCall, Topic
+from alfred_shared.contracts.messages.commands import MapFields
+from alfred_shared.contracts.messages.replies import FieldsMapped
 from alfred_shared.llm import ModelClient, open_model
-from alfred_shared.mapping import Mapped
-from alfred_shared.messages.base import ModelCall, Topic
-from alfred_shared.messages.commands import MapFields
-from alfred_shared.messages.replies import FieldsMapped
-from alfred_shared.service import Subscription, decoder
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.service import Subscription, decoder
+from alfred_shared.storage.blobs import Blobs
 
 SCHEMAS_KEPT = 128
 _PARAMETERS = ("@path", "@query", "@header", "@cookie")

@@ -8,19 +8,19 @@ from sqlalchemy import bindparam, select
 from structlog import get_logger
 
 from alfred_operator.machine.advance import Decided, Requested
-from alfred_operator.machine.move import Move
+from alfred_operator.machine.transition import Move
 from alfred_operator.runner import Runner
-from alfred_operator.store import Handled, Stored
-from alfred_shared.access import TOPIC, Actor
-from alfred_shared.database import Database
-from alfred_shared.decisions import Decision, Resume, Start
+from alfred_operator.store.runs import Handled, Stored
+from alfred_shared.config.access import TOPIC, Actor
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.decisions import Decision, Resume, Start
+from alfred_shared.contracts.messages.base import Message, Reply
+from alfred_shared.contracts.messages.public import DecisionStored, Result
+from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
-from alfred_shared.messages.base import Message, Reply
-from alfred_shared.messages.public import DecisionStored, Result
-from alfred_shared.messages.replies import CommandFailed
-from alfred_shared.model import Error
-from alfred_shared.tables.desk import decisions
-from alfred_shared.tracing import current_traceparent
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.decisions import decisions
+from alfred_shared.telemetry.tracing import current_traceparent
 
 INTERNAL = Error(code="internal_error", message="The operator failed. Its log has the place.")
 REUSED = Error(

@@ -6,21 +6,21 @@ from contextlib import suppress
 from dataclasses import replace
 
 from alfred_operator.machine.advance import Event, Requested, advance
-from alfred_operator.machine.move import Move, World
 from alfred_operator.machine.result import result_of
 from alfred_operator.machine.state import Run
-from alfred_operator.outbox import Outbox, is_watched
+from alfred_operator.machine.transition import Move, World
 from alfred_operator.planning import Planner
-from alfred_operator.store import Outdated, Store, Stored, Taken
-from alfred_shared import metrics
-from alfred_shared.context import Context
+from alfred_operator.store.outbox import Outbox, is_watched
+from alfred_operator.store.runs import Outdated, Store, Stored, Taken
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.messages.base import Reply
+from alfred_shared.contracts.messages.commands import PlanStep
+from alfred_shared.contracts.messages.public import Result
+from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import AlfredError, Refused
-from alfred_shared.messages.base import Reply
-from alfred_shared.messages.commands import PlanStep
-from alfred_shared.messages.public import Result
-from alfred_shared.messages.replies import CommandFailed
-from alfred_shared.model import Error
-from alfred_shared.tracing import continue_trace
+from alfred_shared.runtime.context import Context
+from alfred_shared.telemetry import metrics
+from alfred_shared.telemetry.tracing import continue_trace
 
 CACHED_RUNS = 2000
 GRACE_SWEEPS = 6

@@ -10,14 +10,14 @@ from pydantic import Discriminator
 from alfred_operator.handlers import Handlers
 from alfred_operator.planning import Planner
 from alfred_operator.runner import Runner
-from alfred_shared.context import Context
+from alfred_shared.contracts.messages.base import Message, Topic
+from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
+from alfred_shared.contracts.messages.public import DecisionStored
+from alfred_shared.contracts.messages.replies import AnyReply
 from alfred_shared.errors import Unavailable
-from alfred_shared.messages.base import Message, Topic
-from alfred_shared.messages.commands import PlanStep, TakeTurn
-from alfred_shared.messages.public import DecisionStored
-from alfred_shared.messages.replies import AnyReply
-from alfred_shared.periodic import every
-from alfred_shared.service import Subscription, decoder
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.periodic import every
+from alfred_shared.runtime.service import Subscription, decoder
 
 NAME = "operator"
 PURGE_SECONDS = 3600
@@ -57,8 +57,8 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
 async def _start_chores(
     chores: AsyncExitStack, context: Context, runner: Runner, handlers: Handlers
 ) -> None:
-    from alfred_operator.purge import purge
-    from alfred_operator.sweep import count_waiting, sweep, take_up_running
+    from alfred_operator.store.purge import purge
+    from alfred_operator.store.sweep import count_waiting, sweep, take_up_running
 
     settings, database = context.settings, context.database
     if not settings.kafka:

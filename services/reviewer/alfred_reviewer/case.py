@@ -8,9 +8,9 @@ from functools import cached_property
 
 from alfred_shared import values
 from alfred_shared.concepts.sides import side_of
-from alfred_shared.fields import Field
-from alfred_shared.mapping import MappingDecision
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import Field
+from alfred_shared.contracts.mapping import MappingDecision
 
 _CELL = "line_items."
 

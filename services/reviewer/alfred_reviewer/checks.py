@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from alfred_reviewer import sums
 from alfred_reviewer.case import Case
 from alfred_shared.concepts import terms_of
-from alfred_shared.identity import company_key, plain
-from alfred_shared.mapping import Finding
+from alfred_shared.contracts.mapping import Finding
+from alfred_shared.text.normalise import company_key, plain
 from alfred_shared.values import compact_id, parse_country
 
 LONGEST_TERM_DAYS = 2 * 366

@@ -8,13 +8,13 @@ from typing import Any
 
 from alfred_reviewer.case import Case
 from alfred_reviewer.checks import review
-from alfred_shared import memories
-from alfred_shared.context import Context
-from alfred_shared.identity import supplier_keys
-from alfred_shared.messages.base import Topic
-from alfred_shared.messages.commands import ReviewWrite
-from alfred_shared.messages.replies import WriteReviewed
-from alfred_shared.service import Subscription, decoder
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.commands import ReviewWrite
+from alfred_shared.contracts.messages.replies import WriteReviewed
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.service import Subscription, decoder
+from alfred_shared.storage import memories
+from alfred_shared.text.normalise import supplier_keys
 
 
 async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReviewed]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from alfred_reviewer.case import Case, sent_number
-from alfred_shared.mapping import Finding
+from alfred_shared.contracts.mapping import Finding
 
 HUNDRED = Decimal(100)
 ROUNDING_CENTS = 2

@@ -1,9 +1,9 @@
 """The bus: Kafka where ALFRED_KAFKA is set, else in this process."""
 
-from alfred_shared.blobs import Blobs
-from alfred_shared.database import Database
-from alfred_shared.service import Bus
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.runtime.service import Bus
+from alfred_shared.storage.blobs import Blobs
+from alfred_shared.storage.database import Database
 
 
 def open_bus(

@@ -7,14 +7,14 @@ from typing import Any
 
 import structlog
 
-from alfred_shared.blobs import Blobs
-from alfred_shared.bus.handling import Handling
-from alfred_shared.bus.wire import Outgoing, check_size, pack
-from alfred_shared.database import Database
-from alfred_shared.messages.base import Message, Topic
-from alfred_shared.service import Record, Subscription
-from alfred_shared.settings import Settings
-from alfred_shared.tracing import current_traceparent
+from alfred_shared.bus.record_handling import Handling
+from alfred_shared.bus.serialisation import Outgoing, check_size, pack
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.base import Message, Topic
+from alfred_shared.runtime.service import Record, Subscription
+from alfred_shared.storage.blobs import Blobs
+from alfred_shared.storage.database import Database
+from alfred_shared.telemetry.tracing import current_traceparent
 
 _log = structlog.get_logger()
 

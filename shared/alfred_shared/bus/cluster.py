@@ -9,10 +9,10 @@ from typing import Any
 from aiokafka import AIOKafkaClient, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
-from alfred_shared.bus.wire import MAX_MESSAGE_BYTES
+from alfred_shared.bus.serialisation import MAX_MESSAGE_BYTES
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.errors import Unavailable, UsageError
-from alfred_shared.messages.base import Topic
-from alfred_shared.settings import Settings
 
 REQUEST_SECONDS = 15
 MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2**20

@@ -16,16 +16,16 @@ from faststream import AckPolicy
 from faststream.kafka import KafkaBroker
 from faststream.message import StreamMessage
 
-from alfred_shared import metrics
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.bus.fetching import Fetcher, to_record
-from alfred_shared.bus.handling import Handling
-from alfred_shared.bus.lanes import Lanes
+from alfred_shared.bus.key_ordering import Lanes
 from alfred_shared.bus.offsets import Offsets
-from alfred_shared.bus.suspects import Floor, watched
-from alfred_shared.database import Database
+from alfred_shared.bus.poison import Floor, watched
+from alfred_shared.bus.record_handling import Handling
 from alfred_shared.errors import Unavailable
-from alfred_shared.service import Record
+from alfred_shared.runtime.service import Record
+from alfred_shared.storage.database import Database
+from alfred_shared.telemetry import metrics
 
 _MAX_BATCH = 256
 _COMMIT_EVERY = 0.25

@@ -5,13 +5,13 @@ import time
 
 from sqlalchemy import select
 
-from alfred_shared.blobs import Blobs
-from alfred_shared.database import Database
+from alfred_shared.contracts.base_model import Error, digest
+from alfred_shared.contracts.messages.public import DeadLetter
 from alfred_shared.errors import Refused
-from alfred_shared.messages.public import DeadLetter
-from alfred_shared.model import Error, digest
-from alfred_shared.service import Bus, Record
-from alfred_shared.tables.platform import dead_letters
+from alfred_shared.runtime.service import Bus, Record
+from alfred_shared.storage.blobs import Blobs
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.platform import dead_letters
 
 _INLINE_BYTES = 64 * 2**10
 _MAX_HEADERS = 50

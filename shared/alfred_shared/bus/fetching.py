@@ -9,8 +9,8 @@ from aiokafka import AIOKafkaClient, AIOKafkaConsumer, ConsumerRecord, TopicPart
 from aiokafka.protocol.commit import OffsetFetchRequest
 
 from alfred_shared.bus.cluster import back_off
-from alfred_shared.bus.wire import UNREADABLE_HEADER
-from alfred_shared.service import Record
+from alfred_shared.bus.serialisation import UNREADABLE_HEADER
+from alfred_shared.runtime.service import Record
 
 Batch = dict[TopicPartition, list[ConsumerRecord]]
 

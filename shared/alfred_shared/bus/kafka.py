@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from alfred_shared.blobs import Blobs
 from alfred_shared.bus.base import BaseBus
 from alfred_shared.bus.cluster import Cluster
+from alfred_shared.bus.poison import Floor
 from alfred_shared.bus.producer import Producer
-from alfred_shared.bus.retries import Outages
-from alfred_shared.bus.suspects import Floor
+from alfred_shared.bus.serialisation import Outgoing
 from alfred_shared.bus.tail import Tail
-from alfred_shared.bus.wire import Outgoing
-from alfred_shared.database import Database
-from alfred_shared.settings import Settings
+from alfred_shared.config.settings import Settings
+from alfred_shared.runtime.retry import Outages
+from alfred_shared.storage.blobs import Blobs
+from alfred_shared.storage.database import Database
 
 if TYPE_CHECKING:
     from alfred_shared.bus.consumer import GroupConsumer

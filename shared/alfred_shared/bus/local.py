@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from alfred_shared.blobs import Blobs
 from alfred_shared.bus.base import BaseBus
-from alfred_shared.bus.handling import Handling
-from alfred_shared.bus.lanes import Lanes
-from alfred_shared.bus.wire import Outgoing
-from alfred_shared.database import Database
+from alfred_shared.bus.key_ordering import Lanes
+from alfred_shared.bus.record_handling import Handling
+from alfred_shared.bus.serialisation import Outgoing
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import Refused
-from alfred_shared.service import Record
-from alfred_shared.settings import Settings
+from alfred_shared.runtime.service import Record
+from alfred_shared.storage.blobs import Blobs
+from alfred_shared.storage.database import Database
 
 _CANCEL_SECONDS = 5
 

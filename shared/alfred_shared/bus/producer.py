@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from aiokafka import AIOKafkaProducer, errors
 
 from alfred_shared.bus.cluster import MAX_BATCH_BYTES, REQUEST_SECONDS, Cluster, back_off
-from alfred_shared.bus.wire import Outgoing
+from alfred_shared.bus.serialisation import Outgoing
 from alfred_shared.errors import Refused
 
 _BATCH_BYTES = 128 * 2**10

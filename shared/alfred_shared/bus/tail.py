@@ -7,7 +7,7 @@ from aiokafka import TopicPartition
 
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.bus.fetching import Fetcher, to_record
-from alfred_shared.service import Record
+from alfred_shared.runtime.service import Record
 
 
 class Tail:

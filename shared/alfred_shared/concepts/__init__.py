@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
-from alfred_shared.concepts.terms import Terms, terms_in_order, terms_of
-from alfred_shared.fields import FieldType, WantedField
+from alfred_shared.contracts.fields import FieldType, WantedField
+from alfred_shared.text.terms import Terms, terms_in_order, terms_of
 
 __all__ = [
     "CURRENCY_TERMS",

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from alfred_shared.concepts.terms import terms_in_order, terms_of
+from alfred_shared.text.terms import terms_in_order, terms_of
 
 _BILL = re.compile(r"(?<![a-z])bills?(?![a-z])|Bills?(?![a-z])")
 _KINDS = {"purchase": "seller", "seller": "seller", "sale": "buyer", "buyer": "buyer"}

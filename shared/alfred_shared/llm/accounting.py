@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.errors import AlfredError
 from alfred_shared.llm.messages import ChatMessage, text_of
-from alfred_shared.messages.base import ModelCall
-from alfred_shared.model import Json
 
 MAX_LOGGED_CHARACTERS = 4000
 _GAP = "\n[…]\n"
@@ -38,7 +38,7 @@ def account(
 
 
 def count(call: ModelCall) -> None:
-    from alfred_shared import metrics
+    from alfred_shared.telemetry import metrics
 
     metrics.MODEL_CALLS.labels(call.model, call.purpose, "ok").inc()
     metrics.MODEL_SECONDS.labels(call.model).observe(call.seconds)
@@ -48,7 +48,7 @@ def count(call: ModelCall) -> None:
 
 
 def count_failure(model: str, purpose: str, error: AlfredError) -> None:
-    from alfred_shared import metrics
+    from alfred_shared.telemetry import metrics
 
     metrics.MODEL_CALLS.labels(model, purpose, error.code).inc()
 

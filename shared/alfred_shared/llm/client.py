@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.errors import AlfredError, Refused, Unavailable, UsageError
 from alfred_shared.llm.accounting import account, count, count_failure
 from alfred_shared.llm.dialects import DIALECTS, Dialect
@@ -22,10 +25,7 @@ from alfred_shared.llm.messages import (
     text_of,
 )
 from alfred_shared.llm.tools import Tool
-from alfred_shared.messages.base import ModelCall
-from alfred_shared.model import Json
-from alfred_shared.schemas import Validator
-from alfred_shared.settings import Settings
+from alfred_shared.schema.validation import Validator
 
 if TYPE_CHECKING:
     from alfred_shared.llm.transport import Transport

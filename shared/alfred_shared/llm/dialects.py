@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from alfred_shared.contracts.base_model import Json
 from alfred_shared.errors import Refused
 from alfred_shared.llm.messages import ChatMessage
 from alfred_shared.llm.reduction import Vocabulary, is_strict, reduce_schema
 from alfred_shared.llm.tools import MAX_TOOLS, Tool
-from alfred_shared.model import Json
 
 _MAX_DESCRIPTION = 1024
 _ANSWER_SCHEMA_BUDGET = 30_000

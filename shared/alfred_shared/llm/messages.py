@@ -6,8 +6,8 @@ import uuid
 from dataclasses import dataclass
 from typing import Any
 
-from alfred_shared.messages.base import ModelCall
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.messages.base import ModelCall
 
 ChatMessage = dict[str, Any]
 """A message in OpenAI's format."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
 
 Schema = dict[str, Any]
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
 
 MAX_TOOLS = 128
 MAX_NAME = 64

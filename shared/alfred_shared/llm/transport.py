@@ -8,8 +8,8 @@ from collections.abc import AsyncGenerator
 
 import openai
 
+from alfred_shared.contracts.base_model import Json
 from alfred_shared.errors import AlfredError, Refused, Unavailable
-from alfred_shared.model import Json
 
 _PATH = "/chat/completions"
 _CONNECT_SECONDS = 5

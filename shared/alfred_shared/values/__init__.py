@@ -25,7 +25,7 @@ from alfred_shared.values.numbers import (
     plain_decimal,
     to_decimal,
 )
-from alfred_shared.values.terms import payment_days
+from alfred_shared.values.payment_terms import payment_days
 
 __all__ = [
     "DateOrder",

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from alfred_shared.identity import compact
+from alfred_shared.text.normalise import compact
 from alfred_shared.values.locales import language, name_languages
 
 _OTHER_NAMES = {

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from alfred_shared.identity import compact
+from alfred_shared.text.normalise import compact
 from alfred_shared.values.locales import find_locale, language, name_languages
 
 _CODES = frozenset(

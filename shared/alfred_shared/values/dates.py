@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from alfred_shared.identity import plain
+from alfred_shared.text.normalise import plain
 from alfred_shared.values.locales import find_locale
 
 DateOrder = Literal["dmy", "mdy", "ymd"]

@@ -3,12 +3,12 @@
 from decimal import ROUND_HALF_UP, Decimal
 
 from alfred_extractor.einvoice.cii import read_cii
-from alfred_extractor.einvoice.facts import EInvoice, Row, number, spelled
+from alfred_extractor.einvoice.parsed import EInvoice, Row, number, spelled
 from alfred_extractor.einvoice.tree import local_name, parse
 from alfred_extractor.einvoice.ubl import read_ubl
 from alfred_extractor.meanings import column_concepts
-from alfred_shared.fields import Field, Source, WantedField
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import Field, Source, WantedField
 
 __all__ = ["EInvoice", "einvoice_field", "read_einvoice"]
 

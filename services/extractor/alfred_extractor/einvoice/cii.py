@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from lxml import etree
 
-from alfred_extractor.einvoice.facts import EInvoice
+from alfred_extractor.einvoice.parsed import EInvoice
 from alfred_extractor.einvoice.tree import Node, index
 
 # Wrappers leave the paths, and ZUGFeRD 1's names become today's.

@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from alfred_extractor.einvoice.facts import EInvoice
+from alfred_extractor.einvoice.parsed import EInvoice
 from alfred_extractor.einvoice.tree import Node, index, local_name
 
 _RENAMED = {

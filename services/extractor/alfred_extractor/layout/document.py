@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from statistics import median
 
+from alfred_extractor.files.page import Page
 from alfred_extractor.layout.candidates import Figure, PrintedDay, days_in, figures_in
 from alfred_extractor.layout.conventions import DayReader, regions_in, separator_of, settle_figures
 from alfred_extractor.layout.labels import Label, labels_in
 from alfred_extractor.layout.spans import Row, Span, rows_of
-from alfred_extractor.page import Page
 
 FIRST_PAGES = 2
 LARGER = 1.15

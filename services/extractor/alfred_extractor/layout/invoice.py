@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.head import references
 from alfred_extractor.layout.head.currency import read_currency
 from alfred_extractor.layout.head.dates import Dates
 from alfred_extractor.layout.head.titles import read_document_type
 from alfred_extractor.layout.parties import accounts, details
-from alfred_extractor.layout.parties.casting import Parties, read_parties
+from alfred_extractor.layout.parties.assign_roles import Parties, read_parties
+from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.spans import Row
 from alfred_extractor.layout.sums.amounts import Amount, find_amounts
 from alfred_extractor.layout.sums.totals import Totals, read_totals

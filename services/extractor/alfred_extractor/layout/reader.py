@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from alfred_extractor.files.page import Page
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import PLAUSIBLE, SURE, Guess, best_of, to_field
 from alfred_extractor.layout.forms.answers import Answers
 from alfred_extractor.layout.forms.choices import choice_in
 from alfred_extractor.layout.forms.mentions import spellings
@@ -13,13 +13,13 @@ from alfred_extractor.layout.forms.widgets import read_widget, with_widgets_prin
 from alfred_extractor.layout.head.deadlines import is_for_discount
 from alfred_extractor.layout.head.references import number_guesses
 from alfred_extractor.layout.invoice import Invoice
+from alfred_extractor.layout.scoring import PLAUSIBLE, SURE, Guess, best_of, to_field
 from alfred_extractor.layout.tables.records import read_records
 from alfred_extractor.layout.vocabulary import squash
-from alfred_extractor.page import Page
 from alfred_shared.concepts import concept_of, concept_type, concepts_of
-from alfred_shared.fields import Field, WantedField
-from alfred_shared.invoice import ADJUSTMENTS, INVOICE_FIELDS
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
 from alfred_shared.values import to_decimal
 
 HEAD_DEPTH = 0.6

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from alfred_extractor.files.page import Line, Page, Word, enclose, group_lines
 from alfred_extractor.layout.vocabulary import fold
-from alfred_extractor.page import Line, Page, Word, enclose, group_lines
-from alfred_shared.fields import Box, Source
+from alfred_shared.contracts.fields import Box, Source
 
 _DIGIT = re.compile(r"\d")
 _SAYS_SOMETHING = re.compile(r"[^\W_]|[€$£]")

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from alfred_extractor.files.page import Page, Word
+from alfred_extractor.files.rotation import Sheet, Turn
 from alfred_extractor.ocr.detection import Strip, cut, find_strips, is_sideways, lone_marks, skew
 from alfred_extractor.ocr.networks import Pixels
 from alfred_extractor.ocr.recognition import certainty, read_strip
-from alfred_extractor.page import Page, Word
-from alfred_extractor.sheet import Sheet, Turn
-from alfred_shared.fields import Box
-from alfred_shared.pages import PageView
+from alfred_shared.contracts.fields import Box
+from alfred_shared.files.pages import PageView
 
 cv2.setNumThreads(1)
 

@@ -2,8 +2,8 @@
 
 from pydantic import ConfigDict, model_validator
 
-from alfred_shared.model import Json, Strict
-from alfred_shared.storable import storable
+from alfred_shared.contracts.base_model import Json, Strict
+from alfred_shared.contracts.storable import storable
 
 MAX_BODY_BYTES = 2**20
 

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 
 from alfred_gateway.gateway import Gateway
 from alfred_gateway.logins import Kind, csrf_token
-from alfred_shared.access import Actor
+from alfred_shared.config.access import Actor
 from alfred_shared.errors import Refused
 
 COOKIE = "alfred_session"

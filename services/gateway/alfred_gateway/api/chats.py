@@ -11,8 +11,8 @@ from alfred_gateway.api.runs import check_api
 from alfred_gateway.conversations import ChatMessage, Conversation
 from alfred_gateway.streams import WITHOUT_PROMPTS
 from alfred_gateway.uploads import Attached
-from alfred_shared.decisions import Start
-from alfred_shared.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS, Id
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS, Id
 
 router = APIRouter(prefix="/api")
 

@@ -9,9 +9,9 @@ from alfred_gateway import previews
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.api.runs import RunId
 from alfred_gateway.uploads import FileName
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.errors import Refused
-from alfred_shared.fields import Document
-from alfred_shared.messages.public import MAX_DOCUMENT_BYTES
 
 router = APIRouter(prefix="/api")
 

@@ -13,12 +13,11 @@ from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.streams import RunStream
 from alfred_gateway.uploads import Attached
-from alfred_shared.access import ADMIN, APPROVER
-from alfred_shared.calls import Args
-from alfred_shared.decisions import Answer, Approve, Reject, Resume, Settle, Start
-from alfred_shared.desk import RunSummary
-from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.messages.public import (
+from alfred_shared.config.access import ADMIN, APPROVER
+from alfred_shared.contracts.base_model import Json, Model
+from alfred_shared.contracts.calls import Args
+from alfred_shared.contracts.decisions import Answer, Approve, Reject, Resume, Settle, Start
+from alfred_shared.contracts.messages.public import (
     MAX_DOCUMENTS,
     MAX_INTENT_CHARACTERS,
     DecisionStored,
@@ -26,8 +25,9 @@ from alfred_shared.messages.public import (
     Result,
     Status,
 )
-from alfred_shared.model import Json, Model
-from alfred_shared.storable import storable
+from alfred_shared.contracts.storable import storable
+from alfred_shared.errors import Refused, Unavailable
+from alfred_shared.runtime.run_client import RunSummary
 
 OPERATOR_SECONDS = 15.0
 MAX_WAIT_SECONDS = 60

@@ -2,7 +2,7 @@
 
 from alfred_operator.catalog.entries import Catalog, Operation, OperationSummary, Problem, Security
 from alfred_operator.catalog.spec_catalog import load_spec
-from alfred_shared.profiles import Profile
+from alfred_shared.config.profiles import Profile
 
 __all__ = [
     "Catalog",

@@ -7,9 +7,9 @@ from alfred_operator.catalog.families import Families, alternatives
 from alfred_operator.catalog.keywords import names_in
 from alfred_operator.catalog.nodes import Unsupported, as_dict, as_text, is_true
 from alfred_operator.catalog.parameters import swagger_schema, swagger_style
-from alfred_shared import pointers
-from alfred_shared.calls import Encoding
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Encoding
+from alfred_shared.schema import pointers
 
 JSON = "application/json"
 FORM = "application/x-www-form-urlencoded"

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from alfred_shared.calls import Endpoint, Part, Scheme
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Endpoint, Part, Scheme
 from alfred_shared.errors import Refused
-from alfred_shared.model import Json
 
 
 @dataclass(frozen=True, slots=True)

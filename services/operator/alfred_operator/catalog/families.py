@@ -7,8 +7,8 @@ from functools import cached_property
 from alfred_operator.catalog.keywords import plain_keywords
 from alfred_operator.catalog.nodes import as_dict, as_list, as_text, is_true
 from alfred_operator.catalog.references import References, is_schema_name, name_of
-from alfred_shared import pointers
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.schema import pointers
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from contextlib import suppress
 import msgspec
 
 from alfred_operator.catalog.nodes import as_list, as_text, is_true
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
 
 ANNOTATIONS = ("title", "description", "default", "readOnly", "writeOnly", "deprecated")
 

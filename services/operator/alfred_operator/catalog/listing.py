@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from alfred_operator.catalog.entries import OperationSummary, Problem
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_list, as_text, is_true
 from alfred_operator.catalog.references import References, name_of
-from alfred_shared.model import Json, digest
+from alfred_shared.contracts.base_model import Json, digest
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 READ_METHODS = ("GET", "HEAD", "OPTIONS")

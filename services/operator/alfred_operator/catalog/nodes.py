@@ -1,6 +1,6 @@
 """Reading a spec's nodes, any of which may have the wrong type."""
 
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
 
 
 class SpecError(Exception):

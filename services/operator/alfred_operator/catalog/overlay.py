@@ -4,7 +4,7 @@ import jsonpath
 import msgspec
 
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_text
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
 
 
 def overlaid(spec: dict[str, Json], overlay: Json) -> dict[str, Json]:

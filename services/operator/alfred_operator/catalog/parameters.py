@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import get_args
 
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_text, is_true
-from alfred_shared.calls import Location, Parameter
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Location, Parameter
 
 LOCATIONS: tuple[Location, ...] = get_args(Location)
 

@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from alfred_operator.catalog.nodes import SpecError, as_dict
 from alfred_operator.catalog.sources import is_url, read_document, shown
-from alfred_shared import pointers
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.schema import pointers
 
 MAX_FILES = 5000
 MAX_HOPS = 50

@@ -20,7 +20,7 @@ from alfred_operator.catalog.keywords import (
 )
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_list, as_text, is_true
 from alfred_operator.catalog.references import References, name_of
-from alfred_shared.model import Json, digest
+from alfred_shared.contracts.base_model import Json, digest
 
 MAX_DEPTH = 60
 MAX_SCHEMAS = 200_000

@@ -8,9 +8,9 @@ from alfred_operator.catalog.entries import Security
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_list, as_text
 from alfred_operator.catalog.references import References
 from alfred_operator.catalog.sources import is_url, shown
-from alfred_shared.calls import Scheme
-from alfred_shared.config_checks import base_url_fault
-from alfred_shared.model import Json
+from alfred_shared.config.checks import base_url_fault
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Scheme
 
 
 def base_url(references: References, *holders: dict[str, Json]) -> str | None:

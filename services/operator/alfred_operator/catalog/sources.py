@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from alfred_operator.catalog.nodes import SpecError
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
 
 MAX_BYTES = 100 * 2**20
 FETCH_SECONDS = 30
@@ -75,6 +75,6 @@ def _parse(data: bytes) -> Json:
     except UnicodeDecodeError as error:
         raise ValueError("it is not UTF-8; save it as UTF-8") from error
     except msgspec.DecodeError:
-        from alfred_shared.yaml12 import parse_yaml
+        from alfred_shared.config.yaml12 import parse_yaml
 
         return parse_yaml(data, unique_keys=False)

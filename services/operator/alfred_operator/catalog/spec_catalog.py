@@ -12,9 +12,9 @@ from alfred_operator.catalog.nodes import SpecError, Unsupported, as_dict, as_te
 from alfred_operator.catalog.references import References
 from alfred_operator.catalog.schemas import translate
 from alfred_operator.catalog.sources import read_document, shown
-from alfred_shared.calls import Endpoint, Part
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Endpoint, Part
 from alfred_shared.errors import Refused, UsageError
-from alfred_shared.model import Json
 
 
 def load_spec(place: str, overlay: str | None = None) -> "SpecCatalog":

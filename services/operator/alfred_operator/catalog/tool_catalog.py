@@ -9,7 +9,7 @@ from alfred_operator.catalog.entries import (
     Security,
     unknown_operation,
 )
-from alfred_shared.calls import TOOL_METHOD, Endpoint
+from alfred_shared.contracts.calls import TOOL_METHOD, Endpoint
 from alfred_shared.tools import Tool, load_tools
 
 

@@ -8,12 +8,12 @@ from alfred_operator.intake.events import read_event
 from alfred_operator.intake.orders import Arrival, Order
 from alfred_operator.intake.requests import read_request
 from alfred_operator.intake.sources import Sources
-from alfred_shared.context import Context
-from alfred_shared.decisions import Start
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.base import Message, Topic
 from alfred_shared.errors import Refused
-from alfred_shared.messages.base import Message, Topic
-from alfred_shared.model import Error
-from alfred_shared.service import Subscription
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.service import Subscription
 
 Begin = Callable[[str, str, Start, Error | None], Awaitable[Sequence[Message]]]
 """Takes the request id, the correlation id, what to start and why it fails at once, if it does."""

@@ -15,12 +15,12 @@ from alfred_operator.intake.orders import (
     json_object,
     usable_id,
 )
-from alfred_shared.decisions import Start
+from alfred_shared.config.profiles import DocumentRule, Profile
+from alfred_shared.contracts.base_model import Error, Json, Model, explain
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.errors import Refused
-from alfred_shared.messages.public import Attachment
-from alfred_shared.model import Error, Json, Model, explain
-from alfred_shared.profiles import DocumentRule, Profile
-from alfred_shared.service import Record
+from alfred_shared.runtime.service import Record
 
 MAX_RECORDS = 1000
 _HEADER = "ce_"

@@ -4,11 +4,11 @@ import json
 
 from pydantic_core import from_json
 
-from alfred_shared.decisions import Start
+from alfred_shared.contracts.base_model import Error, Json, Model, digest
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.base import Message
+from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.errors import Refused
-from alfred_shared.messages.base import Message
-from alfred_shared.messages.public import Attachment
-from alfred_shared.model import Error, Json, Model, digest
 
 _MAX_ID = 200
 _CONTROL = frozenset(map(chr, [*range(32), 127]))

@@ -12,13 +12,13 @@ from alfred_operator.intake.orders import (
     json_object,
     usable_id,
 )
-from alfred_shared.apis import UNNAMED
-from alfred_shared.decisions import Start
+from alfred_shared.config.apis import UNNAMED
+from alfred_shared.contracts.base_model import Error, Json, explain
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.public import Request
+from alfred_shared.contracts.storable import MAX_DEPTH
 from alfred_shared.errors import Refused
-from alfred_shared.messages.public import Request
-from alfred_shared.model import Error, Json, explain
-from alfred_shared.service import Record
-from alfred_shared.storable import MAX_DEPTH
+from alfred_shared.runtime.service import Record
 
 
 def read_request(record: Record) -> Arrival:

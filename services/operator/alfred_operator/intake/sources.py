@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from alfred_operator.intake.places import allowed_path, check_url, shown
-from alfred_shared.blobs import Blobs, check_size
+from alfred_operator.intake.allowed_sources import allowed_path, check_url, shown
+from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES, Attachment
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.fields import Document
-from alfred_shared.messages.public import MAX_DOCUMENT_BYTES, Attachment
-from alfred_shared.settings import Settings
+from alfred_shared.storage.blobs import Blobs, check_size
 
 if TYPE_CHECKING:
     from obstore.store import S3Store
@@ -59,7 +59,7 @@ class Sources:
     async def _from_s3(self, uri: str) -> bytes:
         from obstore import exceptions as s3
 
-        from alfred_shared.s3 import open_bucket
+        from alfred_shared.storage.s3 import open_bucket
 
         bucket, _, key = uri.removeprefix("s3://").partition("/")
         if bucket not in self._buckets:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from alfred_operator.machine.chat import hand_back, next_in_chat, open_chat
 from alfred_operator.machine.decisions import Verdict, decide
-from alfred_operator.machine.move import Ending, Move, World
 from alfred_operator.machine.replies import absorb, is_awaited
 from alfred_operator.machine.state import Run, Step
 from alfred_operator.machine.step import proceed
-from alfred_shared.access import Actor
-from alfred_shared.decisions import Start
-from alfred_shared.messages.base import Reply
-from alfred_shared.model import Error, digest
+from alfred_operator.machine.transition import Ending, Move, World
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.base_model import Error, digest
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.base import Reply
 
 EXPIRED = Error(code="expired", message="Nobody decided in time, so the run expired.")
 

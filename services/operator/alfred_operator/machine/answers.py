@@ -1,30 +1,30 @@
 """Applies a person's answers and corrections to a step."""
 
-from alfred_operator.machine import places
+from alfred_operator.machine import call_pointers
 from alfred_operator.machine.lookups import sought
-from alfred_operator.machine.move import Move
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Found, Step
+from alfred_operator.machine.transition import Move
 from alfred_operator.machine.written import written_with
-from alfred_shared import pointers
-from alfred_shared.calls import Candidate
-from alfred_shared.decisions import Answer
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.decisions import Answer
+from alfred_shared.contracts.fields import Source, WantedField, stated
 from alfred_shared.errors import Refused
-from alfred_shared.fields import Source, WantedField, stated
-from alfred_shared.model import Json
+from alfred_shared.schema import pointers
 from alfred_shared.values import parse_date, parse_number, plain_decimal, to_decimal
 
 
 def apply_answers(move: Move, answer: Answer) -> None:
     """Afterwards the step has no plan, and no approval."""
     values = {"/" + pointer.removeprefix("/"): value for pointer, value in answer.values.items()}
-    if places.OPERATION in values:
-        _choose_operation(move, values.pop(places.OPERATION))
+    if call_pointers.OPERATION in values:
+        _choose_operation(move, values.pop(call_pointers.OPERATION))
     step = move.step
     if values and (step.route is None or step.fields is None):
-        raise Refused("bad_pointer", f"Answer {places.OPERATION} first, and by itself.")
+        raise Refused("bad_pointer", f"Answer {call_pointers.OPERATION} first, and by itself.")
     # Look-ups last, since a choice belongs to the value that its field has by then.
-    for pointer in sorted(values, key=lambda pointer: pointer.startswith(places.LOOKUP)):
+    for pointer in sorted(values, key=lambda pointer: pointer.startswith(call_pointers.LOOKUP)):
         _apply(move, pointer, values[pointer], answer.sources.get(pointer))
     step.mapped = step.findings = step.plan_hash = step.released = None
     step.approvals, step.corrected = (), True
@@ -44,14 +44,14 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
         message = f"{written.name} has been written with {pointer} as it is. Correct it in the API."
         raise Refused("already_written", message)
     head, *rest = pointers.split(pointer)
-    if f"/{head}" == places.FIELDS:
+    if f"/{head}" == call_pointers.FIELDS:
         _correct_field(move, rest, value, source)
-    elif f"/{head}" == places.LOOKUP:
+    elif f"/{head}" == call_pointers.LOOKUP:
         _choose_record(move, rest[0] if rest else "", value)
     elif value is not None and (field := _field_behind(move, pointer)):
         # Correcting what was read also reaches the reviewer, the duplicate check and learning.
         _correct_field(move, field, value, source)
-    elif any(places.lies_in(move.route, call, pointer) for call in move.route.calls):
+    elif any(call_pointers.lies_in(move.route, call, pointer) for call in move.route.calls):
         move.step.answers = {**move.step.answers, pointer: value}
     else:
         raise Refused("bad_pointer", f"{move.route.name} has no place {pointer}.")
@@ -65,7 +65,7 @@ def _field_behind(move: Move, pointer: str) -> list[str] | None:
             tokens = pointers.split(decision.field)
             read = (move.step.fields or {}).get(tokens[0])
             if read and read.stage != "request" and tokens[0] in wanted:
-                spent = written_with(move, places.FIELDS + decision.field)
+                spent = written_with(move, call_pointers.FIELDS + decision.field)
                 return None if spent or wanted[tokens[0]].choices else tokens
     return None
 
@@ -121,7 +121,7 @@ def _choose_record(move: Move, name: str, value: Json) -> None:
     if lookup is None:
         raise Refused("bad_pointer", f"The profile has no look-up named {name!r}.")
     found = Found(value=sought(step, lookup), by_person=True)
-    if value == places.CREATE:
+    if value == call_pointers.CREATE:
         if not (lookup.create and found.value):
             raise Refused("bad_value", f"A {name} cannot be created here.")
         found = found.but(create=True)

@@ -2,15 +2,15 @@
 
 from decimal import Decimal
 
-from alfred_operator.machine import places
-from alfred_operator.machine.facts import amount_of, currency_of
+from alfred_operator.machine import call_pointers
+from alfred_operator.machine.document_facts import amount_of, currency_of
 from alfred_operator.machine.lookups import sought
-from alfred_operator.machine.move import Ending, Move
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import lookups_needed
-from alfred_shared import pointers
-from alfred_shared.mapping import Question
-from alfred_shared.profiles import ApprovalRule
+from alfred_operator.machine.transition import Ending, Move
+from alfred_shared.config.profiles import ApprovalRule
+from alfred_shared.contracts.mapping import Question
+from alfred_shared.schema import pointers
 
 MAX_DOUBTS = 20
 
@@ -67,7 +67,7 @@ def doubts_of(move: Move) -> tuple[Question, ...]:
         read = fields.get(lookup.field)
         if read and read.status == "uncertain" and not move.step.lookups[name].by_person:
             field = pointers.join([lookup.field])
-            doubt(places.FIELDS + field, sought(move.step, lookup), field)
+            doubt(call_pointers.FIELDS + field, sought(move.step, lookup), field)
     return tuple(doubts.values())[:MAX_DOUBTS]
 
 

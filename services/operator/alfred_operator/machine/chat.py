@@ -2,14 +2,14 @@
 
 import json
 
-from alfred_operator.machine.move import Ending, Move
 from alfred_operator.machine.result import records_of
 from alfred_operator.machine.state import Chat, Step
-from alfred_shared.decisions import Start
-from alfred_shared.messages.commands import TakeTurn
-from alfred_shared.messages.replies import ToolCall, TurnTaken
-from alfred_shared.model import Error, Json
-from alfred_shared.trimming import trim
+from alfred_operator.machine.transition import Ending, Move
+from alfred_shared.contracts.base_model import Error, Json
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.commands import TakeTurn
+from alfred_shared.contracts.messages.replies import ToolCall, TurnTaken
+from alfred_shared.schema.trimming import trim
 
 MAX_REPLY_CHARACTERS = 12_000
 

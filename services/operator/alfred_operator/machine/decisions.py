@@ -2,15 +2,15 @@
 
 from alfred_operator.machine.answers import apply_answers
 from alfred_operator.machine.approval import approvers
-from alfred_operator.machine.move import Ending, Move
 from alfred_operator.machine.replies import NOT_WRITTEN, keep
 from alfred_operator.machine.state import Approval
-from alfred_shared.access import Actor, may_see, may_use
-from alfred_shared.calls import ApiReply
-from alfred_shared.decisions import Answer, Approve, Reject, Resume, Settle
+from alfred_operator.machine.transition import Ending, Move
+from alfred_shared.config.access import Actor, may_see, may_use
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.calls import ApiReply
+from alfred_shared.contracts.decisions import Answer, Approve, Reject, Resume, Settle
+from alfred_shared.contracts.messages.public import WAITING
 from alfred_shared.errors import Refused
-from alfred_shared.messages.public import WAITING
-from alfred_shared.model import Error
 
 Verdict = Approve | Reject | Answer | Settle | Resume
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from alfred_operator.machine.state import Run
-from alfred_shared.messages.public import CallRecord
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.messages.public import CallRecord
 
 WITHOUT_MODEL = (
     "No language model is configured, so I handle one call per message. With one I could chain "

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from alfred_operator.machine import places
-from alfred_operator.machine.move import Move
+from alfred_operator.machine import call_pointers
 from alfred_operator.machine.state import Found, Step
-from alfred_shared import pointers
-from alfred_shared.calls import ApiCall, Args, Candidate
+from alfred_operator.machine.transition import Move
+from alfred_shared.config.profiles import PLACEHOLDER, Lookup
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import ApiCall, Args, Candidate
+from alfred_shared.contracts.mapping import Question
+from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.errors import Refused
-from alfred_shared.mapping import Question
-from alfred_shared.messages.commands import LookUp
-from alfred_shared.model import Json
-from alfred_shared.profiles import PLACEHOLDER, Lookup
+from alfred_shared.schema import pointers
 
 
 def creation_name(lookup: str) -> str:
@@ -99,11 +99,15 @@ def _question(name: str, lookup: Lookup, found: Found) -> Question:
     if not found.value:
         message = f"{lookup.field} was not found, and the {name} is looked up by it."
         return Question(
-            pointer=places.FIELDS + field, reason="missing", message=message, field=field
+            pointer=call_pointers.FIELDS + field, reason="missing", message=message, field=field
         )
-    offer = [Candidate(value=places.CREATE, label=f"Create {found.value}")] if lookup.create else []
+    offer = (
+        [Candidate(value=call_pointers.CREATE, label=f"Create {found.value}")]
+        if lookup.create
+        else []
+    )
     return Question(
-        pointer=places.LOOKUP + pointers.join([name]),
+        pointer=call_pointers.LOOKUP + pointers.join([name]),
         reason="choice",
         message=f"Which {name} is {found.value!r}? The API has no one clear match.",
         value=found.value,

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from alfred_operator.machine import places
+from alfred_operator.machine import call_pointers
 from alfred_operator.machine.lookups import creation_name, helper_call
-from alfred_operator.machine.move import Move
 from alfred_operator.machine.state import Step
 from alfred_operator.machine.targets import files_of, lookups_needed
-from alfred_shared import pointers
-from alfred_shared.calls import ApiCall, Args
+from alfred_operator.machine.transition import Move
+from alfred_shared.contracts.base_model import Json, digest
+from alfred_shared.contracts.calls import ApiCall, Args
+from alfred_shared.contracts.mapping import MappingDecision
+from alfred_shared.contracts.messages.public import CallRecord
+from alfred_shared.contracts.routes import RouteCall
 from alfred_shared.errors import Refused
-from alfred_shared.mapping import MappingDecision
-from alfred_shared.messages.public import CallRecord
-from alfred_shared.model import Json, digest
-from alfred_shared.routes import RouteCall
+from alfred_shared.schema import pointers
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ def planned_calls(move: Move) -> list[Planned]:
 
 def _planned(move: Move, call: RouteCall) -> Planned:
     mapped = move.step.mapped or {}
-    keys = ((part, places.prefix(move.route, call, part)) for part in call.schemas)
+    keys = ((part, call_pointers.prefix(move.route, call, part)) for part in call.schemas)
     parts = tuple((part, key) for part, key in keys if key in mapped)
     values = {part: mapped[key].body for part, key in parts}
     args = Args(**{part: value for part, value in values.items() if value is not None})

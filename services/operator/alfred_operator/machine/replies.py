@@ -1,11 +1,12 @@
 """Takes a service's reply into the run."""
 
 from alfred_operator.machine.chat import give_up, hear_turn
-from alfred_operator.machine.move import Ending, Move
 from alfred_operator.machine.state import Attempt, Found, Run
 from alfred_operator.machine.step import failure, given_fields
-from alfred_shared.messages.base import Reply
-from alfred_shared.messages.commands import (
+from alfred_operator.machine.transition import Ending, Move
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.messages.base import Reply
+from alfred_shared.contracts.messages.commands import (
     ExecuteCall,
     ExtractFields,
     LookUp,
@@ -14,7 +15,7 @@ from alfred_shared.messages.commands import (
     ReviewWrite,
     TakeTurn,
 )
-from alfred_shared.messages.replies import (
+from alfred_shared.contracts.messages.replies import (
     CallFinished,
     CommandFailed,
     FieldsExtracted,
@@ -24,7 +25,6 @@ from alfred_shared.messages.replies import (
     TurnTaken,
     WriteReviewed,
 )
-from alfred_shared.model import Error
 
 NOT_WRITTEN = "not_written"
 """The error of a call that a person settled as not written."""

@@ -1,11 +1,11 @@
 """A run as others see it."""
 
 from alfred_operator.machine.feedback import feedback
-from alfred_operator.machine.move import Move
 from alfred_operator.machine.plan import planned_calls, record_of
 from alfred_operator.machine.state import Run, Step
+from alfred_operator.machine.transition import Move
+from alfred_shared.contracts.messages.public import CallRecord, Result
 from alfred_shared.errors import Refused
-from alfred_shared.messages.public import CallRecord, Result
 
 TITLE_CHARACTERS = 200
 

@@ -6,17 +6,17 @@ Their members are replaced, never changed in place.
 
 from pydantic import ConfigDict
 
-from alfred_shared.access import Actor
-from alfred_shared.calls import Args, Candidate
-from alfred_shared.decisions import Start
-from alfred_shared.fields import Field
-from alfred_shared.mapping import Finding, Mapped, Question
-from alfred_shared.messages.base import ModelCall
-from alfred_shared.messages.commands import AnyCommand, LearnLayout
-from alfred_shared.messages.public import AuditEntry, CallRecord, Status
-from alfred_shared.messages.replies import ToolCall
-from alfred_shared.model import Error, Json, Model
-from alfred_shared.routes import Route
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.base_model import Error, Json, Model
+from alfred_shared.contracts.calls import Args, Candidate
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.fields import Field
+from alfred_shared.contracts.mapping import Finding, Mapped, Question
+from alfred_shared.contracts.messages.base import ModelCall
+from alfred_shared.contracts.messages.commands import AnyCommand, LearnLayout
+from alfred_shared.contracts.messages.public import AuditEntry, CallRecord, Status
+from alfred_shared.contracts.messages.replies import ToolCall
+from alfred_shared.contracts.routes import Route
 
 
 class Found(Model):

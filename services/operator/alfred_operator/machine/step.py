@@ -4,12 +4,11 @@
 forget what follows from the corrected value.
 """
 
-from alfred_operator.machine import places
+from alfred_operator.machine import call_pointers
 from alfred_operator.machine.approval import authorize
-from alfred_operator.machine.facts import claims_of, facts_of
-from alfred_operator.machine.lessons import layout_lesson, memories_of
+from alfred_operator.machine.document_facts import claims_of, facts_of
+from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import ids_found, look_up, next_lookup, open_lookups, sought
-from alfred_operator.machine.move import Ending, Move
 from alfred_operator.machine.plan import (
     Planned,
     decisions_of,
@@ -20,12 +19,13 @@ from alfred_operator.machine.plan import (
 )
 from alfred_operator.machine.state import Attempt
 from alfred_operator.machine.targets import documents_of, lookups_needed, targets
-from alfred_shared.access import may_use
+from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.concepts.sides import with_side
-from alfred_shared.errors import Refused
-from alfred_shared.fields import Field, stated
-from alfred_shared.mapping import Question
-from alfred_shared.messages.commands import (
+from alfred_shared.config.access import may_use
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.fields import Field, stated
+from alfred_shared.contracts.mapping import Question
+from alfred_shared.contracts.messages.commands import (
     AnyCommand,
     ExecuteCall,
     ExtractFields,
@@ -33,7 +33,7 @@ from alfred_shared.messages.commands import (
     PlanStep,
     ReviewWrite,
 )
-from alfred_shared.model import Error
+from alfred_shared.errors import Refused
 
 Next = AnyCommand | Ending
 
@@ -67,7 +67,10 @@ def _route(move: Move) -> Next | None:
     if step.choices is not None:
         message = "Which operation is meant?" if step.choices else "No operation fits. Name one."
         question = Question(
-            pointer=places.OPERATION, reason="choice", message=message, candidates=step.choices
+            pointer=call_pointers.OPERATION,
+            reason="choice",
+            message=message,
+            candidates=step.choices,
         )
         return Ending("needs_input", questions=(question,))
     return PlanStep(
@@ -180,7 +183,7 @@ def _review(move: Move, plan: list[Planned]) -> Next | None:
             f"Nothing in the document fits {move.route.name}. "
             "Choose another operation, or give the values."
         )
-        question = Question(pointer=places.OPERATION, reason="missing", message=message)
+        question = Question(pointer=call_pointers.OPERATION, reason="missing", message=message)
         return Ending("needs_input", questions=(question,))
     return ReviewWrite(
         **move.ids(),
@@ -230,6 +233,6 @@ def _after_trouble(move: Move, attempt: Attempt) -> Next:
 
 
 def _purpose(move: Move) -> str:
-    endpoint = places.main_call(move.route).endpoint
+    endpoint = call_pointers.main_call(move.route).endpoint
     names = dict.fromkeys([move.route.name, endpoint.operation_id])
     return " ".join([*names, endpoint.method, endpoint.path, endpoint.summary])

@@ -1,15 +1,15 @@
 """What the mapper is asked: each schema of the route, with what is already settled for it."""
 
-from alfred_operator.machine import places
+from alfred_operator.machine import call_pointers
 from alfred_operator.machine.lookups import creation_name
-from alfred_operator.machine.move import Move
-from alfred_shared import pointers
-from alfred_shared.calls import Args, Part
+from alfred_operator.machine.transition import Move
+from alfred_shared.config.profiles import Profile, ValueRule
+from alfred_shared.contracts.calls import Args, Part
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.mapping import Origin, Pin, Target
+from alfred_shared.contracts.routes import Route, RouteCall
 from alfred_shared.errors import Refused
-from alfred_shared.fields import Document
-from alfred_shared.mapping import Origin, Pin, Target
-from alfred_shared.profiles import Profile, ValueRule
-from alfred_shared.routes import Route, RouteCall
+from alfred_shared.schema import pointers
 
 
 def rules_of(profile: Profile, route: Route, call: RouteCall) -> dict[str, ValueRule]:
@@ -31,7 +31,8 @@ def lookups_needed(move: Move) -> list[str]:
         rule.lookup
         for call in route.calls
         for pointer, rule in rules_of(move.profile, route, call).items()
-        if rule.lookup and places.prefix(route, call, "body") + pointer not in move.step.answers
+        if rule.lookup
+        and call_pointers.prefix(route, call, "body") + pointer not in move.step.answers
     )
     return list(dict.fromkeys(names))
 
@@ -60,7 +61,7 @@ def targets(move: Move) -> dict[str, Target]:
     if args is not None:
         return _given(move, args)
     return {
-        places.prefix(route, call, part): _target(move, call, part)
+        call_pointers.prefix(route, call, part): _target(move, call, part)
         for call in route.calls
         for part in call.schemas
     }
@@ -72,9 +73,9 @@ def _given(move: Move, args: Args) -> dict[str, Target]:
         raise Refused("invalid_arguments", f"{route.name} is a recipe, and takes no arguments.")
     origin: Origin = "model" if move.step.tool_call else "request"
     given = {}
-    for part in places.PARTS:
-        key, value = places.part_prefix(part), getattr(args, part)
-        answers = dict(places.under(key, move.step.answers))
+    for part in call_pointers.PARTS:
+        key, value = call_pointers.part_prefix(part), getattr(args, part)
+        answers = dict(call_pointers.under(key, move.step.answers))
         if part not in call.schemas:
             if value not in (None, {}):
                 taken = "a body" if part == "body" else f"{part} parameters"
@@ -93,8 +94,10 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
     pins: dict[str, Pin] = {}
     rules: dict[str, ValueRule] = {}
     every = rules_of(move.profile, move.route, call)
-    answers = dict(places.under(places.prefix(move.route, call, part), move.step.answers))
-    for pointer, rule in places.under(places.part_prefix(part), every):
+    answers = dict(
+        call_pointers.under(call_pointers.prefix(move.route, call, part), move.step.answers)
+    )
+    for pointer, rule in call_pointers.under(call_pointers.part_prefix(part), every):
         if pointer in answers or rule.document == "content":
             continue
         if pin := _pin(move, call, rule):

@@ -1,11 +1,11 @@
 """What the written calls of a half-done step have used, and no answer can change any more."""
 
-from alfred_operator.machine import places
+from alfred_operator.machine import call_pointers
 from alfred_operator.machine.lookups import creation_name
-from alfred_operator.machine.move import Move
 from alfred_operator.machine.targets import rules_of
-from alfred_shared import pointers
-from alfred_shared.messages.public import CallRecord
+from alfred_operator.machine.transition import Move
+from alfred_shared.contracts.messages.public import CallRecord
+from alfred_shared.schema import pointers
 
 
 def written_with(move: Move, pointer: str) -> CallRecord | None:
@@ -19,9 +19,9 @@ def _uses(move: Move, record: CallRecord, pointer: str) -> bool:
         {r.lookup for r in rules_of(move.profile, move.route, call).values()} if call else ()
     )
     head, name, *_ = (*pointers.split(pointer), "")
-    if f"/{head}" == places.LOOKUP:
+    if f"/{head}" == call_pointers.LOOKUP:
         return name in looked_up
-    if f"/{head}" == places.FIELDS:
+    if f"/{head}" == call_pointers.FIELDS:
         mapped = (pointers.split(d.field)[0] for d in record.decisions if d.field)
         sought = (
             lookup.field
@@ -29,4 +29,4 @@ def _uses(move: Move, record: CallRecord, pointer: str) -> bool:
             if key in looked_up or creation_name(key) == record.name
         )
         return name in {*mapped, *sought}
-    return call is not None and places.lies_in(move.route, call, pointer)
+    return call is not None and call_pointers.lies_in(move.route, call, pointer)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from alfred_operator.planning.pruning import Schema, referred
-from alfred_shared.calls import Args, Part
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Args, Part
 from alfred_shared.errors import Refused
-from alfred_shared.model import Json
 
 FROM_DOCUMENT = "from_document"
 MAX_NAME = 56

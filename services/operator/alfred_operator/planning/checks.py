@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from alfred_operator.catalog import Catalog, Operation
-from alfred_shared.config_checks import Faults
+from alfred_shared.config.checks import Faults
+from alfred_shared.config.profiles import Profile, ValueRule
 from alfred_shared.errors import Refused
-from alfred_shared.profiles import Profile, ValueRule
 
 _PARAMETER_PARTS = ("path", "query", "header", "cookie")
 

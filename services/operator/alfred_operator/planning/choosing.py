@@ -7,18 +7,18 @@ from typing import Literal
 
 from sqlalchemy import bindparam, delete, select
 
-from alfred_operator.planning.offers import Offer
-from alfred_operator.planning.once import Once
+from alfred_operator.planning.api_cache import Offer
+from alfred_operator.planning.single_flight import Once
 from alfred_operator.routing import Match, Source, choose_with_model
-from alfred_shared.calls import Candidate
-from alfred_shared.database import Database, shared
-from alfred_shared.identity import intent_key
+from alfred_shared.contracts.base_model import digest
+from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.messages.base import ModelCall
+from alfred_shared.contracts.messages.commands import PlanStep
 from alfred_shared.llm import ModelClient
-from alfred_shared.memories import recall
-from alfred_shared.messages.base import ModelCall
-from alfred_shared.messages.commands import PlanStep
-from alfred_shared.model import digest
-from alfred_shared.tables.planning import model_choices
+from alfred_shared.storage.database import Database, shared
+from alfred_shared.storage.memories import recall
+from alfred_shared.storage.tables.planning import model_choices
+from alfred_shared.text.normalise import intent_key
 
 MAX_CANDIDATES = 5
 CHOICE_SECONDS = 7 * 86_400

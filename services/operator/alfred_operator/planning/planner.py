@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import structlog
 
 from alfred_operator.catalog.entries import unknown_operation
+from alfred_operator.planning.api_cache import Offer, Offers, refuse_faults
 from alfred_operator.planning.checks import base_url_faults
-from alfred_operator.planning.offers import Offer, Offers, refuse_faults
-from alfred_shared.access import Actor
-from alfred_shared.context import Context
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
+from alfred_shared.contracts.messages.replies import StepPlanned, TurnTaken
 from alfred_shared.errors import Refused
 from alfred_shared.llm import open_model
-from alfred_shared.messages.commands import PlanStep, TakeTurn
-from alfred_shared.messages.replies import StepPlanned, TurnTaken
+from alfred_shared.runtime.context import Context
 
 if TYPE_CHECKING:
     from alfred_operator.planning.choosing import Chooser

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from alfred_shared.model import Json
+from alfred_shared.contracts.base_model import Json
 
 Schema = dict[str, Json]
 

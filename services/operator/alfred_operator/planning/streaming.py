@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
+from alfred_shared.contracts.messages.commands import TakeTurn
+from alfred_shared.contracts.messages.public import Progress
 from alfred_shared.errors import AlfredError
-from alfred_shared.messages.commands import TakeTurn
-from alfred_shared.messages.public import Progress
-from alfred_shared.service import Bus
+from alfred_shared.runtime.service import Bus
 
 PAUSE_SECONDS = 0.05
 

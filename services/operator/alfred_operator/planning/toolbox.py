@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from alfred_operator.planning.api_cache import Offer
 from alfred_operator.planning.arguments import Signature
-from alfred_operator.planning.offers import Offer
-from alfred_operator.planning.once import Once
 from alfred_operator.planning.routes import calls_of, prepare
-from alfred_shared.access import Actor
+from alfred_operator.planning.single_flight import Once
+from alfred_shared.config.access import Actor
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.messages.replies import ToolCall
 from alfred_shared.errors import Refused
 from alfred_shared.llm import ProposedCall, Tool, tool_name
-from alfred_shared.messages.replies import ToolCall
-from alfred_shared.model import Error
 
 MAX_OFFERED = 32
 """Up to this many are all offered. Of more, the model sees a shortlist and can search."""

@@ -6,15 +6,15 @@ from datetime import datetime
 
 import msgspec
 
-from alfred_operator.planning.offers import Offer
+from alfred_operator.planning.api_cache import Offer
 from alfred_operator.planning.streaming import streaming
 from alfred_operator.planning.toolbox import SEARCH, Toolbox
-from alfred_shared.context import Context
-from alfred_shared.fields import Document
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.messages.commands import TakeTurn
+from alfred_shared.contracts.messages.replies import TurnTaken
 from alfred_shared.llm import ChatMessage, ModelClient, ProposedCall, Tool, Turn
 from alfred_shared.llm.messages import proposed_calls, text_of
-from alfred_shared.messages.commands import TakeTurn
-from alfred_shared.messages.replies import TurnTaken
+from alfred_shared.runtime.context import Context
 
 MAX_SEARCH_ROUNDS = 3
 MAX_TOOLBOXES = 64

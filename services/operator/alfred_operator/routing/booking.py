@@ -9,8 +9,8 @@ from itertools import chain
 
 from alfred_operator.routing.intents import Step
 from alfred_operator.routing.lexicon import Term
+from alfred_operator.routing.operation_terms import Terms, View
 from alfred_operator.routing.operations import Operation
-from alfred_operator.routing.views import Terms, View
 
 _PLACES = {
     "supplier_invoice": 0.99,

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from alfred_operator.routing import booking
 from alfred_operator.routing.intents import Step, read_intent
+from alfred_operator.routing.operation_terms import View, view_of
 from alfred_operator.routing.operations import Allowed, Match, Operation, Routing
 from alfred_operator.routing.ranking import Fit, Ranker, Usable
 from alfred_operator.routing.selection import choose
 from alfred_operator.routing.steps import Sources, remainder, takes_named
-from alfred_operator.routing.views import View, view_of
 
 _LATER_STEP, _REMAINDER, _FROM_NAMED = 0.8, 0.4, 0.3
 _FLATTER = 0.3

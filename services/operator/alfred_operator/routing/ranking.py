@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from alfred_operator.routing.evidence import Evidence, Examiner, Overlap, Vocabulary, log_odds
+from alfred_operator.routing.features import Evidence, Examiner, Overlap, Vocabulary, log_odds
 from alfred_operator.routing.intents import Step, Word
 from alfred_operator.routing.lexicon import Term
-from alfred_operator.routing.views import Terms, View
+from alfred_operator.routing.operation_terms import Terms, View
 
 Usable = Callable[[View], bool]
 

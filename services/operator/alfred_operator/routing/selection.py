@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from alfred_operator.routing.intents import Step
 from alfred_operator.routing.lexicon import Term
+from alfred_operator.routing.operation_terms import View
 from alfred_operator.routing.operations import Operation
 from alfred_operator.routing.ranking import Fit
-from alfred_operator.routing.views import View
 
 _SURE_OF_READ, _SURE_OF_WRITE = 0.75, 0.8
 # Degrees of the measures in `Evidence`.

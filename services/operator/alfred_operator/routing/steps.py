@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from alfred_operator.routing.intents import Step
+from alfred_operator.routing.operation_terms import Terms, View
 from alfred_operator.routing.ranking import Fit
-from alfred_operator.routing.views import Terms, View
 
 # How likely each way to an id is, when the intent gives none.
 _SEARCH, _GENERAL_SEARCH, _LIST, _OWN_PROFILE, _DETAILS = 0.8, 0.6, 0.3, 0.5, 0.12

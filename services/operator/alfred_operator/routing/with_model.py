@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from alfred_operator.routing.index import Index
 from alfred_operator.routing.operations import Allowed, Match, Operation
+from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.llm import ChatMessage, ModelClient, ProposedCall, Tool, tool_name
-from alfred_shared.messages.base import ModelCall
 
 MAX_ROUNDS = 4
 SHORTLIST = 20

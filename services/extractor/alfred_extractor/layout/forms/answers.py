@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.forms.choices import choice_in, ticked
 from alfred_extractor.layout.forms.mentions import CLOSE, Mention, Mentions
 from alfred_extractor.layout.forms.paraphrases import paraphrases
 from alfred_extractor.layout.forms.prompts import HINT, LEADING, TRAILING, Prompt, prompt_at
 from alfred_extractor.layout.labels import is_caption
+from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.spans import (
     Span,
     below,
@@ -22,7 +22,7 @@ from alfred_extractor.layout.spans import (
     space,
 )
 from alfred_extractor.layout.vocabulary import TOKEN, fold, says, squash
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 from alfred_shared.values import plain_decimal
 
 LABELLED = 0.92

@@ -10,7 +10,7 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, below, space
 from alfred_extractor.layout.vocabulary import TOKEN, fold, squash
 from alfred_shared.concepts import terms_of
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 
 MIN_FUZZY_LETTERS = 5
 MIN_SIMILARITY = 78

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from alfred_extractor.layout.forms.mentions import Mention
 from alfred_extractor.layout.spans import Span
 from alfred_shared.concepts import terms_of
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 
 LEAST, MOST = 0.5, 0.8
 STEM = 5

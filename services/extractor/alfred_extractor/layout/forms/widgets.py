@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from alfred_extractor.files.page import Page, Widget, Word
 from alfred_extractor.layout.forms.choices import choice_in
 from alfred_extractor.layout.forms.mentions import spellings
 from alfred_extractor.layout.vocabulary import squash
-from alfred_extractor.page import Page, Widget, Word
 from alfred_shared.concepts import terms_of
-from alfred_shared.fields import Field, Source, WantedField
+from alfred_shared.contracts.fields import Field, Source, WantedField
 from alfred_shared.values import (
     date_order,
     decimal_separator,

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess
 from alfred_extractor.layout.labels import places
+from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.spans import Span
 from alfred_shared.values import currency_in
 

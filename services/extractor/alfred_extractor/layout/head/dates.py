@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from alfred_extractor.layout.candidates import PrintedDay
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.head.deadlines import is_deadline, is_for_discount
 from alfred_extractor.layout.head.references import heads_document, own_labels
 from alfred_extractor.layout.labels import Label, Place, places
+from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.spans import Row, Span, below, space
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import parse_date

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.labels import Label, Place, is_caption, places
+from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.spans import Span, below, left_of
 from alfred_extractor.layout.vocabulary import says
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import SURE, Guess, best_of
 from alfred_extractor.layout.head.references import codes_by
 from alfred_extractor.layout.labels import Label
+from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.vocabulary import says
 
 KINDS = ("invoice", "credit_note", "receipt", "order", "quote", "reminder", "other")

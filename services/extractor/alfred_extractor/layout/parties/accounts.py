@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess
 from alfred_extractor.layout.labels import places
+from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.spans import Row, Span, above, below
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import compact_id, parse_bic, parse_iban

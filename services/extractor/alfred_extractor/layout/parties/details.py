@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess, best_of
 from alfred_extractor.layout.labels import Label, places
-from alfred_extractor.layout.parties.casting import Parties, Party
+from alfred_extractor.layout.parties.assign_roles import Parties, Party
+from alfred_extractor.layout.scoring import Guess, best_of
 from alfred_extractor.layout.spans import Span, left_of, overlap, space
 from alfred_shared.values import compact_id, parse_vat_id
 

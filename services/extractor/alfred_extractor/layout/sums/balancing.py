@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from alfred_extractor.layout.sums.ledger import Ledger, Term
+from alfred_extractor.layout.sums.amount_index import Ledger, Term
 from alfred_extractor.layout.tables.line_maths import CENT
 
 ADDS_UP = 0.35

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from alfred_extractor.layout.evidence import CLEAR_LEAD, SURE, Guess
+from alfred_extractor.layout.scoring import CLEAR_LEAD, SURE, Guess
+from alfred_extractor.layout.sums.amount_index import Ledger, Term
 from alfred_extractor.layout.sums.amounts import MAX_RATE, Amount
 from alfred_extractor.layout.sums.balancing import ADDS_UP, ROWS_FIT, Reading, readings_of
 from alfred_extractor.layout.sums.captions import summing_share
-from alfred_extractor.layout.sums.ledger import Ledger, Term
 from alfred_extractor.layout.tables.line_maths import CENT
 from alfred_shared.values import plain_decimal
 

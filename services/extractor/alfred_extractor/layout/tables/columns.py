@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
+from alfred_extractor.files.page import enclose
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, gap, overlap, space
 from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold, says
-from alfred_extractor.page import enclose
-from alfred_shared.fields import Box
+from alfred_shared.contracts.fields import Box
 
 RoleOf = Callable[[str], str | None]
 """Names the column under a heading."""

@@ -7,11 +7,11 @@ from itertools import accumulate
 
 from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess
+from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.spans import Span
+from alfred_extractor.layout.sums.amount_index import signed, subsets
 from alfred_extractor.layout.sums.amounts import MAX_RATE, Amount
 from alfred_extractor.layout.sums.captions import cues_of
-from alfred_extractor.layout.sums.ledger import signed, subsets
 from alfred_extractor.layout.tables.columns import Column
 from alfred_extractor.layout.tables.items import Item
 from alfred_extractor.layout.tables.line_maths import CENT, is_gross

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.evidence import Guess
 from alfred_extractor.layout.forms.mentions import spellings
+from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.spans import Row, Span, gap, overlap
 from alfred_extractor.layout.tables.columns import Column, Header, header_at
 from alfred_extractor.layout.vocabulary import squash
 from alfred_shared.concepts import terms_of
-from alfred_shared.fields import WantedField
+from alfred_shared.contracts.fields import WantedField
 from alfred_shared.values import plain_decimal
 
 MAX_ROW_GAP = 3.5

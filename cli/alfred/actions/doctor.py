@@ -1,0 +1,148 @@
+"""The checks of `alfred doctor`. None sends anything to a configured API."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import aclosing
+from typing import Literal, NamedTuple
+
+from alfred.terminal.output import emit, printable
+from alfred_operator.catalog import Catalog
+from alfred_operator.planning.api_cache import checked_catalog, refuse_faults
+from alfred_operator.planning.checks import base_url_faults, named_operations
+from alfred_shared.config.loader import config_path, load_config
+from alfred_shared.config.profiles import Profile
+from alfred_shared.config.settings import Settings, load_settings
+from alfred_shared.errors import AlfredError, Refused, UsageError
+from alfred_shared.llm import open_model
+from alfred_shared.storage.database import open_database
+
+PATIENCE_SECONDS = 30
+
+
+class Finding(NamedTuple):
+    check: str
+    status: Literal["ok", "warning", "failed"]
+    message: str
+
+
+async def examine(*, as_json: bool) -> bool:
+    """Print each finding as it is made. True if none failed."""
+    statuses = []
+
+    def report(finding: Finding) -> None:
+        statuses.append(finding.status)
+        if as_json:
+            emit(finding._asdict())
+        else:
+            print(printable(f"{finding.status:8}{finding.check}: {finding.message}"), flush=True)
+
+    try:
+        settings = load_settings()
+    except UsageError as error:
+        report(Finding("settings", "failed", error.message))
+        return False
+    for finding in _configuration(settings):
+        report(finding)
+    probes = (
+        _probe("database", _database, settings, "Check ALFRED_DATABASE_URL or ALFRED_HOME."),
+        _probe("broker", _broker, settings, "Check ALFRED_KAFKA, or unset it to run without."),
+        _probe("model", _model, settings, "Check the ALFRED_LLM variables."),
+    )
+    for finding in await asyncio.gather(*probes):
+        report(finding)
+    return "failed" not in statuses
+
+
+def _configuration(settings: Settings) -> Iterator[Finding]:
+    try:
+        config = load_config(settings)
+    except UsageError as error:
+        yield Finding("configuration", "failed", error.message)
+        return
+    if config.apis:
+        yield Finding("configuration", "ok", f"{config_path(settings)}: {', '.join(config.apis)}")
+    else:
+        advice = "No API is configured. Run `alfred init SPEC`, or give each command --spec."
+        yield Finding("configuration", "warning", advice)
+    for api, profile in config.apis.items():
+        catalog = None
+        try:
+            catalog = checked_catalog(api, profile)
+            refuse_faults(api, base_url_faults(profile, catalog))
+            yield from _spec(api, profile, catalog)
+        except UsageError as error:
+            yield Finding(f"spec {api}", "failed", error.message)
+        yield from _credentials(api, profile, catalog)
+
+
+def _spec(api: str, profile: Profile, catalog: Catalog) -> Iterator[Finding]:
+    check, target = f"spec {api}", profile.base_url or catalog.base_url or "Python tools"
+    yield Finding(check, "ok", f"{len(catalog.summaries)} operations; calls go to {target}")
+    for problem in catalog.problems:
+        yield Finding(check, "warning", f"The path {problem.path} is broken: {problem.message}.")
+    for name, key in {name: key for key, name in named_operations(profile)}.items():
+        try:
+            catalog.operation(name)
+        except Refused as error:
+            advice = "Mend it with an overlay, or take it out."
+            yield Finding(check, "failed", f"apis.{api}.{key}: {error.message} {advice}")
+    if profile.operations is None and not profile.recipes:
+        advice = f"Only the command line can use it. To serve it, list apis.{api}.operations."
+        yield Finding(check, "warning", advice)
+
+
+def _credentials(api: str, profile: Profile, catalog: Catalog | None) -> Iterator[Finding]:
+    check = f"credentials {api}"
+    if not profile.auth and catalog and catalog.security:
+        kinds = " or ".join(dict.fromkeys(each.scheme.type for each in catalog.security))
+        yield Finding(check, "warning", f"The spec declares {kinds}. Add apis.{api}.auth.")
+    for index, credential in enumerate(profile.auth):
+        for secret in filter(None, (credential.secret, credential.refresh_token)):
+            try:
+                secret.read()
+                yield Finding(check, "ok", f"{secret.env or secret.file} holds a secret")
+            except Refused as error:
+                advice = "Provide it wherever the executor runs."
+                yield Finding(check, "failed", f"apis.{api}.auth.{index}: {error.message} {advice}")
+
+
+async def _probe(
+    check: str, probe: Callable[[Settings], Awaitable[str]], settings: Settings, advice: str
+) -> Finding:
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            return Finding(check, "ok", await probe(settings))
+    except AlfredError as error:
+        cause = error.message.rstrip(".")
+    except TimeoutError:
+        cause = f"No answer within {PATIENCE_SECONDS} seconds"
+    except Exception as error:
+        # Drivers have errors of their own for a wrong password, database or address.
+        cause = str(getattr(error, "orig", None) or type(error).__name__)
+    return Finding(check, "failed", f"{cause}. {advice}")
+
+
+async def _database(settings: Settings) -> str:
+    async with open_database(settings) as database:
+        kind = "PostgreSQL" if database.is_postgres else f"SQLite at {database.engine.url.database}"
+    return f"{kind}; its tables are up to date"
+
+
+async def _broker(settings: Settings) -> str:
+    if not settings.kafka:
+        return "none; the services run in one process"
+    if not settings.database_url:
+        raise UsageError("bad_setting", "ALFRED_KAFKA also needs ALFRED_DATABASE_URL.")
+    from alfred_shared.bus.cluster import Cluster
+
+    async with Cluster(settings).admin() as admin:
+        brokers = (await admin.describe_cluster())["brokers"]
+    return f"Kafka at {settings.kafka}; brokers: {len(brokers)}"
+
+
+async def _model(settings: Settings) -> str:
+    if (model := open_model(settings)) is None:
+        return "none; set ALFRED_LLM to openai or gemini to add one"
+    async with aclosing(model):
+        turn = await model.chat([{"role": "user", "content": "Reply with OK."}], purpose="doctor")
+    return f"{model.model} answered in {turn.call.seconds:.1f} s"

@@ -1,0 +1,106 @@
+"""One command's dealings with runs: through its own services, or a deployment's."""
+
+import asyncio
+import getpass
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from alfred.actions.select_api import chosen_profile
+from alfred.compose import PIPELINE, started, subscribed
+from alfred_shared.config.access import LOCAL, Actor
+from alfred_shared.config.settings import Settings, load_settings
+from alfred_shared.contracts.decisions import Decision, Start
+from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES, DecisionStored, Result
+from alfred_shared.errors import Refused, Unavailable
+from alfred_shared.runtime.context import Context, open_context
+from alfred_shared.runtime.run_client import Desk
+from alfred_shared.telemetry.logs import configure_logging
+from alfred_shared.telemetry.tracing import configure_tracing
+
+OPERATOR_SECONDS = 60
+"""How long an operator may take to pick up a decision."""
+
+
+@dataclass(frozen=True)
+class Session:
+    context: Context
+    desk: Desk
+    actor: Actor
+
+    async def api_name(self, spec: str | None, base_url: str | None, api: str | None) -> str | None:
+        """None leaves the choice among the configured APIs to the operator."""
+        apis = self.context.apis
+        if not (spec or base_url or api) and (apis.config.apis or self.context.settings.kafka):
+            return None
+        if api and not (spec or base_url) and self.context.settings.kafka:
+            return api  # The deployment's profiles count, and this machine may not have them.
+        name, profile = chosen_profile(apis.config, spec, base_url, api)
+        return name or await apis.store(profile)
+
+    async def document(self, path: Path) -> Document:
+        def read() -> bytes:
+            with path.open("rb") as file:
+                return file.read(MAX_DOCUMENT_BYTES + 1)
+
+        try:
+            data = await asyncio.to_thread(read)
+        except OSError as error:
+            raise Refused("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
+        return await self.context.blobs.put_document(path.name, data)
+
+    async def start(self, start: Start, request_id: str | None = None) -> Result:
+        return await self._follow(await self.desk.start(self.actor, start, request_id))
+
+    async def decide(self, request_id: str, decision: Decision) -> Result:
+        return await self._follow(await self.desk.decide(self.actor, request_id, decision))
+
+    async def _follow(self, stored: DecisionStored) -> Result:
+        try:
+            await asyncio.wait_for(self.desk.handled(stored), OPERATOR_SECONDS)
+        except TimeoutError:
+            message = (
+                f"No operator has taken this up in {OPERATOR_SECONDS} s. It is stored and will be "
+                f"acted on when one runs: see `alfred show {stored.request_id}`."
+            )
+            raise Unavailable("operator_unavailable", message) from None
+        return await self.desk.stopped(self.actor, stored.request_id)
+
+
+def _session(context: Context) -> Session:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):
+        user = "unknown"
+    return Session(context, Desk(context), Actor(name=f"{LOCAL}:{user}", roles=(LOCAL,)))
+
+
+def _quiet_settings() -> Settings:
+    settings = load_settings()
+    if "log_level" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"log_level": "error"})
+    configure_logging(settings)
+    return settings
+
+
+@asynccontextmanager
+async def reading() -> AsyncIterator[Session]:
+    """For commands that only look."""
+    async with open_context(_quiet_settings(), serving=False) as context:
+        yield _session(context)
+
+
+@asynccontextmanager
+async def acting() -> AsyncIterator[Session]:
+    settings = _quiet_settings()
+    configure_tracing(settings, "cli")
+    names = () if settings.kafka else PIPELINE
+    async with subscribed(settings, names, serving=False) as context:
+        session = _session(context)
+        if names:
+            context.bus.watch(Topic.PROGRESS, session.desk.hear)
+        async with started(context):
+            yield session

@@ -1,0 +1,158 @@
+"""Prints a result, as JSON or for people."""
+
+import json
+import shlex
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from alfred.terminal.output import console, emit, printable
+from alfred_shared.contracts.messages.public import WAITING, CallRecord, Result
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+COLOURS = {
+    "succeeded": "green",
+    "confident": "green",
+    "planned": "cyan",
+    "running": "cyan",
+    "needs_approval": "yellow",
+    "needs_input": "yellow",
+    "uncertain": "yellow",
+    "missing": "dim",
+}
+SHOWN_CHARACTERS = 4000
+SHOWN_DECISIONS = 40
+
+
+def exit_code(statuses: Iterable[str]) -> int:
+    """For several runs, a failure counts before a wait."""
+    open_ones = set(statuses) - {"succeeded", "planned"}
+    return 0 if not open_ones else 3 if open_ones <= {*WAITING, "running"} else 1
+
+
+def report(result: Result, *, as_json: bool, history: bool = False, **extra: Any) -> None:
+    if as_json:
+        record = result.model_dump(mode="json")
+        if result.error is None:
+            del record["error"]
+        emit(record | extra)
+        return
+    if result.fields:
+        console().print(_fields(result))
+    for call in result.calls:
+        _print_call(call, result.target or "")
+    if history:
+        _print_history(result)
+    print_status(result)
+    _print_next(result)
+
+
+def print_status(result: Result, label: str = "") -> None:
+    console().print(result.status, style=f"bold {COLOURS.get(result.status, 'red')}", end=" ")
+    line = " ".join(filter(None, [label, result.feedback, f"(run {result.request_id})"]))
+    console().print(printable(line), soft_wrap=True)
+
+
+def table(title: str | None, *headings: str) -> "Table":
+    from rich import box
+    from rich.table import Table
+
+    made = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    for heading in headings:
+        made.add_column(heading, overflow="fold")
+    return made
+
+
+def clock(at: float) -> str:
+    return f"{datetime.fromtimestamp(at, UTC).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def _short(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return printable(text if len(text) <= 120 else text[:119] + "…")
+
+
+def _fields(result: Result) -> "Table":
+    shown = table("Read", "Field", "Value", "Confidence", "Source")
+    for name, field in result.fields.items():
+        if field.value is None:
+            continue
+        value = f"{len(field.value)} rows" if isinstance(field.value, list) else field.value
+        page = f", page {field.source.page}" if field.source and field.source.page else ""
+        shown.add_row(
+            printable(name),
+            _short(value),
+            f"{field.confidence:.0%} {field.status}",
+            f"{field.stage or ''}{page}",
+            style="yellow" if field.status == "uncertain" else None,
+        )
+    return shown
+
+
+def _print_call(call: CallRecord, target: str) -> None:
+    out = console()
+    if any(decision.field for decision in call.decisions):
+        mapped = table("Mapped", "Pointer", "Value", "From", "Rule")
+        for d in call.decisions[:SHOWN_DECISIONS]:
+            mapped.add_row(*map(_short, (d.pointer, d.value, d.field or d.source, d.rule)))
+        if len(call.decisions) > SHOWN_DECISIONS:
+            mapped.caption = f"and {len(call.decisions) - SHOWN_DECISIONS} more"
+        out.print(mapped)
+    for warning in call.warnings:
+        out.print(printable(f"warning: {warning}"), style="yellow")
+    verb = "Planned" if call.status == "planned" else "Sent" if call.reply else "Tried"
+    out.print(printable(f"{verb}: {call.method} {target.rstrip('/')}{call.path}"), style="bold")
+    for location, values in (*call.parameters.items(), *call.fixed_parameters.items()):
+        out.print(printable(f"{location}: {json.dumps(values, ensure_ascii=False)}"))
+    for name in call.files:
+        out.print(printable(f"file: {name}"))
+    if call.body is not None:
+        # Whole, since this is what a person approves.
+        out.print(printable(json.dumps(call.body, indent=2, ensure_ascii=False)), soft_wrap=True)
+    if call.reply:
+        out.print(f"Reply: {call.reply.status}", style="bold")
+        if call.reply.body is not None:
+            text = json.dumps(call.reply.body, indent=2, ensure_ascii=False)
+            cut = "\n… (--json shows more)" if len(text) > SHOWN_CHARACTERS else ""
+            out.print(printable(text[:SHOWN_CHARACTERS]) + cut, soft_wrap=True)
+    out.print()
+
+
+def _print_history(result: Result) -> None:
+    audit = table("Audit trail", "Time", "Event", "By", "Detail")
+    for entry in result.audit:
+        audit.add_row(clock(entry.at), entry.event, printable(entry.by), _short(entry.detail))
+    console().print(audit)
+    if not result.model_calls:
+        return
+    log = table("Model calls", "Purpose", "Model", "Seconds", "Tokens", "USD", "Prompt", "Answer")
+    for call in result.model_calls:
+        log.add_row(
+            call.purpose,
+            printable(call.model),
+            f"{call.seconds:.2f}",
+            f"{call.input_tokens} + {call.output_tokens}",
+            "" if call.cost_usd is None else f"{call.cost_usd:.5f}",
+            _short(call.prompt[-119:]),
+            _short(call.answer),
+        )
+    console().print(log)
+
+
+def _print_next(result: Result) -> None:
+    run = shlex.quote(result.request_id)
+    lines = []
+    for question in result.questions:
+        lines.append(f"? {question.message}")
+        lines += [f"    {candidate.value}  {candidate.label}" for candidate in question.candidates]
+        lines.append(f"  alfred answer {run} --set {shlex.quote(question.pointer + '=VALUE')}")
+    if result.resumable:
+        lines.append(f"  alfred resume {run}")
+    elif result.status in WAITING and result.plan_hash:
+        lines.append(f"  alfred approve {run} --plan {result.plan_hash}")
+    elif result.status == "outcome_unknown":
+        lines.append(f"  alfred settle {run} --written | --not-written")
+    for line in lines:
+        console().print(printable(line), soft_wrap=True)

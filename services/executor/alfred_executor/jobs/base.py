@@ -1,0 +1,61 @@
+"""A job is one call that can be attempted: over HTTP, in Python, or given up already."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from alfred_executor.transport.circuit_breaker import Lane, Patience
+from alfred_executor.transport.classify_response import Verdict
+from alfred_shared.config.profiles import Profile
+from alfred_shared.storage.rate_limits import Rates
+
+
+@dataclass(frozen=True)
+class Api:
+    name: str
+    profile: Profile
+    lane: Lane
+    rates: Rates
+
+    @property
+    def clear(self) -> bool:
+        return self.profile.rate_limit is None and self.lane.clear
+
+    @asynccontextmanager
+    async def turn(self, patience: Patience, *, doubt: bool) -> AsyncIterator[None]:
+        async with self.lane.turn(patience, doubt=doubt):
+            if limit := self.profile.rate_limit:
+                key = f"api:{self.name}"
+                await asyncio.sleep(await self.rates.reserve(key, limit.calls, limit.seconds))
+            yield
+
+
+class Job:
+    timeout: float = 0
+    resend_seconds: float = 0
+    """For how long after the first send a write in doubt may be sent again."""
+
+    @property
+    def immediate(self) -> bool:
+        """Whether `turn` has no effect outside this process, and so needs no release yet."""
+        return True
+
+    @asynccontextmanager
+    async def turn(self, patience: Patience, *, doubt: bool) -> AsyncIterator[None]:
+        """Do all the waiting that comes before an attempt. Raises `Postponed` or `Refused`."""
+        yield
+
+    async def attempt(self, base_url: str, not_after: float, *, doubt: bool) -> Verdict:
+        """Try once, beginning by the time `not_after`. `Refused` means that nothing was sent."""
+        raise NotImplementedError
+
+
+class GivenUp(Job):
+    """Ends a call unsent. For a write even that takes a claim, so that nobody sends it later."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+    async def attempt(self, base_url: str, not_after: float, *, doubt: bool) -> Verdict:
+        return self.verdict

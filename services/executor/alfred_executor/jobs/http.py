@@ -1,0 +1,180 @@
+"""A call over HTTP: encoded once, then signed, traced and judged for each attempt."""
+
+import asyncio
+import hashlib
+import math
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from alfred_executor.auth.oauth import TokenOutage, Tokens
+from alfred_executor.auth.redaction import Scrubber
+from alfred_executor.auth.schemes import placements
+from alfred_executor.jobs.base import Api, Job
+from alfred_executor.request.bodies import File
+from alfred_executor.request.encoding import Request, encode
+from alfred_executor.transport.circuit_breaker import Patience
+from alfred_executor.transport.classify_response import Expectation, Kind, Verdict, judge
+from alfred_executor.transport.exchange import Exchange
+from alfred_executor.writes.uncancellable import Shield
+from alfred_shared.contracts.calls import ApiCall
+from alfred_shared.errors import Refused
+from alfred_shared.runtime.context import Context
+from alfred_shared.telemetry import metrics
+from alfred_shared.telemetry.tracing import span
+from alfred_shared.text.normalise import tenant_key
+
+if TYPE_CHECKING:
+    from alfred_executor.transport.sender import Wire
+
+# Reading a reply larger than this would stall the other calls and the broker's heartbeats.
+_LARGE_REPLY_BYTES = 2**20
+
+
+class Http:
+    """What all HTTP calls share. httpx is imported when the first one is made."""
+
+    def __init__(self, context: Context, shield: Shield) -> None:
+        self._context = context
+        self._wire: Wire | None = None
+        self.blobs = context.blobs
+        self.tokens = Tokens(context.database, self.send, shield, context.settings.lease_seconds)
+
+    def open(self) -> "Wire":
+        if self._wire is None:
+            from alfred_executor.transport.sender import Wire
+
+            limit = self._context.settings.max_reply_bytes
+            self._wire = Wire(serving=self._context.serving, max_bytes=limit)
+        return self._wire
+
+    async def send(
+        self, request: Request, base_url: str, timeout: float, not_after: float = math.inf
+    ) -> Exchange:
+        return await self.open().exchange(request, base_url, timeout, not_after)
+
+    async def close(self) -> None:
+        if self._wire:
+            await self._wire.close()
+
+
+def idempotency_key(command_id: str, seal: str) -> str:
+    """A UUID, which every API takes. The seal keeps apart installations that reuse an id."""
+    return str(UUID(bytes=hashlib.sha256(f"{command_id} {seal}".encode()).digest()[:16], version=4))
+
+
+class HttpJob(Job):
+    def __init__(self, http: Http, api: Api, call: ApiCall, key: str | None = None) -> None:
+        self._http, self._api, self._call, self._key = http, api, call, key
+        self._policy = api.profile.policy(call.endpoint.operation_id)
+        self._placements = placements(call.endpoint, api.profile.auth)
+        self._oauth = any(placed.credential.type == "oauth2" for placed in self._placements)
+        self._key_header = call.endpoint.idempotency_header
+        self._encoded: Request | None = None
+        self._token: str | None = None
+        self._rejected: str | None = None
+        self._renewed = False
+        self.timeout = api.profile.timeout
+        if call.write and (idempotency := self._policy.idempotency):
+            self._key_header = idempotency.header or self._key_header
+            if self._key_header is None:
+                name = call.endpoint.operation_id
+                raise Refused("bad_profile", f"The idempotency of {name} needs a header's name.")
+            # A resend must arrive, not just leave, while the key lives.
+            self.resend_seconds = idempotency.lifetime - min(self.timeout, idempotency.lifetime / 2)
+
+    @property
+    def immediate(self) -> bool:
+        return self._api.clear and not self._call.files and not self._oauth
+
+    @asynccontextmanager
+    async def turn(self, patience: Patience, *, doubt: bool) -> AsyncIterator[None]:
+        self._http.open()
+        async with self._api.turn(patience, doubt=doubt):
+            self._encoded = self._encoded or await self._encode()
+            while True:
+                try:
+                    self._request, self._scrubber = await self._signed(self._encoded)
+                    break
+                except TokenOutage as outage:
+                    self._api.lane.note(outage.verdict)
+                    await patience.pause(outage.verdict, doubt=doubt)
+            yield
+
+    async def attempt(self, base_url: str, not_after: float, *, doubt: bool) -> Verdict:
+        configured = self._api.profile.base_url
+        if configured and configured.rstrip("/") != base_url.rstrip("/"):
+            message = f"The base URL of {self._api.name} has changed since the call was planned."
+            raise Refused("base_url_changed", message)
+        if self._call.tenant not in ("", tenant_key(base_url, self._api.profile.parameters)):
+            message = "The profile's fixed parameters are not those that the call was planned with."
+            raise Refused("parameters_changed", message)
+        exchange = await self._traced(base_url, not_after)
+        expected = Expectation(
+            self._call.write, self.resend_seconds > 0, doubt, self._policy.success
+        )
+        if len(exchange.content) > _LARGE_REPLY_BYTES:
+            verdict = await asyncio.to_thread(judge, exchange, expected, self._scrubber)
+        else:
+            verdict = judge(exchange, expected, self._scrubber)
+        if exchange.status == HTTPStatus.UNAUTHORIZED:
+            verdict = self._unauthorized(verdict)
+        elif exchange.status:
+            self._renewed = False
+        self._api.lane.note(verdict)
+        return verdict
+
+    def _unauthorized(self, verdict: Verdict) -> Verdict:
+        if self._oauth and not self._renewed:
+            self._rejected, self._renewed = self._token, True
+            return replace(verdict, kind=Kind.EXPIRED_TOKEN)
+        if verdict.error and not self._placements:
+            message = f"{verdict.error.message} (No credentials are configured for this call.)"
+            return replace(verdict, error=verdict.error.but(message=message))
+        return verdict
+
+    async def _encode(self) -> Request:
+        call = self._call
+        files = {
+            pointer: File(document.name, await self._http.blobs.get("documents", document.sha256))
+            for pointer, document in call.files.items()
+        }
+        request = encode(call.endpoint, call.args, self._api.profile.parameters, files)
+        if self._key and self._key_header:
+            return request.setting("header", self._key_header, self._key)
+        return request
+
+    async def _signed(self, request: Request) -> tuple[Request, Scrubber]:
+        secrets = [self._rejected or ""]
+        for placement in self._placements:
+            credential = placement.credential
+            if credential.type == "oauth2":
+                secret = await self._http.tokens.access_token(credential, self._rejected)
+                self._token = secret
+            else:
+                secret = credential.secret.read()
+            value, hidden = placement.spell(secret)
+            request = placement.sign(request, value)
+            secrets += {secret, hidden}
+        self._rejected = None
+        return request, Scrubber(secrets)
+
+    async def _traced(self, base_url: str, not_after: float) -> Exchange:
+        method, template = self._request.method, self._call.endpoint.path
+        about = {"http.request.method": method, "url.template": template, "api": self._api.name}
+        with span(f"{method} {template}", {**about}, kind="client") as client:
+            request = self._request.setting("header", "traceparent", client.traceparent)
+            started = time.monotonic()
+            exchange = await self._http.send(request, base_url, self.timeout, not_after)
+            status = str(exchange.status or "none")
+            metrics.API_REPLIES.labels(self._api.name, status).inc()
+            if exchange.status:
+                metrics.API_SECONDS.labels(self._api.name).observe(time.monotonic() - started)
+                client.attributes["http.response.status_code"] = exchange.status
+            if not exchange.status or exchange.status >= HTTPStatus.BAD_REQUEST:
+                client.fail(status)
+        return exchange

@@ -1,0 +1,1 @@
+"""Finds the API's record for a name."""

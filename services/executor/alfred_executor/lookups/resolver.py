@@ -1,0 +1,80 @@
+"""Answers a look-up from what people confirmed, from a recent listing, or from the API."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from alfred_executor.lookups.paging import Fetch, list_records
+from alfred_executor.lookups.record_matching import Directory
+from alfred_shared.contracts.base_model import digest
+from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.messages.commands import LookUp
+from alfred_shared.contracts.messages.replies import LookedUp
+from alfred_shared.storage import memories
+from alfred_shared.storage.database import Database
+from alfred_shared.text.normalise import lookup_key
+
+_MAX_LISTINGS = 1024
+_MAX_RECORDS = 100_000
+
+
+@dataclass
+class _Listing:
+    directory: Directory | None = None
+    begun: float = 0
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @property
+    def size(self) -> int:
+        return len(self.directory.records) if self.directory else 0
+
+
+class Lookups:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._listings: OrderedDict[str, _Listing] = OrderedDict()
+
+    async def look_up(self, command: LookUp, base_url: str, fetch: Fetch) -> LookedUp:
+        asked = time.monotonic()
+        listing = self._listing(command, base_url)
+        if not command.fresh and (hit := await self._known(command, listing, asked)):
+            return LookedUp(**command.ids(), hit=hit)
+        async with listing.lock:
+            if not command.fresh and (hit := _cached(command, listing, asked)):
+                return LookedUp(**command.ids(), hit=hit)
+            # Only a listing begun after the question can show that a record is not there.
+            if listing.directory is None or listing.begun <= asked:
+                begun = time.monotonic()
+                listing.directory = await list_records(command.call, command.lookup, fetch)
+                listing.begun = begun
+                self._evict()
+            directory = listing.directory
+        if hit := directory.hit(command.value):
+            return LookedUp(**command.ids(), hit=hit)
+        return LookedUp(**command.ids(), candidates=directory.closest(command.value))
+
+    async def _known(self, command: LookUp, listing: _Listing, asked: float) -> Candidate | None:
+        key = lookup_key(command.call.tenant, command.name, command.value)
+        remembered = await memories.recall(self._database, "lookup", command.call.api, [key])
+        if key in remembered:
+            return Candidate.model_validate(remembered[key])
+        return _cached(command, listing, asked)
+
+    def _listing(self, command: LookUp, base_url: str) -> _Listing:
+        key = digest([base_url, command.model_dump(mode="json", include={"call", "lookup"})])
+        listing = self._listings.setdefault(key, _Listing())
+        self._listings.move_to_end(key)
+        return listing
+
+    def _evict(self) -> None:
+        records = sum(listing.size for listing in self._listings.values())
+        while len(self._listings) > 1 and (
+            len(self._listings) > _MAX_LISTINGS or records > _MAX_RECORDS
+        ):
+            records -= self._listings.popitem(last=False)[1].size
+
+
+def _cached(command: LookUp, listing: _Listing, asked: float) -> Candidate | None:
+    recent = asked - listing.begun < command.lookup.cache_seconds
+    return listing.directory.hit(command.value) if listing.directory and recent else None

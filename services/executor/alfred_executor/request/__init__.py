@@ -1,0 +1,1 @@
+"""Encodes a call as an HTTP request. No I/O."""

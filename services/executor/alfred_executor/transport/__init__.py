@@ -1,0 +1,1 @@
+"""Sends one request and classifies the response."""

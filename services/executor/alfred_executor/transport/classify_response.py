@@ -1,0 +1,143 @@
+"""What one attempt means. Pure: the rules for failed, in doubt and worth another try."""
+
+import time
+from dataclasses import dataclass
+from enum import Enum, auto
+from http import HTTPStatus
+
+from alfred_executor.auth.redaction import Scrubber
+from alfred_executor.transport.exchange import Exchange
+from alfred_executor.transport.response_body import Body, brief, complaint, read_body
+from alfred_shared.config.profiles import Success
+from alfred_shared.contracts.base_model import Error
+from alfred_shared.schema import pointers
+
+_GATEWAY_FAULTS = (502, 503, 504)
+_MAX_RETRY_AFTER = 86_400.0
+
+
+class Kind(Enum):
+    SUCCEEDED = auto()
+    REFUSED = auto()
+    """Not carried out, and it would not be the next time."""
+    UNREACHABLE = auto()
+    """No connection, so nothing was sent."""
+    STALE = auto()
+    """Not sent, because this process stood still for too long after claiming the write."""
+    THROTTLED = auto()
+    """Not carried out, but it may be later."""
+    EXPIRED_TOKEN = auto()
+    """Not carried out, but it may be with a fresh token."""
+    INTERRUPTED = auto()
+    """Perhaps carried out: no answer, or a gateway's."""
+    BROKE = auto()
+    """Perhaps carried out: the API itself failed."""
+    UNCLEAR = auto()
+    """Perhaps carried out, and asking again would tell no more."""
+
+
+UNSENT = frozenset({Kind.UNREACHABLE, Kind.STALE})
+IN_DOUBT = frozenset({Kind.INTERRUPTED, Kind.BROKE, Kind.UNCLEAR})
+FINAL = frozenset({Kind.SUCCEEDED, Kind.REFUSED, Kind.UNCLEAR})
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    error: Error | None = None
+    body: Body | None = None
+    retry_after: float = 0
+
+    @classmethod
+    def of(
+        cls, kind: Kind, code: str, message: str, body: Body | None = None, retry_after: float = 0
+    ) -> "Verdict":
+        return cls(kind, Error(code=code, message=message), body, retry_after)
+
+
+STALLED = Verdict.of(Kind.STALE, "not_sent", "The executor stalled before it could send.")
+
+
+@dataclass(frozen=True)
+class Expectation:
+    write: bool
+    keyed: bool = False
+    """The API honours the request's idempotency key."""
+    doubt: bool = False
+    """An earlier attempt may have been carried out, or may still be running."""
+    success: Success | None = None
+
+
+def judge(exchange: Exchange, expected: Expectation, scrubber: Scrubber) -> Verdict:
+    if exchange.stale:
+        return STALLED
+    if not exchange.sent:
+        message = f"The API could not be reached: {exchange.fault}."
+        return Verdict.of(Kind.UNREACHABLE, "api_unreachable", message)
+    if (status := exchange.status) is None:
+        message = f"The request was sent, but the API did not answer: {exchange.fault}."
+        return Verdict.of(Kind.INTERRUPTED, "no_reply", message)
+    body = read_body(status, exchange, scrubber)
+    if 200 <= status < 300:
+        return _accepted(exchange, body, expected)
+    if 300 <= status < 400:
+        target = brief(scrubber.text(exchange.headers.get("location", "")).partition("?")[0])
+        message = _answered(status, f"a redirect to {target or 'nowhere'}, which is not followed.")
+        return Verdict.of(Kind.UNCLEAR, "api_redirected", message, body)
+    kind = _kind(status, expected)
+    code = {Kind.REFUSED: "api_refused", Kind.THROTTLED: "api_rate_limited"}.get(kind, "api_error")
+    wait = 0 if kind is Kind.REFUSED else retry_after(exchange.headers.get("retry-after", ""))
+    return Verdict.of(kind, code, _answered(status, complaint(body)), body, wait)
+
+
+def _kind(status: int, expected: Expectation) -> Kind:
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        return Kind.THROTTLED
+    if status == HTTPStatus.REQUEST_TIMEOUT and (expected.keyed or not expected.write):
+        return Kind.INTERRUPTED
+    # The answer to a key whose first request is still running. With no such request, a conflict.
+    if status == HTTPStatus.CONFLICT and expected.keyed and expected.doubt:
+        return Kind.INTERRUPTED
+    if 400 <= status < 500:
+        return Kind.REFUSED
+    return Kind.INTERRUPTED if status in _GATEWAY_FAULTS else Kind.BROKE
+
+
+def _accepted(exchange: Exchange, body: Body, expected: Expectation) -> Verdict:
+    success = expected.success
+    # A write is done once the status says so, whatever becomes of the body.
+    if exchange.fault and (success or not expected.write):
+        message = _answered(body.status, f"{exchange.fault}.")
+        if exchange.too_large:
+            return Verdict.of(Kind.UNCLEAR, "reply_too_large", message, body)
+        return Verdict.of(Kind.BROKE, "reply_broken", message, body)
+    if success is None:
+        return Verdict(Kind.SUCCEEDED, body=body)
+    if pointers.find(body.value, success.pointer) == success.equals:
+        return Verdict(Kind.SUCCEEDED, body=body)
+    if not body.is_json:
+        message = _answered(body.status, "it is not JSON, so its success cannot be checked.")
+        return Verdict.of(Kind.UNCLEAR, "reply_unreadable", message, body)
+    said = f"{success.pointer} does not report success. {complaint(body)}".strip()
+    return Verdict.of(Kind.REFUSED, "api_refused", _answered(body.status, said), body)
+
+
+def _answered(status: int, said: str) -> str:
+    return f"The API answered {status}: {said}" if said else f"The API answered {status}."
+
+
+def retry_after(header: str) -> float:
+    """Seconds, from either form of the header. 0 if it is absent or makes no sense."""
+    if not header:
+        return 0
+    try:
+        seconds = float(header)
+    except ValueError:
+        from email.utils import mktime_tz, parsedate_tz
+
+        try:
+            moment = parsedate_tz(header)
+            seconds = mktime_tz(moment) - time.time() if moment else 0
+        except (ValueError, OverflowError):
+            return 0
+    return min(seconds, _MAX_RETRY_AFTER) if seconds > 0 else 0

@@ -1,0 +1,110 @@
+"""Reads a reply's body, whatever it holds, and finds the API's complaint in it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic_core import from_json, to_json
+
+from alfred_executor.auth.redaction import Scrubber
+from alfred_executor.request.bodies import essence
+from alfred_executor.transport.exchange import Exchange
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import ApiReply
+from alfred_shared.errors import AlfredError
+from alfred_shared.schema.trimming import trim
+from alfred_shared.storage.blobs import Blobs
+
+MAX_INLINE_CHARACTERS = 64_000
+
+_MAX_COMPLAINT = 300
+_MAX_SEARCHED = 20_000
+_COMPLAINT_KEY = re.compile(r"message|msg|detail|error|title|reason|description", re.IGNORECASE)
+_MARKUP = re.compile(r"<(style|script)\b.*?</\1>|<[^<>]*>", re.IGNORECASE | re.DOTALL)
+_CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Body:
+    """A whole reply, with secrets taken out."""
+
+    status: int
+    media_type: str | None = None
+    value: Json = field(default=None, repr=False)
+    """Parsed JSON, else text, else None."""
+    is_json: bool = False
+    binary: bytes = field(default=b"", repr=False)
+    has_next_link: bool = False
+
+
+def read_body(status: int, exchange: Exchange, scrubber: Scrubber) -> Body:
+    declared = exchange.headers.get("content-type", "")
+    media_type = scrubber.text(essence(declared)) or None
+    if not exchange.content:
+        return Body(status, media_type)
+    charset = _CHARSET.search(declared)
+    try:
+        text = exchange.content.decode(charset[1] if charset else "utf-8").removeprefix("\ufeff")
+        text.encode()
+    except (UnicodeError, LookupError):
+        if not re.search("^text/|json|xml$", media_type or ""):
+            return Body(status, media_type, binary=scrubber.binary(exchange.content))
+        text = exchange.content.decode(errors="replace")
+    # Servers often mislabel JSON, but a bare `0042` in plain text is text.
+    if "json" in declared or text.lstrip().startswith(("{", "[")):
+        try:
+            value = scrubber.value(from_json(text, allow_inf_nan=False))
+        except ValueError:
+            pass
+        else:
+            more = bool(re.search(r'rel="?next', exchange.headers.get("link", "")))
+            return Body(status, media_type, value, is_json=True, has_next_link=more)
+    if "\0" in text or media_type == "application/pdf":
+        return Body(status, media_type, binary=scrubber.binary(exchange.content))
+    return Body(status, media_type, scrubber.text(text))
+
+
+async def to_reply(body: Body, blobs: Blobs) -> ApiReply:
+    """What a message can carry. An outage of the blob store costs the copy, never the outcome."""
+    value, trimmed = trim(body.value, MAX_INLINE_CHARACTERS)
+    blob = None
+    if trimmed or body.binary:
+        whole = body.binary or (to_json(body.value) if body.is_json else body.value.encode())
+        try:
+            blob = await blobs.put("replies", whole)
+        except (AlfredError, OSError):
+            blob = None
+    return ApiReply(status=body.status, media_type=body.media_type, body=value, blob=blob)
+
+
+def complaint(body: Body) -> str:
+    """The API's own words for what went wrong, on one short line."""
+    value, _ = trim(body.value, _MAX_SEARCHED)
+    if isinstance(value, str):
+        return brief(_MARKUP.sub(" ", value) if value.lstrip().startswith("<") else value)
+    said = "; ".join(dict.fromkeys(_complaints(value, inside=False)))
+    return brief(said or (to_json(value).decode() if value else ""))
+
+
+def brief(text: str) -> str:
+    start = text[:_MAX_SEARCHED]
+    line = " ".join("".join(c if c.isprintable() else " " for c in start).split())
+    return line if len(line) <= _MAX_COMPLAINT else line[:_MAX_COMPLAINT] + "…"
+
+
+def _complaints(value: Json, *, inside: bool) -> Iterator[str]:
+    if isinstance(value, str) and inside and value:
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _complaints(item, inside=inside)
+    elif isinstance(value, dict) and isinstance(value.get("loc"), list) and "msg" in value:
+        yield f"{'.'.join(map(str, value['loc']))}: {value['msg']}"
+    elif isinstance(value, dict):
+        keys = [key for key in value if _COMPLAINT_KEY.search(key)]
+        for key, member in value.items():
+            if inside and not keys:
+                # Errors by field name, as in {"errors": {"amount": ["must be positive"]}}.
+                yield from (f"{key}: {said}" for said in _complaints(member, inside=True))
+            else:
+                yield from _complaints(member, inside=key in keys)

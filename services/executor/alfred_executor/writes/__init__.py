@@ -1,0 +1,1 @@
+"""Sends each write at most once."""

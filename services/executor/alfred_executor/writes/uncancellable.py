@@ -1,0 +1,47 @@
+"""Work that must not stop halfway: a write in flight, or the exchange of a refresh token."""
+
+import asyncio
+import itertools
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
+
+from alfred_executor.transport.circuit_breaker import backoff
+from alfred_shared.errors import Unavailable
+
+T = TypeVar("T")
+
+_MAX_PAUSE = 1.0
+
+
+class Shield:
+    def __init__(self) -> None:
+        self._tasks: dict[asyncio.Task[Any], float] = {}
+
+    async def run(self, work: Coroutine[Any, Any, T], seconds: float) -> T:
+        """Goes on if the caller is cancelled. A shutdown waits up to `seconds` for it."""
+        task = asyncio.create_task(work)
+        self._tasks[task] = seconds
+        task.add_done_callback(self._forget)
+        return await asyncio.shield(task)
+
+    async def drain(self) -> None:
+        if self._tasks:
+            _, stuck = await asyncio.wait(list(self._tasks), timeout=max(self._tasks.values()))
+            for task in stuck:
+                task.cancel()
+            await asyncio.gather(*stuck, return_exceptions=True)
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        del self._tasks[task]
+        if not task.cancelled():
+            task.exception()  # The caller gets it, if there still is one.
+
+
+async def insist(action: Callable[[], Awaitable[T]]) -> T:
+    """Wait out an outage right here, since starting over would forget what only memory holds."""
+    tries = itertools.count()
+    while True:
+        try:
+            return await action()
+        except Unavailable:
+            await asyncio.sleep(backoff(next(tries), _MAX_PAUSE))

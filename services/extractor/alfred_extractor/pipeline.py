@@ -1,0 +1,187 @@
+"""The stages that run in a worker: e-invoice, layout reader, OCR and what was learned."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from alfred_extractor import layout
+from alfred_extractor.einvoice.crosscheck import contradicted, unseen
+from alfred_extractor.files.bundle import Bundle, Paper, open_bundle
+from alfred_extractor.files.rotation import as_read, as_seen
+from alfred_extractor.llm.page_selection import evidence_for
+from alfred_extractor.meanings import doubted, field_concepts
+from alfred_extractor.templates.build import derive_layout
+from alfred_extractor.templates.reading import apply_layout
+from alfred_extractor.templates.template import Layout, best_fit, marks_of
+from alfred_extractor.value_search import Printed
+from alfred_extractor.workers.protocol import Lesson, Read, Reading, Teach
+from alfred_shared.contracts.fields import MISSING, Field, WantedField
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.errors import Refused
+from alfred_shared.text.normalise import compact
+
+_NUMBER = tuple(field for field in INVOICE_FIELDS if field.name == "invoice_number")
+_WORTH_OCR = frozenset(
+    {None, "invoice_number", "invoice_date", "seller_name", "total_amount", "line_items", "iban"}
+)
+"""If the text layer lacks one of these, the page's pictures may have it."""
+
+
+class Host(Protocol):
+    def recall(self, marks: list[str]) -> Sequence[Layout]: ...
+
+    def alive(self) -> None: ...
+
+
+@dataclass(slots=True)
+class _Read:
+    paper: Paper
+    fields: dict[str, Field]
+    absent: frozenset[str] = frozenset()
+    """Fields that this sender is known not to print."""
+
+
+def read(job: Read, host: Host) -> Reading:
+    bundle = open_bundle(job.files)
+    _refuse_several(invoice.values.get("invoice_number") for invoice in bundle.einvoices)
+    if bundle.einvoices:
+        return _read_einvoice(bundle, job, host)
+    main, *others = _ranked(bundle, job, host)
+    fields = _seen(main)
+    concepts = field_concepts(job.wanted)
+    for other in others:
+        for name, field in _seen(other).items():
+            if fields[name].value is None and field.status == "confident":
+                aside = other.paper.is_mail_text or concepts[name] is not None
+                fields[name] = doubted(field, "Not from the main document.") if aside else field
+    unsettled = (f for f in job.wanted if fields[f.name].status != "confident" and not f.incidental)
+    open_fields = [f for f in unsettled if f.name not in main.absent or fields[f.name].value]
+    return _reading(job, main.paper, fields, open_fields)
+
+
+def teach(job: Teach, host: Host) -> Lesson | None:
+    bundle = open_bundle(job.files)
+    if bundle.einvoices:
+        return None
+    paper = _ranked(bundle, Read(job.files, job.wanted, ocr=job.ocr), host)[0].paper
+    printed = Printed(paper.pages)
+    confirmed = {name: as_read(field, paper.sheets) for name, field in job.fields.items()}
+    known = best_fit(host.recall(marks_of(printed)), printed)
+    learned = derive_layout(printed, job.wanted, confirmed, known[0] if known else None)
+    return Lesson(learned.id, learned.mark, learned.model_dump_json()) if learned else None
+
+
+def _ranked(bundle: Bundle, job: Read, host: Host) -> list[_Read]:
+    """Each paper read by itself; first the one that says most. A mail's text comes last."""
+    for paper in bundle.papers:
+        paper.read_scans(job.ocr, host.alive)
+    papers = [p for p in bundle.papers if any(s.page.words or s.page.widgets for s in p.sheets)]
+    if not papers:
+        raise Refused("document_unreadable", "No text could be read in the document.")
+    if len(papers) > 1:
+        _refuse_several(_number_on(paper) for paper in papers)
+    reads = [_read_paper(paper, job, host) for paper in papers]
+    return sorted(reads, key=lambda r: (r.paper.is_mail_text, -_certainty(r.fields)))
+
+
+def _certainty(fields: dict[str, Field]) -> float:
+    return sum(field.confidence for field in fields.values())
+
+
+def _read_paper(paper: Paper, job: Read, host: Host) -> _Read:
+    if (count := layout.invoice_count(paper.pages)) > 1:
+        raise _several(count)
+    result = _read_pages(paper, job, host)
+    concepts = field_concepts(job.wanted)
+    lacking = (n for n, f in result.fields.items() if f.value is None and n not in result.absent)
+    if any(concepts[n] in _WORTH_OCR for n in lacking) and paper.read_pictures(job.ocr, host.alive):
+        for name, field in _read_pages(paper, job, host).fields.items():
+            if field.confidence > result.fields[name].confidence:
+                result.fields[name] = field.but(stage="ocr") if field.stage == "layout" else field
+    return result
+
+
+def _read_pages(paper: Paper, job: Read, host: Host) -> _Read:
+    fields = layout.read_fields(paper.pages, job.wanted, job.locale)
+    if job.learned:
+        printed = Printed(paper.pages, job.locale)
+        if known := best_fit(host.recall(marks_of(printed)), printed):
+            return _Read(paper, *apply_layout(*known, printed, job.wanted, fields))
+    return _Read(paper, fields)
+
+
+def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
+    from alfred_extractor.einvoice import einvoice_field
+
+    invoice = bundle.einvoices[0]
+    concepts = field_concepts(job.wanted, invoice=True)
+    stated = {f.name: einvoice_field(invoice, f, concepts[f.name]) for f in job.wanted}
+    fields = {
+        name: field or Field(missing=True, note=invoice.doubts.get(concepts[name] or ""))
+        for name, field in stated.items()
+    }
+    for twin in bundle.einvoices[1:]:
+        for f in job.wanted:
+            other = einvoice_field(twin, f, concepts[f.name])
+            if other and fields[f.name].value and f.type != "table":
+                fields[f.name] = contradicted(f, fields[f.name], other, concepts[f.name])
+    lacking = [field for field in job.wanted if stated[field.name] is None]
+    # What the standard has a place for and the XML lacks, the invoice lacks: no OCR, no model.
+    unusual = [field for field in lacking if concepts[field.name] is None]
+    paper = _printed_copy(bundle, job, host, scans=bool(unusual))
+    if paper:
+        doubtful = unseen(Printed(paper.pages, job.locale), job.wanted, fields, concepts)
+        if len(invoice.tax_rates) > 1:  # Then the page gives the tax only rate by rate.
+            doubtful = [field for field in doubtful if concepts[field.name] != "tax_amount"]
+        read = (
+            layout.read_fields(paper.pages, job.wanted, job.locale) if lacking or doubtful else {}
+        )
+        for f in doubtful:
+            fields[f.name] = contradicted(f, fields[f.name], read[f.name], concepts[f.name])
+        for f in lacking:
+            if read[f.name].status == "confident" or f in unusual:
+                fields[f.name] = as_seen(read[f.name], paper.sheets)
+    open_fields = [field for field in unusual if fields[field.name].status != "confident"]
+    return _reading(job, paper, fields, open_fields)
+
+
+def _printed_copy(bundle: Bundle, job: Read, host: Host, *, scans: bool) -> Paper | None:
+    """The paper that shows the e-invoice. Any other must not be a second invoice."""
+    papers = [paper for paper in bundle.papers if not paper.is_mail_text]
+    number = bundle.einvoices[0].values.get("invoice_number")
+    numbered = []
+    for paper in papers:
+        if scans or not paper.has_einvoice:
+            paper.read_scans(job.ocr, host.alive)
+        if not paper.has_einvoice and (own := _number_on(paper)):
+            _refuse_several([number, own])
+            numbered.append(paper)
+    return next(iter([p for p in papers if p.has_einvoice] or numbered or papers), None)
+
+
+def _number_on(paper: Paper) -> str | None:
+    if paper.is_mail_text:
+        return None
+    field = layout.read_fields(paper.pages, _NUMBER).get("invoice_number", MISSING)
+    return str(field.value) if field.status == "confident" else None
+
+
+def _refuse_several(numbers: Iterable[str | None]) -> None:
+    if (count := len({compact(number) for number in numbers if number})) > 1:
+        raise _several(count)
+
+
+def _several(count: int) -> Refused:
+    return Refused("several_invoices", f"There are {count} invoices here. Send each by itself.")
+
+
+def _seen(result: _Read) -> dict[str, Field]:
+    return {name: as_seen(field, result.paper.sheets) for name, field in result.fields.items()}
+
+
+def _reading(
+    job: Read, paper: Paper | None, fields: dict[str, Field], open_fields: list[WantedField]
+) -> Reading:
+    if not (job.for_model and paper and open_fields):
+        return Reading(fields)
+    return Reading(fields, list(job.wanted), open_fields, evidence_for(paper, open_fields))

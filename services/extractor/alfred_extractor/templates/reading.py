@@ -1,0 +1,170 @@
+"""Reading a document by its sender's layout, beside the layout reader."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from alfred_extractor.layout import read_table
+from alfred_extractor.layout.scoring import LEGIBLE
+from alfred_extractor.layout.spans import source_of
+from alfred_extractor.meanings import (
+    SUMS,
+    Concepts,
+    adds_up,
+    doubted,
+    field_concepts,
+    rows_add_up,
+    same_value,
+)
+from alfred_extractor.templates.anchors import values_at
+from alfred_extractor.templates.template import Layout, Rule, rule_key
+from alfred_extractor.value_search import Found, Printed
+from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
+from alfred_shared.values import compact_id, parse_iban, plain_decimal
+
+LEARNED = 0.98
+_HARD_TO_READ = "The scan is hard to read here."
+
+
+def apply_layout(
+    layout: Layout,
+    fit: float,
+    printed: Printed,
+    wanted: tuple[WantedField, ...],
+    read: Mapping[str, Field],
+) -> tuple[dict[str, Field], frozenset[str]]:
+    """The reader's fields, bettered; and the names of those that the sender does not print."""
+    concepts = field_concepts(wanted)
+    rules = {f: rule for f in wanted if (rule := layout.rules.get(rule_key(f.name, concepts)))}
+    fields, printed.usual_order = dict(read), layout.order
+    for field, rule in rules.items():
+        if field.type != "table":
+            concept = concepts[field.name]
+            fields[field.name] = _scalar(field, concept, rule, fit, printed, read[field.name])
+    if layout.adds_up:
+        _check_sums(fields, concepts)
+    for field, rule in rules.items():
+        if field.type == "table":
+            fields[field.name] = _table(field, rule, printed, fields, concepts)
+    # A tax rate is missing from one invoice and not the next, as its items have it.
+    absent = (f.name for f, rule in rules.items() if rule.absent or concepts[f.name] == "tax_rate")
+    return fields, frozenset(absent)
+
+
+def _learned(value: object, source: Source | None) -> Field:
+    return Field(
+        value=value, confidence=LEARNED, status="confident", source=source, stage="learned"
+    )
+
+
+def _scalar(
+    field: WantedField, concept: str | None, rule: Rule, fit: float, printed: Printed, read: Field
+) -> Field:
+    if rule.absent and rule.corrected and printed.context(read) == rule.misread:
+        return MISSING
+    if rule.constant:
+        return _constant(concept, rule, fit, printed, read)
+    found: list[Found] = []
+    for spot in rule.spots:
+        for candidate in values_at(spot, field.type, printed):
+            candidate = _as_taught(field, rule, candidate)
+            if _is_alike(field, rule, candidate.value):
+                found.append(candidate)
+    chosen = _choose(field, concept, rule, found, read)
+    if chosen is None:
+        mistrusted = rule.corrected and read.value is not None and not rule.absent
+        return (
+            doubted(read, "This field was misread for this sender before.") if mistrusted else read
+        )
+    learned = _learned(chosen.value, source_of(chosen.spans))
+    if read.status == "confident" and same_value(field, read.value, chosen.value):
+        return learned
+    if chosen.other:
+        return doubted(learned, "The spelling can be read in two ways.")
+    if read.status == "confident" and not rule.corrected:
+        return doubted(read, f"Where this sender puts it, the page says {chosen.value}.")
+    if concept != "iban" and any(span.legibility < LEGIBLE for span in chosen.spans):
+        repeated = same_value(field, chosen.value, rule.example)
+        return learned if repeated else doubted(learned, _HARD_TO_READ)
+    return learned
+
+
+def _constant(concept: str | None, rule: Rule, fit: float, printed: Printed, read: Field) -> Field:
+    if concept == "seller_name":
+        found = next(printed.find("text", rule.example or ""), None)
+        return _learned(rule.example, source_of(found.spans) if found else None)
+    # A credit note looks much like its sender's invoice, so any difference counts.
+    changed = concept == "document_type" and fit < 1 and read.value != rule.example
+    if changed or read.value not in (rule.misread, rule.example):
+        return read
+    return _learned(rule.example, read.source)
+
+
+def _as_taught(field: WantedField, rule: Rule, found: Found) -> Found:
+    example = rule.example or ""
+    if rule.negated:
+        return found._replace(value=plain_decimal(-Decimal(found.value)))
+    if field.type == "text" and same_value(field, found.value, example):
+        return found._replace(value=example)
+    if field.type == "text" and parse_iban(example):
+        return found._replace(value=compact_id(found.value))
+    return found._replace(value=found.value if example.endswith(".") else found.value.rstrip("."))
+
+
+def _is_alike(field: WantedField, rule: Rule, value: str) -> bool:
+    """Guards against an empty field, where the next label or value stands in its place."""
+    example = rule.example or ""
+    if field.type != "text":
+        return True
+    if field.choices:
+        return value in field.choices
+    if parse_iban(example):
+        return parse_iban(value) is not None
+    if any(map(str.isdigit, example)) and " " not in example:
+        return any(map(str.isdigit, value)) and " " not in value
+    return not value.endswith(":")
+
+
+def _choose(
+    field: WantedField, concept: str | None, rule: Rule, found: list[Found], read: Field
+) -> Found | None:
+    if not found or all(same_value(field, found[0].value, f.value) for f in found):
+        return found[-1 if field.type == "number" else 0] if found else None
+    if concept == "tax_amount" and len(rule.spots) == 1:  # One line for each rate.
+        total = sum((Decimal(f.value) for f in found), Decimal(0))
+        if read.status != "confident" or same_value(field, read.value, str(total)):
+            return Found(plain_decimal(total), [span for f in found for span in f.spans])
+    if concept == "tax_rate":
+        return None
+    usual = rule.example if field.type == "text" else None
+    agreed = read.value if not rule.corrected else None
+    return next((f for v in (usual, agreed) for f in found if same_value(field, f.value, v)), None)
+
+
+def _check_sums(fields: dict[str, Field], concepts: Concepts) -> None:
+    holds = adds_up(fields, concepts)
+    for name, field in fields.items():
+        if concepts[name] in SUMS and field.stage == "learned":
+            if holds is False:
+                fields[name] = doubted(field, "Net and tax do not add up to the total.")
+            elif holds and field.note == _HARD_TO_READ:
+                fields[name] = _learned(field.value, field.source)
+
+
+def _table(
+    table: WantedField, rule: Rule, printed: Printed, fields: dict[str, Field], concepts: Concepts
+) -> Field:
+    read = fields[table.name]
+    if rule.absent:
+        return read
+    if rule.corrected:
+        read = read_table(printed.pages, table, rule.headings, printed.locale)
+    if not read.value:
+        return read
+    holds = rows_add_up(table, {**fields, table.name: read}, concepts)
+    if rule.corrected and not rule.headings:
+        return doubted(read, "This table was misread for this sender before.")
+    complete = all(row.get(name) for row in read.value for name in rule.headings.values())
+    scanned = any(page.ocr for page in printed.pages)
+    if read.status == "confident" or (holds and complete and not scanned):
+        return _learned(read.value, read.source)
+    return read

@@ -1,0 +1,60 @@
+"""Which printed heading stands over each column of a confirmed table."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from alfred_extractor.layout.spans import Row, Span, overlap
+from alfred_extractor.value_search import Printed, label_of
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import WantedField
+
+SAMPLE_ROWS = 8
+_OPENING_WORDS = 2
+
+
+def headings_of(table: WantedField, rows: Json, printed: Printed) -> dict[Span, str]:
+    """Column names by heading. Each row votes, since a price may equal its line's total."""
+    votes: Counter[tuple[Span, str]] = Counter()
+    header, start = None, 0
+    for cells in rows[:SAMPLE_ROWS] if isinstance(rows, list) else ():
+        row, places = _locate(table, cells, printed, printed.rows[start:])
+        if row is None or (header and row.page is not header.page):
+            break
+        start, header = row.index + 1, header or _header_over(row)
+        if header is None:
+            break
+        for name, spans in places.items():
+            for span in spans:
+                heading = max(header.cells, key=lambda cell: overlap(cell.box, span.box))
+                votes[heading, name] += 1 + (len(spans) == 1)
+    headings: dict[Span, str] = {}
+    # Among equals, columns are taken to be printed in the order in which they are wanted.
+    for (heading, name), _ in votes.most_common():
+        if heading not in headings and name not in headings.values():
+            headings[heading] = name
+    return headings
+
+
+def _locate(
+    table: WantedField, cells: Mapping[str, Json], printed: Printed, rows: Sequence[Row]
+) -> tuple[Row | None, dict[str, list[Span]]]:
+    """The first row that shows nearly all the cells, and where it shows each."""
+    given = {
+        column: " ".join(str(value).split()[:_OPENING_WORDS])
+        for column in table.fields
+        if isinstance(cells, dict) and (value := cells.get(column.name))
+    }
+    for row in rows:
+        places = {
+            column.name: spans
+            for column, value in given.items()
+            if (spans := [found.spans[0] for found in printed.find(column.type, value, [row])])
+        }
+        if len(places) >= max(2, len(given) - 1):
+            return row, places
+    return None, {}
+
+
+def _header_over(row: Row) -> Row | None:
+    worded = (r for r in row.preceding() if sum(bool(label_of(c.text)) for c in r.cells) > 1)
+    return next(worded, None)

@@ -1,0 +1,124 @@
+"""A learned layout, and whether a document has it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from alfred_extractor.layout.spans import Span
+from alfred_extractor.meanings import Concepts
+from alfred_extractor.value_search import Printed, label_of, squash
+from alfred_shared.contracts.base_model import Model
+from alfred_shared.contracts.fields import Box
+from alfred_shared.values import DateOrder
+
+MIN_FIT = 0.7
+DRIFT = 30.0
+"""Points by which a scan or a longer value may shift things."""
+MAX_MARKS = 600
+MARK_CHARACTERS = 120
+
+Side = Literal["inline", "left", "above", "place"]
+
+
+class Spot(Model):
+    """Where a value stands: after, right of or under a label, or at a place on the first page."""
+
+    side: Side
+    label: str = ""
+    skip: int = 0
+    """Figures between the label and the value."""
+    box: Box
+    words: int | None = None
+    """Of a text that ends before its cell does."""
+    stop: str = ""
+    """The word that follows such a text."""
+    lines: int = 1
+
+
+class Rule(Model):
+    example: str | None = None
+    """The confirmed value; None if the sender does not print the field, or for a table."""
+    spots: tuple[Spot, ...] = ()
+    negated: bool = False
+    constant: bool = False
+    """The example holds whenever the layout reader says `misread`."""
+    corrected: bool = False
+    misread: str | None = None
+    """What the layout reader said; for a field that is absent, the label it was misled by."""
+    absent: bool = False
+    headings: dict[str, str] = {}
+    """A table's columns, by printed heading."""
+
+
+class Landmark(Model):
+    label: str
+    left: float
+    right: float
+
+
+class Layout(Model):
+    id: str
+    sender: str
+    mark: str
+    mark_box: Box
+    identity: tuple[str, ...] = ()
+    """The sender's name and VAT id, as far as printed. A document must show them all."""
+    landmarks: tuple[Landmark, ...] = ()
+    adds_up: bool = False
+    order: DateOrder | None = None
+    """Of day and month. Decimal separators are not learned, since senders do switch them."""
+    rules: dict[str, Rule] = {}
+    """By `rule_key`."""
+
+
+def rule_key(name: str, concepts: Concepts) -> str:
+    """A concept carries over to another API's names, unless two fields here share it."""
+    concept = concepts[name]
+    return concept if concept and list(concepts.values()).count(concept) == 1 else name
+
+
+def mark_of(cell: Span) -> str:
+    return squash(cell.text)[:MARK_CHARACTERS]
+
+
+def outer_cells(printed: Printed) -> Iterator[Span]:
+    """The cells of the first and the last page."""
+    ends = (printed.pages[0].number, printed.pages[-1].number)
+    return (cell for row in printed.rows if row.page.number in ends for cell in row.cells)
+
+
+def marks_of(printed: Printed) -> list[str]:
+    return list(dict.fromkeys(map(mark_of, outer_cells(printed))))[:MAX_MARKS]
+
+
+def in_line(box: Box, left: float, right: float) -> bool:
+    return abs(box[0] - left) <= DRIFT or abs(box[2] - right) <= DRIFT
+
+
+def best_fit(layouts: Sequence[Layout], printed: Printed) -> tuple[Layout, float] | None:
+    """The layout whose landmarks the document has most of, and their share."""
+    if not layouts:
+        return None
+    boxes: dict[str, list[Box]] = {}
+    for row in printed.rows:
+        for cell in row.cells:
+            boxes.setdefault(label_of(cell.text), []).append(cell.box)
+    fits = [(layout, _fit(layout, boxes)) for layout in layouts if _is_sender(layout, printed)]
+    return max((fit for fit in fits if fit[1] >= MIN_FIT), key=lambda fit: fit[1], default=None)
+
+
+def _is_sender(layout: Layout, printed: Printed) -> bool:
+    """The mark must be in its place: elsewhere, the same name may be the buyer's."""
+    left, top, right, _ = layout.mark_box
+    return any(
+        in_line(cell.box, left, right) and abs(cell.box[1] - top) <= DRIFT
+        for cell in outer_cells(printed)
+        if mark_of(cell) == layout.mark
+    ) and all(any(printed.find("text", text)) for text in layout.identity)
+
+
+def _fit(layout: Layout, boxes: dict[str, list[Box]]) -> float:
+    found = sum(
+        any(in_line(box, mark.left, mark.right) for box in boxes.get(mark.label, ()))
+        for mark in layout.landmarks
+    )
+    return found / max(1, len(layout.landmarks))

@@ -1,0 +1,164 @@
+"""Where the pages show a given value."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from alfred_extractor.files.page import Page
+from alfred_extractor.layout.spans import Row, Span, below, rows_of
+from alfred_shared.contracts.fields import Field, FieldType
+from alfred_shared.values import (
+    DateOrder,
+    Separator,
+    date_order,
+    decimal_separator,
+    find_dates,
+    is_currency,
+    parse_number,
+    plain_decimal,
+    to_decimal,
+)
+
+MAX_LINES = 12
+_NUMBER = re.compile(
+    r"(?<![\d.,/])(?<!\w-)(?:(?<!\w)[-−])?(?:[€$£] ?-?)?"
+    r"(?:\d{1,3}(?: \d{3})+(?:[.,]\d+)?|\d(?:[\d.,'’]*\d)?)(?:-(?![\w-]))?(?![\d/]|[.,-]\d)"
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+class Found(NamedTuple):
+    value: str
+    spans: Sequence[Span]
+    other: str | None = None
+    """The second reading of an ambiguous date or number."""
+
+
+def squash(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", text.lower())
+
+
+def label_words(text: str) -> list[str]:
+    """What stays the same from one document to the next: no figures and no currency."""
+    return [word.lower() for word in _LETTERS.findall(text) if not is_currency(word)]
+
+
+def label_of(text: str) -> str:
+    return "".join(label_words(text))
+
+
+class Printed:
+    def __init__(self, pages: Sequence[Page], locale: str | None = None) -> None:
+        self.pages = pages
+        self.rows = rows_of(pages)
+        self.locale = locale
+        self.usual_order: DateOrder | None = None
+        self._numbers: dict[Row, list[Found]] = {}
+
+    @cached_property
+    def separator(self) -> Separator | None:
+        texts = (m[0] for row in self.rows[:300] for m in _NUMBER.finditer(row.text))
+        return decimal_separator((t for t in texts if not t.isdecimal()), self.locale)
+
+    @cached_property
+    def order(self) -> DateOrder | None:
+        texts = [row.text for row in self.rows]
+        return date_order(texts) or self.usual_order or date_order(texts, self.locale)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [label_of(row.text) for row in self.rows]
+
+    @cached_property
+    def _squashed(self) -> list[str]:
+        return [squash(row.text) for row in self.rows]
+
+    def values(self, row: Row, kind: FieldType) -> list[Found]:
+        """The dates or the numbers of a row."""
+        if kind == "date":
+            days = list(find_dates(row.text))
+            if any(day.ambiguous for _, _, day in days):
+                days = list(find_dates(row.text, self.order))
+            return [
+                Found(
+                    str(day.value), [Span(row, start, end)], str(day.other) if day.other else None
+                )
+                for start, end, day in days
+            ]
+        if row not in self._numbers:
+            self._numbers[row] = list(self._read_numbers(row))
+        return self._numbers[row]
+
+    def _read_numbers(self, row: Row) -> Iterator[Found]:
+        for match in _NUMBER.finditer(row.text):
+            number = parse_number(match[0])
+            if number and number.ambiguous:
+                number = parse_number(match[0], self.separator)
+            if number:
+                other = None if number.other is None else plain_decimal(number.other)
+                yield Found(plain_decimal(number.value), [Span(row, *match.span())], other)
+
+    def find(self, kind: FieldType, value: str, rows: Sequence[Row] = ()) -> Iterator[Found]:
+        """Every place that can be read as the value, in these rows or in all."""
+        if kind == "text":
+            yield from self._find_text(value, rows or self.rows)
+            return
+        number = to_decimal(value) if kind == "number" else None
+        for row in rows or self.rows:
+            for found in self.values(row, kind):
+                readings = (found.value, found.other)
+                if value in readings or (
+                    number is not None and number in map(to_decimal, readings)
+                ):
+                    yield found
+
+    def context(self, field: Field) -> str | None:
+        """The words to the left of where a field was read, without figures."""
+        if field.source and (box := field.source.bbox):
+            for row in self.rows:
+                middle = (row.box[1] + row.box[3]) / 2
+                if row.page.number == field.source.page and box[1] <= middle <= box[3]:
+                    return label_of(" ".join(w.text for w in row.words if w.box[2] <= box[0] + 1))
+        return None
+
+    def _find_text(self, value: str, rows: Sequence[Row]) -> Iterator[Found]:
+        target = squash(value)
+        if not target:
+            return
+        for row in rows:
+            if target in self._squashed[row.index]:
+                for span in _within(Span(row, 0, len(row.text)), target):
+                    yield Found(value, [span])
+            elif " " in value and target[:3] in self._squashed[row.index]:
+                for index in range(len(row.words)):
+                    if spans := _wrapped(row.word_span(index), target):
+                        yield Found(value, spans)
+
+
+def _within(span: Span, target: str) -> Iterator[Span]:
+    """Only whole words count, so that 104 is not found in 1042."""
+    text = span.text
+    offsets = [i for i, letter in enumerate(text) for _ in squash(letter)]
+    for match in re.finditer(re.escape(target), squash(text)):
+        start, end = offsets[match.start()], offsets[match.end() - 1] + 1
+        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+            yield span.part(start, end)
+
+
+def _wrapped(word: Span, target: str) -> list[Span]:
+    """The value, if it starts at this word and runs on in the cells below."""
+    if not squash(word.text) or not target.startswith(squash(word.text)):
+        return []
+    piece: Span | None = Span(word.row, word.start, word.cell.end)
+    spans: list[Span] = []
+    while piece and len(spans) < MAX_LINES:
+        text = squash(piece.text)
+        if text.startswith(target):
+            return [*spans, *list(_within(piece, target))[:1]] if spans else []
+        if not target.startswith(text):
+            break
+        spans.append(piece)
+        target, piece = target[len(text) :], below(piece.cell)
+    return []

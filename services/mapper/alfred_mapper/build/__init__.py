@@ -1,0 +1,1 @@
+"""Builds the body, with a decision or a question for each property."""

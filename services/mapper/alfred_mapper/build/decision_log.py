@@ -1,0 +1,82 @@
+"""The decisions, warnings and questions of one mapping, as they accumulate."""
+
+import reprlib
+from dataclasses import dataclass, field
+
+from alfred_mapper.convert.casts import Unfit
+from alfred_mapper.inputs.input_values import Fact
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.mapping import MappingDecision, Origin, Question
+
+BODY = "The body"
+"""How a question begins that is about the whole value."""
+
+Mark = tuple[int, int, int, int]
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 80
+
+
+def quoted(value: Json) -> str:
+    return _SHORT.repr(value)
+
+
+@dataclass(slots=True)
+class Ledger:
+    decisions: list[MappingDecision] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    excused: list[tuple[str, str | None]] = field(default_factory=list)
+    """Pointers with the keyword that validation may ignore there. None is any, and all below."""
+
+    def mark(self) -> Mark:
+        return len(self.decisions), len(self.warnings), len(self.questions), len(self.excused)
+
+    def take_back(self, mark: Mark) -> "Ledger":
+        """Remove and return what came after `mark`."""
+        a, b, c, d = mark
+        taken = Ledger(self.decisions[a:], self.warnings[b:], self.questions[c:], self.excused[d:])
+        del self.decisions[a:], self.warnings[b:], self.questions[c:], self.excused[d:]
+        return taken
+
+    def add(self, other: "Ledger") -> None:
+        self.decisions += other.decisions
+        self.warnings += other.warnings
+        self.questions += other.questions
+        self.excused += other.excused
+
+    def settle(self, pointer: str, value: Json, source: Origin, rule: str) -> Json:
+        """Note a value that no field gave, and return it."""
+        self.decisions.append(
+            MappingDecision(pointer=pointer, value=value, source=source, rule=rule, confidence=1)
+        )
+        return value
+
+    def ask_missing(self, pointer: str, choices: tuple[Json, ...], source: str | None) -> None:
+        self.questions.append(
+            Question(
+                pointer=pointer,
+                reason="missing",
+                message=f"{pointer or BODY} is required, and nothing supplies it.",
+                candidates=candidates(choices),
+                field=source,
+            )
+        )
+
+    def ask_unfit(self, pointer: str, fact: Fact, unfit: Unfit) -> None:
+        trouble = "is unclear" if fact.value is None else f"cannot take {quoted(fact.value)}"
+        self.questions.append(
+            Question(
+                pointer=pointer,
+                reason=unfit.reason,
+                message=f"{pointer} {trouble}: {unfit.why}.",
+                value=fact.value,
+                candidates=candidates(unfit.candidates),
+                field=fact.field,
+            )
+        )
+
+
+def candidates(choices: tuple[Json, ...]) -> tuple[Candidate, ...]:
+    return tuple(Candidate(value=choice, label=str(choice)) for choice in choices[:30])

@@ -1,0 +1,130 @@
+"""A value that the caller stated whole. It is checked, and changed only by pins."""
+
+from collections.abc import Iterator
+
+from alfred_mapper.build.decision_log import Ledger
+from alfred_mapper.convert.casts import Caster, Unfit
+from alfred_mapper.doctypes.invoice.derivations import Header
+from alfred_mapper.inputs.input_values import Fact, Facts
+from alfred_mapper.inputs.target_fields import EVERY_ROW, Slot
+from alfred_mapper.inputs.target_types import form_of
+from alfred_mapper.matching.plan import Node, Plan
+from alfred_shared import values
+from alfred_shared.concepts import Meaning, is_party_fact
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.mapping import MappingDecision, Origin, Target
+from alfred_shared.errors import Refused
+from alfred_shared.schema import pointers
+from alfred_shared.schema.view import Shape
+
+MAX_DEPTH = 64
+_NO_MEANING = Meaning(frozenset())
+
+
+def given_body(
+    shape: Shape, slots: list[Slot], facts: Facts, target: Target, ledger: Ledger
+) -> Json:
+    assert target.given is not None
+    body, origins = target.given.value, dict[str, Origin]()
+    if target.given.later:
+        ledger.excused.append(("", None))
+    if target.required_only:
+        body = _as_parameters(body, shape)
+    caster = Caster(Header(facts, Plan(Node(), [], [], {}), {}), None)
+    for key, pin in sorted(target.pins.items()):
+        for pointer in _expanded(body, pointers.split(key), ""):
+            fact = Fact(pin.value, pin.origin, exact=pin.origin != "person")
+            value = pin.value
+            try:
+                if pin.later:
+                    ledger.excused.append((pointer, None))
+                elif value is not None:
+                    form = form_of(shape.at(pointer), _NO_MEANING)
+                    value = caster.cast(fact, form, literal=True).value
+                body, origins[pointer] = pointers.replaced(body, pointer, value), pin.origin
+            except Unfit as unfit:
+                ledger.ask_unfit(pointer, fact, unfit)
+            except KeyError:
+                ledger.ask_unfit(pointer, fact, Unfit("invalid", "there is no such row"))
+    _record(body, slots, origins, target.given.origin, ledger)
+    return body
+
+
+def _expanded(value: Json, tokens: list[str], pointer: str) -> Iterator[str]:
+    if EVERY_ROW not in tokens:
+        yield pointer + pointers.join(tokens)
+        return
+    star = tokens.index(EVERY_ROW)
+    path = pointers.join(tokens[:star])
+    rows = pointers.find(value, path)
+    for index, row in enumerate(rows if isinstance(rows, list) else ()):
+        yield from _expanded(row, tokens[star + 1 :], f"{pointer}{path}/{index}")
+
+
+def _as_parameters(value: Json, shape: Shape, depth: int = 0) -> Json:
+    """On the wire a parameter is text, so `5` and `"5"` are the same."""
+    if depth > MAX_DEPTH:
+        return value
+    if isinstance(value, dict):
+        members = shape.members
+        return {
+            k: _as_parameters(v, members.get(k) or Shape(), depth + 1) for k, v in value.items()
+        }
+    if shape.types == {"array"} and value is not None:
+        items = value if isinstance(value, list) else [value]
+        return [_as_parameters(item, shape.items, depth + 1) for item in items]
+    types = shape.types.union(*(branch.types for branch in shape.branches))
+    number = values.to_decimal(value)
+    if isinstance(value, str) and "string" not in types:
+        if number is not None and types & {"integer", "number"}:
+            is_exact = values.to_decimal(float(number)) == number
+            return int(number) if "." not in value else float(number) if is_exact else value
+        if "boolean" in types and value in ("true", "false"):
+            return value == "true"
+    if types == {"string"} and (number is not None or isinstance(value, bool)):
+        return value if isinstance(value, str) else str(value).lower()
+    return value
+
+
+def _record(
+    body: Json, slots: list[Slot], origins: dict[str, Origin], origin: Origin, ledger: Ledger
+) -> None:
+    """One decision for each single value, with its concept, so that amount limits apply."""
+    by_path = {slot.path: slot for slot in slots}
+    pending: list[tuple[str, tuple[str, ...], Json, Origin]] = [("", (), body, origin)]
+    currency = None
+    minor = []
+    while pending:
+        pointer, path, value, source = pending.pop()
+        source = origins.get(pointer, source)
+        if len(path) > MAX_DEPTH:
+            raise Refused("too_deep", f"A value may be nested {MAX_DEPTH} levels deep.")
+        if isinstance(value, dict | list):
+            members = list(value.items() if isinstance(value, dict) else enumerate(value))
+            pending += [
+                (
+                    pointer + pointers.join([k]),
+                    (*path, k if isinstance(k, str) else EVERY_ROW),
+                    v,
+                    source,
+                )
+                for k, v in reversed(members)
+            ]
+            continue
+        slot = by_path.get(path)
+        concept = slot.meaning.concept if slot and not is_party_fact(slot.meaning.concept) else None
+        currency = str(value).upper() if concept == "currency" else currency
+        if slot and concept and form_of(slot.shape, slot.meaning).minor:
+            minor.append(len(ledger.decisions))
+        ledger.decisions.append(
+            MappingDecision(
+                pointer=pointer,
+                value=value,
+                source=source,
+                rule="given",
+                confidence=1,
+                concept=concept,
+            )
+        )
+    for index in minor:
+        ledger.decisions[index] = ledger.decisions[index].but(scale=values.minor_digits(currency))

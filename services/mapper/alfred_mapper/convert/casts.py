@@ -1,0 +1,305 @@
+"""A fact as the value that a place takes. What is unclear or impossible raises `Unfit`."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from decimal import Context, Decimal
+from typing import Literal
+
+from alfred_mapper.convert import date_formats, enums, units
+from alfred_mapper.doctypes.invoice.derivations import Header
+from alfred_mapper.inputs.input_values import Fact
+from alfred_mapper.inputs.target_types import MONEY, Form, form_of
+from alfred_shared import values
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.schema.validation import fits_pattern
+from alfred_shared.values.locales import language_code
+
+MAX_CANDIDATES = 30
+_SAFE_DIGITS = 15
+"""A double keeps any decimal of this many digits."""
+_MEASURED = Context(prec=10)
+_INTEGER = frozenset({"integer"})
+_DATE_LIKE = re.compile(r"\d+[./-]\d+[./-]\d+")
+
+
+class Unfit(Exception):
+    def __init__(
+        self, reason: Literal["invalid", "ambiguous"], why: str, candidates: tuple[Json, ...] = ()
+    ) -> None:
+        self.reason = reason
+        self.why = why
+        self.candidates = candidates[:MAX_CANDIDATES]
+
+
+@dataclass(slots=True)
+class Cast:
+    value: Json
+    note: str = ""
+    """What was done beyond a change of type."""
+    scale: int = 0
+    translated: bool = False
+
+
+@dataclass(slots=True)
+class Caster:
+    header: Header
+    party: str | None
+
+    def cast(self, fact: Fact, form: Form, *, literal: bool = False) -> Cast:
+        """`literal` says that the value is in the API's own units and spelling already."""
+        kind, shape = form.kind, form.shape
+        if fact.doubt:
+            raise Unfit("ambiguous" if fact.derivation else "invalid", fact.doubt)
+        if kind == "any_of":
+            return self._any_of(fact, form, literal)
+        if kind == "list":
+            return self._list(fact, form, literal)
+        if kind == "object" or isinstance(fact.value, dict | list):
+            return _structure(fact.value, form)
+        if shape.choices:
+            return self._choice(fact, form, literal)
+        if kind == "number":
+            return self._number(fact, form, literal)
+        if kind == "date":
+            return self._date(fact, form)
+        if kind == "boolean":
+            return Cast(_boolean(fact.value, form))
+        if not isinstance(fact.value, str) and (not shape.types or len(shape.types) > 1):
+            return Cast(fact.value)
+        return Cast(self._text(fact, form, literal))
+
+    def _any_of(self, fact: Fact, form: Form, literal: bool) -> Cast:
+        forms = [form_of(branch, form.meaning, form.rule) for branch in form.shape.branches]
+        as_text = isinstance(fact.value, str) and all(
+            f.kind != "number" or "string" not in f.shape.types for f in forms
+        )
+        forms.sort(key=lambda f: (not f.shape.choices, ("string" in f.shape.types) != as_text))
+        faults = []
+        for option in forms:
+            try:
+                return self.cast(fact, option, literal=literal)
+            except Unfit as unfit:
+                if unfit.reason == "ambiguous":
+                    raise
+                faults.append(unfit)
+        raise faults[0]
+
+    def _list(self, fact: Fact, form: Form, literal: bool) -> Cast:
+        each = form_of(form.shape.items, form.meaning, form.rule)
+        items = _parsed(fact.value, "[")
+        if isinstance(items, str):
+            is_listing = each.shape.choices or form.meaning.terms & {"label", "email", "id"}
+            items = re.split(r"\s*[,;\n]\s*", items) if is_listing or literal else [items]
+        items = items if isinstance(items, list) else [items]
+        parts = [replace(fact, value=item) for item in items if item not in (None, "")]
+        return Cast([self.cast(part, each, literal=literal).value for part in parts])
+
+    def _choice(self, fact: Fact, form: Form, literal: bool) -> Cast:
+        shape, text = form.shape, _spelled(fact.value)
+        for choice in shape.choices:
+            if _spelled(choice) == text:
+                return Cast(choice)
+        if (number := self.header.facts.number(fact)) is not None:
+            number = number if literal else number.scaleb(form.percent_scale)
+            for choice in shape.choices:
+                if values.to_decimal(choice) == number:
+                    return Cast(choice)
+            raise Unfit("invalid", "it is not one of the allowed values", shape.choices)
+        found = enums.by_spelling(text, shape)
+        if found is None and form.kind in ("currency", "country", "language"):
+            found = enums.by_spelling(self._text(fact, form, literal), shape)
+        if found is None and form.kind == "boolean" and _boolean(text, form) in shape.choices:
+            found = _boolean(text, form)
+        if found is not None:
+            return Cast(found)
+        found = enums.by_meaning(text, shape)
+        if found is None and form.meaning.concept == "document_type":
+            found = enums.by_document_kind(text, shape, self.party)
+        if found is None:
+            raise Unfit("invalid", "it is not one of the allowed values", shape.choices)
+        return Cast(found, "in the schema's words", translated=True)
+
+    def _number(self, fact: Fact, form: Form, literal: bool) -> Cast:
+        number = self.header.facts.read_number(fact)
+        if number is None:
+            if (
+                "period" in form.meaning.terms
+                and (days := values.payment_days(str(fact.value))) is not None
+            ):
+                return Cast(days, "as days", translated=True)
+            is_code = literal and fact.origin != "person" and "string" in form.shape.types
+            if is_code or not form.strict:
+                return Cast(_spelled(fact.value))
+            raise Unfit("invalid", "it is not a number")
+        if number.other is not None:
+            readings = tuple(
+                values.plain_decimal(n.normalize()) for n in (number.value, number.other)
+            )
+            raise Unfit("ambiguous", f"it could be {' or '.join(readings)}", readings)
+        if form.currency and not literal and self.header.currency not in (None, form.currency):
+            raise Unfit("invalid", f"it is in {self.header.currency}, not in {form.currency}")
+        if form.unit and (converted := _in_unit(number.value, str(fact.value), form.unit)):
+            return Cast(_json_number(converted, form), f"in {form.unit.name}s", translated=True)
+        amount, scale, note = number.value, 0, ""
+        if form.fixed_scale:
+            scale, note = form.fixed_scale, "in the API's fractions of a unit"
+        elif form.minor:
+            scale, note = values.minor_digits(self.header.currency), "in minor units"
+        elif form.percent_scale and (abs(amount) >= 1 or fact.exact or "%" in str(fact.value)):
+            scale, note = form.percent_scale, "not in percent"
+        elif form.shape.types == _INTEGER and form.meaning.concept in MONEY and not literal:
+            self._check_unit(fact, form)
+        if scale and not literal:
+            amount = amount.scaleb(scale)
+        value = _json_number(amount, form)
+        return Cast(value, "" if literal else note, scale, translated=bool(scale and not literal))
+
+    def _check_unit(self, fact: Fact, form: Form) -> None:
+        """A whole-number amount is as often in cents as not, and the two differ a hundredfold."""
+        if not fact.exact or (form.rule and form.rule.unit):
+            return
+        if values.minor_digits(self.header.currency):
+            why = "the API takes a whole number and does not say if that is in cents"
+            raise Unfit("ambiguous", f"{why}; set `unit` in the profile")
+
+    def _date(self, fact: Fact, form: Form) -> Cast:
+        facts, text = self.header.facts, _spelled(fact.value)
+        day = facts.read_date(fact)
+        if day is None:
+            if form.shape.types & {"integer", "number"} and text.isdecimal():
+                return Cast(int(text))
+            if not form.strict and not _DATE_LIKE.fullmatch(text):
+                return Cast(text)
+            raise Unfit("invalid", "it is not a date")
+        if day.other is not None:
+            readings = day.value.isoformat(), day.other.isoformat()
+            raise Unfit("ambiguous", f"it could be {' or '.join(readings)}", readings)
+        moment = values.parse_moment(text, facts.order) if ":" in text else None
+        try:
+            value = date_formats.written(day.value, moment, form.shape, form.pattern)
+        except (ValueError, KeyError) as error:
+            raise Unfit("ambiguous", str(error)) from error
+        is_ordered = not fact.exact and (bare := values.parse_date(text)) and bare.ambiguous
+        return Cast(value, f"in the order {facts.order}" if is_ordered else "")
+
+    def _text(self, fact: Fact, form: Form, literal: bool) -> str:
+        text, shape, locale = _spelled(fact.value), form.shape, self.header.facts.locale
+        if form.kind == "currency" and (form.strict or not literal):
+            if (code := values.parse_currency(text, locale)) is None and form.strict:
+                if possible := values.currency_in(text, locale):
+                    raise Unfit("ambiguous", "several currencies are written so", possible)
+                raise Unfit("invalid", "it is not a currency")
+            is_lower = "lower" in shape.description.lower()
+            text = (code.lower() if is_lower else code) if code else text
+        elif form.kind == "country":
+            code = values.parse_country(text, locale, letters=3 if _wants_three(form) else 2)
+            if code is None:
+                raise Unfit("invalid", "it is not a known country")
+            text = code
+        elif form.kind == "language":
+            text = language_code(text) or text
+        elif form.kind == "id":
+            text = _identifier(text, fact, form)
+        if isinstance(pattern := shape.keywords.get("pattern"), str):
+            tight = "".join(text.split())
+            spellings = [text, tight, tight.upper(), tight.lower()]
+            if form.meaning.terms & {"phone", "mobile", "fax"}:
+                spellings.append(re.sub(r"^00", "+", re.sub(r"\(0\)|[-()/.]", "", tight)))
+            return next((s for s in spellings if fits_pattern(pattern, s)), text)
+        return text
+
+
+def _spelled(value: Json) -> str:
+    if isinstance(value, str):
+        return value
+    number = values.to_decimal(value)
+    return json.dumps(value) if number is None else values.plain_decimal(number)
+
+
+def _in_unit(amount: Decimal, text: str, wanted: units.Unit) -> Decimal | None:
+    """None if there is nothing to convert."""
+    written = units.unit_named(units.written_unit(text) or "")
+    if written is None or written == wanted:
+        return None
+    if written.dimension != wanted.dimension:
+        raise Unfit("ambiguous", f"the API takes {wanted.name}s")
+    return Decimal(values.plain_decimal((amount * written.size / wanted.size).normalize(_MEASURED)))
+
+
+def _boolean(value: Json, form: Form) -> bool:
+    answer = values.parse_boolean(text := _spelled(value))
+    if answer is None and (answer := enums.as_switch(text, form.meaning.terms)) is None:
+        raise Unfit("invalid", "it is neither yes nor no", (True, False))
+    return answer
+
+
+def _parsed(value: Json, opening: str) -> Json:
+    """What a person typed as JSON, else the value itself."""
+    if isinstance(value, str) and value.startswith(opening):
+        try:
+            return json.loads(value, parse_constant=str)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def _structure(value: Json, form: Form) -> Cast:
+    if form.kind == "object" and not isinstance(value := _parsed(value, "{"), dict):
+        raise Unfit("invalid", "it is not a JSON object")
+    if form.kind != "object" and form.shape.types and not form.shape.types & {"array", "object"}:
+        if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+            return Cast(value[0])
+        raise Unfit("invalid", "it is not a single value")
+    return Cast(value)
+
+
+def _json_number(amount: Decimal, form: Form) -> Json:
+    types = form.shape.types
+    if "string" in types and not types & {"number", "integer"}:
+        return _decimal_text(amount, form)
+    is_whole = amount == amount.to_integral_value()
+    if form.minor or ("number" not in types and "integer" in types):
+        if is_whole:
+            return int(amount)
+        if "integer" in types:
+            raise Unfit("invalid", "it is not a whole number" + " of cents" * form.minor)
+    if is_whole and amount.same_quantum(1):
+        return int(amount)
+    number = float(amount)
+    if len(str(amount)) > _SAFE_DIGITS and Decimal(repr(number)) != amount:
+        raise Unfit("invalid", "it has more digits than a JSON number keeps")
+    return number + 0.0  # Adding zero clears a negative zero's sign.
+
+
+def _decimal_text(amount: Decimal, form: Form) -> str:
+    """As it is, else with as many zeros as the pattern wants. Never rounded."""
+    amount = amount.to_integral_value() if form.minor and not amount % 1 else amount
+    padded = (f"{amount:.{places}f}" for places in (2, 0, 1, 3, 4))
+    spellings = [values.plain_decimal(amount), *(t for t in padded if Decimal(t) == amount)]
+    spellings += [text.replace(".", ",") for text in spellings]
+    pattern = str(form.shape.keywords.get("pattern", ""))
+    return next((text for text in spellings if fits_pattern(pattern, text)), spellings[0])
+
+
+def _wants_three(form: Form) -> bool:
+    keywords = form.shape.keywords
+    if form.shape.choices:
+        return all(len(str(choice)) == 3 for choice in form.shape.choices)
+    if keywords.get("minLength") == 3 or not fits_pattern(keywords.get("pattern", ""), "DE"):
+        return fits_pattern(keywords.get("pattern", ""), "DEU")
+    return bool(re.search(r"alpha.?3|(three|3).letter", form.shape.description, re.IGNORECASE))
+
+
+def _identifier(text: str, fact: Fact, form: Form) -> str:
+    concept = form.meaning.concept
+    if concept == "tax_number":
+        return values.parse_vat_id(text) or text
+    if concept == "bank_account":
+        return values.parse_iban(text) or text
+    if concept == "vat_id":
+        return values.compact_id(text) if text[:2].isalpha() else text
+    # What the extractor read carries its own verdict, as its status.
+    if concept == "iban" and not fact.exact and values.parse_iban(text) is None:
+        raise Unfit("invalid", "it is not an IBAN, or its check digits are wrong")
+    return values.compact_id(text)

@@ -1,0 +1,1 @@
+"""What the mapper derives for each type of document."""

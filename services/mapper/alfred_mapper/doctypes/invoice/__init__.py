@@ -1,0 +1,1 @@
+"""An invoice's derived totals, lines and parties."""

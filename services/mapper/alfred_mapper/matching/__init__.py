@@ -1,0 +1,1 @@
+"""Decides which field fills which property."""

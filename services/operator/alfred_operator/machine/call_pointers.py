@@ -1,0 +1,50 @@
+"""The pointers by which people and profiles name a place in a route's calls.
+
+`/total` lies in the main call's body, `/@path/id` among its parameters, and either can follow
+`/@calls/<name>` for another call of a recipe.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+from alfred_shared.contracts.calls import Part
+from alfred_shared.contracts.routes import Route, RouteCall
+from alfred_shared.schema import pointers
+
+T = TypeVar("T")
+
+OPERATION = "/@operation"
+FIELDS = "/@fields"
+LOOKUP = "/@lookup"
+CREATE = "@create"
+PARTS: tuple[Part, ...] = ("path", "query", "header", "cookie", "body")
+# Any other name that begins with @ is a member of the body, such as JSON-LD's `@type`.
+_RESERVED = ("/@calls/", *(f"/@{part}/" for part in PARTS))
+
+
+def main_call(route: Route) -> RouteCall:
+    """The call that carries the document's values: not an upload before or after it."""
+    carriers = (call for call in route.calls if "body" in call.schemas and call.file is None)
+    return next(carriers, route.calls[0])
+
+
+def prefix(route: Route, call: RouteCall, part: Part) -> str:
+    """Also the key of that part's target in `MapFields`."""
+    own = "" if call.name == main_call(route).name else pointers.join(["@calls", call.name])
+    return own + part_prefix(part)
+
+
+def part_prefix(part: Part) -> str:
+    return "" if part == "body" else f"/@{part}"
+
+
+def lies_in(route: Route, call: RouteCall, pointer: str) -> bool:
+    return any(dict(under(prefix(route, call, part), {pointer: None})) for part in call.schemas)
+
+
+def under(start: str, by_pointer: Mapping[str, T]) -> Iterator[tuple[str, T]]:
+    """The entries that belong to the part at `start`, with pointers relative to it."""
+    for pointer, value in by_pointer.items():
+        rest = pointer.removeprefix(start)
+        if pointer.startswith(f"{start}/") and not rest.startswith(_RESERVED):
+            yield rest, value

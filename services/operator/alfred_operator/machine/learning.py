@@ -1,0 +1,63 @@
+"""What later runs gain from this one. Nothing is learned from an unconfirmed guess."""
+
+from alfred_operator.machine.approval import approvers
+from alfred_operator.machine.document_facts import facts_of
+from alfred_operator.machine.lookups import creation_name
+from alfred_operator.machine.plan import decisions_of
+from alfred_operator.machine.targets import documents_of
+from alfred_operator.machine.transition import ALFRED, Memory, Move
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.messages.commands import LearnLayout
+from alfred_shared.schema import pointers
+from alfred_shared.storage.memories import Kind
+from alfred_shared.text.normalise import intent_key, lookup_key, supplier_keys
+
+
+def layout_lesson(move: Move) -> LearnLayout | None:
+    """For a plan that a person approved: the values that they saw in it, or that were certain."""
+    documents = documents_of(move)
+    if not documents or not approvers(move):
+        return None
+    seen = {pointers.split(d.field)[0] for d in decisions_of(move.step) if d.field}
+    fields = {
+        name: field
+        for name, field in facts_of(move.step).items()
+        if field.stage != "request" and (name in seen or field.status != "uncertain")
+    }
+    wanted = tuple(field for field in move.route.wanted if field.name in fields)
+    return LearnLayout(
+        request_id=move.run.id,
+        correlation_id=move.run.correlation_id,
+        documents=documents,
+        wanted=wanted,
+        fields={field.name: fields[field.name] for field in wanted},
+    )
+
+
+def memories_of(move: Move) -> list[Memory]:
+    """For a step that succeeded."""
+    step, people = move.step, approvers(move)
+    by = people[0] if people else move.run.actor.name if step.corrected else ALFRED
+    found: list[tuple[Kind, str, Json]] = []
+
+    intent = move.run.start.intent
+    if intent and not step.pinned and (people or step.operation):
+        found.append(("route", intent_key(intent), move.route.name))
+
+    for name, state in step.lookups.items():
+        record = state.hit if state.by_person else None
+        lookup, made = move.profile.lookups.get(name), step.attempts.get(creation_name(name))
+        if lookup and lookup.create and made and made.record.reply:
+            made_id = pointers.find(made.record.reply.body, lookup.create.id)
+            record = None if made_id is None else Candidate(value=made_id, label=state.value)
+        if record and state.value:
+            found.append(
+                ("lookup", lookup_key(move.tenant, name, state.value), record.model_dump())
+            )
+
+    if documents_of(move) and step.wrote():
+        facts = facts_of(step)
+        if (iban := facts.get("iban")) and iban.status == "confident":
+            found += [("account", key, iban.value) for key in supplier_keys(facts)]
+    return [Memory(kind, move.route.api, key, value, by) for kind, key, value in found]

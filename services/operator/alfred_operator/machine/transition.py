@@ -1,0 +1,130 @@
+"""One transition in the making: the run's next state, and what to store with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from alfred_operator.machine.state import Run, Step
+from alfred_shared.config.profiles import Profile
+from alfred_shared.contracts.base_model import Error, Json, digest
+from alfred_shared.contracts.mapping import Question
+from alfred_shared.contracts.messages.commands import AnyCommand
+from alfred_shared.contracts.messages.public import WAITING, AuditEntry, Status
+from alfred_shared.contracts.routes import Route
+from alfred_shared.errors import Refused
+from alfred_shared.storage.memories import Kind
+from alfred_shared.text.normalise import tenant_key
+
+ALFRED = "alfred"
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    """All that a transition knows besides the run and the event."""
+
+    now: float
+    profiles: Mapping[str, Profile]
+    has_model: bool = False
+    wait_seconds: float = 30 * 86_400
+    max_steps: int = 12
+    max_tokens: int = 200_000
+    holder: str | None = None
+    """The run that holds a claim for which the first try at this transition asked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    kind: Kind
+    api: str
+    key: str
+    value: Json
+    confirmed_by: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """Where a step comes to rest."""
+
+    status: Status
+    error: Error | None = None
+    questions: tuple[Question, ...] = ()
+
+
+@dataclass(slots=True)
+class Move:
+    run: Run
+    world: World
+    base_url: str | None = None
+    """Set when the pending command is to be released to the executor."""
+    claims: tuple[str, ...] = ()
+    """Taken in this transaction. If another run holds one, the transition is tried again."""
+    forced: bool = False
+    """Take the claims that are free, and ignore the others."""
+    probes: tuple[str, ...] = ()
+    """Only checked, so that nobody is asked to approve a duplicate."""
+    seized: tuple[str, ...] = ()
+    """Taken from whoever holds them: this run has written, and the holder may yet let go."""
+    freed: tuple[str, ...] = ()
+    memories: list[Memory] = field(default_factory=list)
+
+    @property
+    def step(self) -> Step:
+        assert self.run.step is not None
+        return self.run.step
+
+    @property
+    def route(self) -> Route:
+        assert self.step.route is not None
+        return self.step.route
+
+    @property
+    def profile(self) -> Profile:
+        if profile := self.world.profiles.get(self.route.api):
+            return profile
+        raise Refused("unknown_api", f"The API {self.route.api!r} is no longer configured.")
+
+    @property
+    def target(self) -> str:
+        return self.profile.base_url or self.route.base_url
+
+    @property
+    def tenant(self) -> str:
+        return tenant_key(self.target, self.profile.parameters)
+
+    def note(self, event: str, detail: str = "", by: str = ALFRED) -> None:
+        entry = AuditEntry(at=self.world.now, event=event, by=by, detail=detail)
+        self.run.audit = (*self.run.audit, entry)
+
+    def ids(self) -> dict[str, Any]:
+        """The ids of the next command.
+
+        The time of creation is part of them because they become idempotency keys, and two
+        installations may well both have a request "1".
+        """
+        run = self.run
+        run.issued += 1
+        return {
+            "request_id": run.id,
+            "correlation_id": run.correlation_id,
+            "command_id": f"{digest([run.id, run.created_at])[:32]}-{run.issued}",
+        }
+
+    def issue(self, command: AnyCommand) -> None:
+        self._become("running")
+        self.run.pending = command
+
+    def stop(self, ending: Ending) -> None:
+        self._become(ending.status)
+        run = self.run
+        run.error, run.questions = ending.error, ending.questions
+        if ending.status in WAITING:
+            run.asked = True
+            # A recipe that is half written waits for as long as it takes.
+            if not self.step.wrote():
+                run.expires_at = self.world.now + self.world.wait_seconds
+        self.note(ending.status, ending.error.code if ending.error else "")
+
+    def _become(self, status: Status) -> None:
+        run = self.run
+        run.status, run.pending, run.error = status, None, None
+        run.questions, run.expires_at = (), None

@@ -1,0 +1,86 @@
+"""A profile's recipes and its catalog's operations, and which of them an actor may use."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from alfred_operator.catalog import Catalog, OperationSummary
+from alfred_shared.config.access import Actor, may_use
+from alfred_shared.config.profiles import Profile
+
+if TYPE_CHECKING:
+    from alfred_operator.routing import Index
+
+
+class Menu:
+    def __init__(self, profile: Profile, catalog: Catalog) -> None:
+        self.profile = profile
+        self.catalog = catalog
+
+    def has(self, name: str) -> bool:
+        return name in self.profile.recipes or name in self.catalog
+
+    def allows(self, actor: Actor, name: str) -> bool:
+        return self.has(name) and may_use(actor, self.profile, name)
+
+    def usable(self, actor: Actor) -> list[str]:
+        """The recipes and operations that `actor` may use."""
+        listed = self.profile.operations
+        operations = (s.id for s in self.catalog.summaries) if listed is None else listed
+        return [n for n in (*self.profile.recipes, *operations) if may_use(actor, self.profile, n)]
+
+    def routable(self, actor: Actor) -> Callable[[str], bool]:
+        """What an intent may lead to. A recipe takes the place of the operation it begins with."""
+        profile = self.profile
+        replaced = {call.id for name, call in self._leads.items() if may_use(actor, profile, name)}
+        return lambda name: name not in replaced and may_use(actor, profile, name)
+
+    @cached_property
+    def summaries(self) -> dict[str, OperationSummary]:
+        """Of every operation and recipe. A recipe is told by its description and its lead call."""
+        recipes = {
+            name: replace(
+                lead,
+                id=name,
+                summary=self.profile.recipes[name].description or lead.summary,
+                description=f"{lead.summary} {lead.description}".strip(),
+            )
+            for name, lead in self._leads.items()
+        }
+        return recipes | {summary.id: summary for summary in self.catalog.summaries}
+
+    @cached_property
+    def _leads(self) -> dict[str, OperationSummary]:
+        """Each recipe's first write: a read before it must not send a question to the recipe."""
+        by_id = {summary.id: summary for summary in self.catalog.summaries}
+        leads = {}
+        for name, recipe in self.profile.recipes.items():
+            calls = [by_id[call.operation] for call in recipe.calls]
+            leads[name] = next(filter(self._writes, calls), calls[0])
+        return leads
+
+    def _writes(self, summary: OperationSummary) -> bool:
+        stated = self.profile.policy(summary.id).write
+        return summary.write if stated is None else stated
+
+    def index(self) -> "Index":
+        from alfred_operator import routing
+
+        return routing.Index(
+            routing.Operation(
+                id=summary.id,
+                method=summary.method,
+                path=summary.path,
+                summary=summary.summary,
+                description=summary.description,
+                tags=summary.tags,
+                deprecated=summary.deprecated,
+                parameters=summary.parameters,
+                body=summary.body_properties,
+                response=summary.response_schemas,
+                recipe=summary.id in self.profile.recipes,
+                write=self._writes(summary),
+            )
+            for summary in self.summaries.values()
+        )

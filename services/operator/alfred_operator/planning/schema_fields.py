@@ -1,0 +1,205 @@
+"""What to ask the extractor for, given the schemas that a route has to fill."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from alfred_shared.concepts import (
+    Meaning,
+    concept_of,
+    concept_type,
+    is_party_fact,
+    meaning_of,
+    terms_of,
+)
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import FieldType, WantedField
+from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.schema.view import Shape
+
+MAX_FIELDS = 40
+MAX_COLUMNS = 12
+MAX_CHOICES = 200
+MAX_DEPTH = 4
+MAX_PROPERTIES_SEEN = 600
+SMALL_SCHEMA = 24
+"""Up to this many properties, each may be something that a document prints."""
+MAX_DESCRIPTION_CHARACTERS = 200
+
+_INVOICE_SIGNS = frozenset(
+    {"invoice_number", "total_amount", "net_amount", "tax_amount", "amount_due", "unit_price"}
+    | {"line_total", "line_net", "line_gross", "unit_price_net", "unit_price_gross"}
+)
+_EXTRAS = frozenset(
+    {"delivery_date", "order_number", "customer_number", "payment_reference", "bic", "amount_due"}
+)
+_NEVER_PRINTED = frozenset(
+    {"object", "id", "url", "token", "key", "status", "created", "version", "memo"}
+)
+_RECORD_KINDS = ({"object"}, {"object", "name"}, {"object", "type"})
+_HEADINGS = frozenset({"invoice", "document", "receipt", "title", "subject", "from", "to"})
+"""On an invoice these words stand beside all sorts of text, so a search for them finds anything."""
+_MINOR_WORDS = re.compile(r"(?:_|(?=[A-Z]))(?:in_?)?(?:cents?|minor(?:_?units)?)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Leaf:
+    """A scalar property or a table."""
+
+    path: tuple[str, ...]
+    shape: Shape
+    required: bool
+
+    @property
+    def meaning(self) -> Meaning:
+        return meaning_of(self.path[-1], self.shape.description)
+
+    @property
+    def columns(self) -> list["_Leaf"]:
+        return list(islice(_leaves(self.shape.items, tables=False), SMALL_SCHEMA))
+
+
+def wanted_fields(schemas: Sequence[Json], *, from_document: bool) -> tuple[WantedField, ...]:
+    """The fields to read from a document or, without one, from the intent's text."""
+    leaves = [leaf for schema in schemas for leaf in _leaves(Shape(schema))]
+    leaves.sort(key=lambda leaf: not leaf.required)
+    if not from_document:
+        return _unique([_field(leaf) for leaf in leaves])
+    is_small = len(leaves) <= SMALL_SCHEMA
+    printed = [leaf for leaf in leaves if (leaf.required or is_small) and _is_printable(leaf)]
+    if not any(_suggests_invoice(leaf) for leaf in leaves):
+        about = [leaf for leaf in leaves if is_party_fact(leaf.meaning.concept)]
+        return _unique([_field(leaf) for leaf in (*printed, *filter(_is_printable, about))])
+    extras = [
+        WantedField(name=concept, type=concept_type(concept))
+        for leaf in leaves
+        if (concept := leaf.meaning.concept) in _EXTRAS and concept and len(leaf.path) == 1
+    ]
+    roles = {leaf.meaning.role for leaf in leaves if leaf.meaning.concept == "name"}
+    party = "buyer" if roles == {"buyer"} else "seller"
+    own = [field for leaf in printed if (field := _beyond_invoice(leaf, party))]
+    return _unique([*_with_columns(printed), ADJUSTMENTS, *extras, *own])
+
+
+def _leaves(root: Shape, *, tables: bool = True) -> Iterator[_Leaf]:
+    """Breadth first. An object that only wraps the real one adds nothing to the path."""
+    queue: deque[tuple[tuple[str, ...], Shape, bool]] = deque([((), root, True)])
+    for _ in range(MAX_PROPERTIES_SEEN):
+        if not queue:
+            return
+        path, shape, required = queue.popleft()
+        if shape.is_table and (not path or _holds_documents(path[-1])):
+            queue.appendleft(((), shape.items, required))
+        elif shape.is_object and len(path) < MAX_DEPTH:
+            inner = () if len(path) == 1 and _holds_documents(path[0]) else path
+            queue.extend(
+                ((*inner, name), member, required and (name in shape.required or only))
+                for name, member in shape.members.items()
+                for only in [len(shape.members) == 1 and (member.is_object or member.is_table)]
+                if not (member.read_only or _is_constant(name, member) or _recurs(member, shape))
+            )
+        elif path and not shape.is_object and (tables or not shape.is_table):
+            yield _Leaf(path, shape, required)
+
+
+def _is_constant(name: str, shape: Shape) -> bool:
+    """The only value allowed, or the API's own name for a kind of record."""
+    return shape.fixed or terms_of(name) in _RECORD_KINDS
+
+
+def _holds_documents(name: str) -> bool:
+    terms = terms_of(name)
+    return bool(terms) and terms <= {"invoice", "document", "detail", "purchase", "order", "credit"}
+
+
+def _recurs(member: Shape, parent: Shape) -> bool:
+    inner = member.items if member.is_array else member
+    return not set(inner.references).isdisjoint(parent.references)
+
+
+def _suggests_invoice(leaf: _Leaf) -> bool:
+    if not leaf.shape.is_table:
+        return leaf.meaning.concept in _INVOICE_SIGNS
+    return any(
+        meaning_of(cell.path[-1], cell.shape.description, column=True).concept in _INVOICE_SIGNS
+        for cell in leaf.columns
+    )
+
+
+def _is_printable(leaf: _Leaf) -> bool:
+    shape = leaf.shape
+    if shape.is_table:
+        return True
+    if shape.types & {"boolean", "object", "array"} or shape.format in ("uuid", "binary", "uri"):
+        return False
+    return leaf.meaning.concept == "vat_id" or not terms_of(leaf.path[-1]) & _NEVER_PRINTED
+
+
+def _beyond_invoice(leaf: _Leaf, party: str) -> WantedField | None:
+    """A property of an invoice's schema that the usual facts do not already answer."""
+    name, description = "_".join(leaf.path), leaf.shape.description
+    meaning = meaning_of(name, description)
+    if leaf.shape.is_table or leaf.shape.choices or "default" in leaf.shape.keywords:
+        return None
+    if is_party_fact(meaning.concept):
+        role = meaning.role if meaning.role in ("buyer", "seller") else party
+        return WantedField(name=f"{role}_{meaning.concept}")
+    is_ours = meaning.terms & {"account", "cost_centre", "category", "type", "code", "booking"}
+    is_known = meaning.concept or leaf.meaning.concept or meaning.terms <= _HEADINGS
+    return None if is_known or is_ours else _field(leaf)
+
+
+def _with_columns(leaves: Sequence[_Leaf]) -> list[WantedField]:
+    """The facts of an invoice, with the further columns that the schema's rows require."""
+    more = {
+        concept: WantedField(name=concept)
+        for leaf in leaves
+        if leaf.shape.is_table
+        for cell in leaf.columns
+        if (concept := concept_of(cell.path[-1], column=True)) in ("unit", "item_code") and concept
+    }
+    return [
+        field.but(fields=(*field.fields, *more.values())) if field.fields else field
+        for field in INVOICE_FIELDS
+    ]
+
+
+def _field(leaf: _Leaf) -> WantedField:
+    shape = leaf.shape
+    name = "_".join(leaf.path) or "value"
+    description = " ".join(shape.description.split())[:MAX_DESCRIPTION_CHARACTERS]
+    if shape.is_table:
+        columns = _unique([_field(cell) for cell in leaf.columns])[:MAX_COLUMNS]
+        return WantedField(name=name, type="table", description=description, fields=columns)
+    if shape.in_minor_units or "minor" in terms_of(name):
+        # People state amounts in the main unit, and the mapper converts them.
+        name = _MINOR_WORDS.sub("", name) or "amount"
+        return WantedField(name=name, type="number", description="In the currency's main unit")
+    single = shape.items if shape.is_array else shape
+    choices = (True, False) if single.types == {"boolean"} else single.choices
+    spelled = tuple(str(c).lower() if isinstance(c, bool) else str(c) for c in choices)
+    return WantedField(
+        name=name,
+        type=_type(leaf),
+        description=description,
+        choices=spelled if len(spelled) <= MAX_CHOICES else (),
+    )
+
+
+def _type(leaf: _Leaf) -> FieldType:
+    shape, meaning = leaf.shape, leaf.meaning
+    if shape.format in ("date", "date-time") or (meaning.concept or "").endswith("_date"):
+        return "date"
+    is_numeric = (
+        shape.types & {"number", "integer"} or concept_type(meaning.concept or "") == "number"
+    )
+    return "number" if is_numeric and not shape.choices else "text"
+
+
+def _unique(fields: Sequence[WantedField]) -> tuple[WantedField, ...]:
+    by_name: dict[str, WantedField] = {}
+    for field in fields:
+        by_name.setdefault(field.name, field)
+    return tuple(by_name.values())[:MAX_FIELDS]

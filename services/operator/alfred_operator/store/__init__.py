@@ -1,0 +1,1 @@
+"""Stores runs, publishes their outbox, and sweeps and purges them."""

@@ -1,0 +1,83 @@
+"""Forgets old runs, their documents and dead letters, but not what prevents duplicates.
+
+Claims stay, and so does each run's id with its status and the digest of its request.
+"""
+
+from sqlalchemy import bindparam, delete, select, update
+
+from alfred_operator.machine.state import Run
+from alfred_operator.store.runs import read_run
+from alfred_shared.bus.dead_letters import DeadLetters
+from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.messages.public import WAITING, Result
+from alfred_shared.storage.blobs import Blobs, Kind
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.decisions import decisions
+from alfred_shared.storage.tables.operator import releases, runs
+
+OPEN = ("running", "outcome_unknown", *WAITING)
+KINDS: tuple[Kind, ...] = ("documents", "replies", "transcripts", "messages")
+AT_ONCE = 200
+
+_BLANK = (
+    update(runs)
+    .where(runs.c.id == bindparam("run"))
+    .values(title="", purged_at=bindparam("at"), state=bindparam("rest"), result=bindparam("shown"))
+)
+
+
+async def purge(database: Database, blobs: Blobs, before: float) -> None:
+    """Purge the runs that began before that time and are over."""
+    old = (
+        select(runs.c.state)
+        .where(runs.c.purged_at.is_(None), runs.c.created_at < before)
+        .where(runs.c.status.not_in(OPEN), runs.c.published)
+        .limit(AT_ONCE)
+    )
+    while rows := await database.fetch(old):
+        blanks = [_blank(read_run(row.state), before) for row in rows]
+        ids = [blank["run"] for blank in blanks]
+        async with database.begin() as connection:
+            await connection.execute(_BLANK, blanks)
+            await connection.execute(delete(releases).where(releases.c.request_id.in_(ids)))
+            await connection.execute(delete(decisions).where(decisions.c.request_id.in_(ids)))
+
+    await DeadLetters(database, blobs).purge(before)
+    aged = {kind: await blobs.older_than(kind, before) for kind in KINDS}
+    if any(aged.values()):
+        needed = await _blobs_of_open_runs(database)
+        for kind, names in aged.items():
+            await blobs.delete(kind, *(name for name in names if name not in needed))
+
+
+def _blank(run: Run, at: float) -> dict[str, object]:
+    kept = ("id", "correlation_id", "created_at", "actor", "content", "revision", "status")
+    rest = Run(start=Start(), **{name: getattr(run, name) for name in kept})
+    shown = Result(
+        request_id=run.id,
+        correlation_id=run.correlation_id,
+        status=run.status,
+        revision=run.revision,
+        owner=run.actor.name,
+        feedback="This run is older than the time for which details are kept.",
+    )
+    return {
+        "run": run.id,
+        "at": at,
+        "rest": rest.model_dump_json(exclude_defaults=True),
+        "shown": shown.model_dump_json(exclude_defaults=True),
+    }
+
+
+async def _blobs_of_open_runs(database: Database) -> set[str]:
+    needed: set[str] = set()
+    last = ""
+    query = select(runs.c.state).where(runs.c.status.in_(OPEN)).order_by(runs.c.id).limit(AT_ONCE)
+    while rows := await database.fetch(query.where(runs.c.id > last)):
+        for row in rows:
+            run = read_run(row.state)
+            needed.update(document.sha256 for document in run.start.documents)
+            if run.chat:
+                needed.add(run.chat.transcript)
+            last = run.id
+    return needed

@@ -1,0 +1,1 @@
+"""Settings and profiles: how they are declared, read and checked."""

@@ -1,0 +1,165 @@
+"""Mistakes in a configuration that its shape does not rule out and that need no spec to find."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from urllib.parse import urlsplit
+
+from alfred_shared.config.credentials import Credential
+from alfred_shared.config.profiles import Config, Lookup, Profile, ValueRule
+
+Faults = Iterator[tuple[str, str]]
+"""Each a key and what is wrong with it."""
+
+_PARAMETER_POINTER = re.compile(r"/@(path|query|header|cookie)/.+")
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+
+
+def config_faults(config: Config) -> Faults:
+    for name, profile in config.apis.items():
+        if not name or name.startswith("~"):
+            yield f"apis.{name}", "an API's name cannot be empty or begin with ~"
+        for key, fault in _profile_faults(profile):
+            yield f"apis.{name}.{key}", fault
+    for index, source in enumerate(config.document_sources):
+        if not source:
+            yield f"document_sources.{index}", "is empty"
+
+
+def base_url_fault(url: str) -> str | None:
+    """Why requests cannot go to `url`. It is not repeated, as it may hold a password."""
+    try:
+        parts = urlsplit(url)
+        parts.port  # noqa: B018 - reading it checks it
+    except ValueError:
+        return "is not a valid URL"
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        return "must begin with http:// or https:// and name a host"
+    if "@" in parts.netloc:
+        return "must not hold credentials; name them under auth"
+    if re.search(r"[\s\x00-\x1f?#{}]", url):
+        return "must not hold spaces, a query, a fragment or a {placeholder}"
+    return None
+
+
+def _profile_faults(profile: Profile) -> Faults:
+    if profile.base_url is not None and (fault := base_url_fault(profile.base_url)):
+        yield "base_url", fault
+    if profile.locale is not None and not _is_locale(profile.locale):
+        yield "locale", f"{profile.locale!r} is not a locale such as de_DE or en_US"
+    if profile.tools and profile.overlay:
+        yield "overlay", "applies to a spec, not to tools"
+    for index, credential in enumerate(profile.auth):
+        yield from _credential_faults(f"auth.{index}", credential)
+    for name, lookup in profile.lookups.items():
+        yield from _lookup_faults(f"lookups.{name}", lookup)
+        for other in sorted(lookup.depends_on - (profile.lookups.keys() - {name})):
+            yield f"lookups.{name}.args", f"there is no other look-up named {other!r}"
+    for operation, rules in profile.values.items():
+        yield from _rules_faults(f"values.{operation}", rules, profile, earlier=())
+    yield from _recipe_faults(profile)
+    yield from _policy_faults(profile)
+    yield from _trigger_faults(profile)
+
+
+def _is_locale(name: str) -> bool:
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        Locale.parse(name.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        return False
+    return True
+
+
+def _credential_faults(key: str, credential: Credential) -> Faults:
+    secrets = {"secret": credential.secret, "refresh_token": credential.refresh_token}
+    for name, secret in secrets.items():
+        if secret and secret.env is not None and not _VARIABLE_NAME.fullmatch(secret.env):
+            yield f"{key}.{name}.env", "must be a variable's name, without $, and not its value"
+    if credential.token_url and (fault := base_url_fault(credential.token_url.partition("?")[0])):
+        yield f"{key}.token_url", fault
+
+
+def _pointer_faults(key: str, pointer: str | None) -> Faults:
+    if pointer and not pointer.startswith("/"):
+        yield key, "a JSON pointer begins with /"
+
+
+def _lookup_faults(key: str, lookup: Lookup) -> Faults:
+    for name in ("items", "id", "name"):
+        yield from _pointer_faults(f"{key}.{name}", getattr(lookup, name))
+    if lookup.paging:
+        yield from _pointer_faults(f"{key}.paging.cursor", lookup.paging.cursor)
+    if lookup.create:
+        yield from _pointer_faults(f"{key}.create.id", lookup.create.id)
+
+
+def _recipe_faults(profile: Profile) -> Faults:
+    for name, recipe in profile.recipes.items():
+        if name in (profile.operations or ()):
+            yield f"recipes.{name}", "is also listed under operations; a recipe is offered as it is"
+        earlier: list[str] = []
+        for index, call in enumerate(recipe.calls):
+            key = f"recipes.{name}.calls.{index}"
+            if call.name in earlier or not call.name or "/" in call.name:
+                yield f"{key}.name", "each call needs a name of its own, without /"
+            yield from _rules_faults(f"{key}.values", call.values, profile, earlier)
+            earlier.append(call.name)
+
+
+def _rules_faults(
+    under: str, rules: Mapping[str, ValueRule], profile: Profile, earlier: Sequence[str]
+) -> Faults:
+    for pointer, rule in rules.items():
+        key = f"{under}.{pointer}"
+        yield from _pointer_faults(key, pointer)
+        if pointer.startswith(("/@path", "/@query", "/@header", "/@cookie")) and not (
+            _PARAMETER_POINTER.fullmatch(pointer)
+        ):
+            yield key, "a parameter is /@path/NAME, /@query/NAME, /@header/NAME or /@cookie/NAME"
+        if conflict := _conflict(rule):
+            yield key, f"{' and '.join(conflict)} cannot be combined"
+        if rule.lookup is not None and rule.lookup not in profile.lookups:
+            yield f"{key}.lookup", f"there is no look-up named {rule.lookup!r}"
+        elif rule.lookup is not None and profile.lookups[rule.lookup].depends_on:
+            yield f"{key}.lookup", "a look-up with {lookup:NAME} in its args can only confirm"
+        if rule.reply is not None and (call := rule.reply.partition("/")[0]) not in earlier:
+            yield f"{key}.reply", f"{call!r} is not an earlier call of the same recipe"
+
+
+def _conflict(rule: ValueRule) -> list[str]:
+    def given(*names: str) -> list[str]:
+        return [name for name in names if getattr(rule, name) not in (None, False)]
+
+    sources = ["value"] if "value" in rule.model_fields_set else []
+    sources += given("field", "lookup", "reply", "document", "omit")
+    if sources and sources != ["field"]:
+        sources += given("table")
+    if rule.omit:
+        sources += given("required", "unit", "format")
+    return sources if len(sources) > 1 else []
+
+
+def _policy_faults(profile: Profile) -> Faults:
+    for name, policy in (profile.operations or {}).items():
+        if policy.confirm is not None and policy.confirm not in profile.lookups:
+            yield f"operations.{name}.confirm", f"there is no look-up named {policy.confirm!r}"
+        if policy.success:
+            yield from _pointer_faults(f"operations.{name}.success.pointer", policy.success.pointer)
+
+
+def _trigger_faults(profile: Profile) -> Faults:
+    offered = {*profile.recipes, *(profile.operations or ())}
+    for index, rule in enumerate(profile.auto_approve):
+        key = f"auto_approve.{index}"
+        if rule.max_amount is not None and rule.currency is None:
+            yield f"{key}.currency", "max_amount needs a currency"
+        if rule.currency is not None and not re.fullmatch("[A-Z]{3}", rule.currency):
+            yield f"{key}.currency", "must be an ISO 4217 code such as EUR"
+        for name in rule.operations:
+            if profile.operations is not None and name not in offered:
+                yield f"{key}.operations", f"{name!r} is not under operations or recipes"
+    for index, trigger in enumerate(profile.documents):
+        if trigger.operation not in offered:
+            fault = f"{trigger.operation!r} is not under operations or recipes"
+            yield f"documents.{index}.operation", fault

@@ -1,0 +1,208 @@
+"""The shape of `alfred.yaml`: everything about an API that its spec does not say."""
+
+import re
+from decimal import Decimal
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from alfred_shared.config.credentials import Credential
+from alfred_shared.contracts.base_model import Json, Strict
+from alfred_shared.contracts.calls import Args, Location
+from alfred_shared.contracts.fields import Stage, WantedField
+
+PLACEHOLDER = re.compile(r"\{(?:value|lookup:([^{}]+))\}")
+
+
+class ValueRule(Strict):
+    """Where the value at one pointer comes from. A bare scalar or list stands for `value`."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    value: Json = None
+    field: str | None = None
+    """A field's name; under a `*` pointer, a column's name first."""
+    table: dict[str, Json] | None = None
+    """Translates the field's value. A value that it lacks is a question."""
+    unit: Literal["major", "minor"] | None = None
+    format: str | None = None
+    """A CLDR date pattern such as `dd.MM.yyyy`."""
+    required: bool = False
+    """Ask if nothing supplies it, though the schema would accept its absence."""
+    omit: bool = False
+    lookup: str | None = None
+    reply: str | None = None
+    """An earlier call of the recipe and a pointer into its reply: `bill/Invoices/0/InvoiceID`."""
+    document: Literal["content", "name"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _constant(cls, raw: object) -> object:
+        return raw if isinstance(raw, dict | cls) else {"value": raw}
+
+
+class Paging(Strict):
+    parameter: str
+    start: int = 1
+    step: int = Field(1, ge=1)
+    """1 for page numbers, the page size for offsets."""
+    cursor: str | None = None
+    """Pointer to the next page's token in a reply, for APIs that page by cursor."""
+    max_pages: int = Field(50, ge=1)
+
+
+class Creation(Strict):
+    """The write that makes a record which a look-up did not find."""
+
+    operation: str
+    args: Args
+    id: str
+
+
+class Lookup(Strict):
+    """Finds a record's id by a field's value. `{value}` in `args` stands for that value.
+
+    In a look-up that confirms a write, `{lookup:NAME}` stands for the id that another one gave.
+    """
+
+    operation: str
+    field: str
+    args: Args = Args()
+    items: str = ""
+    id: str = "/id"
+    name: str = "/name"
+    match: Literal["company", "exact"] = "company"
+    paging: Paging | None = None
+    cache_seconds: float = Field(300, ge=0)
+    create: Creation | None = None
+
+    @property
+    def depends_on(self) -> set[str]:
+        """The look-ups whose ids `args` names."""
+        return set(filter(None, PLACEHOLDER.findall(self.args.model_dump_json())))
+
+
+class Idempotency(Strict):
+    header: str | None = None
+    """By default the header that the spec names."""
+    lifetime: float = Field(gt=0)
+    """Seconds for which the API honours a key."""
+
+
+class Success(Strict):
+    """A 2xx reply counts as success only if it has `equals` at `pointer`."""
+
+    pointer: str
+    equals: Json
+
+
+class OperationPolicy(Strict):
+    roles: tuple[str, ...] | None = None
+    """Who may use it. None means every role."""
+    write: bool | None = None
+    idempotency: Idempotency | None = None
+    success: Success | None = None
+    confirm: str | None = None
+    """A look-up whose one hit proves that a write in doubt took place."""
+
+
+class RecipeCall(Strict):
+    name: str
+    operation: str
+    values: dict[str, ValueRule] = {}
+
+
+class Recipe(Strict):
+    description: str = ""
+    roles: tuple[str, ...] | None = None
+    calls: tuple[RecipeCall, ...] = Field(min_length=1)
+
+
+class ApprovalRule(Strict):
+    """Approves a plan that meets every condition given."""
+
+    name: str
+    operations: tuple[str, ...] = Field(min_length=1)
+    """Operation ids or recipe names."""
+    roles: tuple[str, ...] | None = None
+    """Who asked."""
+    sources: tuple[Stage, ...] | None = None
+    """The stages that may have read the values."""
+    min_confidence: float = Field(0, ge=0, le=1)
+    max_amount: Decimal | None = None
+    currency: str | None = None
+    second_approver_above: Decimal | None = None
+    """Above this amount the rule does not approve, and two different people must."""
+
+
+class DocumentRule(Strict):
+    """Starts `operation` for events that match every pattern given (shell-style)."""
+
+    operation: str
+    type: str = "*"
+    source: str = "*"
+    subject: str = "*"
+    uri: str = "*"
+
+
+class RateLimit(Strict):
+    calls: int = Field(ge=1)
+    seconds: float = Field(1, gt=0)
+
+
+class Profile(Strict):
+    spec: str | None = None
+    tools: str | None = None
+    """A Python file of tools, in place of `spec`."""
+    overlay: str | None = None
+    base_url: str | None = None
+    auth: tuple[Credential, ...] = ()
+    parameters: dict[Location, dict[str, Json]] = {}
+    operations: dict[str, OperationPolicy] | None = None
+    """What is offered. None offers everything, to the local user alone."""
+    fields: tuple[WantedField, ...] = ()
+    """More fields to read from each document."""
+    values: dict[str, dict[str, ValueRule]] = {}
+    """By operation id, then by pointer: into the body, or `/@path/…`, `/@query/…`, `/@header/…`."""
+    lookups: dict[str, Lookup] = {}
+    recipes: dict[str, Recipe] = {}
+    auto_approve: tuple[ApprovalRule, ...] = ()
+    documents: tuple[DocumentRule, ...] = ()
+    company: tuple[str, ...] = ()
+    """The names under which invoices may be addressed to you."""
+    country: str | None = Field(None, pattern="^[A-Z]{2}$")
+    """Where you pay tax. An invoice from another country goes to a person."""
+    rate_limit: RateLimit | None = None
+    timeout: float = Field(30, gt=0)
+    locale: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_forms(cls, raw: Json) -> Json:
+        if not isinstance(raw, dict):
+            return raw
+        long = {key: value for key, value in raw.items() if value is not None}
+        for key in ("auth", "company"):
+            if isinstance(long.get(key), dict | str):
+                long[key] = [long[key]]
+        operations = long.get("operations")
+        if isinstance(operations, list) and all(isinstance(name, str) for name in operations):
+            long["operations"] = {name: {} for name in operations}
+        elif isinstance(operations, dict):
+            long["operations"] = {name: policy or {} for name, policy in operations.items()}
+        return long
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.spec is None) == (self.tools is None):
+            raise ValueError("give either spec or tools")
+        return self
+
+    def policy(self, operation_id: str) -> OperationPolicy:
+        return (self.operations or {}).get(operation_id) or OperationPolicy()
+
+
+class Config(Strict):
+    apis: dict[str, Profile] = {}
+    document_sources: tuple[str, ...] = ()
+    """Folders, `s3://` prefixes and `https://` prefixes that a document's `uri` may lie under."""

@@ -1,0 +1,1 @@
+"""The typed values that services exchange and store."""

@@ -1,0 +1,78 @@
+"""What a known person can decide. Each is stored with who made it before anything acts on it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Discriminator
+from pydantic import Field as Declared
+
+from alfred_shared.contracts.base_model import Json, Model
+from alfred_shared.contracts.calls import Args
+from alfred_shared.contracts.fields import Document, Source
+from alfred_shared.contracts.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS
+
+
+class Exchange(Model):
+    """An earlier run of the same conversation."""
+
+    asked: str
+    answered: str
+
+
+class Start(Model):
+    type: Literal["start"] = "start"
+
+    api: str | None = None
+    intent: str = Declared("", max_length=MAX_INTENT_CHARACTERS)
+    operation: str | None = None
+    data: dict[str, Json] = {}
+    args: Args | None = None
+    """The call's exact arguments: nothing is read or matched."""
+    documents: tuple[Document, ...] = Declared((), max_length=MAX_DOCUMENTS)
+    yes: bool = False
+    dry_run: bool = False
+    force: bool = False
+    conversation: str | None = None
+    """Set for a chat."""
+    history: tuple[Exchange, ...] = ()
+
+
+class Approve(Model):
+    type: Literal["approve"] = "approve"
+
+    plan_hash: str
+
+
+class Reject(Model):
+    type: Literal["reject"] = "reject"
+
+    reason: str = Declared("", max_length=2000)
+    plan_hash: str | None = None
+
+
+class Answer(Model):
+    """Values by pointer: a question's, a mapping decision's, or `/@fields/<name>`."""
+
+    type: Literal["answer"] = "answer"
+
+    values: dict[str, Json]
+    sources: dict[str, Source] = {}
+    """By the same pointers: where on the page a value was picked."""
+
+
+class Settle(Model):
+    """A person checked whether the write of an `outcome_unknown` took place."""
+
+    type: Literal["settle"] = "settle"
+
+    written: bool
+    reply: Json = None
+    """What later calls of a recipe need from the reply."""
+
+
+class Resume(Model):
+    """Go on with a recipe from the call that failed."""
+
+    type: Literal["resume"] = "resume"
+
+
+Decision = Annotated[Start | Approve | Reject | Answer | Settle | Resume, Discriminator("type")]

@@ -1,0 +1,80 @@
+"""What the mapper is told about a schema, and what it says of the value it made."""
+
+from typing import Literal
+
+from alfred_shared.config.profiles import ValueRule
+from alfred_shared.contracts.base_model import Json, Model
+from alfred_shared.contracts.calls import Candidate
+
+Origin = Literal[
+    "document", "request", "spec", "profile", "lookup", "derived", "person", "reply", "model"
+]
+
+
+class Pin(Model):
+    """A value settled before mapping. It is cast to the schema's type and validated."""
+
+    value: Json
+    origin: Origin
+    later: bool = False
+    """A placeholder for an earlier reply or a file: placed as it is, and not validated."""
+
+
+class Target(Model):
+    """One schema to fill: a call's body, or its parameters of one location."""
+
+    schema_hash: str
+    """A self-contained JSON Schema 2020-12 among the `schemas` blobs."""
+    given: Pin | None = None
+    """The whole value, stated by the caller. No field is matched and no default added."""
+    pins: dict[str, Pin] = {}
+    rules: dict[str, ValueRule] = {}
+    """In both, the key is a pointer, in which `*` stands for every row. Pins win over rules."""
+    required_only: bool = False
+    """Fill optional properties only from pins, rules and fields of the very same name."""
+
+
+class MappingDecision(Model):
+    pointer: str
+    value: Json
+    source: Origin
+    rule: str
+    confidence: float
+    field: str | None = None
+    """Pointer into the fields that it came from: `/total_amount`, `/line_items/0/quantity`."""
+    concept: str | None = None
+    """What the place means, as a name from `INVOICE_FIELDS`; for a cell, `line_items.quantity`."""
+    verbatim: bool = False
+    """Only cast: no unit, table or derivation lies between the field and the value."""
+    scale: int = 0
+    """The value is the amount times ten to this power: 2 for cents."""
+    uncertain: bool = False
+
+
+class Question(Model):
+    pointer: str
+    """Answer with `alfred answer RUN --set POINTER=VALUE`."""
+    reason: Literal["missing", "invalid", "ambiguous", "uncertain", "choice"]
+    message: str
+    value: Json = None
+    candidates: tuple[Candidate, ...] = ()
+    field: str | None = None
+    """Pointer into the fields, where one of them is the cause."""
+
+
+class Mapped(Model):
+    """`valid` means that `body` passes the schema and that there are no questions."""
+
+    body: Json
+    valid: bool
+    decisions: tuple[MappingDecision, ...] = ()
+    warnings: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    """Pointers of required values that nothing supplied. Each also has a question."""
+    questions: tuple[Question, ...] = ()
+
+
+class Finding(Model):
+    check: str
+    message: str
+    fields: tuple[str, ...] = ()

@@ -1,0 +1,130 @@
+"""What the operator asks of the services."""
+
+from typing import Annotated, Literal
+
+from pydantic import Discriminator
+
+from alfred_shared.config.access import Actor
+from alfred_shared.config.profiles import Lookup
+from alfred_shared.contracts.base_model import Json, digest
+from alfred_shared.contracts.calls import ApiCall
+from alfred_shared.contracts.fields import Document, Field, WantedField
+from alfred_shared.contracts.mapping import MappingDecision, Target
+from alfred_shared.contracts.messages.base import Command, Message, Topic
+
+
+class PlanStep(Command):
+    """Find the route for an intent, or for a pinned operation or recipe."""
+
+    topic = Topic.PLAN
+    type: Literal["plan"] = "plan"
+
+    actor: Actor
+    api: str | None = None
+    operation: str | None = None
+    intent: str = ""
+    has_documents: bool = False
+
+
+class TakeTurn(Command):
+    """Let the model take the next turn of a chat."""
+
+    topic = Topic.PLAN
+    type: Literal["turn"] = "turn"
+
+    actor: Actor
+    api: str | None = None
+    transcript: str
+    """Hash among the `transcripts` blobs of the chat so far: a JSON list of OpenAI messages."""
+    new: tuple[dict[str, Json], ...] = ()
+    """Messages to append to it first. With an empty `transcript` they are the whole chat."""
+    documents: tuple[Document, ...] = ()
+    turn: int = 0
+
+
+class ExtractFields(Command):
+    topic = Topic.EXTRACT
+    type: Literal["extract"] = "extract"
+
+    documents: tuple[Document, ...] = ()
+    text: str = ""
+    """The intent, which is the source when there is no document."""
+    wanted: tuple[WantedField, ...]
+    locale: str | None = None
+
+
+class ReadScan(Command):
+    """An extraction that needs OCR. It has its own topic, so that scans hold up nothing else."""
+
+    topic = Topic.SCANS
+    type: Literal["scan"] = "scan"
+
+    documents: tuple[Document, ...]
+    wanted: tuple[WantedField, ...]
+    locale: str | None = None
+
+
+class LearnLayout(Message):
+    """A person approved these values. Nothing replies, and a repeat changes nothing."""
+
+    topic = Topic.EXTRACT
+    type: Literal["learn"] = "learn"
+
+    documents: tuple[Document, ...]
+    wanted: tuple[WantedField, ...]
+    fields: dict[str, Field]
+
+
+class MapFields(Command):
+    topic = Topic.MAP
+    type: Literal["map"] = "map"
+
+    fields: dict[str, Field]
+    targets: dict[str, Target]
+    locale: str | None = None
+    purpose: str = ""
+    """The operation's id, path and summary, which tell a bill from a sale."""
+
+
+class ReviewWrite(Command):
+    topic = Topic.REVIEW
+    type: Literal["review"] = "review"
+
+    api: str
+    purpose: str
+    fields: dict[str, Field]
+    decisions: tuple[MappingDecision, ...]
+    """Every value in the bodies of the planned writes."""
+
+
+class Released(Command):
+    """The executor acts on it only if the `releases` table holds its id with its `seal`."""
+
+    topic = Topic.EXECUTE
+
+    call: ApiCall
+
+    def seal(self) -> str:
+        return digest(self.model_dump(mode="json", exclude_defaults=True))
+
+
+class ExecuteCall(Released):
+    type: Literal["execute"] = "execute"
+
+
+class LookUp(Released):
+    """Page through `call`, a read whose arguments are filled in, for the record named `value`."""
+
+    type: Literal["lookup"] = "lookup"
+
+    name: str
+    lookup: Lookup
+    value: str
+    fresh: bool = False
+    """Use neither the cache nor remembered answers."""
+
+
+AnyCommand = Annotated[
+    PlanStep | TakeTurn | ExtractFields | MapFields | ReviewWrite | ExecuteCall | LookUp,
+    Discriminator("type"),
+]

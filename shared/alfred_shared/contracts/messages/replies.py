@@ -1,0 +1,101 @@
+"""What the services report to the operator."""
+
+from typing import Annotated, Literal
+
+from pydantic import Discriminator
+
+from alfred_shared.contracts.base_model import Error, Model
+from alfred_shared.contracts.calls import ApiReply, Args, Candidate, Outcome
+from alfred_shared.contracts.fields import Field
+from alfred_shared.contracts.mapping import Finding, Mapped
+from alfred_shared.contracts.messages.base import Reply
+from alfred_shared.contracts.routes import Route
+
+
+class StepPlanned(Reply):
+    """A route or, where the choice is not clear, candidates whose values can be pinned."""
+
+    type: Literal["planned"] = "planned"
+
+    route: Route | None = None
+    chosen_by: Literal["pinned", "remembered", "search", "model"] = "pinned"
+    candidates: tuple[Candidate, ...] = ()
+
+
+class ToolCall(Model):
+    """A call that the model proposed. With `error`, it goes straight back to the model."""
+
+    id: str
+    name: str
+    route: Route | None = None
+    args: Args | None = None
+    """None where the values are to come from the attached documents."""
+    error: Error | None = None
+
+
+class TurnTaken(Reply):
+    type: Literal["turn_taken"] = "turn_taken"
+
+    transcript: str
+    """Includes this turn's assistant message, whole."""
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+
+
+class FieldsExtracted(Reply):
+    type: Literal["extracted"] = "extracted"
+
+    fields: dict[str, Field]
+
+
+class FieldsMapped(Reply):
+    type: Literal["mapped"] = "mapped"
+
+    targets: dict[str, Mapped]
+
+
+class WriteReviewed(Reply):
+    type: Literal["reviewed"] = "reviewed"
+
+    findings: tuple[Finding, ...] = ()
+
+
+class CallFinished(Reply):
+    """`failed` means certainly not written. A late outcome may follow an `outcome_unknown`."""
+
+    type: Literal["finished"] = "finished"
+
+    outcome: Outcome
+    reply: ApiReply | None = None
+    error: Error | None = None
+    seconds: float = 0
+
+
+class LookedUp(Reply):
+    """`hit` is set only for one clear match."""
+
+    type: Literal["looked_up"] = "looked_up"
+
+    hit: Candidate | None = None
+    candidates: tuple[Candidate, ...] = ()
+
+
+class CommandFailed(Reply):
+    """The command was refused or dead-lettered."""
+
+    type: Literal["failed"] = "failed"
+
+    error: Error
+
+
+AnyReply = Annotated[
+    StepPlanned
+    | TurnTaken
+    | FieldsExtracted
+    | FieldsMapped
+    | WriteReviewed
+    | CallFinished
+    | LookedUp
+    | CommandFailed,
+    Discriminator("type"),
+]

@@ -1,0 +1,216 @@
+"""A document as the pages that a person sees.
+
+Every box, `Source.bbox` included, is in points from the top left corner of such a page, after
+PDF rotation and EXIF orientation. A picture's shorter side counts as 595 points, like A4's. The
+pages of a mail are those of its attachments, in order. PyMuPDF supports only one thread at a time.
+"""
+
+import io
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from alfred_shared.errors import Refused
+from alfred_shared.files.formats import Part, parts_of
+
+if TYPE_CHECKING:
+    import pymupdf
+    from PIL import Image
+
+MAX_PAGES = 1000
+MAX_PIXELS = 120_000_000
+MAX_RENDERED_PIXELS = 16_000_000
+PICTURE_POINTS = 595.0
+_PICTURE_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
+_EXIF_ORIENTATION = 0x0112
+_SIDEWAYS = (5, 6, 7, 8)
+
+Box = tuple[float, float, float, float]
+
+
+class PageWord(NamedTuple):
+    text: str
+    bbox: Box
+
+
+class PageView(ABC):
+    @property
+    @abstractmethod
+    def size(self) -> tuple[float, float]:
+        """Width and height in points."""
+
+    @abstractmethod
+    def words(self) -> list[PageWord]:
+        """The text layer and the filled-in form fields. A scan has none."""
+
+    @abstractmethod
+    def image(self, scale: float, *, gray: bool = False) -> "Image.Image":
+        """The page at `scale` pixels a point, or fewer where that passes the pixel limit."""
+
+    def png(self, scale: float = 2.0) -> bytes:
+        buffer = io.BytesIO()
+        self.image(scale).save(buffer, "PNG", compress_level=2)
+        return buffer.getvalue()
+
+    def _bounded(self, scale: float) -> float:
+        width, height = self.size
+        return min(scale, math.sqrt(MAX_RENDERED_PIXELS / (width * height)))
+
+
+class PdfPage(PageView):
+    def __init__(self, document: "pymupdf.Document", index: int) -> None:
+        self.document = document
+        self.index = index
+
+    def load(self) -> "pymupdf.Page":
+        with damage_refused("PDF"):
+            page: pymupdf.Page = self.document.load_page(self.index)
+            return page
+
+    @cached_property
+    def size(self) -> tuple[float, float]:
+        rect = self.load().rect
+        return rect.width, rect.height
+
+    def words(self) -> list[PageWord]:
+        import pymupdf
+
+        page = self.load()
+        turn = page.rotation_matrix
+        with damage_refused("PDF"):
+            found = page.get_text("words")
+        boxes = (pymupdf.Rect(word[:4]) * turn for word in found)
+        return [PageWord(w[4], (b.x0, b.y0, b.x1, b.y1)) for w, b in zip(found, boxes, strict=True)]
+
+    def image(self, scale: float, *, gray: bool = False) -> "Image.Image":
+        import pymupdf
+        from PIL import Image
+
+        page, scale = self.load(), self._bounded(scale)
+        with damage_refused("PDF"):
+            for _, _, width, height, *_ in page.get_images():
+                _check_pixels(width, height)
+            colours = pymupdf.csGRAY if gray else pymupdf.csRGB
+            pixels = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colours)
+        return Image.frombytes("L" if gray else "RGB", (pixels.w, pixels.h), pixels.samples)
+
+
+class PicturePage(PageView):
+    def __init__(self, data: bytes, frame: int) -> None:
+        self._data = data
+        self._frame = frame
+
+    def _open(self) -> "Image.Image":
+        picture = _open_picture(self._data)
+        picture.seek(self._frame)
+        _check_pixels(*picture.size)
+        return picture
+
+    @cached_property
+    def size(self) -> tuple[float, float]:
+        with damage_refused("picture"):
+            picture = self._open()
+            width, height = picture.size
+            # Pillow reports a TIFF's size already turned.
+            if picture.format != "TIFF" and picture.getexif().get(_EXIF_ORIENTATION) in _SIDEWAYS:
+                width, height = height, width
+            # Faxes have pixels that are twice as high as wide.
+            across, down = map(float, picture.info.get("dpi", (1, 1)))
+            if picture.format == "TIFF" and across > 0 and down > 0:
+                height = round(height * across / down)
+        points = PICTURE_POINTS / max(1, min(width, height))
+        return width * points, height * points
+
+    def words(self) -> list[PageWord]:
+        return []
+
+    def image(self, scale: float, *, gray: bool = False) -> "Image.Image":
+        from PIL import Image, ImageOps
+
+        scale, mode = self._bounded(scale), "L" if gray else "RGB"
+        width, height = (max(1, round(side * scale)) for side in self.size)
+        with damage_refused("picture"):
+            picture = self._open()
+            picture.draft(mode, (min(width, height),) * 2)
+            picture = ImageOps.exif_transpose(picture)
+            if picture.mode.startswith("I;16"):
+                picture = picture.convert("I").point(lambda level: level / 256)
+            if picture.has_transparency_data:
+                paper = Image.new("RGBA", picture.size, "white")
+                picture = Image.alpha_composite(paper, picture.convert("RGBA"))
+            return picture.convert(mode).resize((width, height), Image.Resampling.BICUBIC)
+
+
+def open_pages(data: bytes) -> Sequence[PageView]:
+    """The pages of a PDF, picture or mail; page N is at N - 1. XML and plain text have none.
+
+    Raises `Refused`: `document_corrupt`, `document_encrypted`, `too_many_pages`, `too_many_pixels`.
+    """
+    pages = [page for part in parts_of("", data) for page in pages_of(part)]
+    _check_pages(len(pages))
+    return pages
+
+
+def pages_of(part: Part) -> Sequence[PageView]:
+    if part.format == "pdf":
+        document = _open_pdf(part.data)
+        return [PdfPage(document, index) for index in range(document.page_count)]
+    if part.format != "image":
+        return []
+    with damage_refused("picture"):
+        picture = _open_picture(part.data)
+        _check_pixels(*picture.size)
+        # Only a TIFF's frames are pages; a phone's JPEG may carry previews.
+        frames = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+    _check_pages(frames)
+    return [PicturePage(part.data, frame) for frame in range(frames)]
+
+
+@contextmanager
+def damage_refused(kind: str) -> Iterator[None]:
+    """The decoders raise many types for a damaged file, and share no base class."""
+    try:
+        yield
+    except (Refused, MemoryError):
+        raise
+    except Exception as error:
+        raise Refused("document_corrupt", f"The {kind} is damaged and cannot be read.") from error
+
+
+def _open_pdf(data: bytes) -> "pymupdf.Document":
+    import pymupdf
+
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    pymupdf.TOOLS.reset_mupdf_warnings()
+    with damage_refused("PDF"):
+        document = pymupdf.open(stream=data, filetype="pdf")
+        if document.needs_pass:
+            raise Refused("document_encrypted", "The PDF needs a password. Send an unlocked copy.")
+        if not document.page_count:
+            raise Refused("document_corrupt", "The PDF is damaged: it has no pages.")
+        _check_pages(document.page_count)
+    return document
+
+
+def _open_picture(data: bytes) -> "Image.Image":
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = None  # `_check_pixels` refuses instead, and names the limit.
+    return Image.open(io.BytesIO(data), formats=_PICTURE_FORMATS)
+
+
+def _check_pages(count: int) -> None:
+    if count > MAX_PAGES:
+        raise Refused(
+            "too_many_pages", f"The document has {count} pages; the limit is {MAX_PAGES}."
+        )
+
+
+def _check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        limit = MAX_PIXELS // 1_000_000
+        message = f"A picture has {width} x {height} pixels; the limit is {limit} million."
+        raise Refused("too_many_pixels", message)

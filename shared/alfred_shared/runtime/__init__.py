@@ -1,0 +1,1 @@
+"""What a running process needs: its adapters, health endpoint, retries and periodic tasks."""

@@ -1,0 +1,37 @@
+"""The adapters that a process gives its services, built in one place."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from alfred_shared.bus import open_bus
+from alfred_shared.config.apis import Apis
+from alfred_shared.config.loader import load_config
+from alfred_shared.config.settings import Settings
+from alfred_shared.runtime.service import Bus
+from alfred_shared.storage.blobs import Blobs, open_blobs
+from alfred_shared.storage.database import Database, open_database
+
+COMMAND_PATIENCE = 20
+"""Seconds for which one command waits out an outage. Services wait as long as it lasts."""
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    apis: Apis
+    database: Database
+    blobs: Blobs
+    bus: Bus
+    serving: bool = True
+    """False for one command's own services, which load late and leave other runs alone."""
+
+
+@asynccontextmanager
+async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIterator[Context]:
+    """The bus is not started yet, so that services can subscribe first."""
+    config = load_config(settings)
+    async with open_database(settings) as database:
+        blobs = open_blobs(settings, database)
+        bus = open_bus(settings, database, blobs, patience=None if serving else COMMAND_PATIENCE)
+        yield Context(settings, Apis(config, database), database, blobs, bus, serving)

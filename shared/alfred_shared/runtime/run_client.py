@@ -1,0 +1,183 @@
+"""How the command and the gateway start, read and decide runs for a known person."""
+
+import asyncio
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from sqlalchemy import and_, bindparam, func, or_, select
+
+from alfred_shared.config.access import ADMIN, APPROVER, LOCAL, Actor, may_see
+from alfred_shared.contracts.base_model import Error, Model
+from alfred_shared.contracts.decisions import Decision, Start
+from alfred_shared.contracts.messages.public import DecisionStored, Result, Status
+from alfred_shared.contracts.storable import UNSTORABLE, storable
+from alfred_shared.errors import Refused, Unavailable, UsageError
+from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.service import Record
+from alfred_shared.storage.tables.decisions import decisions
+from alfred_shared.storage.tables.operator import runs
+
+T = TypeVar("T")
+
+_RUN = select(
+    runs.c.owner, runs.c.correlation_id, runs.c.status, runs.c.revision, runs.c.result
+).where(runs.c.id == bindparam("id"))
+_VERDICT = select(decisions.c.refusal).where(
+    decisions.c.id == bindparam("id"), decisions.c.handled_at.is_not(None)
+)
+
+
+class RunSummary(Model):
+    request_id: str
+    status: Status
+    owner: str
+    api: str | None
+    operation: str | None
+    title: str
+    created_at: float
+    updated_at: float
+
+
+class Desk:
+    """Waiting polls the database. Give `hear` to `bus.watch(Topic.PROGRESS, ...)` to wake early."""
+
+    def __init__(self, context: Context) -> None:
+        self._database = context.database
+        self._bus = context.bus
+        self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+        self._first_pause = 0.02
+
+    def hear(self, record: Record) -> None:
+        # With hints arriving, polling only has to catch a refusal or a hint that was lost.
+        self._first_pause = 0.3
+        for moved in self._waiting.get(record.key or "", ()):
+            moved.set()
+
+    async def start(
+        self, actor: Actor, start: Start, request_id: str | None = None
+    ) -> DecisionStored:
+        """Store the request and return at once. The run exists once `handled` returns."""
+        request_id = request_id or uuid.uuid4().hex
+        return await self._store(actor, request_id, request_id, start)
+
+    async def decide(self, actor: Actor, request_id: str, decision: Decision) -> DecisionStored:
+        """Store the decision and return at once. `handled` says whether it was accepted."""
+        run = await self.result(actor, request_id)
+        return await self._store(actor, request_id, run.correlation_id, decision)
+
+    async def handled(self, stored: DecisionStored) -> None:
+        """Wait until the operator has acted. Raises `Refused` with its reason if it would not."""
+
+        async def verdict() -> bool | None:
+            rows = await self._database.fetch(_VERDICT, {"id": stored.decision_id})
+            if rows and rows[0].refusal:
+                error = Error.model_validate_json(rows[0].refusal)
+                raise Refused(error.code, error.message)
+            return True if rows else None
+
+        await self._until(stored.request_id, verdict)
+
+    async def result(self, actor: Actor, request_id: str) -> Result:
+        """A run that `actor` may not see is refused just like one that does not exist."""
+        possible = not UNSTORABLE.search(request_id)
+        rows = await self._database.fetch(_RUN, {"id": request_id}) if possible else ()
+        if not rows or not may_see(actor, rows[0].owner):
+            raise Refused("unknown_run", f"There is no run {request_id!r}.")
+        row = rows[0]
+        if row.result:
+            return Result.model_validate_json(row.result)
+        return Result(
+            request_id=request_id,
+            correlation_id=row.correlation_id,
+            status=row.status,
+            revision=row.revision,
+            owner=row.owner,
+        )
+
+    async def stopped(self, actor: Actor, request_id: str) -> Result:
+        """Wait until the run ends or stops to ask."""
+
+        async def at_rest() -> Result | None:
+            result = await self.result(actor, request_id)
+            return None if result.status == "running" else result
+
+        return await self._until(request_id, at_rest)
+
+    async def runs(
+        self,
+        actor: Actor,
+        *,
+        statuses: Sequence[str] = (),
+        api: str | None = None,
+        operation: str | None = None,
+        search: str | None = None,
+        since: float | None = None,
+        after: tuple[float, str] | None = None,
+        limit: int = 50,
+    ) -> list[RunSummary]:
+        """Newest first. `after` is the `created_at` and id of the previous page's last run."""
+        shown = [runs.c[name] for name in RunSummary.model_fields if name != "request_id"]
+        query = select(runs.c.id.label("request_id"), *shown).where(runs.c.purged_at.is_(None))
+        if not actor.has(LOCAL, ADMIN, APPROVER):
+            query = query.where(runs.c.owner == actor.name)
+        if statuses:
+            query = query.where(runs.c.status.in_(statuses))
+        if api:
+            query = query.where(runs.c.api == api)
+        if operation:
+            query = query.where(runs.c.operation == operation)
+        if search:
+            query = query.where(func.lower(runs.c.title).contains(search.lower(), autoescape=True))
+        if since:
+            query = query.where(runs.c.created_at >= since)
+        if after:
+            created_at, last = after
+            tie = and_(runs.c.created_at == created_at, runs.c.id < last)
+            query = query.where(or_(runs.c.created_at < created_at, tie))
+        query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(limit)
+        return [RunSummary(**row._asdict()) for row in await self._database.fetch(query)]
+
+    async def _store(
+        self, actor: Actor, request_id: str, correlation_id: str, decision: Decision
+    ) -> DecisionStored:
+        try:
+            # The history is Alfred's own text, and a fault in it is none of the caller's.
+            storable(decision.model_dump(exclude={"history"}))
+        except ValueError as error:
+            raise UsageError("invalid_request", f"This cannot be stored: {error}.") from error
+        stored = DecisionStored(
+            request_id=request_id, correlation_id=correlation_id, decision_id=uuid.uuid4().hex
+        )
+        row = {
+            "id": stored.decision_id,
+            "request_id": request_id,
+            "correlation_id": correlation_id,
+            "actor": actor.model_dump_json(),
+            "decision": decision.model_dump_json(),
+            "created_at": time.time(),
+        }
+        await self._database.execute(decisions.insert(), row)
+        # Once stored it counts, broker or not: the operator's sweep finds it.
+        with suppress(Unavailable):
+            await self._bus.publish(stored)
+        return stored
+
+    async def _until(self, request_id: str, probe: Callable[[], Awaitable[T | None]]) -> T:
+        moved = asyncio.Event()
+        self._waiting[request_id].add(moved)
+        pause = self._first_pause
+        try:
+            while (found := await probe()) is None:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(moved.wait(), pause)
+                moved.clear()
+                pause = min(pause * 1.5, 1)
+            return found
+        finally:
+            self._waiting[request_id].discard(moved)
+            if not self._waiting[request_id]:
+                del self._waiting[request_id]

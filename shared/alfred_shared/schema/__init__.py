@@ -1,0 +1,1 @@
+"""JSON values and JSON Schema: pointers, a resolved view and validation."""

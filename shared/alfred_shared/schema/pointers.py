@@ -1,0 +1,42 @@
+"""JSON Pointer (RFC 6901)."""
+
+from collections.abc import Iterable
+
+from alfred_shared.contracts.base_model import Json
+
+
+def split(pointer: str) -> list[str]:
+    return [token.replace("~1", "/").replace("~0", "~") for token in pointer.split("/")[1:]]
+
+
+def join(tokens: Iterable[str | int]) -> str:
+    return "".join("/" + str(token).replace("~", "~0").replace("/", "~1") for token in tokens)
+
+
+def find(document: Json, pointer: str) -> Json:
+    """The value at `pointer`, or None."""
+    for token in split(pointer):
+        if isinstance(document, dict):
+            document = document.get(token)
+        elif isinstance(document, list) and token.isdecimal() and int(token) < len(document):
+            document = document[int(token)]
+        else:
+            return None
+    return document
+
+
+def replaced(document: Json, pointer: str, value: Json) -> Json:
+    """A copy of `document` with `value` at `pointer`. Missing objects on the way are made."""
+
+    def put(node: Json, tokens: list[str]) -> Json:
+        if not tokens:
+            return value
+        token, rest = tokens[0], tokens[1:]
+        if isinstance(node, list):
+            if not (token.isdecimal() and int(token) < len(node)):
+                raise KeyError(pointer)
+            return [put(item, rest) if i == int(token) else item for i, item in enumerate(node)]
+        members = node if isinstance(node, dict) else {}
+        return {**members, token: put(members.get(token), rest)}
+
+    return put(document, split(pointer))

@@ -1,0 +1,199 @@
+"""PostgreSQL or SQLite behind one small interface. An outage surfaces as `Unavailable`."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from sqlalchemy import URL, Executable, Row, Table, event, make_url
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from alfred_shared.config.settings import Settings
+from alfred_shared.errors import Unavailable, UsageError
+from alfred_shared.storage.migrations import migrate
+
+if TYPE_CHECKING:
+    from alfred_shared.storage.batching import Sharing
+
+E = TypeVar("E", bound=Executable)
+Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+
+# SQLSTATEs: connection, rolled back for a conflict, out of resources, shutting down, disk fault,
+# idle in a transaction, lock timeout.
+_PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
+_READ_ONLY = "25006"
+_SHARED = "alfred_shared"
+_URGENT = "alfred_urgent"
+# Run states are compressed at every transition, and the default method is several times slower.
+_USE_LZ4 = """SELECT set_config(name, 'lz4', false) FROM pg_settings
+WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
+
+
+def shared(statement: E) -> E:
+    """Mark a statement that is built once and needed by every run. See `batching`.
+
+    It must be safe to repeat, and its parameters the same single values at each call. Read its
+    rows by name: they have one more column.
+    """
+    return statement.execution_options(**{_SHARED: True})
+
+
+def urgent(statement: E) -> E:
+    """Mark a statement that must not queue behind a backlog. It gets connections of its own."""
+    return statement.execution_options(**{_URGENT: True})
+
+
+class Database:
+    def __init__(self, engine: AsyncEngine, reserve: AsyncEngine | None = None) -> None:
+        self.engine = engine
+        self.is_postgres = engine.dialect.name == "postgresql"
+        self._single = (
+            engine.execution_options(isolation_level="AUTOCOMMIT") if self.is_postgres else engine
+        )
+        self._reserve = reserve
+        self._sharings: dict[Executable, Sharing] = {}
+
+    def insert(self, table: Table) -> sqlite.Insert:
+        """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        if not self.is_postgres:
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return cast(sqlite.Insert, postgresql.insert(table))
+
+    def begin(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        """A transaction. On SQLite it holds the only connection, so never nest or linger."""
+        return _transaction(self.engine)
+
+    async def fetch(
+        self, statement: Executable, parameters: Parameters = None
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
+        """Run one statement by itself and return its rows."""
+        if (rows := await self._share(statement, parameters)) is not None:
+            return rows
+        async with _transaction(self._engine_for(statement)) as connection:
+            return (await connection.execute(statement, parameters)).all()
+
+    async def execute(self, statement: Executable, parameters: Parameters = None) -> int:
+        """Run one statement by itself and return how many rows it changed."""
+        if (rows := await self._share(statement, parameters)) is not None:
+            return len(rows)
+        async with _transaction(self._engine_for(statement)) as connection:
+            return (await connection.execute(statement, parameters)).rowcount
+
+    def _engine_for(self, statement: Executable) -> AsyncEngine:
+        reserve = self._reserve_for(statement)
+        return reserve.execution_options(isolation_level="AUTOCOMMIT") if reserve else self._single
+
+    def _reserve_for(self, statement: Executable) -> AsyncEngine | None:
+        return self._reserve if _URGENT in statement.get_execution_options() else None
+
+    async def _share(self, statement: Executable, parameters: Parameters) -> Sequence[Any] | None:
+        marked = self.is_postgres and _SHARED in statement.get_execution_options()
+        if not (marked and isinstance(parameters, dict)):
+            return None
+        if statement not in self._sharings:
+            from alfred_shared.storage.batching import Sharing
+
+            engine = self._reserve_for(statement) or self.engine
+            self._sharings[statement] = Sharing(engine, statement, list(parameters))
+        return await self._sharings[statement].fetch(parameters)
+
+
+@asynccontextmanager
+async def _transaction(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
+    connected = False
+    try:
+        async with engine.begin() as connection:
+            connected = True
+            yield connection
+    except Exception as error:
+        # No message is at fault if connecting fails, be it only for a password that was changed.
+        if connected and not _passes(error):
+            raise
+        cause = str(getattr(error, "orig", error)) or type(error).__name__
+        message = f"The database is not available: {cause}"
+        raise Unavailable("database_unavailable", message) from error
+
+
+def _passes(error: Exception) -> bool:
+    cause = getattr(error, "orig", error)
+    return (
+        isinstance(error, OSError)
+        or getattr(error, "connection_invalidated", False)
+        or str(getattr(cause, "sqlstate", "")).startswith(_PASSING)
+        or getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL"))
+    )
+
+
+def _sqlite_engine(url: URL) -> AsyncEngine:
+    engine = create_async_engine(
+        url.set(drivername="sqlite+aiosqlite"),
+        pool_size=1,
+        max_overflow=0,
+        hide_parameters=True,
+        connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"},
+    )
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def use_write_ahead_log(connection: Any, _: object) -> None:
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
+
+    return engine
+
+
+def _postgres_engine(url: URL) -> AsyncEngine:
+    query = {("ssl" if key == "sslmode" else key): value for key, value in url.query.items()}
+    engine = create_async_engine(
+        url.set(drivername="postgresql+asyncpg", query=query),
+        pool_size=6,
+        max_overflow=0,
+        hide_parameters=True,
+        connect_args={
+            "timeout": 10,
+            "command_timeout": 60,
+            # A frozen replica must not keep its row locks.
+            "server_settings": {"idle_in_transaction_session_timeout": "10000"},
+        },
+    )
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def compress_quickly(connection: Any, _: object) -> None:
+        connection.run_async(lambda driver: driver.execute(_USE_LZ4))
+
+    @event.listens_for(engine.sync_engine, "handle_error")
+    def leave_a_standby(context: ExceptionContext) -> None:
+        """After a failover, open connections may lead to the old primary. New ones do not."""
+        if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+            context.is_disconnect = True
+
+    return engine
+
+
+def _engine(settings: Settings) -> AsyncEngine:
+    if settings.database_url is None:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return _sqlite_engine(URL.create("sqlite", database=str(settings.home / "alfred.db")))
+    text = settings.database_url.get_secret_value()
+    if text.startswith(("postgresql", "postgres://")):
+        return _postgres_engine(make_url(text))
+    if text.startswith("sqlite"):
+        return _sqlite_engine(make_url(text))
+    raise UsageError("bad_setting", "ALFRED_DATABASE_URL must begin with postgresql:// or sqlite:")
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """Connect, and bring the tables up to date."""
+    engine = _engine(settings)
+    reserve = _engine(settings) if engine.dialect.name == "postgresql" else None
+    database = Database(engine, reserve)
+    try:
+        async with database.begin() as connection:
+            await connection.run_sync(migrate)
+        yield database
+    finally:
+        await engine.dispose()
+        if reserve:
+            await reserve.dispose()

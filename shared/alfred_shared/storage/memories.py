@@ -1,0 +1,36 @@
+"""Choices that people confirmed. The operator writes them with the transition that earned them.
+
+| kind | key | value |
+| --- | --- | --- |
+| route | `intent_key(intent)` | the operation id or recipe name |
+| lookup | `lookup_key(tenant, name, value)` | the record, as a `Candidate` |
+| account | each of `supplier_keys(fields)` | the IBAN last booked for that supplier |
+"""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from sqlalchemy import bindparam, select
+
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.storage.database import Database, shared
+from alfred_shared.storage.tables.operator import memories
+
+Kind = Literal["route", "lookup", "account"]
+
+_RECALL = shared(
+    select(memories.c.key, memories.c.value).where(
+        memories.c.kind == bindparam("kind"),
+        memories.c.api == bindparam("api"),
+        memories.c.key == bindparam("key"),
+    )
+)
+
+
+async def recall(
+    database: Database, kind: Kind, api: str, keys: Sequence[str]
+) -> Mapping[str, Json]:
+    asked = (database.fetch(_RECALL, {"kind": kind, "api": api, "key": key}) for key in keys)
+    return {row.key: json.loads(row.value) for rows in await asyncio.gather(*asked) for row in rows}

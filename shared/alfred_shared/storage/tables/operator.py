@@ -1,0 +1,66 @@
+"""Written by the operator."""
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, text
+
+from alfred_shared.storage.tables import metadata
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
+    Column("correlation_id", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("api", Text),
+    Column("operation", Text),
+    Column("title", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    # Whether the broker is known to have this revision's command or result.
+    Column("published", Boolean, nullable=False),
+    # When the sweep should look at the run: to publish its outbox again, or to let it expire.
+    Column("due_at", Double, index=True),
+    # A purged run keeps its id and status, so that a repeat of its request starts nothing.
+    Column("purged_at", Double),
+    Column("state", Text, nullable=False),
+    # The run as others see it. For a run from a topic, written only when it stops.
+    Column("result", Text),
+    Index(None, "status", "created_at"),
+    Index(None, "owner", "created_at"),
+    Index(
+        "ix_runs_kept",
+        "created_at",
+        postgresql_where=text("purged_at IS NULL"),
+        sqlite_where=text("purged_at IS NULL"),
+    ),
+)
+
+releases = Table(
+    "releases",
+    metadata,
+    Column("command_id", Text, primary_key=True),
+    Column("request_id", Text, nullable=False, index=True),
+    Column("seal", Text, nullable=False),
+    Column("base_url", Text, nullable=False),
+)
+
+# Never purged: these prevent duplicates.
+claims = Table(
+    "claims",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("request_id", Text, nullable=False, index=True),
+)
+
+# What people confirmed. See `alfred_shared.storage.memories`.
+memories = Table(
+    "memories",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("api", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("confirmed_by", Text, nullable=False),
+    Column("confirmed_at", Double, nullable=False),
+)

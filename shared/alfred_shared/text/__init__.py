@@ -1,0 +1,1 @@
+"""Words: folding, splitting and the shared vocabulary."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from alfred_extractor import layout
-from alfred_extractor.einvoice.crosscheck import contradicted, unseen
+from alfred_extractor.doctypes.einvoice.crosscheck import contradicted, unseen
 from alfred_extractor.files.bundle import Bundle, Paper, open_bundle
 from alfred_extractor.files.rotation import as_read, as_seen
 from alfred_extractor.llm.page_selection import evidence_for
@@ -111,7 +111,7 @@ def _read_pages(paper: Paper, job: Read, host: Host) -> _Read:
 
 
 def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
-    from alfred_extractor.einvoice import einvoice_field
+    from alfred_extractor.doctypes.einvoice import einvoice_field
 
     invoice = bundle.einvoices[0]
     concepts = field_concepts(job.wanted, invoice=True)

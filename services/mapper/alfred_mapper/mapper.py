@@ -8,8 +8,8 @@ from alfred_mapper.build.body import Builder
 from alfred_mapper.build.decision_log import BODY, Ledger
 from alfred_mapper.build.explicit_body import given_body
 from alfred_mapper.build.resolve_value import Leaves
-from alfred_mapper.doctypes.invoice.derivations import Header
-from alfred_mapper.doctypes.invoice.parties import other_party
+from alfred_mapper.doctypes.trade.derivations import Header
+from alfred_mapper.doctypes.trade.parties import other_party
 from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.inputs.target_fields import Slot, slots_of
 from alfred_mapper.inputs.target_types import MONEY

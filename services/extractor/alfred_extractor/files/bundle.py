@@ -15,7 +15,7 @@ from alfred_shared.files.formats import Part, parts_of
 from alfred_shared.files.pages import MAX_PAGES, PageView, PdfPage, pages_of
 
 if TYPE_CHECKING:
-    from alfred_extractor.einvoice import EInvoice
+    from alfred_extractor.doctypes.einvoice import EInvoice
 
 MAX_SCANNED_PAGES = 200
 
@@ -122,7 +122,7 @@ def _einvoices(
     embedded = embedded_xml(views[0]) if views and isinstance(views[0], PdfPage) else []
     if part.format != "xml" and not embedded:
         return []
-    from alfred_extractor.einvoice import read_einvoice
+    from alfred_extractor.doctypes.einvoice import read_einvoice
 
     if part.format == "xml":
         invoice = read_einvoice(part.data, document)

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from alfred_extractor.doctypes.trade.head.deadlines import is_for_discount
+from alfred_extractor.doctypes.trade.head.references import number_guesses
+from alfred_extractor.doctypes.trade.reader import Invoice
 from alfred_extractor.files.page import Page
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.answers import Answers
 from alfred_extractor.layout.forms.choices import choice_in
 from alfred_extractor.layout.forms.mentions import spellings
 from alfred_extractor.layout.forms.widgets import read_widget, with_widgets_printed
-from alfred_extractor.layout.head.deadlines import is_for_discount
-from alfred_extractor.layout.head.references import number_guesses
-from alfred_extractor.layout.invoice import Invoice
 from alfred_extractor.layout.scoring import PLAUSIBLE, SURE, Guess, best_of, to_field
 from alfred_extractor.layout.tables.records import read_records
 from alfred_extractor.layout.vocabulary import squash

@@ -2,8 +2,8 @@
 
 from alfred_mapper.build.decision_log import BODY, Ledger, candidates
 from alfred_mapper.build.resolve_value import ABSENT, Built, Leaves, Scope
-from alfred_mapper.doctypes.invoice.derivations import Header
-from alfred_mapper.doctypes.invoice.lines import Basis, Lines
+from alfred_mapper.doctypes.trade.derivations import Header
+from alfred_mapper.doctypes.trade.lines import Basis, Lines
 from alfred_mapper.inputs.input_values import Fact, Record
 from alfred_mapper.inputs.target_fields import EVERY_ROW, PRICE_BASIS
 from alfred_mapper.matching.assignment import FIRM, PASSIVE, TENTATIVE

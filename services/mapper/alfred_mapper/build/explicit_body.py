@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from alfred_mapper.build.decision_log import Ledger
 from alfred_mapper.convert.casts import Caster, Unfit
-from alfred_mapper.doctypes.invoice.derivations import Header
+from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.inputs.input_values import Fact, Facts
 from alfred_mapper.inputs.target_fields import EVERY_ROW, Slot
 from alfred_mapper.inputs.target_types import form_of

@@ -6,8 +6,8 @@ from typing import Final
 
 from alfred_mapper.build.decision_log import Ledger, quoted
 from alfred_mapper.convert.casts import Cast, Caster, Unfit
-from alfred_mapper.doctypes.invoice.derivations import Header
-from alfred_mapper.doctypes.invoice.lines import Basis, Line
+from alfred_mapper.doctypes.trade.derivations import Header
+from alfred_mapper.doctypes.trade.lines import Basis, Line
 from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, Record, derived
 from alfred_mapper.inputs.target_fields import EVERY_ROW, PRICE_BASIS
 from alfred_mapper.inputs.target_types import MONEY, Form, form_of

@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 from typing import Literal
 
 from alfred_mapper.convert import date_formats, enums, units
-from alfred_mapper.doctypes.invoice.derivations import Header
+from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.inputs.input_values import Fact
 from alfred_mapper.inputs.target_types import MONEY, Form, form_of
 from alfred_shared import values

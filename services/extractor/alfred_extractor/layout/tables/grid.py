@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 
+from alfred_extractor.doctypes.trade.tables.columns import NUMBER_ROLES, TEXT_ROLES, Column
 from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, overlap
-from alfred_extractor.layout.tables.columns import NUMBER_ROLES, TEXT_ROLES, Column
 from alfred_extractor.layout.vocabulary import says
 
 MAX_COLUMNS_TRIED = 12

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from alfred_extractor.doctypes.trade.tables.columns import Column, Header, header_at
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.mentions import spellings
 from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.spans import Row, Span, gap, overlap
-from alfred_extractor.layout.tables.columns import Column, Header, header_at
 from alfred_extractor.layout.vocabulary import squash
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.fields import WantedField

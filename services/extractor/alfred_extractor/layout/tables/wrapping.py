@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
+from alfred_extractor.doctypes.trade.tables.columns import Column
 from alfred_extractor.layout.spans import gap
-from alfred_extractor.layout.tables.columns import Column
 from alfred_extractor.layout.tables.grid import GridRow
 
 DISTINCT_GAP = 0.2

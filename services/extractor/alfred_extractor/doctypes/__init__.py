@@ -1,0 +1,1 @@
+"""What the extractor knows of particular kinds of document."""

@@ -1,0 +1,131 @@
+"""UN/CEFACT Cross Industry Invoice: ZUGFeRD 1 and 2, Factur-X and XRechnung."""
+
+from itertools import zip_longest
+
+from lxml import etree
+
+from alfred_extractor.doctypes.einvoice.parsed import EInvoice
+from alfred_extractor.doctypes.einvoice.tree import Node, index
+
+# Wrappers leave the paths, and ZUGFeRD 1's names become today's.
+_RENAMED = {
+    **dict.fromkeys(
+        (
+            *(f"{a}SupplyChainTradeTransaction" for a in ("", "Specified")),
+            *(
+                f"{a}Trade{b}"
+                for a in ("ApplicableHeader", "ApplicableSupplyChain", "SpecifiedLine")
+                for b in ("Agreement", "Delivery", "Settlement")
+            ),
+            *(f"SpecifiedSupplyChainTrade{b}" for b in ("Agreement", "Delivery", "Settlement")),
+        ),
+        "",
+    ),
+    **{f"SpecifiedTradeSettlement{a}MonetarySummation": "Sums" for a in ("", "Header", "Line")},
+    "HeaderExchangedDocument": "ExchangedDocument",
+    "ApplicablePercent": "RateApplicablePercent",
+}
+_LINE = "IncludedSupplyChainTradeLineItem"
+_CHARGE = "SpecifiedTradeAllowanceCharge"
+_FREIGHT = "SpecifiedLogisticsServiceCharge"
+_TERMS = "SpecifiedTradePaymentTerms"
+_TAX = "ApplicableTradeTax"
+_REPEATING = frozenset({_LINE, _CHARGE, _FREIGHT, _TERMS, "SellerTradeParty", "BuyerTradeParty"})
+_MEANS = "SpecifiedTradeSettlementPaymentMeans"
+_ORDER = "BuyerOrderReferencedDocument"
+
+_HEADER = {
+    "invoice_number": ["ExchangedDocument/ID"],
+    "invoice_date": ["ExchangedDocument/IssueDateTime/DateTimeString"],
+    "delivery_date": ["ActualDeliverySupplyChainEvent/OccurrenceDateTime/DateTimeString"],
+    "order_number": [f"{_ORDER}/IssuerAssignedID", f"{_ORDER}/ID"],
+    "order_date": [f"{_ORDER}/FormattedIssueDateTime/DateTimeString", f"{_ORDER}/IssueDateTime"],
+    "reference": ["BuyerReference"],
+    "payment_reference": ["PaymentReference"],
+    "payment_method": [f"{_MEANS}/TypeCode"],
+    "iban": [f"{_MEANS}/PayeePartyCreditorFinancialAccount/IBANID"],
+    "bank_account": [
+        f"{_MEANS}/PayeePartyCreditorFinancialAccount/{name}"
+        for name in ("IBANID", "ProprietaryID")
+    ],
+    "bic": [f"{_MEANS}/PayeeSpecifiedCreditorFinancialInstitution/BICID"],
+    "currency": ["InvoiceCurrencyCode"],
+    "net_amount": ["Sums/TaxBasisTotalAmount"],
+    "total_amount": ["Sums/GrandTotalAmount"],
+    "amount_due": ["Sums/DuePayableAmount"],
+    "note": ["ExchangedDocument/IncludedNote/Content"],
+}
+_PARTY = {
+    "name": ["Name"],
+    "vat_id": ["SpecifiedTaxRegistration/ID[VA]", "SpecifiedTaxRegistration/ID[VAT]"],
+    "tax_number": ["SpecifiedTaxRegistration/ID[FC]"],
+    "street": ["PostalTradeAddress/LineOne"],
+    "postal_code": ["PostalTradeAddress/PostcodeCode"],
+    "city": ["PostalTradeAddress/CityName"],
+    "country": ["PostalTradeAddress/CountryID"],
+    "email": [
+        "DefinedTradeContact/EmailURIUniversalCommunication/URIID",
+        "URIUniversalCommunication/URIID[EM]",
+    ],
+    "phone": ["DefinedTradeContact/TelephoneUniversalCommunication/CompleteNumber"],
+}
+_COLUMNS = {
+    "position": ["AssociatedDocumentLineDocument/LineID"],
+    "description": ["SpecifiedTradeProduct/Name", "SpecifiedTradeProduct/Description"],
+    "item_code": ["SpecifiedTradeProduct/SellerAssignedID", "SpecifiedTradeProduct/GlobalID"],
+    "quantity": ["BilledQuantity"],
+    "unit": ["BilledQuantity@unitCode"],
+    "unit_price": ["NetPriceProductTradePrice/ChargeAmount"],
+    "base_quantity": ["NetPriceProductTradePrice/BasisQuantity"],
+    "tax_rate": [f"{_TAX}/RateApplicablePercent"],
+    "line_total": ["Sums/LineTotalAmount"],
+}
+_ADJUSTMENT = {
+    "is_charge": ["ChargeIndicator/Indicator"],
+    "amount": ["ActualAmount", "AppliedAmount"],
+    "reason": ["Reason", "Description"],
+    "tax_rate": ["CategoryTradeTax/RateApplicablePercent", "AppliedTradeTax/RateApplicablePercent"],
+}
+_NOT_BILLED = ("GROUP", "INFORMATION")
+
+
+def read_cii(root: etree._Element, invoice: EInvoice) -> None:
+    node = index(root, _RENAMED, _REPEATING)
+    invoice.set_type(node.first("ExchangedDocument/TypeCode"))
+    currency = node.first("InvoiceCurrencyCode")
+    # A sum may be repeated in the currency in which the seller pays tax.
+    in_currency = {c: [f"{p[0]}[{currency}]", *p] for c, p in _HEADER.items() if "amount" in c}
+    invoice.take(node, _HEADER | in_currency)
+    unmarked = [] if "Sums/TaxTotalAmount@currencyID" in node.texts else ["Sums/TaxTotalAmount"]
+    invoice.put("tax_amount", node.first(f"Sums/TaxTotalAmount[{currency}]", *unmarked))
+    _taxes(node, invoice)
+    _terms(node.each(_TERMS), invoice)
+    for role in ("seller", "buyer"):
+        for party in node.each(f"{role.title()}TradeParty")[:1]:
+            invoice.take_party(role, party, _PARTY)
+            invoice.put("customer_number", party.first("ID") if role == "buyer" else None)
+    for line in node.each(_LINE):
+        if line.first("AssociatedDocumentLineDocument/LineStatusReasonCode") not in _NOT_BILLED:
+            invoice.add_line(line, _COLUMNS)
+    for freight in node.each(_FREIGHT):
+        freight.texts["ChargeIndicator/Indicator"] = ["true"]
+    for charge in (*node.each(_CHARGE), *node.each(_FREIGHT)):
+        invoice.add_adjustment(charge, _ADJUSTMENT)
+
+
+def _taxes(node: Node, invoice: EInvoice) -> None:
+    amounts = node.texts.get(f"{_TAX}/CalculatedAmount", [])
+    rates = node.texts.get(f"{_TAX}/RateApplicablePercent", [])
+    invoice.set_taxes(list(zip_longest(rates, amounts)))
+
+
+def _terms(terms: list[Node], invoice: EInvoice) -> None:
+    invoice.put(
+        "payment_terms", " ".join(filter(None, (t.first("Description") for t in terms))) or None
+    )
+    # The last day for a cash discount is not the due date.
+    in_full = [t for t in terms if not any("PaymentDiscountTerms" in path for path in t.texts)]
+    days = [day for t in in_full or terms if (day := t.first("DueDateDateTime/DateTimeString"))]
+    invoice.put("due_date", max(days, default=None))
+    if len(set(days)) > 1:
+        invoice.doubts["due_date"] = "The XML states several due dates; this is the last."

@@ -1,0 +1,110 @@
+"""OASIS UBL invoices and credit notes: XRechnung, Peppol and their kin."""
+
+import re
+
+from lxml import etree
+
+from alfred_extractor.doctypes.einvoice.parsed import EInvoice
+from alfred_extractor.doctypes.einvoice.tree import Node, index, local_name
+
+_RENAMED = {
+    "CreditNoteLine": "InvoiceLine",
+    "CreditedQuantity": "InvoicedQuantity",
+    "CreditNoteTypeCode": "InvoiceTypeCode",
+    "Party": "",
+}
+_PARTIES = {"seller": "AccountingSupplierParty", "buyer": "AccountingCustomerParty"}
+_REPEATING = frozenset(
+    {"InvoiceLine", "AllowanceCharge", "TaxTotal", "TaxSubtotal", "PartyTaxScheme"}
+    | set(_PARTIES.values())
+)
+_ACCOUNT = "PaymentMeans/PayeeFinancialAccount"
+_IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{8,30}")
+_CREDIT_NOTE = "381"
+
+_HEADER = {
+    "invoice_number": ["ID"],
+    "invoice_date": ["IssueDate"],
+    "due_date": ["DueDate", "PaymentMeans/PaymentDueDate", "PaymentTerms/PaymentDueDate"],
+    "delivery_date": ["Delivery/ActualDeliveryDate"],
+    "payment_terms": ["PaymentTerms/Note"],
+    "order_number": ["OrderReference/ID"],
+    "order_date": ["OrderReference/IssueDate"],
+    "reference": ["BuyerReference"],
+    "payment_reference": ["PaymentMeans/PaymentID"],
+    "payment_method": ["PaymentMeans/PaymentMeansCode"],
+    "iban": [f"{_ACCOUNT}/ID"],
+    "bank_account": [f"{_ACCOUNT}/ID"],
+    "bic": [
+        f"{_ACCOUNT}/FinancialInstitutionBranch/{path}"
+        for path in ("FinancialInstitution/ID", "ID")
+    ],
+    "currency": ["DocumentCurrencyCode"],
+    "net_amount": ["LegalMonetaryTotal/TaxExclusiveAmount"],
+    "total_amount": ["LegalMonetaryTotal/TaxInclusiveAmount"],
+    "amount_due": ["LegalMonetaryTotal/PayableAmount"],
+    "note": ["Note"],
+}
+_PARTY = {
+    "name": ["PartyLegalEntity/RegistrationName", "PartyName/Name"],
+    "street": ["PostalAddress/StreetName"],
+    "postal_code": ["PostalAddress/PostalZone"],
+    "city": ["PostalAddress/CityName"],
+    "country": ["PostalAddress/Country/IdentificationCode"],
+    "email": ["Contact/ElectronicMail", "EndpointID[EM]"],
+    "phone": ["Contact/Telephone"],
+}
+_COLUMNS = {
+    "position": ["ID"],
+    "description": ["Item/Name", "Item/Description"],
+    "item_code": ["Item/SellersItemIdentification/ID", "Item/StandardItemIdentification/ID"],
+    "quantity": ["InvoicedQuantity"],
+    "unit": ["InvoicedQuantity@unitCode"],
+    "unit_price": ["Price/PriceAmount"],
+    "base_quantity": ["Price/BaseQuantity"],
+    "tax_rate": ["Item/ClassifiedTaxCategory/Percent"],
+    "line_total": ["LineExtensionAmount"],
+}
+_ADJUSTMENT = {
+    "is_charge": ["ChargeIndicator"],
+    "amount": ["Amount"],
+    "reason": ["AllowanceChargeReason"],
+    "tax_rate": ["TaxCategory/Percent"],
+}
+
+
+def read_ubl(root: etree._Element, invoice: EInvoice) -> None:
+    node = index(root, _RENAMED, _REPEATING)
+    is_credit = local_name(root) == "CreditNote"
+    invoice.set_type(_CREDIT_NOTE if is_credit else node.first("InvoiceTypeCode"))
+    invoice.take(node, _HEADER)
+    # The same element holds account numbers of every kind.
+    if not _IBAN.fullmatch(invoice.values.get("iban", "")):
+        invoice.values.pop("iban", None)
+    _taxes(node, invoice)
+    for role, name in _PARTIES.items():
+        for party in node.each(name)[:1]:
+            invoice.take_party(role, party, _PARTY)
+            for scheme in reversed(party.each("PartyTaxScheme")):
+                is_vat = (scheme.first("TaxScheme/ID") or "VAT").upper() == "VAT"
+                concept = f"{role}_vat_id" if is_vat else f"{role}_tax_number"
+                invoice.put(concept, scheme.first("CompanyID"))
+            if role == "buyer":
+                invoice.put("customer_number", party.first("PartyIdentification/ID"))
+    for line in node.each("InvoiceLine"):
+        invoice.add_line(line, _COLUMNS)
+    for charge in node.each("AllowanceCharge"):
+        invoice.add_adjustment(charge, _ADJUSTMENT)
+
+
+def _taxes(node: Node, invoice: EInvoice) -> None:
+    currency = node.first("DocumentCurrencyCode")
+    # A second total may give the tax in the currency in which the seller pays it.
+    for total in node.each("TaxTotal"):
+        if total.first("TaxAmount@currencyID") in (currency, None) or currency is None:
+            invoice.put("tax_amount", total.first("TaxAmount"))
+            parts = total.each("TaxSubtotal")
+            invoice.set_taxes(
+                [(p.first("TaxCategory/Percent"), p.first("TaxAmount")) for p in parts]
+            )
+            return

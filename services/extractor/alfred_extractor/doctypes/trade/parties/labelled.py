@@ -1,0 +1,112 @@
+"""The name that follows a label such as "Bill to" or "Verkäufer"."""
+
+import re
+
+from alfred_extractor.doctypes.trade.parties.addresses import BLOCK_GAP, address_from
+from alfred_extractor.doctypes.trade.parties.names import (
+    WRAP_GAP,
+    has_postcode,
+    is_street,
+    legal_form_end,
+    name_in,
+    whole_name,
+    wraps,
+)
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.labels import Label, Place, is_caption, places
+from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
+from alfred_extractor.layout.vocabulary import says
+
+MAX_LINES_TO_NAME = 6
+NEXT_COLUMN = 9
+"""What stands this many text heights to the right is likelier another block than a value."""
+FAR_BELOW = 3.5
+_ADDRESS_FOLLOWS = re.compile(r"(?:,| [|•·–-]) (?=.*\d)")
+
+
+def labelled_name(label: Label, role: str, layout: Layout) -> list[Span] | None:
+    if role != "account_holder" and not _announces(label, role):
+        return None
+    for start, place in _places(label):
+        name = _first_name(start, layout, stacked=place is Place.BELOW)
+        # After "Kind regards" comes a person as often as a firm.
+        if name and (role != "closing" or legal_form_end(name[-1])):
+            return name
+    return None
+
+
+def _announces(label: Label, role: str) -> bool:
+    """As opposed to the word "customer" in a sentence."""
+    if not label.starts_cell:
+        return label.has_colon and (label.stands_free or label.span.word_count > 2)
+    is_phrase = label.span.word_count > 1 and role in ("seller", "buyer")
+    return label.has_colon or label.fills_cell or is_phrase or is_caption(label.span.cell)
+
+
+def _places(label: Label) -> list[tuple[Span, Place]]:
+    """A party's label heads a block, unless it is one in a list of labels with values beside."""
+    found = list(places(label))
+    if not found and (under := below(label.span, FAR_BELOW)):
+        return [(under, Place.BELOW)]
+    listed = any(place is Place.BELOW and is_caption(s) and right_of(s) for s, place in found)
+    far = any(place is Place.RIGHT and space(label.span, s) > NEXT_COLUMN for s, place in found)
+    last = Place.BELOW if listed or (label.has_colon and not far) else Place.RIGHT
+    return sorted(found, key=lambda option: option[1] is last)
+
+
+def _first_name(first: Span, layout: Layout, *, stacked: bool) -> list[Span] | None:
+    """The first name from this line down, past salutations, contacts and labelled numbers."""
+    line: Span | None = first
+    contact = None
+    for _ in range(MAX_LINES_TO_NAME):
+        if line is None:
+            break
+        label = layout.opens_with(line, "name", "contact")
+        if label and "name" in label.roles and (label.has_colon or label.fills_cell):
+            value = label.rest if label.rest.text else right_of(line)
+            return [name] if value and (name := name_in(value)) else None
+        if label and "contact" in label.roles and label.rest.text:
+            contact = contact or name_in(label.rest)
+        elif not (stacked and ":" in line.text):
+            if name := _name_on(line, layout):
+                return whole_name(_firm_under(name, layout) or name)
+            if not _precedes_name(line, stacked):
+                break
+        line = below(line, BLOCK_GAP)
+    return [contact] if contact else None
+
+
+def _precedes_name(line: Span, stacked: bool) -> bool:
+    other_fact = line.text.isdigit() or (is_caption(line) and right_of(line) is not None)
+    return says("salutation", line.folded) or (stacked and other_fact)
+
+
+def _name_on(line: Span, layout: Layout) -> Span | None:
+    """The name on a line that may go on with an address or the next label."""
+    labels = (lb.span for lb in layout.labels_in(line) if lb.has_colon)
+    end = min((span.start for span in labels if span.start > line.start), default=line.end)
+    line = Span(line.row, line.start, end)
+    if address := _ADDRESS_FOLLOWS.search(line.text, legal_form_end(line) or 0):
+        line = line.part(0, address.start())
+    name = name_in(line)
+    if name and is_caption(name):
+        # Samples and cash sales name the party just "Customer".
+        return name if layout.opens_with(name, "buyer", "seller") and ":" not in line.text else None
+    return name
+
+
+def _firm_under(name: Span, layout: Layout) -> Span | None:
+    """A person's name may stand above that of the firm."""
+    under = None if legal_form_end(name) else below(name, WRAP_GAP)
+    if under is None or not aligned(name, under) or not legal_form_end(under):
+        return None
+    is_other = layout.opening_label(under) or is_street(under) or has_postcode(under)
+    return None if is_other or wraps(name, under) else name_in(under)
+
+
+def address_under(name: Span, layout: Layout) -> list[Span]:
+    under = below(name, BLOCK_GAP)
+    if under is None or not aligned(name, under) or ":" in under.text:
+        return []
+    lines = address_from([under], layout)
+    return lines[next((i for i, line in enumerate(lines) if line.has_digit), len(lines)) :]

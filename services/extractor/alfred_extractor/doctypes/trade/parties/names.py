@@ -1,0 +1,96 @@
+"""What can be the name of a firm or a person, and what a street or a town looks like."""
+
+import re
+
+from alfred_extractor.doctypes.trade.sums.captions import summing_share
+from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
+from alfred_extractor.layout.vocabulary import cues, says, squash
+
+MAX_NAME_WORDS = 9
+MAX_LOWER_CASE_WORDS = 2
+MAX_STREET_LENGTH = 90
+WRAP_GAP = 0.7
+WIDE_SPACE = 1.5
+_POSTCODE = re.compile(
+    # Before the town, as in most of Europe.
+    r"(?:^|[,.] ?| [-–|•·] )(?:[A-Z]{1,2}[- ]{1,3})?(?:\d{4,5}|\d{3} \d\d|\d{4} ?[A-Z]{2}),? +"
+    r"[A-ZÀ-Ý'][^\W\d]"
+    # After the state, as in the United States and Australia.
+    r"|[A-Za-z],? +[A-Z]{2,3},? +\d{4,5}(?:-\d{4})?\b"
+    # British and Canadian.
+    r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
+    # After the town, as in India.
+    r"|^[A-Z][A-Za-z .]+(?:,| -|, [A-Za-z ]+) ?\d{5,6}\b"
+)
+_NOT_IN_NAMES = re.compile(r"@|://|www\.|\d{5}|\d[.,/]\d\d|[:!?€$£%]")
+_HOUSE_NUMBER_FIRST = re.compile(r"\d+[a-zA-Z]?,? \w+ \w")
+_REGISTRATION = re.compile(r" *[(（][^()]*\d{4}[^()]*\)?.*$| +\d{5,}-?[A-Z]?$")
+_GOES_ON = ("&", " und", " and", " et", " en", " für", " of")
+
+
+def has_postcode(span: Span) -> bool:
+    return _POSTCODE.search(span.text) is not None
+
+
+def is_street(span: Span) -> bool:
+    text = span.text
+    return len(text) < MAX_STREET_LENGTH and ":" not in text[3:] and says("street", span.folded)
+
+
+def name_in(span: Span) -> Span | None:
+    """The span, less a registration number, if it could be a name."""
+    if registration := _REGISTRATION.search(span.text):
+        span = span.part(0, registration.start())
+    span = span.stripped(" :*-|•·", " ,;*-|•·")
+    text = span.text
+    letters = sum(map(str.isalpha, text))
+    if letters < max(2, len(text) / 2) or span.word_count > MAX_NAME_WORDS:
+        return None
+    if _NOT_IN_NAMES.search(text) or (_HOUSE_NUMBER_FIRST.match(text) and is_street(span)):
+        return None
+    if any(says(cue, span.folded) for cue in ("not_a_name", "salutation", "country")):
+        return None
+    if legal_form_end(span):
+        return span
+    is_sentence = sum(w.islower() and len(w) > 3 for w in text.split()) > MAX_LOWER_CASE_WORDS
+    is_place = _HOUSE_NUMBER_FIRST.match(text) or is_street(span) or has_postcode(span)
+    return None if is_sentence or is_place or _captions_a_sum(span) else span
+
+
+def _captions_a_sum(span: Span) -> bool:
+    worded = sum(len(word) > 2 for word in span.text.split()) > 1
+    return worded and summing_share(span.folded) == 1
+
+
+def legal_form_end(span: Span) -> int | None:
+    """Where "GmbH" or "Ltd." ends, if one follows some other word."""
+    text = span.text
+    forms = cues("text")["legal_form"].finditer(span.folded)
+    ends = [m.end() for m in forms if m.start() > 1 and not text[m.start() : m.end()].islower()]
+    if not ends:
+        return None
+    suffix = re.match(r" \(haftungsbeschränkt\)|\.|", text[ends[-1] :])
+    return ends[-1] + len(suffix[0] if suffix else "")
+
+
+def without_legal_form(folded: str) -> str:
+    return cues("text")["legal_form"].sub("", folded)
+
+
+def wraps(first: Span, second: Span) -> bool:
+    """Whether one name runs over both lines, so that the second is no name by itself."""
+    if first.text.endswith(_GOES_ON) or second.text.startswith("&"):
+        return True
+    own = cues("text")["trade"].sub("", without_legal_form(second.folded))
+    return own != second.folded and len(squash(own)) < 3 and not legal_form_end(first)
+
+
+def whole_name(name: Span) -> list[Span]:
+    """The name with its rest, after a wide space or on the line onto which it wraps."""
+    beside = right_of(name) if name.scanned else None
+    if beside and space(name, beside) < WIDE_SPACE and wraps(name, beside) and name_in(beside):
+        return [name, beside]
+    under = below(name, WRAP_GAP)
+    if under and aligned(name, under) and wraps(name, under) and (rest := name_in(under)):
+        return [name, rest]
+    return [name]

@@ -1,0 +1,183 @@
+"""The amounts outside the item table, each with what its caption says it is."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from alfred_extractor.doctypes.trade.sums.captions import SUMS, cues_of, meanings, meanings_in_row
+from alfred_extractor.layout.candidates import Figure
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
+from alfred_extractor.layout.vocabulary import says
+from alfred_shared.values import currency_in
+
+MAX_CAPTION_WORDS = 8
+IN_A_SENTENCE = 0.7
+MAX_HEADING_LENGTH = 50
+MAX_ROWS_UNDER_HEADING = 5
+MAX_RATE = 30
+WIDE_SPACE = 1.6
+_QUALIFIERS = frozenset({"gross", "net", "due", "including", "without"})
+_IN_CURRENCY = re.compile(r"\b(?:in|en) ([A-Z]{3})\b")
+_WORD = re.compile(r"[a-z]{2}")
+
+
+@dataclass(slots=True, eq=False)
+class Amount:
+    figure: Figure
+    means: dict[str, float]
+    caption: Span | None = None
+    rate: Figure | None = None
+    """A percentage in its caption or its row."""
+
+    @property
+    def value(self) -> Decimal:
+        return self.figure.value
+
+    def weight(self, kind: str) -> float:
+        return self.means.get(kind, 0.0)
+
+
+def find_amounts(layout: Layout, item_rows: Collection[Row]) -> list[Amount]:
+    rows = (row for row in layout.rows if row not in item_rows and layout.figures(row))
+    return _unconverted([a for row in rows for a in _amounts_in(row, layout, item_rows)])
+
+
+def _unconverted(amounts: list[Amount]) -> list[Amount]:
+    """Where most amounts are in the first currency, those in another repeat them for reference."""
+    marked = {amount: codes for amount in amounts if (codes := _currencies(amount))}
+    first = set(next(iter(marked.values()), ()))
+    foreign = {amount for amount, codes in marked.items() if first.isdisjoint(codes)}
+    return [a for a in amounts if a not in foreign] if 2 * len(foreign) < len(marked) else amounts
+
+
+def _currencies(amount: Amount) -> tuple[str, ...]:
+    named = _IN_CURRENCY.search(amount.caption.text) if amount.caption else None
+    return amount.figure.currencies or (currency_in(named[1]) if named else ())
+
+
+def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterator[Amount]:
+    figures = layout.figures(row)
+    money = [figure for figure in figures if figure.is_money]
+    rate = next((f for f in figures if f.percent and 0 <= f.value <= 100), None)
+    captions = {f: _caption(f, money) for f in figures if _may_count(f, bool(money), layout)}
+    tabular = sum(not _is_wording(figure.span.cell.folded) for figure in money) > 1
+    for figure, caption in captions.items():
+        said = _cues(caption)
+        later = [f for f in money if f.span.start > figure.span.start]
+        leads = bool(later) and _start(caption) == _start(captions[later[0]])
+        shares = leads or any(
+            caption and caption.holds(other.span) for other in money if other is not figure
+        )
+        heading = None
+        if (shares and tabular) or not (said or _is_wording(figure.span.cell.folded)):
+            heading = _heading(figure.span, layout, () if shares else item_rows)
+        if heading and money and _is_rate(figure, heading, bool(later)):
+            rate = rate or figure
+            continue
+        headed = _cues(heading) - {"rate"}
+        means = (
+            meanings_in_row(said, headed, last=not leads) if shares else meanings(said or headed)
+        )
+        if caption and caption.word_count > MAX_CAPTION_WORDS:
+            means = {kind: weight * IN_A_SENTENCE for kind, weight in means.items()}
+        if figure.is_money or (means and not (money and figure.value)):
+            headed_rates = (
+                (f for f in layout.figures_in(heading) if f.percent) if heading else iter(())
+            )
+            yield Amount(figure, means, caption or heading, rate or next(headed_rates, None))
+
+
+def _cues(span: Span | None) -> frozenset[str]:
+    return cues_of(span.folded) if span else frozenset()
+
+
+def _start(span: Span | None) -> tuple[Row, int] | None:
+    return (span.row, span.start) if span else None
+
+
+def _may_count(figure: Figure, beside_money: bool, layout: Layout) -> bool:
+    """A whole number may be a rate, a zero, or an amount in a document that prints no cents."""
+    if figure.is_money or figure.percent:
+        return figure.is_money
+    ends_cell = not figure.span.after().text.strip() and len(figure.span.text) < 10
+    return ends_cell and (beside_money or not figure.value or not layout.writes_cents)
+
+
+def _is_rate(figure: Figure, heading: Span, amounts_follow: bool) -> bool:
+    """A percentage that is printed without its sign, under a heading such as "VAT %"."""
+    headed = cues_of(heading.folded)
+    if figure.value > MAX_RATE or heading.has_digit:
+        return False
+    if not figure.is_money:
+        return bool(headed & {"rate", "tax"})
+    return amounts_follow and "rate" in headed and not headed & SUMS
+
+
+def _caption(figure: Figure, money: list[Figure]) -> Span | None:
+    """The words to its left, back to the amount before, and any that follow as in "9 € TTC"."""
+    span, row, cell = figure.span, figure.span.row, figure.span.cell
+    tail = span.after()
+    is_last = not money or money[-1].span.start <= span.start
+    qualified = is_last and tail.word_count <= 4 and cues_of(tail.folded) & _QUALIFIERS
+    end = tail.end if qualified else span.start
+    earlier = [f.span.end for f in money if cell.start <= f.span.start < span.start]
+    for start in (*earlier[-1:], *(c.start for c in reversed(row.cells) if c.start < span.start)):
+        if _is_wording(row.folded[start : span.start]):
+            return _with_opening(Span(row, start, end))
+    left = left_of(cell)
+    if left and left.row is not row and _is_wording(left.folded):
+        return left
+    return tail if qualified else None
+
+
+def _is_wording(folded: str) -> bool:
+    """As opposed to figures, a currency, or a word like "on" between two amounts."""
+    words = (word for word in folded.split() if len(word) > 3 and _WORD.match(word))
+    return bool(cues_of(folded) - {"rate"}) or any(not says("filler", word) for word in words)
+
+
+def _with_opening(caption: Span) -> Span:
+    """Wide spacing, as on a till roll, cuts a caption into several cells."""
+    for cell in reversed([cell for cell in caption.row.cells if cell.end <= caption.start]):
+        if cell.has_digit or space(cell, caption) > WIDE_SPACE:
+            break
+        caption = Span(caption.row, cell.start, caption.end)
+    return caption
+
+
+def _heading(figure: Span, layout: Layout, barriers: Collection[Row]) -> Span | None:
+    """The words at the top of its column."""
+    span = figure
+    for _ in range(MAX_ROWS_UNDER_HEADING):
+        over = above(span, 2.2) or _above_left(span)
+        if over is None or over.row in barriers:
+            return None
+        worded = _WORD.search(over.folded) or over.text == "%"
+        if worded and not any(other.is_money for other in layout.figures_in(over)):
+            is_prose = len(over.text) >= MAX_HEADING_LENGTH or re.search(r"\d{3}", over.text)
+            return None if is_prose else _part_over(over, figure)
+        span = over
+    return None
+
+
+def _above_left(span: Span) -> Span | None:
+    """Figures are flush right in their column, and headings often flush left."""
+    previous = span.row.previous
+    if previous is None or span.box[1] - previous.box[3] > 2 * span.height:
+        return None
+    neighbour = left_of(span)
+    edge = neighbour.box[2] if neighbour else span.box[0] - 6 * span.height
+    return next((c for c in reversed(previous.cells) if edge < c.box[0] < span.box[0]), None)
+
+
+def _part_over(heading: Span, span: Span) -> Span:
+    """The share of run-together headings that is not over another cell of the figure's row."""
+    others = [c for c in span.row.cells if c is not span.cell and overlap(c.box, heading.box) > 0]
+    own = [
+        word
+        for word in heading.word_spans()
+        if all(overlap(word.box, span.box) >= overlap(word.box, other.box) for other in others)
+    ]
+    return Span(heading.row, own[0].start, own[-1].end) if others and own else heading

@@ -1,0 +1,352 @@
+"""An invoice's lines, restated so that whatever the API computes from them is what was billed."""
+
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import partial
+from typing import Literal
+
+from alfred_mapper.doctypes.trade.derivations import HUNDRED, Header, first_stated
+from alfred_mapper.doctypes.trade.rounding import even_out, share_out
+from alfred_mapper.inputs.input_values import Fact, Record, derived
+from alfred_mapper.inputs.target_fields import PRICE_BASIS
+from alfred_mapper.matching.plan import Plan
+from alfred_shared.concepts import terms_of
+from alfred_shared.doctypes.invoice import ADJUSTMENTS
+
+Basis = Literal["net", "gross"]
+ZERO, ONE = Decimal(0), Decimal(1)
+PRICE_PLACES = 4
+"""APIs round a quantity or a unit price to this many decimal places, if not to fewer."""
+
+_PRICES = ("unit_price", "unit_price_net", "unit_price_gross")
+_AMOUNTS = ("line_total", "line_net", "line_gross")
+_NUMBERS = ("quantity", *_PRICES, *_AMOUNTS, "line_tax", "tax_rate", "discount", "discount_amount")
+
+
+@dataclass(slots=True)
+class Line:
+    record: Record
+    facts: dict[str, Fact | None] = field(default_factory=dict)
+    """By concept. None suppresses the column."""
+    numbers: dict[str, Decimal] = field(default_factory=dict)
+    unclear: bool = False
+
+    def put(self, concept: str, number: Decimal, how: str, *sources: Fact | None) -> None:
+        self.numbers[concept] = number
+        self.facts[concept] = derived(number, how, *filter(None, sources))
+
+    def alias(self, concept: str, other: str) -> None:
+        self.numbers[concept], self.facts[concept] = self.numbers[other], self.facts[other]
+
+
+class Lines:
+    def __init__(self, header: Header, plan: Plan, rows: list[Record], fixed: Basis | None) -> None:
+        """`fixed` is the basis that a profile or a person set. Without rows, one is made."""
+        self._header = header
+        self._plan = plan
+        self._places = places = plan.places
+        self._columns = [concept for concept in _NUMBERS if concept in plan.known]
+        self._amount_places = amounts = [places[c] for c in _AMOUNTS if c in places]
+        is_computed = any("quantity" in terms_of(slot.description) for slot in amounts)
+        self._stores_amounts = bool(amounts) and not is_computed
+        self.rows = [self._read(row) for row in rows or [header.record]]
+        if not rows:
+            self._fill_from_header(self.rows[0])
+        self._add_adjustments(bool(rows))
+        # Lines that a caller gives beside "prices include tax" are meant that way.
+        self._stated = self._stated_basis() or (None if header.facts.from_document else fixed)
+        has_switch = PRICE_BASIS in places or PRICE_BASIS in header.plan.places
+        self._wanted = fixed or (has_switch and self._stated) or self._usual_basis()
+        self.basis: Basis | None = self._wanted if self._stated else None
+        """Of the amounts as they are sent, if it is known."""
+        self._alone = not header.plan.places.keys() & {"total_amount", "tax_amount"}
+        """The API gets no total, and so will take the lines' for it."""
+        self._settle_amounts()
+        clear = [line for line in self.rows if not line.unclear]
+        for line in clear:
+            self._add_tax(line)
+        self._settle_tax()
+        for line in clear:
+            self._restate(line)
+        self._even_out()
+
+    def _read(self, record: Record) -> Line:
+        line = Line(record)
+        for concept in self._columns:
+            if fact := first_stated(self._plan, record, concept):
+                line.facts[concept] = fact
+                if (number := self._header.facts.number(fact)) is None:
+                    line.unclear = True
+                else:
+                    line.numbers[concept] = number
+        numbers = line.numbers
+        for group in (_PRICES, _AMOUNTS):
+            if group[0] not in numbers and (
+                other := next((c for c in group if c in numbers), None)
+            ):
+                line.alias(group[0], other)
+        if "line_total" not in numbers and {"quantity", "unit_price"} <= numbers.keys():
+            amount = self._header.rounded(_product(numbers, "discount", "discount_amount"))
+            sources = line.facts["unit_price"], line.facts["quantity"]
+            line.put("line_total", amount, "quantity times price", *sources)
+        return line
+
+    def _fill_from_header(self, line: Line) -> None:
+        header = self._header
+        if not first_stated(self._plan, line.record, "description"):
+            names = ("description", "memo", "seller_name", "invoice_number")
+            line.facts["description"] = next(filter(None, map(header.get, names)), None)
+        fact = header.get("net_amount") or header.get("total_amount")
+        if "line_total" in line.facts or fact is None:
+            return
+        line.facts["line_total"] = fact
+        if (amount := header.facts.number(fact)) is None:
+            line.unclear = True
+            line.facts |= dict.fromkeys((*_PRICES, *_AMOUNTS), fact)
+            return
+        line.numbers["line_total"] = amount
+        if "quantity" not in line.numbers:
+            line.put("quantity", ONE, "the whole amount as one line")
+        for concept, whole in (("line_gross", "total_amount"), ("line_tax", "tax_amount")):
+            if (number := header.number(whole)) is not None:
+                line.numbers[concept], line.facts[concept] = number, header.get(whole)
+
+    def _add_adjustments(self, has_rows: bool) -> None:
+        """Unless the lines add up without them, as when they are printed among the lines."""
+        header = self._header
+        table = header.record.get("/" + ADJUSTMENTS.name)
+        if not (has_rows and table and table.rows) or self._sums_to(self._before_tax(), 0):
+            return
+        for record in table.rows:
+            text = record.get("/description")
+            named = text if text and text.value else derived("Adjustment", "a line for a charge")
+            line = Line({}, {"description": named})
+            for concept in ("line_total", "tax_rate"):
+                fact = record.get("/" + concept)
+                if (number := header.facts.number(fact)) is not None:
+                    line.numbers[concept], line.facts[concept] = number, fact
+            if "line_total" in line.numbers:
+                line.put("quantity", ONE, "a line for a charge")
+                line.alias("unit_price", "line_total")
+                self.rows.append(line)
+
+    def _before_tax(self) -> Decimal | None:
+        """Not always the net amount: some invoices add their freight after the subtotal."""
+        given = self._header.numbers("total_amount", "tax_amount")
+        return given[0][0] - given[0][1] if given else self._header.number("net_amount")
+
+    def _sums_to(self, amount: Decimal | None, cents: int) -> bool:
+        total = sum(line.numbers.get("line_total", ZERO) for line in self.rows)
+        return amount is not None and abs(total - amount) <= cents * self._header.cent
+
+    def _stated_basis(self) -> Basis | None:
+        net, total = self._header.number("net_amount"), self._header.number("total_amount")
+        for cents in (0, len(self.rows)):
+            if self._sums_to(net, cents) or self._sums_to(self._before_tax(), cents):
+                return "net"
+            if self._sums_to(total, cents):
+                return "gross"
+        known = self._plan.known.keys()
+        if known & {"line_net", "unit_price_net"}:
+            return "net"
+        return "gross" if known & {"line_gross", "unit_price_gross"} else None
+
+    def _usual_basis(self) -> Basis:
+        """An API that takes a line's tax apart from its price takes that price without tax."""
+        places = self._places.keys()
+        if "unit_price_gross" in places and "unit_price_net" not in places:
+            return "gross"
+        if places & {"unit_price_net", "tax_rate", "line_tax"}:
+            return "net"
+        return self._stated or "net"
+
+    def _settle_amounts(self) -> None:
+        """Lines rounded one by one can miss the invoice's sum by cents.
+
+        Those get a line of their own if one can be named freely, and else go to the largest.
+        """
+        header = self._header
+        if not (self._alone and self._stated and all("line_total" in r.numbers for r in self.rows)):
+            return
+        goal = self._before_tax() if self._stated == "net" else header.number("total_amount")
+        gap = goal - sum(line.numbers["line_total"] for line in self.rows) if goal else ZERO
+        if gap and abs(gap) <= (len(self.rows) + 1) * header.cent and header.facts.from_document:
+            largest = max(self.rows, key=lambda line: abs(line.numbers["line_total"]))
+            amount, source = largest.numbers["line_total"] + gap, largest.facts["line_total"]
+            if "description" not in self._places or "item_code" in self._places:
+                largest.put("line_total", amount, "with the invoice's rounding", source)
+                return
+            how = "a line for the invoice's rounding"
+            line = Line({}, {"description": derived("Rounding", how)})
+            for concept, number in (("quantity", ONE), ("unit_price", gap), ("line_total", gap)):
+                line.put(concept, number, how, source)
+            if "tax_rate" in largest.numbers:
+                line.put("tax_rate", largest.numbers["tax_rate"], how, largest.facts["tax_rate"])
+            self.rows.append(line)
+
+    def _add_tax(self, line: Line) -> None:
+        header, numbers, facts = self._header, line.numbers, line.facts
+        if "tax_rate" not in numbers and (rate := header.number("tax_rate")) is not None:
+            numbers["tax_rate"], facts["tax_rate"] = rate, header.get("tax_rate")
+        if "line_total" not in numbers:
+            return
+        stated = self._stated or "net"
+        if f"line_{stated}" not in numbers:
+            line.alias(f"line_{stated}", "line_total")
+        needs_tax = stated != self._wanted or self._places.keys() & {"line_tax", _other(stated)}
+        if "line_tax" in numbers or not needs_tax:
+            return
+        amount, rate = numbers["line_total"], numbers.get("tax_rate")
+        if {"line_net", "line_gross"} <= numbers.keys():
+            tax = numbers["line_gross"] - numbers["line_net"]
+            line.put("line_tax", tax, "gross less net", facts["line_gross"], facts["line_net"])
+        elif rate is not None and rate >= 0:
+            tax = header.rounded(_tax(amount, rate, stated))
+            line.put("line_tax", tax, "tax at the rate", facts["line_total"], facts["tax_rate"])
+        elif stated == "gross" and header.get("tax_amount") is None:
+            # The document shows no tax at all, so its total is all there is to book.
+            line.alias("line_net", "line_total")
+
+    def _settle_tax(self) -> None:
+        """The same for tax. Where the API would work out a line's tax by itself, that is asked."""
+        stated = self._header.number("tax_amount")
+        unknown = [line for line in self.rows if "line_tax" not in line.numbers]
+        if stated and self._alone and "line_tax" in self._places and self._wanted == "net":
+            for line in unknown if self._header.facts.from_document else ():
+                why = "the document does not show which of its tax rates applies to this line"
+                line.facts["line_tax"] = Fact(None, "derived", derivation="tax", doubt=why)
+        if stated is None or unknown:
+            return
+        gap = stated - sum(line.numbers["line_tax"] for line in self.rows)
+        groups, cent = self._by_rate(), self._header.cent
+        if not groups or abs(gap) > len(self.rows) * cent:
+            return
+        # An invoice rounds its tax once for each rate, and the tax return lists the rates apart.
+        exact = {
+            rate: [_tax(line.numbers["line_total"], rate, self._stated) for line in lines]
+            for rate, lines in groups.items()
+        }
+        sums = [sum(taxes, ZERO) for taxes in exact.values()]
+        goal = gap + sum(line.numbers["line_tax"] for lines in groups.values() for line in lines)
+        goals = share_out([self._header.rounded(tax) for tax in sums], sums, goal, cent)
+        for (rate, lines), tax in zip(groups.items(), goals, strict=True):
+            shares = share_out([line.numbers["line_tax"] for line in lines], exact[rate], tax, cent)
+            for line, share in zip(lines, shares, strict=True):
+                if share != line.numbers["line_tax"]:
+                    how = "tax at the rate, and the invoice's rounding"
+                    line.put("line_tax", share, how, line.facts["line_tax"])
+
+    def _by_rate(self) -> dict[Decimal, list[Line]]:
+        """The taxed lines whose tax was worked out from their rate."""
+        groups: dict[Decimal, list[Line]] = {}
+        for line in self.rows:
+            fact, numbers = line.facts.get("line_tax"), line.numbers
+            is_derived = fact and fact.derivation.startswith("tax at the rate")
+            if is_derived and numbers["tax_rate"] and numbers["line_total"]:
+                groups.setdefault(numbers["tax_rate"], []).append(line)
+        return groups
+
+    def _even_out(self) -> None:
+        """For an API that takes gross lines, and neither their tax nor the invoice's."""
+        header, places = self._header, self._places.keys()
+        applies = self._alone and self._wanted == "gross" and header.facts.from_document
+        if not applies or places & {"line_tax", *_PRICES} or "tax_rate" not in places:
+            return
+
+        def tax_of(rate: Decimal, gross: Decimal) -> Decimal:
+            return gross - header.rounded(gross - _tax(gross, rate, "gross"))
+
+        for rate, lines in self._by_rate().items():
+            goal = sum((line.numbers["line_tax"] for line in lines), ZERO)
+            amounts = [line.numbers["line_gross"] for line in lines]
+            evened = even_out(amounts, partial(tax_of, rate), goal, header.cent)
+            for line, gross in zip(lines, evened, strict=True):
+                how = "with cents moved between lines, so that their tax is the invoice's"
+                for concept, amount in (
+                    ("line_gross", gross),
+                    ("line_net", gross - tax_of(rate, gross)),
+                ):
+                    if amount != line.numbers[concept]:
+                        line.put(concept, amount, how, line.facts[concept])
+                line.alias("line_total", "line_gross")
+
+    def _restate(self, line: Line) -> None:
+        numbers, facts = line.numbers, line.facts
+        stated = self._stated or "net"
+        if "line_total" not in numbers:
+            for concept in (f"unit_price_{stated}",) if "unit_price" in numbers else ():
+                line.alias(concept, "unit_price")
+            return
+        if _other(stated) not in numbers and "line_tax" in numbers:
+            tax = numbers["line_tax"] if stated == "net" else -numbers["line_tax"]
+            how = "net plus tax" if stated == "net" else "gross less tax"
+            sources = facts["line_total"], facts["line_tax"]
+            line.put(_other(stated), numbers["line_total"] + tax, how, *sources)
+        if f"line_{self._wanted}" not in numbers:
+            amount = facts["line_total"]
+            doubt = f"it is {stated}, the API takes it {self._wanted}, and the tax rate is unknown"
+            facts |= dict.fromkeys(
+                (*_PRICES, "line_total"), amount and replace(amount, doubt=doubt)
+            )
+            return
+        converted = numbers["line_total"] != numbers[f"line_{self._wanted}"]
+        line.alias("line_total", f"line_{self._wanted}")
+        if self._places.keys() & _PRICES:
+            self._price(line, converted)
+
+    def _price(self, line: Line, converted: bool) -> None:
+        numbers, facts, header = line.numbers, line.facts, self._header
+        if converted or not self._multiplies_out(line):
+            amount, quantity = numbers["line_total"], numbers.get("quantity")
+            share = amount / quantity if quantity and "quantity" in self._places else None
+            is_kept = quantity and not quantity.scaleb(PRICE_PLACES) % 1
+            if is_kept and share is not None and share == header.rounded(share):
+                sources = facts["line_total"], facts["quantity"]
+                line.put("unit_price", header.rounded(share), "line amount by quantity", *sources)
+            else:
+                how = "the line as one unit, so that its amount stays exact"
+                line.put("quantity", ONE, how, facts["line_total"])
+                line.put("unit_price", amount, how, facts["line_total"])
+            facts |= {"discount": None, "discount_amount": None}
+            numbers.pop(f"unit_price_{self._wanted}", None)
+        if "unit_price" in numbers and f"unit_price_{self._wanted}" not in numbers:
+            line.alias(f"unit_price_{self._wanted}", "unit_price")
+        other = _other(self._wanted)
+        price = other.replace("line", "unit_price")
+        if price in self._places and other in numbers and numbers.get("quantity"):
+            share = header.rounded(numbers[other] / numbers["quantity"])
+            line.put(price, share, "line amount by quantity", facts[other], facts["quantity"])
+
+    def _multiplies_out(self, line: Line) -> bool:
+        """Whether quantity and price can be sent as printed without changing the amount."""
+        numbers, places = line.numbers, self._places
+        amounts, is_stored = self._amount_places, self._stores_amounts
+        if not {"quantity", "unit_price"} <= numbers.keys():
+            lacks = {"quantity"} - numbers.keys() | ({"unit_price"} - numbers.keys() and {*_PRICES})
+            is_needed = any(places[concept].required for concept in lacks & places.keys())
+            return is_stored and not is_needed
+        # An API may compute the amount even where it also takes one, so what was read is restated.
+        if is_stored and (any(s.required for s in amounts) or not self._header.facts.from_document):
+            return True
+        if any(numbers[c].scaleb(PRICE_PLACES) % 1 for c in ("quantity", "unit_price")):
+            return False
+        sent = [concept for concept in ("discount", "discount_amount") if concept in places]
+        product = _product(numbers, *sent) if "quantity" in places else numbers["unit_price"]
+        return self._header.rounded(product) == numbers["line_total"]
+
+
+def _other(basis: Basis) -> str:
+    return "line_gross" if basis == "net" else "line_net"
+
+
+def _tax(amount: Decimal, rate: Decimal, basis: Basis | None) -> Decimal:
+    return amount * rate / (HUNDRED + rate if basis == "gross" else HUNDRED)
+
+
+def _product(numbers: dict[str, Decimal], *discounts: str) -> Decimal:
+    amount = numbers["quantity"] * numbers["unit_price"]
+    if "discount" in discounts:
+        amount -= amount * numbers.get("discount", ZERO) / HUNDRED
+    return (
+        amount - numbers.get("discount_amount", ZERO) if "discount_amount" in discounts else amount
+    )

@@ -7,8 +7,8 @@ from alfred_shared.config.profiles import Lookup
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.errors import Refused, Unauthorized
+from alfred_shared.storage.memories import lookup_key
 from alfred_shared.storage.tables.operator import memories
-from alfred_shared.text.normalise import lookup_key
 
 CONTACTS = [{"id": number, "name": f"Firm {letter} GmbH"} for number, letter in enumerate("abcde")]
 

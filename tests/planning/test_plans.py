@@ -7,8 +7,8 @@ import pytest
 from alfred_shared.config.profiles import Profile
 from alfred_shared.contracts.messages.commands import PlanStep
 from alfred_shared.errors import Refused, UsageError
+from alfred_shared.storage.memories import intent_key
 from alfred_shared.storage.tables.operator import memories
-from alfred_shared.text.normalise import intent_key
 from tests.catalog.specs import accepts, save
 from tests.planning.ledger import BOOKING, CLERK, IDS, LEDGER, ME
 from tests.support.scripted_model import calls

@@ -7,8 +7,8 @@ from alfred_reviewer import sums
 from alfred_reviewer.case import Case
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.mapping import Finding
-from alfred_shared.text.normalise import company_key, plain
 from alfred_shared.values import compact_id, parse_country
+from alfred_shared.values.companies import company_key, names_company
 
 LONGEST_TERM_DAYS = 2 * 366
 _BOOKS_INVOICES = frozenset({"invoice", "document", "purchase", "receipt"})
@@ -62,7 +62,7 @@ def is_ours(case: Case) -> Iterator[Finding]:
     """A bill is addressed to the company, and a sale is issued by it."""
     name, verb = ("seller_name", "issued by") if case.is_sale else ("buyer_name", "addressed to")
     named = case.text(name)
-    if named and case.company and not any(_names(named, own) for own in case.company):
+    if named and case.company and not any(names_company(named, own) for own in case.company):
         message = f"The invoice is {verb} {named}, not {' or '.join(case.company)}."
         yield Finding(check="addressee", message=message, fields=(name,))
 
@@ -103,11 +103,6 @@ def _origin(case: Case) -> str | None:
     return _VAT_PREFIXES.get(vat) or next(
         filter(None, (parse_country(s, case.locale) for s in signs)), None
     )
-
-
-def _names(text: str, company: str) -> bool:
-    """A department or a person may stand beside the whole name."""
-    return company_key(text) == company_key(company) or f" {plain(company)} " in f" {plain(text)} "
 
 
 def account_is_unchanged(case: Case) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from alfred_shared.contracts.messages.replies import WriteReviewed
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Subscription, decoder
 from alfred_shared.storage import memories
-from alfred_shared.text.normalise import supplier_keys
+from alfred_shared.values.companies import supplier_keys
 
 
 async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReviewed]:

@@ -9,6 +9,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -17,6 +18,7 @@ from sqlalchemy import bindparam, select
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.storage.database import Database, shared
 from alfred_shared.storage.tables.operator import memories
+from alfred_shared.text.normalise import compact, plain
 
 Kind = Literal["route", "lookup", "account"]
 
@@ -34,3 +36,13 @@ async def recall(
 ) -> Mapping[str, Json]:
     asked = (database.fetch(_RECALL, {"kind": kind, "api": api, "key": key}) for key in keys)
     return {row.key: json.loads(row.value) for rows in await asyncio.gather(*asked) for row in rows}
+
+
+def intent_key(intent: str) -> str:
+    """Return a key that is the same for intents that differ only in spelling or numbers."""
+    return re.sub(r"\d+", "0", plain(intent))[:500]
+
+
+def lookup_key(tenant: str, name: str, value: str) -> str:
+    """Return the key of a look-up's value. Record ids hold only within one tenant."""
+    return f"{name}:{compact(value)[:400]}@{tenant}"

@@ -1,58 +1,73 @@
-"""When two spellings name the same thing."""
+"""Case folding, accent folding and word splitting.
+
+Stored keys are computed with `plain` and `compact`, so their results must not change.
+"""
 
 import re
 import unicodedata
-from collections.abc import Mapping
 
 from alfred_shared.contracts.base_model import Json, digest
-from alfred_shared.contracts.fields import Field
 
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _WORD = re.compile(r"[^\W_]+")
-_LEGAL_FORM = re.compile(
-    r"( (gmbh|mbh|ag|kg|kgaa|ohg|gbr|ug|haftungsbeschraenkt|ek|eg|ev|se|co|und|and|ltd|limited|llc"
-    r"|llp|inc|corp|corporation|plc|sa|sas|sasu|sarl|eurl|srl|spa|bv|nv|vof|ab|oy))+$"
+_LETTERS = re.compile(r"[^\W\d_]+")
+_LOOKALIKES = {"°": "o", "º": "o", "ß": "s", "№": "#", "’": "'", "−": "-", "–": "-", "：": ":"}
+_CAMEL_BOUNDARY = re.compile(
+    r"(?<=[^\W\d_A-ZÄÖÜ])(?=[A-ZÄÖÜ])"
+    # After an acronym, but not before its plural s: `VATId`, `URLs`.
+    r"|(?<=[A-ZÄÖÜ])(?=[A-ZÄÖÜ](?!s(?![a-z]))[a-zäöüß])"
+    r"|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])"
 )
 
 
-def plain(text: str) -> str:
-    """Lower-case words of letters and digits, without accents or dots."""
+class _BaseLetters(dict[int, str]):
+    """A `str.translate` table from each character to one lower-case character without accents."""
+
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        self[code] = _LOOKALIKES.get(letter) or unicodedata.normalize("NFD", letter.lower())[0]
+        return self[code]
+
+
+_BASE_LETTERS = _BaseLetters()
+
+
+def fold(text: str, *, keep_offsets: bool = False) -> str:
+    """Return the text in lower case and without accents: `Größe Café` is `groesse cafe`.
+
+    With `keep_offsets`, each character becomes exactly one: `grose cafe`.
+    """
     if text.isascii():
-        return " ".join(_WORD.findall(text.lower().replace(".", "")))
-    folded = unicodedata.normalize("NFKC", text).casefold().translate(_UMLAUTS).replace(".", "")
-    bare = "".join(c for c in unicodedata.normalize("NFKD", folded) if not unicodedata.combining(c))
-    return " ".join(_WORD.findall(bare))
+        return text.lower()
+    if keep_offsets:
+        return text.translate(_BASE_LETTERS)
+    text = unicodedata.normalize("NFKC", text).casefold()
+    text = text.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
+    text = unicodedata.normalize("NFKD", text)
+    for mark in filter(unicodedata.combining, set(text)):
+        text = text.replace(mark, "")
+    return text
+
+
+def plain(text: str) -> str:
+    """Return the folded words of letters and digits, without dots and joined by spaces."""
+    return " ".join(_WORD.findall(fold(text).replace(".", "")))
 
 
 def compact(text: str) -> str:
+    """Return the folded letters and digits alone."""
     return plain(text).replace(" ", "")
 
 
-def company_key(name: str) -> str:
-    """The same for `Müller & Co. KG` and `MUELLER`."""
-    return _LEGAL_FORM.sub("", plain(name)).replace(" ", "")
+def split_camel_case(text: str) -> str:
+    """Return the text with spaces between its words and digits: `vatId2` is `vat Id 2`."""
+    return _CAMEL_BOUNDARY.sub(" ", text)
 
 
-def supplier_keys(fields: Mapping[str, Field]) -> list[str]:
-    """Each way in which the fields identify the seller. One shared key means one supplier."""
-    keys = []
-    if (name := fields.get("seller_name")) and name.value:
-        keys.append(f"name:{company_key(str(name.value))}")
-    if (vat_id := fields.get("seller_vat_id")) and vat_id.value:
-        keys.append(f"vat:{compact(str(vat_id.value))}")
-    return keys
-
-
-def intent_key(intent: str) -> str:
-    """The same for intents that differ only in spelling or in their numbers."""
-    return re.sub(r"\d+", "0", plain(intent))[:500]
+def words_of(text: str) -> list[str]:
+    """Return the folded words without digits, also those inside `camelCase` and `snake_case`."""
+    return _LETTERS.findall(fold(split_camel_case(text)))
 
 
 def tenant_key(base_url: str, parameters: Json) -> str:
-    """The same for every profile that reaches the same books."""
+    """Return a stored key that is the same for all profiles with this URL and these parameters."""
     return digest([base_url.rstrip("/"), parameters])[:16]
-
-
-def lookup_key(tenant: str, name: str, value: str) -> str:
-    """With the tenant, because one firm's ids mean other records in another's books."""
-    return f"{name}:{compact(value)[:400]}@{tenant}"

@@ -4,18 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from alfred_shared.contracts.calls import Candidate
-from alfred_shared.text.normalise import company_key, plain
+from alfred_shared.values.companies import company_key, same_company
 
 MAX_CANDIDATES = 5
 
 _MIN_SIMILARITY = 50
-_SAME_FORM = {
-    "limited": "ltd",
-    "corporation": "corp",
-    "und": "",
-    "and": "",
-    "haftungsbeschraenkt": "",
-}
 
 
 class Directory:
@@ -30,15 +23,16 @@ class Directory:
             self._by_key[self._key(record.label)].append(record)
 
     def hit(self, name: str) -> Candidate | None:
-        """The rest of an incomplete listing could hold a namesake, so it has no clear match."""
+        """Return the only record of this name. An incomplete listing could hide a second one."""
         if not self._complete or not (key := self._key(name)):
             return None
         equal = self._by_key.get(key, [])
-        if not self._exact and (form := _legal_form(name)):
-            equal = [record for record in equal if _legal_form(record.label) in ("", form)]
+        if not self._exact:
+            equal = [record for record in equal if same_company(name, record.label)]
         return equal[0].but(score=1.0) if len(equal) == 1 else None
 
     def closest(self, name: str) -> tuple[Candidate, ...]:
+        """Return the records with the most similar names, best first."""
         from rapidfuzz import fuzz, process
 
         found = process.extract(
@@ -57,11 +51,3 @@ class Directory:
 
     def _key(self, name: str) -> str:
         return name.strip() if self._exact else company_key(name)
-
-
-def _legal_form(name: str) -> str:
-    """What `company_key` leaves out, in one spelling."""
-    words, length = plain(name).split(), len(company_key(name))
-    while words and length > 0:
-        length -= len(words.pop(0))
-    return "".join(_SAME_FORM.get(word, word) for word in words)

@@ -13,7 +13,7 @@ from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.contracts.messages.replies import LookedUp
 from alfred_shared.storage import memories
 from alfred_shared.storage.database import Database
-from alfred_shared.text.normalise import lookup_key
+from alfred_shared.storage.memories import lookup_key
 
 _MAX_LISTINGS = 1024
 _MAX_RECORDS = 100_000

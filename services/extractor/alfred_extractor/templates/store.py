@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, delete, func, select
 from alfred_extractor.workers.protocol import Lesson
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.extractor import layouts, lessons
-from alfred_shared.text.normalise import company_key
+from alfred_shared.values.companies import company_key
 
 FRESH_SECONDS = 1.0
 """How long another replica's lesson, or `layouts forget`, may go unnoticed."""

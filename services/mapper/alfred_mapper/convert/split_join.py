@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from alfred_shared import values
 from alfred_shared.concepts import PARTY_TERMS, Terms, terms_of
-from alfred_shared.text.normalise import compact, company_key
+from alfred_shared.values.companies import parse_company
 
 Label = tuple[str, ...]
 """A part's name, as terms. The last says what it is."""
@@ -111,7 +111,7 @@ def _person(text: str) -> dict[Label, str]:
     """Of three plain words, the middle one could belong to either name, so they stay whole."""
     text = _TITLES.sub("", " ".join(text.split()))
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _NAMES)), None)
-    if match is None or company_key(text) != compact(text):
+    if match is None or parse_company(text).form:
         return {}
     return {GIVEN: match["given"], FAMILY: match["family"]}
 

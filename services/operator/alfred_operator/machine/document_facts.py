@@ -10,7 +10,8 @@ from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.fields import Field, stated
 from alfred_shared.contracts.mapping import MappingDecision
-from alfred_shared.text.normalise import compact, supplier_keys
+from alfred_shared.text.normalise import compact
+from alfred_shared.values.companies import supplier_keys
 
 _NAMES = ("seller_name", "seller_vat_id", "buyer_name", "invoice_number", "iban", "currency")
 _DATES = ("invoice_date", "due_date")

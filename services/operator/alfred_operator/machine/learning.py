@@ -10,8 +10,8 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LearnLayout
 from alfred_shared.schema import pointers
-from alfred_shared.storage.memories import Kind
-from alfred_shared.text.normalise import intent_key, lookup_key, supplier_keys
+from alfred_shared.storage.memories import Kind, intent_key, lookup_key
+from alfred_shared.values.companies import supplier_keys
 
 
 def layout_lesson(move: Move) -> LearnLayout | None:

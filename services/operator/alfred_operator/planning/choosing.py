@@ -16,9 +16,8 @@ from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import PlanStep
 from alfred_shared.llm import ModelClient
 from alfred_shared.storage.database import Database, shared
-from alfred_shared.storage.memories import recall
+from alfred_shared.storage.memories import intent_key, recall
 from alfred_shared.storage.tables.planning import model_choices
-from alfred_shared.text.normalise import intent_key
 
 MAX_CANDIDATES = 5
 CHOICE_SECONDS = 7 * 86_400

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from alfred_extractor.meanings import Concepts, doubted, same_value
 from alfred_extractor.value_search import Printed, squash
 from alfred_shared.contracts.fields import Field, WantedField
-from alfred_shared.text.normalise import company_key
+from alfred_shared.values.companies import company_key
 
 _COMPARED = frozenset(
     {"invoice_number", "invoice_date", "due_date", "seller_name", "seller_vat_id", "iban"}

@@ -19,16 +19,11 @@ from alfred_shared.bus.tail import Tail
 from alfred_shared.config.settings import Settings, load_settings
 from alfred_shared.contracts.base_model import Json, explain
 from alfred_shared.contracts.messages.base import Topic
-from alfred_shared.contracts.messages.public import (
-    MAX_DOCUMENT_BYTES,
-    WAITING,
-    Attachment,
-    Request,
-    Result,
-)
+from alfred_shared.contracts.messages.public import WAITING, Attachment, Request, Result
 from alfred_shared.errors import Refused, UsageError
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, check_size
 from alfred_shared.runtime.service import Record
-from alfred_shared.storage.blobs import Blobs, check_size, open_blobs
+from alfred_shared.storage.blobs import Blobs, open_blobs
 from alfred_shared.storage.database import open_database
 from alfred_shared.telemetry.tracing import current_span
 

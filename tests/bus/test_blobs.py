@@ -5,9 +5,9 @@ import uuid
 import pytest
 
 from alfred_shared.config.settings import Settings
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.storage.blobs import media_type, open_blobs
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, media_type
+from alfred_shared.storage.blobs import open_blobs
 from alfred_shared.storage.database import open_database
 from tests.support.infra_fixtures import settings_of
 
@@ -71,6 +71,10 @@ async def test_an_empty_or_oversized_document_is_refused(size, cause):
         (b"\xef\xbb\xbf\n<?xml version='1.0'?>", "application/xml"),
         ("<Invoice/>".encode("utf-16"), "application/xml"),
         ("Rechnung über 5 €\r\n".encode(), "text/plain"),
+        (b"BM\x46\x00\x00\x00\x00\x00\x00\x00\x36", "image/bmp"),
+        (b"II+\x00\x08\x00", "image/tiff"),
+        (b"BMW service invoice 4711", "text/plain"),
+        (b"From: a@sender.example\r\nMIME-Version: 1.0\r\n\r\n%PDF-1.7", "message/rfc822"),
         (b"PK\x03\x04", "application/octet-stream"),
     ],
 )

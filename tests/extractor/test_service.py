@@ -148,8 +148,9 @@ async def test_a_worker_loads_no_ocr_for_a_text_pdf(extractor):
 @pytest.mark.timeout(30)
 def test_a_worker_ends_with_its_parent():
     script = (
-        "import os; from alfred_extractor.workers.launch import launch;"
-        "worker = launch(); print(worker.process.pid, flush=True); os.kill(os.getpid(), 9)"
+        "import os; from alfred_shared.workers.launch import launch;"
+        "worker = launch('alfred_extractor.workers.main');"
+        "print(worker.process.pid, flush=True); os.kill(os.getpid(), 9)"
     )
     pid = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     state = ["ps", "-o", "stat=", "-p", str(int(pid))]

@@ -70,7 +70,7 @@ async def test_an_upload_is_a_file_within_the_limit(agentdesk):
     ada = await (await agentdesk(services=["gateway"])).user("ada")
     assert (await ada.upload("big.pdf", bytes(3 * 2**20)))["size"] == 3 * 2**20
     for options, code in [
-        ({"content": b""}, "empty_document"),
+        ({"content": b""}, "document_empty"),
         ({"files": {"file": b"x"}}, "invalid_request"),
         ({"content": endless()}, "too_large"),
     ]:

@@ -130,17 +130,18 @@ async def test_xml_is_shown_as_text_and_a_damaged_file_names_the_cause(desk):
     assert code_of(reply) == (422, "document_corrupt")
 
 
-async def test_a_preview_that_takes_too_long_is_ended_and_the_next_one_works(monkeypatch):
+async def test_a_preview_that_takes_too_long_is_ended_and_the_next_one_works():
     from alfred_gateway import previews
     from alfred_gateway.renderer import Renderer
     from alfred_shared.errors import Refused
 
     renderer = Renderer()
-    with monkeypatch.context() as patch, pytest.raises(Refused, match="too much time"):
-        patch.setattr("alfred_gateway.renderer.RENDER_SECONDS", 0.001)
+    renderer.pool.timeout = 0.001
+    with pytest.raises(Refused, match="too much time"):
         await renderer.render(previews.picture, text_pdf(INVOICE), 1)
+    renderer.pool.timeout = 20
     assert b"plain words" in await renderer.render(previews.outline, b"plain words", 0)
-    await renderer.close()
+    renderer.pool.close()
 
 
 async def test_without_an_operator_the_caller_is_told_that_the_request_is_stored(

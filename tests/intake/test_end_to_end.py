@@ -146,7 +146,7 @@ async def test_submit_takes_a_folder_and_a_bad_file_stops_no_other(booking, hear
 
     code, (empty, booked) = await alfred(booking, "submit", "Book", folder, "--operation", BOOK)
 
-    assert (code, empty["error"]["code"]) == (1, "empty_document")
+    assert (code, empty["error"]["code"]) == (1, "document_empty")
     assert (booked["status"], booked["file"]) == ("succeeded", str(folder / "b/c.xml"))
 
 

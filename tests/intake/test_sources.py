@@ -10,8 +10,9 @@ import pytest
 from alfred_operator.intake.allowed_sources import check_url
 from alfred_operator.intake.sources import Sources
 from alfred_shared.config.settings import Settings
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES, Attachment
+from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.errors import AlfredError, Refused
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.storage.blobs import open_blobs
 from alfred_shared.storage.s3 import open_bucket
 from tests.support.certificates import self_signed
@@ -37,7 +38,7 @@ async def test_inline_documents_may_be_wrapped_but_not_damaged():
     wrapped = base64.encodebytes(PDF).decode().replace("\n", "\r\n")
     assert await outcome([], name="a.pdf", base64=wrapped) == "a.pdf"
     assert await outcome([], base64="%PDF") == "invalid_request"
-    assert await outcome([], base64="") == "empty_document"
+    assert await outcome([], base64="") == "document_empty"
 
 
 async def test_a_blob_is_named_by_its_hash_alone():

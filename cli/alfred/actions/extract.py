@@ -9,16 +9,17 @@ from pathlib import Path
 
 from alfred.terminal.output import console, emit, fail, printable
 from alfred.terminal.report import COLOURS, clock, table
-from alfred_extractor.extractor import Extraction, Extractor, check_size, open_extractor
+from alfred_extractor.extractor import Extraction, Extractor, open_extractor
 from alfred_extractor.field_list import parse_field_list
 from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.protocol import File, WorkerBug
+from alfred_extractor.workers.protocol import File
 from alfred_shared.config.settings import load_settings
 from alfred_shared.contracts.fields import Field, WantedField
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.errors import AlfredError, Refused, UsageError
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, check_size
 from alfred_shared.storage.database import open_database
+from alfred_shared.workers.frames import WorkerBug
 
 FILES_IN_FLIGHT = 16
 

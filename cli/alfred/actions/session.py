@@ -14,8 +14,9 @@ from alfred_shared.config.settings import Settings, load_settings
 from alfred_shared.contracts.decisions import Decision, Start
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.base import Topic
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES, DecisionStored, Result
+from alfred_shared.contracts.messages.public import DecisionStored, Result
 from alfred_shared.errors import Refused, Unavailable
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.runtime.context import Context, open_context
 from alfred_shared.runtime.run_client import Desk
 from alfred_shared.telemetry.logs import configure_logging

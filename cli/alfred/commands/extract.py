@@ -25,9 +25,10 @@ def extract(
     as_json: AsJson = False,
 ) -> None:
     """Read fields from documents, and call no API."""
-    from alfred_extractor.workers.launch import start_early
+    from alfred_extractor.workers import WORKER_MODULE
+    from alfred_shared.workers.launch import start_early
 
-    start_early()
+    start_early(WORKER_MODULE)
     from alfred.actions.extract import extract_files
 
     if not run_async(extract_files(files, fields, locale, as_json=as_json)):

@@ -43,9 +43,10 @@ def run(
     if not (intent.strip() or operation):
         raise UsageError("usage", "Say what to do, or give --operation.")
     if files and not os.environ.get("ALFRED_KAFKA"):
-        from alfred_extractor.workers.launch import start_early
+        from alfred_extractor.workers import WORKER_MODULE
+        from alfred_shared.workers.launch import start_early
 
-        start_early()
+        start_early(WORKER_MODULE)
     start = {"intent": intent, "operation": operation, "data": _json("--data", data)}
     start |= {"yes": yes, "dry_run": dry_run, "force": force}
     work = _start(start, (spec, base_url, api), files or [], request_id, batch, as_json)

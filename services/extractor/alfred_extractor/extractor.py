@@ -1,4 +1,4 @@
-"""Documents and wanted fields in, fields out: the workers, the learned layouts and the model."""
+"""Extracts fields from documents, using the workers, the learned layouts and the LLM."""
 
 import os
 from collections.abc import AsyncIterator, Sequence
@@ -6,14 +6,13 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.pool import Pool
-from alfred_extractor.workers.protocol import File, NeedsOcr, Read, Reading, Teach
+from alfred_extractor.workers import WORKER_MODULE
+from alfred_extractor.workers.protocol import File, Lesson, NeedsOcr, Read, Reading, Teach, decode
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.contracts.messages.base import ModelCall
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
-from alfred_shared.errors import Refused
 from alfred_shared.llm import open_model
+from alfred_shared.workers.pool import WorkerPool
 
 MAX_DEFAULT_WORKERS = 4
 """A container sees all of its host's cores, but seldom has the memory for a worker on each."""
@@ -25,30 +24,28 @@ class Extraction:
     model_calls: tuple[ModelCall, ...] = ()
 
 
-def check_size(name: str, size: int) -> None:
-    if size > MAX_DOCUMENT_BYTES:
-        raise Refused(
-            "document_too_large", f"{name} is larger than {MAX_DOCUMENT_BYTES >> 20} MiB."
-        )
-
-
 class Extractor:
     def __init__(self, settings: Settings, layouts: LayoutStore) -> None:
         cores = min(MAX_DEFAULT_WORKERS, os.cpu_count() or 1)
         self.text_workers = settings.extract_workers or cores
         self.scan_workers = settings.scan_workers or cores
-        self.texts = Pool(self.text_workers, settings.extract_timeout, layouts.recall)
-        self.scans = Pool(self.scan_workers, settings.extract_timeout, layouts.recall)
+        self.texts = WorkerPool(
+            WORKER_MODULE, self.text_workers, settings.extract_timeout, self._recall
+        )
+        self.scans = WorkerPool(
+            WORKER_MODULE, self.scan_workers, settings.extract_timeout, self._recall
+        )
         self.model = open_model(settings)
         self._layouts = layouts
 
     async def read(
         self, files: Sequence[File], wanted: Sequence[WantedField], locale: str | None, *, ocr: bool
     ) -> Extraction:
-        """Without `ocr`, raises `NeedsOcr` for a scan, before any model is asked."""
+        """Extract the fields. Without `ocr`, a scan raises `NeedsOcr` before the LLM is asked."""
         learned = await self._layouts.any()
         job = Read(tuple(files), tuple(wanted), locale, ocr, learned, self.model is not None)
-        return await self._completed(await (self.scans if ocr else self.texts).run(job), locale)
+        output = await (self.scans if ocr else self.texts).run(job)
+        return await self._completed(decode(output, Reading), locale)
 
     async def read_any(
         self, files: Sequence[File], wanted: Sequence[WantedField], locale: str | None = None
@@ -73,11 +70,19 @@ class Extractor:
         fields: dict[str, Field],
     ) -> None:
         try:
-            lesson = await self.texts.run(Teach(tuple(files), tuple(wanted), fields))
+            lesson = await self._teach(Teach(tuple(files), tuple(wanted), fields))
         except NeedsOcr:
-            lesson = await self.scans.run(Teach(tuple(files), tuple(wanted), fields, ocr=True))
+            lesson = await self._teach(Teach(tuple(files), tuple(wanted), fields, ocr=True))
         if lesson:
             await self._layouts.keep(request_id, lesson)
+
+    async def _teach(self, job: Teach) -> Lesson | None:
+        output = await (self.scans if job.ocr else self.texts).run(job)
+        lesson: Lesson | None = decode(output, Lesson | None)
+        return lesson
+
+    async def _recall(self, query: bytes) -> list[str]:
+        return await self._layouts.recall(decode(query, list[str]))
 
     async def _completed(self, reading: Reading, locale: str | None) -> Extraction:
         if not (self.model and reading.open and reading.evidence):

@@ -7,13 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator
 
-from alfred_extractor.extractor import Extraction, Extractor, check_size, open_extractor
+from alfred_extractor.extractor import Extraction, Extractor, open_extractor
 from alfred_extractor.templates.store import LayoutStore
 from alfred_extractor.workers.protocol import File, NeedsOcr
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.base import Command, Message, Topic
 from alfred_shared.contracts.messages.commands import ExtractFields, LearnLayout, ReadScan
 from alfred_shared.contracts.messages.replies import FieldsExtracted
+from alfred_shared.files.formats import check_size
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Subscription, decoder
 from alfred_shared.storage.blobs import Blobs

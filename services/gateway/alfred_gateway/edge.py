@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from alfred_gateway.api.bodies import MAX_BODY_BYTES
 from alfred_gateway.api.callers import READING
 from alfred_gateway.api.errors import problem, too_large
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.telemetry import metrics
 
 SECURITY_HEADERS = {

@@ -1,4 +1,4 @@
-"""What a person is shown of a document. These functions run in the renderer's process."""
+"""Previews of a document. This module is also the entry point of the renderer's worker."""
 
 import codecs
 import json
@@ -7,17 +7,19 @@ from collections.abc import Callable
 from alfred_shared.errors import Refused
 from alfred_shared.files.formats import parts_of
 from alfred_shared.files.pages import PageView, open_pages
+from alfred_shared.workers.child import serve_jobs
 
+MAX_MEMORY_GIB = 3
 MAX_TEXT_BYTES = 200_000
 MAX_WORDS = 5000
 PIXELS_ACROSS = 1400
 
 Preview = Callable[[bytes, int], bytes]
-"""From a document and a page's number to the body of a reply."""
+"""Takes a document and a page number, and returns the body of the HTTP response."""
 
 
 def outline(data: bytes, _: int) -> bytes:
-    """The size of each page or, where there are none, the text."""
+    """Return the size of each page or, for a document without pages, its text."""
     sizes = [page.size for page in open_pages(data)]
     raw = b"" if sizes else b"\n".join(part.data for part in parts_of("", data))
     encoding = "utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
@@ -41,3 +43,7 @@ def _page(data: bytes, number: int) -> PageView:
     if not 1 <= number <= len(pages):
         raise Refused("unknown_page", f"The document has no page {number}.")
     return pages[number - 1]
+
+
+if __name__ == "__main__":
+    serve_jobs(lambda job, _: job(), MAX_MEMORY_GIB)

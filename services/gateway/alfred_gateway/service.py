@@ -61,7 +61,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
             server.should_exit = True
             gateway.progress.close()
             await serving
-            await gateway.renderer.close()
+            gateway.renderer.pool.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:

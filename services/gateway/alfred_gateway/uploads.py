@@ -10,7 +10,8 @@ from sqlalchemy import select
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.contracts.fields import Document
 from alfred_shared.errors import Refused
-from alfred_shared.storage.blobs import Blobs, media_type
+from alfred_shared.files.formats import media_type
+from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.gateway import uploads
 
@@ -32,8 +33,6 @@ class Uploads:
         self._blobs = blobs
 
     async def keep(self, owner: str, name: str, data: bytes) -> Document:
-        if not data:
-            raise Refused("empty_document", f"{name} is empty.")
         document = await self._blobs.put_document(name, data)
         now = time.time()
         row = {"owner": owner, "sha256": document.sha256, "size": len(data), "created_at": now}

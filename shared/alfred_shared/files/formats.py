@@ -1,4 +1,4 @@
-"""What kind of file some bytes are. The content decides, never the name."""
+"""Detects a file's format from its content, checks its size, and splits a mail into parts."""
 
 import re
 from dataclasses import dataclass
@@ -8,13 +8,25 @@ from alfred_shared.errors import Refused
 
 Format = Literal["pdf", "image", "xml", "mail", "text"]
 
+MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_ATTACHMENTS = 50
 MAX_LOGO_BYTES = 64 * 2**10
 _HEAD_BYTES = 1024  # ISO 32000 readers look this far for the header.
-_IMAGE = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP|BM....\x00{4}", re.DOTALL
-)
-_XML = re.compile(rb"(\xef\xbb\xbf)?\s*<[?!A-Za-z]|\xff\xfe<\x00|\xfe\xff\x00<")
+_SIGNATURES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/tiff": rb"II[*+]\x00|MM\x00[*+]",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF....WEBP",
+    "image/bmp": rb"BM....\x00{4}",
+    "application/xml": rb"(\xef\xbb\xbf)?\s*<[?!A-Za-z]|\xff\xfe<\x00|\xfe\xff\x00<",
+}
+_FORMATS: dict[str, Format] = {
+    "application/pdf": "pdf",
+    "application/xml": "xml",
+    "message/rfc822": "mail",
+}
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MAIL_HEADER = re.compile(rb"(?im)^(?:mime-version|message-id|received|content-type):")
 
@@ -29,18 +41,34 @@ class Part:
     is_mail_text: bool = False
 
 
-def format_of(data: bytes) -> Format:
-    if _IMAGE.match(data):
-        return "image"
-    if _XML.match(data):
-        return "xml"
+def check_size(name: str, size: int) -> None:
+    """Refuse a document that is empty or over the size limit."""
+    if size == 0:
+        raise Refused("document_empty", f"{name} is empty.")
+    if size > MAX_DOCUMENT_BYTES:
+        limit = MAX_DOCUMENT_BYTES >> 20
+        raise Refused("document_too_large", f"{name} is larger than the limit of {limit} MiB.")
+
+
+def media_type(data: bytes) -> str:
+    for kind, signature in _SIGNATURES.items():
+        if re.match(signature, data, re.DOTALL):
+            return kind
     if (headers := _HEADERS.match(data[:65536])) and _MAIL_HEADER.search(headers[0]):
-        return "mail"
-    return "pdf" if b"%PDF-" in data[:_HEAD_BYTES] else "text"
+        return "message/rfc822"
+    if b"%PDF-" in data[:_HEAD_BYTES]:
+        return "application/pdf"
+    return "application/octet-stream" if _BINARY.search(data[:2048]) else "text/plain"
+
+
+def format_of(data: bytes) -> Format:
+    """Return the reader for the data. Unknown types go to the text reader, which may refuse."""
+    kind = media_type(data)
+    return "image" if kind.startswith("image/") else _FORMATS.get(kind, "text")
 
 
 def parts_of(name: str, data: bytes) -> list[Part]:
-    """The file itself or, for a mail, its readable attachments and then its text."""
+    """Return the file itself or, for a mail, its readable attachments and then its text."""
     kind = format_of(data)
     if kind != "mail":
         return [Part(name, kind, data)]

@@ -7,8 +7,8 @@ from typing import Literal
 
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Document
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.errors import Refused, UsageError
+from alfred_shared.files.formats import check_size, media_type
 from alfred_shared.storage.blob_stores import FolderStore, S3Store, Store, TableStore
 from alfred_shared.storage.database import Database
 
@@ -17,17 +17,6 @@ Kind = Literal["documents", "schemas", "replies", "transcripts", "dead-letters",
 _HASH = re.compile(r"[0-9a-f]{64}")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _MAX_NAME = 255
-_SIGNATURES = {
-    "image/png": rb"\x89PNG",
-    "image/jpeg": rb"\xff\xd8\xff",
-    "image/tiff": rb"II\*\x00|MM\x00\*",
-    "image/gif": rb"GIF8[79]a",
-    "image/webp": rb"RIFF....WEBP",
-    "application/xml": rb"(\xef\xbb\xbf)?\s*<[?!\w]|\xff\xfe<\x00|\xfe\xff\x00<",
-    # PDF readers accept a header anywhere in the first kilobyte.
-    "application/pdf": rb".{0,1024}?%PDF-",
-    "text/plain": rb"[^\x00-\x08\x0e-\x1a]*\Z",
-}
 
 
 class Blobs:
@@ -61,21 +50,6 @@ class Blobs:
     async def delete(self, kind: Kind, *names: str) -> None:
         for name in names:
             await self._store.remove(kind, _checked(name))
-
-
-def check_size(name: str, size: int) -> None:
-    if size == 0:
-        raise Refused("empty_document", f"{name} is empty.")
-    if size > MAX_DOCUMENT_BYTES:
-        limit = MAX_DOCUMENT_BYTES // 2**20
-        raise Refused("document_too_large", f"{name} is larger than the limit of {limit} MiB.")
-
-
-def media_type(data: bytes) -> str:
-    """By content, because names and declared types are often wrong."""
-    head = data[:2048]
-    found = (kind for kind, start in _SIGNATURES.items() if re.match(start, head, re.DOTALL))
-    return next(found, "application/octet-stream")
 
 
 def _checked(name: str) -> str:

@@ -11,7 +11,7 @@ from alfred_extractor.files.rotation import Sheet
 from alfred_extractor.files.text_layer import pictures_on, read_text_layer
 from alfred_extractor.workers.protocol import File, NeedsOcr
 from alfred_shared.errors import Refused
-from alfred_shared.files.formats import Part, parts_of
+from alfred_shared.files.formats import Part, check_size, parts_of
 from alfred_shared.files.pages import MAX_PAGES, PageView, PdfPage, pages_of
 
 if TYPE_CHECKING:
@@ -77,8 +77,7 @@ class Bundle:
 def open_bundle(files: Sequence[File]) -> Bundle:
     bundle, pictures, seen = Bundle(), Paper(), set()
     for document, file in enumerate(files):
-        if not file.data.strip():
-            raise Refused("document_empty", f"{file.name} is empty.")
+        check_size(file.name, len(file.data.strip()))
         parts, pages_before = parts_of(*file), 0
         for part in parts:
             views = pages_of(part)

@@ -1,22 +1,18 @@
-"""What the service and its worker processes say to each other."""
+"""The jobs that the extractor gives its workers, and their results."""
 
-import pickle
-import struct
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from pydantic import TypeAdapter
+import msgspec
+from pydantic import BaseModel, TypeAdapter
 
 from alfred_extractor.files.rotation import Sheet
 from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.workers.frames import WorkerBug
 
-LENGTH = struct.Struct("!Q")
-
-
-def frame(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return LENGTH.pack(len(data)) + data
+NEEDS_OCR = b""
+"""The result of a job that raised `NeedsOcr`."""
 
 
 class File(NamedTuple):
@@ -26,7 +22,7 @@ class File(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Read:
-    """Answered with a `Reading`."""
+    """A job to read fields. Its result is a `Reading`."""
 
     files: tuple[File, ...]
     wanted: tuple[WantedField, ...]
@@ -38,7 +34,7 @@ class Read:
     for_model: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickling the fields is slow, and job after job wants the same ones."""
+        """Send the fields as JSON, which the worker caches: pickling them for each job is slow."""
         wanted = _wanted_list().dump_json(self.wanted)
         return _read, (self.files, wanted, self.locale, self.ocr, self.learned, self.for_model)
 
@@ -59,7 +55,7 @@ def _wanted_list() -> TypeAdapter[tuple[WantedField, ...]]:
 
 @dataclass(frozen=True, slots=True)
 class Teach:
-    """Answered with a `Lesson`, or None if there is nothing to learn."""
+    """A job to learn a layout. Its result is a `Lesson`, or None if there is nothing to learn."""
 
     files: tuple[File, ...]
     wanted: tuple[WantedField, ...]
@@ -76,7 +72,7 @@ class Lesson(NamedTuple):
 
 @dataclass(slots=True)
 class Evidence:
-    """What a model is shown, and what its answers are checked against."""
+    """The pages that the LLM is shown, and against which its answers are checked."""
 
     sheets: list[Sheet]
     pictures: list[bytes]
@@ -89,23 +85,25 @@ class Reading:
     fields: dict[str, Field]
     wanted: list[WantedField] = field(default_factory=list)
     open: list[WantedField] = field(default_factory=list)
-    """The fields that a model might still settle."""
+    """The fields that the LLM might still settle."""
     evidence: Evidence | None = None
-
-
-class Recall(NamedTuple):
-    """A worker asks, during a job, for the layouts of any of these senders' marks."""
-
-    marks: list[str]
-
-
-class Alive:
-    """A worker has finished a page of a long job."""
 
 
 class NeedsOcr(Exception):
     pass
 
 
-class WorkerBug(Exception):
-    """Names the error's type and place, but not its message, which may quote the document."""
+def encode(value: object) -> bytes:
+    return msgspec.msgpack.encode(value, enc_hook=BaseModel.model_dump)
+
+
+def decode(payload: bytes, kind: Any) -> Any:
+    """Return a worker's output as a value of type `kind`, checking every member."""
+    if payload == NEEDS_OCR:
+        raise NeedsOcr
+    try:
+        return msgspec.msgpack.decode(
+            payload, type=kind, dec_hook=lambda model, value: model.model_validate(value)
+        )
+    except (msgspec.DecodeError, RecursionError):
+        raise WorkerBug("malformed output") from None

@@ -10,8 +10,8 @@ from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.api.runs import RunId
 from alfred_gateway.uploads import FileName
 from alfred_shared.contracts.fields import Document
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.errors import Refused
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 
 router = APIRouter(prefix="/api")
 
@@ -68,6 +68,6 @@ async def _preview(
     caller: Caller, request_id: str, index: int, preview: previews.Preview, page: int = 0
 ) -> bytes:
     document = await _document(caller, request_id, index)
-    async with caller.gateway.renderer.turn:
+    async with caller.gateway.renderer.lock:
         data = await caller.gateway.blobs.get("documents", document.sha256)
         return await caller.gateway.renderer.render(preview, data, page)

@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect
 
 from alfred_gateway.api.bodies import MAX_BODY_BYTES
 from alfred_gateway.limits import RateLimited
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES
 from alfred_shared.errors import AlfredError, Unavailable
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 
 _CODES = {
     401: ("unauthenticated", "wrong_login"),

@@ -12,12 +12,9 @@ from alfred_gateway.gateway import Gateway
 from alfred_gateway.logins import csrf_token, login_id
 from alfred_shared.config.access import Actor, may_use
 from alfred_shared.contracts.base_model import Model
-from alfred_shared.contracts.messages.public import (
-    MAX_DOCUMENT_BYTES,
-    MAX_DOCUMENTS,
-    MAX_INTENT_CHARACTERS,
-)
+from alfred_shared.contracts.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS
 from alfred_shared.errors import Refused
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 
 router = APIRouter(prefix="/api/session")
 

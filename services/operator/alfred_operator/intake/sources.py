@@ -14,9 +14,10 @@ from urllib.parse import unquote, urlsplit
 from alfred_operator.intake.allowed_sources import allowed_path, check_url, shown
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Document
-from alfred_shared.contracts.messages.public import MAX_DOCUMENT_BYTES, Attachment
+from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.storage.blobs import Blobs, check_size
+from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, check_size
+from alfred_shared.storage.blobs import Blobs
 
 if TYPE_CHECKING:
     from obstore.store import S3Store

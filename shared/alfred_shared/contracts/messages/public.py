@@ -13,7 +13,6 @@ from alfred_shared.contracts.messages.base import Message, ModelCall, Topic
 
 MAX_INTENT_CHARACTERS = 8000
 MAX_DOCUMENTS = 20
-MAX_DOCUMENT_BYTES = 50 * 2**20
 
 Id = Annotated[str, Declared(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
 Status = Literal[

@@ -1,4 +1,4 @@
-"""Starts worker processes. It imports next to nothing, so a command can call it first of all."""
+"""Starts worker processes. Has few imports, so a command can use it before all others."""
 
 import os
 import socket
@@ -6,7 +6,7 @@ import subprocess
 import sys
 from typing import NamedTuple
 
-# Workers open strangers' files, so they get no variable that could hold a secret.
+# Workers open untrusted files, so they get no variable that could hold a secret.
 _PASSED_ON = ("PATH", "HOME", "TMPDIR", "LANG", "LC_", "PYTHON", "LD_LIBRARY_PATH")
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -16,30 +16,30 @@ class Launched(NamedTuple):
     channel: socket.socket
 
 
-_early: list[Launched] = []
+_early: dict[str, Launched] = {}
 
 
-def start_early() -> None:
-    """Let a worker load while this process still does. The first pool to need one adopts it."""
-    if not _early:
-        _early.append(_start())
+def start_early(module: str) -> None:
+    """Start a worker that loads alongside this process. The first pool to need one adopts it."""
+    if module not in _early:
+        _early[module] = _start(module)
 
 
-def launch() -> Launched:
-    return _early.pop() if _early else _start()
+def launch(module: str) -> Launched:
+    return _early.pop(module, None) or _start(module)
 
 
-def _start() -> Launched:
+def _start(module: str) -> Launched:
     ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "alfred_extractor.workers.main"],
+            [sys.executable, "-P", "-m", module],
             stdin=theirs.fileno(),
-            # The libraries' complaints quote the document.
+            # The libraries' warnings quote the document.
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             env={k: v for k, v in os.environ.items() if k.startswith(_PASSED_ON)} | _ONE_THREAD,
-            # Ctrl-C is for the parent, which lets the file in hand finish.
+            # Ctrl-C is for the parent, which lets the current job finish.
             start_new_session=True,
         )
     return Launched(process, ours)

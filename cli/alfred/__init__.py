@@ -9,7 +9,7 @@ __all__ = ["Client"]
 
 
 def __getattr__(name: str) -> object:
-    """Loads the client on demand, so that the command starts without it."""
+    """Load the client on demand, so that the command starts without it."""
     if name != "Client":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from alfred.client import Client

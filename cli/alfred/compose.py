@@ -16,7 +16,7 @@ SERVICES = (*PIPELINE, "gateway")
 async def subscribed(
     settings: Settings, names: Iterable[str], *, serving: bool = True
 ) -> AsyncIterator[Context]:
-    """The services are on the bus, which is not started yet."""
+    """Subscribe the services to the bus, and yield their context. The bus is not started."""
     if settings.kafka and not settings.database_url:
         raise UsageError("bad_setting", "ALFRED_KAFKA also needs ALFRED_DATABASE_URL.")
     async with open_context(settings, serving=serving) as context, AsyncExitStack() as services:

@@ -13,7 +13,7 @@ from alfred.terminal.output import fail
 from alfred_shared.errors import AlfredError, UsageError
 
 LISTED_FIRST = ("run", "runs")
-# Start-up makes a great many objects that all live on, and the collector would walk them often.
+# Start-up creates many long-lived objects, which the garbage collector would scan repeatedly.
 ALLOCATIONS_A_COLLECTION = 50_000
 
 

@@ -32,7 +32,7 @@ class Tool:
     function: Callable[[Any], Any]
 
     def schema(self) -> Json:
-        """The arguments as JSON Schema 2020-12."""
+        """Return the arguments as JSON Schema 2020-12."""
         return self.arguments.model_json_schema()
 
 
@@ -54,7 +54,7 @@ def tool(function: F | None = None, /, *, read_only: bool = False) -> F | Callab
 
 
 def load_tools(path: str | Path) -> Mapping[str, Tool]:
-    """The tools of a Python file, by name. The file is run once in a process."""
+    """Return the tools of a Python file, by name. The file is run once in a process."""
     return _load(Path(path).resolve())
 
 

@@ -77,7 +77,7 @@ def asyncapi() -> Json:
 
 
 def files() -> dict[str, str]:
-    """By file name."""
+    """Return the content of each generated file, by file name."""
     documents = {"asyncapi.json": asyncapi()} | {
         f"{name}.schema.json": {"$schema": _DIALECT, **model.model_json_schema()}
         for name, model in _MODELS.items()

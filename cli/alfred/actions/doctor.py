@@ -26,7 +26,7 @@ class Finding(NamedTuple):
 
 
 async def examine(*, as_json: bool) -> bool:
-    """Print each finding as it is made. True if none failed."""
+    """Run the checks and print each result. Return whether all passed."""
     statuses = []
 
     def report(finding: Finding) -> None:

@@ -27,7 +27,7 @@ FILES_IN_FLIGHT = 16
 async def extract_files(
     files: Sequence[str], fields: Path | None, locale: str | None, *, as_json: bool
 ) -> bool:
-    """Report on each file in the order given. True if every one was read."""
+    """Print each file's fields, in the order given. Return whether all files were read."""
     settings = load_settings()
     wanted = _wanted(fields)
     if locale:

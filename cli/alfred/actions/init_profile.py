@@ -67,7 +67,7 @@ def _without_filler(title: str) -> str:
 
 
 def _spec_from(folder: Path, spec: str) -> str:
-    """Relative if it lies under the profile's folder, so that the two can move together."""
+    """Return the spec's path, relative if under the profile's folder so that both can move."""
     return os.path.relpath(spec, folder) if Path(spec).is_relative_to(folder) else spec
 
 
@@ -83,7 +83,7 @@ def _create(path: Path, text: str) -> None:
 
 
 def _quoted(text: str) -> str:
-    """The spec's words stay one YAML string, whatever they hold."""
+    """Quote text from the spec as a single YAML string."""
     if _NAME.fullmatch(text) and text.lower() not in ("true", "false", "null"):
         return text
     escaped = json.dumps(text, ensure_ascii=False)
@@ -143,7 +143,7 @@ def _auth(prefix: str, catalog: Catalog) -> Iterator[str]:
 
 
 def _usual_security(catalog: Catalog) -> list[Security]:
-    """The schemes that most of the first operations accept, else the first that is declared."""
+    """Return the schemes that most of the first operations accept, else the first declared."""
     accepted: Counter[tuple[str, ...]] = Counter()
     for summary in catalog.summaries[:MAX_LISTED]:
         with suppress(Refused):

@@ -58,7 +58,7 @@ def route_intents(
     has_documents: bool,
     as_json: bool,
 ) -> bool:
-    """Whether every line was answered."""
+    """Route each line of stdin. Return whether every line was answered."""
     settings = load_settings()
     _, profile = chosen_profile(Config() if spec else load_config(settings), spec, base_url, api)
     menu = Menu(profile, load_catalog(profile))

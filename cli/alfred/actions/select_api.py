@@ -1,4 +1,4 @@
-"""Which API a command means."""
+"""Selects the API that a command's options name."""
 
 import os
 from pathlib import Path
@@ -16,7 +16,7 @@ KEY_VARIABLE = "ALFRED_API_KEY"
 def chosen_profile(
     config: Config, spec: str | None, base_url: str | None, api: str | None
 ) -> tuple[str | None, Profile]:
-    """A configured profile with its name or, for `--spec`, an unnamed one with None."""
+    """Return a configured profile and its name, or for `--spec` None and an unnamed profile."""
     if spec is not None and api is not None:
         raise UsageError("usage", "Give either --spec or --api, not both.")
     if spec is not None:

@@ -1,4 +1,4 @@
-"""One command's dealings with runs: through its own services, or a deployment's."""
+"""A command's access to runs, through in-process services or a deployment."""
 
 import asyncio
 import getpass
@@ -33,7 +33,7 @@ class Session:
     actor: Actor
 
     async def api_name(self, spec: str | None, base_url: str | None, api: str | None) -> str | None:
-        """None leaves the choice among the configured APIs to the operator."""
+        """Return the API to use, or None to let the operator choose among those configured."""
         apis = self.context.apis
         if not (spec or base_url or api) and (apis.config.apis or self.context.settings.kafka):
             return None
@@ -89,7 +89,7 @@ def _quiet_settings() -> Settings:
 
 @asynccontextmanager
 async def reading() -> AsyncIterator[Session]:
-    """For commands that only look."""
+    """Open a session for a command that only reads runs."""
     async with open_context(_quiet_settings(), serving=False) as context:
         yield _session(context)
 

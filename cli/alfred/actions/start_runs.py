@@ -1,4 +1,4 @@
-"""Starts runs from the command line, and sees them through."""
+"""Starts runs from the command line and waits for their results."""
 
 import asyncio
 import sys
@@ -48,7 +48,7 @@ async def run_one(
 
 
 async def run_batch(session: Session, start: Start, files: Sequence[Path], *, as_json: bool) -> int:
-    """One run per file, side by side, reported in the order given."""
+    """Start one run per file concurrently, and report them in the order given."""
     width = asyncio.Semaphore(BATCH_WIDTH)
 
     async def run(path: Path) -> Result | AlfredError:
@@ -89,7 +89,7 @@ def _not_started(error: AlfredError, *, as_json: bool, **record: str) -> None:
 
 
 def _outcome_only(result: Result) -> Result:
-    """Without what the person has just seen and approved."""
+    """Return the result without the plan, which the user has just seen and approved."""
     calls = tuple(
         call.but(decisions=(), warnings=(), body=None)
         for call in result.calls
@@ -99,7 +99,7 @@ def _outcome_only(result: Result) -> Result:
 
 
 def _ask(result: Result) -> Decision | None:
-    """None leaves the run waiting."""
+    """Prompt the user for a decision. Return None to leave the run waiting."""
     with suppress(typer.Abort):
         if result.plan_hash and not result.resumable:
             choice = typer.prompt("Send it? [y]es, [n]o, [l]ater", default="l").strip().lower()

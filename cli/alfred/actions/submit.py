@@ -1,4 +1,4 @@
-"""Submits files through the client, and reports what becomes of each."""
+"""Submits files through the client, and reports each one's result."""
 
 import asyncio
 import time
@@ -17,7 +17,7 @@ WIDTH = 32
 
 
 def files_in(paths: Sequence[Path]) -> list[Path | None]:
-    """A folder stands for the files below it, but for hidden ones."""
+    """Expand each folder to the files below it, skipping hidden ones."""
     files: list[Path | None] = []
     for path in paths:
         if not path.is_dir():

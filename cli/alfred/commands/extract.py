@@ -50,7 +50,7 @@ def forget(
     ],
     as_json: AsJson = False,
 ) -> None:
-    """Forget a layout. The sender's next document is read as a stranger's."""
+    """Forget a layout. The sender's next document is read without it."""
     from alfred.actions.extract import forget_layouts
 
     run_async(forget_layouts(layout, as_json=as_json))

@@ -19,7 +19,7 @@ def map_fields(as_json: AsJson = False) -> None:
 
 
 async def _map_lines(as_json: bool) -> int:
-    """The exit code: 1 if a line was refused, else 3 if one needs input."""
+    """Map each line. Return the exit code: 1 if one was refused, else 3 if one needs input."""
     import sys
 
     from alfred.terminal.output import emit, fail

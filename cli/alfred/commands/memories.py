@@ -18,7 +18,7 @@ Kind = Annotated[str | None, typer.Option(help="route, lookup or account.")]
 
 @group.command("list")
 def list_memories(api: Api = None, kind: Kind = None, as_json: AsJson = False) -> None:
-    """List them."""
+    """List what Alfred remembers."""
     run_async(_show({"api": api, "kind": kind}, forget=False, as_json=as_json))
 
 
@@ -29,7 +29,7 @@ def forget(
     kind: Kind = None,
     as_json: AsJson = False,
 ) -> None:
-    """Forget some, so that Alfred asks again."""
+    """Forget memories, so that Alfred asks again."""
     run_async(_show({"api": api, "kind": kind, "key": key}, forget=True, as_json=as_json))
 
 

@@ -147,7 +147,7 @@ def runs(
 
 
 def _value(text: str) -> Any:
-    """Text stays text, so that `0815` keeps its zero. Quotes, objects and lists are JSON."""
+    """Parse quoted text, objects and lists as JSON. Keep other text, so `0815` keeps its zero."""
     if text.startswith(("{", "[", '"')) or text == "null":
         try:
             return json.loads(text)

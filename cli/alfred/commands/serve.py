@@ -53,7 +53,7 @@ async def _serve(names: list[str]) -> None:
     ):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-        # What start-up made lives as long as the process: spare the collector from walking it.
+        # Objects made at start-up live as long as the process, so exempt them from collection.
         gc.freeze()
         get_logger().info("serving", services=names or SERVICES)
         await stopping.wait()

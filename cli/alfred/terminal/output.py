@@ -19,7 +19,7 @@ def emit(record: dict[str, Any]) -> None:
 
 
 def fail(error: AlfredError, *, as_json: bool, **record: Any) -> None:
-    """Report an error beside the other keys of its record."""
+    """Print an error, with the other keys of its JSON record."""
     if as_json:
         emit({**record, "error": {"code": error.code, "message": error.message}})
     else:
@@ -28,13 +28,13 @@ def fail(error: AlfredError, *, as_json: bool, **record: Any) -> None:
 
 
 def printable(value: object) -> str:
-    """Text from a document or an API, without what would steer the terminal."""
+    """Return untrusted text without terminal control characters."""
     return _CONTROL.sub("\ufffd", str(value))
 
 
 @cache
 def console(*, stderr: bool = False) -> "Console":
-    """Prints strings as they are: markup in a document stays text."""
+    """Return a console that does not interpret markup, since documents may contain some."""
     from rich.console import Console
 
     return Console(markup=False, highlight=False, emoji=False, stderr=stderr)

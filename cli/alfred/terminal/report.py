@@ -27,7 +27,7 @@ SHOWN_DECISIONS = 40
 
 
 def exit_code(statuses: Iterable[str]) -> int:
-    """For several runs, a failure counts before a wait."""
+    """Return the exit code. Among several runs, a failed one outranks a waiting one."""
     open_ones = set(statuses) - {"succeeded", "planned"}
     return 0 if not open_ones else 3 if open_ones <= {*WAITING, "running"} else 1
 
@@ -109,7 +109,7 @@ def _print_call(call: CallRecord, target: str) -> None:
     for name in call.files:
         out.print(printable(f"file: {name}"))
     if call.body is not None:
-        # Whole, since this is what a person approves.
+        # Not truncated, since this is what the user approves.
         out.print(printable(json.dumps(call.body, indent=2, ensure_ascii=False)), soft_wrap=True)
     if call.reply:
         out.print(f"Reply: {call.reply.status}", style="bold")

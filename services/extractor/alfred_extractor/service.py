@@ -23,7 +23,7 @@ from alfred_shared.telemetry import metrics
 SERVICE = "extractor"
 TEXTS_IN_FLIGHT = 256
 SCANS_A_WORKER = 2
-"""Few, so that another replica can take over a backlog. With a model, more wait for it."""
+"""Kept low so that another replica can take over a backlog; higher when scans wait for an LLM."""
 SCANS_A_WORKER_WITH_MODEL = 8
 
 _count_of = cache(metrics.EXTRACTED_FIELDS.labels)
@@ -36,7 +36,7 @@ class _Handlers:
         self._blobs = blobs
 
     async def extract(self, message: ExtractFields | LearnLayout) -> Sequence[Message]:
-        """A second delivery reads again and replies again; a second lesson changes nothing."""
+        """Extract fields or learn a layout. A redelivery replies again but learns nothing."""
         if isinstance(message, LearnLayout):
             await self._learn(message)
             return []
@@ -51,7 +51,7 @@ class _Handlers:
             return [ReadScan(**message.ids(), documents=documents, wanted=wanted, locale=locale)]
 
     async def scan(self, command: ReadScan) -> Sequence[Message]:
-        """A second delivery reads again and replies again."""
+        """Extract fields with OCR. A redelivery reads again and replies again."""
         files = await self._files(command.documents)
         read = await self._extractor.read(files, command.wanted, command.locale, ocr=True)
         return _reply(command, read)

@@ -1,4 +1,4 @@
-"""People: their names, roles and passwords."""
+"""User accounts: names, roles and passwords."""
 
 import asyncio
 import json
@@ -94,7 +94,7 @@ class Accounts:
         return found[0]
 
     async def verify(self, name: str, password: str) -> Actor | None:
-        """Takes as long for an unknown name as for a wrong password."""
+        """Return the user if the password is right. An unknown name takes just as long."""
         query = select(users).where(users.c.name == user_name(name), users.c.state == "active")
         rows = await self._database.fetch(query)
         stored = rows[0].password_hash if rows else None
@@ -107,7 +107,7 @@ class Accounts:
         return await self._change(name, roles=_stored_roles(roles))
 
     async def set_password(self, name: str, password: str) -> User:
-        """Ends the user's sessions. API tokens stay."""
+        """Set the password and end the user's sessions. API tokens stay valid."""
         return await self._change(name, sign_out=True, password_hash=await _hash_new(password))
 
     async def disable(self, name: str) -> User:
@@ -117,7 +117,7 @@ class Accounts:
         return await self._change(name, state="active")
 
     async def remove(self, name: str) -> User:
-        """The name stays taken, or a newcomer would own the old runs."""
+        """Remove the user. The name stays reserved, or a new user would own the old runs."""
         user = await self.user(name)
         gone = {"state": "removed", "password_hash": "", "roles": "[]"}
         async with self._database.begin() as connection:
@@ -147,7 +147,7 @@ def _stored_roles(roles: Iterable[str]) -> str:
 
 
 def _normal(password: str) -> str:
-    """Keyboards differ in whether they compose accents."""
+    """Normalise Unicode, since keyboards differ in whether they compose accents."""
     return unicodedata.normalize("NFKC", password)
 
 

@@ -20,7 +20,7 @@ from alfred_shared.storage.tables.gateway import chat_messages, conversations
 
 HISTORY_EXCHANGES = 8
 HISTORY_CHARACTERS = 2000
-"""Of each question and each answer."""
+"""The limit for each earlier question and answer that the LLM is shown."""
 TITLE_CHARACTERS = 80
 
 _OWN_MESSAGE = select(chat_messages).where(
@@ -45,7 +45,7 @@ class ChatMessage(Model):
 
 
 class Conversations:
-    """No role opens another user's conversation."""
+    """Stores conversations. Only the owner can open one, whatever another user's roles."""
 
     def __init__(self, database: Database, desk: Desk) -> None:
         self._database = database
@@ -61,7 +61,7 @@ class Conversations:
     async def messages(
         self, actor: Actor, conversation: str, *, before: float | None = None, limit: int
     ) -> list[ChatMessage]:
-        """The latest messages before a time, oldest first."""
+        """Return the latest messages before a time, oldest first."""
         query = select(chat_messages).where(
             chat_messages.c.conversation == conversation, chat_messages.c.owner == actor.name
         )
@@ -92,7 +92,7 @@ class Conversations:
         return message
 
     async def start_of(self, actor: Actor, request_id: str) -> DecisionStored | None:
-        """The stored start of a run that `actor` asked for in a chat."""
+        """Return the stored start of a run that `actor` asked for in a chat."""
         rows = await self._database.fetch(_OWN_MESSAGE, {"id": request_id, "owner": actor.name})
         if not rows:
             return None
@@ -101,7 +101,7 @@ class Conversations:
         )
 
     async def delete(self, actor: Actor, conversation: str) -> None:
-        """Its runs stay, with their audit trails."""
+        """Delete a conversation. Its runs and their audit trails stay."""
         own = (conversations.c.id == conversation) & (conversations.c.owner == actor.name)
         async with self._database.begin() as connection:
             if not (await connection.execute(conversations.delete().where(own))).rowcount:
@@ -145,7 +145,7 @@ class Conversations:
 
 
 def history_of(messages: Sequence[ChatMessage]) -> tuple[Exchange, ...]:
-    """What the model is told of earlier messages."""
+    """Return the earlier messages as the LLM is shown them."""
     return tuple(
         Exchange(
             asked=(message.text or "(a document)")[:HISTORY_CHARACTERS],

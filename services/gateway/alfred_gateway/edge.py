@@ -1,4 +1,4 @@
-"""What holds for every request and reply: origin checks, security headers and metrics."""
+"""Middleware for every request: origin checks, security headers and metrics."""
 
 import time
 
@@ -53,7 +53,7 @@ def _refusal(scope: Scope) -> Response | None:
     if b"%00" in scope["raw_path"] or b"%00" in scope["query_string"]:
         return problem(400, "bad_request", "An address may hold no NUL.")
     headers = Headers(scope=scope)
-    # The framework enforces the same limits while reading, but refuses a stated length in no JSON.
+    # The framework enforces these limits too, but its refusal of a Content-Length is not JSON.
     limit = MAX_DOCUMENT_BYTES if scope["path"] == "/api/uploads" else MAX_BODY_BYTES
     if int(headers.get("content-length", 0)) > limit:
         return too_large()

@@ -1,4 +1,4 @@
-"""How often a person may do things. The counts are in the database, so they span replicas."""
+"""Rate limits per user and address. The counts are in the database, so they span replicas."""
 
 import math
 
@@ -36,7 +36,7 @@ class Limits:
         await self._per_minute(user, DECISIONS_PER_MINUTE, "decisions")
 
     async def login(self, name: str, address: str) -> None:
-        """Counted before the password is checked, so that parallel guesses gain nothing."""
+        """Count a login attempt. Call it before the password check, to limit parallel guesses."""
         for key, limit in (
             (_login_key("", address), LOGINS_FROM_ADDRESS),
             (_login_key(name, address), LOGINS_AS_NAME_FROM_ADDRESS),
@@ -58,5 +58,5 @@ class Limits:
 
 
 def _login_key(name: str, address: str | None) -> str:
-    """Hashed, because people type passwords into the name field."""
+    """Return a hash of the name, because people type passwords into the name field."""
     return f"login:{digest([name, address])}"

@@ -39,7 +39,7 @@ class Login(Model):
 
 
 def _hash(secret: str) -> str:
-    """A fast hash is enough for 256 random bits."""
+    """Hash a secret. A fast hash is enough for 256 random bits."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -48,7 +48,7 @@ def login_id(secret: str) -> str:
 
 
 def csrf_token(secret: str) -> str:
-    """Follows from the cookie, and from nothing that the database holds."""
+    """Derive the CSRF token from the cookie, so that it cannot be computed from the database."""
     return _hash(f"csrf:{secret}")
 
 
@@ -57,7 +57,7 @@ class Logins:
         self._database = database
 
     async def issue(self, kind: Kind, user: str, seconds: float, label: str = "") -> str:
-        """Returns the secret, which nothing can show again."""
+        """Create a session or token and return its secret. Only the secret's hash is stored."""
         secret = f"alfred_{secrets.token_urlsafe(32)}"
         now = time.time()
         row = {
@@ -72,7 +72,7 @@ class Logins:
         return secret
 
     async def holder(self, kind: Kind, secret: str) -> Actor:
-        """The user with the roles that they have now."""
+        """Return the secret's user, with their current roles."""
         wanted = {"hash": _hash(secret), "kind": kind, "now": time.time()}
         if not (rows := await self._database.fetch(_HOLDER, wanted)):
             raise Refused("unauthenticated", f"The {kind} is unknown, expired or revoked.")

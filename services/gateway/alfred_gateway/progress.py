@@ -1,4 +1,4 @@
-"""What this replica hears on the progress topic, handed to the streams that follow each run."""
+"""Distributes messages from the progress topic to the streams that follow each run."""
 
 import asyncio
 from collections import OrderedDict, defaultdict
@@ -39,7 +39,7 @@ class ProgressHub:
         self._characters = 0
 
     def hear(self, record: Record) -> bool:
-        """Whether the record says that a run moved."""
+        """Pass a record to its run's followers. Return whether the run's state changed."""
         try:
             progress = Progress.model_validate_json(record.value)
         except ValidationError:
@@ -57,7 +57,7 @@ class ProgressHub:
 
     @contextmanager
     def follow(self, request_id: str) -> Iterator[Follower]:
-        """Starts with what the model has said so far, for one who connects in mid-stream."""
+        """Follow a run, starting with the text that the LLM has produced so far."""
         follower = Follower(text=self._texts.get(request_id))
         self._followers[request_id].add(follower)
         try:

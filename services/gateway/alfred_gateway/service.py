@@ -1,4 +1,4 @@
-"""The gateway as a service: a web server in the loop of the bus."""
+"""The gateway as a service: a web server on the same event loop as the bus."""
 
 import asyncio
 import socket
@@ -28,7 +28,7 @@ log = structlog.get_logger()
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The process that composes the services owns the signals."""
+        """Leave signal handling to the process that composes the services."""
         yield
 
 
@@ -65,7 +65,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Bound here, because uvicorn would end the whole process over a port in use."""
+    """Bind the socket here, because uvicorn would end the process if the port is in use."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)

@@ -30,7 +30,7 @@ _syncing: set[asyncio.Task[None]] = set()
 
 
 class RunStream:
-    """The database is read beside the stream, so that text never waits for it."""
+    """Streams a run's events. It reads the database concurrently, so text is never delayed."""
 
     def __init__(
         self,

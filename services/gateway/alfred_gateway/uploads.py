@@ -1,4 +1,4 @@
-"""Documents that people send. Knowing a blob's hash gives no right to attach it."""
+"""Uploaded documents. A user may attach only their own uploads, even if they know a hash."""
 
 import time
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ FileName = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-
 
 
 class Attached(Model):
-    """The reply to an upload can be passed as it is."""
+    """A reference to an upload. The upload's response can be passed as it is."""
 
     name: FileName
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
@@ -55,7 +55,7 @@ class Uploads:
         return tuple([await self._document(each) for each in attached])
 
     async def _document(self, attached: Attached) -> Document:
-        """Its media type decides which of several files a recipe attaches."""
+        """Describe an upload. Its media type decides which of several files a recipe attaches."""
         data = await self._blobs.get("documents", attached.sha256)
         return Document(**attached.model_dump(), size=len(data), media_type=media_type(data))
 

@@ -44,11 +44,11 @@ class PageView(ABC):
 
     @abstractmethod
     def words(self) -> list[PageWord]:
-        """The text layer and the filled-in form fields. A scan has none."""
+        """Return the words of the text layer and filled-in form fields. A scan has none."""
 
     @abstractmethod
     def image(self, scale: float, *, gray: bool = False) -> "Image.Image":
-        """The page at `scale` pixels a point, or fewer where that passes the pixel limit."""
+        """Render the page at `scale` pixels a point, or fewer to stay within the pixel limit."""
 
     def png(self, scale: float = 2.0) -> bytes:
         buffer = io.BytesIO()
@@ -145,7 +145,7 @@ class PicturePage(PageView):
 
 
 def open_pages(data: bytes) -> Sequence[PageView]:
-    """The pages of a PDF, picture or mail; page N is at N - 1. XML and plain text have none.
+    """Return a PDF's, picture's or mail's pages; page N is at N - 1. XML and text have none.
 
     Raises `Refused`: `document_corrupt`, `document_encrypted`, `too_many_pages`, `too_many_pixels`.
     """
@@ -171,7 +171,7 @@ def pages_of(part: Part) -> Sequence[PageView]:
 
 @contextmanager
 def damage_refused(kind: str) -> Iterator[None]:
-    """The decoders raise many types for a damaged file, and share no base class."""
+    """Turn any decoder error into `document_corrupt`: the decoders share no error class."""
     try:
         yield
     except (Refused, MemoryError):

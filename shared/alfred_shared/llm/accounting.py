@@ -1,4 +1,4 @@
-"""What a call to the model leaves in the run log and the metrics."""
+"""Records an LLM call in the run log and the metrics."""
 
 from collections.abc import Sequence
 
@@ -54,7 +54,7 @@ def count_failure(model: str, purpose: str, error: AlfredError) -> None:
 
 
 def _cost(provider: str, model: str, read: int, cached: int, written: int) -> float | None:
-    """From the prices that ship with the library. None for a model that it does not list."""
+    """Return the cost from the library's price list, or None for an LLM that it lacks."""
     from genai_prices import Usage, calc_price
 
     usage = Usage(input_tokens=read, cache_read_tokens=cached, output_tokens=written)
@@ -71,7 +71,7 @@ def _said(message: ChatMessage) -> str:
 
 
 def _trimmed(text: str) -> str:
-    """Keeps both ends: the instructions, and the latest message."""
+    """Shorten a prompt in the middle, keeping the instructions and the latest message."""
     if len(text) <= MAX_LOGGED_CHARACTERS:
         return text
     half = (MAX_LOGGED_CHARACTERS - len(_GAP)) // 2

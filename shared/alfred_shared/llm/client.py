@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from alfred_shared.llm.transport import Transport
 
 OnText = Callable[[str], Awaitable[None] | None]
-"""Gets each new piece of the model's text."""
+"""A callback that gets each new piece of the LLM's text."""
 
 _BASE_URL = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
@@ -68,7 +68,7 @@ class ModelClient:
         tools: Sequence[Tool] = (),
         on_text: OnText | None = None,
     ) -> Turn:
-        """Streams if `on_text` is given. `purpose` is a metric label: a fixed word."""
+        """Return the LLM's reply, streamed if `on_text` is given. `purpose` labels the metrics."""
         body = self._dialect.request(self.model, messages, tools)
         if on_text:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
@@ -77,7 +77,7 @@ class ModelClient:
     async def structured(
         self, messages: Sequence[ChatMessage], schema: Json, *, purpose: str
     ) -> Answer:
-        """JSON that is valid under `schema`, else `BadAnswer`."""
+        """Return JSON that is valid under `schema`, or raise `BadAnswer`."""
         body = self._dialect.request(self.model, messages, ())
         body["response_format"] = self._dialect.response_format(schema)
         turn = await self._complete(body, purpose, None)
@@ -148,7 +148,7 @@ class ModelClient:
         if settings.llm_base_url and not _BASE_URL.fullmatch(settings.llm_base_url.strip()):
             message = "ALFRED_LLM_BASE_URL must be a URL such as http://localhost:11434/v1."
             raise UsageError("bad_setting", message)
-        # Importing takes most of a second, for which the other handlers need not stand still.
+        # The import takes most of a second, and must not block the event loop.
         for module in ("alfred_shared.llm.transport", "genai_prices.data"):
             await asyncio.to_thread(import_module, module)
         from alfred_shared.llm.transport import Transport
@@ -162,5 +162,5 @@ class ModelClient:
 
 
 def open_model(settings: Settings) -> ModelClient | None:
-    """None if no model is configured. Nothing is imported or connected before the first call."""
+    """Return the configured client, or None. It imports and connects on its first call."""
     return None if settings.llm == "none" else ModelClient(DIALECTS[settings.llm], settings)

@@ -1,4 +1,4 @@
-"""How the providers' readings of the chat protocol differ."""
+"""The differences between providers' implementations of the chat protocol."""
 
 import re
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ class Dialect:
         return {"type": "function", "function": function}
 
     def _message(self, message: ChatMessage) -> ChatMessage:
-        """A stored chat may have begun with the other provider."""
+        """Adapt a message to this provider: a stored chat may have begun with another."""
         calls = message.get("tool_calls")
         if not self.signs_calls:
             unsigned = {"tool_calls": list(map(_unsigned, calls))} if calls else {}

@@ -35,7 +35,7 @@ class ProposedCall:
 @dataclass(frozen=True)
 class Turn:
     message: ChatMessage
-    """To store and send back whole: it holds the provider's opaque fields."""
+    """Store and resend it unchanged: it holds the provider's opaque fields."""
     text: str
     tool_calls: tuple[ProposedCall, ...]
     call: ModelCall
@@ -51,7 +51,7 @@ def text_of(message: ChatMessage) -> str:
 
 
 def parse_json(text: str) -> Json:
-    """Raises ValueError, also for NaN and Infinity, which no API takes."""
+    """Parse JSON or raise `ValueError`, also for NaN and Infinity, which no API takes."""
 
     def refuse(constant: str) -> None:
         raise ValueError(f"{constant} is not JSON")
@@ -78,7 +78,7 @@ def _object(text: str) -> dict[str, Json] | None:
 
 
 class Assembly:
-    """Takes a completion's chunks, or a whole completion as its one chunk."""
+    """Builds an assistant message from streamed chunks, or from a whole completion."""
 
     def __init__(self) -> None:
         self.usage: dict[str, Json] = {}
@@ -88,7 +88,7 @@ class Assembly:
         self._at_index: dict[int, dict[str, Json]] = {}
 
     def add(self, chunk: dict[str, Json]) -> str:
-        """Returns the text that the chunk adds."""
+        """Add a chunk, and return its text."""
         self.usage = chunk.get("usage") or self.usage
         if not chunk.get("choices"):
             return ""
@@ -133,7 +133,7 @@ class Assembly:
         )
 
     def _continued_by(self, fragment: dict[str, Json]) -> dict[str, Json] | None:
-        """Gemini omits the index or gives every call 0, so the id and the name count first."""
+        """Return the call that a fragment continues, by id and name: Gemini's index is unusable."""
         if fragment.get("id"):
             call = next((c for c in reversed(self._calls) if c.get("id") == fragment["id"]), None)
         elif fragment.get("index") is not None:

@@ -1,4 +1,4 @@
-"""The copy of a JSON Schema that a model is shown. Answers are checked against the original."""
+"""Simplifies a JSON Schema for an LLM. Answers are validated against the original."""
 
 import json
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ class _OverBudget(Exception):
 
 
 def reduce_schema(schema: Json, vocabulary: Vocabulary, budget: int) -> Schema:
-    """Without references or cycles, in at most `budget` characters: detail goes before fields."""
+    """Return a copy without references or cycles, cut to `budget` characters: detail goes first."""
     reduced: Schema = {"type": "object"}
     for depth, prose in _DETAIL:
         nodes = budget // _MIN_NODE_CHARACTERS if depth > 1 else None
@@ -51,7 +51,7 @@ def reduce_schema(schema: Json, vocabulary: Vocabulary, budget: int) -> Schema:
 
 
 def is_strict(schema: Schema) -> bool:
-    """Whether OpenAI can enforce a reduced schema while it generates."""
+    """Return whether OpenAI can enforce a reduced schema while it generates."""
     nodes = list(_nodes(schema))
     return (
         schema.get("type") == "object"
@@ -82,7 +82,7 @@ def _size(value: Json) -> int:
 
 
 def _first_properties(schema: Schema, budget: int) -> Schema:
-    """As many as fit, the required ones first."""
+    """Keep as many properties as fit the budget, the required ones first."""
     properties, required = schema.get("properties", {}), schema.get("required", [])
     kept: Schema = {"type": "object", "properties": {}, "required": []}
     room = budget - _size(kept)
@@ -111,7 +111,7 @@ class _Reducer:
         self._nodes_left = nodes
 
     def reduce(self, schema: Json, depth: int, above: tuple[int, ...]) -> Schema:
-        """`above` holds the schemas being expanded: meeting one again is a cycle."""
+        """Reduce one subschema. `above` holds those being expanded, to detect cycles."""
         if self._nodes_left is not None:
             self._nodes_left -= 1
             if self._nodes_left < 0:
@@ -139,7 +139,7 @@ class _Reducer:
         return target
 
     def _flatten(self, schema: Json, seen: list[int]) -> Schema:
-        """One schema with its `$ref` and `allOf` folded in."""
+        """Return the schema with its `$ref` and `allOf` merged in."""
         if not isinstance(schema, dict) or id(schema) in seen or len(seen) > _MAX_HOPS:
             return {}
         seen.append(id(schema))
@@ -170,7 +170,7 @@ class _Reducer:
 
     @staticmethod
     def _union(variants: list[Schema]) -> Schema:
-        """No provider takes alternatives at the root."""
+        """Merge object variants into one, since no provider takes alternatives at the root."""
         properties = {
             k: v for variant in variants for k, v in variant.get("properties", {}).items()
         }

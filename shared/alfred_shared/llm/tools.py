@@ -1,4 +1,4 @@
-"""Functions that a model may propose to call."""
+"""The definitions of functions that an LLM may propose to call."""
 
 import hashlib
 import re
@@ -24,7 +24,7 @@ class Tool:
 
 
 def tool_name(name: str) -> str:
-    """A name that every provider accepts. It depends on `name` alone, so a stored chat keeps it."""
+    """Return a name that every provider accepts. It is stable, so stored chats stay valid."""
     if _PLAIN.fullmatch(name):
         return name
     stem = "_".join(re.findall(r"[A-Za-z0-9]+", name))

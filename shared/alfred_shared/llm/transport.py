@@ -30,7 +30,7 @@ class Transport:
         )
 
     async def chunks(self, body: dict[str, Json]) -> AsyncGenerator[Json]:
-        """A stream's chunks, or the whole completion as one."""
+        """Yield a stream's chunks, or the whole completion as one chunk."""
         try:
             if not body.get("stream"):
                 yield _completion(await self._sdk.post(_PATH, body=body, cast_to=object))
@@ -66,7 +66,7 @@ class Transport:
         return Refused("model_refused", f"The model refused the request (HTTP {status}). {detail}")
 
     def _detail(self, body: Json) -> str:
-        """Gemini wraps its error in a list."""
+        """Return the provider's error message. Gemini wraps it in a list."""
         body = body[0] if isinstance(body, list) and body else body
         body = body.get("error", body) if isinstance(body, dict) else body
         text = str(body.get("message", "") if isinstance(body, dict) else body or "")

@@ -14,7 +14,7 @@ def join(tokens: Iterable[str | int]) -> str:
 
 
 def find(document: Json, pointer: str) -> Json:
-    """The value at `pointer`, or None."""
+    """Return the value at `pointer`, or None."""
     for token in split(pointer):
         if isinstance(document, dict):
             document = document.get(token)
@@ -26,7 +26,7 @@ def find(document: Json, pointer: str) -> Json:
 
 
 def replaced(document: Json, pointer: str, value: Json) -> Json:
-    """A copy of `document` with `value` at `pointer`. Missing objects on the way are made."""
+    """Return a copy of `document` with `value` at `pointer`, creating missing objects."""
 
     def put(node: Json, tokens: list[str]) -> Json:
         if not tokens:

@@ -13,7 +13,7 @@ _MAX_DEPTH = 24
 
 
 def trim(value: Json, max_characters: int) -> tuple[Json, bool]:
-    """A value whose compact JSON has at most `max_characters` (4 or more), and whether it was cut.
+    """Cut a value to `max_characters` (4 or more) of compact JSON. Also return whether it was.
 
     Long lists and texts give way first, so that the records which remain are whole.
     """

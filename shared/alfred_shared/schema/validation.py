@@ -1,4 +1,4 @@
-"""JSON Schema validation: compiled once, exact for decimals, and never leaving the schema."""
+"""JSON Schema validation that is exact for decimals and follows no external reference."""
 
 import re
 from collections.abc import Iterator
@@ -40,13 +40,13 @@ _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\
 @dataclass(frozen=True, slots=True)
 class Fault:
     pointer: str
-    """Of the wrong value or, for `required`, of the absent one."""
+    """Points to the invalid value or, for `required`, to the missing one."""
     keyword: str
     message: str
 
 
 def modernised(schema: Json) -> Json:
-    """A copy in which OpenAPI 3.0's `nullable` and boolean bounds are said as in 2020-12."""
+    """Return a copy with OpenAPI 3.0's `nullable` and boolean bounds converted to 2020-12."""
     if not isinstance(schema, dict):
         return schema
     new = {key: value for key, value in schema.items() if key != "$schema"}
@@ -86,7 +86,7 @@ def _multiple_of(_: Any, step: Json, value: Json, __: Json) -> Iterator["Validat
 
 
 def _properties(validator: Any, members: Json, value: Json, _: Json) -> Iterator["ValidationError"]:
-    """The standard keyword, less its costly descent into members that state only a type."""
+    """Validate `properties`, with a fast path for those that state only a type."""
     for name, member in value.items() if isinstance(value, dict) else ():
         if name in members and not _plainly_fits(member, members[name]):
             yield from validator.descend(member, members[name], path=name, schema_path=name)
@@ -112,7 +112,7 @@ def _pattern(_: Any, pattern: Json, value: Json, __: Json) -> Iterator["Validati
 
 
 def fits_pattern(pattern: str, text: str) -> bool:
-    """A pattern that only ECMAScript can read, such as one with `\\p{L}`, is left to the API."""
+    """Return whether the text matches. A pattern that Python cannot compile accepts any text."""
     try:
         return re.search(pattern, text) is not None
     except re.error:
@@ -156,7 +156,7 @@ class Validator:
         self._compiled = _dialect()(self.schema, registry=Registry(), format_checker=_formats())
 
     def faults(self, value: Json) -> list[Fault]:
-        """What is wrong with `value`; empty if it is valid."""
+        """Return the validation errors of `value`; none if it is valid."""
         from jsonschema.exceptions import UnknownType
         from referencing.exceptions import Unresolvable
 
@@ -192,7 +192,7 @@ def _faults(error: "ValidationError") -> Iterator[Fault]:
 
 
 def _closest_branch(error: "ValidationError") -> list["ValidationError"]:
-    """Of the alternatives that all failed, the faults of the one that was most likely meant."""
+    """Return the errors of the failed alternative that was most likely meant."""
     branches: dict[object, list[ValidationError]] = {}
     for inner in error.context or ():
         branches.setdefault(inner.relative_schema_path[0], []).append(inner)

@@ -1,4 +1,4 @@
-"""A JSON Schema as seen by someone who fills it in: references followed, `allOf` merged."""
+"""A resolved view of a JSON Schema, with references followed and `allOf` merged."""
 
 import re
 from copy import copy
@@ -26,10 +26,10 @@ _MINOR_UNITS = re.compile(
 
 
 class Shape:
-    """One place in a schema. Its members are made on demand, so a recursive schema is finite."""
+    """A resolved subschema. Its properties resolve lazily, so recursive schemas work."""
 
     def __init__(self, *parts: Json, root: Json = None) -> None:
-        """All of `parts` apply. `root` is what references point into; by default the first."""
+        """Merge `parts`. References point into `root`, which defaults to the first part."""
         self._root = parts[0] if root is None and parts else root
         self._parts = parts
         self.keywords: dict[str, Json] = {}
@@ -89,7 +89,7 @@ class Shape:
     @cached_property
     def properties(self) -> dict[str, "Shape"]:
         declared = {name: Shape(*parts, root=self._root) for name, parts in self._members.items()}
-        # Those of a condition are optional here. Validation says if they are needed, or barred.
+        # Conditional properties count as optional. Validation decides if they are needed.
         for case in filter(None, map(self.keywords.get, ("then", "else"))):
             for name, member in Shape(case, root=self._root)._members.items():
                 shape = Shape(*member, root=self._root)
@@ -103,7 +103,7 @@ class Shape:
 
     @cached_property
     def additional(self) -> "Shape | None":
-        """The shape of properties that are not declared. None if there may be none."""
+        """The schema of undeclared properties, or None if they are forbidden."""
         extra = self.keywords.get("additionalProperties", True)
         return None if extra is False else Shape(extra, root=self._root)
 
@@ -144,7 +144,7 @@ class Shape:
         return merged
 
     def at(self, pointer: str) -> "Shape":
-        """The shape of a place inside. One that is not declared takes anything."""
+        """Return the subschema at `pointer`. An undeclared property accepts any value."""
         shape = self
         for token in pointers.split(pointer):
             inner = shape.items if shape.is_array else shape.members.get(token)
@@ -203,5 +203,5 @@ class Shape:
 
 
 def _is_blank(option: Json) -> bool:
-    """An alternative that only says "no value": null, or the empty string that clears a field."""
+    """Return whether an alternative allows only null, or the "" that clears a field."""
     return isinstance(option, dict) and (option.get("type") == "null" or option.get("enum") == [""])

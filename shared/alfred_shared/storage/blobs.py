@@ -44,7 +44,7 @@ class Blobs:
         return Document(name=name, sha256=sha256, size=len(data), media_type=media_type(data))
 
     async def older_than(self, kind: Kind, moment: float) -> list[str]:
-        """The blobs last stored before `moment`, in seconds since the epoch."""
+        """Return the blobs last stored before `moment`, in seconds since the epoch."""
         return list(filter(_HASH.fullmatch, await self._store.older_than(kind, moment)))
 
     async def delete(self, kind: Kind, *names: str) -> None:
@@ -59,7 +59,7 @@ def _checked(name: str) -> str:
 
 
 def open_blobs(settings: Settings, database: Database | None = None) -> Blobs:
-    """ALFRED_BLOBS if set; else the configured database, which all share; else ALFRED_HOME."""
+    """Open ALFRED_BLOBS if set, else the configured database, else a folder in ALFRED_HOME."""
     place = settings.blobs
     if place is None and settings.database_url and database:
         return Blobs(TableStore(database))

@@ -1,4 +1,4 @@
-"""The files of one request, opened: e-invoice data, and papers whose pages can be read."""
+"""Opens a request's files into e-invoices and readable documents."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

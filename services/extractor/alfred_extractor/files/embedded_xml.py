@@ -9,7 +9,7 @@ _STANDARD_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")
 
 
 def embedded_xml(view: PdfPage) -> list[bytes]:
-    """Beside a file with a standard name, others are enclosures, such as an earlier invoice."""
+    """Return the embedded XML files. If one has a standard name, the others are ignored."""
     with damage_refused("PDF"):
         files = _files(mupdf.pdf_specifics(view.document.this))
         standard = [stream for name, stream in files if name in _STANDARD_NAMES]
@@ -18,7 +18,7 @@ def embedded_xml(view: PdfPage) -> list[bytes]:
 
 
 def _files(pdf: mupdf.PdfDocument) -> list[tuple[str, mupdf.PdfObj]]:
-    """PyMuPDF's own list misses name trees with branches, and PDF/A-3's associated files."""
+    """Return the embedded files, including the nested and PDF/A-3 ones that PyMuPDF misses."""
     tree = mupdf.pdf_load_name_tree(pdf, mupdf.pdf_new_name("EmbeddedFiles"))
     associated = mupdf.pdf_trailer(pdf).pdf_dict_getp("Root/AF")
     specs = [

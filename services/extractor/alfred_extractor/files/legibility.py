@@ -1,4 +1,4 @@
-"""Whether a PDF page's text layer says what the page shows."""
+"""Detects a PDF text layer that is garbled, so that the page needs OCR."""
 
 import re
 from collections.abc import Sequence

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from alfred_shared.contracts.fields import Box
 
 PHRASE_GAP = 0.7
-"""A gap wider than this many text heights parts two phrases; a space is about a quarter."""
+"""A gap wider than this many text heights separates phrases; a space is about a quarter."""
 SAME_LINE = 0.4
 """Words whose middles lie within this many text heights of each other share a line."""
 MAX_LINE_WORDS = 80
-"""No page holds more; text without line breaks is cut up, so that reading it stays linear."""
+"""Longer lines are split, so that text without line breaks is still read in linear time."""
 _LEADER = re.compile(r"\.{4,}|_{2,}|…{2,}")
 
 
@@ -78,7 +78,7 @@ def enclose(boxes: Iterable[Box]) -> Box:
 
 
 def group_lines(words: Iterable[Word]) -> list[Line]:
-    """The lines of a page, from top to bottom."""
+    """Return the lines of a page, from top to bottom."""
     rows: list[list[Word]] = []
     middle = height = 0.0
     for word in sorted(_without_leaders(words), key=lambda w: w.box[1] + w.box[3]):
@@ -95,7 +95,7 @@ def group_lines(words: Iterable[Word]) -> list[Line]:
 
 
 def _without_leaders(words: Iterable[Word]) -> Iterator[Word]:
-    """Dots and underscores that lead the eye to a value count as the space that they fill."""
+    """Yield the words with dot and underscore leaders replaced by blank space."""
     for word in words:
         if "..." not in word.text and "__" not in word.text and "…" not in word.text:
             yield word
@@ -122,5 +122,5 @@ def _line(words: list[Word]) -> Line:
 
 
 def page_text(page: Page) -> str:
-    """The page in reading order, with two spaces between phrases."""
+    """Return the page in reading order, with two spaces between phrases."""
     return "\n".join(line.text for line in group_lines(page.words))

@@ -1,4 +1,4 @@
-"""A page turned upright for reading, and the way back to the page that a person sees."""
+"""Converts coordinates between the displayed page and the upright page that is read."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class Turn(NamedTuple):
 
     @classmethod
     def within(cls, degrees: float, width: float, height: float) -> "Turn":
-        """Turn a page clockwise about its middle; a quarter turn swaps its sides."""
+        """Return a clockwise rotation about a page's centre; a quarter turn swaps its sides."""
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         across, down = (height, width) if abs(sin) > abs(cos) else (width, height)
         x, y = cls(cos, sin).point(width / 2, height / 2)
@@ -62,7 +62,7 @@ class Sheet:
 
 
 def as_seen(field: Field, sheets: Sequence[Sheet]) -> Field:
-    """Give a field that was read from these sheets its place in the document."""
+    """Convert a field's source from the upright page to the displayed document."""
     source = field.source
     if source is None or source.page is None:
         return field
@@ -75,7 +75,7 @@ def as_seen(field: Field, sheets: Sequence[Sheet]) -> Field:
 
 
 def as_read(field: Field, sheets: Sequence[Sheet]) -> Field:
-    """The other way. A source that lies on none of the sheets is dropped."""
+    """Convert a field's source to the upright page, or drop it if it is on none of these."""
     source = field.source
     for sheet in sheets:
         if (

@@ -55,7 +55,7 @@ def read_text_layer(view: PdfPage, number: int) -> Sheet:
 
 
 def pictures_on(view: PdfPage) -> list[Box]:
-    """Where the page as seen has pictures wide enough for a letterhead, a footer or a table."""
+    """Return the boxes of pictures wide enough for a letterhead, a footer or a table."""
     source = view.load()
     with damage_refused("PDF"):
         boxes = [box & source.rect for box in _picture_boxes(source)]
@@ -73,7 +73,7 @@ def _picture_boxes(source: pymupdf.Page) -> list[pymupdf.Rect]:
 
 
 def _shows_more(source: pymupdf.Page, words: int) -> bool:
-    """A scan, or text drawn as outlines."""
+    """Return whether the page is a scan, or has text drawn as outlines."""
     drawn = Counter(kind for kind, _ in source.get_bboxlog())
     pictured = sum(box.get_area() for box in _picture_boxes(source))
     if words:
@@ -82,7 +82,7 @@ def _shows_more(source: pymupdf.Page, words: int) -> bool:
 
 
 def _words_by_direction(source: pymupdf.Page) -> dict[int, list[Word]]:
-    """Visible words by degrees clockwise. Slanted text, such as a watermark, is left out."""
+    """Group visible words by degrees clockwise, leaving out slanted text such as watermarks."""
     text = source.get_textpage(flags=_FLAGS)
     lines = {
         (block["number"], index): line
@@ -138,7 +138,7 @@ def _turned(words: list[Word], turn: Turn) -> list[Word]:
 def _add_margin_text(
     sheet: Sheet, by_direction: dict[int, list[Word]], size: tuple[float, float], rotation: int
 ) -> None:
-    """Sideways text often holds bank and tax details, but must not fall into the lines."""
+    """Append sideways text below the page, apart from its lines. It often holds bank details."""
     if not by_direction:
         return
     margin = enclose(word.box for words in by_direction.values() for word in words)

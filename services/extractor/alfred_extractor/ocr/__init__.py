@@ -20,7 +20,7 @@ READ_PIXELS = 4_000_000
 """A4 at 200 dots an inch."""
 FIND_PIXELS = 900_000
 MIN_STRIP_PIXELS = 13
-"""Lower strips, as the detector sees them, call for a closer look."""
+"""If the detector sees text lower than this, it runs again at a higher resolution."""
 MIN_CERTAINTY = 0.4
 UPRIGHT_CERTAINTY = 0.8
 _SAMPLE = 3
@@ -44,7 +44,7 @@ def read_picture(view: PageView, number: int) -> Sheet:
 
 
 def read_regions(view: PageView, sheet: Sheet, regions: Sequence[Box]) -> list[Word]:
-    """The words in parts of a page, given as seen, that its text layer lacks."""
+    """Return the words that the text layer lacks in `regions` of the displayed page."""
     picture, scale = _render(view)
     quarters = round(math.atan2(sheet.turn.sin, sheet.turn.cos) / (math.pi / 2))
     picture = np.rot90(picture, -quarters)
@@ -69,7 +69,7 @@ def _render(view: PageView) -> tuple[Pixels, float]:
 
 
 def _find(picture: Pixels) -> list[Strip]:
-    """Search only the part that has ink, and no more closely than its print needs."""
+    """Detect text in the part that has ink, at the lowest resolution that its size allows."""
     if min(picture.shape) < MIN_STRIP_PIXELS:
         return []
     coarse = cv2.resize(picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
@@ -91,7 +91,7 @@ def _find(picture: Pixels) -> list[Strip]:
 
 
 def _upright(picture: Pixels, strips: list[Strip]) -> tuple[int, Pixels, list[Strip]]:
-    """Quarter turns clockwise that make the text readable, with the turned picture's strips."""
+    """Return the clockwise quarter turns that set the text upright, the picture and its strips."""
     quarters = int(is_sideways(strips))
     longest = sorted(strips, key=lambda s: max(s.width, s.height), reverse=True)
     sample = [np.rot90(cut(picture, strip), -quarters) for strip in longest[:_SAMPLE]]
@@ -112,7 +112,7 @@ def _certainty(strips: list[Pixels]) -> float:
 def _words(picture: Pixels, strips: list[Strip], scale: float, level: Turn) -> list[Word]:
     angle, words = skew(strips), []
     for index, strip in enumerate([*strips, *lone_marks(picture, strips, angle)]):
-        # A strip's own angle is noise unless it takes the ends well off the page's lines.
+        # Use the page's angle, unless the strip is long and clearly slanted against it.
         drift = strip.width * math.radians(abs(strip.degrees - angle))
         if drift < _MAX_DRIFT * strip.height or strip.width < _SHORT * strip.height:
             strip.degrees = angle

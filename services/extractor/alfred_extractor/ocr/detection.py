@@ -1,4 +1,4 @@
-"""Where a picture has lines of text."""
+"""Detects the lines of text in a picture."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _STRIDE = 32
 _TEXT_PROBABILITY = 0.3
 _MIN_MEAN_PROBABILITY = 0.5
 _GROWTH = 1.6
-"""The detector marks a shrunken core of each line; this is the model's own factor back."""
+"""The detector marks a shrunken core of each line. This factor restores its size."""
 _MIN_CORE = 2
 _LONG = 3.0
 _MIN_NEIGHBOURS = 2
@@ -32,7 +32,7 @@ class Strip:
 
 
 def find_strips(picture: Pixels, scale: float) -> list[Strip]:
-    """Look at the picture shrunk by `scale`."""
+    """Detect the strips of text, running the network on the picture scaled by `scale`."""
     rows, columns = picture.shape
     width, height = (max(1, round(side * scale / _STRIDE)) * _STRIDE for side in (columns, rows))
     small = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
@@ -61,7 +61,7 @@ def _strip(outline: Pixels) -> Strip:
 
 
 def lone_marks(picture: Pixels, strips: list[Strip], degrees: float) -> list[Strip]:
-    """Single characters that the detector passed over, such as a quantity of 1.
+    """Return single characters that the detector missed, such as a quantity of 1.
 
     They are blots of a letter's size, outside every strip but in line with one.
     """
@@ -89,7 +89,7 @@ def is_sideways(strips: list[Strip]) -> bool:
 
 
 def skew(strips: list[Strip]) -> float:
-    """The angle of the text in degrees. Long lines show it best."""
+    """Return the angle of the text in degrees, weighting long lines most."""
     long = sorted((s.degrees, s.width**2) for s in strips if s.width > _LONG * s.height)
     if not long:
         return 0.0
@@ -100,7 +100,7 @@ def skew(strips: list[Strip]) -> float:
 
 
 def cut(picture: Pixels, strip: Strip) -> Pixels:
-    """The strip, level."""
+    """Crop the strip from the picture and deskew it."""
     cos, sin = math.cos(math.radians(strip.degrees)), math.sin(math.radians(strip.degrees))
     width, height = max(1, round(strip.width)), max(1, round(strip.height))
     x = strip.x - cos * width / 2 + sin * height / 2

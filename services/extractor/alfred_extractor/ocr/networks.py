@@ -49,6 +49,6 @@ def run(name: str, picture: Pixels) -> NDArray[np.float32]:
 
 @cache
 def alphabet() -> list[str]:
-    """The recognizer's classes: the blank, its characters, the space."""
+    """Return the recogniser's classes: the CTC blank, its characters and the space."""
     characters: str = _session(RECOGNIZER).get_modelmeta().custom_metadata_map["character"]
     return ["", *characters.splitlines(), " "]

@@ -1,4 +1,4 @@
-"""The words in one level strip of text, and where each lies along it."""
+"""Recognises the words in a deskewed strip of text, with their positions."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ _RULED = 0.85
 
 @dataclass(slots=True)
 class Spelled:
-    """A word; its ends are shares of the strip's width."""
+    """A recognised word. `start` and `end` are fractions of the strip's width."""
 
     text: str
     start: float
@@ -49,7 +49,7 @@ def read_strip(strip: Pixels) -> list[Spelled]:
 
 
 def _band(ink: Pixels) -> tuple[int, int, float]:
-    """The rows that hold the line, and the height of its capitals."""
+    """Return the rows that hold the line, and the height of its capitals."""
     rows, profile = len(ink), ink.sum(axis=1)
     core = profile[rows // 3 : rows - rows // 3]
     if not core.any():
@@ -108,7 +108,7 @@ def _read(strip: Pixels, inked: Pixels, zoom: float, rows: float) -> list[Spelle
 
 
 def _is_space(hint: float, gap: float, usual: float, neighbours: str) -> bool:
-    """The network drops some spaces, which the blank paper between the letters still shows."""
+    """Return whether a gap is a space. The network misses some that the gap's width shows."""
     if hint > _SPACE_HINT:
         return hint > 0.5 or gap >= _HINTED_GAP
     least = _PLAIN_GAP if _NARROW.isdisjoint(neighbours) else _GAP_BESIDE_NARROW
@@ -116,12 +116,12 @@ def _is_space(hint: float, gap: float, usual: float, neighbours: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """The network also knows Chinese, and may pick the full-width form of a colon or comma."""
+    """Normalise full-width punctuation, which the network knows from Chinese."""
     return "".join(unicodedata.normalize("NFKC", c) if c >= "\uff00" else c for c in text)
 
 
 def _ink(strip: Pixels) -> Pixels:
-    """True where there is print, but for ruled lines."""
+    """Return a mask of the printed pixels, without ruled lines."""
     ink = cv2.threshold(strip, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1] > 0
     if ink.mean() > 0.5:  # Light text on a dark bar.
         ink = ~ink

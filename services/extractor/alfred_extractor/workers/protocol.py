@@ -94,7 +94,12 @@ class NeedsOcr(Exception):
 
 
 def encode(value: object) -> bytes:
-    return msgspec.msgpack.encode(value, enc_hook=BaseModel.model_dump)
+    return msgspec.msgpack.encode(value, enc_hook=_plain)
+
+
+def _plain(value: Any) -> object:
+    """Convert a pydantic model, or a numpy number from OCR, to built-in types."""
+    return value.model_dump() if isinstance(value, BaseModel) else value.item()
 
 
 def decode(payload: bytes, kind: Any) -> Any:

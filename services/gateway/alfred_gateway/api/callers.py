@@ -1,4 +1,4 @@
-"""Who is calling: a browser with a cookie, or a program with a bearer token."""
+"""Authenticates the caller: a browser by its cookie, a program by its bearer token."""
 
 import hmac
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Caller:
     secret: str
 
     async def afresh(self) -> Actor:
-        """For long requests: the roles of now, or a refusal if the login has ended."""
+        """Authenticate again during a long request, and return the actor with current roles."""
         return await self.gateway.logins.holder(self.kind, self.secret)
 
 

@@ -1,4 +1,4 @@
-"""Uploading documents, and seeing those of a run. There is no way to one but through its run."""
+"""Uploads, downloads and previews of documents. Access to a document goes through its run."""
 
 from typing import Annotated
 from urllib.parse import quote

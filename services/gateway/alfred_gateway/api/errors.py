@@ -43,7 +43,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(AlfredError)
     async def refused(_: Request, error: AlfredError) -> JSONResponse:
         status = 503 if isinstance(error, Unavailable) else _STATUSES.get(error.code, 422)
-        # The driver's own words can name hosts and accounts, and this caller may be anyone.
+        # The driver's message can name hosts and accounts, and this caller may be anyone.
         hidden = error.code == "database_unavailable"
         message = "The database is not available. Try again shortly." if hidden else error.message
         response = problem(status, error.code, message)

@@ -69,7 +69,7 @@ class RunPage(Model):
 
 
 def check_api(caller: Caller, api: str | None) -> None:
-    """Only configured APIs are served: the unnamed ones belong to the command line."""
+    """Refuse an API that is not configured. Unnamed APIs are for the command line only."""
     if api is not None and api not in caller.gateway.config.apis:
         raise Refused("unknown_api", f"There is no API named {api!r}.")
 
@@ -137,7 +137,7 @@ async def decide(
 @router.get("/{request_id}/events")
 async def events(caller: Known, request_id: RunId) -> Response:
     gateway = caller.gateway
-    # A chat's run is followed before the operator has made it, so that no text has to wait.
+    # A chat's stream may open before the operator creates the run, so that no text is delayed.
     start = await gateway.conversations.start_of(caller.actor, request_id)
     if start is None:
         await gateway.desk.result(caller.actor, request_id)

@@ -85,7 +85,7 @@ async def _begin(request: Request, response: Response, actor: Actor) -> Session:
     gateway = gateway_of(request)
     seconds = gateway.settings.session_hours * 3600
     secret = await gateway.logins.issue("session", actor.name, seconds)
-    # Behind a proxy that ends TLS, the browser's Origin still tells the truth.
+    # Behind a proxy that terminates TLS, the Origin header still has the browser's scheme.
     secure = request.headers.get("origin", request.url.scheme).startswith("https")
     response.set_cookie(
         COOKIE, secret, max_age=int(seconds), httponly=True, secure=secure, samesite="strict"

@@ -16,7 +16,7 @@ __all__ = [
 
 
 def load_catalog(profile: Profile) -> Catalog:
-    """Blocks while it reads. Raises `UsageError` if the source cannot be used at all."""
+    """Load the profile's catalog, blocking. Raises `UsageError` if its source is unusable."""
     if profile.tools is not None:
         from alfred_operator.catalog.tool_catalog import ToolCatalog
 

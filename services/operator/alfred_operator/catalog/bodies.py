@@ -20,7 +20,7 @@ _NULL = {"type": "null"}
 
 
 class _Kind(IntEnum):
-    """In order of preference."""
+    """The kinds of request body, in order of preference."""
 
     JSON = 0
     JSON_VARIANT = 1
@@ -49,7 +49,7 @@ def is_json(media_type: str) -> bool:
 
 
 def swagger_body(parameters: list[dict[str, Json]], consumes: list[str]) -> dict[str, Json]:
-    """Swagger's `body` or `formData` parameters as an OpenAPI 3 request body."""
+    """Convert Swagger's `body` or `formData` parameters to an OpenAPI 3 request body."""
     for parameter in parameters:
         if parameter.get("in") == "body":
             medium = {"schema": parameter.get("schema")}
@@ -105,7 +105,7 @@ def choose_body(request: dict[str, Json], families: Families) -> Body | None:
 
 
 def _classify(declared: str, schema: Json, families: Families) -> tuple[_Kind, str] | None:
-    """How a body of this type is written, and the label that it is sent with."""
+    """Return how a body of this media type is encoded, and its Content-Type."""
     name = essence(declared)
     if name.endswith("form-data"):
         return _Kind.MULTIPART, MULTIPART
@@ -144,7 +144,7 @@ def _holds_nothing(schema: dict[str, Json]) -> bool:
 
 
 def _takes_files(member: Json, families: Families) -> bool:
-    """A file, a list of files, or either as one alternative (`file or null`)."""
+    """Return whether the schema is a file, a list of files, or has either as an alternative."""
     return any(
         _is_file(shape, families) or _is_file(as_dict(shape).get("items"), families)
         for part in families.parts(member)
@@ -153,7 +153,7 @@ def _takes_files(member: Json, families: Families) -> bool:
 
 
 def _without_files(schema: Json, families: Families) -> tuple[Json, str | None]:
-    """The schema of a multipart body's other parts, and the pointer to the one for the document."""
+    """Return a multipart schema without its files, and the pointer to the document's part."""
     parts = list(families.parts(schema))
     properties = {k: v for p in reversed(parts) for k, v in as_dict(p.get("properties")).items()}
     required = [name for part in parts for name in names_in(part.get("required"))]

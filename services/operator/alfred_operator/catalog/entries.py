@@ -32,7 +32,7 @@ class OperationSummary:
 class Operation:
     endpoint: Endpoint
     schemas: dict[Part, dict[str, Json]] = field(default_factory=dict)
-    """A self-contained JSON Schema 2020-12 for each part that the operation has. Not to change."""
+    """A self-contained JSON Schema 2020-12 for each part of the request. Do not mutate."""
     body_optional: bool = False
     file: str | None = None
     """Pointer to where the body takes a file, which its schema leaves out; empty for the body."""
@@ -69,7 +69,7 @@ class Catalog(Protocol):
     def __contains__(self, operation_id: str) -> bool: ...
 
     def operation(self, operation_id: str) -> Operation:
-        """Resolve it, which may read files or fetch from the spec's host.
+        """Resolve an operation, which may read files or fetch from the spec's host.
 
         Raises `Refused`: `unknown_operation`, `broken_operation` or `unsupported_operation`.
         """

@@ -20,13 +20,13 @@ class Variant:
 
 
 def _discriminator(schema: dict[str, Json]) -> Json:
-    """A parent that itself extends another often states it in the inline part of its `allOf`."""
+    """Return the discriminator, which may be in the inline part of the schema's `allOf`."""
     inline = (part for part in map(as_dict, as_list(schema.get("allOf"))) if not alternatives(part))
     return next(filter(None, (part.get("discriminator") for part in (schema, *inline))), None)
 
 
 def undiscriminated(schema: dict[str, Json]) -> dict[str, Json]:
-    """`schema` as a parent's own properties, without the choice between its subtypes."""
+    """Return a parent schema's own keywords, without the choice between its subtypes."""
     bare = {k: v for k, v in schema.items() if k not in ("discriminator", "oneOf", "anyOf")}
     if parts := as_list(schema.get("allOf")):
         bare["allOf"] = [
@@ -62,7 +62,7 @@ class Families:
                 waiting += as_list(part.get("allOf"))
 
     def read_only(self, node: Json) -> set[str]:
-        """The properties that only a reply holds."""
+        """Return the names of the `readOnly` properties."""
         return {
             name
             for part in self.parts(node)
@@ -71,7 +71,7 @@ class Families:
         }
 
     def members(self, schema: dict[str, Json], reference: str | None) -> list[str]:
-        """The schemas that stand in for `schema`: those it lists, else those that extend it."""
+        """Return the references of the schema's listed alternatives, else of its subtypes."""
         if listed := alternatives(schema):
             return self._referred(listed)
         family = [*self._mapping(schema).values()]
@@ -83,7 +83,7 @@ class Families:
         return list(dict.fromkeys(family))
 
     def variants(self, schema: dict[str, Json], reference: str | None) -> list[Variant]:
-        """Each member with its tags. It has none where the spec's own are contradictory."""
+        """Return each subtype with its tags, which are empty where the spec contradicts itself."""
         mapping, name = self._mapping(schema), tag_property(schema)
         common = self._allowed(schema, name)
         members = self.members(schema, reference)
@@ -107,7 +107,7 @@ class Families:
         return found
 
     def _allowed(self, schema: dict[str, Json], name: str) -> list[Json]:
-        """The values that `schema` itself allows for a property; none if it does not say."""
+        """Return the `enum` or `const` values of a property; none if it has neither."""
         for part in self.parts(schema):
             for aspect in self.parts(as_dict(part.get("properties")).get(name)):
                 keywords = plain_keywords(aspect)

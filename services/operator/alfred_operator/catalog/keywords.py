@@ -58,7 +58,7 @@ def names_in(node: Json) -> list[str]:
 
 
 def is_pattern(value: Json) -> bool:
-    """Whether Python can match it. Specs also hold Java's and PCRE's dialects."""
+    """Return whether Python can compile the pattern. Specs also use Java's and PCRE's syntax."""
     try:
         with warnings.catch_warnings(action="ignore"):
             re.compile(value)
@@ -107,7 +107,7 @@ def _values(node: dict[str, Json]) -> dict[str, Json]:
 
 
 def _as_declared(value: Json, types: list[str]) -> Json:
-    """No value meets `type: string, enum: [100]`. The author meant `"100"`."""
+    """Convert a value to its declared type: `type: string, enum: [100]` means `"100"`."""
     accepted = [kind for name in types for kind in _TYPES[name]]
     if type(value) in accepted:
         return value

@@ -25,7 +25,7 @@ class Listed:
     node: dict[str, Json]
 
     def parameters(self, references: References) -> list[dict[str, Json]]:
-        """The path item's, overridden by the operation's own."""
+        """Return the path item's parameters, overridden by the operation's own."""
         declared = (*as_list(self.item.get("parameters")), *as_list(self.node.get("parameters")))
         followed = map(references.follow, declared)
         return list({(as_text(p.get("in")), as_text(p.get("name"))): p for p in followed}.values())
@@ -53,7 +53,7 @@ def list_operations(references: References) -> tuple[dict[str, Listed], list[Pro
 
 
 def _by_id(found: list[Listed]) -> dict[str, Listed]:
-    """No id depends on the order of the paths, so an id never comes to mean another operation."""
+    """Give each operation a unique id that does not depend on the order of the paths."""
     claims: dict[str, list[Listed]] = {}
     for listed in found:
         claims.setdefault(_stated_id(listed) or _made_id(listed), []).append(listed)
@@ -73,7 +73,7 @@ def _stated_id(listed: Listed) -> str:
 
 
 def _made_id(listed: Listed) -> str:
-    """`get_orders_by_id` for `GET /orders/{id}`."""
+    """Derive an id, such as `get_orders_by_id` for `GET /orders/{id}`."""
     return "_".join([listed.method.lower(), *re.findall(r"\w+", listed.path.replace("{", " by "))])
 
 

@@ -24,5 +24,5 @@ def as_text(node: Json) -> str:
 
 
 def is_true(node: Json) -> bool:
-    """Also for the spellings of YAML 1.1, in which many specs were written."""
+    """Return whether a node is true, also in the YAML 1.1 spellings that many specs use."""
     return node is True or (isinstance(node, str) and node.lower() in ("true", "yes", "on"))

@@ -30,7 +30,7 @@ class Declared:
 
 
 def declared_parameters(nodes: list[dict[str, Json]], path: str, swagger: bool) -> list[Declared]:
-    """Exactly one path parameter for each `{placeholder}`, whatever the spec declares."""
+    """Return the parameters, with exactly one for each `{placeholder}` of the path."""
     placeholders = dict.fromkeys(re.findall(r"\{([^{}]+)\}", path))
     stated = {as_text(node.get("name")) for node in nodes if node.get("in") == "path"}
     implied = [{"name": name, "in": "path"} for name in placeholders if name not in stated]
@@ -63,13 +63,13 @@ def idempotency_header(parameters: list[Declared]) -> str | None:
 
 
 def swagger_style(node: dict[str, Json], default: str) -> tuple[str, bool]:
-    """The style and `explode` that a `collectionFormat` stands for."""
+    """Return the style and `explode` that a `collectionFormat` stands for."""
     collection = as_text(node.get("collectionFormat"))
     return _DELIMITED.get(collection, default), collection == "multi"
 
 
 def swagger_schema(node: dict[str, Json]) -> dict[str, Json]:
-    """Swagger writes a parameter's schema into the parameter itself."""
+    """Return a Swagger parameter's schema, whose keywords are in the parameter itself."""
     return {key: value for key, value in node.items() if key not in ("required", "schema")}
 
 

@@ -25,7 +25,7 @@ class References:
         self._documents: dict[str, Json] = {"": root}
 
     def canonical(self, reference: str, within: str = "") -> str:
-        """One spelling for each target. `within` names the file that holds the reference."""
+        """Return the canonical form of a reference that occurs in the file `within`."""
         file, _, fragment = reference.partition("#")
         if not file:
             return f"{within}#{fragment}"
@@ -58,7 +58,7 @@ class References:
         return node
 
     def follow(self, node: Json) -> dict[str, Json]:
-        """The object that `node` is or refers to. Keys beside a reference override its target's."""
+        """Return the object that `node` is or refers to. Keys beside a `$ref` take precedence."""
         found = as_dict(node)
         for _ in range(MAX_HOPS):
             if not isinstance(reference := found.get("$ref"), str):
@@ -112,12 +112,12 @@ class References:
 
 
 def is_schema_name(target: str) -> bool:
-    """Whether a discriminator maps to the name of a component, as against a reference."""
+    """Return whether a discriminator's target is a component's name rather than a reference."""
     return not ("#" in target or "/" in target or target.endswith((".json", ".yaml", ".yml")))
 
 
 def name_of(reference: str) -> str:
-    """What a schema is called: the last step of its pointer, else its file's stem."""
+    """Return a schema's name: the last token of its pointer, else its file's stem."""
     file, _, fragment = reference.partition("#")
     steps = pointers.split(fragment)
     return unquote(steps[-1] if steps else posixpath.splitext(posixpath.basename(file))[0])

@@ -39,7 +39,7 @@ Schema = dict[str, Json]
 
 
 def translate(node: Json, references: References, families: Families) -> Schema:
-    """Whatever `node` refers to goes under `$defs`, so cycles are kept."""
+    """Return `node` as JSON Schema 2020-12, with everything it refers to under `$defs`."""
     return _Translation(references, families).whole(node)
 
 
@@ -62,7 +62,7 @@ class _Translation:
         return {**root, "$defs": definitions} if definitions else root
 
     def _root(self, node: Schema) -> Schema:
-        """Written out, not referred to, so that readers find `properties` at the top."""
+        """Translate the root, inlining a `$ref` so that `properties` is at the top level."""
         if isinstance(node.get("$ref"), str) and node.keys() <= {"$ref", *ANNOTATIONS}:
             target = self._definition(self._references.canonical(node["$ref"]), base=False)
             return {**as_dict(target), **plain_keywords(node)}
@@ -73,7 +73,7 @@ class _Translation:
         return self._schema(undiscriminated(as_dict(node)) if base else node, 0, reference)
 
     def _refer(self, reference: str, *, base: bool = False) -> str:
-        """`base` asks for a discriminated schema's own properties, without its subtypes."""
+        """Return a `$defs` reference; with `base`, to a parent schema without its subtypes."""
         key = (reference, base)
         if key not in self._names:
             if plain := _PLAIN_COMPONENT.fullmatch(reference):
@@ -88,7 +88,7 @@ class _Translation:
     def _schema(
         self, node: Json, depth: int, named: str | None = None, read_only: Set[str] = frozenset()
     ) -> Json:
-        """`named` is the reference under which `node` was found; `read_only` comes from around."""
+        """Translate a node found under the reference `named`. `read_only` is inherited."""
         if not isinstance(node, dict):
             return node if isinstance(node, bool) else {}
         self._count += 1
@@ -132,7 +132,7 @@ class _Translation:
         return schema
 
     def _extended(self, part: Json, depth: int, named: str | None, read_only: Set[str]) -> Json:
-        """One part of an `allOf`. A subtype takes in its parent's properties, not its siblings."""
+        """Translate a part of an `allOf`. A subtype inherits its parent without its siblings."""
         if named and isinstance(as_dict(part).get("$ref"), str):
             reference = self._references.canonical(part["$ref"])
             parent = as_dict(self._references.target(reference))
@@ -145,7 +145,7 @@ class _Translation:
     def _family(
         self, node: Schema, named: str | None, variants: list[Variant], depth: int
     ) -> Schema:
-        """A parent that lists no alternatives, as the choice between its subtypes."""
+        """Translate a parent that lists no alternatives into a choice between its subtypes."""
         if named and all(self._extends(v.reference, node) for v in variants):
             schema = {k: v for k, v in plain_keywords(node).items() if k in ("type", *ANNOTATIONS)}
         else:
@@ -193,7 +193,7 @@ def _choice(name: str, branches: list[Json], tags: list[tuple[Json, ...]]) -> Sc
 
 
 def _refuse_endless(definitions: dict[str, Json]) -> None:
-    """A schema that contains itself other than in a property or item never finishes validating."""
+    """Refuse a cycle that passes through no property or item: validation would not end."""
 
     def taken_in(node: Json) -> list[str]:
         schema = as_dict(node)

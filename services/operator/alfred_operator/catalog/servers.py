@@ -1,4 +1,4 @@
-"""Where a spec says that its API runs, and how it is signed in to."""
+"""Reads a spec's server URLs and security schemes."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ from alfred_shared.contracts.calls import Scheme
 
 
 def base_url(references: References, *holders: dict[str, Json]) -> str | None:
-    """The first server of the first holder that lists any, else of the spec, if it is usable.
+    """Return the first server of the first holder that lists any, else the spec's, if usable.
 
     A later server is never tried: it may be production where the first is a sandbox.
     """
@@ -48,7 +48,7 @@ def _swagger_url(root: dict[str, Json], place: str) -> str:
 
 
 def declared_security(references: References) -> dict[str, Security]:
-    """The schemes that Alfred can use, by name."""
+    """Return the schemes that Alfred can use, by name."""
     root = references.root
     nodes = root.get("securityDefinitions") or as_dict(root.get("components")).get(
         "securitySchemes"
@@ -63,7 +63,7 @@ def declared_security(references: References) -> dict[str, Security]:
 
 
 def requirements(node: Json, declared: dict[str, Security]) -> tuple[tuple[Scheme, ...], ...]:
-    """The alternatives of a `security` list whose schemes can all be used."""
+    """Return the alternatives of a `security` list whose schemes can all be used."""
     return tuple(
         tuple(declared[name].scheme for name in alternative)
         for alternative in as_list(node)
@@ -86,7 +86,7 @@ def _scheme(name: str, node: dict[str, Json]) -> Scheme | None:
 
 
 def _token_url(node: dict[str, Json]) -> str | None:
-    """Only of the client-credentials flow, the one that needs no person to begin."""
+    """Return the token URL of the client-credentials flow, the only one that needs no user."""
     if node.get("flow") != "application":
         node = as_dict(as_dict(node.get("flows")).get("clientCredentials"))
     return as_text(node.get("tokenUrl")) or None

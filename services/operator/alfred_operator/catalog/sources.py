@@ -19,7 +19,7 @@ def is_url(place: str) -> bool:
 
 
 def shown(place: str) -> str:
-    """`place` for a message: a URL's credentials and query may be secret."""
+    """Return a path or URL for display, without credentials and query, which may be secret."""
     if not is_url(place):
         return place
     scheme, _, rest = place.partition("://")

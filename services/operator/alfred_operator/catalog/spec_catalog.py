@@ -18,7 +18,7 @@ from alfred_shared.errors import Refused, UsageError
 
 
 def load_spec(place: str, overlay: str | None = None) -> "SpecCatalog":
-    """`place` and `overlay` are paths or URLs."""
+    """Load a spec and apply its overlay. Each is given as a path or URL."""
     try:
         root = as_dict(read_document(place))
     except SpecError as error:

@@ -9,7 +9,7 @@ __all__ = ["Planner"]
 
 
 def __getattr__(name: str) -> object:
-    """The planner brings in the database's libraries, which routing alone need not wait for."""
+    """Import the planner on demand: it loads database libraries that routing does not need."""
     if name != "Planner":
         raise AttributeError(name)
     from alfred_operator.planning.planner import Planner

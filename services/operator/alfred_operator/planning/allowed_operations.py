@@ -25,20 +25,20 @@ class Menu:
         return self.has(name) and may_use(actor, self.profile, name)
 
     def usable(self, actor: Actor) -> list[str]:
-        """The recipes and operations that `actor` may use."""
+        """Return the recipes and operations that `actor` may use."""
         listed = self.profile.operations
         operations = (s.id for s in self.catalog.summaries) if listed is None else listed
         return [n for n in (*self.profile.recipes, *operations) if may_use(actor, self.profile, n)]
 
     def routable(self, actor: Actor) -> Callable[[str], bool]:
-        """What an intent may lead to. A recipe takes the place of the operation it begins with."""
+        """Return a filter of what an intent may select. A recipe replaces its lead operation."""
         profile = self.profile
         replaced = {call.id for name, call in self._leads.items() if may_use(actor, profile, name)}
         return lambda name: name not in replaced and may_use(actor, profile, name)
 
     @cached_property
     def summaries(self) -> dict[str, OperationSummary]:
-        """Of every operation and recipe. A recipe is told by its description and its lead call."""
+        """The summaries of all operations and recipes. A recipe's is based on its lead call."""
         recipes = {
             name: replace(
                 lead,
@@ -52,7 +52,7 @@ class Menu:
 
     @cached_property
     def _leads(self) -> dict[str, OperationSummary]:
-        """Each recipe's first write: a read before it must not send a question to the recipe."""
+        """Each recipe's lead call: its first write, so that a query is not routed to it."""
         by_id = {summary.id: summary for summary in self.catalog.summaries}
         leads = {}
         for name, recipe in self.profile.recipes.items():

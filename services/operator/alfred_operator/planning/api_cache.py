@@ -1,4 +1,4 @@
-"""Each API as its profile offers it, loaded once and off the event loop."""
+"""Loads each API's profile and catalog once, off the event loop."""
 
 import asyncio
 import os
@@ -34,7 +34,7 @@ class Offer(Menu):
         self._index: Once[None, routing.Index] = Once()
 
     def refusal(self, actor: Actor, name: str) -> Refused:
-        """Why `allows` said no. It suggests only names that the actor may use."""
+        """Return the error for a name that `allows` rejects. It suggests only permitted names."""
         if not self.has(name):
             return unknown_operation(name, self.usable(actor))
         if name in (*self.profile.recipes, *(self.profile.operations or ())):
@@ -78,7 +78,7 @@ class Offers:
         return await self._named.get(api, load)
 
     async def in_play(self, api: str | None) -> list[Offer]:
-        """The one that is named, else all that are configured."""
+        """Return the named API, or all configured APIs if `api` is None."""
         names = self._context.apis.config.apis if api is None else (api,)
         if not names:
             raise Refused(

@@ -1,4 +1,4 @@
-"""An operation's parts as one flat list of arguments for a model, and the way back."""
+"""Flattens an operation's parameters and body into an LLM tool's arguments, and back."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -57,7 +57,7 @@ class Signature:
             self.schema |= {"properties": {FROM_DOCUMENT: _FLAG, **properties}, "required": []}
 
     def args(self, arguments: Mapping[str, Json]) -> Args | None:
-        """None where the documents are to supply the values. The mapper validates the rest."""
+        """Convert tool arguments to a call's. Return None if the documents supply the values."""
         given = dict(arguments)
         from_document = given.pop(FROM_DOCUMENT, False)
         if from_document not in (False, None):
@@ -79,7 +79,7 @@ class Signature:
         return Args(**parts)
 
     def _free_name(self, place: _Place) -> str:
-        """Of letters, digits and underscores, which is all that Gemini takes."""
+        """Return an unused name of letters, digits and underscores, as Gemini requires."""
         name = re.sub(r"\W+", "_", place.name or place.part, flags=re.ASCII).strip("_")[:MAX_NAME]
         if not name[:1].isalpha() or name == FROM_DOCUMENT or name in self._places:
             name = f"{place.part}_{name}"
@@ -95,7 +95,7 @@ def _invalid(message: str) -> Refused:
 
 
 def _members(part: Part, schema: Schema) -> list[_Place] | None:
-    """None unless the schema is an object whose properties are all known."""
+    """Return the schema's properties, or None unless it is an object with only known ones."""
     aspects = list(_aspects(schema, schema))
     if any(
         aspect.keys() & {"oneOf", "anyOf", "patternProperties"}
@@ -112,7 +112,7 @@ def _members(part: Part, schema: Schema) -> list[_Place] | None:
 
 
 def _writable(node: Json, root: Schema) -> Json:
-    """A copy without the properties that only a reply holds."""
+    """Return a copy without the `readOnly` properties."""
     if not isinstance(node, dict):
         return node
     copy = dict(node)

@@ -1,4 +1,4 @@
-"""Mistakes in a profile that show only beside its spec."""
+"""Checks a profile against its spec."""
 
 from collections.abc import Iterator, Mapping
 
@@ -11,7 +11,7 @@ _PARAMETER_PARTS = ("path", "query", "header", "cookie")
 
 
 def named_operations(profile: Profile) -> Iterator[tuple[str, str]]:
-    """Each operation that the profile names, after the key that names it."""
+    """Yield the profile key and the id of each operation that the profile names."""
     for name in profile.operations or ():
         yield f"operations.{name}", name
     for name in profile.values:
@@ -30,7 +30,7 @@ def named_operations(profile: Profile) -> Iterator[tuple[str, str]]:
 
 
 def profile_faults(profile: Profile, catalog: Catalog) -> Faults:
-    """An operation that the spec itself gets wrong is no fault here: the rest must still work."""
+    """Yield the profile's mistakes. An operation that is broken in the spec is not one."""
     operations: dict[str, Operation] = {}
     needed = {*profile.values, *(lookup.operation for lookup in profile.lookups.values())}
     needed |= {call.operation for recipe in profile.recipes.values() for call in recipe.calls}
@@ -72,7 +72,7 @@ def _recipe_faults(profile: Profile, catalog: Catalog, known: Mapping[str, Opera
 
 
 def _rule_faults(key: str, rules: Mapping[str, ValueRule], operation: Operation) -> Faults:
-    """A rule for a place that the call lacks would be skipped without a word."""
+    """Yield the rules for a part that the call lacks, which would be silently skipped."""
     for pointer in rules:
         part = next((p for p in _PARAMETER_PARTS if pointer.startswith(f"/@{p}/")), None)
         if part is None and operation.endpoint.media_type is None:

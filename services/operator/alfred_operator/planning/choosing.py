@@ -1,4 +1,4 @@
-"""Which operation an intent means: as a person confirmed, else by the model, else by search."""
+"""Chooses an intent's operation: from a confirmed choice, else by the LLM, else by search."""
 
 import time
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from alfred_shared.storage.tables.planning import model_choices
 
 MAX_CANDIDATES = 5
 CHOICE_SECONDS = 7 * 86_400
-"""How long the model's choice for an intent is reused. Nobody confirmed it, so it lapses."""
+"""How long the LLM's choice for an intent is reused. It expires because nobody confirmed it."""
 RIVAL_SHARE = 0.75
 """Another API's best match puts a choice in doubt if it scores this share of it."""
 
@@ -42,7 +42,7 @@ class Chosen:
 
 
 class Chooser:
-    """Sees the intent and whether there is a document, and never a document's text."""
+    """Chooses from the intent and whether there is a document. It never sees document text."""
 
     def __init__(self, database: Database, model: ModelClient | None) -> None:
         self._database = database

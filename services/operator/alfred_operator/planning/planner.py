@@ -44,7 +44,7 @@ class Planner:
             await self._model.aclose()
 
     async def plan(self, step: PlanStep) -> StepPlanned:
-        """Raises `Refused` if the API or operation is unknown, forbidden or cannot be sent."""
+        """Plan a step. Raises `Refused` for an unknown, forbidden or unusable API or operation."""
         if step.operation is not None:
             offer, name = await self._pinned(step.actor, step.api, step.operation)
             return StepPlanned(**step.ids(), route=await offer.route(name, step.has_documents))
@@ -62,7 +62,7 @@ class Planner:
         )
 
     async def take_turn(self, turn: TakeTurn) -> TurnTaken:
-        """Changes nothing but the blob store, so a second delivery only asks the model again."""
+        """Run a chat turn. It writes only blobs, so a redelivery just asks the LLM again."""
         return await self._turns.take(turn, await self._offers.in_play(turn.api))
 
     async def _pinned(self, actor: Actor, api: str | None, name: str) -> tuple[Offer, str]:

@@ -14,7 +14,7 @@ def referred(node: Schema, root: Schema) -> Json:
 
 
 def without(schema: Schema, steps: Sequence[str]) -> Schema:
-    """A copy without the property at the end of `steps`. Other uses of its definition keep it."""
+    """Return a copy without the property at `steps`. Other uses of its definition keep it."""
 
     def prune(node: Json, steps: Sequence[str]) -> Json:
         if not isinstance(node, dict):

@@ -26,7 +26,7 @@ class Drafted:
 
 @dataclass(frozen=True)
 class Prepared:
-    """An operation as a profile offers it."""
+    """An operation with the profile's policy and value rules applied."""
 
     name: str
     operation: Operation
@@ -93,7 +93,7 @@ def _key(part: str, name: str) -> tuple[str, str]:
 
 
 def _supplied(profile: Profile, catalog: Catalog, endpoint: Endpoint) -> Iterator[tuple[str, str]]:
-    """The parameters that the executor fills in, which nobody is asked for or may set."""
+    """Yield the parameters that the executor fills in, which no user is asked for or may set."""
     for location, fixed in profile.parameters.items():
         yield from (_key(location, name) for name in fixed)
     keys: list[Credential | Scheme] = [*profile.auth, *(each.scheme for each in catalog.security)]

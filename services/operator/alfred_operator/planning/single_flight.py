@@ -1,4 +1,4 @@
-"""Slow work that many runs ask for at once."""
+"""A cache in which concurrent requests for one key share one computation."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
@@ -9,7 +9,7 @@ V = TypeVar("V")
 
 
 class Once(Generic[K, V]):
-    """Makes each key's value one time. A failure reaches all who wait, and is then forgotten."""
+    """Computes each key's value once. A failure reaches all waiters and is not cached."""
 
     def __init__(self, limit: int | None = None) -> None:
         self._limit = limit

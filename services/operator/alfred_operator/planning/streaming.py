@@ -1,4 +1,4 @@
-"""Passes the model's text on as progress, without holding up its stream."""
+"""Publishes the LLM's text as progress messages, without blocking its stream."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -14,7 +14,7 @@ PAUSE_SECONDS = 0.05
 
 @asynccontextmanager
 async def streaming(bus: Bus, turn: TakeTurn) -> AsyncIterator[Callable[[str], None]]:
-    """Yields what takes each piece. The first goes out at once, and later ones are gathered.
+    """Yield a callback for text. The first piece is published at once, later ones in batches.
 
     What is unsent at the end is dropped: the turn's reply follows, and holds the whole text.
     """

@@ -1,4 +1,4 @@
-"""The operations and recipes that one actor may use, as a model's tools."""
+"""The operations and recipes that one actor may use, as LLM tools."""
 
 import asyncio
 from collections import Counter
@@ -61,7 +61,7 @@ class Toolbox:
         return [name for _, name in sorted(scored, key=lambda hit: -hit[0])[:top]]
 
     async def tools(self, names: Iterable[str]) -> list[Tool]:
-        """The first of `names` that exist and can be sent."""
+        """Return the definitions of the first `names` that exist and can be sent."""
         known = [name for name in dict.fromkeys(names) if name in self._entries][:MAX_OFFERED]
         described = [await self._describe(name) for name in known]
         tools = [each.tool for each in described if isinstance(each, _Described)]

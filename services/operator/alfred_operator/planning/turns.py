@@ -1,4 +1,4 @@
-"""The model's side of a chat: one turn, ending in an answer or in calls to make."""
+"""Runs one turn of a chat with the LLM, which ends in an answer or in calls to make."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -68,7 +68,7 @@ class Turns:
         toolbox: Toolbox,
         hear: Callable[[str], None],
     ) -> tuple[list[Turn], list[ProposedCall]]:
-        """Adds to `messages` until the model does anything other than search the catalog."""
+        """Extend `messages` until the LLM does anything other than search the catalog."""
         system = {"role": "system", "content": _system_prompt(command.documents)}
         rounds: list[Turn] = []
         while True:
@@ -104,7 +104,7 @@ def _system_prompt(documents: Sequence[Document]) -> str:
 
 
 async def _offered(toolbox: Toolbox, messages: Sequence[ChatMessage]) -> list[Tool]:
-    """All tools if they are few; else those lately used or found, and those that fit the words."""
+    """Return all tools if they are few, else the recent ones and those matching the request."""
     if toolbox.is_small:
         return await toolbox.tools(toolbox.names)
     recent: list[str] = []

@@ -15,8 +15,8 @@ from alfred_shared.values.companies import (
     ("name", "core", "form"),
     [
         ("Acme Tools, Incorporated", "acmetools", "inc"),
-        ("Acme Pty. Ltd.", "acme", "ptyltd"),
-        ("Acme Pty Limited", "acme", "ptyltd"),
+        ("Acme Pty. Ltd.", "acme", "pty ltd"),
+        ("Acme Pty Limited", "acme", "pty ltd"),
         ("Novák, spol. s r. o.", "novak", "sro"),
         ("Müller GmbH & Co. KG", "mueller", "gmbh co kg"),
         ("Huber Ges.m.b.H.", "huber", "gmbh"),

@@ -22,7 +22,7 @@ _LEGAL_FORMS = """
     bhd, berhad; sdn bhd, sendirian berhad, s/b, sb
 """
 _SPELLINGS = [form.strip().split(", ") for form in re.split(r"[;\n]", _LEGAL_FORMS.strip())]
-_CANONICAL = {compact(each): compact(form[0]) for form in _SPELLINGS for each in form}
+_CANONICAL = {compact(each): plain(form[0]) for form in _SPELLINGS for each in form}
 _LONGEST_FORM = 5
 _CONJUNCTIONS = frozenset({"and", "und", "et"})
 _ALSO_WORDS = frozenset({"a.s", "a.b", "s.l"})

@@ -3,12 +3,9 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
-from urllib.parse import unquote
 
 from alfred_shared.contracts.base_model import Json
-
-Schema = dict[str, Any]
+from alfred_shared.schema.composition import Schema, parts, resolve
 
 _DETAIL = ((8, 400), (5, 160), (4, 80), (3, 60), (3, 0), (2, 0), (1, 0))
 """Levels of nesting and characters of each description, from the most to the least."""
@@ -116,7 +113,7 @@ class _Reducer:
             self._nodes_left -= 1
             if self._nodes_left < 0:
                 raise _OverBudget
-        node = self._flatten(schema, [])
+        node = self._flatten(schema)
         if id(self._target(schema)) in above or len(above) > _MAX_HOPS:
             node = {key: value for key, value in node.items() if key not in ("anyOf", "oneOf")}
             depth = 0
@@ -128,26 +125,14 @@ class _Reducer:
 
     def _target(self, schema: Json) -> Json:
         reference = schema.get("$ref") if isinstance(schema, dict) else None
-        if not isinstance(reference, str):
-            return schema
-        target = self._root if reference.startswith("#") else None
-        for step in reference.split("/")[1:]:
-            key = unquote(step).replace("~1", "/").replace("~0", "~")
-            if isinstance(target, list):
-                target = {str(place): item for place, item in enumerate(target)}
-            target = target.get(key) if isinstance(target, dict) else None
-        return target
+        return resolve(self._root, reference) if isinstance(reference, str) else schema
 
-    def _flatten(self, schema: Json, seen: list[int]) -> Schema:
+    def _flatten(self, schema: Json) -> Schema:
         """Return the schema with its `$ref` and `allOf` merged in."""
-        if not isinstance(schema, dict) or id(schema) in seen or len(seen) > _MAX_HOPS:
-            return {}
-        seen.append(id(schema))
         flat: Schema = {}
-        parts = schema["allOf"] if isinstance(schema.get("allOf"), list) else []
-        for part in (self._target(schema), *parts):
-            flat = _merge(flat, self._flatten(part, seen))
-        return _merge(flat, {k: v for k, v in schema.items() if k not in ("$ref", "allOf")})
+        for part in parts(schema, self._root):
+            flat = _merge(flat, {k: v for k, v in part.items() if k not in ("$ref", "allOf")})
+        return flat
 
     def _choices(
         self, node: Schema, choices: list[Json], depth: int, above: tuple[int, ...]
@@ -157,7 +142,7 @@ class _Reducer:
         for choice in choices:
             if shared and id(self._target(choice)) not in above:
                 inner = (*above, id(self._target(choice)))
-                variant = self.reduce(_merge(shared, self._flatten(choice, [])), depth, inner)
+                variant = self.reduce(_merge(shared, self._flatten(choice)), depth, inner)
             else:
                 variant = self.reduce(choice, depth, above)
             variants += [v for v in variant.get("anyOf", [variant]) if v not in variants]

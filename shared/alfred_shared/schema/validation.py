@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.schema.composition import NOT_CONSTRAINTS, or_null
 
 if TYPE_CHECKING:
     from jsonschema import FormatChecker, ValidationError
@@ -21,8 +22,7 @@ MAX_MESSAGE_CHARACTERS = 200
 _ONE_SCHEMA = ("items", "additionalProperties", "not", "if", "then", "else", "contains")
 _SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
 _SCHEMA_MAPS = ("properties", "patternProperties", "$defs", "definitions", "schemas")
-_ANNOTATIONS = ("description", "title", "default", "readOnly", "example", "$defs", "definitions")
-_INERT = frozenset({*_ANNOTATIONS, "examples", "deprecated", "writeOnly"})
+_INERT = frozenset(NOT_CONSTRAINTS)
 _INERT_OR_TYPE = _INERT | {"type", "format"}
 _INERT_OR_ANY_OF = _INERT | {"anyOf"}
 _STOCK_FORMATS = ("email", "uuid", "ipv4", "ipv6")
@@ -64,18 +64,7 @@ def modernised(schema: Json) -> Json:
             new[strict] = new.pop(bound)
     if isinstance(new.get("required"), bool):
         del new["required"]
-    return _with_null(new) if new.pop("nullable", False) is True else new
-
-
-def _with_null(schema: dict[str, Json]) -> dict[str, Json]:
-    if schema.keys() & {"$ref", "allOf", "anyOf", "oneOf", "const"}:
-        notes = {key: schema.pop(key) for key in _ANNOTATIONS if key in schema}
-        return {**notes, "anyOf": [schema, {"type": "null"}]}
-    if isinstance(kinds := schema.get("type"), str | list):
-        schema["type"] = [*([kinds] if isinstance(kinds, str) else kinds), "null"]
-    if isinstance(schema.get("enum"), list):
-        schema["enum"] = [*schema["enum"], None]
-    return schema
+    return or_null(new) if new.pop("nullable", False) is True else new
 
 
 def _multiple_of(_: Any, step: Json, value: Json, __: Json) -> Iterator["ValidationError"]:

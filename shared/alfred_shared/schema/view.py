@@ -3,11 +3,11 @@
 import re
 from copy import copy
 from functools import cached_property
-from urllib.parse import unquote
 
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.schema.composition import Schema, resolve, walk
 
 MAX_DESCRIPTION_CHARACTERS = 1000
 _KEYWORD_TYPES: dict[str, type | tuple[type, ...]] = {
@@ -49,9 +49,14 @@ class Shape:
         self.nullable |= "null" in kinds
         self.types = frozenset(map(str, kinds)) - {"null"}
 
-    def _merge(self, schema: Json) -> None:
-        if not isinstance(schema, dict):
-            return
+    def _merge(self, node: Json) -> None:
+        for visit in walk(node, self._resolve):
+            if visit.leaving:
+                self._add_alternatives(visit.schema)
+            else:
+                self._add_keywords(visit.schema)
+
+    def _add_keywords(self, schema: Schema) -> None:
         for key, value in schema.items():
             if value is None and key in _KEYWORD_TYPES:
                 continue
@@ -65,11 +70,8 @@ class Shape:
             self._members.setdefault(name, []).append(member)
         if "items" in schema:
             self._items.append(schema["items"])
-        if isinstance(reference := schema.get("$ref"), str) and reference not in self.references:
-            self.references.append(reference)
-            self._merge(self._resolve(reference))
-        for part in schema.get("allOf") or ():
-            self._merge(part)
+
+    def _add_alternatives(self, schema: Schema) -> None:
         for key in ("oneOf", "anyOf"):
             listed = schema.get(key) or ()
             options = [option for option in listed if not _is_blank(option)]
@@ -80,8 +82,10 @@ class Shape:
                 self._alternatives.append(options)
 
     def _resolve(self, reference: str) -> Json:
-        found = pointers.find(self._root, unquote(reference[1:]))
-        if not reference.startswith("#") or found is None:
+        if reference in self.references:
+            return None
+        self.references.append(reference)
+        if (found := resolve(self._root, reference)) is None:
             message = f"The schema refers to {reference!r}, which is not part of it."
             raise Refused("bad_schema", message)
         return found

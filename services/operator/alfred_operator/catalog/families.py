@@ -1,6 +1,5 @@
 """How a spec's schemas extend one another: `allOf` and discriminators."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +8,7 @@ from alfred_operator.catalog.nodes import as_dict, as_list, as_text, is_true
 from alfred_operator.catalog.references import References, is_schema_name, name_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.schema import pointers
+from alfred_shared.schema.composition import walk
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,10 @@ class Families:
         swagger = "swagger" in references.root
         self._components = "#/definitions" if swagger else "#/components/schemas"
 
-    def parts(self, node: Json) -> Iterator[dict[str, Json]]:
-        """`node` and every schema that it takes in through `$ref` and `allOf`."""
-        waiting, seen = [node], set()
-        while waiting:
-            if isinstance(part := waiting.pop(0), dict) and id(part) not in seen:
-                seen.add(id(part))
-                yield part
-                if isinstance(part.get("$ref"), str):
-                    waiting.append(self._references.target(part["$ref"]))
-                waiting += as_list(part.get("allOf"))
+    def parts(self, node: Json) -> list[dict[str, Json]]:
+        """Return `node` and the schemas it includes through `$ref` and `allOf`, nearest first."""
+        visits = sorted(walk(node, self._references.target), key=lambda visit: visit.depth)
+        return [visit.schema for visit in visits if not visit.leaving]
 
     def read_only(self, node: Json) -> set[str]:
         """Return the names of the `readOnly` properties."""

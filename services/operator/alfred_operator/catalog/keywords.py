@@ -12,8 +12,6 @@ import msgspec
 from alfred_operator.catalog.nodes import as_list, as_text, is_true
 from alfred_shared.contracts.base_model import Json
 
-ANNOTATIONS = ("title", "description", "default", "readOnly", "writeOnly", "deprecated")
-
 _TYPES: dict[str, tuple[type, ...]] = {
     "string": (str,),
     "integer": (int,),
@@ -65,20 +63,6 @@ def is_pattern(value: Json) -> bool:
     except (re.error, TypeError, OverflowError):
         return False
     return True
-
-
-def or_null(schema: dict[str, Json]) -> dict[str, Json]:
-    """`schema`, and null as well: what the author of `nullable: true` meant."""
-    if schema.keys() & {"$ref", "allOf", "oneOf", "anyOf", "not", "const"}:
-        notes = {key: value for key, value in schema.items() if key in ANNOTATIONS}
-        rest = {key: value for key, value in schema.items() if key not in ANNOTATIONS}
-        return {**notes, "anyOf": [rest, {"type": "null"}]}
-    widened = dict(schema)
-    if (types := _types(schema)) and "null" not in types:
-        widened["type"] = [*types, "null"]
-    if "enum" in schema and None not in schema["enum"]:
-        widened["enum"] = [*schema["enum"], None]
-    return widened
 
 
 def _types(node: dict[str, Json]) -> list[str]:

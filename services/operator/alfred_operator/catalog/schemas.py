@@ -11,16 +11,11 @@ from alfred_operator.catalog.families import (
     tag_property,
     undiscriminated,
 )
-from alfred_operator.catalog.keywords import (
-    ANNOTATIONS,
-    is_pattern,
-    names_in,
-    or_null,
-    plain_keywords,
-)
+from alfred_operator.catalog.keywords import is_pattern, names_in, plain_keywords
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_list, as_text, is_true
 from alfred_operator.catalog.references import References, name_of
 from alfred_shared.contracts.base_model import Json, digest
+from alfred_shared.schema.composition import ANNOTATIONS, Schema, or_null
 
 MAX_DEPTH = 60
 MAX_SCHEMAS = 200_000
@@ -34,8 +29,6 @@ _NAMED = ("properties", "patternProperties", "dependentSchemas")
 _NULLABLE = ("nullable", "x-nullable")
 _PLAIN_COMPONENT = re.compile(r"#/(?:definitions|components/schemas)/([\w.-]+)", re.ASCII)
 _DEFS = "#/$defs/"
-
-Schema = dict[str, Json]
 
 
 def translate(node: Json, references: References, families: Families) -> Schema:

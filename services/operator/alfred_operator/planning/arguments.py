@@ -1,13 +1,13 @@
 """Flattens an operation's parameters and body into an LLM tool's arguments, and back."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from alfred_operator.planning.pruning import Schema, referred
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Args, Part
 from alfred_shared.errors import Refused
+from alfred_shared.schema.composition import Schema, parts
 
 FROM_DOCUMENT = "from_document"
 MAX_NAME = 56
@@ -19,7 +19,7 @@ _FLAG = {
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Argument:
     part: Part
     name: str | None
     """None for a body that is given whole."""
@@ -32,24 +32,24 @@ class Signature:
         self, schemas: Mapping[Part, Schema], *, body_optional: bool, has_documents: bool
     ) -> None:
         self._takes_documents = has_documents and "body" in schemas
-        self._places: dict[str, _Place] = {}
+        self._arguments: dict[str, _Argument] = {}
         self._flat_body = False
         schemas = {part: _writable(schema, schema) for part, schema in schemas.items()}
         # The body's names come first, so it is a parameter that gives way in a collision.
         for part in sorted(schemas, key=lambda part: part != "body"):
-            places = _members(part, schemas[part])
+            members = _members(part, schemas[part])
             if part == "body":
-                self._flat_body = places is not None
+                self._flat_body = members is not None
             whole = {key: value for key, value in schemas[part].items() if key != "$defs"}
-            for place in (
-                [_Place(part, None, whole, not body_optional)] if places is None else places
+            for argument in (
+                [_Argument(part, None, whole, not body_optional)] if members is None else members
             ):
-                self._places[self._free_name(place)] = place
-        properties = {name: place.schema for name, place in self._places.items()}
+                self._arguments[self._free_name(argument)] = argument
+        properties = {name: argument.schema for name, argument in self._arguments.items()}
         self.schema: Schema = {
             "type": "object",
             "properties": properties,
-            "required": [name for name, place in self._places.items() if place.required],
+            "required": [name for name, argument in self._arguments.items() if argument.required],
             # Within one catalog a definition's name always means the same.
             "$defs": {k: v for s in schemas.values() for k, v in s.get("$defs", {}).items()},
         }
@@ -66,25 +66,27 @@ class Signature:
             if any(value is not None for value in given.values()):
                 raise _invalid(f"With {FROM_DOCUMENT}, give no other argument.")
             return None
-        if unknown := [name for name in given if name not in self._places]:
-            known = ", ".join(list(self._places)[:60]) or "none"
+        if unknown := [name for name in given if name not in self._arguments]:
+            known = ", ".join(list(self._arguments)[:60]) or "none"
             raise _invalid(f"Unknown arguments: {', '.join(unknown[:10])}. Known: {known}.")
-        parts: dict[str, Json] = {"body": {}} if self._flat_body else {}
+        values: dict[str, Json] = {"body": {}} if self._flat_body else {}
         for name, value in given.items():
-            place = self._places[name]
-            if place.name is None:
-                parts[place.part] = value
-            elif value is not None or place.part == "body":
-                parts.setdefault(place.part, {})[place.name] = value
-        return Args(**parts)
+            argument = self._arguments[name]
+            if argument.name is None:
+                values[argument.part] = value
+            elif value is not None or argument.part == "body":
+                values.setdefault(argument.part, {})[argument.name] = value
+        return Args(**values)
 
-    def _free_name(self, place: _Place) -> str:
+    def _free_name(self, argument: _Argument) -> str:
         """Return an unused name of letters, digits and underscores, as Gemini requires."""
-        name = re.sub(r"\W+", "_", place.name or place.part, flags=re.ASCII).strip("_")[:MAX_NAME]
-        if not name[:1].isalpha() or name == FROM_DOCUMENT or name in self._places:
-            name = f"{place.part}_{name}"
+        name = re.sub(r"\W+", "_", argument.name or argument.part, flags=re.ASCII).strip("_")[
+            :MAX_NAME
+        ]
+        if not name[:1].isalpha() or name == FROM_DOCUMENT or name in self._arguments:
+            name = f"{argument.part}_{name}"
         free, number = name, 1
-        while free in self._places:
+        while free in self._arguments:
             number += 1
             free = f"{name[:MAX_NAME]}_{number}"
         return free
@@ -94,21 +96,21 @@ def _invalid(message: str) -> Refused:
     return Refused("invalid_arguments", message)
 
 
-def _members(part: Part, schema: Schema) -> list[_Place] | None:
+def _members(part: Part, schema: Schema) -> list[_Argument] | None:
     """Return the schema's properties, or None unless it is an object with only known ones."""
-    aspects = list(_aspects(schema, schema))
+    included = parts(schema, schema)
     if any(
-        aspect.keys() & {"oneOf", "anyOf", "patternProperties"}
-        or aspect.get("additionalProperties", False) is not False
-        for aspect in aspects
+        each.keys() & {"oneOf", "anyOf", "patternProperties"}
+        or each.get("additionalProperties", False) is not False
+        for each in included
     ):
         return None
-    properties = {k: v for aspect in aspects for k, v in aspect.get("properties", {}).items()}
-    required = {name for aspect in aspects for name in aspect.get("required", ())}
-    if not any("properties" in aspect for aspect in aspects):
+    properties = {k: v for each in included for k, v in each.get("properties", {}).items()}
+    required = {name for each in included for name in each.get("required", ())}
+    if not any("properties" in each for each in included):
         return None
     properties |= {name: {} for name in sorted(required - properties.keys())}
-    return [_Place(part, name, member, name in required) for name, member in properties.items()]
+    return [_Argument(part, name, member, name in required) for name, member in properties.items()]
 
 
 def _writable(node: Json, root: Schema) -> Json:
@@ -122,17 +124,8 @@ def _writable(node: Json, root: Schema) -> Json:
         copy[key] = {
             name: _writable(member, root)
             for name, member in node[key].items()
-            if key == "$defs" or not any(part.get("readOnly") for part in _aspects(member, root))
+            if key == "$defs" or not any(part.get("readOnly") for part in parts(member, root))
         }
     if "items" in node:
         copy["items"] = _writable(node["items"], root)
     return copy
-
-
-def _aspects(node: Json, root: Schema) -> Iterator[Schema]:
-    if isinstance(node, dict):
-        if "$ref" in node:
-            yield from _aspects(referred(node, root), root)
-        for part in node.get("allOf", ()):
-            yield from _aspects(part, root)
-        yield node

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from alfred_operator.planning.pruning import Schema, without
+from alfred_operator.planning.pruning import without
 from alfred_operator.planning.schema_fields import wanted_fields
 from alfred_shared.config.profiles import Lookup, Profile, ValueRule
 from alfred_shared.contracts.calls import Part
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
 from alfred_shared.schema import pointers
+from alfred_shared.schema.composition import Schema
 
 Call = tuple[Mapping[Part, Schema], Mapping[str, ValueRule]]
 

@@ -3,14 +3,9 @@
 from collections.abc import Sequence
 
 from alfred_shared.contracts.base_model import Json
-
-Schema = dict[str, Json]
+from alfred_shared.schema.composition import Schema, resolve
 
 _COMBINATORS = ("allOf", "oneOf", "anyOf")
-
-
-def referred(node: Schema, root: Schema) -> Json:
-    return root["$defs"][node["$ref"].removeprefix("#/$defs/")]
 
 
 def without(schema: Schema, steps: Sequence[str]) -> Schema:
@@ -23,7 +18,7 @@ def without(schema: Schema, steps: Sequence[str]) -> Schema:
         for key in _COMBINATORS:
             if key in node:
                 pruned[key] = [prune(part, steps) for part in node[key]]
-        target = referred(node, schema) if "$ref" in node else None
+        target = resolve(schema, node["$ref"]) if "$ref" in node else None
         if (part := prune(target, steps)) != target:
             del pruned["$ref"]
             pruned = {**pruned, "allOf": [*pruned.get("allOf", ()), part]} if pruned else part

@@ -8,13 +8,14 @@ import msgspec
 
 from alfred_operator.catalog import Catalog, Operation
 from alfred_operator.planning.extraction_fields import wanted_for
-from alfred_operator.planning.pruning import Schema, without
+from alfred_operator.planning.pruning import without
 from alfred_shared.config.credentials import Credential
 from alfred_shared.config.profiles import Lookup, Profile, RecipeCall, ValueRule
 from alfred_shared.contracts.calls import Endpoint, Part, Scheme
 from alfred_shared.contracts.routes import Route, RouteCall
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.schema.composition import Schema
 
 
 @dataclass(frozen=True)

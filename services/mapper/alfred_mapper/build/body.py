@@ -5,7 +5,7 @@ from alfred_mapper.build.resolve_value import ABSENT, Built, Leaves, Scope
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.lines import Basis, Lines
 from alfred_mapper.inputs.input_values import Fact, Record
-from alfred_mapper.inputs.target_fields import EVERY_ROW, PRICE_BASIS
+from alfred_mapper.inputs.target_fields import PRICE_BASIS
 from alfred_mapper.matching.assignment import FIRM, PASSIVE, TENTATIVE
 from alfred_mapper.matching.by_name import STATED
 from alfred_mapper.matching.plan import Node, Plan
@@ -15,6 +15,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Pin, Question
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import Shape
 
 MAX_PLACES = 500_000

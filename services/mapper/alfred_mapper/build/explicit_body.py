@@ -6,7 +6,7 @@ from alfred_mapper.build.decision_log import Ledger
 from alfred_mapper.convert.casts import Caster, Unfit
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.inputs.input_values import Fact, Facts
-from alfred_mapper.inputs.target_fields import EVERY_ROW, Slot
+from alfred_mapper.inputs.target_fields import Slot
 from alfred_mapper.inputs.target_types import form_of
 from alfred_mapper.matching.plan import Node, Plan
 from alfred_shared import values
@@ -15,6 +15,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import MappingDecision, Origin, Target
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import Shape
 
 MAX_DEPTH = 64

@@ -9,7 +9,7 @@ from alfred_mapper.convert.casts import Cast, Caster, Unfit
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.lines import Basis, Line
 from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, Record, derived
-from alfred_mapper.inputs.target_fields import EVERY_ROW, PRICE_BASIS
+from alfred_mapper.inputs.target_fields import PRICE_BASIS
 from alfred_mapper.inputs.target_types import MONEY, Form, form_of
 from alfred_mapper.matching.assignment import FIRM, PASSIVE, Link
 from alfred_mapper.matching.by_name import STATED
@@ -20,6 +20,7 @@ from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import MappingDecision, Pin, Target
 from alfred_shared.schema import pointers
+from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import Shape
 from alfred_shared.text.normalise import compact
 

@@ -1,9 +1,8 @@
 """The places of a schema that a field could fill, and what each means."""
 
 import re
-from collections import deque
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
 
 from alfred_mapper.convert.date_formats import UNIX
 from alfred_mapper.convert.units import MEASURED, unit_named
@@ -17,64 +16,34 @@ from alfred_shared.concepts import (
     terms_in_order,
     terms_of,
 )
+from alfred_shared.schema.leaves import EVERY_ROW as EVERY_ROW
+from alfred_shared.schema.leaves import QUALIFIERS, ROW_WRAPPERS, Leaf, leaves
 from alfred_shared.schema.view import Shape
 from alfred_shared.text.normalise import compact
 from alfred_shared.text.terms import as_bound
 from alfred_shared.values import is_currency
 
 Path = tuple[str, ...]
-EVERY_ROW = "*"
 PRICE_BASIS = "price_basis"
 """The concept of a switch that says whether line amounts include tax."""
 
-MAX_DEPTH = 7
-MAX_SLOTS = 2000
-
-QUALIFIERS = frozenset(
-    {"tax", "vat", "net", "gross", "due", "delivery", "discount", "cash_discount", "fee", "tip"}
-    | {"foreign", "exchange", "paid", "birth", "start", "end", "expiry", "parent", "previous"}
-    | {"given", "family", "contact_person", "created", "unit", "outstanding", "second"}
-)
-"""Terms that make a date, an amount or a name another one."""
 _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
 _PAYEE = re.compile("payee|beneficiar|creditor", re.IGNORECASE)
-_SIDES = frozenset({"purchase", "sale"})
-"""Where a schema has an object for each, they are no mere wrappers."""
 _CURRENCY_CODE = re.compile(r"\b(ISO|EUR|USD|GBP)\b")
-_WRAPPING = frozenset(
-    {"detail", "invoice", "document", "receipt", "purchase", "sale", "reference", "default"}
-    | {"summary"}
-)
-_RECORDS = frozenset({"invoice", "payment", "order", "credit", "document"})
-"""With one of these, a party's role only says which kind it is: a `SupplierInvoice`."""
-_ROW_WRAPPING = _WRAPPING | {"line", "based"}
 _BASIS_WORDS = frozenset({"net", "gross", "price", "amount", "line", "item", "tax", "vat"})
 _AMOUNT_COLUMNS = frozenset({"line_total", "line_net", "line_gross"})
 _COUNTED_COLUMNS = frozenset({"quantity", "unit_price", "unit_price_net", "unit_price_gross"})
 
 
-@dataclass(frozen=True)
-class Slot:
-    path: Path
-    shape: Shape
-    column: bool = False
-    required: bool = True
-    """By its own object, which may itself be optional."""
-    within: Terms = frozenset()
-    """The terms of the objects around it that change its meaning, as `tip` does for `amount`."""
-    context: Terms = frozenset()
-    """The terms of those that merely say what the whole is about."""
-    references: tuple[str, ...] = ()
-    beside: frozenset[str | None] = frozenset()
-    """The clear concepts among the members of its object."""
-    inevitable: bool = True
-    """It and every object around it are required."""
-    alone: bool = False
-    """Its object has no other member."""
-
+class Slot(Leaf):
     @cached_property
-    def name(self) -> str:
-        return next((token for token in reversed(self.path) if token != EVERY_ROW), "")
+    def beside(self) -> frozenset[str | None]:
+        """The unambiguous concepts among the properties of its object."""
+        return _clear_concepts(self.siblings)
+
+    @property
+    def alone(self) -> bool:
+        return len(self.siblings) == 1
 
     @cached_property
     def _worded(self) -> str:
@@ -163,7 +132,7 @@ class Slot:
         meaning = meaning_of(self._worded, self.description, within=within, column=self.column)
         shape, terms = self.shape, meaning.terms
         if shape.is_table:
-            is_lines = holds_lines(self.name, shape) and within <= _ROW_WRAPPING
+            is_lines = holds_lines(self.name, shape) and within <= ROW_WRAPPERS
             return Meaning(terms, "line_items" if is_lines else None, meaning.role)
         if _is_basis_switch(shape, terms):
             return Meaning(terms, PRICE_BASIS)
@@ -251,70 +220,10 @@ def holds_lines(name: str, table: Shape) -> bool:
 
 
 def slots_of(root: Shape, *, column: bool = False) -> list[Slot]:
-    """Breadth first: each single value and each table. A recursion is followed once."""
-    title = terms_of(str(root.keywords.get("title", "")))
-    queue = deque([Slot((), root, column, context=title, references=tuple(root.references))])
-    slots: list[Slot] = []
-    while queue and len(slots) < MAX_SLOTS:
-        slot = queue.popleft()
-        if not slot.shape.is_object:
-            slots.append(slot)
-        if len(slot.path) < MAX_DEPTH and len(queue) < MAX_SLOTS:
-            queue.extend(_inside(slot))
-    return slots
+    """Return each single value and table, and the columns of tables that are not lines."""
+    return list(leaves(Slot, root, lambda t: not holds_lines(t.name, t.shape), column=column))
 
 
-def _inside(slot: Slot) -> list[Slot]:
-    shape = slot.shape
-    if shape.is_table:
-        if holds_lines(slot.name, shape):
-            return []
-        return [replace(slot, path=(*slot.path, EVERY_ROW), shape=shape.items)]
-    seen = slot.references + (tuple(shape.references) if slot.path else ())
-    if not shape.is_object or any(seen.count(reference) > 2 for reference in shape.references):
-        return []
-    within, context = slot.within, slot.context
-    terms = terms_of(slot.name)
-    wrapping = _ROW_WRAPPING if slot.column else _WRAPPING
-    if terms <= context and not within and (terms & _RECORDS or not terms & PARTY_TERMS):
-        pass
-    elif terms <= wrapping:
-        context |= terms - within
-    else:
-        within |= terms - wrapping
-    members = {name: member for name, member in shape.members.items() if not member.read_only}
-    main = None if within else _main_member(members)
-    beside = frozenset(m.concept for m in map(meaning_of, members) if not m.vague)
-    required = {name for branch in (shape, *shape.branches) for name in branch.required}
-    sides = {name: terms_of(name) & _SIDES for name, member in members.items() if member.is_object}
-    has_both = frozenset().union(*sides.values()) == _SIDES
-    return [
-        Slot(
-            (*slot.path, name),
-            member,
-            slot.column,
-            name in required,
-            within.union(sides.get(name, ())) if has_both else within,
-            context | terms_of(name) if name == main else context,
-            seen,
-            beside,
-            slot.inevitable and name in required,
-            len(members) == 1,
-        )
-        for name, member in members.items()
-    ]
-
-
-def _main_member(members: dict[str, Shape]) -> str | None:
-    """The object or list that holds the real content, if the others are only an envelope."""
-    sizes = {
-        name: len((member.items if member.is_table else member).members)
-        for name, member in members.items()
-    }
-    main = max(sizes, key=sizes.__getitem__, default=None)
-    if main is None or terms_of(main) & (QUALIFIERS | {"address", "amount", "price", "total"}):
-        return None
-    has_rival = any(2 * size > sizes[main] for name, size in sizes.items() if name != main)
-    has_content = any(meaning_of(name).concept for name, size in sizes.items() if not size)
-    is_measure = "value" in members[main].members and sizes[main] <= 2
-    return main if sizes[main] and not (has_rival or has_content or is_measure) else None
+@lru_cache(maxsize=256)
+def _clear_concepts(names: tuple[str, ...]) -> frozenset[str | None]:
+    return frozenset(m.concept for m in map(meaning_of, names) if not m.vague)

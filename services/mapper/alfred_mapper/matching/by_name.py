@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from alfred_mapper.inputs.input_values import READ, Key
-from alfred_mapper.inputs.target_fields import QUALIFIERS, Slot
+from alfred_mapper.inputs.target_fields import Slot
 from alfred_shared.concepts import (
     CURRENCY_TERMS,
     PARTY_TERMS,
@@ -17,6 +17,7 @@ from alfred_shared.concepts import (
     terms_in_order,
 )
 from alfred_shared.schema import pointers
+from alfred_shared.schema.leaves import QUALIFIERS
 from alfred_shared.text.normalise import compact
 from alfred_shared.text.terms import as_bound
 

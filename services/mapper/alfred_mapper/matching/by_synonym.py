@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from alfred_mapper.inputs.target_fields import QUALIFIERS, Slot
+from alfred_mapper.inputs.target_fields import Slot
 from alfred_mapper.matching.by_name import (
     LEAST,
     NO_FIT,
@@ -22,6 +22,7 @@ from alfred_mapper.matching.by_name import (
     role_penalty,
 )
 from alfred_shared.concepts import PARTY_TERMS, Terms, is_party_fact, terms_of
+from alfred_shared.schema.leaves import QUALIFIERS
 
 RELATED = "related name"
 

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.inputs.target_fields import EVERY_ROW, Path, Slot
+from alfred_mapper.inputs.target_fields import Path, Slot
 from alfred_mapper.mapper import Advice, Mapper
 from alfred_mapper.matching.by_name import Name
 from alfred_mapper.matching.plan import Node, Plan, generic_path
@@ -16,6 +16,7 @@ from alfred_shared.contracts.mapping import Mapped, Target
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.llm import BadAnswer, ModelClient
 from alfred_shared.schema import pointers
+from alfred_shared.schema.leaves import EVERY_ROW
 
 MAX_ROUNDS = 2
 MAX_ITEMS = 40

@@ -60,11 +60,12 @@ class Leaf:
 
     @cached_property
     def unwrapped_path(self) -> tuple[str, ...]:
-        """The names on its path, without those of wrappers."""
+        """The names on its path, without leading wrappers that are named for a document."""
         if not (parent := self.parent):
             return ()
-        outer = parent.unwrapped_path
-        return (*(outer[:-1] if self.within == parent.within else outer), self.name)
+        outer, terms = parent.unwrapped_path, terms_of(parent.name)
+        is_wrapper = len(outer) == 1 and not self.within and terms and terms <= _WRAPPERS | _RECORDS
+        return (self.name,) if is_wrapper else (*outer, self.name)
 
 
 L = TypeVar("L", bound=Leaf)

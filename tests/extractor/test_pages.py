@@ -9,7 +9,7 @@ from PIL import Image
 from alfred_extractor.files.bundle import open_bundle
 from alfred_extractor.files.legibility import is_legible
 from alfred_extractor.files.page import page_text
-from alfred_extractor.files.rotation import Turn
+from alfred_extractor.files.rotation import Transform
 from alfred_extractor.workers.protocol import NeedsOcr
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.errors import Refused
@@ -64,7 +64,7 @@ def test_a_rotated_page_is_read_in_order_with_boxes_as_a_person_sees_them(data):
 
 @given(st.floats(-360, 360), st.floats(0, 600), st.floats(0, 800))
 def test_a_turn_can_be_undone(degrees, x, y):
-    turn = Turn.within(degrees, 600, 800)
+    turn = Transform.within(degrees, 600, 800)
     assert turn.back().point(*turn.point(x, y)) == pytest.approx((x, y), abs=1e-6)
 
 

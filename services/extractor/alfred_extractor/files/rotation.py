@@ -9,7 +9,7 @@ from alfred_extractor.files.page import Page
 from alfred_shared.contracts.fields import Box, Field, Source
 
 
-class Turn(NamedTuple):
+class Transform(NamedTuple):
     """A rotation, then a shift."""
 
     cos: float = 1.0
@@ -18,7 +18,7 @@ class Turn(NamedTuple):
     y: float = 0.0
 
     @classmethod
-    def within(cls, degrees: float, width: float, height: float) -> "Turn":
+    def within(cls, degrees: float, width: float, height: float) -> "Transform":
         """Return a clockwise rotation about a page's centre; a quarter turn swaps its sides."""
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         across, down = (height, width) if abs(sin) > abs(cos) else (width, height)
@@ -33,18 +33,18 @@ class Turn(NamedTuple):
         xs, ys = zip(*(self.point(x, y) for x in (left, right) for y in (top, bottom)), strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
-    def back(self) -> "Turn":
-        x, y = Turn(self.cos, -self.sin).point(self.x, self.y)
-        return Turn(self.cos, -self.sin, -x, -y)
+    def back(self) -> "Transform":
+        x, y = Transform(self.cos, -self.sin).point(self.x, self.y)
+        return Transform(self.cos, -self.sin, -x, -y)
 
 
-STRAIGHT = Turn()
+IDENTITY = Transform()
 
 
 @dataclass(slots=True)
 class Sheet:
     page: Page
-    turn: Turn = STRAIGHT
+    turn: Transform = IDENTITY
     """From the page as seen to `page`."""
     needs_ocr: bool = False
     margin: Box | None = None
@@ -56,7 +56,7 @@ class Sheet:
     def as_seen(self, box: Box) -> Box:
         if self.margin and box[1] >= self.page.height:
             box = self.margin
-        elif self.turn != STRAIGHT:
+        elif self.turn != IDENTITY:
             box = self.turn.back().box(box)
         return round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
 

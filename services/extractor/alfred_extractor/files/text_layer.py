@@ -10,7 +10,7 @@ import pymupdf
 
 from alfred_extractor.files.legibility import is_legible
 from alfred_extractor.files.page import Page, Widget, Word, enclose
-from alfred_extractor.files.rotation import STRAIGHT, Sheet, Turn
+from alfred_extractor.files.rotation import IDENTITY, Sheet, Transform
 from alfred_shared.contracts.fields import Box
 from alfred_shared.files.pages import PdfPage, damage_refused
 
@@ -38,12 +38,12 @@ def read_text_layer(view: PdfPage, number: int) -> Sheet:
         size = (rect.height, rect.width) if rotation % 180 else (rect.width, rect.height)
         by_direction = _words_by_direction(source)
         direction = max(by_direction, key=lambda d: len(by_direction[d]), default=-rotation % 360)
-        upright = Turn.within(-direction, *size) if direction else STRAIGHT
+        upright = Transform.within(-direction, *size) if direction else IDENTITY
         words = _turned(by_direction.pop(direction, []), upright)
         width, height = size[::-1] if direction % 180 else size
         sheet = Sheet(Page(number, width, height, words))
         if askew := (direction + rotation) % 360:
-            sheet.turn = Turn.within(-askew, rect.width, rect.height)
+            sheet.turn = Transform.within(-askew, rect.width, rect.height)
         if not is_legible([word.text for word in words]):
             sheet.page.words, sheet.needs_ocr = [], True
         else:
@@ -128,8 +128,8 @@ def _span_at(spans: list[dict[str, Any]], x: float) -> dict[str, Any]:
     return spans[0]
 
 
-def _turned(words: list[Word], turn: Turn) -> list[Word]:
-    if turn != STRAIGHT:
+def _turned(words: list[Word], turn: Transform) -> list[Word]:
+    if turn != IDENTITY:
         for word in words:
             word.box = turn.box(word.box)
     return words
@@ -142,15 +142,17 @@ def _add_margin_text(
     if not by_direction:
         return
     margin = enclose(word.box for words in by_direction.values() for word in words)
-    sheet.margin = Turn.within(rotation, *size).box(margin)
+    sheet.margin = Transform.within(rotation, *size).box(margin)
     foot = sheet.page.height
     for direction, words in by_direction.items():
-        _, top, _, bottom = enclose(w.box for w in _turned(words, Turn.within(-direction, *size)))
-        sheet.page.words += _turned(words, Turn(y=foot + 1 - top))
+        _, top, _, bottom = enclose(
+            w.box for w in _turned(words, Transform.within(-direction, *size))
+        )
+        sheet.page.words += _turned(words, Transform(y=foot + 1 - top))
         foot += bottom - top + 1
 
 
-def _widgets(source: pymupdf.Page, upright: Turn) -> Iterator[Widget]:
+def _widgets(source: pymupdf.Page, upright: Transform) -> Iterator[Widget]:
     for widget in source.widgets():
         value = widget.field_value
         hidden = widget.field_display == 1

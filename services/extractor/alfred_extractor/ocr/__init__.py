@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from alfred_extractor.files.page import Page, Word
-from alfred_extractor.files.rotation import Sheet, Turn
+from alfred_extractor.files.rotation import Sheet, Transform
 from alfred_extractor.ocr.detection import Strip, cut, find_strips, is_sideways, lone_marks, skew
 from alfred_extractor.ocr.networks import Pixels
 from alfred_extractor.ocr.recognition import certainty, read_strip
@@ -38,9 +38,9 @@ def read_picture(view: PageView, number: int) -> Sheet:
     quarters, picture, strips = _upright(picture, _find(picture))
     rows, columns = picture.shape
     angle = skew(strips)
-    level = Turn.within(-angle, columns / scale, rows / scale)
+    level = Transform.within(-angle, columns / scale, rows / scale)
     page = Page(number, columns / scale, rows / scale, _words(picture, strips, scale, level), True)
-    return Sheet(page, Turn.within(90 * quarters - angle, *view.size))
+    return Sheet(page, Transform.within(90 * quarters - angle, *view.size))
 
 
 def read_regions(view: PageView, sheet: Sheet, regions: Sequence[Box]) -> list[Word]:
@@ -54,7 +54,7 @@ def read_regions(view: PageView, sheet: Sheet, regions: Sequence[Box]) -> list[W
         kept[window] = picture[window]
     for word in sheet.page.words:
         kept[_window(word.box, scale)] = _PAPER
-    return _words(kept, _find(kept), scale, Turn())
+    return _words(kept, _find(kept), scale, Transform())
 
 
 def _window(box: Box, scale: float) -> tuple[slice, slice]:
@@ -109,7 +109,7 @@ def _certainty(strips: list[Pixels]) -> float:
     return sum(certainty(read_strip(strip)) for strip in strips) / max(1, len(strips))
 
 
-def _words(picture: Pixels, strips: list[Strip], scale: float, level: Turn) -> list[Word]:
+def _words(picture: Pixels, strips: list[Strip], scale: float, level: Transform) -> list[Word]:
     angle, words = skew(strips), []
     for index, strip in enumerate([*strips, *lone_marks(picture, strips, angle)]):
         # Use the page's angle, unless the strip is long and clearly slanted against it.
@@ -122,7 +122,7 @@ def _words(picture: Pixels, strips: list[Strip], scale: float, level: Turn) -> l
         if index >= len(strips) and not (spelled[0].text.isascii() and spelled[0].text.isdigit()):
             continue
         half = _TEXT_HEIGHT * strip.height / scale / 2
-        along = Turn.within(strip.degrees, 0, 0)._replace(x=strip.x / scale, y=strip.y / scale)
+        along = Transform.within(strip.degrees, 0, 0)._replace(x=strip.x / scale, y=strip.y / scale)
         for word in spelled:
             (left, y0), (right, y1) = (
                 level.point(*along.point((share - 0.5) * strip.width / scale, 0))

@@ -1,7 +1,7 @@
 """The language model, behind OpenAI's chat protocol. Importing this loads no SDK."""
 
 from alfred_shared.llm.client import Answer, BadAnswer, ModelClient, open_model
-from alfred_shared.llm.messages import ChatMessage, ProposedCall, Turn, image_part, text_part
+from alfred_shared.llm.messages import ChatMessage, Completion, ProposedCall, image_part, text_part
 from alfred_shared.llm.tools import MAX_TOOLS, Tool, tool_name
 
 __all__ = [
@@ -9,10 +9,10 @@ __all__ = [
     "Answer",
     "BadAnswer",
     "ChatMessage",
+    "Completion",
     "ModelClient",
     "ProposedCall",
     "Tool",
-    "Turn",
     "image_part",
     "open_model",
     "text_part",

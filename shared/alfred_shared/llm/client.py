@@ -19,7 +19,7 @@ from alfred_shared.llm.dialects import DIALECTS, Dialect
 from alfred_shared.llm.messages import (
     Assembly,
     ChatMessage,
-    Turn,
+    Completion,
     parse_json,
     proposed_calls,
     text_of,
@@ -67,7 +67,7 @@ class ModelClient:
         purpose: str,
         tools: Sequence[Tool] = (),
         on_text: OnText | None = None,
-    ) -> Turn:
+    ) -> Completion:
         """Return the LLM's reply, streamed if `on_text` is given. `purpose` labels the metrics."""
         body = self._dialect.request(self.model, messages, tools)
         if on_text:
@@ -97,7 +97,9 @@ class ModelClient:
             transport, self._transport = self._transport, None
             await transport.aclose()
 
-    async def _complete(self, body: dict[str, Json], purpose: str, on_text: OnText | None) -> Turn:
+    async def _complete(
+        self, body: dict[str, Json], purpose: str, on_text: OnText | None
+    ) -> Completion:
         transport = self._transport or await self._connect()
         started = time.monotonic()
         try:
@@ -117,7 +119,7 @@ class ModelClient:
         )
         count(call)
         truncated = assembly.finish_reason == "length"
-        return Turn(message, text_of(message), proposed_calls(message), call, truncated)
+        return Completion(message, text_of(message), proposed_calls(message), call, truncated)
 
     async def _receive(
         self, transport: "Transport", body: dict[str, Json], on_text: OnText | None

@@ -33,7 +33,7 @@ class ProposedCall:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Completion:
     message: ChatMessage
     """Store and resend it unchanged: it holds the provider's opaque fields."""
     text: str

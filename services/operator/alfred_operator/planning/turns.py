@@ -12,7 +12,7 @@ from alfred_operator.planning.toolbox import SEARCH, Toolbox
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.commands import TakeTurn
 from alfred_shared.contracts.messages.replies import TurnTaken
-from alfred_shared.llm import ChatMessage, ModelClient, ProposedCall, Tool, Turn
+from alfred_shared.llm import ChatMessage, Completion, ModelClient, ProposedCall, Tool
 from alfred_shared.llm.messages import proposed_calls, text_of
 from alfred_shared.runtime.context import Context
 
@@ -67,10 +67,10 @@ class Turns:
         messages: list[ChatMessage],
         toolbox: Toolbox,
         hear: Callable[[str], None],
-    ) -> tuple[list[Turn], list[ProposedCall]]:
+    ) -> tuple[list[Completion], list[ProposedCall]]:
         """Extend `messages` until the LLM does anything other than search the catalog."""
         system = {"role": "system", "content": _system_prompt(command.documents)}
-        rounds: list[Turn] = []
+        rounds: list[Completion] = []
         while True:
             may_search = not toolbox.is_small and len(rounds) < MAX_SEARCH_ROUNDS
             tools = await _offered(toolbox, messages) + ([SEARCH] if may_search else [])

@@ -25,7 +25,7 @@ from typing import NamedTuple
 from alfred_extractor.extractor import Extractor, open_extractor
 from alfred_extractor.meanings import same_value
 from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.protocol import File
+from alfred_extractor.workers.protocol import InputFile
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Field, stated
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
@@ -108,7 +108,7 @@ def peak_megabytes(pid: int) -> float:
 
 
 async def read(extractor: Extractor, data: bytes) -> dict[str, Field]:
-    return (await extractor.read_any([File("invoice", data)], INVOICE_FIELDS)).fields
+    return (await extractor.read_any([InputFile("invoice", data)], INVOICE_FIELDS)).fields
 
 
 async def seconds_each(extractor: Extractor, documents: Sequence[bytes]) -> float:
@@ -198,7 +198,9 @@ async def learning(extractor: Extractor) -> list[Figure]:
         for field in INVOICE_FIELDS:
             if not same_value(field, fields[field.name].value, truth[field.name]):
                 fields[field.name] = stated(truth[field.name], "person")
-        await extractor.learn(str(sender), [File("first", text_pdf(first))], INVOICE_FIELDS, fields)
+        await extractor.learn(
+            str(sender), [InputFile("first", text_pdf(first))], INVOICE_FIELDS, fields
+        )
         for invoice in later:
             fields, truth = await read(extractor, text_pdf(invoice)), invoice.truth()
             for field in INVOICE_FIELDS:

@@ -7,7 +7,7 @@ import pymupdf
 from alfred_extractor import pipeline
 from alfred_extractor.meanings import same_value
 from alfred_extractor.templates.template import Layout
-from alfred_extractor.workers.protocol import File, Read, Teach
+from alfred_extractor.workers.protocol import InputFile, Read, Teach
 from alfred_shared.contracts.fields import stated
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 
@@ -39,7 +39,7 @@ class Reader:
 
 
 def files(*documents):
-    return tuple(File(f"file-{index}", data) for index, data in enumerate(documents))
+    return tuple(InputFile(f"file-{index}", data) for index, data in enumerate(documents))
 
 
 def read(*documents, **options):

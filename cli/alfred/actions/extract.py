@@ -12,7 +12,7 @@ from alfred.terminal.report import COLOURS, clock, table
 from alfred_extractor.extractor import Extraction, Extractor, open_extractor
 from alfred_extractor.field_list import parse_field_list
 from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.protocol import File
+from alfred_extractor.workers.protocol import InputFile
 from alfred_shared.config.settings import load_settings
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
@@ -95,7 +95,7 @@ async def _outcomes(
         await asyncio.gather(*pending, return_exceptions=True)
 
 
-def _load(name: str) -> File:
+def _load(name: str) -> InputFile:
     path = Path(name)
     try:
         with path.open("rb") as file:
@@ -103,7 +103,7 @@ def _load(name: str) -> File:
     except OSError as error:
         raise Refused("document_not_found", f"Cannot read the file: {error.strerror}.") from error
     check_size(path.name, len(data))
-    return File(path.name, data)
+    return InputFile(path.name, data)
 
 
 @contextmanager

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 
 from alfred_extractor.templates.store import LayoutStore
 from alfred_extractor.workers import WORKER_MODULE
-from alfred_extractor.workers.protocol import File, Lesson, NeedsOcr, Read, Reading, Teach, decode
+from alfred_extractor.workers.protocol import (
+    InputFile,
+    Lesson,
+    NeedsOcr,
+    Read,
+    Reading,
+    Teach,
+    decode,
+)
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.contracts.messages.base import ModelCall
@@ -39,7 +47,12 @@ class Extractor:
         self._layouts = layouts
 
     async def read(
-        self, files: Sequence[File], wanted: Sequence[WantedField], locale: str | None, *, ocr: bool
+        self,
+        files: Sequence[InputFile],
+        wanted: Sequence[WantedField],
+        locale: str | None,
+        *,
+        ocr: bool,
     ) -> Extraction:
         """Extract the fields. Without `ocr`, a scan raises `NeedsOcr` before the LLM is asked."""
         learned = await self._layouts.any()
@@ -48,7 +61,7 @@ class Extractor:
         return await self._completed(decode(output, Reading), locale)
 
     async def read_any(
-        self, files: Sequence[File], wanted: Sequence[WantedField], locale: str | None = None
+        self, files: Sequence[InputFile], wanted: Sequence[WantedField], locale: str | None = None
     ) -> Extraction:
         try:
             return await self.read(files, wanted, locale, ocr=False)
@@ -65,7 +78,7 @@ class Extractor:
     async def learn(
         self,
         request_id: str,
-        files: Sequence[File],
+        files: Sequence[InputFile],
         wanted: Sequence[WantedField],
         fields: dict[str, Field],
     ) -> None:

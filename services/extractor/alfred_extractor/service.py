@@ -9,7 +9,7 @@ from pydantic import Discriminator
 
 from alfred_extractor.extractor import Extraction, Extractor, open_extractor
 from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.protocol import File, NeedsOcr
+from alfred_extractor.workers.protocol import InputFile, NeedsOcr
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.base import Command, Message, Topic
 from alfred_shared.contracts.messages.commands import ExtractFields, LearnLayout, ReadScan
@@ -63,10 +63,10 @@ class _Handlers:
             files = await self._files(lesson.documents)
             await self._extractor.learn(lesson.request_id, files, lesson.wanted, lesson.fields)
 
-    async def _files(self, documents: Sequence[Document]) -> list[File]:
+    async def _files(self, documents: Sequence[Document]) -> list[InputFile]:
         for document in documents:
             check_size(document.name, document.size)
-        return [File(d.name, await self._blobs.get("documents", d.sha256)) for d in documents]
+        return [InputFile(d.name, await self._blobs.get("documents", d.sha256)) for d in documents]
 
 
 def _reply(command: Command, extraction: Extraction) -> list[Message]:

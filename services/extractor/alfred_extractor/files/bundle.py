@@ -9,7 +9,7 @@ from alfred_extractor.files.page import Page
 from alfred_extractor.files.plain_text import text_page
 from alfred_extractor.files.rotation import Sheet
 from alfred_extractor.files.text_layer import pictures_on, read_text_layer
-from alfred_extractor.workers.protocol import File, NeedsOcr
+from alfred_extractor.workers.protocol import InputFile, NeedsOcr
 from alfred_shared.errors import Refused
 from alfred_shared.files.formats import Part, check_size, parts_of
 from alfred_shared.files.pages import MAX_PAGES, PageView, PdfPage, pages_of
@@ -74,7 +74,7 @@ class Bundle:
     einvoices: list["EInvoice"] = field(default_factory=list)
 
 
-def open_bundle(files: Sequence[File]) -> Bundle:
+def open_bundle(files: Sequence[InputFile]) -> Bundle:
     bundle, pictures, seen = Bundle(), Paper(), set()
     for document, file in enumerate(files):
         check_size(file.name, len(file.data.strip()))

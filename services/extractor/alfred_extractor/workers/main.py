@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from alfred_extractor import pipeline
 from alfred_extractor.templates.template import Layout
-from alfred_extractor.workers.protocol import NEEDS_OCR, File, NeedsOcr, Read, Teach, encode
+from alfred_extractor.workers.protocol import NEEDS_OCR, InputFile, NeedsOcr, Read, Teach, encode
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.workers.child import Parent, serve_jobs
 
@@ -39,4 +39,4 @@ def _handle(job: Read | Teach, parent: Parent) -> bytes:
 
 if __name__ == "__main__":
     # Word lists and patterns load on first use, so the sample saves the first job that time.
-    serve_jobs(_handle, MAX_MEMORY_GIB, Read((File("sample", _SAMPLE),), INVOICE_FIELDS))
+    serve_jobs(_handle, MAX_MEMORY_GIB, Read((InputFile("sample", _SAMPLE),), INVOICE_FIELDS))

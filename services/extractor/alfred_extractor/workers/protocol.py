@@ -15,7 +15,7 @@ NEEDS_OCR = b""
 """The result of a job that raised `NeedsOcr`."""
 
 
-class File(NamedTuple):
+class InputFile(NamedTuple):
     name: str
     data: bytes
 
@@ -24,7 +24,7 @@ class File(NamedTuple):
 class Read:
     """A job to read fields. Its result is a `Reading`."""
 
-    files: tuple[File, ...]
+    files: tuple[InputFile, ...]
     wanted: tuple[WantedField, ...]
     locale: str | None = None
     ocr: bool = False
@@ -39,7 +39,7 @@ class Read:
         return _read, (self.files, wanted, self.locale, self.ocr, self.learned, self.for_model)
 
 
-def _read(files: tuple[File, ...], wanted: bytes, *rest: Any) -> Read:
+def _read(files: tuple[InputFile, ...], wanted: bytes, *rest: Any) -> Read:
     return Read(files, _parsed(wanted), *rest)
 
 
@@ -57,7 +57,7 @@ def _wanted_list() -> TypeAdapter[tuple[WantedField, ...]]:
 class Teach:
     """A job to learn a layout. Its result is a `Lesson`, or None if there is nothing to learn."""
 
-    files: tuple[File, ...]
+    files: tuple[InputFile, ...]
     wanted: tuple[WantedField, ...]
     fields: dict[str, Field]
     ocr: bool = False

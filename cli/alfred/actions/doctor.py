@@ -19,7 +19,7 @@ from alfred_shared.storage.database import open_database
 PATIENCE_SECONDS = 30
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     check: str
     status: Literal["ok", "warning", "failed"]
     message: str
@@ -29,7 +29,7 @@ async def examine(*, as_json: bool) -> bool:
     """Run the checks and print each result. Return whether all passed."""
     statuses = []
 
-    def report(finding: Finding) -> None:
+    def report(finding: CheckResult) -> None:
         statuses.append(finding.status)
         if as_json:
             emit(finding._asdict())
@@ -39,7 +39,7 @@ async def examine(*, as_json: bool) -> bool:
     try:
         settings = load_settings()
     except UsageError as error:
-        report(Finding("settings", "failed", error.message))
+        report(CheckResult("settings", "failed", error.message))
         return False
     for finding in _configuration(settings):
         report(finding)
@@ -53,17 +53,19 @@ async def examine(*, as_json: bool) -> bool:
     return "failed" not in statuses
 
 
-def _configuration(settings: Settings) -> Iterator[Finding]:
+def _configuration(settings: Settings) -> Iterator[CheckResult]:
     try:
         config = load_config(settings)
     except UsageError as error:
-        yield Finding("configuration", "failed", error.message)
+        yield CheckResult("configuration", "failed", error.message)
         return
     if config.apis:
-        yield Finding("configuration", "ok", f"{config_path(settings)}: {', '.join(config.apis)}")
+        yield CheckResult(
+            "configuration", "ok", f"{config_path(settings)}: {', '.join(config.apis)}"
+        )
     else:
         advice = "No API is configured. Run `alfred init SPEC`, or give each command --spec."
-        yield Finding("configuration", "warning", advice)
+        yield CheckResult("configuration", "warning", advice)
     for api, profile in config.apis.items():
         catalog = None
         try:
@@ -71,47 +73,51 @@ def _configuration(settings: Settings) -> Iterator[Finding]:
             refuse_faults(api, base_url_faults(profile, catalog))
             yield from _spec(api, profile, catalog)
         except UsageError as error:
-            yield Finding(f"spec {api}", "failed", error.message)
+            yield CheckResult(f"spec {api}", "failed", error.message)
         yield from _credentials(api, profile, catalog)
 
 
-def _spec(api: str, profile: Profile, catalog: Catalog) -> Iterator[Finding]:
+def _spec(api: str, profile: Profile, catalog: Catalog) -> Iterator[CheckResult]:
     check, target = f"spec {api}", profile.base_url or catalog.base_url or "Python tools"
-    yield Finding(check, "ok", f"{len(catalog.summaries)} operations; calls go to {target}")
+    yield CheckResult(check, "ok", f"{len(catalog.summaries)} operations; calls go to {target}")
     for problem in catalog.problems:
-        yield Finding(check, "warning", f"The path {problem.path} is broken: {problem.message}.")
+        yield CheckResult(
+            check, "warning", f"The path {problem.path} is broken: {problem.message}."
+        )
     for name, key in {name: key for key, name in named_operations(profile)}.items():
         try:
             catalog.operation(name)
         except Refused as error:
             advice = "Mend it with an overlay, or take it out."
-            yield Finding(check, "failed", f"apis.{api}.{key}: {error.message} {advice}")
+            yield CheckResult(check, "failed", f"apis.{api}.{key}: {error.message} {advice}")
     if profile.operations is None and not profile.recipes:
         advice = f"Only the command line can use it. To serve it, list apis.{api}.operations."
-        yield Finding(check, "warning", advice)
+        yield CheckResult(check, "warning", advice)
 
 
-def _credentials(api: str, profile: Profile, catalog: Catalog | None) -> Iterator[Finding]:
+def _credentials(api: str, profile: Profile, catalog: Catalog | None) -> Iterator[CheckResult]:
     check = f"credentials {api}"
     if not profile.auth and catalog and catalog.security:
         kinds = " or ".join(dict.fromkeys(each.scheme.type for each in catalog.security))
-        yield Finding(check, "warning", f"The spec declares {kinds}. Add apis.{api}.auth.")
+        yield CheckResult(check, "warning", f"The spec declares {kinds}. Add apis.{api}.auth.")
     for index, credential in enumerate(profile.auth):
         for secret in filter(None, (credential.secret, credential.refresh_token)):
             try:
                 secret.read()
-                yield Finding(check, "ok", f"{secret.env or secret.file} holds a secret")
+                yield CheckResult(check, "ok", f"{secret.env or secret.file} holds a secret")
             except Refused as error:
                 advice = "Provide it wherever the executor runs."
-                yield Finding(check, "failed", f"apis.{api}.auth.{index}: {error.message} {advice}")
+                yield CheckResult(
+                    check, "failed", f"apis.{api}.auth.{index}: {error.message} {advice}"
+                )
 
 
 async def _probe(
     check: str, probe: Callable[[Settings], Awaitable[str]], settings: Settings, advice: str
-) -> Finding:
+) -> CheckResult:
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
-            return Finding(check, "ok", await probe(settings))
+            return CheckResult(check, "ok", await probe(settings))
     except AlfredError as error:
         cause = error.message.rstrip(".")
     except TimeoutError:
@@ -119,7 +125,7 @@ async def _probe(
     except Exception as error:
         # Drivers have errors of their own for a wrong password, database or address.
         cause = str(getattr(error, "orig", None) or type(error).__name__)
-    return Finding(check, "failed", f"{cause}. {advice}")
+    return CheckResult(check, "failed", f"{cause}. {advice}")
 
 
 async def _database(settings: Settings) -> str:

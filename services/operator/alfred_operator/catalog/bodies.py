@@ -31,7 +31,7 @@ class _Kind(IntEnum):
 
 
 @dataclass(frozen=True)
-class Body:
+class RequestBody:
     media_type: str
     schema: Json
     """As the spec has it, without the file. None if the body is the file."""
@@ -74,7 +74,7 @@ def swagger_body(parameters: list[dict[str, Json]], consumes: list[str]) -> dict
     return {"content": {MULTIPART if multipart else FORM: medium}, "required": bool(required)}
 
 
-def choose_body(request: dict[str, Json], families: Families) -> Body | None:
+def choose_body(request: dict[str, Json], families: Families) -> RequestBody | None:
     content = as_dict(request.get("content"))
     usable = []
     for declared, medium in content.items():
@@ -92,16 +92,16 @@ def choose_body(request: dict[str, Json], families: Families) -> Body | None:
         schema = shapes[1 - shapes.index(_NULL)]
     if kind is _Kind.FILE:
         # The file is the point of such a call, though specs seldom mark it required.
-        return Body(media_type, None, optional=False, file="")
+        return RequestBody(media_type, None, optional=False, file="")
     if kind is _Kind.TEXT:
-        return Body(media_type, schema or {"type": "string"}, optional)
+        return RequestBody(media_type, schema or {"type": "string"}, optional)
     if optional and _holds_nothing(as_dict(schema)):
         return None
     file = None
     if kind is _Kind.MULTIPART:
         schema, file = _without_files(schema, families)
     encodings = as_dict(medium.get("encoding")).items()
-    return Body(media_type, schema, optional, file, {k: _encoding(v) for k, v in encodings})
+    return RequestBody(media_type, schema, optional, file, {k: _encoding(v) for k, v in encodings})
 
 
 def _classify(declared: str, schema: Json, families: Families) -> tuple[_Kind, str] | None:

@@ -16,7 +16,7 @@ MAX_LISTED_DEPTH = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class SpecOperation:
     """An operation as the spec has it, with the path item around it."""
 
     method: str
@@ -31,8 +31,8 @@ class Listed:
         return list({(as_text(p.get("in")), as_text(p.get("name"))): p for p in followed}.values())
 
 
-def list_operations(references: References) -> tuple[dict[str, Listed], list[Problem]]:
-    found: list[Listed] = []
+def list_operations(references: References) -> tuple[dict[str, SpecOperation], list[Problem]]:
+    found: list[SpecOperation] = []
     problems: list[Problem] = []
     for path, node in as_dict(references.root.get("paths")).items():
         if path.startswith("x-"):
@@ -46,15 +46,17 @@ def list_operations(references: References) -> tuple[dict[str, Listed], list[Pro
             try:
                 if not isinstance(item[method], dict):
                     raise SpecError(f"its {method} is not an object")
-                found.append(Listed(method.upper(), path, item, references.follow(item[method])))
+                found.append(
+                    SpecOperation(method.upper(), path, item, references.follow(item[method]))
+                )
             except SpecError as error:
                 problems.append(Problem(path, str(error)))
     return _by_id(found), problems
 
 
-def _by_id(found: list[Listed]) -> dict[str, Listed]:
+def _by_id(found: list[SpecOperation]) -> dict[str, SpecOperation]:
     """Give each operation a unique id that does not depend on the order of the paths."""
-    claims: dict[str, list[Listed]] = {}
+    claims: dict[str, list[SpecOperation]] = {}
     for listed in found:
         claims.setdefault(_stated_id(listed) or _made_id(listed), []).append(listed)
     named = {}
@@ -68,16 +70,16 @@ def _by_id(found: list[Listed]) -> dict[str, Listed]:
     return named
 
 
-def _stated_id(listed: Listed) -> str:
+def _stated_id(listed: SpecOperation) -> str:
     return as_text(listed.node.get("operationId")).strip()
 
 
-def _made_id(listed: Listed) -> str:
+def _made_id(listed: SpecOperation) -> str:
     """Derive an id, such as `get_orders_by_id` for `GET /orders/{id}`."""
     return "_".join([listed.method.lower(), *re.findall(r"\w+", listed.path.replace("{", " by "))])
 
 
-def summarise(operation_id: str, listed: Listed, references: References) -> OperationSummary:
+def summarise(operation_id: str, listed: SpecOperation, references: References) -> OperationSummary:
     node = listed.node
     parameters: list[str] = []
     properties: list[str] = []

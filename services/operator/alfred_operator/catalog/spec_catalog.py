@@ -7,7 +7,7 @@ from alfred_operator.catalog import bodies, parameters, servers
 from alfred_operator.catalog.entries import Operation, OperationSummary, unknown_operation
 from alfred_operator.catalog.families import Families
 from alfred_operator.catalog.keywords import names_in
-from alfred_operator.catalog.listing import READ_METHODS, Listed, list_operations, summarise
+from alfred_operator.catalog.listing import READ_METHODS, SpecOperation, list_operations, summarise
 from alfred_operator.catalog.nodes import SpecError, Unsupported, as_dict, as_text
 from alfred_operator.catalog.references import References
 from alfred_operator.catalog.schemas import translate
@@ -70,7 +70,7 @@ class SpecCatalog:
             message = f"The spec's operation {operation_id} is broken: {error}."
             raise Refused("broken_operation", message) from error
 
-    def _resolve(self, operation_id: str, listed: Listed) -> Operation:
+    def _resolve(self, operation_id: str, listed: SpecOperation) -> Operation:
         # Specs tell operations on one path apart by a fragment, which is never sent.
         path = listed.path.partition("#")[0]
         nodes = listed.parameters(self._references)
@@ -103,15 +103,15 @@ class SpecCatalog:
             write=listed.method not in READ_METHODS,
         )
 
-    def _inherited(self, listed: Listed, key: str) -> Json:
+    def _inherited(self, listed: SpecOperation, key: str) -> Json:
         return listed.node.get(key, self._root.get(key))
 
-    def _request_body(self, listed: Listed, nodes: list[dict[str, Json]]) -> dict[str, Json]:
+    def _request_body(self, listed: SpecOperation, nodes: list[dict[str, Json]]) -> dict[str, Json]:
         if "requestBody" in listed.node:
             return self._references.follow(listed.node["requestBody"])
         return bodies.swagger_body(nodes, names_in(self._inherited(listed, "consumes")))
 
-    def _accept(self, listed: Listed) -> str | None:
+    def _accept(self, listed: SpecOperation) -> str | None:
         offered = names_in(self._inherited(listed, "produces"))
         for status, reply in as_dict(listed.node.get("responses")).items():
             # A fault in what describes the reply does not stop the request.

@@ -23,13 +23,15 @@ _IDEMPOTENCY = re.compile(r"(x-)?([a-z]+-)?idempotency([-_]?(key|token|id))?", r
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredParameter:
     wire: Parameter
     schema: dict[str, Json]
     required: bool
 
 
-def declared_parameters(nodes: list[dict[str, Json]], path: str, swagger: bool) -> list[Declared]:
+def declared_parameters(
+    nodes: list[dict[str, Json]], path: str, swagger: bool
+) -> list[DeclaredParameter]:
     """Return the parameters, with exactly one for each `{placeholder}` of the path."""
     placeholders = dict.fromkeys(re.findall(r"\{([^{}]+)\}", path))
     stated = {as_text(node.get("name")) for node in nodes if node.get("in") == "path"}
@@ -48,7 +50,7 @@ def declared_parameters(nodes: list[dict[str, Json]], path: str, swagger: bool) 
     return found
 
 
-def object_of(parameters: list[Declared]) -> dict[str, Json]:
+def object_of(parameters: list[DeclaredParameter]) -> dict[str, Json]:
     return {
         "type": "object",
         "properties": {p.wire.name: p.schema for p in parameters},
@@ -57,7 +59,7 @@ def object_of(parameters: list[Declared]) -> dict[str, Json]:
     }
 
 
-def idempotency_header(parameters: list[Declared]) -> str | None:
+def idempotency_header(parameters: list[DeclaredParameter]) -> str | None:
     headers = (p.wire.name for p in parameters if p.wire.location == "header")
     return next(filter(_IDEMPOTENCY.fullmatch, headers), None)
 
@@ -73,7 +75,9 @@ def swagger_schema(node: dict[str, Json]) -> dict[str, Json]:
     return {key: value for key, value in node.items() if key not in ("required", "schema")}
 
 
-def _declared(node: dict[str, Json], name: str, location: Location, swagger: bool) -> Declared:
+def _declared(
+    node: dict[str, Json], name: str, location: Location, swagger: bool
+) -> DeclaredParameter:
     style, media_type, schema = _STYLES[location][0], None, as_dict(node.get("schema"))
     if swagger:
         style, explode = swagger_style(node, style)
@@ -95,4 +99,6 @@ def _declared(node: dict[str, Json], name: str, location: Location, swagger: boo
         allow_reserved=is_true(node.get("allowReserved")),
         media_type=media_type,
     )
-    return Declared(wire, {**schema, **notes}, location == "path" or is_true(node.get("required")))
+    return DeclaredParameter(
+        wire, {**schema, **notes}, location == "path" or is_true(node.get("required"))
+    )

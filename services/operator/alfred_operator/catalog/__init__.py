@@ -1,14 +1,20 @@
 """What an API offers: the operations of an OpenAPI spec, or the tools of a Python file."""
 
-from alfred_operator.catalog.entries import Catalog, Operation, OperationSummary, Problem, Security
+from alfred_operator.catalog.entries import (
+    BrokenPath,
+    Catalog,
+    Operation,
+    OperationSummary,
+    Security,
+)
 from alfred_operator.catalog.spec_catalog import load_spec
 from alfred_shared.config.profiles import Profile
 
 __all__ = [
+    "BrokenPath",
     "Catalog",
     "Operation",
     "OperationSummary",
-    "Problem",
     "Security",
     "load_catalog",
     "load_spec",

@@ -42,7 +42,7 @@ class Operation:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class BrokenPath:
     """A path whose operations could not even be listed."""
 
     path: str
@@ -59,7 +59,7 @@ class Security:
 
 class Catalog(Protocol):
     title: str
-    problems: tuple[Problem, ...]
+    problems: tuple[BrokenPath, ...]
     base_url: str | None
     security: tuple[Security, ...]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from alfred_operator.catalog.entries import OperationSummary, Problem
+from alfred_operator.catalog.entries import BrokenPath, OperationSummary
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_list, as_text, is_true
 from alfred_operator.catalog.references import References, name_of
 from alfred_shared.contracts.base_model import Json, digest
@@ -31,16 +31,16 @@ class SpecOperation:
         return list({(as_text(p.get("in")), as_text(p.get("name"))): p for p in followed}.values())
 
 
-def list_operations(references: References) -> tuple[dict[str, SpecOperation], list[Problem]]:
+def list_operations(references: References) -> tuple[dict[str, SpecOperation], list[BrokenPath]]:
     found: list[SpecOperation] = []
-    problems: list[Problem] = []
+    problems: list[BrokenPath] = []
     for path, node in as_dict(references.root.get("paths")).items():
         if path.startswith("x-"):
             continue
         try:
             item = references.follow(node)
         except SpecError as error:
-            problems.append(Problem(path, str(error)))
+            problems.append(BrokenPath(path, str(error)))
             continue
         for method in (key for key in item if key in METHODS):
             try:
@@ -50,7 +50,7 @@ def list_operations(references: References) -> tuple[dict[str, SpecOperation], l
                     SpecOperation(method.upper(), path, item, references.follow(item[method]))
                 )
             except SpecError as error:
-                problems.append(Problem(path, str(error)))
+                problems.append(BrokenPath(path, str(error)))
     return _by_id(found), problems
 
 

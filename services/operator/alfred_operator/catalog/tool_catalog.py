@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from alfred_operator.catalog.entries import (
+    BrokenPath,
     Operation,
     OperationSummary,
-    Problem,
     Security,
     unknown_operation,
 )
@@ -14,7 +14,7 @@ from alfred_shared.tools import Tool, load_tools
 
 
 class ToolCatalog:
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[BrokenPath, ...] = ()
     security: tuple[Security, ...] = ()
     base_url: str | None = ""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.errors import Refused
 from alfred_shared.llm.messages import ChatMessage
-from alfred_shared.llm.reduction import Vocabulary, is_strict, reduce_schema
+from alfred_shared.llm.reduction import SchemaSupport, is_strict, reduce_schema
 from alfred_shared.llm.tools import MAX_TOOLS, Tool
 
 _MAX_DESCRIPTION = 1024
@@ -25,7 +25,7 @@ class Dialect:
     key_variable: str
     default_model: str
     base_url: str | None
-    vocabulary: Vocabulary
+    support: SchemaSupport
     signs_calls: bool
 
     def request(
@@ -41,7 +41,7 @@ class Dialect:
         return body
 
     def response_format(self, schema: Json) -> dict[str, Json]:
-        reduced = reduce_schema(schema, self.vocabulary, _ANSWER_SCHEMA_BUDGET)
+        reduced = reduce_schema(schema, self.support, _ANSWER_SCHEMA_BUDGET)
         answer = {"name": "answer", "schema": reduced, "strict": is_strict(reduced)}
         return {"type": "json_schema", "json_schema": answer}
 
@@ -49,7 +49,7 @@ class Dialect:
         function: dict[str, Json] = {"name": tool.name}
         if tool.description:
             function["description"] = tool.description[:_MAX_DESCRIPTION]
-        parameters = reduce_schema(tool.parameters, self.vocabulary, tool.budget)
+        parameters = reduce_schema(tool.parameters, self.support, tool.budget)
         # Gemini refuses an object without properties here; both take no `parameters` to mean that.
         if parameters.get("properties"):
             function["parameters"] = {**parameters, "type": "object"}
@@ -76,7 +76,7 @@ DIALECTS = {
         key_variable="OPENAI_API_KEY",
         default_model="gpt-5.4-mini",
         base_url=None,
-        vocabulary=Vocabulary(
+        support=SchemaSupport(
             keywords=_BOUNDS | {"additionalProperties"},
             formats=frozenset({"date", "date-time", "time", "email", "uuid"}),
             type_lists=True,
@@ -88,7 +88,7 @@ DIALECTS = {
         key_variable="GEMINI_API_KEY",
         default_model="gemini-3.5-flash",
         base_url="https://generativelanguage.googleapis.com/v1beta/openai/",
-        vocabulary=Vocabulary(keywords=_BOUNDS, formats=frozenset({"date-time"}), type_lists=False),
+        support=SchemaSupport(keywords=_BOUNDS, formats=frozenset({"date-time"}), type_lists=False),
         signs_calls=True,
     ),
 }

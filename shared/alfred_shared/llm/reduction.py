@@ -20,7 +20,7 @@ _TYPE_NAMES = (*_TYPES.values(), "object", "array", "null")
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class SchemaSupport:
     """What a provider accepts besides type, description, enum, properties, items and anyOf."""
 
     keywords: frozenset[str]
@@ -33,13 +33,13 @@ class _OverBudget(Exception):
     pass
 
 
-def reduce_schema(schema: Json, vocabulary: Vocabulary, budget: int) -> Schema:
+def reduce_schema(schema: Json, support: SchemaSupport, budget: int) -> Schema:
     """Return a copy without references or cycles, cut to `budget` characters: detail goes first."""
     reduced: Schema = {"type": "object"}
     for depth, prose in _DETAIL:
         nodes = budget // _MIN_NODE_CHARACTERS if depth > 1 else None
         try:
-            reduced = _Reducer(schema, vocabulary, prose, nodes).reduce(schema, depth, ())
+            reduced = _Reducer(schema, support, prose, nodes).reduce(schema, depth, ())
         except _OverBudget:
             continue
         if _size(reduced) <= budget:
@@ -101,9 +101,9 @@ def _merge(base: Schema, more: Schema) -> Schema:
 
 
 class _Reducer:
-    def __init__(self, root: Json, vocabulary: Vocabulary, prose: int, nodes: int | None) -> None:
+    def __init__(self, root: Json, support: SchemaSupport, prose: int, nodes: int | None) -> None:
         self._root = root
-        self._vocabulary = vocabulary
+        self._support = support
         self._prose = prose
         self._nodes_left = nodes
 
@@ -147,7 +147,7 @@ class _Reducer:
                 variant = self.reduce(choice, depth, above)
             variants += [v for v in variant.get("anyOf", [variant]) if v not in variants]
         null = {"type": "null"}
-        if not self._vocabulary.type_lists and null in variants and len(variants) > 1:
+        if not self._support.type_lists and null in variants and len(variants) > 1:
             variants = [{**variant, "nullable": True} for variant in variants if variant != null]
         if len(above) == 1 and all(variant.get("type") == "object" for variant in variants):
             return self._union(variants)
@@ -166,16 +166,16 @@ class _Reducer:
         values = [node["const"]] if "const" in node else node.get("enum")
         values = values if isinstance(values, list) else []
         types = _types(node, values)
-        reduced = {k: v for k, v in node.items() if k in self._vocabulary.keywords}
+        reduced = {k: v for k, v in node.items() if k in self._support.keywords}
         if not isinstance(reduced.get("additionalProperties", False), bool):
             del reduced["additionalProperties"]
-        if isinstance(node.get("format"), str) and node["format"] in self._vocabulary.formats:
+        if isinstance(node.get("format"), str) and node["format"] in self._support.formats:
             reduced["format"] = node["format"]
         if "object" in types:
             reduced = self._object(node, reduced, depth, above)
         if "array" in types:
             reduced["items"] = self.reduce(node.get("items", {}), depth, above)
-        if not self._vocabulary.type_lists:
+        if not self._support.type_lists:
             values = [value for value in values if value is not None]
             values = values if all(isinstance(value, str) and value for value in values) else []
         if 0 < len(values) <= _MAX_ENUM:
@@ -192,8 +192,8 @@ class _Reducer:
 
     def _with_types(self, reduced: Schema, types: list[str]) -> Schema:
         if not types:
-            return reduced if self._vocabulary.type_lists else dict(_ANY_SCALAR)
-        if len(types) == 1 or self._vocabulary.type_lists:
+            return reduced if self._support.type_lists else dict(_ANY_SCALAR)
+        if len(types) == 1 or self._support.type_lists:
             return {"type": types[0] if len(types) == 1 else types, **reduced}
         nullable = {"nullable": True} if "null" in types else {}
         variants = [{"type": name, **reduced, **nullable} for name in types if name != "null"]

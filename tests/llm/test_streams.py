@@ -1,6 +1,6 @@
 import pytest
 
-from alfred_shared.llm.messages import Assembly, proposed_calls
+from alfred_shared.llm.messages import MessageBuilder, proposed_calls
 
 
 def fragment(arguments, name=None, **more):
@@ -37,11 +37,11 @@ STREAMS = {
 
 @pytest.mark.parametrize("fragments", STREAMS.values(), ids=STREAMS)
 def test_fragments_become_the_calls_that_were_meant(fragments):
-    assembly = Assembly()
+    builder = MessageBuilder()
     for each in fragments:
-        assembly.add({"choices": [{"delta": {"tool_calls": [each]}}]})
-    assembly.add({"choices": [{"delta": {}, "finish_reason": "stop"}]})
-    first, second = proposed_calls(assembly.message())
+        builder.add({"choices": [{"delta": {"tool_calls": [each]}}]})
+    builder.add({"choices": [{"delta": {}, "finish_reason": "stop"}]})
+    first, second = proposed_calls(builder.message())
     assert (first.name, first.arguments) == ("a", {"n": 1})
     assert (second.name, second.arguments) == ("b", {"n": 2})
     assert first.id != second.id

@@ -17,9 +17,9 @@ from alfred_shared.errors import AlfredError, Refused, Unavailable, UsageError
 from alfred_shared.llm.accounting import account, count, count_failure
 from alfred_shared.llm.dialects import DIALECTS, Dialect
 from alfred_shared.llm.messages import (
-    Assembly,
     ChatMessage,
     Completion,
+    MessageBuilder,
     parse_json,
     proposed_calls,
     text_of,
@@ -103,41 +103,41 @@ class ModelClient:
         transport = self._transport or await self._connect()
         started = time.monotonic()
         try:
-            assembly = await self._receive(transport, body, on_text)
+            builder = await self._receive(transport, body, on_text)
         except AlfredError as error:
             count_failure(self.model, purpose, error)
             raise
-        message = assembly.message()
+        message = builder.message()
         call = account(
             purpose=purpose,
             provider=self._dialect.provider,
             model=self.model,
             messages=body["messages"],
             answer=message,
-            usage=assembly.usage,
+            usage=builder.usage,
             seconds=time.monotonic() - started,
         )
         count(call)
-        truncated = assembly.finish_reason == "length"
+        truncated = builder.finish_reason == "length"
         return Completion(message, text_of(message), proposed_calls(message), call, truncated)
 
     async def _receive(
         self, transport: "Transport", body: dict[str, Json], on_text: OnText | None
-    ) -> Assembly:
-        assembly = Assembly()
+    ) -> MessageBuilder:
+        builder = MessageBuilder()
         try:
             async with (
                 asyncio.timeout(self._settings.llm_timeout),
                 aclosing(transport.chunks(body)) as chunks,
             ):
                 async for chunk in chunks:
-                    if (text := assembly.add(chunk)) and on_text and (pending := on_text(text)):
+                    if (text := builder.add(chunk)) and on_text and (pending := on_text(text)):
                         await pending
         except TimeoutError:
             raise Unavailable("model_timeout", "The model did not answer in time.") from None
-        if on_text and assembly.finish_reason is None:
+        if on_text and builder.finish_reason is None:
             raise Unavailable("model_unavailable", "The model's answer broke off.")
-        return assembly
+        return builder
 
     async def _connect(self) -> "Transport":
         settings, dialect = self._settings, self._dialect

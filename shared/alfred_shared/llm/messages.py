@@ -77,7 +77,7 @@ def _object(text: str) -> dict[str, Json] | None:
     return value if isinstance(value, dict) else None
 
 
-class Assembly:
+class MessageBuilder:
     """Builds an assistant message from streamed chunks, or from a whole completion."""
 
     def __init__(self) -> None:

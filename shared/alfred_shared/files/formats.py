@@ -32,7 +32,7 @@ _MAIL_HEADER = re.compile(rb"(?im)^(?:mime-version|message-id|received|content-t
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class FilePart:
     """A file, or a piece of a mail."""
 
     name: str
@@ -67,18 +67,18 @@ def format_of(data: bytes) -> Format:
     return "image" if kind.startswith("image/") else _FORMATS.get(kind, "text")
 
 
-def parts_of(name: str, data: bytes) -> list[Part]:
+def parts_of(name: str, data: bytes) -> list[FilePart]:
     """Return the file itself or, for a mail, its readable attachments and then its text."""
     kind = format_of(data)
     if kind != "mail":
-        return [Part(name, kind, data)]
+        return [FilePart(name, kind, data)]
     try:
         return _mail_parts(name, data)
     except (RecursionError, LookupError, ValueError) as error:
         raise Refused("document_corrupt", "The mail is damaged or nested too deeply.") from error
 
 
-def _mail_parts(name: str, data: bytes) -> list[Part]:
+def _mail_parts(name: str, data: bytes) -> list[FilePart]:
     from email import message_from_bytes, policy
 
     mail = message_from_bytes(data, policy=policy.default)
@@ -92,7 +92,7 @@ def _mail_parts(name: str, data: bytes) -> list[Part]:
         is_inline = kind == "image" and piece["Content-ID"] and not piece.is_attachment()
         is_logo = is_inline and len(content) <= MAX_LOGO_BYTES
         if kind in ("pdf", "image", "xml") and not is_logo:
-            parts.append(Part(piece.get_filename() or name, kind, content))
+            parts.append(FilePart(piece.get_filename() or name, kind, content))
     if len(parts) > MAX_ATTACHMENTS:
         raise Refused("too_many_attachments", f"A mail may have {MAX_ATTACHMENTS} attachments.")
     body = mail.get_body(("plain", "html"))
@@ -100,7 +100,7 @@ def _mail_parts(name: str, data: bytes) -> list[Part]:
     if body and body.get_content_subtype() == "html":
         text = _html_text(text)
     text = f"{mail['Subject'] or ''}\n\n{text}"
-    return [*parts, Part(name, "text", text.encode(errors="replace"), is_mail_text=True)]
+    return [*parts, FilePart(name, "text", text.encode(errors="replace"), is_mail_text=True)]
 
 
 def _html_text(markup: str) -> str:

@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from alfred_shared.errors import Refused
-from alfred_shared.files.formats import Part, parts_of
+from alfred_shared.files.formats import FilePart, parts_of
 
 if TYPE_CHECKING:
     import pymupdf
@@ -154,7 +154,7 @@ def open_pages(data: bytes) -> Sequence[PageView]:
     return pages
 
 
-def pages_of(part: Part) -> Sequence[PageView]:
+def pages_of(part: FilePart) -> Sequence[PageView]:
     if part.format == "pdf":
         document = _open_pdf(part.data)
         return [PdfPage(document, index) for index in range(document.page_count)]

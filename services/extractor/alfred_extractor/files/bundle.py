@@ -11,7 +11,7 @@ from alfred_extractor.files.rotation import Sheet
 from alfred_extractor.files.text_layer import pictures_on, read_text_layer
 from alfred_extractor.workers.protocol import InputFile, NeedsOcr
 from alfred_shared.errors import Refused
-from alfred_shared.files.formats import Part, check_size, parts_of
+from alfred_shared.files.formats import FilePart, check_size, parts_of
 from alfred_shared.files.pages import MAX_PAGES, PageView, PdfPage, pages_of
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def open_bundle(files: Sequence[InputFile]) -> Bundle:
 
 
 def _add_pages(
-    paper: Paper, part: Part, views: Sequence[PageView], document: int, pages_before: int
+    paper: Paper, part: FilePart, views: Sequence[PageView], document: int, pages_before: int
 ) -> None:
     if part.format == "text":
         paper.sheets.append(Sheet(text_page(part.data, 1), document=document))
@@ -116,7 +116,7 @@ def _add_pages(
 
 
 def _einvoices(
-    part: Part, views: Sequence[PageView], document: int, *, alone: bool
+    part: FilePart, views: Sequence[PageView], document: int, *, alone: bool
 ) -> list["EInvoice"]:
     embedded = embedded_xml(views[0]) if views and isinstance(views[0], PdfPage) else []
     if part.format != "xml" and not embedded:

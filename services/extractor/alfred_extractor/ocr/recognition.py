@@ -29,7 +29,7 @@ _RULED = 0.85
 
 
 @dataclass(slots=True)
-class Spelled:
+class RecognisedWord:
     """A recognised word. `start` and `end` are fractions of the strip's width."""
 
     text: str
@@ -38,7 +38,7 @@ class Spelled:
     confidence: float
 
 
-def read_strip(strip: Pixels) -> list[Spelled]:
+def read_strip(strip: Pixels) -> list[RecognisedWord]:
     ink = _ink(strip)
     inked = ink[len(ink) // 6 : len(ink) - len(ink) // 6].sum(axis=0) > 0
     top, bottom, capital = _band(ink)
@@ -63,12 +63,12 @@ def _band(ink: Pixels) -> tuple[int, int, float]:
     return max(0, round(top - _ABOVE * capital)), round(base + _BELOW * capital), capital
 
 
-def certainty(words: list[Spelled]) -> float:
+def certainty(words: list[RecognisedWord]) -> float:
     letters = sum(len(word.text) for word in words)
     return sum(word.confidence * len(word.text) for word in words) / max(1, letters)
 
 
-def _read(strip: Pixels, inked: Pixels, zoom: float, rows: float) -> list[Spelled]:
+def _read(strip: Pixels, inked: Pixels, zoom: float, rows: float) -> list[RecognisedWord]:
     columns = strip.shape[1]
     steps = round(columns * zoom / _STEP)
     width = min(_MAX_WIDTH, max(3, steps) * _STEP)
@@ -97,7 +97,7 @@ def _read(strip: Pixels, inked: Pixels, zoom: float, rows: float) -> list[Spelle
         groups[-1].append(after)
     edges.append(last)
     return [
-        Spelled(
+        RecognisedWord(
             _plain("".join(characters[best[a]] for a, _ in group)),
             float(start / columns),
             float(max(end, start + 1) / columns),

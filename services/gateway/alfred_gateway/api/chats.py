@@ -21,7 +21,7 @@ Limit = Annotated[int, Query(ge=1, le=100)]
 _MESSAGES = TypeAdapter(list[ChatMessage])
 
 
-class Said(JsonBody):
+class NewMessage(JsonBody):
     conversation: Id | None = None
     """Without it, the message begins a new one."""
     text: str = Field("", max_length=MAX_INTENT_CHARACTERS)
@@ -36,7 +36,7 @@ class Said(JsonBody):
 
 
 @router.post("/messages", status_code=202)
-async def say(caller: Known, body: Said) -> ChatMessage:
+async def say(caller: Known, body: NewMessage) -> ChatMessage:
     gateway, actor = caller.gateway, caller.actor
     check_api(caller, body.api)
     await gateway.limits.run(actor.name)

@@ -31,7 +31,7 @@ class PasswordChange(JsonBody):
     new: Password
 
 
-class Session(Model):
+class SessionInfo(Model):
     name: str
     roles: tuple[str, ...]
     csrf_token: str
@@ -44,12 +44,12 @@ class Session(Model):
 
 
 @router.get("")
-async def current_session(caller: Known) -> Session:
+async def current_session(caller: Known) -> SessionInfo:
     return _session(caller.gateway, caller.actor, caller.secret)
 
 
 @router.post("")
-async def sign_in(body: SignIn, request: Request, response: Response) -> Session:
+async def sign_in(body: SignIn, request: Request, response: Response) -> SessionInfo:
     actor = await _verified(request, body.name, body.password)
     return await _begin(request, response, actor)
 
@@ -63,7 +63,7 @@ async def sign_out(caller: Known, response: Response) -> None:
 @router.post("/password")
 async def change_password(
     caller: Known, body: PasswordChange, request: Request, response: Response
-) -> Session:
+) -> SessionInfo:
     """Ends all of the user's sessions, and begins a new one."""
     actor = await _verified(request, caller.actor.name, body.current)
     await caller.gateway.accounts.set_password(actor.name, body.new)
@@ -81,7 +81,7 @@ async def _verified(request: Request, name: str, password: str) -> Actor:
     return actor
 
 
-async def _begin(request: Request, response: Response, actor: Actor) -> Session:
+async def _begin(request: Request, response: Response, actor: Actor) -> SessionInfo:
     gateway = gateway_of(request)
     seconds = gateway.settings.session_hours * 3600
     secret = await gateway.logins.issue("session", actor.name, seconds)
@@ -93,12 +93,12 @@ async def _begin(request: Request, response: Response, actor: Actor) -> Session:
     return _session(gateway, actor, secret)
 
 
-def _session(gateway: Gateway, actor: Actor, secret: str) -> Session:
+def _session(gateway: Gateway, actor: Actor, secret: str) -> SessionInfo:
     usable = {
         api: [n for n in (*(each.operations or ()), *each.recipes) if may_use(actor, each, n)]
         for api, each in gateway.config.apis.items()
     }
-    return Session(
+    return SessionInfo(
         name=actor.name,
         roles=actor.roles,
         csrf_token=csrf_token(secret),

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from alfred_gateway.api import chats, documents, runs, session
 from alfred_gateway.api.bodies import MAX_BODY_BYTES
 from alfred_gateway.api.errors import explain_errors
-from alfred_gateway.edge import Edge
+from alfred_gateway.edge import EdgeMiddleware
 from alfred_gateway.gateway import Gateway
 
 STATIC = Path(__file__).with_name("static")
@@ -47,4 +47,4 @@ def create_app(gateway: Gateway) -> ASGIApp:
         app.add_api_route(path, _page, methods=["GET", "HEAD"])
     if has_ui():
         app.mount("/assets", GZipMiddleware(StaticFiles(directory=STATIC / "assets")))
-    return Edge(app)
+    return EdgeMiddleware(app)

@@ -29,7 +29,7 @@ _HSTS = "max-age=31536000"
 _FOREVER = "public, max-age=31536000, immutable"
 
 
-class Edge:
+class EdgeMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

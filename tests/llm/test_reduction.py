@@ -12,7 +12,7 @@ from tests.support.provider_rules import complaints
 
 
 def reduced(schema, dialect="openai", budget=6000):
-    return reduce_schema(schema, DIALECTS[dialect].vocabulary, budget)
+    return reduce_schema(schema, DIALECTS[dialect].support, budget)
 
 
 def record(**properties):

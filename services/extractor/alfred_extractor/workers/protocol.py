@@ -55,7 +55,7 @@ def _wanted_list() -> TypeAdapter[tuple[WantedField, ...]]:
 
 @dataclass(frozen=True, slots=True)
 class Teach:
-    """A job to learn a layout. Its result is a `Lesson`, or None if there is nothing to learn."""
+    """A job to learn a layout. Its result is a `Lesson`, or None if there is none."""
 
     files: tuple[InputFile, ...]
     wanted: tuple[WantedField, ...]

@@ -37,7 +37,7 @@ class RelayBus:
         )
         self._consumers.append((subscription, consumer))
 
-    async def publish(self, *messages: Message, traceparent: str | None = None) -> None:
+    async def publish(self, *messages: Message) -> None:
         for message in messages:
             value = message.__pydantic_serializer__.to_json(message)
             topic = self._cluster.name(message.topic)

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from prometheus_client.metrics import MetricWrapperBase
 
-from alfred_executor.writes.write_log import Claim
+from alfred_executor.writes.write_log import Lease
 from alfred_shared.storage.blob_stores import FolderStore
 from alfred_shared.telemetry import metrics
 
@@ -56,18 +56,18 @@ async def _no_memories(*_: object) -> dict[str, Any]:
 def no_database(base_url: str) -> Iterator[None]:
     """Runs live only in the operator's cache, and every write may be sent."""
 
-    async def claim(*_: object, **__: object) -> Claim:
-        return Claim(base_url, doubt=False, age=0)
+    async def acquire(*_: object, **__: object) -> Lease:
+        return Lease(base_url, doubt=False, age=0)
 
     async def record(*_: object) -> bool:
         return False
 
     replaced = {
-        "alfred_operator.store.runs.Store.save": _no_effect,
+        "alfred_operator.store.runs.RunStore.save": _no_effect,
         "alfred_operator.store.outbox.Outbox.write_marks": _no_effect,
         "alfred_operator.runner.CACHED_RUNS": 10**6,
-        "alfred_executor.writes.write_log.Ledger.claim": claim,
-        "alfred_executor.writes.write_log.Ledger.record": record,
+        "alfred_executor.writes.write_log.WriteLog.acquire": acquire,
+        "alfred_executor.writes.write_log.WriteLog.record": record,
         "alfred_shared.storage.memories.recall": _no_memories,
     }
     for name, metric in vars(metrics).items():

@@ -58,7 +58,7 @@ class StockBus:
         subscriber(handle)
         self._subscribers.append(subscriber)
 
-    async def publish(self, *messages: Message, traceparent: str | None = None) -> None:
+    async def publish(self, *messages: Message) -> None:
         for message in messages:
             await self._broker.publish(
                 message.__pydantic_serializer__.to_json(message),

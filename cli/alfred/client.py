@@ -25,7 +25,7 @@ from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, check_size
 from alfred_shared.runtime.service import Record
 from alfred_shared.storage.blobs import Blobs, open_blobs
 from alfred_shared.storage.database import open_database
-from alfred_shared.telemetry.tracing import current_span
+from alfred_shared.telemetry.tracing import trace_headers
 
 File = str | os.PathLike[str] | tuple[str, bytes] | Attachment
 """A path, a name with its bytes, or an attachment with a `uri` that the deployment reads."""
@@ -96,9 +96,7 @@ class Client:
             raise Refused("invalid_request", explain(error)) from error
         value = request.model_dump_json(exclude_none=True).encode()
         serialisation.check_size(value)
-        headers = {"correlation_id": correlation_id or request_id}
-        if span := current_span():
-            headers["traceparent"] = span.traceparent
+        headers = {"correlation_id": correlation_id or request_id, **trace_headers(or_new=False)}
         if self._tail:
             self._awaited[request_id] = self._awaited.get(request_id) or _Awaited()
         await self._producer.send(

@@ -21,7 +21,7 @@ groups:
           summary: "{{ $labels.instance }} cannot consume or cannot reach the database."
           runbook: docs/operations.md#alfrednotready
       - alert: AlfredOutage
-        expr: sum by (service, code) (rate(alfred_retries_total{code!="internal_error"}[2m])) > 0
+        expr: sum by (service, code) (rate(alfred_retries_total{code!~"internal_error|api_.*|no_reply|reply_broken|not_sent"}[2m])) > 0
         for: 10m
         labels: {severity: critical}
         annotations:

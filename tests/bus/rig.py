@@ -42,8 +42,8 @@ class Rig:
         self.heard = []
         self._stack = stack
 
-    async def bus(self, *subscriptions, watch=True, patience=None):
-        bus = open_bus(self.settings, self.database, self.blobs, patience=patience)
+    async def bus(self, *subscriptions, watch=True, give_up_after=None):
+        bus = open_bus(self.settings, self.database, self.blobs, give_up_after=give_up_after)
         for each in subscriptions:
             bus.subscribe(each)
         for topic in (Topic.REPLIES, Topic.DEAD_LETTERS, Topic.RESULTS) if watch else ():
@@ -62,8 +62,8 @@ class Rig:
     async def committed(self):
         """The sum over the worker's partitions."""
         cluster = Cluster(self.settings)
-        places = [TopicPartition(cluster.name(Topic.EXTRACT), number) for number in range(2)]
+        partitions = [TopicPartition(cluster.name(Topic.EXTRACT), number) for number in range(2)]
         async with cluster.admin() as admin:
             group = cluster.group("worker", Topic.EXTRACT)
-            found = await admin.list_consumer_group_offsets(group, partitions=places)
+            found = await admin.list_consumer_group_offsets(group, partitions=partitions)
         return sum(max(each.offset, 0) for each in found.values())

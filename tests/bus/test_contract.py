@@ -13,6 +13,7 @@ from alfred_shared.bus.serialisation import BLOB_HEADER, MAX_MESSAGE_BYTES
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
+from alfred_shared.telemetry.tracing import continue_trace
 from tests.bus.rig import done, job, subscription, until
 
 TRACEPARENT = f"00-{'a' * 32}-{'b' * 16}-01"
@@ -27,13 +28,15 @@ async def test_an_output_carries_its_own_key_and_the_trace_of_its_input(rig):
         return done(job("x", key="other"))
 
     bus = await rig.bus(subscription(for_another_run))
-    await bus.publish(job("a"), traceparent=TRACEPARENT)
+    with continue_trace(f"{TRACEPARENT} vendor=1"):
+        await bus.publish(job("a"))
     await rig.wait_for(Topic.REPLIES)
 
     [record] = rig.heard
     assert (record.key, record.headers["correlation_id"]) == ("other", "c-other")
     assert record.headers["traceparent"].startswith(f"00-{'a' * 32}-")
     assert record.headers["traceparent"] != TRACEPARENT
+    assert record.headers["tracestate"] == "vendor=1"
     assert (bus.faults(), bus.alive()) == ([], True)
 
 
@@ -91,7 +94,7 @@ async def test_an_outage_that_outlasts_the_patience_is_a_refusal(rig):
     async def down(command):
         raise Unavailable("model_unavailable", "The model is down.")
 
-    bus = await rig.bus(subscription(down), patience=0.3)
+    bus = await rig.bus(subscription(down), give_up_after=0.3)
     await bus.publish(job("a"))
 
     [reply] = await rig.wait_for(Topic.REPLIES)

@@ -3,11 +3,11 @@
 import sys
 
 from alfred.main import main
-from alfred_executor.writes.write_log import Claim, Ledger
+from alfred_executor.writes.write_log import Lease, WriteLog
 
 
-async def claim(ledger, command_id, seal, *_, **__):
-    return Claim((await ledger.standing(command_id, seal)).base_url, doubt=False, age=0)
+async def acquire(write_log, command_id, seal, *_, **__):
+    return Lease((await write_log.state(command_id, seal)).base_url, doubt=False, age=0)
 
 
 async def give_back(*_, **__):
@@ -19,6 +19,6 @@ async def record(*_):
 
 
 if __name__ == "__main__":
-    Ledger.claim, Ledger.give_back, Ledger.record = claim, give_back, record
+    WriteLog.acquire, WriteLog.give_back, WriteLog.record = acquire, give_back, record
     sys.argv[1:] = ["serve", "executor"]
     main()

@@ -113,7 +113,7 @@ def serving(request):
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr("alfred_executor.transport.circuit_breaker._FIRST_PAUSE", 0.01)
+    monkeypatch.setattr("alfred_shared.runtime.retry._FIRST_PAUSE", 0.01)
     monkeypatch.setattr("alfred_executor.transport.circuit_breaker._COMMAND_SECONDS", 0.4)
     monkeypatch.setattr("alfred_executor.service._PARKED_SECONDS", 0.05)
     monkeypatch.setattr("alfred_executor.jobs.delayed_calls._MIN_DELAY", 0.05)

@@ -6,8 +6,8 @@ from email.utils import formatdate
 import pytest
 
 from alfred_executor.transport.classify_response import retry_after
-from alfred_executor.transport.response_body import Body, complaint
-from alfred_shared.telemetry.tracing import span
+from alfred_executor.transport.response_body import ResponseBody, complaint
+from alfred_shared.telemetry.tracing import span, trace_headers
 
 
 async def test_a_request_arrives_exactly_as_it_was_encoded(rig, api, serving):
@@ -21,13 +21,14 @@ async def test_a_request_arrives_exactly_as_it_was_encoded(rig, api, serving):
     command = await rig.released(
         "PUT", path="/o/{id}", args=args, files={"": document}, media_type="*/*"
     )
-    with span("run") as run:
+    with span("run"):
+        run = trace_headers()
         await executor(command)
     (request,) = api.requests
     assert request.target == "/o/RE%2F2025%237%2050%25?q=a%2Bb%20%C3%BC"
     assert (request.body, request.headers["Tenant"]) == (b"%PDF-\xff", "t1")
     assert request.headers["X-Name"].encode("latin-1").decode() == "Müller"
-    assert request.headers["traceparent"][:35] == run.traceparent[:35]
+    assert request.headers["traceparent"][:35] == run["traceparent"][:35]
 
 
 async def test_a_reply_is_json_else_text_else_a_blob(rig, api, serving):
@@ -78,7 +79,7 @@ async def test_a_reply_past_the_limit_fails_a_read_but_not_a_write(rig, api, ser
     ],
 )
 def test_an_error_quotes_the_apis_complaint_briefly(value, said):
-    assert complaint(Body(400, value=value)) == said
+    assert complaint(ResponseBody(400, value=value)) == said
 
 
 def test_retry_after_is_seconds_or_a_date_and_nonsense_is_ignored():

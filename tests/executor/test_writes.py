@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from alfred_executor.writes.write_log import Ledger
+from alfred_executor.writes.write_log import WriteLog
 from alfred_shared.errors import Unauthorized, Unavailable
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.executor import writes
@@ -298,7 +298,7 @@ async def test_the_record_of_a_write_is_purged_only_after_its_release(each_rig):
     await each_rig.database.execute(
         releases.delete().where(releases.c.command_id == old.command_id)
     )
-    await Ledger(each_rig.database).purge()
+    await WriteLog(each_rig.database).purge()
     rows = await each_rig.database.fetch(writes.select())
     assert [row.command_id for row in rows] == [kept.command_id]
 

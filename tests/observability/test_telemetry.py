@@ -6,6 +6,8 @@ import sys
 import httpx
 import pytest
 import structlog
+from opentelemetry import trace
+from opentelemetry.trace import SpanKind
 
 from alfred_shared.config.settings import Settings
 from alfred_shared.errors import UsageError
@@ -21,10 +23,10 @@ from tools.processes import free_port
 def test_a_decision_joins_its_runs_trace_and_leaves_no_other():
     with otlp_receiver() as (url, spans):
         tracing.configure_tracing(Settings(otlp_endpoint=url), "operator")
-        with tracing.Span("request", None, "consumer", {}) as first:
+        with tracing.span("request", headers={}) as first:
             first.identify("r1", "c1")
-            stored = tracing.current_traceparent()
-        decision = tracing.Span("decision", None, "consumer", {tracing.CORRELATION_ID: "c1"})
+            stored = tracing.save_trace()
+        decision = tracing.span("decision", {tracing.CORRELATION_ID: "c1"}, kind=SpanKind.CONSUMER)
         with (
             pytest.raises(KeyError),
             decision,
@@ -46,9 +48,11 @@ import sys
 from alfred_shared.config import settings
 from alfred_shared.telemetry import tracing
 tracing.configure_tracing(settings.Settings(), "cli")
-with tracing.span("outer") as outer, tracing.span("inner") as inner:
-    assert inner.parent == outer.traceparent and inner.traceparent[:35] == outer.traceparent[:35]
-assert "opentelemetry" not in sys.modules
+with tracing.span("outer"):
+    outer = tracing.save_trace()
+    with tracing.span("inner"):
+        assert tracing.save_trace() != outer and tracing.save_trace()[:35] == outer[:35]
+assert "opentelemetry.sdk" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", program], env={}).returncode == 0
 
@@ -104,6 +108,7 @@ async def test_readiness_follows_the_bus_and_the_database_while_liveness_holds()
         ({}, "00", 0),
         ({"OTEL_TRACES_SAMPLER": "always_on"}, "00", 2),
         ({"OTEL_TRACES_SAMPLER": "always_off"}, "01", 0),
+        ({"OTEL_TRACES_SAMPLER": "traceidratio", "OTEL_TRACES_SAMPLER_ARG": "0.5"}, "01", 0),
         ({"OTEL_SDK_DISABLED": "true"}, "01", 0),
     ],
 )
@@ -115,7 +120,10 @@ def test_the_standard_variables_and_the_parent_decide_what_is_sampled(
     with otlp_receiver() as (url, spans):
         tracing.configure_tracing(Settings(otlp_endpoint=url), "mapper")
         parent = f"00-{'a' * 32}-{'b' * 16}-{flags}"
-        with tracing.Span("outer", parent, "consumer", {}), tracing.span("inner"):
-            pass
+        headers = {"traceparent": parent, "tracestate": "vendor=1"}
+        with tracing.span("outer", headers=headers), tracing.span("inner"):
+            assert trace.get_current_span().get_span_context().trace_id == int("a" * 32, 16)
+            if exported:
+                assert tracing.trace_headers()["tracestate"] == "vendor=1"
         tracing.shutdown_tracing()
     assert [span.trace for span in spans] == ["a" * 32] * exported

@@ -10,17 +10,17 @@ from functools import partial
 import structlog
 
 from alfred_executor.jobs.base import Api, GivenUp, Job
-from alfred_executor.jobs.delayed_calls import Parking
+from alfred_executor.jobs.delayed_calls import DelayedCalls
 from alfred_executor.jobs.http import Http, HttpJob, idempotency_key
 from alfred_executor.jobs.python_tool import ToolJob
 from alfred_executor.jobs.reads import read
 from alfred_executor.lookups.resolver import Lookups
-from alfred_executor.transport.circuit_breaker import Lane, Postponed
+from alfred_executor.transport.circuit_breaker import CircuitBreaker, Postponed
 from alfred_executor.transport.classify_response import Kind, Verdict
-from alfred_executor.transport.response_body import Body, to_reply
+from alfred_executor.transport.response_body import ResponseBody, to_reply
 from alfred_executor.writes.delivery import Writes
-from alfred_executor.writes.uncancellable import Shield, insist
-from alfred_executor.writes.write_log import Ledger
+from alfred_executor.writes.uncancellable import Uncancellable, retry_forever
+from alfred_executor.writes.write_log import WriteLog
 from alfred_shared.contracts.calls import TOOL_METHOD, ApiCall
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import ExecuteCall, LookUp
@@ -37,13 +37,13 @@ log = structlog.get_logger()
 class Executor:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._shield = Shield()
-        self._ledger = Ledger(context.database)
+        self._uncancellable = Uncancellable()
+        self._write_log = WriteLog(context.database)
         self._rates = Rates(context.database)
         self._lookups = Lookups(context.database)
-        self._parking = Parking(context)
-        self._http = Http(context, self._shield)
-        self._writes = Writes(context, self._ledger, self._shield, self._announce)
+        self._delayed = DelayedCalls(context)
+        self._http = Http(context, self._uncancellable)
+        self._writes = Writes(context, self._write_log, self._uncancellable, self._announce)
         self._apis: dict[str, Api] = {}
 
     async def handle(self, command: ExecuteCall | LookUp) -> Sequence[Reply]:
@@ -67,16 +67,16 @@ class Executor:
         return [await self._execute(command, seal, GivenUp(cause))]
 
     async def return_parked(self) -> None:
-        await self._parking.return_due(
-            lambda: [name for name, api in self._apis.items() if api.lane.crowded]
+        await self._delayed.return_due(
+            lambda: [name for name, api in self._apis.items() if api.breaker.crowded]
         )
 
     async def purge(self) -> None:
-        await self._ledger.purge()
-        await self._parking.purge()
+        await self._write_log.purge()
+        await self._delayed.purge()
 
     async def close(self) -> None:
-        await self._shield.drain()
+        await self._uncancellable.drain()
         await self._http.close()
 
     async def _carry_out(self, command: ExecuteCall | LookUp, seal: str) -> Reply:
@@ -84,9 +84,9 @@ class Executor:
             key = idempotency_key(command.command_id, seal) if command.call.write else None
             if command.call.endpoint.method == TOOL_METHOD:
                 # Checking a tool's arguments runs its code already.
-                await self._ledger.standing(command.command_id, seal)
+                await self._write_log.state(command.command_id, seal)
             return await self._execute(command, seal, await self._job(command.call, key))
-        base_url = (await self._ledger.standing(command.command_id, seal)).base_url
+        base_url = (await self._write_log.state(command.command_id, seal)).base_url
         if command.call.write:
             raise Refused("bad_profile", f"The look-up {command.name} must use a read.")
         return await self._lookups.look_up(command, base_url, partial(self._page, base_url))
@@ -95,7 +95,7 @@ class Executor:
         if command.call.write:
             return await self._writes.execute(command, seal, job)
         started = time.monotonic()
-        base_url = (await self._ledger.standing(command.command_id, seal)).base_url
+        base_url = (await self._write_log.state(command.command_id, seal)).base_url
         if isinstance(job, GivenUp):
             verdict = job.verdict
         else:
@@ -108,7 +108,7 @@ class Executor:
             seconds=time.monotonic() - started,
         )
 
-    async def _page(self, base_url: str, call: ApiCall) -> Body:
+    async def _page(self, base_url: str, call: ApiCall) -> ResponseBody:
         verdict = await read(await self._job(call), base_url, serving=self._context.serving)
         if verdict.kind is not Kind.SUCCEEDED or verdict.body is None:
             raise _refusal(verdict)
@@ -117,13 +117,13 @@ class Executor:
     async def _job(self, call: ApiCall, key: str | None = None) -> Job:
         if call.api not in self._apis:
             profile, settings = await self._context.apis.profile(call.api), self._context.settings
-            lane = Lane(
+            breaker = CircuitBreaker(
                 width=settings.api_concurrency,
                 backlog=settings.api_backlog,
                 serving=self._context.serving,
-                on_recovery=partial(self._parking.wake, call.api),
+                on_recovery=partial(self._delayed.wake, call.api),
             )
-            self._apis.setdefault(call.api, Api(call.api, profile, lane, self._rates))
+            self._apis.setdefault(call.api, Api(call.api, profile, breaker, self._rates))
         if call.endpoint.method == TOOL_METHOD:
             return ToolJob(self._apis[call.api], call)
         return HttpJob(self._http, self._apis[call.api], call, key)
@@ -135,15 +135,15 @@ class Executor:
         cause = postponed.verdict and replace(postponed.verdict, kind=Kind.REFUSED)
         if not self._context.serving:
             return cause
-        await self._ledger.standing(command.command_id, seal)
-        waited = await self._parking.park(command, postponed.seconds)
+        await self._write_log.state(command.command_id, seal)
+        waited = await self._delayed.park(command, postponed.seconds)
         if cause is None or cause.error is None:
             return None
-        if waited < self._parking.patience:
+        if waited < self._delayed.give_up_after:
             if not waited:
                 log.warning("call_parked", api=command.call.api, cause=cause.error.code)
             return None
-        await self._parking.forget(command)
+        await self._delayed.forget(command)
         message = f"Gave up after {waited / 3600:.3g} h. {cause.error.message}"
         return replace(cause, error=cause.error.but(message=message))
 
@@ -151,7 +151,7 @@ class Executor:
         """Tell the operator of a late outcome, since no handler may be left to do so."""
         log.warning("late_outcome", api=command.call.api, outcome=finished.outcome)
         # Parked first: should the bus be down or stopped, the command comes again and is replayed.
-        await insist(lambda: self._parking.park(command))
+        await retry_forever(lambda: self._delayed.park(command))
         with contextlib.suppress(Exception):
             async with asyncio.timeout(_ANNOUNCE_SECONDS):
                 await self._context.bus.publish(finished)

@@ -10,7 +10,7 @@ from structlog import get_logger
 from alfred_operator.machine.advance import Decided, Requested
 from alfred_operator.machine.transition import Move
 from alfred_operator.runner import Runner
-from alfred_operator.store.runs import Handled, Stored
+from alfred_operator.store.runs import AlreadyHandled, StoredRun
 from alfred_shared.config.access import TOPIC, Actor
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.decisions import Decision, Resume, Start
@@ -20,7 +20,7 @@ from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.decisions import decisions
-from alfred_shared.telemetry.tracing import current_traceparent
+from alfred_shared.telemetry.tracing import save_trace
 
 INTERNAL = Error(code="internal_error", message="The operator failed. Its log has the place.")
 REUSED = Error(
@@ -43,9 +43,9 @@ class Handlers:
         self, request_id: str, correlation_id: str, start: Start, error: Error | None = None
     ) -> Sequence[Message]:
         """A second delivery starts nothing. If the run is at rest, its result is repeated."""
-        event = Requested(request_id, correlation_id, TOPIC, start, error, current_traceparent())
+        event = Requested(request_id, correlation_id, TOPIC, start, error, save_trace())
         found = await self._runner.apply(request_id, event)
-        if not isinstance(found, Stored):
+        if not isinstance(found, StoredRun):
             return ()
         if found.run.content != event.content():
             # Revision 0, so that it never stands for the run that owns the id.
@@ -74,7 +74,7 @@ class Handlers:
             get_logger().exception("reply_not_applied")
             ids = reply.model_dump(include={"request_id", "correlation_id", "command_id"})
             found = await self._runner.apply(reply.request_id, CommandFailed(**ids, error=INTERNAL))
-        if isinstance(found, Stored):
+        if isinstance(found, StoredRun):
             await self._runner.publish_if_owed(found)
         return ()
 
@@ -94,7 +94,7 @@ class Handlers:
             decision = self._decision.validate_json(row.decision)
             if await self._act(row.id, row.request_id, row.correlation_id, actor, decision):
                 return ()
-        except Handled:
+        except AlreadyHandled:
             return ()
         except Refused as refused:
             refusal = Error.of(refused)
@@ -112,9 +112,9 @@ class Handlers:
         """Whether it moved the run, and so was stamped in that transaction."""
         runner = self._runner
         if isinstance(decision, Start):
-            event = Requested(request_id, correlation, actor, decision, None, current_traceparent())
+            event = Requested(request_id, correlation, actor, decision, None, save_trace())
             found = await runner.apply(request_id, event, decision_id)
-            if isinstance(found, Stored):
+            if isinstance(found, StoredRun):
                 if found.run.content != event.content():
                     raise Refused(REUSED.code, REUSED.message)
                 # Without a broker, the command was lost with the process that published it.

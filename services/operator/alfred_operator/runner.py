@@ -11,7 +11,7 @@ from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move, World
 from alfred_operator.planning import Planner
 from alfred_operator.store.outbox import Outbox, is_watched
-from alfred_operator.store.runs import Outdated, Store, Stored, Taken
+from alfred_operator.store.runs import ClaimTaken, Outdated, RunStore, StoredRun
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import PlanStep
@@ -31,13 +31,13 @@ class Runner:
         self._context = context
         self._planner = planner
         self.grace_seconds = GRACE_SWEEPS * context.settings.sweep_seconds
-        self.store = Store(context.database, self.grace_seconds)
+        self.store = RunStore(context.database, self.grace_seconds)
         self.outbox = Outbox(context.database, context.bus)
         self._recent: OrderedDict[str, Run] = OrderedDict()
 
     async def apply(
         self, request_id: str, event: Event, decision_id: str | None = None
-    ) -> Move | Stored | None:
+    ) -> Move | StoredRun | None:
         """The move that was stored and published. Without one, the run as it is, if it exists.
 
         The first try presumes: that a request is new, or that a reply's run is as this replica
@@ -55,12 +55,12 @@ class Runner:
             with suppress(Outdated):
                 return await self._try(run, event, decision_id) or stored
 
-    async def publish_again(self, stored: Stored) -> None:
+    async def publish_again(self, stored: StoredRun) -> None:
         result = Result.model_validate_json(stored.result) if stored.result else None
         with continue_trace(stored.run.traceparent):
             await self.outbox.publish(stored.run, result)
 
-    async def publish_if_owed(self, stored: Stored) -> None:
+    async def publish_if_owed(self, stored: StoredRun) -> None:
         """A redelivery may mean a crash between the save and its publishing."""
         if not (stored.published or self.outbox.has_published(stored.run)):
             await self.publish_again(stored)
@@ -72,7 +72,7 @@ class Runner:
             result = result_of(move) if shown else None
             try:
                 await self.store.save(move, result, decision_id)
-            except Taken as taken:
+            except ClaimTaken as taken:
                 world = replace(world, holder=taken.holder)
                 continue
             self._note(run, move)

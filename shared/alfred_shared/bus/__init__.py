@@ -7,13 +7,13 @@ from alfred_shared.storage.database import Database
 
 
 def open_bus(
-    settings: Settings, database: Database, blobs: Blobs, *, patience: float | None = None
+    settings: Settings, database: Database, blobs: Blobs, *, give_up_after: float | None = None
 ) -> Bus:
-    """After `patience` seconds an outage counts as a refusal. By default it is waited out."""
+    """After `give_up_after` seconds an outage counts as a refusal. By default it is waited out."""
     if settings.kafka:
         from alfred_shared.bus.kafka import KafkaBus
 
-        return KafkaBus(settings, database, blobs, patience)
+        return KafkaBus(settings, database, blobs, give_up_after)
     from alfred_shared.bus.local import LocalBus
 
-    return LocalBus(settings, database, blobs, patience)
+    return LocalBus(settings, database, blobs, give_up_after)

@@ -7,39 +7,41 @@ from typing import Any
 
 import structlog
 
-from alfred_shared.bus.record_handling import Handling
+from alfred_shared.bus.record_handling import RecordHandler
 from alfred_shared.bus.serialisation import Outgoing, check_size, pack
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.base import Message, Topic
 from alfred_shared.runtime.service import Record, Subscription
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
-from alfred_shared.telemetry.tracing import current_traceparent
+from alfred_shared.telemetry.tracing import trace_headers
 
 _log = structlog.get_logger()
 
 
 class BaseBus(ABC):
     def __init__(
-        self, settings: Settings, database: Database, blobs: Blobs, patience: float | None
+        self, settings: Settings, database: Database, blobs: Blobs, give_up_after: float | None
     ) -> None:
         self._settings = settings
         self._database = database
         self._blobs = blobs
-        self._patience = patience
-        self._handlings: list[Handling] = []
+        self._give_up_after = give_up_after
+        self._handlers: list[RecordHandler] = []
         self._listeners: defaultdict[str, list[Callable[[Record], None]]] = defaultdict(list)
 
     def subscribe(self, subscription: Subscription[Any]) -> None:
-        handling = Handling(subscription, self, self._database, self._blobs, self._patience)
-        self._handlings.append(handling)
+        handler = RecordHandler(
+            subscription, self, self._database, self._blobs, self._give_up_after
+        )
+        self._handlers.append(handler)
 
     def watch(self, topic: Topic, listener: Callable[[Record], None]) -> None:
         self._listeners[topic].append(listener)
 
-    async def publish(self, *messages: Message, traceparent: str | None = None) -> None:
-        traceparent = traceparent or current_traceparent()
-        await self._send([await pack(message, traceparent, self._blobs) for message in messages])
+    async def publish(self, *messages: Message) -> None:
+        trace = trace_headers()
+        await self._send([await pack(message, trace, self._blobs) for message in messages])
 
     async def publish_raw(
         self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaClient, errors
+from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from alfred_shared.bus.serialisation import MAX_MESSAGE_BYTES
@@ -20,7 +20,6 @@ MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2**20
 _DAY_MS = 86_400_000
 _RETENTION_MS = {Topic.PROGRESS: _DAY_MS // 24, Topic.DEAD_LETTERS: 30 * _DAY_MS}
 _REPLICAS = 3
-_PAUSE_WHILE_DOWN = 0.5
 # Another process was quicker, or this one may not create topics and an administrator does.
 _HARMLESS = (errors.NoError, errors.TopicAlreadyExistsError, errors.TopicAuthorizationFailedError)
 
@@ -87,19 +86,6 @@ class Cluster:
         partitions = 1 if topic is Topic.DEAD_LETTERS else self.settings.kafka_partitions
         configs = {key: str(value) for key, value in config.items()}
         return NewTopic(self.name(topic), partitions, replicas, topic_configs=configs)
-
-
-def back_off(client: AIOKafkaClient) -> None:
-    """While no broker answers, aiokafka asks for metadata hundreds of times a second."""
-    update = client._metadata_update
-
-    async def update_or_pause(*arguments: object) -> bool:
-        if await update(*arguments):
-            return True
-        await asyncio.sleep(_PAUSE_WHILE_DOWN)
-        return False
-
-    client._metadata_update = update_or_pause
 
 
 def _check_creation(name: str, error: Any, detail: list[str]) -> None:

@@ -18,10 +18,11 @@ from faststream.message import StreamMessage
 
 from alfred_shared.bus.cluster import Cluster
 from alfred_shared.bus.fetching import Fetcher, to_record
-from alfred_shared.bus.key_ordering import Lanes
+from alfred_shared.bus.internals import use_consumer
+from alfred_shared.bus.key_ordering import KeyOrderedTasks
 from alfred_shared.bus.offsets import Offsets
-from alfred_shared.bus.poison import Floor, watched
-from alfred_shared.bus.record_handling import Handling
+from alfred_shared.bus.poison import SharedLock, watched
+from alfred_shared.bus.record_handling import RecordHandler
 from alfred_shared.errors import Unavailable
 from alfred_shared.runtime.service import Record
 from alfred_shared.storage.database import Database
@@ -40,21 +41,21 @@ _log = structlog.get_logger()
 
 class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
     def __init__(
-        self, handling: Handling, cluster: Cluster, database: Database, floor: Floor
+        self, handler: RecordHandler, cluster: Cluster, database: Database, lock: SharedLock
     ) -> None:
-        subscription = handling.subscription
-        self._handling = handling
+        subscription = handler.subscription
+        self._handler = handler
         self._cluster = cluster
         self._database = database
-        self._floor = floor
+        self._lock = lock
         self._topic = str(subscription.topic)
         self._limit = subscription.limit
         self._group = cluster.group(subscription.service, subscription.topic)
         self._lag = metrics.CONSUMER_LAG.labels(subscription.service, subscription.topic)
-        self._lanes = Lanes(subscription)
+        self._ordered = KeyOrderedTasks(subscription)
         self._broker: KafkaBroker | None = None
         self._fetcher: Fetcher | None = None
-        self._chores: list[asyncio.Task[None]] = []
+        self._background: list[asyncio.Task[None]] = []
         # None while no records are to be taken. A partition gets offsets with its first record.
         self._owned: dict[TopicPartition, Offsets | None] | None = None
         self._committed: dict[TopicPartition, tuple[int, str]] = {}
@@ -69,15 +70,15 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         try:
             async with self._cluster.outages(seconds=None):
                 await broker.connect()
-                broker.config.broker_config.builder = self._build_fetcher
+                use_consumer(broker, self._build_fetcher)
                 await broker.start()
         except BaseException:
             if self._fetcher:
                 await self._fetcher.close()
             raise
         self._broker = broker
-        self._chores = [asyncio.create_task(self._keep_committing())]
-        self._chores.append(asyncio.create_task(self._keep_probing()))
+        self._background = [asyncio.create_task(self._keep_committing())]
+        self._background.append(asyncio.create_task(self._keep_probing()))
 
     async def stop(self) -> None:
         if not (self._broker and self._fetcher):
@@ -85,13 +86,13 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         self._stopping = True
         self._fetcher.pause(*self._fetcher.assignment())
         await self._give_back(self._cluster.settings.drain_seconds)
-        for chore in self._chores:
-            chore.cancel()
+        for job in self._background:
+            job.cancel()
         await self._fetcher.close()
         await self._broker.stop()
         self._broker = None
-        if self._lanes.tasks:
-            await asyncio.wait(self._lanes.tasks, timeout=_CALL_SECONDS)
+        if self._ordered.tasks:
+            await asyncio.wait(self._ordered.tasks, timeout=_CALL_SECONDS)
 
     def fault(self) -> str | None:
         if self._owned is None or self._fetcher is None:
@@ -157,12 +158,12 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         if owned is None:
             return
         try:
-            places = [TopicPartition(raw.topic, raw.partition) for raw in batch]
-            firsts = zip(reversed(places), reversed(batch), strict=True)
+            partitions = [TopicPartition(raw.topic, raw.partition) for raw in batch]
+            firsts = zip(reversed(partitions), reversed(batch), strict=True)
             if new := {at: raw.offset for at, raw in firsts if owned[at] is None}:
                 await self._take(owned, new)
             if owned is self._owned:
-                for at, raw in zip(places, batch, strict=True):
+                for at, raw in zip(partitions, batch, strict=True):
                     self._begin(owned[at], to_record(self._topic, raw))
                 await self._hold_back()
         except Exception:
@@ -191,21 +192,21 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
 
         async def work() -> None:
             if offsets.is_suspect(record.offset):
-                guard = partial(watched, self._database, self._floor, self._group, record)
-                await self._handling.process(record, guard)
+                guard = partial(watched, self._database, self._lock, self._group, record)
+                await self._handler.process(record, guard)
             else:
-                await self._handling.process(record, lambda: self._floor)
+                await self._handler.process(record, lambda: self._lock)
             offsets.finish(record.offset)
 
         offsets.begin(record.offset)
-        self._lanes.start(record.key, work).add_done_callback(self._ended)
+        self._ordered.start(record.key, work).add_done_callback(self._ended)
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):
             # Its offset stays pending, so nothing is lost, but only a restart brings it again.
             self._failed = True
             _log.error("record left unfinished", topic=self._topic, exc_info=error)
-        if len(self._lanes.tasks) < self._limit:
+        if len(self._ordered.tasks) < self._limit:
             self._room.set()
             if self._paused and self._fetcher and not self._stopping:
                 self._paused = False
@@ -213,18 +214,18 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
 
     async def _hold_back(self) -> None:
         """Wait briefly for room, which keeps what was prefetched. Then pause and go on polling."""
-        if len(self._lanes.tasks) < self._limit:
+        if len(self._ordered.tasks) < self._limit:
             return
         self._room.clear()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._room.wait(), _BLOCK_SECONDS)
-        if len(self._lanes.tasks) >= self._limit and self._fetcher:
+        if len(self._ordered.tasks) >= self._limit and self._fetcher:
             self._paused = True
             self._fetcher.pause(*self._fetcher.assignment())
 
     async def _give_back(self, seconds: float) -> None:
         owned, self._owned = self._owned, None
-        await self._lanes.drain(seconds)
+        await self._ordered.drain(seconds)
         if owned:
             await self._commit(owned, held=False)
 

@@ -2,13 +2,11 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from typing import Any
 
-from aiokafka import AIOKafkaClient, AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
-from aiokafka.protocol.commit import OffsetFetchRequest
+from aiokafka import ConsumerRecord, TopicPartition, errors
 
-from alfred_shared.bus.cluster import back_off
+from alfred_shared.bus.internals import PatchedConsumer
 from alfred_shared.bus.serialisation import UNREADABLE_HEADER
 from alfred_shared.runtime.service import Record
 
@@ -17,26 +15,14 @@ Batch = dict[TopicPartition, list[ConsumerRecord]]
 _POLL_MS = 1000
 _PAUSE_AFTER_ERROR = 0.5
 _WARY_SECONDS = 2
-_CLOSE_SECONDS = 3
 
 
-class Fetcher(AIOKafkaConsumer):  # type: ignore[misc]
+class Fetcher(PatchedConsumer):
     def __init__(self, *topics: str, **options: Any) -> None:
         super().__init__(*topics, **options)
-        back_off(self._client)
-        _heed_offset_errors(self._client)
         self.trouble: Exception | None = None
         self.handed_out: dict[TopicPartition, int] = {}
         self._wary_until = 0.0
-
-    @property
-    def broken(self) -> bool:
-        """aiokafka does not restart its background tasks."""
-        tasks = (
-            getattr(self._fetcher, "_fetch_task", None),
-            getattr(self._coordinator, "_coordination_task", None),
-        )
-        return any(task and task.done() for task in tasks)
 
     async def getmany(self, timeout_ms: int = 0, max_records: int | None = None) -> Batch:
         """Never empty: FastStream sleeps after an empty poll, which would delay the next record."""
@@ -60,16 +46,11 @@ class Fetcher(AIOKafkaConsumer):  # type: ignore[misc]
                 self.handed_out.update({at: got[-1].offset + 1 for at, got in batch.items()})
                 return batch
 
-    async def close(self) -> None:
-        with suppress(errors.KafkaError, OSError):
-            await asyncio.wait_for(self.stop(), _CLOSE_SECONDS)
-        await self._client.close()
-
     async def _rewind(self) -> None:
         """A poll that raises has dropped what it had already taken from other partitions."""
         for at in self.assignment():
             offset = self.handed_out.get(at)
-            if offset is None and self._group_id:
+            if offset is None and self.in_group:
                 offset = await self.committed(at)
             if offset is None:
                 await self.seek_to_beginning(at)
@@ -90,19 +71,6 @@ class Fetcher(AIOKafkaConsumer):  # type: ignore[misc]
         if not batch:
             await asyncio.sleep(0.01)
         return batch
-
-
-def _heed_offset_errors(client: AIOKafkaClient) -> None:
-    """aiokafka takes a refusal to tell a group's offsets for their absence, and starts from 0."""
-    send = client.send
-
-    async def send_and_check(node: int, request: object, **options: object) -> object:
-        answer = await send(node, request, **options)
-        if isinstance(request, OffsetFetchRequest) and (code := getattr(answer, "error_code", 0)):
-            raise errors.for_code(code)()
-        return answer
-
-    client.send = send_and_check
 
 
 def to_record(topic: str, raw: ConsumerRecord) -> Record:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from alfred_shared.bus.base import BaseBus
 from alfred_shared.bus.cluster import Cluster
-from alfred_shared.bus.poison import Floor
+from alfred_shared.bus.poison import SharedLock
 from alfred_shared.bus.producer import Producer
 from alfred_shared.bus.serialisation import Outgoing
 from alfred_shared.bus.tail import Tail
 from alfred_shared.config.settings import Settings
-from alfred_shared.runtime.retry import Outages
+from alfred_shared.runtime.retry import retry
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
 
@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 class KafkaBus(BaseBus):
     def __init__(
-        self, settings: Settings, database: Database, blobs: Blobs, patience: float | None
+        self, settings: Settings, database: Database, blobs: Blobs, give_up_after: float | None
     ) -> None:
-        super().__init__(settings, database, blobs, patience)
+        super().__init__(settings, database, blobs, give_up_after)
         self._cluster = Cluster(settings)
         self._producer = Producer(self._cluster)
         self._consumers: list[GroupConsumer] = []
@@ -32,24 +32,23 @@ class KafkaBus(BaseBus):
 
     async def start(self) -> None:
         """Waits for the broker. With nothing to consume, it connects only when it publishes."""
-        if self._handlings:
+        if self._handlers:
             from alfred_shared.bus.consumer import GroupConsumer
 
-            floor = Floor()
+            lock = SharedLock()
             self._consumers = [
-                GroupConsumer(handling, self._cluster, self._database, floor)
-                for handling in self._handlings
+                GroupConsumer(handler, self._cluster, self._database, lock)
+                for handler in self._handlers
             ]
         self._tails = [Tail(self._cluster, each, self._tell_listeners) for each in self._listeners]
-        outages = Outages("bus")
         try:
             if self._consumers or self._tails:
-                await outages.wait_out(self._cluster.create_topics, self._patience)
+                await retry(self._cluster.create_topics, "bus", self._give_up_after)
             # Tails first, so that they hear what this process's own consumers publish.
             for parts in (self._tails, self._consumers):
                 async with asyncio.TaskGroup() as group:
                     for part in parts:
-                        group.create_task(outages.wait_out(part.start, self._patience))
+                        group.create_task(retry(part.start, "bus", self._give_up_after))
         except BaseException as error:
             await self.stop()
             if isinstance(error, ExceptionGroup):

@@ -9,7 +9,7 @@ from alfred_shared.runtime.service import Subscription
 from alfred_shared.telemetry import metrics
 
 
-class Lanes:
+class KeyOrderedTasks:
     def __init__(self, subscription: Subscription[Any]) -> None:
         self.tasks: set[asyncio.Task[None]] = set()
         self._last: dict[str, asyncio.Task[None]] = {}

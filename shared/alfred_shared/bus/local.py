@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from alfred_shared.bus.base import BaseBus
-from alfred_shared.bus.key_ordering import Lanes
-from alfred_shared.bus.record_handling import Handling
+from alfred_shared.bus.key_ordering import KeyOrderedTasks
+from alfred_shared.bus.record_handling import RecordHandler
 from alfred_shared.bus.serialisation import Outgoing
 from alfred_shared.config.settings import Settings
 from alfred_shared.errors import Refused
@@ -21,15 +21,15 @@ _CANCEL_SECONDS = 5
 
 class LocalBus(BaseBus):
     def __init__(
-        self, settings: Settings, database: Database, blobs: Blobs, patience: float | None
+        self, settings: Settings, database: Database, blobs: Blobs, give_up_after: float | None
     ) -> None:
-        super().__init__(settings, database, blobs, patience)
+        super().__init__(settings, database, blobs, give_up_after)
         self._offsets: Counter[str] = Counter()
-        self._consumers: list[tuple[Handling, Lanes]] = []
+        self._consumers: list[tuple[RecordHandler, KeyOrderedTasks]] = []
         self._early: list[Record] | None = []
 
     async def start(self) -> None:
-        self._consumers = [(each, Lanes(each.subscription)) for each in self._handlings]
+        self._consumers = [(each, KeyOrderedTasks(each.subscription)) for each in self._handlers]
         early, self._early = self._early, None
         for record in early or ():
             self._deliver(record)
@@ -54,7 +54,7 @@ class LocalBus(BaseBus):
         self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]
     ) -> None:
         """Bytes have no run's row to bring them back, so they must not vanish unheard."""
-        heard = {each.subscription.topic for each in self._handlings} | set(self._listeners)
+        heard = {each.subscription.topic for each in self._handlers} | set(self._listeners)
         if topic not in heard:
             raise Refused("no_consumer", f"Nothing here consumes {topic}. Set ALFRED_KAFKA.")
         await super().publish_raw(topic, key, value, headers)
@@ -76,9 +76,9 @@ class LocalBus(BaseBus):
                 self._early.append(record)
 
     def _deliver(self, record: Record) -> None:
-        for handling, lanes in self._consumers:
-            if handling.subscription.topic == record.topic:
-                lanes.start(record.key, partial(handling.process, record))
+        for handler, ordered in self._consumers:
+            if handler.subscription.topic == record.topic:
+                ordered.start(record.key, partial(handler.process, record))
 
     def _in_hand(self) -> list[asyncio.Task[None]]:
-        return [task for _, lanes in self._consumers for task in lanes.tasks]
+        return [task for _, ordered in self._consumers for task in ordered.tasks]

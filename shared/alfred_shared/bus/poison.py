@@ -22,29 +22,29 @@ MAX_TRIES = 3
 _QUIET_SECONDS = 30
 
 
-class Floor:
+class SharedLock:
     """Shared by all records of a process, until one needs it alone."""
 
     def __init__(self) -> None:
         self._sharing = 0
-        self._wanted_alone = 0
+        self._exclusive_waiters = 0
         self._turn = asyncio.Lock()
         self._open = asyncio.Event()
         self._empty = asyncio.Event()
 
     async def __aenter__(self) -> None:
-        while self._wanted_alone:
+        while self._exclusive_waiters:
             await self._open.wait()
         self._sharing += 1
 
     async def __aexit__(self, *_: object) -> None:
         self._sharing -= 1
-        if self._wanted_alone and not self._sharing:
+        if self._exclusive_waiters and not self._sharing:
             self._empty.set()
 
     @asynccontextmanager
-    async def alone(self) -> AsyncIterator[None]:
-        self._wanted_alone += 1
+    async def exclusive(self) -> AsyncIterator[None]:
+        self._exclusive_waiters += 1
         self._open.clear()
         try:
             async with self._turn:
@@ -54,14 +54,14 @@ class Floor:
                         await asyncio.wait_for(self._empty.wait(), _QUIET_SECONDS)
                 yield
         finally:
-            self._wanted_alone -= 1
-            if not self._wanted_alone:
+            self._exclusive_waiters -= 1
+            if not self._exclusive_waiters:
                 self._open.set()
 
 
 @asynccontextmanager
 async def watched(
-    database: Database, floor: Floor, group: str, record: Record
+    database: Database, lock: SharedLock, group: str, record: Record
 ) -> AsyncIterator[None]:
     """Guard one try of a suspect record. A try that ends in any way but death clears it."""
     key = {"consumer_group": group, "partition": record.partition, "offset": record.offset}
@@ -72,7 +72,7 @@ async def watched(
         raise Poisoned("poison_message", "The service died again and again on this message.")
     mark = database.insert(suspects).values(**key, tries=tries + 1)
     mark = mark.on_conflict_do_update(index_elements=list(key), set_={"tries": tries + 1})
-    async with floor.alone() if tries else floor:
+    async with lock.exclusive() if tries else lock:
         await database.execute(mark)
         try:
             yield

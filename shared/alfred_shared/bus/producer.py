@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
-from aiokafka import AIOKafkaProducer, errors
+from aiokafka import errors
 
-from alfred_shared.bus.cluster import MAX_BATCH_BYTES, REQUEST_SECONDS, Cluster, back_off
+from alfred_shared.bus.cluster import MAX_BATCH_BYTES, REQUEST_SECONDS, Cluster
+from alfred_shared.bus.internals import PatchedProducer
 from alfred_shared.bus.serialisation import Outgoing
 from alfred_shared.errors import Refused
 
 _BATCH_BYTES = 128 * 2**10
-_FLUSH_SECONDS = 2
 
 
 class Producer:
@@ -19,9 +19,9 @@ class Producer:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._client: AIOKafkaProducer | None = None
+        self._client: PatchedProducer | None = None
         self._connecting = asyncio.Lock()
-        self._waits: dict[asyncio.Timeout, AIOKafkaProducer] = {}
+        self._waits: dict[asyncio.Timeout, PatchedProducer] = {}
 
     async def send(self, records: Sequence[Outgoing]) -> None:
         """Return once every in-sync replica has them. After `Unavailable` some may have arrived."""
@@ -48,22 +48,21 @@ class Producer:
                 raise Refused("message_too_large", message) from error
             raise self._cluster.unavailable(error) from error
 
-    async def connect(self) -> AIOKafkaProducer:
+    async def connect(self) -> PatchedProducer:
         async with self._cluster.outages(), self._connecting:
             if self._client is None:
                 await self._cluster.create_topics()
-                client = AIOKafkaProducer(
+                client = PatchedProducer(
                     **self._cluster.options,
                     enable_idempotence=True,
                     compression_type="lz4",
                     max_batch_size=_BATCH_BYTES,
                     max_request_size=MAX_BATCH_BYTES,
                 )
-                back_off(client.client)
                 try:
                     await client.start()
                 except BaseException:
-                    await _close(client)
+                    await client.close()
                     raise
                 self._client = client
             return self._client
@@ -71,14 +70,14 @@ class Producer:
     async def close(self) -> None:
         client, self._client = self._client, None
         if client:
-            await _close(client)
+            await client.close()
             # Their receipts will never come, and the broker may be back long before their limits.
             for limit, awaited in self._waits.items():
                 if awaited is client and not limit.expired():
                     limit.reschedule(0)
 
     @asynccontextmanager
-    async def _waiting_on(self, client: AIOKafkaProducer) -> AsyncIterator[None]:
+    async def _waiting_on(self, client: PatchedProducer) -> AsyncIterator[None]:
         """An idempotent producer retries without end, so the wait needs a limit."""
         async with asyncio.timeout(REQUEST_SECONDS) as limit:
             self._waits[limit] = client
@@ -86,11 +85,3 @@ class Producer:
                 yield
             finally:
                 del self._waits[limit]
-
-
-async def _close(client: AIOKafkaProducer) -> None:
-    # The steps of `stop`, which waits for a broker that may be gone, and cancelled leaves tasks.
-    client._closed = True
-    for step in (client._message_accumulator.close, client._sender.close, client.client.close):
-        with suppress(errors.KafkaError, OSError):
-            await asyncio.wait_for(step(), _FLUSH_SECONDS)

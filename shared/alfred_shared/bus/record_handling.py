@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import structlog
+from opentelemetry.trace import SpanKind
 from pydantic import ValidationError
 
 from alfred_shared.bus.dead_letters import DeadLetters
@@ -16,12 +17,12 @@ from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.base import Command, Message, Topic
 from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
-from alfred_shared.runtime.retry import Outages
+from alfred_shared.runtime.retry import retry
 from alfred_shared.runtime.service import Record, Subscription
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
 from alfred_shared.telemetry import metrics
-from alfred_shared.telemetry.tracing import Attributes, Span
+from alfred_shared.telemetry.tracing import Attributes, SpanDetails, span
 
 TRIES = 3
 _PAUSE_AFTER_BUG = 0.1
@@ -44,26 +45,26 @@ class Publisher(Protocol):
 @dataclass(slots=True)
 class _Delivery:
     record: Record
-    span: Span
+    span: SpanDetails
     guard: Guard
     message: Message | None = None
 
 
-class Handling:
+class RecordHandler:
     def __init__(
         self,
         subscription: Subscription[Any],
         bus: Publisher,
         database: Database,
         blobs: Blobs,
-        patience: float | None,
+        give_up_after: float | None,
     ) -> None:
         self.subscription = subscription
-        self.outages = Outages(subscription.service)
+        self._service = subscription.service
         self._bus = bus
         self._blobs = blobs
         self._dead_letters = DeadLetters(database, blobs)
-        self._patience = patience
+        self._give_up_after = give_up_after
         labels = subscription.service, subscription.topic
         self._seconds = metrics.STAGE_SECONDS.labels(*labels)
         self._set_aside = metrics.DEAD_LETTERS.labels(*labels)
@@ -79,9 +80,9 @@ class Handling:
         """Return once the broker has whatever the record leads to."""
         started = time.perf_counter()
         # A decision either starts its run's trace or, in the operator, joins the stored one.
-        parent = None if record.topic == Topic.DECISIONS else record.headers.get("traceparent")
-        with Span(self._span_name, parent, "consumer", self._attributes.copy()) as span:
-            delivery = _Delivery(record, span, guard)
+        parent = {} if record.topic == Topic.DECISIONS else record.headers
+        with span(self._span_name, self._attributes, kind=SpanKind.CONSUMER, headers=parent) as it:
+            delivery = _Delivery(record, it, guard)
             try:
                 await self._handle(delivery)
                 outcome = "handled"
@@ -93,7 +94,9 @@ class Handling:
     async def _handle(self, delivery: _Delivery) -> None:
         for tried in range(1, TRIES + 1):
             try:
-                outputs = await self.outages.wait_out(lambda: self._try(delivery), self._patience)
+                outputs = await retry(
+                    lambda: self._try(delivery), self._service, self._give_up_after
+                )
                 await self._publish(outputs)
                 return
             except Exception as error:
@@ -112,7 +115,7 @@ class Handling:
 
     async def _publish(self, messages: Sequence[Message]) -> None:
         if messages:
-            await self.outages.wait_out(lambda: self._bus.publish(*messages), self._patience)
+            await retry(lambda: self._bus.publish(*messages), self._service, self._give_up_after)
 
     async def _give_up(self, delivery: _Delivery, cause: Exception) -> str:
         error = _describe(cause)
@@ -124,11 +127,9 @@ class Handling:
             return "refused"
         known = delivery.message or command
         ids = (known.request_id, known.correlation_id) if known else None
-        record, service = delivery.record, self.subscription.service
+        record, service = delivery.record, self._service
         _log.error("dead letter", topic=record.topic, offset=record.offset, exc_info=cause)
-        letter = await self.outages.wait_out(
-            lambda: self._dead_letters.keep(record, service, error, ids)
-        )
+        letter = await retry(lambda: self._dead_letters.keep(record, service, error, ids), service)
         await self._publish([letter, *answers])
         self._set_aside.inc()
         return "dead_letter"

@@ -31,8 +31,8 @@ class Outgoing(NamedTuple):
     headers: Mapping[str, str]
 
 
-async def pack(message: Message, traceparent: str, blobs: Blobs) -> Outgoing:
-    headers = {"correlation_id": message.correlation_id, "traceparent": traceparent}
+async def pack(message: Message, trace: Mapping[str, str], blobs: Blobs) -> Outgoing:
+    headers = {"correlation_id": message.correlation_id, **trace}
     value = message.__pydantic_serializer__.to_json(message)
     limit = MAX_MESSAGE_BYTES - _FRAMING_BYTES if message.topic in PUBLIC else MAX_INTERNAL_BYTES
     if len(value) > limit:

@@ -25,11 +25,11 @@ class Tail:
             async with self._cluster.outages():
                 await fetcher.start()
                 # Assigned by hand: a subscription starts afresh whenever the metadata changes.
-                while not (numbers := await _partitions(fetcher, name)):  # noqa: ASYNC110
+                while not (numbers := await fetcher.current_partitions(name)):  # noqa: ASYNC110
                     await asyncio.sleep(0.05)
-                places = [TopicPartition(name, number) for number in numbers]
-                fetcher.assign(places)
-                fetcher.handed_out = {at: await fetcher.position(at) for at in places}
+                partitions = [TopicPartition(name, number) for number in numbers]
+                fetcher.assign(partitions)
+                fetcher.handed_out = {at: await fetcher.position(at) for at in partitions}
         except BaseException:
             await fetcher.close()
             raise
@@ -46,9 +46,3 @@ class Tail:
             for records in (await fetcher.getmany()).values():
                 for raw in records:
                     self._listener(to_record(self._topic, raw))
-
-
-async def _partitions(fetcher: Fetcher, name: str) -> set[int] | None:
-    cluster = await fetcher._client.fetch_all_metadata()
-    numbers: set[int] | None = cluster.partitions_for_topic(name)
-    return numbers

@@ -12,7 +12,7 @@ from alfred_shared.runtime.service import Bus
 from alfred_shared.storage.blobs import Blobs, open_blobs
 from alfred_shared.storage.database import Database, open_database
 
-COMMAND_PATIENCE = 20
+COMMAND_OUTAGE_SECONDS = 20
 """Seconds for which one command waits out an outage. Services wait as long as it lasts."""
 
 
@@ -33,5 +33,7 @@ async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIter
     config = load_config(settings)
     async with open_database(settings) as database:
         blobs = open_blobs(settings, database)
-        bus = open_bus(settings, database, blobs, patience=None if serving else COMMAND_PATIENCE)
+        bus = open_bus(
+            settings, database, blobs, give_up_after=None if serving else COMMAND_OUTAGE_SECONDS
+        )
         yield Context(settings, Apis(config, database), database, blobs, bus, serving)

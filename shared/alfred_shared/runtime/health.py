@@ -4,69 +4,51 @@ It runs on the services' event loop, so a loop that hangs fails liveness.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
-from http import HTTPStatus
+from typing import Any
 
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client import make_asgi_app
 from sqlalchemy import text
 
-from alfred_shared.errors import Unavailable, UsageError
+from alfred_shared.errors import Unavailable
 from alfred_shared.runtime.context import Context
 from alfred_shared.telemetry import metrics
 
-_REQUEST_SECONDS = 10
 _DATABASE_SECONDS = 2
+_METRICS_APP = make_asgi_app()
+
+_Channel = Callable[..., Awaitable[Any]]
 
 
-@asynccontextmanager
-async def serve_health(context: Context) -> AsyncIterator[None]:
+def serve_health(context: Context) -> AbstractAsyncContextManager[None]:
     """Listen on ALFRED_METRICS_PORT while inside. Without that setting, do nothing."""
     host, port = context.settings.metrics_host, context.settings.metrics_port
     if port is None:
-        yield
-        return
-    try:
-        server = await asyncio.start_server(partial(_respond, context), host, port)
-    except OSError as error:
-        message = f"ALFRED_METRICS_PORT: cannot listen on {host}:{port} ({error.strerror})."
-        raise UsageError("bad_setting", message) from error
-    try:
-        yield
-    finally:
-        server.close()
+        return nullcontext()
+    from alfred_shared.runtime.asgi_server import serve_asgi
+
+    app = partial(_app, context)
+    return serve_asgi(app, host, port, "ALFRED_METRICS_PORT", timeout_graceful_shutdown=1)
 
 
-async def _respond(
-    context: Context, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-) -> None:
-    with suppress(OSError, EOFError, asyncio.LimitOverrunError):
-        async with asyncio.timeout(_REQUEST_SECONDS):
-            request = await reader.readuntil(b"\r\n\r\n")
-            path = request.partition(b" ")[2].partition(b" ")[0].partition(b"?")[0]
-            status, body = await _page(context, path)
-            head = (
-                f"HTTP/1.1 {status.value} {status.phrase}\r\nConnection: close\r\n"
-                f"Content-Type: {CONTENT_TYPE_PLAIN_0_0_4}\r\nContent-Length: {len(body)}\r\n\r\n"
-            )
-            writer.write(head.encode() + (b"" if request.startswith(b"HEAD") else body))
-            await writer.drain()
-    writer.close()
-
-
-async def _page(context: Context, path: bytes) -> tuple[HTTPStatus, bytes]:
-    if path == b"/metrics":
+async def _app(context: Context, scope: dict[str, Any], receive: _Channel, send: _Channel) -> None:
+    status = 503
+    if scope["path"] == "/metrics":
         metrics.READY.set(not await _faults(context))
-        return HTTPStatus.OK, generate_latest()
-    if path == b"/healthz":
+        await _METRICS_APP(scope, receive, send)
+        return
+    if scope["path"] == "/healthz":
         faults = [] if context.bus.alive() else ["a consumer has died"]
-    elif path == b"/readyz":
+    elif scope["path"] == "/readyz":
         faults = await _faults(context)
     else:
-        return HTTPStatus.NOT_FOUND, b"Try /metrics, /healthz or /readyz.\n"
-    status = HTTPStatus.SERVICE_UNAVAILABLE if faults else HTTPStatus.OK
-    return status, "".join(f"{line}\n" for line in faults or ["ok"]).encode()
+        status, faults = 404, ["Try /metrics, /healthz or /readyz."]
+    start = {"status": status if faults else 200, "headers": [(b"content-type", b"text/plain")]}
+    body = "".join(f"{line}\n" for line in faults or ["ok"]).encode()
+    await send({"type": "http.response.start", **start})
+    await send({"type": "http.response.body", "body": body})
 
 
 async def _faults(context: Context) -> list[str]:

@@ -11,19 +11,19 @@ from alfred_shared.errors import Unavailable
 
 @asynccontextmanager
 async def every(
-    seconds: float, chore: Callable[[], Awaitable[object]], *, first: float | None = None
+    seconds: float, job: Callable[[], Awaitable[object]], *, first: float | None = None
 ) -> AsyncIterator[None]:
-    """Do `chore` after each pause while inside. One that fails is logged, and comes round again."""
+    """Do `job` after each pause while inside. One that fails is logged, and comes round again."""
 
     async def repeat() -> None:
         await asyncio.sleep(seconds if first is None else first)
         while True:
             try:
-                await chore()
+                await job()
             except Unavailable as outage:
-                get_logger().warning("chore_postponed", chore=chore.__name__, error=outage.code)
+                get_logger().warning("chore_postponed", chore=job.__name__, error=outage.code)
             except Exception:
-                get_logger().exception("chore_failed", chore=chore.__name__)
+                get_logger().exception("chore_failed", chore=job.__name__)
             await asyncio.sleep(seconds)
 
     task = asyncio.create_task(repeat())

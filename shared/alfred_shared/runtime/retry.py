@@ -1,4 +1,4 @@
-"""Waiting out an outage."""
+"""The one retry loop for outages, and its exponential backoff."""
 
 import asyncio
 import random
@@ -14,39 +14,39 @@ from alfred_shared.telemetry import metrics
 T = TypeVar("T")
 
 _FIRST_PAUSE = 0.1
-_LONGEST_PAUSE = 5.0
-_REPORT_EVERY = 10.0
+_LOG_EVERY = 10.0
 
 _log = structlog.get_logger()
+# Hundreds of records may wait for one outage, so each service and code is logged only now and then.
+_next_log: dict[tuple[str, str], float] = {}
 
 
-class Outages:
-    def __init__(self, service: str) -> None:
-        self._service = service
-        self._reported: dict[str, float] = {}
+def backoff(tries: int, longest: float) -> float:
+    """Return the seconds to pause after `tries` earlier pauses: doubling, capped, with jitter."""
+    return min(_FIRST_PAUSE * 2.0 ** min(tries, 20), longest) * random.uniform(0.7, 1.0)
 
-    async def wait_out(self, work: Callable[[], Awaitable[T]], patience: float | None = None) -> T:
-        """Repeat `work` while it is `Unavailable`; after `patience` seconds that is a refusal."""
-        pause = _FIRST_PAUSE
-        since = None
-        while True:
-            try:
-                return await work()
-            except Unavailable as error:
-                now = time.monotonic()
-                since = since or now
-                if patience is not None and now - since >= patience:
+
+async def retry(
+    work: Callable[[], Awaitable[T]],
+    service: str,
+    give_up_after: float | None = None,
+    *,
+    longest_pause: float = 5.0,
+) -> T:
+    """Repeat `work` while it raises `Unavailable`; raise `Refused` after `give_up_after` s."""
+    tries, since = 0, None
+    while True:
+        try:
+            return await work()
+        except Unavailable as error:
+            now, pause = time.monotonic(), backoff(tries, longest_pause)
+            tries, since = tries + 1, since or now
+            if give_up_after is not None:
+                if now - since >= give_up_after:
                     raise Refused(error.code, error.message) from error
-                metrics.RETRIES.labels(self._service, error.code).inc()
-                if patience is None:
-                    self._report(error, now)
-                else:
-                    pause = min(pause, since + patience - now)
-            await asyncio.sleep(pause * random.uniform(0.75, 1))
-            pause = min(max(pause * 2, _FIRST_PAUSE), _LONGEST_PAUSE)
-
-    def _report(self, error: Unavailable, now: float) -> None:
-        """Hundreds of records may wait for the same thing; one line now and then says it."""
-        if now >= self._reported.get(error.code, 0):
-            self._reported[error.code] = now + _REPORT_EVERY
-            _log.warning("waiting", service=self._service, code=error.code, cause=error.message)
+                pause = min(pause, since + give_up_after - now)
+            elif now >= _next_log.get((service, error.code), 0):
+                _next_log[service, error.code] = now + _LOG_EVERY
+                _log.warning("waiting", service=service, code=error.code, cause=error.message)
+            metrics.RETRIES.labels(service, error.code).inc()
+        await asyncio.sleep(pause)

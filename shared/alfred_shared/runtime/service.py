@@ -58,8 +58,8 @@ class Bus(Protocol):
     def watch(self, topic: Topic, listener: Callable[[Record], None]) -> None:
         """Hear every record from `start` on, in no group. Call before `start`; never block."""
 
-    async def publish(self, *messages: Message, traceparent: str | None = None) -> None:
-        """Return once the broker has them all. The trace is the current span's by default."""
+    async def publish(self, *messages: Message) -> None:
+        """Publish in the current trace, and return once the broker has them all."""
 
     async def publish_raw(
         self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]

@@ -34,7 +34,7 @@ class _Call:
     rows: asyncio.Future[Sequence[Any] | None]
 
 
-class Sharing:
+class Batcher:
     def __init__(self, engine: AsyncEngine, statement: Executable, names: Sequence[str]) -> None:
         """`names` are those of the parameters, first the ones that name the row."""
         self._engine = engine

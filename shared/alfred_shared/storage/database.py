@@ -14,7 +14,7 @@ from alfred_shared.errors import Unavailable, UsageError
 from alfred_shared.storage.migrations import migrate
 
 if TYPE_CHECKING:
-    from alfred_shared.storage.batching import Sharing
+    from alfred_shared.storage.batching import Batcher
 
 E = TypeVar("E", bound=Executable)
 Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
@@ -52,7 +52,7 @@ class Database:
             engine.execution_options(isolation_level="AUTOCOMMIT") if self.is_postgres else engine
         )
         self._reserve = reserve
-        self._sharings: dict[Executable, Sharing] = {}
+        self._batchers: dict[Executable, Batcher] = {}
 
     def insert(self, table: Table) -> sqlite.Insert:
         """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -70,14 +70,14 @@ class Database:
         self, statement: Executable, parameters: Parameters = None
     ) -> Sequence[Row[*tuple[Any, ...]]]:
         """Run one statement by itself and return its rows."""
-        if (rows := await self._share(statement, parameters)) is not None:
+        if (rows := await self._run_batched(statement, parameters)) is not None:
             return rows
         async with _transaction(self._engine_for(statement)) as connection:
             return (await connection.execute(statement, parameters)).all()
 
     async def execute(self, statement: Executable, parameters: Parameters = None) -> int:
         """Run one statement by itself and return how many rows it changed."""
-        if (rows := await self._share(statement, parameters)) is not None:
+        if (rows := await self._run_batched(statement, parameters)) is not None:
             return len(rows)
         async with _transaction(self._engine_for(statement)) as connection:
             return (await connection.execute(statement, parameters)).rowcount
@@ -89,16 +89,18 @@ class Database:
     def _reserve_for(self, statement: Executable) -> AsyncEngine | None:
         return self._reserve if _URGENT in statement.get_execution_options() else None
 
-    async def _share(self, statement: Executable, parameters: Parameters) -> Sequence[Any] | None:
+    async def _run_batched(
+        self, statement: Executable, parameters: Parameters
+    ) -> Sequence[Any] | None:
         marked = self.is_postgres and _SHARED in statement.get_execution_options()
         if not (marked and isinstance(parameters, dict)):
             return None
-        if statement not in self._sharings:
-            from alfred_shared.storage.batching import Sharing
+        if statement not in self._batchers:
+            from alfred_shared.storage.batching import Batcher
 
             engine = self._reserve_for(statement) or self.engine
-            self._sharings[statement] = Sharing(engine, statement, list(parameters))
-        return await self._sharings[statement].fetch(parameters)
+            self._batchers[statement] = Batcher(engine, statement, list(parameters))
+        return await self._batchers[statement].fetch(parameters)
 
 
 @asynccontextmanager

@@ -12,12 +12,12 @@ from urllib.parse import quote_plus, urlencode
 from pydantic import Field, ValidationError
 from sqlalchemy import or_, select, update
 
-from alfred_executor.auth.redaction import Scrubber
+from alfred_executor.auth.redaction import Redactor
 from alfred_executor.request.bodies import FORM, JSON
-from alfred_executor.request.encoding import Request
-from alfred_executor.transport.classify_response import FINAL, Expectation, Kind, Verdict, judge
-from alfred_executor.transport.exchange import Exchange
-from alfred_executor.writes.uncancellable import Shield, insist
+from alfred_executor.request.encoding import HttpRequest
+from alfred_executor.transport.classify_response import FINAL, Expectation, Kind, Verdict, classify
+from alfred_executor.transport.exchange import HttpExchange
+from alfred_executor.writes.uncancellable import Uncancellable, retry_forever
 from alfred_shared.config.credentials import Credential
 from alfred_shared.contracts.base_model import Model, digest
 from alfred_shared.errors import Refused
@@ -28,7 +28,7 @@ from alfred_shared.storage.tables.executor import oauth_tokens
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
-Send = Callable[[Request, str, float], Awaitable[Exchange]]
+Send = Callable[[HttpRequest, str, float], Awaitable[HttpExchange]]
 
 _TIMEOUT = 20.0
 _POLL_SECONDS = 0.05
@@ -79,7 +79,7 @@ class _Client:
 
         return Fernet(base64.urlsafe_b64encode(hashlib.sha256(b"key " + self._identity).digest()))
 
-    def request(self, refresh_token: str | None) -> tuple[Request, Scrubber]:
+    def request(self, refresh_token: str | None) -> tuple[HttpRequest, Redactor]:
         credential = self.credential
         if refresh_token:
             form = {"grant_type": "refresh_token", "refresh_token": refresh_token}
@@ -94,15 +94,17 @@ class _Client:
         else:
             form |= {"client_id": credential.client_id or "", "client_secret": self.secret}
         content = urlencode({name: value for name, value in form.items() if value}).encode()
-        scrubber = Scrubber([self.secret, basic, refresh_token or ""])
-        return Request("POST", "", headers=tuple(headers), content=content), scrubber
+        redactor = Redactor([self.secret, basic, refresh_token or ""])
+        return HttpRequest("POST", "", headers=tuple(headers), content=content), redactor
 
 
 class Tokens:
-    def __init__(self, database: Database, send: Send, shield: Shield, margin: float) -> None:
+    def __init__(
+        self, database: Database, send: Send, uncancellable: Uncancellable, margin: float
+    ) -> None:
         self._database = database
         self._send = send
-        self._shield = shield
+        self._uncancellable = uncancellable
         self._lease = _TIMEOUT + margin
         self._grants: dict[str, _Grant] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -122,7 +124,7 @@ class Tokens:
             if (grant := client.unseal(sealed)).usable(rejected):
                 return grant
             # Shielded, because the answer may hold the only copy of a rotated refresh token.
-            if renewed := await self._shield.run(self._renew(client, sealed), self._lease):
+            if renewed := await self._uncancellable.run(self._renew(client, sealed), self._lease):
                 return renewed
             await asyncio.sleep(_POLL_SECONDS)
 
@@ -130,7 +132,7 @@ class Tokens:
         """None if another replica is renewing, or has done so since `sealed` was read."""
         row, now = oauth_tokens.c, database_now(self._database)
         free = or_(row.lease_until.is_(None), row.lease_until < now)
-        claim = (
+        lease = (
             self._database.insert(oauth_tokens)
             .values(key=client.key, sealed="", lease_until=now + self._lease)
             .on_conflict_do_update(
@@ -139,7 +141,7 @@ class Tokens:
                 where=free & (row.sealed == sealed),
             )
         )
-        if not await self._database.execute(claim):
+        if not await self._database.execute(lease):
             return None
         done = update(oauth_tokens).where(row.key == client.key).values(lease_until=None)
         try:
@@ -147,14 +149,14 @@ class Tokens:
         except (Refused, TokenOutage):
             await self._database.execute(done)
             raise
-        await insist(lambda: self._database.execute(done.values(sealed=client.seal(grant))))
+        await retry_forever(lambda: self._database.execute(done.values(sealed=client.seal(grant))))
         return grant
 
     async def _ask(self, client: _Client, refresh_token: str | None) -> _Grant:
-        request, scrubber = client.request(refresh_token)
+        request, redactor = client.request(refresh_token)
         asked_at = time.time()
         exchange = await self._send(request, client.credential.token_url or "", _TIMEOUT)
-        verdict = judge(exchange, Expectation(write=False), scrubber)
+        verdict = classify(exchange, Expectation(write=False), redactor)
         if verdict.error:
             message = f"No OAuth2 token was issued. {verdict.error.message}"
             if verdict.kind in FINAL:

@@ -14,7 +14,7 @@ _DISTINCTIVE = 8
 _MAX_DEPTH = 100
 
 
-class Scrubber:
+class Redactor:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         spellings = {spelling for secret in secrets if secret for spelling in _spellings(secret)}
         self._spellings = sorted(spellings, key=len, reverse=True)

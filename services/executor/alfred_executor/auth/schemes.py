@@ -4,7 +4,7 @@ import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from alfred_executor.request.encoding import Request
+from alfred_executor.request.encoding import HttpRequest
 from alfred_shared.config.credentials import Credential
 from alfred_shared.contracts.calls import Endpoint, Location, Scheme
 from alfred_shared.errors import Refused
@@ -30,7 +30,7 @@ class Placement:
             prefix = prefix or "Bearer"
         return f"{prefix.strip()} {secret}" if prefix else secret, secret
 
-    def sign(self, request: Request, value: str) -> Request:
+    def sign(self, request: HttpRequest, value: str) -> HttpRequest:
         return request.setting(self.location, self.parameter, value)
 
 

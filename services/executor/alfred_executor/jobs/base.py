@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from alfred_executor.transport.circuit_breaker import Lane, Patience
+from alfred_executor.transport.circuit_breaker import CircuitBreaker, RetryBudget
 from alfred_executor.transport.classify_response import Verdict
 from alfred_shared.config.profiles import Profile
 from alfred_shared.storage.rate_limits import Rates
@@ -15,16 +15,16 @@ from alfred_shared.storage.rate_limits import Rates
 class Api:
     name: str
     profile: Profile
-    lane: Lane
+    breaker: CircuitBreaker
     rates: Rates
 
     @property
     def clear(self) -> bool:
-        return self.profile.rate_limit is None and self.lane.clear
+        return self.profile.rate_limit is None and self.breaker.clear
 
     @asynccontextmanager
-    async def turn(self, patience: Patience, *, doubt: bool) -> AsyncIterator[None]:
-        async with self.lane.turn(patience, doubt=doubt):
+    async def turn(self, budget: RetryBudget, *, doubt: bool) -> AsyncIterator[None]:
+        async with self.breaker.turn(budget, doubt=doubt):
             if limit := self.profile.rate_limit:
                 key = f"api:{self.name}"
                 await asyncio.sleep(await self.rates.reserve(key, limit.calls, limit.seconds))
@@ -42,7 +42,7 @@ class Job:
         return True
 
     @asynccontextmanager
-    async def turn(self, patience: Patience, *, doubt: bool) -> AsyncIterator[None]:
+    async def turn(self, budget: RetryBudget, *, doubt: bool) -> AsyncIterator[None]:
         """Do all the waiting that comes before an attempt. Raises `Postponed` or `Refused`."""
         yield
 
@@ -52,7 +52,7 @@ class Job:
 
 
 class GivenUp(Job):
-    """Ends a call unsent. For a write even that takes a claim, so that nobody sends it later."""
+    """Ends a call unsent. For a write even that takes a lease, so that nobody sends it later."""
 
     def __init__(self, verdict: Verdict) -> None:
         self.verdict = verdict

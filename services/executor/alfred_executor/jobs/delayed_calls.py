@@ -15,7 +15,7 @@ from alfred_shared.contracts.messages.commands import ExecuteCall, LookUp, Relea
 from alfred_shared.runtime.context import Context
 from alfred_shared.storage.clock import database_now
 from alfred_shared.storage.tables.executor import parked_calls
-from alfred_shared.telemetry.tracing import current_traceparent
+from alfred_shared.telemetry.tracing import continue_trace, save_trace
 
 _BATCH = 100
 _BATCH_PAUSE_SECONDS = 0.2
@@ -31,21 +31,21 @@ def _stored() -> TypeAdapter[ExecuteCall | LookUp]:
     return TypeAdapter(ExecuteCall | LookUp)
 
 
-class Parking:
+class DelayedCalls:
     def __init__(self, context: Context) -> None:
         self._database = context.database
         self._bus = context.bus
         self._now = database_now(context.database)
         self._recovered: set[str] = set()
-        self.patience = context.settings.api_patience_hours * 3600
+        self.give_up_after = context.settings.api_patience_hours * 3600
 
     async def park(self, command: Released, at_least: float = 0) -> float:
         """Returns the seconds since the command was first parked."""
         row, now = parked_calls.c, self._now
-        least = max(min(at_least, self.patience), _MIN_DELAY)
+        least = max(min(at_least, self.give_up_after), _MIN_DELAY)
         most, share = max(least, _MAX_DELAY), (now - row.since) * _SHARE
         delay = case((share < least, least), (share > most, most), else_=share)
-        stored = {"command": command.model_dump_json(), "traceparent": current_traceparent()}
+        stored = {"command": command.model_dump_json(), "traceparent": save_trace()}
         statement = (
             self._database.insert(parked_calls)
             .values(command_id=command.command_id, api=command.call.api, **stored)
@@ -75,7 +75,7 @@ class Parking:
     async def purge(self) -> None:
         """A row outlasts its command's return, since it tells for how long that has waited."""
         row = parked_calls.c
-        over = row.since < self._now - self.patience - _KEPT_SECONDS
+        over = row.since < self._now - self.give_up_after - _KEPT_SECONDS
         await self._database.execute(delete(parked_calls).where(row.due_at.is_(None), over))
 
     async def _return_batch(self, crowded: Collection[str]) -> int:
@@ -102,4 +102,5 @@ class Parking:
 
     async def _publish(self, parked: Row[*tuple[Any, ...]]) -> None:
         command = _stored().validate_json(parked.command)
-        await self._bus.publish(command, traceparent=parked.traceparent)
+        with continue_trace(parked.traceparent):
+            await self._bus.publish(command)

@@ -11,25 +11,27 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from opentelemetry.trace import SpanKind
+
 from alfred_executor.auth.oauth import TokenOutage, Tokens
-from alfred_executor.auth.redaction import Scrubber
+from alfred_executor.auth.redaction import Redactor
 from alfred_executor.auth.schemes import placements
 from alfred_executor.jobs.base import Api, Job
 from alfred_executor.request.bodies import File
-from alfred_executor.request.encoding import Request, encode
-from alfred_executor.transport.circuit_breaker import Patience
-from alfred_executor.transport.classify_response import Expectation, Kind, Verdict, judge
-from alfred_executor.transport.exchange import Exchange
-from alfred_executor.writes.uncancellable import Shield
+from alfred_executor.request.encoding import HttpRequest, encode
+from alfred_executor.transport.circuit_breaker import RetryBudget
+from alfred_executor.transport.classify_response import Expectation, Kind, Verdict, classify
+from alfred_executor.transport.exchange import HttpExchange
+from alfred_executor.writes.uncancellable import Uncancellable
 from alfred_shared.contracts.calls import ApiCall
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.context import Context
 from alfred_shared.telemetry import metrics
-from alfred_shared.telemetry.tracing import span
+from alfred_shared.telemetry.tracing import span, trace_headers
 from alfred_shared.text.normalise import tenant_key
 
 if TYPE_CHECKING:
-    from alfred_executor.transport.sender import Wire
+    from alfred_executor.transport.sender import Sender
 
 # Reading a reply larger than this would stall the other calls and the broker's heartbeats.
 _LARGE_REPLY_BYTES = 2**20
@@ -38,28 +40,30 @@ _LARGE_REPLY_BYTES = 2**20
 class Http:
     """What all HTTP calls share. httpx is imported when the first one is made."""
 
-    def __init__(self, context: Context, shield: Shield) -> None:
+    def __init__(self, context: Context, uncancellable: Uncancellable) -> None:
         self._context = context
-        self._wire: Wire | None = None
+        self._sender: Sender | None = None
         self.blobs = context.blobs
-        self.tokens = Tokens(context.database, self.send, shield, context.settings.lease_seconds)
+        self.tokens = Tokens(
+            context.database, self.send, uncancellable, context.settings.lease_seconds
+        )
 
-    def open(self) -> "Wire":
-        if self._wire is None:
-            from alfred_executor.transport.sender import Wire
+    def open(self) -> "Sender":
+        if self._sender is None:
+            from alfred_executor.transport.sender import Sender
 
             limit = self._context.settings.max_reply_bytes
-            self._wire = Wire(serving=self._context.serving, max_bytes=limit)
-        return self._wire
+            self._sender = Sender(serving=self._context.serving, max_bytes=limit)
+        return self._sender
 
     async def send(
-        self, request: Request, base_url: str, timeout: float, not_after: float = math.inf
-    ) -> Exchange:
+        self, request: HttpRequest, base_url: str, timeout: float, not_after: float = math.inf
+    ) -> HttpExchange:
         return await self.open().exchange(request, base_url, timeout, not_after)
 
     async def close(self) -> None:
-        if self._wire:
-            await self._wire.close()
+        if self._sender:
+            await self._sender.close()
 
 
 def idempotency_key(command_id: str, seal: str) -> str:
@@ -74,7 +78,7 @@ class HttpJob(Job):
         self._placements = placements(call.endpoint, api.profile.auth)
         self._oauth = any(placed.credential.type == "oauth2" for placed in self._placements)
         self._key_header = call.endpoint.idempotency_header
-        self._encoded: Request | None = None
+        self._encoded: HttpRequest | None = None
         self._token: str | None = None
         self._rejected: str | None = None
         self._renewed = False
@@ -92,17 +96,17 @@ class HttpJob(Job):
         return self._api.clear and not self._call.files and not self._oauth
 
     @asynccontextmanager
-    async def turn(self, patience: Patience, *, doubt: bool) -> AsyncIterator[None]:
+    async def turn(self, budget: RetryBudget, *, doubt: bool) -> AsyncIterator[None]:
         self._http.open()
-        async with self._api.turn(patience, doubt=doubt):
+        async with self._api.turn(budget, doubt=doubt):
             self._encoded = self._encoded or await self._encode()
             while True:
                 try:
-                    self._request, self._scrubber = await self._signed(self._encoded)
+                    self._request, self._redactor = await self._signed(self._encoded)
                     break
                 except TokenOutage as outage:
-                    self._api.lane.note(outage.verdict)
-                    await patience.pause(outage.verdict, doubt=doubt)
+                    self._api.breaker.note(outage.verdict)
+                    await budget.pause(outage.verdict, doubt=doubt)
             yield
 
     async def attempt(self, base_url: str, not_after: float, *, doubt: bool) -> Verdict:
@@ -118,14 +122,14 @@ class HttpJob(Job):
             self._call.write, self.resend_seconds > 0, doubt, self._policy.success
         )
         if len(exchange.content) > _LARGE_REPLY_BYTES:
-            verdict = await asyncio.to_thread(judge, exchange, expected, self._scrubber)
+            verdict = await asyncio.to_thread(classify, exchange, expected, self._redactor)
         else:
-            verdict = judge(exchange, expected, self._scrubber)
+            verdict = classify(exchange, expected, self._redactor)
         if exchange.status == HTTPStatus.UNAUTHORIZED:
             verdict = self._unauthorized(verdict)
         elif exchange.status:
             self._renewed = False
-        self._api.lane.note(verdict)
+        self._api.breaker.note(verdict)
         return verdict
 
     def _unauthorized(self, verdict: Verdict) -> Verdict:
@@ -137,7 +141,7 @@ class HttpJob(Job):
             return replace(verdict, error=verdict.error.but(message=message))
         return verdict
 
-    async def _encode(self) -> Request:
+    async def _encode(self) -> HttpRequest:
         call = self._call
         files = {
             pointer: File(document.name, await self._http.blobs.get("documents", document.sha256))
@@ -148,7 +152,7 @@ class HttpJob(Job):
             return request.setting("header", self._key_header, self._key)
         return request
 
-    async def _signed(self, request: Request) -> tuple[Request, Scrubber]:
+    async def _signed(self, request: HttpRequest) -> tuple[HttpRequest, Redactor]:
         secrets = [self._rejected or ""]
         for placement in self._placements:
             credential = placement.credential
@@ -161,13 +165,15 @@ class HttpJob(Job):
             request = placement.sign(request, value)
             secrets += {secret, hidden}
         self._rejected = None
-        return request, Scrubber(secrets)
+        return request, Redactor(secrets)
 
-    async def _traced(self, base_url: str, not_after: float) -> Exchange:
+    async def _traced(self, base_url: str, not_after: float) -> HttpExchange:
         method, template = self._request.method, self._call.endpoint.path
         about = {"http.request.method": method, "url.template": template, "api": self._api.name}
-        with span(f"{method} {template}", {**about}, kind="client") as client:
-            request = self._request.setting("header", "traceparent", client.traceparent)
+        with span(f"{method} {template}", {**about}, kind=SpanKind.CLIENT) as client:
+            request = self._request
+            for name, value in trace_headers().items():
+                request = request.setting("header", name, value)
             started = time.monotonic()
             exchange = await self._http.send(request, base_url, self.timeout, not_after)
             status = str(exchange.status or "none")

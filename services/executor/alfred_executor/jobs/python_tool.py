@@ -14,12 +14,12 @@ from http import HTTPStatus
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from alfred_executor.auth.redaction import Scrubber
+from alfred_executor.auth.redaction import Redactor
 from alfred_executor.jobs.base import Api, Job
 from alfred_executor.request.bodies import JSON
-from alfred_executor.transport.circuit_breaker import Patience
+from alfred_executor.transport.circuit_breaker import RetryBudget
 from alfred_executor.transport.classify_response import STALLED, Kind, Verdict
-from alfred_executor.transport.response_body import Body, brief
+from alfred_executor.transport.response_body import ResponseBody, brief
 from alfred_shared.contracts.base_model import explain
 from alfred_shared.contracts.calls import ApiCall
 from alfred_shared.errors import Refused
@@ -45,7 +45,7 @@ class ToolJob(Job):
         except Exception as error:
             raise Refused("invalid_arguments", _raised(name, error)) from error
         # A tool has no credentials of its own, but its profile may name those that it reads.
-        self._scrubber = Scrubber(credential.secret.read() for credential in api.profile.auth)
+        self._redactor = Redactor(credential.secret.read() for credential in api.profile.auth)
         self.timeout = api.profile.timeout
 
     @property
@@ -53,8 +53,8 @@ class ToolJob(Job):
         return self._api.clear
 
     @asynccontextmanager
-    async def turn(self, patience: Patience, *, doubt: bool) -> AsyncIterator[None]:
-        async with self._api.turn(patience, doubt=doubt):
+    async def turn(self, budget: RetryBudget, *, doubt: bool) -> AsyncIterator[None]:
+        async with self._api.turn(budget, doubt=doubt):
             yield
 
     async def attempt(self, base_url: str, not_after: float, *, doubt: bool) -> Verdict:
@@ -67,19 +67,21 @@ class ToolJob(Job):
                     value = await _run(self._tool, self._arguments)
         except ToolRefused as refusal:
             return Verdict.of(
-                Kind.REFUSED, "tool_refused", brief(self._scrubber.text(str(refusal)))
+                Kind.REFUSED, "tool_refused", brief(self._redactor.text(str(refusal)))
             )
         except (Exception, SystemExit) as error:
             late = f"{name} did not finish in {self.timeout:g} s."
-            message = late if timer.expired() else _raised(name, error, self._scrubber)
+            message = late if timer.expired() else _raised(name, error, self._redactor)
             return Verdict.of(Kind.UNCLEAR, "tool_failed", message)
         try:
             value = to_jsonable_python(value, fallback=str, inf_nan_mode="null")
-            value = self._scrubber.value(value)
+            value = self._redactor.value(value)
             json.dumps(value, ensure_ascii=False).encode()
         except ValueError:
             value = None  # The tool has done its work, whatever it returned.
-        return Verdict(Kind.SUCCEEDED, body=Body(HTTPStatus.OK.value, JSON, value, is_json=True))
+        return Verdict(
+            Kind.SUCCEEDED, body=ResponseBody(HTTPStatus.OK.value, JSON, value, is_json=True)
+        )
 
 
 async def _run(tool: Tool, arguments: BaseModel) -> object:
@@ -100,6 +102,6 @@ async def _run(tool: Tool, arguments: BaseModel) -> object:
     return await value if inspect.isawaitable(value) else value
 
 
-def _raised(name: str, error: BaseException, scrubber: Scrubber | None = None) -> str:
-    said = brief((scrubber or Scrubber()).text(str(error)))
+def _raised(name: str, error: BaseException, redactor: Redactor | None = None) -> str:
+    said = brief((redactor or Redactor()).text(str(error)))
     return f"{name} raised {type(error).__name__}: {said}"

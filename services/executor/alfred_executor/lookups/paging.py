@@ -4,14 +4,14 @@ from collections.abc import Awaitable, Callable
 from urllib.parse import parse_qs, urlsplit
 
 from alfred_executor.lookups.record_matching import Directory
-from alfred_executor.transport.response_body import Body
+from alfred_executor.transport.response_body import ResponseBody
 from alfred_shared.config.profiles import Lookup, Paging
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiCall, Candidate
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 
-Fetch = Callable[[ApiCall], Awaitable[Body]]
+Fetch = Callable[[ApiCall], Awaitable[ResponseBody]]
 
 # The usual ways in which a reply says that it is one page of several.
 _MORE = ("has_more", "hasMore", "next", "next_cursor", "nextPageToken", "@odata.nextLink")
@@ -84,7 +84,7 @@ def _cursor(token: Json, parameter: str) -> Json:
     return token
 
 
-def _items(body: Body, lookup: Lookup, call: ApiCall) -> list[Json]:
+def _items(body: ResponseBody, lookup: Lookup, call: ApiCall) -> list[Json]:
     found = pointers.find(body.value, lookup.items)
     if isinstance(found, list | dict):
         return found if isinstance(found, list) else [found] if found else []
@@ -102,5 +102,5 @@ def _has_records(value: Json) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
-def _says_more(body: Body) -> bool:
+def _says_more(body: ResponseBody) -> bool:
     return body.has_next_link or (isinstance(body.value, dict) and any(map(body.value.get, _MORE)))

@@ -24,7 +24,7 @@ _FRAMING = {"host", "content-length", "transfer-encoding", "connection", "upgrad
 
 
 @dataclass(frozen=True)
-class Request:
+class HttpRequest:
     """Everything but the base URL. The path, query and cookies are escaped already."""
 
     method: str
@@ -65,7 +65,7 @@ class Request:
         return [*self.headers, ("Cookie", cookies)] if cookies else list(self.headers)
 
 
-def encode(endpoint: Endpoint, args: Args, fixed: Fixed, files: Mapping[str, File]) -> Request:
+def encode(endpoint: Endpoint, args: Args, fixed: Fixed, files: Mapping[str, File]) -> HttpRequest:
     """Raises `Refused` for what cannot be sent as described. `fixed` wins over `args`."""
     try:
         return _encode(endpoint, args, fixed, files)
@@ -74,7 +74,7 @@ def encode(endpoint: Endpoint, args: Args, fixed: Fixed, files: Mapping[str, Fil
         raise Refused("invalid_arguments", message) from error
 
 
-def _encode(endpoint: Endpoint, args: Args, fixed: Fixed, files: Mapping[str, File]) -> Request:
+def _encode(endpoint: Endpoint, args: Args, fixed: Fixed, files: Mapping[str, File]) -> HttpRequest:
     def given(location: Location) -> Iterator[tuple[Parameter, Json]]:
         for name, value in {**getattr(args, location), **fixed.get(location, {})}.items():
             if value is not None:
@@ -88,7 +88,7 @@ def _encode(endpoint: Endpoint, args: Args, fixed: Fixed, files: Mapping[str, Fi
     ]
     if media_type:
         pairs.append(("Content-Type", media_type))
-    return Request(
+    return HttpRequest(
         method=endpoint.method.upper(),
         path=_path(
             endpoint.path, {p.name: parameter_styles.in_path(p, v) for p, v in given("path")}

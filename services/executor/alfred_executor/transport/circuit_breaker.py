@@ -1,14 +1,14 @@
-"""Each API has a lane of its own, so that a slow or dead one holds up no other."""
+"""Each API has a breaker of its own, so that a slow or dead one holds up no other."""
 
 import asyncio
-import random
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from alfred_executor.transport.classify_response import FINAL, Kind, Verdict
+from alfred_shared.runtime.retry import backoff
+from alfred_shared.telemetry import metrics
 
-_FIRST_PAUSE = 0.1
 _MAX_PAUSE = 30.0
 _MAX_COMMAND_PAUSE = 0.5
 _POLL_SECONDS = 0.05
@@ -26,11 +26,7 @@ class Postponed(Exception):
         self.seconds = seconds
 
 
-def backoff(tries: int, longest: float) -> float:
-    return min(_FIRST_PAUSE * 2.0 ** min(tries, 20), longest) * random.uniform(0.7, 1.0)
-
-
-class Patience:
+class RetryBudget:
     """One delivery's budget for waiting, counted from its first setback."""
 
     def __init__(self, *, serving: bool, timeout: float) -> None:
@@ -38,10 +34,6 @@ class Patience:
         self._timeout = timeout
         self._since: float | None = None
         self._tries = 0
-
-    async def wait(self, seconds: float, cause: Verdict, *, doubt: bool = False) -> None:
-        self.allow(seconds, cause, doubt=doubt)
-        await asyncio.sleep(seconds)
 
     def allow(self, seconds: float, cause: Verdict, *, doubt: bool = False) -> None:
         now = time.monotonic()
@@ -62,10 +54,13 @@ class Patience:
             self._tries += 1
             longest = _MAX_PAUSE if self._serving or doubt else _MAX_COMMAND_PAUSE
             seconds = verdict.retry_after or backoff(self._tries - 1, longest)
-            await self.wait(seconds, verdict, doubt=doubt)
+            self.allow(seconds, verdict, doubt=doubt)
+            if verdict.error:
+                metrics.RETRIES.labels("executor", verdict.error.code).inc()
+            await asyncio.sleep(seconds)
 
 
-class Lane:
+class CircuitBreaker:
     """Bounds the calls in flight. In an outage one call at a time probes, ever more rarely."""
 
     def __init__(
@@ -79,7 +74,7 @@ class Lane:
         self._faults = 0
         self._probes = 0
         self._probing = False
-        self._closed_until = 0.0
+        self._blocked_until = 0.0
         self._cause: Verdict | None = None
 
     @property
@@ -88,16 +83,16 @@ class Lane:
 
     @property
     def clear(self) -> bool:
-        return not self._probes and self._closed_until <= time.monotonic()
+        return not self._probes and self._blocked_until <= time.monotonic()
 
     @asynccontextmanager
-    async def turn(self, patience: Patience, *, doubt: bool = False) -> AsyncIterator[None]:
+    async def turn(self, budget: RetryBudget, *, doubt: bool = False) -> AsyncIterator[None]:
         if self._serving and self._present >= self._capacity:
             raise Postponed(None)
         self._present += 1
         try:
             async with self._slots:
-                probe = await self._opening(patience, doubt)
+                probe = await self._wait_until_allowed(budget, doubt)
                 try:
                     yield
                 finally:
@@ -105,14 +100,14 @@ class Lane:
         finally:
             self._present -= 1
 
-    async def _opening(self, patience: Patience, doubt: bool) -> bool:
+    async def _wait_until_allowed(self, budget: RetryBudget, doubt: bool) -> bool:
         """Wait until a call may go, and say whether it is the probe."""
         while self._cause and not self.clear:
-            closed_for = self._closed_until - time.monotonic()
-            if closed_for <= 0 and not self._probing:
+            blocked_for = self._blocked_until - time.monotonic()
+            if blocked_for <= 0 and not self._probing:
                 self._probing = True
                 return True
-            patience.allow(max(closed_for, 0), self._cause, doubt=doubt)
+            budget.allow(max(blocked_for, 0), self._cause, doubt=doubt)
             await asyncio.sleep(_POLL_SECONDS)
         return False
 
@@ -120,20 +115,20 @@ class Lane:
         now = time.monotonic()
         if verdict.kind in FINAL:
             if self._probes:
-                self._closed_until = 0
+                self._blocked_until = 0
                 self._on_recovery()
             self._faults = self._probes = 0
         elif verdict.retry_after:
             self._cause = _for_others(verdict)
-            self._closed_until = max(self._closed_until, now + verdict.retry_after)
+            self._blocked_until = max(self._blocked_until, now + verdict.retry_after)
         elif verdict.kind not in (Kind.STALE, Kind.EXPIRED_TOKEN):
             self._faults += 1
             outage = verdict.kind is Kind.UNREACHABLE or self._faults >= _FAULTS_OF_AN_OUTAGE
             # Calls that were in flight together count as one probe.
-            if outage and self._closed_until <= now:
+            if outage and self._blocked_until <= now:
                 longest = _MAX_PAUSE if self._serving else _MAX_COMMAND_PAUSE
                 self._cause = _for_others(verdict)
-                self._closed_until = now + backoff(self._probes, longest)
+                self._blocked_until = now + backoff(self._probes, longest)
                 self._probes += 1
 
 

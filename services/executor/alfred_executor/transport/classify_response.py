@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from http import HTTPStatus
 
-from alfred_executor.auth.redaction import Scrubber
-from alfred_executor.transport.exchange import Exchange
-from alfred_executor.transport.response_body import Body, brief, complaint, read_body
+from alfred_executor.auth.redaction import Redactor
+from alfred_executor.transport.exchange import HttpExchange
+from alfred_executor.transport.response_body import ResponseBody, brief, complaint, read_body
 from alfred_shared.config.profiles import Success
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.schema import pointers
@@ -45,12 +45,17 @@ FINAL = frozenset({Kind.SUCCEEDED, Kind.REFUSED, Kind.UNCLEAR})
 class Verdict:
     kind: Kind
     error: Error | None = None
-    body: Body | None = None
+    body: ResponseBody | None = None
     retry_after: float = 0
 
     @classmethod
     def of(
-        cls, kind: Kind, code: str, message: str, body: Body | None = None, retry_after: float = 0
+        cls,
+        kind: Kind,
+        code: str,
+        message: str,
+        body: ResponseBody | None = None,
+        retry_after: float = 0,
     ) -> "Verdict":
         return cls(kind, Error(code=code, message=message), body, retry_after)
 
@@ -68,7 +73,7 @@ class Expectation:
     success: Success | None = None
 
 
-def judge(exchange: Exchange, expected: Expectation, scrubber: Scrubber) -> Verdict:
+def classify(exchange: HttpExchange, expected: Expectation, redactor: Redactor) -> Verdict:
     if exchange.stale:
         return STALLED
     if not exchange.sent:
@@ -77,11 +82,11 @@ def judge(exchange: Exchange, expected: Expectation, scrubber: Scrubber) -> Verd
     if (status := exchange.status) is None:
         message = f"The request was sent, but the API did not answer: {exchange.fault}."
         return Verdict.of(Kind.INTERRUPTED, "no_reply", message)
-    body = read_body(status, exchange, scrubber)
+    body = read_body(status, exchange, redactor)
     if 200 <= status < 300:
         return _accepted(exchange, body, expected)
     if 300 <= status < 400:
-        target = brief(scrubber.text(exchange.headers.get("location", "")).partition("?")[0])
+        target = brief(redactor.text(exchange.headers.get("location", "")).partition("?")[0])
         message = _answered(status, f"a redirect to {target or 'nowhere'}, which is not followed.")
         return Verdict.of(Kind.UNCLEAR, "api_redirected", message, body)
     kind = _kind(status, expected)
@@ -103,7 +108,7 @@ def _kind(status: int, expected: Expectation) -> Kind:
     return Kind.INTERRUPTED if status in _GATEWAY_FAULTS else Kind.BROKE
 
 
-def _accepted(exchange: Exchange, body: Body, expected: Expectation) -> Verdict:
+def _accepted(exchange: HttpExchange, body: ResponseBody, expected: Expectation) -> Verdict:
     success = expected.success
     # A write is done once the status says so, whatever becomes of the body.
     if exchange.fault and (success or not expected.write):

@@ -10,7 +10,7 @@ import httpx
 from aiohttp.connector import Connection
 from httpx_aiohttp import AiohttpTransport
 
-from alfred_executor.transport.sender import KEEP_ALIVE_SECONDS, departure
+from alfred_executor.transport.send_gate import KEEP_ALIVE_SECONDS, current_gate
 
 _MAX_HEADER_BYTES = 65_536
 
@@ -21,7 +21,7 @@ class _Connector(aiohttp.TCPConnector):
         self._used: WeakSet[Any] = WeakSet()
 
     async def connect(self, *args: Any, **kwargs: Any) -> Connection:
-        gate = departure.get()
+        gate = current_gate.get()
         # aiohttp asks again to resend a PUT or DELETE after a hang-up, and some APIs create by PUT.
         gate.refuse_repeat()
         connection = await super().connect(*args, **kwargs)
@@ -30,7 +30,7 @@ class _Connector(aiohttp.TCPConnector):
             connection = await super().connect(*args, **kwargs)
         self._used.add(connection.protocol)
         try:
-            gate.depart()
+            gate.mark_sent()
         except httpx.HTTPError:
             connection.close()
             raise

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class Exchange:
+class HttpExchange:
     sent: bool = False
     """False only if not a byte of the request left this process."""
     stale: bool = False

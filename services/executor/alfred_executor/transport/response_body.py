@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from pydantic_core import from_json, to_json
 
-from alfred_executor.auth.redaction import Scrubber
+from alfred_executor.auth.redaction import Redactor
 from alfred_executor.request.bodies import essence
-from alfred_executor.transport.exchange import Exchange
+from alfred_executor.transport.exchange import HttpExchange
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiReply
 from alfred_shared.errors import AlfredError
@@ -25,7 +25,7 @@ _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Body:
+class ResponseBody:
     """A whole reply, with secrets taken out."""
 
     status: int
@@ -37,34 +37,34 @@ class Body:
     has_next_link: bool = False
 
 
-def read_body(status: int, exchange: Exchange, scrubber: Scrubber) -> Body:
+def read_body(status: int, exchange: HttpExchange, redactor: Redactor) -> ResponseBody:
     declared = exchange.headers.get("content-type", "")
-    media_type = scrubber.text(essence(declared)) or None
+    media_type = redactor.text(essence(declared)) or None
     if not exchange.content:
-        return Body(status, media_type)
+        return ResponseBody(status, media_type)
     charset = _CHARSET.search(declared)
     try:
         text = exchange.content.decode(charset[1] if charset else "utf-8").removeprefix("\ufeff")
         text.encode()
     except (UnicodeError, LookupError):
         if not re.search("^text/|json|xml$", media_type or ""):
-            return Body(status, media_type, binary=scrubber.binary(exchange.content))
+            return ResponseBody(status, media_type, binary=redactor.binary(exchange.content))
         text = exchange.content.decode(errors="replace")
     # Servers often mislabel JSON, but a bare `0042` in plain text is text.
     if "json" in declared or text.lstrip().startswith(("{", "[")):
         try:
-            value = scrubber.value(from_json(text, allow_inf_nan=False))
+            value = redactor.value(from_json(text, allow_inf_nan=False))
         except ValueError:
             pass
         else:
             more = bool(re.search(r'rel="?next', exchange.headers.get("link", "")))
-            return Body(status, media_type, value, is_json=True, has_next_link=more)
+            return ResponseBody(status, media_type, value, is_json=True, has_next_link=more)
     if "\0" in text or media_type == "application/pdf":
-        return Body(status, media_type, binary=scrubber.binary(exchange.content))
-    return Body(status, media_type, scrubber.text(text))
+        return ResponseBody(status, media_type, binary=redactor.binary(exchange.content))
+    return ResponseBody(status, media_type, redactor.text(text))
 
 
-async def to_reply(body: Body, blobs: Blobs) -> ApiReply:
+async def to_reply(body: ResponseBody, blobs: Blobs) -> ApiReply:
     """What a message can carry. An outage of the blob store costs the copy, never the outcome."""
     value, trimmed = trim(body.value, MAX_INLINE_CHARACTERS)
     blob = None
@@ -77,7 +77,7 @@ async def to_reply(body: Body, blobs: Blobs) -> ApiReply:
     return ApiReply(status=body.status, media_type=body.media_type, body=value, blob=blob)
 
 
-def complaint(body: Body) -> str:
+def complaint(body: ResponseBody) -> str:
     """The API's own words for what went wrong, on one short line."""
     value, _ = trim(body.value, _MAX_SEARCHED)
     if isinstance(value, str):

@@ -13,64 +13,35 @@ import ssl
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from contextvars import ContextVar
 
 import httpx
 
-from alfred_executor.request.encoding import Request
-from alfred_executor.transport.exchange import Exchange
+from alfred_executor.request.encoding import HttpRequest
+from alfred_executor.transport.exchange import HttpExchange
+from alfred_executor.transport.send_gate import KEEP_ALIVE_SECONDS, SendGate, current_gate
 from alfred_shared.errors import Refused
-
-# Shorter than servers keep an idle connection, so a write does not cross with the server's close.
-KEEP_ALIVE_SECONDS = 1.0
 
 _SERVING_CONNECT_SECONDS = 10.0
 _COMMAND_CONNECT_SECONDS = 3.0
-_STANDSTILL_SECONDS = 0.1
+_PAUSED_SECONDS = 0.1
 _CATCH_UP_SECONDS = 1.0
 
 
-class Departure:
-    """Passed between getting a connection and writing the first byte to it."""
-
-    def __init__(self, exchange: Exchange, not_after: float) -> None:
-        self._exchange = exchange
-        self._not_after = not_after
-
-    def refuse_repeat(self) -> None:
-        if self._exchange.sent:
-            raise httpx.RemoteProtocolError("the connection was closed")
-
-    def depart(self) -> None:
-        # The wall clock, since the monotonic one stands still while a machine is suspended.
-        if time.time() > self._not_after:
-            self._exchange.stale = True
-            raise httpx.PoolTimeout("the claim on the write ran out before it was sent")
-        self._exchange.sent = True
-
-    async def trace(self, event: str, _: object) -> None:
-        if event == "http11.send_request_headers.started":
-            self.depart()
-
-
-departure: ContextVar[Departure] = ContextVar("departure")
-
-
-class Wire:
+class Sender:
     def __init__(self, *, serving: bool, max_bytes: int) -> None:
         self._serving = serving
         self._max_bytes = max_bytes
         self._transports: dict[str, httpx.AsyncBaseTransport] = {}
 
     async def exchange(
-        self, request: Request, base_url: str, timeout: float, not_after: float = math.inf
-    ) -> Exchange:
+        self, request: HttpRequest, base_url: str, timeout: float, not_after: float = math.inf
+    ) -> HttpExchange:
         """Raises only before sending. `timeout` covers everything up to the reply's last byte."""
-        exchange = Exchange()
-        gate = Departure(exchange, not_after)
+        exchange = HttpExchange()
+        gate = SendGate(exchange, not_after)
         outgoing = self._outgoing(request, base_url, gate)
         transport = self._transport(outgoing.url.scheme)
-        token = departure.set(gate)
+        token = current_gate.set(gate)
         try:
             async with _time_limit(timeout):
                 await self._read(await transport.handle_async_request(outgoing), exchange)
@@ -79,14 +50,14 @@ class Wire:
         except Exception as error:
             exchange.fault = _cause(error)
         finally:
-            departure.reset(token)
+            current_gate.reset(token)
         return exchange
 
     async def close(self) -> None:
         for transport in self._transports.values():
             await transport.aclose()
 
-    def _outgoing(self, request: Request, base_url: str, gate: Departure) -> httpx.Request:
+    def _outgoing(self, request: HttpRequest, base_url: str, gate: SendGate) -> httpx.Request:
         connect = _SERVING_CONNECT_SECONDS if self._serving else _COMMAND_CONNECT_SECONDS
         headers = [(name.encode(), value.encode()) for name, value in request.all_headers()]
         try:
@@ -100,7 +71,7 @@ class Wire:
         except (httpx.InvalidURL, UnicodeError) as error:
             raise Refused("invalid_url", "The request's URL is too long or not valid.") from error
 
-    async def _read(self, response: httpx.Response, exchange: Exchange) -> None:
+    async def _read(self, response: httpx.Response, exchange: HttpExchange) -> None:
         exchange.status, exchange.headers = response.status_code, dict(response.headers.items())
         content = bytearray()
         try:
@@ -135,8 +106,8 @@ async def _time_limit(seconds: float) -> AsyncIterator[None]:
     loop, due = asyncio.get_running_loop(), time.monotonic() + seconds
 
     def expire() -> None:
-        stood_still = time.monotonic() - due > _STANDSTILL_SECONDS
-        limit.reschedule(loop.time() + (_CATCH_UP_SECONDS if stood_still else 0))
+        was_paused = time.monotonic() - due > _PAUSED_SECONDS
+        limit.reschedule(loop.time() + (_CATCH_UP_SECONDS if was_paused else 0))
 
     async with asyncio.timeout(None) as limit:
         timer = loop.call_later(seconds, expire)

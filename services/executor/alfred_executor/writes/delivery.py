@@ -10,16 +10,17 @@ from dataclasses import dataclass, field
 import structlog
 
 from alfred_executor.jobs.base import GivenUp, Job
-from alfred_executor.transport.circuit_breaker import Patience, backoff
+from alfred_executor.transport.circuit_breaker import RetryBudget
 from alfred_executor.transport.classify_response import FINAL, IN_DOUBT, UNSENT, Kind, Verdict
 from alfred_executor.transport.response_body import to_reply
-from alfred_executor.writes.uncancellable import Shield, insist
-from alfred_executor.writes.write_log import Claim, Ledger, Standing
+from alfred_executor.writes.uncancellable import Uncancellable, retry_forever
+from alfred_executor.writes.write_log import Lease, WriteLog, WriteState
 from alfred_shared.contracts.calls import Outcome
 from alfred_shared.contracts.messages.commands import ExecuteCall
 from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.retry import backoff
 
 Announce = Callable[[ExecuteCall, CallFinished], Awaitable[None]]
 
@@ -46,119 +47,125 @@ class _Delivery:
 
 class Writes:
     def __init__(
-        self, context: Context, ledger: Ledger, shield: Shield, announce: Announce
+        self,
+        context: Context,
+        write_log: WriteLog,
+        uncancellable: Uncancellable,
+        announce: Announce,
     ) -> None:
         self._context = context
-        self._ledger = ledger
-        self._shield = shield
+        self._write_log = write_log
+        self._uncancellable = uncancellable
         self._announce = announce
         self._margin = context.settings.lease_seconds
 
     async def execute(self, command: ExecuteCall, seal: str, job: Job) -> CallFinished:
         """Returns the recorded outcome. Raises `Unauthorized`, `Postponed` or `Refused`."""
         delivery = _Delivery(command, seal, job)
-        patience = Patience(serving=self._context.serving, timeout=job.timeout)
-        # The claim checks the release and the record too, so the usual write does not look first.
+        budget = RetryBudget(serving=self._context.serving, timeout=job.timeout)
+        # The lease checks the release and the record too, so the usual write does not look first.
         look = not job.immediate
         while True:
-            if look and (finished := await self._look(delivery)):
+            if look and (finished := await self._await_others(delivery)):
                 return finished
-            async with delivery.job.turn(patience, doubt=delivery.doubt):
-                step = await self._shield.run(self._attempt(delivery), self._lease(delivery))
+            async with delivery.job.turn(budget, doubt=delivery.doubt):
+                step = await self._uncancellable.run(
+                    self._attempt(delivery), self._lease_seconds(delivery)
+                )
             if isinstance(step, CallFinished):
                 return step
             if step:
-                await patience.pause(step, doubt=delivery.doubt)
+                await budget.pause(step, doubt=delivery.doubt)
             look = True
 
-    def _lease(self, delivery: _Delivery) -> float:
+    def _lease_seconds(self, delivery: _Delivery) -> float:
         return delivery.job.timeout + self._margin
 
-    async def _look(self, delivery: _Delivery) -> CallFinished | None:
-        """Wait out anybody else's claim. Returns the outcome, or None if the write is free."""
+    async def _await_others(self, delivery: _Delivery) -> CallFinished | None:
+        """Wait out anybody else's lease. Returns the outcome, or None if the write is free."""
         for polls in itertools.count():
-            standing = await self._ledger.standing(delivery.command.command_id, delivery.seal)
-            if standing.finished:
-                return standing.finished
-            if standing.lease_left is not None and standing.lease_left >= 0:
-                await asyncio.sleep(min(backoff(polls, _MAX_POLL_SECONDS), standing.lease_left))
-            elif standing.lease_left is None or standing.age < delivery.job.resend_seconds:
-                self._note_doubt(delivery, standing)
+            state = await self._write_log.state(delivery.command.command_id, delivery.seal)
+            if state.finished:
+                return state.finished
+            if state.lease_left is not None and state.lease_left >= 0:
+                await asyncio.sleep(min(backoff(polls, _MAX_POLL_SECONDS), state.lease_left))
+            elif state.lease_left is None or state.age < delivery.job.resend_seconds:
+                self._note_doubt(delivery, state)
                 break
             else:
                 finished = await self._finished(delivery, _ABANDONED, "outcome_unknown")
-                if await self._ledger.abandon(finished, standing.owner or ""):
+                if await self._write_log.abandon(finished, state.owner or ""):
                     log.warning("write_abandoned", api=delivery.command.call.api)
                     return finished
         return None
 
-    def _note_doubt(self, delivery: _Delivery, standing: Standing | Claim) -> None:
-        delivery.doubt = standing.doubt
+    def _note_doubt(self, delivery: _Delivery, state: WriteState | Lease) -> None:
+        delivery.doubt = state.doubt
         job = delivery.job
-        if standing.doubt and standing.age >= job.resend_seconds and not isinstance(job, GivenUp):
+        if state.doubt and state.age >= job.resend_seconds and not isinstance(job, GivenUp):
             delivery.job = GivenUp(delivery.last or _KEY_EXPIRED)
 
     async def _attempt(self, delivery: _Delivery) -> CallFinished | Verdict | None:
-        """Claim, send and record. A verdict means try again; None, that others have a say."""
+        """Lease, send and record. A verdict means try again; None, that others have a say."""
         # Unique to the attempt, so that nothing an earlier one did can be mistaken for this one's.
-        claimant = secrets.token_hex(12)
-        claim, asked_at = await self._claim(delivery, claimant)
-        if claim is None:
+        holder = secrets.token_hex(12)
+        lease, asked_at = await self._acquire(delivery, holder)
+        if lease is None:
             return None
-        self._note_doubt(delivery, claim)
+        self._note_doubt(delivery, lease)
         job = delivery.job
-        # After standing still for half the lease, do not begin: others may be about to end it.
-        not_after = asked_at + self._lease(delivery) / 2
-        resend_until = asked_at - claim.age + job.resend_seconds
+        # Do not begin once half the lease has passed: others may be about to end it.
+        not_after = asked_at + self._lease_seconds(delivery) / 2
+        resend_until = asked_at - lease.age + job.resend_seconds
         try:
-            deadline = min(not_after, resend_until) if claim.doubt else not_after
-            verdict = await job.attempt(claim.base_url, deadline, doubt=claim.doubt)
+            deadline = min(not_after, resend_until) if lease.doubt else not_after
+            verdict = await job.attempt(lease.base_url, deadline, doubt=lease.doubt)
         except Refused as refusal:
             verdict = Verdict.of(Kind.REFUSED, refusal.code, refusal.message)
         given_up = isinstance(job, GivenUp)
-        delivery.doubt = claim.doubt or (verdict.kind in IN_DOUBT and not given_up)
+        delivery.doubt = lease.doubt or (verdict.kind in IN_DOUBT and not given_up)
         delivery.last = verdict
         may_resend = job.resend_seconds > 0 and time.time() + verdict.retry_after < resend_until
         again = not given_up and verdict.kind not in FINAL and (may_resend or not delivery.doubt)
-        if again and await self._give_back(delivery, claimant, claim, verdict):
+        if again and await self._give_back(delivery, holder, lease, verdict):
             return verdict
-        return await self._record(delivery, claimant, verdict)
+        return await self._record(delivery, holder, verdict)
 
-    async def _claim(self, delivery: _Delivery, claimant: str) -> tuple[Claim | None, float]:
-        async def claim() -> tuple[Claim | None, float]:
+    async def _acquire(self, delivery: _Delivery, holder: str) -> tuple[Lease | None, float]:
+        async def acquire() -> tuple[Lease | None, float]:
             asked_at = time.time()
-            claimed = await self._ledger.claim(
+            leased = await self._write_log.acquire(
                 delivery.command.command_id,
                 delivery.seal,
-                claimant,
-                self._lease(delivery),
+                holder,
+                self._lease_seconds(delivery),
                 take_over=delivery.job.resend_seconds > 0,
             )
-            return claimed, asked_at
+            return leased, asked_at
 
-        # A claim whose answer was lost is still ours, but only under this same claimant.
-        return await (insist(claim) if self._context.serving else claim())
+        # A lease whose answer was lost is still ours, but only under this same holder.
+        return await (retry_forever(acquire) if self._context.serving else acquire())
 
     async def _give_back(
-        self, delivery: _Delivery, claimant: str, claim: Claim, verdict: Verdict
+        self, delivery: _Delivery, holder: str, lease: Lease, verdict: Verdict
     ) -> bool:
-        never_sent = verdict.kind in UNSENT and not claim.sent_before
-        return await insist(
-            lambda: self._ledger.give_back(
+        never_sent = verdict.kind in UNSENT and not lease.sent_before
+        return await retry_forever(
+            lambda: self._write_log.give_back(
                 delivery.command.command_id,
-                claimant,
+                holder,
                 in_doubt=delivery.doubt,
                 never_sent=never_sent,
             )
         )
 
     async def _record(
-        self, delivery: _Delivery, claimant: str, verdict: Verdict
+        self, delivery: _Delivery, holder: str, verdict: Verdict
     ) -> CallFinished | None:
         unsuccessful: Outcome = "outcome_unknown" if delivery.doubt else "failed"
         outcome: Outcome = "succeeded" if verdict.kind is Kind.SUCCEEDED else unsuccessful
         finished = await self._finished(delivery, verdict, outcome)
-        late = await insist(lambda: self._ledger.record(finished, claimant))
+        late = await retry_forever(lambda: self._write_log.record(finished, holder))
         if late is None:
             return None
         if late and outcome != "outcome_unknown":

@@ -1,19 +1,17 @@
 """Work that must not stop halfway: a write in flight, or the exchange of a refresh token."""
 
 import asyncio
-import itertools
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
-from alfred_executor.transport.circuit_breaker import backoff
-from alfred_shared.errors import Unavailable
+from alfred_shared.runtime.retry import retry
 
 T = TypeVar("T")
 
 _MAX_PAUSE = 1.0
 
 
-class Shield:
+class Uncancellable:
     def __init__(self) -> None:
         self._tasks: dict[asyncio.Task[Any], float] = {}
 
@@ -37,11 +35,6 @@ class Shield:
             task.exception()  # The caller gets it, if there still is one.
 
 
-async def insist(action: Callable[[], Awaitable[T]]) -> T:
-    """Wait out an outage right here, since starting over would forget what only memory holds."""
-    tries = itertools.count()
-    while True:
-        try:
-            return await action()
-        except Unavailable:
-            await asyncio.sleep(backoff(next(tries), _MAX_PAUSE))
+async def retry_forever(action: Callable[[], Awaitable[T]]) -> T:
+    """Retry through an outage of any length. A redelivery would lose what only memory holds."""
+    return await retry(action, "executor", longest_pause=_MAX_PAUSE)

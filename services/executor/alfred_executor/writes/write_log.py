@@ -28,45 +28,45 @@ UNKNOWN = "outcome_unknown"
 
 
 @dataclass(frozen=True)
-class Standing:
-    """A released command and, if it is a write that was claimed before, how it stands."""
+class WriteState:
+    """A released command and, if it is a write that was leased before, how it stands."""
 
     base_url: str
     finished: CallFinished | None
     owner: str | None
     lease_left: float | None
-    """None while nobody holds a claim, and negative once the claim has run out."""
+    """None while nobody holds a lease, and negative once the lease has run out."""
     doubt: bool
     age: float
     """Seconds since the first send."""
 
 
 @dataclass(frozen=True)
-class Claim:
+class Lease:
     base_url: str
     doubt: bool
     age: float
 
     @property
     def sent_before(self) -> bool:
-        """The first claim stamps the first send, so its age is exactly zero."""
+        """The first lease stamps the first send, so its age is exactly zero."""
         return self.doubt or self.age != 0
 
 
-class Ledger:
+class WriteLog:
     def __init__(self, database: Database) -> None:
         self._database = database
         now, row = database_now(database), writes.c
         age = func.coalesce(now - row.first_sent_at, 0.0).label("age")
-        command, claimant = bindparam("command", type_=Text()), bindparam("claimant", type_=Text())
+        command, holder = bindparam("command", type_=Text()), bindparam("holder", type_=Text())
         released = (releases.c.command_id == command) & (releases.c.seal == bindparam("seal"))
         this, undecided, ours = (
             row.command_id == command,
             row.outcome.is_(None),
-            row.owner == claimant,
+            row.owner == holder,
         )
 
-        self._standing = shared(
+        self._state = shared(
             select(releases.c.base_url, row.finished, row.owner, row.doubt, age)
             .add_columns((row.lease_until - now).label("lease_left"))
             .select_from(releases.outerjoin(writes, row.command_id == releases.c.command_id))
@@ -78,32 +78,32 @@ class Ledger:
             "command_id": releases.c.command_id,
             "request_id": releases.c.request_id,
             "base_url": releases.c.base_url,
-            "owner": claimant,
+            "owner": holder,
             "lease_until": lease_until,
             "first_sent_at": now,
             "doubt": false(),
             "late": false(),
         }
         abandoned = bindparam("take_over", type_=Boolean()) & (row.lease_until < now)
-        self._claim = shared(
+        self._acquire = shared(
             database.insert(writes)
             .from_select(list(first), select(*first.values()).where(released))
             .on_conflict_do_update(
                 index_elements=[row.command_id],
                 set_={
-                    "owner": claimant,
+                    "owner": holder,
                     "lease_until": lease_until,
                     "first_sent_at": func.coalesce(row.first_sent_at, now),
                     "doubt": or_(row.doubt, row.lease_until.is_not(None) & ~ours),
                 },
-                # Our own claim is there already if the database took it but its answer was lost.
+                # Our own lease is there already if the database took it but its answer was lost.
                 where=undecided & or_(row.lease_until.is_(None), ours, abandoned),
             )
             .returning(row.base_url, row.doubt, age)
         )
 
         never_sent = bindparam("never_sent", type_=Boolean())
-        # Until a claim is ended, a crash or the end of its lease leaves the write in doubt.
+        # Until a lease is ended, a crash or the end of its lease leaves the write in doubt.
         self._give_back = urgent(
             update(writes)
             .where(this, ours, undecided)
@@ -118,7 +118,7 @@ class Ledger:
             "outcome": bindparam("verdict"),
             "finished": bindparam("message"),
         }
-        # A success is a fact, whoever saw it. Only the latest claimant can know of any other end.
+        # A success is a fact, whoever saw it. Only the latest holder can know of any other end.
         entitled = or_(ours, bindparam("succeeded", type_=Boolean()))
         # A try whose answer was lost gets the same answer again.
         repeat = row.finished == decided["finished"]
@@ -132,51 +132,53 @@ class Ledger:
         self._abandon = update(writes).where(this, ours, undecided, row.lease_until < now)
         self._abandon = self._abandon.values(**decided, lease_until=None)
 
-    async def standing(self, command_id: str, seal: str) -> Standing:
+    async def state(self, command_id: str, seal: str) -> WriteState:
         """Raises `Unauthorized` unless the operator released exactly this command."""
-        rows = await self._database.fetch(self._standing, {"command": command_id, "seal": seal})
+        rows = await self._database.fetch(self._state, {"command": command_id, "seal": seal})
         if not rows:
             raise Unauthorized("not_released", "The database holds no release for this command.")
         row = rows[0]
         finished = CallFinished.model_validate_json(row.finished) if row.finished else None
-        return Standing(row.base_url, finished, row.owner, row.lease_left, bool(row.doubt), row.age)
+        return WriteState(
+            row.base_url, finished, row.owner, row.lease_left, bool(row.doubt), row.age
+        )
 
-    async def claim(
-        self, command_id: str, seal: str, claimant: str, lease: float, *, take_over: bool
-    ) -> Claim | None:
-        """None if the write is not released, is decided, or is somebody else's; see `standing`."""
-        values = {"command": command_id, "seal": seal, "claimant": claimant, "lease": lease}
-        rows = await self._database.fetch(self._claim, values | {"take_over": take_over})
-        return Claim(rows[0].base_url, bool(rows[0].doubt), rows[0].age) if rows else None
+    async def acquire(
+        self, command_id: str, seal: str, holder: str, seconds: float, *, take_over: bool
+    ) -> Lease | None:
+        """None if the write is not released, is decided, or is somebody else's; see `state`."""
+        values = {"command": command_id, "seal": seal, "holder": holder, "lease": seconds}
+        rows = await self._database.fetch(self._acquire, values | {"take_over": take_over})
+        return Lease(rows[0].base_url, bool(rows[0].doubt), rows[0].age) if rows else None
 
     async def give_back(
-        self, command_id: str, claimant: str, *, in_doubt: bool, never_sent: bool
+        self, command_id: str, holder: str, *, in_doubt: bool, never_sent: bool
     ) -> bool:
-        """End a claim with no outcome yet. False if others have moved on in the meantime."""
+        """End a lease with no outcome yet. False if others have moved on in the meantime."""
         values = {"in_doubt": in_doubt, "never_sent": never_sent}
-        ids = {"command": command_id, "claimant": claimant}
+        ids = {"command": command_id, "holder": holder}
         return await self._database.execute(self._give_back, ids | values) > 0
 
-    async def record(self, finished: CallFinished, claimant: str) -> bool | None:
+    async def record(self, finished: CallFinished, holder: str) -> bool | None:
         """Whether the outcome replaced an `outcome_unknown`; None if it was not accepted."""
-        values = _decision(finished, claimant) | {"succeeded": finished.outcome == "succeeded"}
+        values = _decision(finished, holder) | {"succeeded": finished.outcome == "succeeded"}
         rows = await self._database.fetch(self._record, values)
         return bool(rows[0].late) if rows else None
 
     async def abandon(self, finished: CallFinished, owner: str) -> bool:
-        """Close a claim that ran out. It stays its owner's, who may yet say what happened."""
+        """Close a lease that ran out. It stays its owner's, who may yet say what happened."""
         return await self._database.execute(self._abandon, _decision(finished, owner)) > 0
 
     async def purge(self) -> None:
-        """Without its release a write can never be claimed again, so its record may go."""
+        """Without its release a write can never be leased again, so its record may go."""
         released = select(releases).where(releases.c.command_id == writes.c.command_id).exists()
         await self._database.execute(delete(writes).where(~released))
 
 
-def _decision(finished: CallFinished, claimant: str) -> dict[str, Any]:
+def _decision(finished: CallFinished, holder: str) -> dict[str, Any]:
     return {
         "command": finished.command_id,
-        "claimant": claimant,
+        "holder": holder,
         "verdict": finished.outcome,
         "message": finished.model_dump_json(),
     }

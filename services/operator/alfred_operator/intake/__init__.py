@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from alfred_operator.intake.events import read_event
-from alfred_operator.intake.orders import Arrival, Order
+from alfred_operator.intake.input_records import InputRecord, RunRequest
 from alfred_operator.intake.requests import read_request
-from alfred_operator.intake.sources import Sources
+from alfred_operator.intake.sources import DocumentFetcher
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.messages.base import Message, Topic
@@ -24,25 +24,25 @@ IN_FLIGHT = 64
 
 
 def subscriptions(context: Context, begin: Begin) -> list[Subscription[Any]]:
-    sources = Sources(context.apis.config.document_sources, context.settings, context.blobs)
+    sources = DocumentFetcher(context.apis.config.document_sources, context.settings, context.blobs)
 
-    async def start(order: Order) -> Sequence[Message]:
-        wish, error = order.start, order.error
+    async def start(run: RunRequest) -> Sequence[Message]:
+        asked, error = run.start, run.error
         try:
-            if order.attachments:
-                wish = wish.but(
-                    documents=tuple([await sources.fetch(a) for a in order.attachments])
+            if run.attachments:
+                asked = asked.but(
+                    documents=tuple([await sources.fetch(a) for a in run.attachments])
                 )
         except Refused as refusal:
             error = Error.of(refusal)
-        return await begin(order.request_id, order.correlation_id, wish, error)
+        return await begin(run.request_id, run.correlation_id, asked, error)
 
-    async def handle(arrival: Arrival) -> Sequence[Message]:
+    async def handle(input_record: InputRecord) -> Sequence[Message]:
         """A second delivery has the same ids, so it finds its runs and starts none."""
-        outputs = [output for order in arrival.orders for output in await start(order)]
-        if arrival.left_out:
+        outputs = [output for run in input_record.runs for output in await start(run)]
+        if input_record.left_out:
             await context.bus.publish(*outputs)
-            raise Refused(arrival.left_out.code, arrival.left_out.message)
+            raise Refused(input_record.left_out.code, input_record.left_out.message)
         return outputs
 
     events = partial(read_event, profiles=context.apis.config.apis)

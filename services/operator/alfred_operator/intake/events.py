@@ -7,11 +7,11 @@ from urllib.parse import unquote_plus
 
 from pydantic import Field, ValidationError
 
-from alfred_operator.intake.orders import (
-    Arrival,
-    Order,
-    arrival,
+from alfred_operator.intake.input_records import (
+    InputRecord,
+    RunRequest,
     derived_id,
+    input_record,
     json_object,
     usable_id,
 )
@@ -41,17 +41,17 @@ class Event(Model):
         return all(map(fnmatchcase, values, (rule.type, rule.source, rule.subject, rule.uri)))
 
 
-def read_event(record: Record, profiles: Mapping[str, Profile]) -> Arrival:
+def read_event(record: Record, profiles: Mapping[str, Profile]) -> InputRecord:
     """Of several records in one notification, the good ones start even if others do not."""
-    orders, refusals = [], []
+    runs, refusals = [], []
     for part in _parts(record):
         try:
-            orders.append(_order(_event(part), record, profiles))
+            runs.append(_run_request(_event(part), record, profiles))
         except Refused as refusal:
             refusals.append(refusal)
-    if not orders:
+    if not runs:
         raise refusals[0]
-    return arrival(*orders, left_out=Error.of(refusals[0]) if refusals else None)
+    return input_record(*runs, left_out=Error.of(refusals[0]) if refusals else None)
 
 
 def _parts(record: Record) -> list[Json]:
@@ -127,7 +127,7 @@ def _s3_event(record: Json) -> dict[str, Json]:
     }
 
 
-def _order(event: Event, record: Record, profiles: Mapping[str, Profile]) -> Order:
+def _run_request(event: Event, record: Record, profiles: Mapping[str, Profile]) -> RunRequest:
     starts = [
         Start(api=name, operation=rule.operation)
         for name, profile in profiles.items()
@@ -141,7 +141,7 @@ def _order(event: Event, record: Record, profiles: Mapping[str, Profile]) -> Ord
         raise Refused("ambiguous_event", f"Rules of {apis} match {about}.")
     request_id = derived_id(event.source, event.id)
     given = usable_id(event.correlationid) or usable_id(record.headers.get("correlation_id"))
-    return Order(
+    return RunRequest(
         request_id=request_id,
         correlation_id=given or request_id,
         start=starts[0],

@@ -4,11 +4,11 @@ import math
 
 from pydantic import ValidationError
 
-from alfred_operator.intake.orders import (
-    Arrival,
-    Order,
-    arrival,
+from alfred_operator.intake.input_records import (
+    InputRecord,
+    RunRequest,
     derived_id,
+    input_record,
     json_object,
     usable_id,
 )
@@ -21,7 +21,7 @@ from alfred_shared.errors import Refused
 from alfred_shared.runtime.service import Record
 
 
-def read_request(record: Record) -> Arrival:
+def read_request(record: Record) -> InputRecord:
     """An invalid request that names itself gets a failed result; any other is refused."""
     body = json_object(record.value)
     given = {
@@ -39,14 +39,14 @@ def read_request(record: Record) -> Arrival:
     except Refused as refusal:
         if "request_id" not in given:
             raise
-        return arrival(Order(**ids, start=Start(), error=Error.of(refusal)))
+        return input_record(RunRequest(**ids, start=Start(), error=Error.of(refusal)))
     start = Start(
         api=request.api,
         intent=request.intent or "",
         operation=request.operation,
         data=request.data or {},
     )
-    return arrival(Order(**ids, start=start, attachments=request.documents or ()))
+    return input_record(RunRequest(**ids, start=start, attachments=request.documents or ()))
 
 
 def _id_by_origin(record: Record) -> str:

@@ -28,7 +28,7 @@ _DOWNLOAD_SECONDS = 120
 _PASSING = (408, 429)
 
 
-class Sources:
+class DocumentFetcher:
     def __init__(self, allowed: Sequence[str], settings: Settings, blobs: Blobs) -> None:
         self._allowed = allowed
         self._settings = settings

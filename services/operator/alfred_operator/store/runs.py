@@ -42,14 +42,14 @@ class Outdated(Exception):
     """Another replica moved the run first."""
 
 
-class Taken(Exception):
+class ClaimTaken(Exception):
     """Another run holds a claim that the transition needs."""
 
     def __init__(self, holder: str) -> None:
         self.holder = holder
 
 
-class Handled(Exception):
+class AlreadyHandled(Exception):
     """Another replica has acted on the decision, or refused it, since this one read it."""
 
 
@@ -58,7 +58,7 @@ class _Retry(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
+class StoredRun:
     run: Run
     result: str | None
     published: bool
@@ -86,7 +86,7 @@ class _Saving:
         return bool(self.decision_id or released or claiming or move.memories)
 
 
-class Store:
+class RunStore:
     def __init__(self, database: Database, grace_seconds: float) -> None:
         """The sweep publishes what is not known to be published `grace_seconds` after a save."""
         self._database = database
@@ -115,16 +115,16 @@ class Store:
             where=memories.c.value != insert.excluded.value,
         )
 
-    async def load(self, request_id: str) -> Stored | None:
+    async def load(self, request_id: str) -> StoredRun | None:
         rows = await self._database.fetch(_LOAD, {"id": request_id})
         if not rows:
             return None
-        return Stored(read_run(rows[0].state), rows[0].result, rows[0].published)
+        return StoredRun(read_run(rows[0].state), rows[0].result, rows[0].published)
 
     async def save(self, move: Move, result: Result | None, decision_id: str | None) -> None:
-        """Store the run with all that the move entails, or nothing.
+        """RunStore the run with all that the move entails, or nothing.
 
-        Raises `Outdated` unless the stored revision is the one before, `Handled` and `Taken`.
+        Raises `Outdated` unless the stored revision is the one before, `AlreadyHandled` and `ClaimTaken`.
         """
         saving = _Saving(move, self._row(move, result), decision_id)
         self._queue.append(saving)
@@ -206,7 +206,7 @@ class Store:
         stamped = set((await connection.execute(_STAMP, values)).scalars())
         if stale := deciding.keys() - stamped:
             for decision_id in stale:
-                deciding[decision_id].finish(Handled())
+                deciding[decision_id].finish(AlreadyHandled())
             raise _Retry
 
     async def _settle_claims(self, connection: AsyncConnection, batch: Sequence[_Saving]) -> None:
@@ -234,7 +234,7 @@ class Store:
         losers = {saving.move.run.id for saving, _ in blocked}
         sure = [(s, key) for s, key in blocked if key in holders and holders[key] not in losers]
         for saving, key in sure or [(s, key) for s, key in blocked if key in holders][:1]:
-            saving.finish(Taken(holders[key]))
+            saving.finish(ClaimTaken(holders[key]))
         if blocked:
             raise _Retry
 

@@ -11,7 +11,7 @@ from sqlalchemy import func, select, update
 from alfred_operator.handlers import Handlers
 from alfred_operator.machine.advance import TimePassed
 from alfred_operator.runner import Runner
-from alfred_operator.store.runs import Stored
+from alfred_operator.store.runs import StoredRun
 from alfred_shared.contracts.messages.public import WAITING, DecisionStored
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.decisions import decisions
@@ -49,7 +49,7 @@ async def _sweep_runs(database: Database, runner: Runner) -> int:
 
 async def _revisit(runner: Runner, request_id: str) -> None:
     found = await runner.apply(request_id, TimePassed())
-    if isinstance(found, Stored):
+    if isinstance(found, StoredRun):
         await runner.publish_again(found)
 
 

@@ -14,7 +14,7 @@ _MAX_ID = 200
 _CONTROL = frozenset(map(chr, [*range(32), 127]))
 
 
-class Order(Model):
+class RunRequest(Model):
     """One run to start. With `error`, it is to fail at once."""
 
     request_id: str
@@ -24,20 +24,20 @@ class Order(Model):
     error: Error | None = None
 
 
-class Arrival(Message):
+class InputRecord(Message):
     """A decoded record. It is never published."""
 
-    orders: tuple[Order, ...]
+    runs: tuple[RunRequest, ...]
     left_out: Error | None = None
     """Why a part of the record starts no run, which makes the record a dead letter as well."""
 
 
-def arrival(*orders: Order, left_out: Error | None = None) -> Arrival:
-    first = orders[0]
-    return Arrival(
+def input_record(*runs: RunRequest, left_out: Error | None = None) -> InputRecord:
+    first = runs[0]
+    return InputRecord(
         request_id=first.request_id,
         correlation_id=first.correlation_id,
-        orders=orders,
+        runs=runs,
         left_out=left_out,
     )
 

@@ -48,7 +48,7 @@ class Setup:
     services: Sequence[str] = PIPELINE
     env: Mapping[str, str] = field(default_factory=dict)
     preloaded: Iterable[Bill] = ()
-    """All that the limit will be sent, since it has no blob store."""
+    """The documents for the `limit` wiring, which has no blob store."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Deployment:
     pile: Pile = field(default_factory=Pile)
 
     def cpu(self) -> dict[str, float]:
-        """Seconds so far, by part."""
+        """Return the CPU seconds so far, by part."""
         spent: defaultdict[str, float] = defaultdict(float)
         for replica in self.stack.replicas:
             own = cpu_seconds(replica.pid, children=False)

@@ -1,4 +1,4 @@
-"""The other system: it writes requests to their topic and hears the results."""
+"""The benchmark's client: publishes requests and collects their results."""
 
 import asyncio
 import time
@@ -22,7 +22,7 @@ _PATIENCE_SECONDS = 600
 
 
 class WrongResult(Exception):
-    """The work was not done right, so its speed means nothing."""
+    """A run gave a wrong result, which makes the measurement void."""
 
 
 class Heard(msgspec.Struct):
@@ -51,12 +51,12 @@ class Driver:
         await self._producer.close()
 
     def expect(self, bill: Bill) -> asyncio.Future[Heard]:
-        """The bill's next result."""
+        """Return a future for the bill's next result."""
         self._awaited[bill.id] = bill, asyncio.Future()
         return self._awaited[bill.id][1]
 
     async def send(self, bills: Sequence[Bill], requests: Sequence[Outgoing]) -> list[float]:
-        """The seconds from now until each result, in rising order."""
+        """Send the requests, and return the seconds until each result, in rising order."""
         started = time.perf_counter()
         expected = [self.expect(bill) for bill in bills]
         for first in range(0, len(requests), _SENT_AT_ONCE):

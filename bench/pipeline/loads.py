@@ -1,4 +1,4 @@
-"""The ways in which a deployment is put to work."""
+"""The loads: a backlog sent at once, and requests sent one by one."""
 
 import asyncio
 import statistics
@@ -29,7 +29,7 @@ class Effort:
 
 
 async def backlog(deployment: Deployment, bills: Sequence[Bill]) -> Effort:
-    """All at once, from the first request to the last result."""
+    """Send all bills at once, and measure from the first request to the last result."""
     driver, requests = deployment.driver, [bill.request(BOOKS) for bill in bills]
     before, booked = deployment.cpu(), len(driver.succeeded)
     seconds = await driver.send(bills, requests)
@@ -38,7 +38,7 @@ async def backlog(deployment: Deployment, bills: Sequence[Bill]) -> Effort:
 
 
 async def one_by_one(deployment: Deployment, bills: Sequence[Bill]) -> float:
-    """The median milliseconds from request to result."""
+    """Return the median milliseconds from request to result."""
     seconds = []
     for bill in bills:
         await asyncio.sleep(_IDLE_SECONDS)

@@ -47,7 +47,7 @@ async def _cost(deployment: Deployment, size: int, repeats: int) -> float:
 
 
 async def _copy_runs(deployment: Deployment) -> None:
-    """Real runs under new keys, with their documents, claims, releases and writes."""
+    """Copy real runs under new keys, with their documents, claims, releases and writes."""
     connection = await asyncpg.connect(deployment.stack.env["ALFRED_DATABASE_URL"])
     try:
         # A copy of a run that is not yet marked as published would be published by the sweep.

@@ -24,7 +24,7 @@ class Measured:
 
 
 async def warm_broker(servers: Infra) -> None:
-    """The JVM compiles its hot paths now, at the expense of no measurement."""
+    """Warm up the broker's JIT compiler before anything is measured."""
     async with deployed(servers, Setup()) as deployment:
         await one_by_one(deployment, deployment.pile.take("e-invoice", 100))
         await backlog(deployment, deployment.pile.take("e-invoice", BROKER_WARM_UP))

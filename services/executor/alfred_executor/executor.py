@@ -1,4 +1,4 @@
-"""Takes a released command to its reply."""
+"""Executes a released call or look-up and returns its reply."""
 
 import asyncio
 import contextlib
@@ -47,7 +47,7 @@ class Executor:
         self._apis: dict[str, Api] = {}
 
     async def handle(self, command: ExecuteCall | LookUp) -> Sequence[Reply]:
-        """A second delivery reads again, but replays a write's outcome or waits out its lease.
+        """Execute the command. A redelivered write returns its recorded outcome, once there is one.
 
         A command that is parked gets no reply now. It comes again when it is due.
         """
@@ -131,7 +131,7 @@ class Executor:
     async def _postpone(
         self, command: ExecuteCall | LookUp, seal: str, postponed: Postponed
     ) -> Verdict | None:
-        """Park the command, or return the cause with which it is given up."""
+        """Delay the command, or return the cause with which it is given up."""
         cause = postponed.verdict and replace(postponed.verdict, kind=Kind.REFUSED)
         if not self._context.serving:
             return cause

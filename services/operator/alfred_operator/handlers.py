@@ -1,4 +1,4 @@
-"""What the operator does with a request, a reply and a decision."""
+"""The operator's handlers for requests, replies and decisions."""
 
 import time
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _DECISION = select(decisions).where(decisions.c.id == bindparam("id"))
 
 
 class Handlers:
-    """Each publishes through the run's outbox, and returns once the broker has it."""
+    """Each handler publishes through the run's outbox, and returns once the broker has it."""
 
     def __init__(self, database: Database, runner: Runner) -> None:
         self._database = database
@@ -42,7 +42,7 @@ class Handlers:
     async def begin(
         self, request_id: str, correlation_id: str, start: Start, error: Error | None = None
     ) -> Sequence[Message]:
-        """A second delivery starts nothing. If the run is at rest, its result is repeated."""
+        """Start a run. A redelivery starts nothing, but repeats the result of a stopped run."""
         event = Requested(request_id, correlation_id, TOPIC, start, error, save_trace())
         found = await self._runner.apply(request_id, event)
         if not isinstance(found, StoredRun):
@@ -64,7 +64,7 @@ class Handlers:
         return ()
 
     async def reply(self, reply: Reply) -> Sequence[Message]:
-        """A second delivery changes nothing."""
+        """Apply a reply to its run. A redelivery changes nothing."""
         try:
             found = await self._runner.apply(reply.request_id, reply)
         except Unavailable:
@@ -79,7 +79,7 @@ class Handlers:
         return ()
 
     async def decision(self, pointer: DecisionStored) -> Sequence[Message]:
-        """Acts on the stored row, once. The message itself says nothing that counts."""
+        """Apply a stored decision once. The message only names the row and has no authority."""
         rows = await self._database.fetch(_DECISION, {"id": pointer.decision_id})
         if not rows:
             raise Unauthorized("unknown_decision", "No stored decision has this id.")
@@ -109,7 +109,7 @@ class Handlers:
     async def _act(
         self, decision_id: str, request_id: str, correlation: str, actor: Actor, decision: Decision
     ) -> bool:
-        """Whether it moved the run, and so was stamped in that transaction."""
+        """Apply the decision. Return whether it changed the run, which also marks it as handled."""
         runner = self._runner
         if isinstance(decision, Start):
             event = Requested(request_id, correlation, actor, decision, None, save_trace())

@@ -38,10 +38,10 @@ class Runner:
     async def apply(
         self, request_id: str, event: Event, decision_id: str | None = None
     ) -> Move | StoredRun | None:
-        """The move that was stored and published. Without one, the run as it is, if it exists.
+        """Apply the event and return the saved transition; without one, the run if it exists.
 
-        The first try presumes: that a request is new, or that a reply's run is as this replica
-        left it. Saving checks the revision, and nothing else is concluded from a presumption.
+        The first try is optimistic: it assumes that a request is new, or that a reply's run is as
+        this replica cached it. Saving checks the revision; on a mismatch the run is loaded.
         """
         run = self._recent.pop(request_id, None)
         if isinstance(event, Requested) or (run and isinstance(event, Reply)):
@@ -61,7 +61,7 @@ class Runner:
             await self.outbox.publish(stored.run, result)
 
     async def publish_if_owed(self, stored: StoredRun) -> None:
-        """A redelivery may mean a crash between the save and its publishing."""
+        """Publish the outbox unless that is known to be done: a crash may have followed the save."""
         if not (stored.published or self.outbox.has_published(stored.run)):
             await self.publish_again(stored)
 

@@ -31,7 +31,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     handlers = Handlers(context.database, runner)
 
     async def plan(command: PlanStep | TakeTurn) -> Sequence[Message]:
-        """A second delivery is answered again, and the run takes the first answer."""
+        """Plan a step or chat turn. A redelivery is answered again; the run takes the first."""
         if isinstance(command, TakeTurn):
             return (await planner.take_turn(command),)
         return (await planner.plan(command),)

@@ -9,7 +9,7 @@ from alfred_shared.storage.database import Database
 def open_bus(
     settings: Settings, database: Database, blobs: Blobs, *, give_up_after: float | None = None
 ) -> Bus:
-    """After `give_up_after` seconds an outage counts as a refusal. By default it is waited out."""
+    """Return the bus. Outages are retried for `give_up_after` seconds, by default without end."""
     if settings.kafka:
         from alfred_shared.bus.kafka import KafkaBus
 

@@ -1,4 +1,4 @@
-"""What both buses do alike: all but carrying bytes."""
+"""The base class of both buses: subscriptions, listeners and serialisation."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Reaching the Kafka cluster, and Alfred's topics on it."""
+"""Connection options for the Kafka cluster, and the creation of Alfred's topics."""
 
 import asyncio
 import ssl
@@ -34,7 +34,7 @@ class Cluster:
         return self.settings.topic_prefix + topic
 
     def group(self, service: str, topic: str) -> str:
-        """One group for each topic, so that one rebalance does not stop the service's others."""
+        """Return a consumer group for each topic, so that a rebalance stops none of the others."""
         return self.name(f"alfred.{service}.{topic.removeprefix('alfred.')}")
 
     @asynccontextmanager
@@ -63,7 +63,7 @@ class Cluster:
             await client.close()
 
     async def create_topics(self) -> None:
-        """Create those that are missing. One that exists is never changed."""
+        """Create the missing topics. One that exists is never changed."""
         if self._topics_exist:
             return
         async with self.admin() as admin:
@@ -97,7 +97,7 @@ def _check_creation(name: str, error: Any, detail: list[str]) -> None:
 
 
 def connection_options(settings: Settings) -> dict[str, Any]:
-    """Keyword arguments for any aiokafka client."""
+    """Return the keyword arguments for any aiokafka client."""
     if not settings.kafka:
         raise UsageError("bad_setting", "Set ALFRED_KAFKA to the deployment's bootstrap servers.")
     options: dict[str, Any] = {

@@ -1,7 +1,7 @@
 """One subscription on Kafka: many records of a partition at once, committed only when finished.
 
 FastStream runs the subscriber, but never acknowledges: its `ack` commits the fetch position, past
-records that are still in hand. Its handler here only starts a task for each record.
+records that are still being handled. Its handler here only starts a task for each record.
 """
 
 import asyncio
@@ -153,7 +153,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         return self._fetcher
 
     async def _receive(self, batch: tuple[ConsumerRecord, ...]) -> None:
-        """Records that are dropped here were not committed, so their next owner gets them."""
+        """Start a task for each record. A dropped record is uncommitted and goes to the next owner."""
         owned = self._owned
         if owned is None:
             return
@@ -174,7 +174,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
     async def _take(
         self, owned: dict[TopicPartition, Offsets | None], firsts: dict[TopicPartition, int]
     ) -> None:
-        """Read the last owner's note and leave ours, before a record gets its chance to kill."""
+        """Read the last owner's commit metadata and commit ours, before a record can crash us."""
         assert self._fetcher
         notes = {}
         with suppress(Unavailable):
@@ -213,7 +213,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
                 self._fetcher.resume(*self._fetcher.assignment())
 
     async def _hold_back(self) -> None:
-        """Wait briefly for room, which keeps what was prefetched. Then pause and go on polling."""
+        """Apply backpressure: wait briefly, which keeps prefetched records, then pause fetching."""
         if len(self._ordered.tasks) < self._limit:
             return
         self._room.clear()
@@ -230,7 +230,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
             await self._commit(owned, held=False)
 
     async def _commit(self, owned: dict[TopicPartition, Offsets | None], *, held: bool) -> None:
-        """A commit that fails is made up for by the next, or costs a second delivery."""
+        """Commit changed offsets. A failure is repaired by the next commit, or by a redelivery."""
         assert self._fetcher
         async with self._committing:
             now = {at: offsets.commit(held=held) for at, offsets in owned.items() if offsets}

@@ -1,4 +1,4 @@
-"""Records that were set aside. The table serves `alfred dead-letters`; the topic, other systems."""
+"""Dead letters, kept in a table for `alfred dead-letters` and on a topic for other systems."""
 
 import base64
 import time
@@ -27,7 +27,7 @@ class DeadLetters:
     async def keep(
         self, record: Record, service: str, error: Error, ids: tuple[str, str] | None
     ) -> DeadLetter:
-        """`ids` are the run's request and correlation id. A second delivery adds no second row."""
+        """Store a dead letter once for each record. `ids` are the request and correlation id."""
         place = [service, record.topic, record.partition, record.offset, record.timestamp]
         name = digest(place)[:16]
         key = record.key and record.key[:_MAX_ID]
@@ -54,7 +54,7 @@ class DeadLetters:
         return letter
 
     async def waiting(self, limit: int | None = None) -> dict[str, DeadLetter]:
-        """Those not replayed yet, by id, newest first."""
+        """Return the dead letters not yet replayed, by id, newest first."""
         query = (
             select(dead_letters.c.id, dead_letters.c.letter)
             .where(dead_letters.c.replayed_at.is_(None))
@@ -82,7 +82,7 @@ class DeadLetters:
         return letter
 
     async def purge(self, before: float) -> None:
-        """Forget the old ones, replayed or not: they may hold documents."""
+        """Delete old dead letters, replayed or not, since they may hold documents."""
         await self._database.execute(
             dead_letters.delete().where(dead_letters.c.created_at < before)
         )

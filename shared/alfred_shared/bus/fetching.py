@@ -1,4 +1,4 @@
-"""Fetching from Kafka: aiokafka's consumer, made proof against empty polls and odd records."""
+"""A Kafka consumer that never returns an empty poll and gets past malformed records."""
 
 import asyncio
 import time
@@ -25,7 +25,7 @@ class Fetcher(PatchedConsumer):
         self._wary_until = 0.0
 
     async def getmany(self, timeout_ms: int = 0, max_records: int | None = None) -> Batch:
-        """Never empty: FastStream sleeps after an empty poll, which would delay the next record."""
+        """Return a batch that is not empty, since FastStream sleeps after an empty poll."""
         while True:
             batch: Batch = {}
             try:
@@ -47,7 +47,7 @@ class Fetcher(PatchedConsumer):
                 return batch
 
     async def _rewind(self) -> None:
-        """A poll that raises has dropped what it had already taken from other partitions."""
+        """Seek back to the last records returned, since a failed poll drops what it had read."""
         for at in self.assignment():
             offset = self.handed_out.get(at)
             if offset is None and self.in_group:
@@ -58,7 +58,7 @@ class Fetcher(PatchedConsumer):
                 self.seek(at, offset)
 
     async def _one_of_each(self) -> Batch:
-        """aiokafka cannot parse a header name that is not UTF-8. Find the record and step over."""
+        """Read one record a partition, replacing any whose header name is not UTF-8 by a marker."""
         batch: Batch = {}
         for at in self.assignment():
             try:
@@ -74,7 +74,7 @@ class Fetcher(PatchedConsumer):
 
 
 def to_record(topic: str, raw: ConsumerRecord) -> Record:
-    """Any producer may send a null value, or a key or header that is null or not UTF-8."""
+    """Convert a Kafka record, whose value, key or headers may be null or not UTF-8."""
     return Record(
         topic,
         raw.partition,

@@ -31,7 +31,7 @@ class KafkaBus(BaseBus):
         self._started = self._stopped = False
 
     async def start(self) -> None:
-        """Waits for the broker. With nothing to consume, it connects only when it publishes."""
+        """Wait for the broker and start consuming. With nothing to consume, do not connect yet."""
         if self._handlers:
             from alfred_shared.bus.consumer import GroupConsumer
 

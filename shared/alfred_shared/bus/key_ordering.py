@@ -1,4 +1,4 @@
-"""Runs records side by side, but those of one key in order."""
+"""Handles records concurrently, but those of one key in order."""
 
 import asyncio
 import contextvars
@@ -18,7 +18,7 @@ class KeyOrderedTasks:
         in_flight.set_function(self.tasks.__len__)
 
     def start(self, key: str | None, work: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
-        """Records without a key have no order."""
+        """Start `work` after the earlier tasks with this key. A key of None waits for nothing."""
         before = None if key is None else self._last.get(key)
         # An empty context, so that the publisher's span does not leak into the handler.
         task = asyncio.create_task(self._run(before, work), context=contextvars.Context())
@@ -29,7 +29,7 @@ class KeyOrderedTasks:
         return task
 
     async def drain(self, seconds: float) -> None:
-        """Let the records in hand finish for a while, then cancel the rest."""
+        """Wait up to `seconds` for the running tasks, then cancel the rest."""
         if self.tasks:
             await asyncio.wait(self.tasks, timeout=seconds)
         for task in self.tasks:

@@ -1,4 +1,4 @@
-"""The bus inside one process. It keeps nothing: after a crash the runs' rows bring work back."""
+"""The in-process bus. It stores nothing: after a crash, the operator republishes from its tables."""
 
 import asyncio
 import time
@@ -35,9 +35,9 @@ class LocalBus(BaseBus):
             self._deliver(record)
 
     async def stop(self) -> None:
-        """No other replica could take over, so what the records in hand lead to is handled too."""
+        """Handle the pending records and their follow-ups, since no other replica can, then stop."""
         await self.idle(self._settings.drain_seconds)
-        left = self._in_hand()
+        left = self._running()
         self._consumers = []
         for task in left:
             task.cancel()
@@ -45,15 +45,15 @@ class LocalBus(BaseBus):
             await asyncio.wait(left, timeout=_CANCEL_SECONDS)
 
     async def idle(self, seconds: float) -> None:
-        """Wait, for at most `seconds`, until no record is in hand."""
+        """Wait, for at most `seconds`, until no record is being handled."""
         deadline = time.monotonic() + seconds
-        while (tasks := self._in_hand()) and (left := deadline - time.monotonic()) > 0:
+        while (tasks := self._running()) and (left := deadline - time.monotonic()) > 0:
             await asyncio.wait(tasks, timeout=left)
 
     async def publish_raw(
         self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]
     ) -> None:
-        """Bytes have no run's row to bring them back, so they must not vanish unheard."""
+        """Publish bytes, or refuse if nothing consumes the topic, since they would be lost."""
         heard = {each.subscription.topic for each in self._handlers} | set(self._listeners)
         if topic not in heard:
             raise Refused("no_consumer", f"Nothing here consumes {topic}. Set ALFRED_KAFKA.")
@@ -80,5 +80,5 @@ class LocalBus(BaseBus):
             if handler.subscription.topic == record.topic:
                 ordered.start(record.key, partial(handler.process, record))
 
-    def _in_hand(self) -> list[asyncio.Task[None]]:
+    def _running(self) -> list[asyncio.Task[None]]:
         return [task for _, ordered in self._consumers for task in ordered.tasks]

@@ -1,8 +1,7 @@
-"""How far a partition may be committed, and how often its owners have died on it.
+"""Tracks the offset that a partition can commit, and how often its consumers crashed.
 
-Each commit carries a note: whether a consumer holds the partition, and the count of crashes. An
-owner that finds the note still saying `held` knows that the last one died. So crashes are
-counted without any write for an ordinary record.
+Each commit's metadata (the note) says whether a consumer holds the partition, and counts crashes.
+A new owner that still finds `held` knows that the last one crashed, at no cost to ordinary records.
 """
 
 import re
@@ -14,7 +13,7 @@ _NOTE = re.compile(r"(held|free):(\d{1,9})")
 
 class Offsets:
     def __init__(self, first: int, note: str | None, backlog_end: int) -> None:
-        """`backlog_end` bounds the records that the last owner may have had in hand."""
+        """`backlog_end` is the offset below which the last owner may have been handling records."""
         found = _NOTE.fullmatch(note or "")
         self._crashes = int(found[2]) + (found[1] == "held") if found else 0
         self._backlog_end = backlog_end
@@ -36,7 +35,7 @@ class Offsets:
         return len(self._pending)
 
     def commit(self, *, held: bool) -> tuple[int, str]:
-        """The lowest offset that is not finished, and the note."""
+        """Return the lowest unfinished offset, and the metadata to commit with it."""
         position = min(self._pending, default=self._next)
         crashes = self._crashes if position < self._backlog_end else 0
         return position, f"{'held' if held else 'free'}:{crashes}"

@@ -1,9 +1,9 @@
-"""Finds the record that kills its consumer, without blaming those beside it.
+"""Detects a poison message, one that crashes its consumer, without blaming its neighbours.
 
 Once a partition's owners have died twice on the same backlog, each of its records gets a row in
 `suspects` while it is handled. A row that is still there at the next delivery means that the
-record was in hand at a death, so from then on it runs with nothing else in the process. Only a
-record that was also alone at two more deaths is set aside.
+record was being handled at a crash, so from then on it runs with nothing else in the process. Only a
+record that was also alone at two more crashes becomes a dead letter.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ _QUIET_SECONDS = 30
 
 
 class SharedLock:
-    """Shared by all records of a process, until one needs it alone."""
+    """A shared/exclusive lock. A suspected poison message takes it exclusively."""
 
     def __init__(self) -> None:
         self._sharing = 0
@@ -63,7 +63,7 @@ class SharedLock:
 async def watched(
     database: Database, lock: SharedLock, group: str, record: Record
 ) -> AsyncIterator[None]:
-    """Guard one try of a suspect record. A try that ends in any way but death clears it."""
+    """Count one try of a suspected poison message. Any end but a crash resets the count."""
     key = {"consumer_group": group, "partition": record.partition, "offset": record.offset}
     this = and_(*(suspects.c[column] == value for column, value in key.items()))
     rows = await database.fetch(select(suspects.c.tries).where(this))

@@ -15,7 +15,7 @@ _BATCH_BYTES = 128 * 2**10
 
 
 class Producer:
-    """Idempotent, and connected on first use."""
+    """An idempotent producer that connects on first use."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
@@ -78,7 +78,7 @@ class Producer:
 
     @asynccontextmanager
     async def _waiting_on(self, client: PatchedProducer) -> AsyncIterator[None]:
-        """An idempotent producer retries without end, so the wait needs a limit."""
+        """Limit the wait for `client`, since an idempotent producer retries without end."""
         async with asyncio.timeout(REQUEST_SECONDS) as limit:
             self._waits[limit] = client
             try:

@@ -1,4 +1,4 @@
-"""What happens to one record, on either bus. `Subscription` states the rules."""
+"""Decodes, handles, retries and dead-letters one record, by the rules of `Subscription`."""
 
 import asyncio
 import time
@@ -29,7 +29,7 @@ _PAUSE_AFTER_BUG = 0.1
 _NEVER_COMMANDS = INPUTS | {Topic.DECISIONS, Topic.REPLIES}
 
 Guard = Callable[[], AbstractAsyncContextManager[None]]
-"""Entered around each try."""
+"""A context manager that is entered around each try."""
 
 _log = structlog.get_logger()
 
@@ -77,7 +77,7 @@ class RecordHandler:
         self._attributes: Attributes = {"messaging.destination.name": str(subscription.topic)}
 
     async def process(self, record: Record, guard: Guard = nullcontext) -> None:
-        """Return once the broker has whatever the record leads to."""
+        """Handle the record, and return once the broker has its outputs or its dead letter."""
         started = time.perf_counter()
         # A decision either starts its run's trace or, in the operator, joins the stored one.
         parent = {} if record.topic == Topic.DECISIONS else record.headers

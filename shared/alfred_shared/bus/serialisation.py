@@ -1,4 +1,4 @@
-"""A message as bytes, key and headers, and the way of a large one through the blob store."""
+"""Serialises messages to records. A large one goes through the blob store."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Hears a topic from now on, in no group."""
+"""Reads a topic's new records, without a consumer group."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,7 +18,7 @@ class Tail:
         self._running: tuple[Fetcher, asyncio.Task[None]] | None = None
 
     async def start(self) -> None:
-        """Every record published after this returns is heard."""
+        """Start reading. The listener gets every record published after this returns."""
         name = self._cluster.name(self._topic)
         fetcher = Fetcher(**self._cluster.options, auto_offset_reset="latest")
         try:

@@ -1,4 +1,4 @@
-"""Mistakes in a configuration that its shape does not rule out and that need no spec to find."""
+"""Checks a configuration for the mistakes that need neither its schema nor a spec to find."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from alfred_shared.config.credentials import Credential
 from alfred_shared.config.profiles import Config, Lookup, Profile, ValueRule
 
 Faults = Iterator[tuple[str, str]]
-"""Each a key and what is wrong with it."""
+"""Yield each wrong key with its fault."""
 
 _PARAMETER_POINTER = re.compile(r"/@(path|query|header|cookie)/.+")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -26,7 +26,7 @@ def config_faults(config: Config) -> Faults:
 
 
 def base_url_fault(url: str) -> str | None:
-    """Why requests cannot go to `url`. It is not repeated, as it may hold a password."""
+    """Return why `url` is unusable, without repeating it, as it may hold a password."""
     try:
         parts = urlsplit(url)
         parts.port  # noqa: B018 - reading it checks it

@@ -22,7 +22,7 @@ class Secret(Strict):
         return self
 
     def read(self) -> str:
-        """Read anew each time, so that a rotated file takes effect without a restart."""
+        """Read the secret afresh, so that a rotated file takes effect without a restart."""
         place = f"variable {self.env}" if self.file is None else f"file {self.file}"
         try:
             if self.file is None:

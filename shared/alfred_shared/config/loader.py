@@ -28,7 +28,7 @@ def config_path(settings: Settings) -> Path | None:
 
 
 def load_config(settings: Settings) -> Config:
-    """`ALFRED_CONFIG`, else `./alfred.yaml` if it is there, else an empty configuration."""
+    """Load `ALFRED_CONFIG`, else `./alfred.yaml` if it exists, else an empty configuration."""
     path = config_path(settings)
     if path is None:
         return Config()
@@ -47,7 +47,7 @@ def load_config(settings: Settings) -> Config:
 
 
 def located(place: str, folder: Path) -> str:
-    """A URL as it is; a path made absolute."""
+    """Return a URL unchanged, and a path made absolute."""
     if "://" in place:
         return place
     return os.path.normpath(folder / os.path.expanduser(place))  # noqa: PTH111 - it never raises
@@ -95,7 +95,7 @@ def _credential(credential: Credential, folder: Path) -> Credential:
 
 
 def _expanded(value: Json, key: str) -> Json:
-    """`${NAME}` and `${NAME:-default}` replaced, as a shell would."""
+    """Replace `${NAME}` and `${NAME:-default}` as a shell would."""
     if isinstance(value, dict):
         return {name: _expanded(member, f"{key}.{name}") for name, member in value.items()}
     if isinstance(value, list):

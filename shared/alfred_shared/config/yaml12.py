@@ -15,7 +15,7 @@ from alfred_shared.contracts.base_model import Json
 
 MAX_DEPTH = 200
 MAX_ALIASED_NODES = 2_000_000
-"""What aliases may add to a document, were they written out."""
+"""The limit on what aliases may add to a document when expanded."""
 
 _WORDS: dict[str, Json] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -28,12 +28,12 @@ _HINTS = {
     b"\n\t": "indent with spaces, not tabs",
     ":\N{NO-BREAK SPACE}".encode(): "a no-break space follows a colon",
 }
-"""Causes that an editor does not show."""
+"""Name a likely cause of a syntax error that is invisible in an editor."""
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class YamlError(ValueError):
-    """Says where and why, and quotes no value."""
+    """An error that gives its position and cause, and quotes no value."""
 
 
 def parse_yaml(data: bytes, *, unique_keys: bool) -> Json:

@@ -72,7 +72,7 @@ class ApiCall(Model):
     files: dict[str, Document] = {}
     """Documents by pointer into the body; the empty pointer makes one the whole body."""
     tenant: str = ""
-    """`tenant_key` of the place that the call was planned for."""
+    """The `tenant_key` of the base URL and fixed parameters that the call was planned for."""
 
 
 class ApiReply(Model):

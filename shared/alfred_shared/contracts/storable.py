@@ -11,7 +11,7 @@ UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def storable(value: Json, depth: int = 0) -> Json:
-    """Returns the value, or raises `ValueError` with the reason."""
+    """Return the value if it can be stored, or raise `ValueError` with the reason."""
     if depth > MAX_DEPTH:
         raise ValueError(f"JSON may be nested {MAX_DEPTH} levels deep")
     if isinstance(value, str) and UNSTORABLE.search(value):

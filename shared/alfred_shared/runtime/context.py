@@ -13,7 +13,7 @@ from alfred_shared.storage.blobs import Blobs, open_blobs
 from alfred_shared.storage.database import Database, open_database
 
 COMMAND_OUTAGE_SECONDS = 20
-"""Seconds for which one command waits out an outage. Services wait as long as it lasts."""
+"""Seconds for which a single command retries in an outage. Services retry without end."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,12 @@ class Context:
     blobs: Blobs
     bus: Bus
     serving: bool = True
-    """False for one command's own services, which load late and leave other runs alone."""
+    """False inside a single command, whose services load lazily and handle only its runs."""
 
 
 @asynccontextmanager
 async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIterator[Context]:
-    """The bus is not started yet, so that services can subscribe first."""
+    """Open the adapters. The bus is not started yet, so that services can subscribe first."""
     config = load_config(settings)
     async with open_database(settings) as database:
         blobs = open_blobs(settings, database)

@@ -1,4 +1,4 @@
-"""Chores that repeat for as long as a service runs."""
+"""Periodic background jobs."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -13,7 +13,7 @@ from alfred_shared.errors import Unavailable
 async def every(
     seconds: float, job: Callable[[], Awaitable[object]], *, first: float | None = None
 ) -> AsyncIterator[None]:
-    """Do `job` after each pause while inside. One that fails is logged, and comes round again."""
+    """Run `job` every `seconds` while inside. A failure is logged and does not stop it."""
 
     async def repeat() -> None:
         await asyncio.sleep(seconds if first is None else first)

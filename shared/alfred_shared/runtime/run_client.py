@@ -1,4 +1,4 @@
-"""How the command and the gateway start, read and decide runs for a known person."""
+"""The client with which the command and the gateway start, read and decide a user's runs."""
 
 import asyncio
 import time
@@ -43,7 +43,7 @@ class RunSummary(Model):
 
 
 class Desk:
-    """Waiting polls the database. Give `hear` to `bus.watch(Topic.PROGRESS, ...)` to wake early."""
+    """Polls the database to wait. Pass `hear` to `bus.watch(Topic.PROGRESS, ...)` to wake early."""
 
     def __init__(self, context: Context) -> None:
         self._database = context.database
@@ -82,7 +82,7 @@ class Desk:
         await self._until(stored.request_id, verdict)
 
     async def result(self, actor: Actor, request_id: str) -> Result:
-        """A run that `actor` may not see is refused just like one that does not exist."""
+        """Return the run's result. One that `actor` may not see is refused as unknown."""
         possible = not UNSTORABLE.search(request_id)
         rows = await self._database.fetch(_RUN, {"id": request_id}) if possible else ()
         if not rows or not may_see(actor, rows[0].owner):
@@ -119,7 +119,7 @@ class Desk:
         after: tuple[float, str] | None = None,
         limit: int = 50,
     ) -> list[RunSummary]:
-        """Newest first. `after` is the `created_at` and id of the previous page's last run."""
+        """List runs, newest first. `after` is the `created_at` and id that ended the last page."""
         shown = [runs.c[name] for name in RunSummary.model_fields if name != "request_id"]
         query = select(runs.c.id.label("request_id"), *shown).where(runs.c.purged_at.is_(None))
         if not actor.has(LOCAL, ADMIN, APPROVER):

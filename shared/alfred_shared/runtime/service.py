@@ -1,4 +1,4 @@
-"""What a service is: typed async handlers on a bus.
+"""The interfaces between a service's typed async handlers and the bus.
 
 Each service package has `service.serve(context)`, an async context manager that yields its
 subscriptions. It is entered before the bus starts and left after the bus has stopped.
@@ -56,7 +56,7 @@ class Bus(Protocol):
         """Share the topic with the service's other replicas. Call before `start`."""
 
     def watch(self, topic: Topic, listener: Callable[[Record], None]) -> None:
-        """Hear every record from `start` on, in no group. Call before `start`; never block."""
+        """Pass each new record to `listener`, which must not block. Call before `start`."""
 
     async def publish(self, *messages: Message) -> None:
         """Publish in the current trace, and return once the broker has them all."""
@@ -64,18 +64,18 @@ class Bus(Protocol):
     async def publish_raw(
         self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]
     ) -> None:
-        """The same for bytes: a request, an event or a replayed dead letter."""
+        """Publish bytes: a request, an event or a replayed dead letter."""
 
     async def start(self) -> None: ...
 
     async def stop(self) -> None:
-        """Take no more records, let those in hand finish for a while, and commit."""
+        """Stop fetching, give running handlers a while to finish, and commit."""
 
     def faults(self) -> list[str]:
-        """Why records are not being consumed just now. Empty when they are."""
+        """Return the reasons why records are not being consumed, if any."""
 
     def alive(self) -> bool:
-        """False once only a restart would help."""
+        """Return False once only a restart would help."""
 
 
 def decoder(shape: Json) -> Callable[[Record], Any]:

@@ -1,7 +1,8 @@
-"""Statements that every run needs. On PostgreSQL, concurrent calls of one share a round trip.
+"""Batches concurrent calls of one statement into one PostgreSQL round trip.
 
 Each call still runs by itself, one after the other, but all in one commit, and straight on the
 driver: SQLAlchemy's work for each statement costs several times the database's own.
+`docs/benchmarks.md` has what this saves.
 """
 
 import asyncio
@@ -36,7 +37,7 @@ class _Call:
 
 class Batcher:
     def __init__(self, engine: AsyncEngine, statement: Executable, names: Sequence[str]) -> None:
-        """`names` are those of the parameters, first the ones that name the row."""
+        """`names` are the statement's parameters, beginning with the row's key."""
         self._engine = engine
         self._compiled = _with_ticket(statement).compile(
             dialect=engine.dialect, column_keys=list(names)
@@ -45,7 +46,7 @@ class Batcher:
         self._sender: asyncio.Task[None] | None = None
 
     async def fetch(self, values: Values) -> Sequence[Any] | None:
-        """None after any error. The caller then tries it alone, to learn whose fault it was."""
+        """Return the rows, or None after any error. The caller then runs the call by itself."""
         size = sum(len(value) for value in values.values() if isinstance(value, str | bytes))
         call = _Call(values, size, asyncio.Future())
         if size > _BATCH_BYTES:
@@ -98,7 +99,7 @@ class Batcher:
 
 
 def _with_ticket(statement: Executable) -> Select[Any] | Insert | Update | Delete:
-    """Each row then tells which call it answers."""
+    """Add a column that tells which call of the batch a row answers."""
     ticket = bindparam(_TICKET, type_=Integer()).label(_TICKET)
     if isinstance(statement, Select):
         return statement.add_columns(ticket)

@@ -1,4 +1,4 @@
-"""Where blobs lie: a folder, a table or an S3 bucket. An outage surfaces as `Unavailable`."""
+"""The blob stores: a folder, a table or an S3 bucket. An outage raises `Unavailable`."""
 
 import asyncio
 import os

@@ -9,5 +9,5 @@ _SQLITE = "((julianday('now') - 2440587.5) * 86400.0)"
 
 
 def database_now(database: Database) -> ColumnElement[float]:
-    """Seconds since the epoch, the same throughout one statement."""
+    """Return SQL for the seconds since the epoch, constant within one statement."""
     return literal_column(_POSTGRES if database.is_postgres else _SQLITE, Double[float]())

@@ -31,7 +31,7 @@ WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
 
 
 def shared(statement: E) -> E:
-    """Mark a statement that is built once and needed by every run. See `batching`.
+    """Mark a statement that is built once and run for every run, so that its calls are batched.
 
     It must be safe to repeat, and its parameters the same single values at each call. Read its
     rows by name: they have one more column.
@@ -55,7 +55,7 @@ class Database:
         self._batchers: dict[Executable, Batcher] = {}
 
     def insert(self, table: Table) -> sqlite.Insert:
-        """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        """Return an INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         if not self.is_postgres:
             return sqlite.insert(table)
         from sqlalchemy.dialects import postgresql
@@ -63,7 +63,7 @@ class Database:
         return cast(sqlite.Insert, postgresql.insert(table))
 
     def begin(self) -> AbstractAsyncContextManager[AsyncConnection]:
-        """A transaction. On SQLite it holds the only connection, so never nest or linger."""
+        """Begin a transaction. On SQLite it holds the only connection: keep it short, never nest."""
         return _transaction(self.engine)
 
     async def fetch(
@@ -166,7 +166,7 @@ def _postgres_engine(url: URL) -> AsyncEngine:
 
     @event.listens_for(engine.sync_engine, "handle_error")
     def leave_a_standby(context: ExceptionContext) -> None:
-        """After a failover, open connections may lead to the old primary. New ones do not."""
+        """Reconnect after a read-only error, since a failover leaves us on the old primary."""
         if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
             context.is_disconnect = True
 

@@ -11,7 +11,7 @@ _NO_WAIT = 0.001
 
 
 class Rates:
-    """Keep one for the life of the service, since it holds the built statements."""
+    """Token buckets in the database. Keep one instance, since it holds the built statements."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -26,7 +26,7 @@ class Rates:
         return await self._run(self._take, key, seconds / calls, burst=calls)
 
     async def reserve(self, key: str, calls: int, seconds: float) -> float:
-        """Book the next free turn and return the seconds until it comes.
+        """Reserve the next free slot and return the seconds until it begins.
 
         No span of `seconds` holds more than `calls` turns, however the other side counts.
         """

@@ -47,7 +47,7 @@ def _add_ids(_logger: WrappedLogger, _level: str, event: EventDict) -> EventDict
 
 
 def _locate_error(_logger: WrappedLogger, _level: str, event: EventDict) -> EventDict:
-    """Give an exception's kind and place. Its message may quote the input, so it stays out."""
+    """Log an exception's class and stack frames, but not its message, which may quote the input."""
     info = event.pop("exc_info", None)
     error = sys.exception() if info is True else info[1] if isinstance(info, tuple) else info
     if isinstance(error, BaseException):

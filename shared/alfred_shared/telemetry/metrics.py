@@ -22,7 +22,7 @@ STAGE_SECONDS = Histogram(
 )
 IN_FLIGHT = Gauge(
     "alfred_messages_in_flight",
-    "Records in hand. When it stays at the service's limit, add replicas.",
+    "Records being handled. When it stays at the service's limit, add replicas.",
     ["service", "topic"],
 )
 CONSUMER_LAG = Gauge(

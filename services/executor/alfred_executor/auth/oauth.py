@@ -110,7 +110,7 @@ class Tokens:
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def access_token(self, credential: Credential, rejected: str | None = None) -> str:
-        """A live token other than `rejected`. Raises `TokenOutage` or `Refused`."""
+        """Return a valid token other than `rejected`. Raises `TokenOutage` or `Refused`."""
         client = _Client(credential)
         async with self._locks[client.key]:
             if not self._grants.get(client.key, _Grant()).usable(rejected):
@@ -129,7 +129,7 @@ class Tokens:
             await asyncio.sleep(_POLL_SECONDS)
 
     async def _renew(self, client: _Client, sealed: str) -> _Grant | None:
-        """None if another replica is renewing, or has done so since `sealed` was read."""
+        """Renew the token. Return None if another replica is doing so, or has since `sealed`."""
         row, now = oauth_tokens.c, database_now(self._database)
         free = or_(row.lease_until.is_(None), row.lease_until < now)
         lease = (

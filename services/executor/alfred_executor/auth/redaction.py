@@ -1,4 +1,4 @@
-"""Takes secrets out of whatever an API sends back."""
+"""Redacts secrets from an API's replies."""
 
 import json
 import re
@@ -36,7 +36,7 @@ class Redactor:
         return content
 
     def value(self, value: Json, depth: int = 0) -> Json:
-        """Raises `ValueError` for a value nested deeper than a message can carry."""
+        """Redact a JSON value. Raises `ValueError` if it is too deep for a message to carry."""
         if isinstance(value, str):
             return self.text(value)
         if depth > _MAX_DEPTH:

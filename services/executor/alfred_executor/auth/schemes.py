@@ -20,7 +20,7 @@ class Placement:
     parameter: str
 
     def spell(self, secret: str) -> tuple[str, str]:
-        """The parameter's value, and the part of it that must never be shown."""
+        """Return the parameter's value, and the part of it that must be redacted."""
         kind, prefix = self.credential.type, self.credential.prefix
         if kind == "basic":
             user = self.credential.username
@@ -35,7 +35,7 @@ class Placement:
 
 
 def placements(endpoint: Endpoint, credentials: Sequence[Credential]) -> list[Placement]:
-    """The first alternative that the credentials satisfy; failing that, all that have a place."""
+    """Place the credentials by the first alternative they satisfy, else wherever each one fits."""
     for schemes in filter(None, endpoint.security):
         if matched := _satisfy(schemes, credentials):
             # A key that names its own place is one that the spec leaves out, such as a gateway's.

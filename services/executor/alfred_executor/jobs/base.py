@@ -38,7 +38,7 @@ class Job:
 
     @property
     def immediate(self) -> bool:
-        """Whether `turn` has no effect outside this process, and so needs no release yet."""
+        """Whether `turn` has no outside effect, so the release need not be checked before it."""
         return True
 
     @asynccontextmanager
@@ -52,7 +52,7 @@ class Job:
 
 
 class GivenUp(Job):
-    """Ends a call unsent. For a write even that takes a lease, so that nobody sends it later."""
+    """Ends a call without sending it. A write still takes the lease, so nobody sends it later."""
 
     def __init__(self, verdict: Verdict) -> None:
         self.verdict = verdict

@@ -1,4 +1,4 @@
-"""Commands that cannot go yet wait in the database, and are put back on the topic when due.
+"""Keeps delayed commands in the database, and publishes them again when they are due.
 
 Waiting in memory would hold back the topic's offsets, and in the end every other API's calls.
 """
@@ -40,7 +40,7 @@ class DelayedCalls:
         self.give_up_after = context.settings.api_patience_hours * 3600
 
     async def park(self, command: Released, at_least: float = 0) -> float:
-        """Returns the seconds since the command was first parked."""
+        """Store the command for later, and return the seconds since it was first delayed."""
         row, now = parked_calls.c, self._now
         least = max(min(at_least, self.give_up_after), _MIN_DELAY)
         most, share = max(least, _MAX_DELAY), (now - row.since) * _SHARE
@@ -62,18 +62,18 @@ class DelayedCalls:
         await self._database.execute(delete(parked_calls).where(mine))
 
     def wake(self, api: str) -> None:
-        """The API answers again, so all that waits for it is due."""
+        """Make all delayed calls to `api` due, because it answers again."""
         self._recovered.add(api)
 
     async def return_due(self, crowded: Callable[[], Collection[str]]) -> None:
-        """`crowded` names the APIs that have enough to do in this process."""
+        """Publish the due commands, except for the busy APIs that `crowded` names."""
         while True:
             if await self._return_batch(crowded()) < _BATCH:
                 return
             await asyncio.sleep(_BATCH_PAUSE_SECONDS)
 
     async def purge(self) -> None:
-        """A row outlasts its command's return, since it tells for how long that has waited."""
+        """Delete old rows. They outlive republishing because they record how long a call waited."""
         row = parked_calls.c
         over = row.since < self._now - self.give_up_after - _KEPT_SECONDS
         await self._database.execute(delete(parked_calls).where(row.due_at.is_(None), over))

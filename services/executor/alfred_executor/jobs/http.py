@@ -1,4 +1,4 @@
-"""A call over HTTP: encoded once, then signed, traced and judged for each attempt."""
+"""A call over HTTP: encoded once, then signed, traced and classified for each attempt."""
 
 import asyncio
 import hashlib
@@ -38,7 +38,7 @@ _LARGE_REPLY_BYTES = 2**20
 
 
 class Http:
-    """What all HTTP calls share. httpx is imported when the first one is made."""
+    """The sender and tokens that all HTTP calls share. httpx is imported for the first call."""
 
     def __init__(self, context: Context, uncancellable: Uncancellable) -> None:
         self._context = context
@@ -67,7 +67,7 @@ class Http:
 
 
 def idempotency_key(command_id: str, seal: str) -> str:
-    """A UUID, which every API takes. The seal keeps apart installations that reuse an id."""
+    """Return the write's key as a UUID. The seal tells apart installations that reuse an id."""
     return str(UUID(bytes=hashlib.sha256(f"{command_id} {seal}".encode()).digest()[:16], version=4))
 
 

@@ -1,4 +1,4 @@
-"""Reads leave no record: sending one again does no harm."""
+"""Sends a read, with retries. Reads are not logged, since repeating one does no harm."""
 
 import math
 
@@ -8,7 +8,7 @@ from alfred_executor.transport.classify_response import FINAL, Kind, Verdict
 
 
 async def read(job: Job, base_url: str, *, serving: bool) -> Verdict:
-    """Raises `Postponed` in an outage, and `Refused` for a request that cannot be sent."""
+    """Send the read. Raises `Postponed` in an outage, and `Refused` if it cannot be sent."""
     budget = RetryBudget(serving=serving, timeout=job.timeout)
     verdict = None
     try:

@@ -21,7 +21,7 @@ async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory
     records: dict[str, Candidate] = {}
 
     def add(items: list[Json]) -> bool:
-        """Whether there was anything new."""
+        """Add the items, and return whether any was new."""
         known = len(records)
         for item in items:
             identifier, name = pointers.find(item, lookup.id), pointers.find(item, lookup.name)
@@ -44,7 +44,7 @@ async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory
 async def _pages(
     call: ApiCall, lookup: Lookup, paging: Paging, fetch: Fetch, add: Callable[[list[Json]], bool]
 ) -> bool:
-    """Whether the last page was reached."""
+    """Fetch page after page, and return whether the last was reached."""
     position: Json = None if paging.cursor else paging.start
     longest = 0
     for _ in range(paging.max_pages):
@@ -78,7 +78,7 @@ def _at(call: ApiCall, name: str, position: Json) -> ApiCall:
 
 
 def _cursor(token: Json, parameter: str) -> Json:
-    """Of a link to the next page only the parameter is taken: requests go to the base URL alone."""
+    """Return the cursor. A link yields only its parameter, since requests go to the base URL."""
     if isinstance(token, str) and token.startswith(("https://", "http://", "/")):
         return parse_qs(urlsplit(token).query).get(parameter, [token])[0]
     return token

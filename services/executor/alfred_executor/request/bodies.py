@@ -1,4 +1,4 @@
-"""A body and its documents become bytes, in the media type that the spec declares."""
+"""Encodes a body and its documents in the media type that the spec declares."""
 
 import base64
 import hashlib
@@ -26,7 +26,7 @@ class File:
     content: bytes
 
     def media_type(self, declared: str | None) -> str:
-        """The declared type if there is exactly one, else the file's own."""
+        """Return the declared media type if there is exactly one, else the file's own."""
         if declared and not {"*", ","} & set(declared):
             return declared
         if self.content.startswith(b"%PDF-"):
@@ -41,7 +41,7 @@ def essence(media_type: str) -> str:
 def encode_body(
     endpoint: Endpoint, body: Json, files: Mapping[str, File]
 ) -> tuple[str | None, bytes]:
-    """The Content-Type and the bytes. The same input gives the same bytes, as a resend needs."""
+    """Return the Content-Type and the bytes, which are deterministic, as a resend needs."""
     declared = endpoint.media_type
     if not files and (body is None or (declared is None and body == {})):
         return None, b""
@@ -83,7 +83,7 @@ def _styled(name: str, encoding: Encoding) -> Parameter | None:
 
 
 def _typed(value: Json, declared: str | None) -> Iterator[tuple[Json, str | None]]:
-    """Without a style, the standard repeats a list's items and writes an object as JSON."""
+    """Encode a form. Without a style, a list repeats its name and an object is JSON."""
     items = value if isinstance(value, list) else [value]
     if declared and "json" in declared and not any(isinstance(item, File) for item in items):
         yield compact_json(value), declared.partition(",")[0]

@@ -1,4 +1,4 @@
-"""A call becomes an HTTP request. Nothing here does I/O."""
+"""Encodes a call as an HTTP request. No I/O."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,7 +25,7 @@ _FRAMING = {"host", "content-length", "transfer-encoding", "connection", "upgrad
 
 @dataclass(frozen=True)
 class HttpRequest:
-    """Everything but the base URL. The path, query and cookies are escaped already."""
+    """A request without its base URL. The path, query and cookies are escaped already."""
 
     method: str
     path: str
@@ -35,7 +35,7 @@ class HttpRequest:
     content: bytes = field(default=b"", repr=False)
 
     def setting(self, location: Location, name: str, value: str) -> Self:
-        """A copy with this parameter, in place of any of the same name."""
+        """Return a copy with this parameter, in place of any of the same name."""
         if location == "header":
             others = (pair for pair in self.headers if pair[0].lower() != name.lower())
             return replace(self, headers=(*others, _header(name, value)))
@@ -66,7 +66,7 @@ class HttpRequest:
 
 
 def encode(endpoint: Endpoint, args: Args, fixed: Fixed, files: Mapping[str, File]) -> HttpRequest:
-    """Raises `Refused` for what cannot be sent as described. `fixed` wins over `args`."""
+    """Encode the call, or raise `Refused` if it cannot be sent. `fixed` wins over `args`."""
     try:
         return _encode(endpoint, args, fixed, files)
     except (ValueError, TypeError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""OpenAPI's parameter styles: a value becomes the text that goes on the wire."""
+"""Serialises parameter values in OpenAPI's styles."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ def compact_json(value: Json) -> str:
 
 
 def text(value: Json) -> str:
-    """A scalar as JSON spells it, but never with an exponent. Anything nested is JSON."""
+    """Format a scalar as JSON does, but never with an exponent. Nested values become JSON."""
     if isinstance(value, str):
         return value
     spelled = compact_json(value)
@@ -63,7 +63,7 @@ def in_cookie(parameter: Parameter, value: Json) -> list[Pair]:
 
 
 def named(parameter: Parameter, value: Json, escape: Escape, names: Escape = escaped) -> list[Pair]:
-    """The name and value pairs of the form style and its relatives, both escaped."""
+    """Return the escaped name and value pairs for the form style and its relatives."""
     if parameter.style == "deepObject":
         return [(names(key), escape(item)) for key, item in _bracketed(parameter.name, value)]
     if value is None or value == [] or value == {}:
@@ -106,7 +106,7 @@ def _joined(value: Json, explode: bool, delimiter: str, escape: Escape) -> str:
 
 
 def _bracketed(name: str, value: Json) -> Iterator[Pair]:
-    """The standard defines one level of objects. APIs that go deeper index lists the same way."""
+    """Flatten a value for `deepObject`, at any depth, with lists indexed like objects."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _bracketed(f"{name}[{key}]", item)

@@ -1,4 +1,4 @@
-"""Each API has a breaker of its own, so that a slow or dead one holds up no other."""
+"""A circuit breaker for each API, so that a slow or dead one holds up no other."""
 
 import asyncio
 import time
@@ -19,7 +19,7 @@ _COMMAND_SECONDS = 2.0
 
 
 class Postponed(Exception):
-    """The command has waited as long as it may in memory. `verdict` is None in a mere queue."""
+    """The retry budget is spent or, if `verdict` is None, the API's queue is full."""
 
     def __init__(self, verdict: Verdict | None, seconds: float = 0) -> None:
         self.verdict = verdict
@@ -27,7 +27,7 @@ class Postponed(Exception):
 
 
 class RetryBudget:
-    """One delivery's budget for waiting, counted from its first setback."""
+    """How long one delivery may wait in memory, counted from its first failure."""
 
     def __init__(self, *, serving: bool, timeout: float) -> None:
         self._serving = serving
@@ -41,7 +41,7 @@ class RetryBudget:
         if self._serving:
             budget = _SERVING_SECONDS
         elif doubt or cause.kind is Kind.THROTTLED or cause.retry_after:
-            # Worth keeping a person waiting: the API is alive, or a write hangs in the balance.
+            # Worth keeping a person waiting: the API is alive, or a write is in doubt.
             budget = max(self._timeout, _COMMAND_SECONDS)
         else:
             budget = _COMMAND_SECONDS
@@ -61,7 +61,7 @@ class RetryBudget:
 
 
 class CircuitBreaker:
-    """Bounds the calls in flight. In an outage one call at a time probes, ever more rarely."""
+    """Limits concurrent calls. In an outage, lets one probe through at growing intervals."""
 
     def __init__(
         self, *, width: int, backlog: int, serving: bool, on_recovery: Callable[[], None]
@@ -101,7 +101,7 @@ class CircuitBreaker:
             self._present -= 1
 
     async def _wait_until_allowed(self, budget: RetryBudget, doubt: bool) -> bool:
-        """Wait until a call may go, and say whether it is the probe."""
+        """Wait until a call may be sent, and return whether it is the probe."""
         while self._cause and not self.clear:
             blocked_for = self._blocked_until - time.monotonic()
             if blocked_for <= 0 and not self._probing:
@@ -133,7 +133,7 @@ class CircuitBreaker:
 
 
 def _for_others(verdict: Verdict) -> Verdict:
-    """Why other calls wait, without this call's reply, which their owners may not read."""
+    """Return the cause to show to other calls, without this call's reply, which is private."""
     if verdict.kind is Kind.UNREACHABLE:
         return verdict
     answer = f"answered {verdict.body.status}" if verdict.body else "did not answer"

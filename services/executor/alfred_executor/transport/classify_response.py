@@ -1,4 +1,4 @@
-"""What one attempt means. Pure: the rules for failed, in doubt and worth another try."""
+"""Classifies an attempt as succeeded, failed, in doubt or worth a retry. No I/O."""
 
 import time
 from dataclasses import dataclass
@@ -19,21 +19,21 @@ _MAX_RETRY_AFTER = 86_400.0
 class Kind(Enum):
     SUCCEEDED = auto()
     REFUSED = auto()
-    """Not carried out, and it would not be the next time."""
+    """Not carried out, and a retry would not help."""
     UNREACHABLE = auto()
     """No connection, so nothing was sent."""
     STALE = auto()
-    """Not sent, because this process stood still for too long after claiming the write."""
+    """Not sent, because more than half of the write's lease had passed."""
     THROTTLED = auto()
     """Not carried out, but it may be later."""
     EXPIRED_TOKEN = auto()
     """Not carried out, but it may be with a fresh token."""
     INTERRUPTED = auto()
-    """Perhaps carried out: no answer, or a gateway's."""
+    """Perhaps carried out: no reply, or a 502, 503 or 504."""
     BROKE = auto()
     """Perhaps carried out: the API itself failed."""
     UNCLEAR = auto()
-    """Perhaps carried out, and asking again would tell no more."""
+    """Perhaps carried out, and a retry would not tell."""
 
 
 UNSENT = frozenset({Kind.UNREACHABLE, Kind.STALE})
@@ -132,7 +132,7 @@ def _answered(status: int, said: str) -> str:
 
 
 def retry_after(header: str) -> float:
-    """Seconds, from either form of the header. 0 if it is absent or makes no sense."""
+    """Parse `Retry-After`, a number or a date, into seconds. Return 0 if absent or invalid."""
     if not header:
         return 0
     try:

@@ -16,6 +16,8 @@ _MAX_HEADER_BYTES = 65_536
 
 
 class _Connector(aiohttp.TCPConnector):
+    """Stops aiohttp from resending. `tests/executor/test_writes.py` fails if it is bypassed."""
+
     def __init__(self, tls: ssl.SSLContext) -> None:
         super().__init__(limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS, ssl=tls)
         self._used: WeakSet[Any] = WeakSet()

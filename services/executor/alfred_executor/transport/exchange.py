@@ -1,4 +1,4 @@
-"""What came of putting one request on the wire."""
+"""The result of sending one HTTP request."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

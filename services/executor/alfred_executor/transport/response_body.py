@@ -1,4 +1,4 @@
-"""Reads a reply's body, whatever it holds, and finds the API's complaint in it."""
+"""Parses a reply's body of any type, and finds the API's error message in it."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 
 @dataclass(frozen=True)
 class ResponseBody:
-    """A whole reply, with secrets taken out."""
+    """A whole reply, with secrets redacted."""
 
     status: int
     media_type: str | None = None
@@ -65,7 +65,7 @@ def read_body(status: int, exchange: HttpExchange, redactor: Redactor) -> Respon
 
 
 async def to_reply(body: ResponseBody, blobs: Blobs) -> ApiReply:
-    """What a message can carry. An outage of the blob store costs the copy, never the outcome."""
+    """Trim the body to fit a message. If the blob store is down, the full copy is left out."""
     value, trimmed = trim(body.value, MAX_INLINE_CHARACTERS)
     blob = None
     if trimmed or body.binary:
@@ -78,7 +78,7 @@ async def to_reply(body: ResponseBody, blobs: Blobs) -> ApiReply:
 
 
 def complaint(body: ResponseBody) -> str:
-    """The API's own words for what went wrong, on one short line."""
+    """Return the API's error message on one short line."""
     value, _ = trim(body.value, _MAX_SEARCHED)
     if isinstance(value, str):
         return brief(_MARKUP.sub(" ", value) if value.lstrip().startswith("<") else value)

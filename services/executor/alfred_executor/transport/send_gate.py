@@ -12,7 +12,7 @@ KEEP_ALIVE_SECONDS = 1.0
 
 
 class SendGate:
-    """Passed between getting a connection and writing the first byte to it."""
+    """Checked after a connection is obtained and before its first byte is written."""
 
     def __init__(self, exchange: HttpExchange, not_after: float) -> None:
         self._exchange = exchange

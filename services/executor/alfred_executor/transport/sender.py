@@ -1,4 +1,4 @@
-"""Puts a request on the wire once, and knows whether it left.
+"""Sends a request once, and records whether any of it was sent.
 
 It uses httpx's transports without a client on top, so there are no redirects, cookies, proxies or
 logged URLs. Whether a request left is observed, never inferred from an exception's type: the
@@ -36,7 +36,7 @@ class Sender:
     async def exchange(
         self, request: HttpRequest, base_url: str, timeout: float, not_after: float = math.inf
     ) -> HttpExchange:
-        """Raises only before sending. `timeout` covers everything up to the reply's last byte."""
+        """Send the request, raising only before that. `timeout` lasts to the reply's last byte."""
         exchange = HttpExchange()
         gate = SendGate(exchange, not_after)
         outgoing = self._outgoing(request, base_url, gate)
@@ -102,7 +102,7 @@ class Sender:
 
 @asynccontextmanager
 async def _time_limit(seconds: float) -> AsyncIterator[None]:
-    """A process that stood still past the limit first reads the reply that came in the meantime."""
+    """Time out after `seconds`. A process that was paused gets a moment to read the reply."""
     loop, due = asyncio.get_running_loop(), time.monotonic() + seconds
 
     def expire() -> None:
@@ -118,7 +118,7 @@ async def _time_limit(seconds: float) -> AsyncIterator[None]:
 
 
 def _cause(error: BaseException) -> str:
-    """In plain words, and never the library's own text, which can hold the URL and so a key."""
+    """Describe the error without the library's own text, which can hold the URL and so a key."""
     link: BaseException | None = error
     while link is not None:
         # aiohttp's own TLS errors are of this class too, but only their cause has the detail.

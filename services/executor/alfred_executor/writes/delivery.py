@@ -60,7 +60,7 @@ class Writes:
         self._margin = context.settings.lease_seconds
 
     async def execute(self, command: ExecuteCall, seal: str, job: Job) -> CallFinished:
-        """Returns the recorded outcome. Raises `Unauthorized`, `Postponed` or `Refused`."""
+        """Send the write and return its outcome. Raises `Unauthorized`, `Postponed`, `Refused`."""
         delivery = _Delivery(command, seal, job)
         budget = RetryBudget(serving=self._context.serving, timeout=job.timeout)
         # The lease checks the release and the record too, so the usual write does not look first.
@@ -82,7 +82,7 @@ class Writes:
         return delivery.job.timeout + self._margin
 
     async def _await_others(self, delivery: _Delivery) -> CallFinished | None:
-        """Wait out anybody else's lease. Returns the outcome, or None if the write is free."""
+        """Wait for any other holder's lease to end. Return the outcome, or None if there is none."""
         for polls in itertools.count():
             state = await self._write_log.state(delivery.command.command_id, delivery.seal)
             if state.finished:
@@ -106,7 +106,7 @@ class Writes:
             delivery.job = GivenUp(delivery.last or _KEY_EXPIRED)
 
     async def _attempt(self, delivery: _Delivery) -> CallFinished | Verdict | None:
-        """Lease, send and record. A verdict means try again; None, that others have a say."""
+        """Lease, send and record. Return a verdict to retry, or None if another holder took over."""
         # Unique to the attempt, so that nothing an earlier one did can be mistaken for this one's.
         holder = secrets.token_hex(12)
         lease, asked_at = await self._acquire(delivery, holder)

@@ -1,4 +1,4 @@
-"""Work that must not stop halfway: a write in flight, or the exchange of a refresh token."""
+"""Protects work from cancellation: a write in flight, or the exchange of a refresh token."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -16,7 +16,7 @@ class Uncancellable:
         self._tasks: dict[asyncio.Task[Any], float] = {}
 
     async def run(self, work: Coroutine[Any, Any, T], seconds: float) -> T:
-        """Goes on if the caller is cancelled. A shutdown waits up to `seconds` for it."""
+        """Run `work`, also if the caller is cancelled. A shutdown waits up to `seconds` for it."""
         task = asyncio.create_task(work)
         self._tasks[task] = seconds
         task.add_done_callback(self._forget)

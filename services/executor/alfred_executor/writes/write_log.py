@@ -1,4 +1,4 @@
-"""The record of writes: who may send a write now, and what came of it. One statement per step."""
+"""The write log: each write's lease and outcome. Every step is one SQL statement."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -29,7 +29,7 @@ UNKNOWN = "outcome_unknown"
 
 @dataclass(frozen=True)
 class WriteState:
-    """A released command and, if it is a write that was leased before, how it stands."""
+    """A released command and, for a write that was leased before, its lease and outcome."""
 
     base_url: str
     finished: CallFinished | None
@@ -49,7 +49,7 @@ class Lease:
 
     @property
     def sent_before(self) -> bool:
-        """The first lease stamps the first send, so its age is exactly zero."""
+        """Whether an earlier attempt was sent. The first lease has an age of exactly zero."""
         return self.doubt or self.age != 0
 
 
@@ -118,7 +118,7 @@ class WriteLog:
             "outcome": bindparam("verdict"),
             "finished": bindparam("message"),
         }
-        # A success is a fact, whoever saw it. Only the latest holder can know of any other end.
+        # Any holder may record a success. Only the latest may record another outcome.
         entitled = or_(ours, bindparam("succeeded", type_=Boolean()))
         # A try whose answer was lost gets the same answer again.
         repeat = row.finished == decided["finished"]
@@ -133,7 +133,7 @@ class WriteLog:
         self._abandon = self._abandon.values(**decided, lease_until=None)
 
     async def state(self, command_id: str, seal: str) -> WriteState:
-        """Raises `Unauthorized` unless the operator released exactly this command."""
+        """Return the state. Raises `Unauthorized` unless exactly this command was released."""
         rows = await self._database.fetch(self._state, {"command": command_id, "seal": seal})
         if not rows:
             raise Unauthorized("not_released", "The database holds no release for this command.")
@@ -146,7 +146,7 @@ class WriteLog:
     async def acquire(
         self, command_id: str, seal: str, holder: str, seconds: float, *, take_over: bool
     ) -> Lease | None:
-        """None if the write is not released, is decided, or is somebody else's; see `state`."""
+        """Take the lease. Return None if the write is unreleased, decided or leased by another."""
         values = {"command": command_id, "seal": seal, "holder": holder, "lease": seconds}
         rows = await self._database.fetch(self._acquire, values | {"take_over": take_over})
         return Lease(rows[0].base_url, bool(rows[0].doubt), rows[0].age) if rows else None
@@ -154,23 +154,23 @@ class WriteLog:
     async def give_back(
         self, command_id: str, holder: str, *, in_doubt: bool, never_sent: bool
     ) -> bool:
-        """End a lease with no outcome yet. False if others have moved on in the meantime."""
+        """End the lease without an outcome. Return False if another holder has taken over."""
         values = {"in_doubt": in_doubt, "never_sent": never_sent}
         ids = {"command": command_id, "holder": holder}
         return await self._database.execute(self._give_back, ids | values) > 0
 
     async def record(self, finished: CallFinished, holder: str) -> bool | None:
-        """Whether the outcome replaced an `outcome_unknown`; None if it was not accepted."""
+        """Store the outcome. Return whether it replaced `outcome_unknown`, or None if refused."""
         values = _decision(finished, holder) | {"succeeded": finished.outcome == "succeeded"}
         rows = await self._database.fetch(self._record, values)
         return bool(rows[0].late) if rows else None
 
     async def abandon(self, finished: CallFinished, owner: str) -> bool:
-        """Close a lease that ran out. It stays its owner's, who may yet say what happened."""
+        """Record an outcome for an expired lease. Its holder may still report the real one."""
         return await self._database.execute(self._abandon, _decision(finished, owner)) > 0
 
     async def purge(self) -> None:
-        """Without its release a write can never be leased again, so its record may go."""
+        """Delete the writes whose release is gone, since they can never be leased again."""
         released = select(releases).where(releases.c.command_id == writes.c.command_id).exists()
         await self._database.execute(delete(writes).where(~released))
 

@@ -16,7 +16,7 @@ from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Subscription
 
 Begin = Callable[[str, str, Start, Error | None], Awaitable[Sequence[Message]]]
-"""Takes the request id, the correlation id, what to start and why it fails at once, if it does."""
+"""Starts a run from its request id, correlation id, `Start` and any error that fails it at once."""
 
 SERVICE = "operator"
 # Far lower than for replies: these records carry documents, and runs under way should end first.
@@ -38,7 +38,7 @@ def subscriptions(context: Context, begin: Begin) -> list[Subscription[Any]]:
         return await begin(run.request_id, run.correlation_id, asked, error)
 
     async def handle(input_record: InputRecord) -> Sequence[Message]:
-        """A second delivery has the same ids, so it finds its runs and starts none."""
+        """Start the record's runs. A redelivery has the same ids, so it starts none."""
         outputs = [output for run in input_record.runs for output in await start(run)]
         if input_record.left_out:
             await context.bus.publish(*outputs)

@@ -11,7 +11,7 @@ _HTTPS_PORT = 443
 
 
 def allowed_path(uri: str, sources: Sequence[str]) -> Path:
-    """The file with its links resolved, so that none leads out."""
+    """Return the file's real path, or refuse it if that lies outside every source."""
     path = _real_path(uri)
     folders = filter(None, map(_real_path, sources))
     if path is None or not any(path.is_relative_to(folder) for folder in folders):
@@ -20,7 +20,7 @@ def allowed_path(uri: str, sources: Sequence[str]) -> Path:
 
 
 def check_url(uri: str, sources: Sequence[str]) -> None:
-    """For `s3://` and `https://`. A source covers whole path segments only."""
+    """Refuse an `s3://` or `https://` URL unless a source covers it by whole path segments."""
     place = _segments(uri)
     prefixes = filter(None, (_segments(source.rstrip("/")) for source in sources))
     if place is None or not any(place[: len(prefix)] == prefix for prefix in prefixes):
@@ -28,7 +28,7 @@ def check_url(uri: str, sources: Sequence[str]) -> None:
 
 
 def shown(uri: str) -> str:
-    """Without the query or a login, either of which may be a credential."""
+    """Return the URI for a message, without its query or login, which may be credentials."""
     scheme, mark, rest = uri.partition("://")
     if not scheme.lower().startswith("http"):
         return repr(uri[:300])
@@ -45,7 +45,7 @@ def _real_path(place: str) -> Path | None:
 
 
 def _segments(url: str) -> list[str] | None:
-    """None for anything that a server might resolve to another place than it seems to name."""
+    """Split a URL into origin and segments, or return None if a server might read it otherwise."""
     if url.startswith("s3://"):
         segments = ["s3", *url.removeprefix("s3://").split("/")]
         return None if {"", ".", ".."} & set(segments) or not url.isprintable() else segments

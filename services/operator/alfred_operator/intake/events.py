@@ -42,7 +42,7 @@ class Event(Model):
 
 
 def read_event(record: Record, profiles: Mapping[str, Profile]) -> InputRecord:
-    """Of several records in one notification, the good ones start even if others do not."""
+    """Decode an event. Valid records of an S3 notification start runs even if others do not."""
     runs, refusals = [], []
     for part in _parts(record):
         try:

@@ -1,4 +1,4 @@
-"""What a record on an input topic asks for, and what requests and events have in common."""
+"""The decoded form of a request or event, and the parsing that both share."""
 
 import json
 
@@ -57,7 +57,7 @@ def json_object(value: bytes) -> dict[str, Json]:
 
 
 def usable_id(value: Json) -> str | None:
-    """Producers often number their requests, so a whole number counts as its digits."""
+    """Return the value as an id, or None if it is unusable. An integer counts as its digits."""
     text = str(value) if type(value) is int else value
     if isinstance(text, str) and 0 < len(text) <= _MAX_ID and _CONTROL.isdisjoint(text):
         return text

@@ -22,7 +22,7 @@ from alfred_shared.runtime.service import Record
 
 
 def read_request(record: Record) -> InputRecord:
-    """An invalid request that names itself gets a failed result; any other is refused."""
+    """Decode a request. An invalid one starts a failed run if it has an id, else is refused."""
     body = json_object(record.value)
     given = {
         key: found

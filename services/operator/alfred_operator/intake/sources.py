@@ -1,4 +1,4 @@
-"""Brings an attachment into the blob store. A source that is down is waited out."""
+"""Fetches an attachment into the blob store. A source that is down raises `Unavailable`."""
 
 import asyncio
 import base64
@@ -45,7 +45,7 @@ class DocumentFetcher:
             return await self._blobs.put_document(attachment.name or name or _UNNAMED, data)
 
     async def _read(self, uri: str) -> tuple[str, bytes]:
-        """Its own name, and its content."""
+        """Return the document's file name and content."""
         if uri.startswith("blob:"):
             return _UNNAMED, await self._blobs.get("documents", uri.removeprefix("blob:"))
         if uri.startswith("s3://"):
@@ -117,12 +117,12 @@ async def _from_https(uri: str) -> bytes:
 
 @cache
 def _trust(certificates: str | None) -> ssl.SSLContext:
-    """Loading the certificates is most of what a new client costs."""
+    """Return a cached TLS context, since loading certificates is most of a new client's cost."""
     return ssl.create_default_context(cafile=certificates)
 
 
 async def _bounded(chunks: AsyncIterable[bytes]) -> bytes:
-    """Stops just past the limit, which the blob store then refuses."""
+    """Read until just past the size limit, which the blob store then refuses."""
     data = bytearray()
     async for chunk in chunks:
         data += chunk

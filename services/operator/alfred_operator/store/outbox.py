@@ -1,4 +1,4 @@
-"""Publishes what a stored run has to say, and notes in its row that the broker has it."""
+"""Publishes a stored run's command or result, and marks its row as published."""
 
 import time
 from typing import Any
@@ -29,7 +29,7 @@ def is_watched(run: Run) -> bool:
 
 
 class Outbox:
-    """Marks are written late and together: most runs have moved on by then, and need none."""
+    """Writes the marks late and in batches, since most runs have moved on by then and need none."""
 
     def __init__(self, database: Database, bus: Bus) -> None:
         self._database = database

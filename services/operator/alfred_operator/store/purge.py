@@ -1,4 +1,4 @@
-"""Forgets old runs, their documents and dead letters, but not what prevents duplicates.
+"""Deletes old runs' details, documents and dead letters, but not what prevents duplicates.
 
 Claims stay, and so does each run's id with its status and the digest of its request.
 """

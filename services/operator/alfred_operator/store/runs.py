@@ -1,4 +1,4 @@
-"""Stores transitions. Those that arrive while one transaction commits share the next."""
+"""Stores transitions. Those that arrive during one commit are batched into the next."""
 
 import asyncio
 import json
@@ -39,11 +39,11 @@ _STAMP = (
 
 
 class Outdated(Exception):
-    """Another replica moved the run first."""
+    """Another replica changed the run first."""
 
 
 class ClaimTaken(Exception):
-    """Another run holds a claim that the transition needs."""
+    """Another run holds a claim (a duplicate key) that the transition needs."""
 
     def __init__(self, holder: str) -> None:
         self.holder = holder
@@ -54,7 +54,7 @@ class AlreadyHandled(Exception):
 
 
 class _Retry(Exception):
-    """Rolls the transaction back, so that the rest of its batch can go on without some."""
+    """Rolls the transaction back, so that the batch is saved again without its refused runs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +124,7 @@ class RunStore:
     async def save(self, move: Move, result: Result | None, decision_id: str | None) -> None:
         """RunStore the run with all that the move entails, or nothing.
 
-        Raises `Outdated` unless the stored revision is the one before, `AlreadyHandled` and `ClaimTaken`.
+        Raises `Outdated` if the stored revision has changed, `AlreadyHandled` or `ClaimTaken`.
         """
         saving = _Saving(move, self._row(move, result), decision_id)
         self._queue.append(saving)
@@ -133,7 +133,7 @@ class RunStore:
         await saving.done
 
     async def stamp(self, decision_id: str, now: float, refusal: Error | None) -> None:
-        """Mark a decision as handled that changed no run."""
+        """Mark as handled a decision that changed no run."""
         why = refusal.model_dump_json() if refusal else None
         await self._database.fetch(_STAMP, {"ids": [decision_id], "now": now, "why": why})
 
@@ -188,7 +188,7 @@ class RunStore:
     async def _commit(self, batch: Sequence[_Saving]) -> set[str]:
         rows = [saving.row for saving in batch]
         if not any(saving.has_effects() for saving in batch):
-            # By itself, a row takes the short way of a shared statement.
+            # A single row can go through `storage.batching`.
             written = await self._database.fetch(self._save, rows[0] if len(rows) == 1 else rows)
             return {row.id for row in written}
         async with self._database.begin() as connection:
@@ -268,7 +268,7 @@ class RunStore:
 
 
 def read_run(state: str) -> Run:
-    """A newer replica may have stored it, with keys that even a strict model must let pass."""
+    """Parse a stored run, ignoring keys that a newer replica may have added."""
     return Run.model_validate_json(state, extra="ignore")
 
 

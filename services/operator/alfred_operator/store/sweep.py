@@ -1,4 +1,4 @@
-"""What no message triggers: outboxes left by a crash, decisions whose pointer was lost, expiry.
+"""Periodically publishes outboxes left by a crash, handles lost decisions and expires runs.
 
 Every replica sweeps. Taking a run moves its due time first, so that only one of them acts.
 """
@@ -29,7 +29,7 @@ async def sweep(database: Database, runner: Runner, handlers: Handlers) -> None:
 
 
 async def take_up_running(database: Database) -> None:
-    """For a start without a broker: whatever was published went with the last process."""
+    """Make all running runs due. Without a broker, their messages died with the last process."""
     await database.execute(update(runs).where(runs.c.status == "running").values(due_at=0))
 
 

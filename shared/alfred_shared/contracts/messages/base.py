@@ -51,7 +51,7 @@ class Command(Message):
     command_id: str
 
     def ids(self) -> dict[str, Any]:
-        """What a reply repeats, for `Reply(**command.ids(), ...)`."""
+        """Return the ids that a reply repeats, for `Reply(**command.ids(), ...)`."""
         return {
             "request_id": self.request_id,
             "correlation_id": self.correlation_id,

@@ -4,17 +4,17 @@ from sqlalchemy import Boolean, Column, Double, Table, Text
 
 from alfred_shared.storage.tables import metadata
 
-# The record of writes. A row may be deleted together with its release, never before.
+# The write log. A row may be deleted together with its release, never before.
 writes = Table(
     "writes",
     metadata,
     Column("command_id", Text, primary_key=True),
     Column("request_id", Text, nullable=False, index=True),
     Column("base_url", Text, nullable=False),
-    # The latest claim. While `lease_until` is set, its owner may be sending.
+    # The latest lease. While `lease_until` is set, its owner may be sending.
     Column("owner", Text, nullable=False),
     Column("lease_until", Double),
-    # Whether an attempt before that claim may have been written.
+    # Whether an attempt before that lease may have been written.
     Column("doubt", Boolean, nullable=False),
     Column("first_sent_at", Double),
     Column("outcome", Text),

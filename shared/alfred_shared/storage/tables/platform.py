@@ -13,7 +13,7 @@ dead_letters = Table(
     Column("letter", Text, nullable=False),
 )
 
-# Records that were in hand when a consumer died. See `alfred_shared.bus.poison`.
+# Records that were being handled when a consumer died. See `alfred_shared.bus.poison`.
 suspects = Table(
     "suspects",
     metadata,

@@ -13,7 +13,7 @@ from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import WAITING, DeadLetter, Result
 from alfred_shared.errors import Unavailable
 from alfred_shared.runtime.context import Context
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.runtime.service import Record
 from bench.chaos.cases import Case, Fate
 
@@ -33,7 +33,7 @@ class Traffic:
         self.dead_letters: list[DeadLetter] = []
         self.approvals: dict[str, float] = {}
         self._bus = context.bus
-        self._desk = Desk(context)
+        self._desk = RunClient(context)
         self._seed = seed
         self._deciding: set[str] = set()
         self._errands: set[asyncio.Task[None]] = set()

@@ -11,7 +11,7 @@ from alfred_shared.config.access import Actor
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.messages.base import Topic
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from tests.accounting.specs import SEVDESK, XERO
 from tests.accounting.vendors import SECRET, TENANT, Sevdesk, Xero
 from tests.support.books_fixtures import Office
@@ -58,7 +58,7 @@ def firm(vendor, api, tmp_path, monkeypatch):
             head + (mark + tail).replace("# ", "") if rule else text
         )
         async with running(Settings(config=tmp_path / "alfred.yaml")) as context:
-            desk = Desk(context)
+            desk = RunClient(context)
             context.bus.watch(Topic.PROGRESS, desk.hear)
             yield Firm(context, desk, Actor(name="clerk"))
 

@@ -24,7 +24,7 @@ class Interrupted(Database):
         self.before, self.after, self.count = before or {}, after or {}, 0
 
     async def fetch(self, statement, parameters=None):
-        if not parameters or ("seal" not in parameters and "claimant" not in parameters):
+        if not parameters or ("seal" not in parameters and "holder" not in parameters):
             return await super().fetch(statement, parameters)
         self.count += 1
         number = self.count

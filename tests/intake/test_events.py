@@ -43,7 +43,7 @@ def s3_record(key, name="ObjectCreated:Put", sequencer="01"):
     ],
 )
 def test_a_cloud_event_is_the_same_run_in_every_mode(value, headers, document):
-    [order] = read(value, headers).orders
+    [order] = read(value, headers).runs
 
     assert (order.start.api, order.start.operation, order.start.yes) == ("erp", "book", False)
     assert order.attachments[0].model_dump(exclude_none=True) == document
@@ -52,7 +52,7 @@ def test_a_cloud_event_is_the_same_run_in_every_mode(value, headers, document):
 
 
 def test_the_first_matching_rule_of_a_profile_counts():
-    [order] = read(EVENT | {"subject": "credits/1", "data": URI}).orders
+    [order] = read(EVENT | {"subject": "credits/1", "data": URI}).runs
     assert order.start.operation == "credit"
 
 
@@ -68,9 +68,9 @@ def test_each_new_object_of_a_notification_is_a_run_and_the_rest_is_reported():
         }
     )
 
-    names = [order.attachments[0].uri.removeprefix("s3://inbox/") for order in arrival.orders]
+    names = [order.attachments[0].uri.removeprefix("s3://inbox/") for order in arrival.runs]
     assert names == ["invoices/Müller + Co.pdf", "invoices/b.pdf", "invoices/b.pdf"]
-    assert len({order.request_id for order in arrival.orders}) == 3
+    assert len({order.request_id for order in arrival.runs}) == 3
     assert "photos/c.jpg" in arrival.left_out.message
 
 

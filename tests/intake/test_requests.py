@@ -18,7 +18,7 @@ def record(value, headers=None, offset=0, timestamp=1.0):
 
 
 def order(*args, **options):
-    [only] = read_request(record(*args, **options)).orders
+    [only] = read_request(record(*args, **options)).runs
     return only
 
 
@@ -127,6 +127,6 @@ VALUES = st.recursive(
 def test_any_input_is_read_or_refused(value):
     for read in (read_request, lambda each: read_event(each, {})):
         try:
-            assert read(record(value)).orders
+            assert read(record(value)).runs
         except Refused as refusal:
             assert refusal.message

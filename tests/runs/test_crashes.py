@@ -12,7 +12,7 @@ from alfred_shared.contracts.decisions import Resume, Start
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Refused
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from examples.invoices import cii_xml, make_invoice
 
 XML = cii_xml(make_invoice(1))
@@ -25,7 +25,7 @@ async def begun_without(books, services, **settings):
     async with running(Settings(config=books.config, **settings), services) as context:
         document = await context.blobs.put_document("invoice.xml", XML)
         start = Start(api="books", operation="createBill", documents=(document,), yes=True)
-        desk = Desk(context)
+        desk = RunClient(context)
         stored = await desk.start(CLERK, start)
         if services:
             await desk.handled(stored)
@@ -84,7 +84,7 @@ async def test_repeating_the_id_of_an_interrupted_run_sees_it_through(office, bo
     async with running(Settings(config=books.config), serving=False) as context:
         document = await context.blobs.put_document("invoice.xml", XML)
         start = Start(api="books", operation="createBill", documents=(document,), yes=True)
-        desk = Desk(context)
+        desk = RunClient(context)
         await desk.start(CLERK, start, stored.request_id)
         result = await asyncio.wait_for(desk.stopped(CLERK, stored.request_id), 20)
     assert (result.status, len(books.bills)) == ("succeeded", 1)

@@ -16,7 +16,7 @@ from alfred_shared.config.access import Actor
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.decisions import Resume
 from alfred_shared.contracts.messages.base import Topic
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.storage.migrations import HEAD, all_tables
 from examples.invoices import cii_xml, make_invoice, text_pdf
 from tests.runs.test_recipes import PROFILE
@@ -63,7 +63,7 @@ async def record(folder, scratch):
         async with running(settings) as context:
             for topic in set(Topic) - {Topic.REQUESTS}:
                 context.bus.watch(topic, heard.append)
-            await act(Office(context, Desk(context), Actor(name="clerk")), books, model)
+            await act(Office(context, RunClient(context), Actor(name="clerk")), books, model)
             await context.bus.stop()
             tables = {
                 name: [row._asdict() for row in await context.database.fetch(table.select())]

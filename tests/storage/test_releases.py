@@ -17,7 +17,7 @@ from alfred_shared.config.access import Actor
 from alfred_shared.contracts.decisions import Approve, Resume, Start
 from alfred_shared.contracts.messages import commands, public, replies
 from alfred_shared.contracts.messages.base import Topic
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.runtime.service import Record, decoder
 from alfred_shared.storage.migrations import alembic_config, all_tables
 from alfred_shared.storage.tables.operator import releases, runs
@@ -100,7 +100,7 @@ async def test_stored_runs_users_and_releases_open_whole(release, restored):
             assert holds(
                 Run.model_validate_json(row.state).model_dump(mode="json"), json.loads(row.state)
             )
-            result = await Desk(context).result(CLERK, row.id)
+            result = await RunClient(context).result(CLERK, row.id)
             assert holds(result.model_dump(mode="json"), json.loads(row.result))
         assert await Accounts(context.database).verify("clerk", PASSWORD)
         seals = {row.seal for row in await context.database.fetch(select(releases))}
@@ -114,7 +114,7 @@ async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
     async with running(restored, services, serving=False) as context:
         released = asyncio.Queue()
         context.bus.watch(Topic.EXECUTE, released.put_nowait)
-        desk = Desk(context)
+        desk = RunClient(context)
 
         async def next_command():
             return TypeAdapter(COMMANDS).validate_json((await released.get()).value)

@@ -154,13 +154,13 @@ def office(books):
     from alfred_shared.config.access import Actor
     from alfred_shared.config.settings import Settings
     from alfred_shared.contracts.messages.base import Topic
-    from alfred_shared.runtime.run_client import Desk
+    from alfred_shared.runtime.run_client import RunClient
 
     @asynccontextmanager
     async def open_office(profile=None, **settings):
         books.configure(**(profile or {}))
         async with running(Settings(config=books.config, **settings)) as context:
-            desk = Desk(context)
+            desk = RunClient(context)
             context.bus.watch(Topic.PROGRESS, desk.hear)
             yield Office(context, desk, Actor(name="clerk"))
 

@@ -18,7 +18,7 @@ from alfred_shared.contracts.messages.public import DecisionStored, Result
 from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.runtime.context import Context, open_context
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.telemetry.logs import configure_logging
 from alfred_shared.telemetry.tracing import configure_tracing
 
@@ -29,7 +29,7 @@ OPERATOR_SECONDS = 60
 @dataclass(frozen=True)
 class Session:
     context: Context
-    desk: Desk
+    run_client: RunClient
     actor: Actor
 
     async def api_name(self, spec: str | None, base_url: str | None, api: str | None) -> str | None:
@@ -54,21 +54,21 @@ class Session:
         return await self.context.blobs.put_document(path.name, data)
 
     async def start(self, start: Start, request_id: str | None = None) -> Result:
-        return await self._follow(await self.desk.start(self.actor, start, request_id))
+        return await self._follow(await self.run_client.start(self.actor, start, request_id))
 
     async def decide(self, request_id: str, decision: Decision) -> Result:
-        return await self._follow(await self.desk.decide(self.actor, request_id, decision))
+        return await self._follow(await self.run_client.decide(self.actor, request_id, decision))
 
     async def _follow(self, stored: DecisionStored) -> Result:
         try:
-            await asyncio.wait_for(self.desk.handled(stored), OPERATOR_SECONDS)
+            await asyncio.wait_for(self.run_client.handled(stored), OPERATOR_SECONDS)
         except TimeoutError:
             message = (
                 f"No operator has taken this up in {OPERATOR_SECONDS} s. It is stored and will be "
                 f"acted on when one runs: see `alfred show {stored.request_id}`."
             )
             raise Unavailable("operator_unavailable", message) from None
-        return await self.desk.stopped(self.actor, stored.request_id)
+        return await self.run_client.stopped(self.actor, stored.request_id)
 
 
 def _session(context: Context) -> Session:
@@ -76,7 +76,7 @@ def _session(context: Context) -> Session:
         user = getpass.getuser()
     except (KeyError, OSError):
         user = "unknown"
-    return Session(context, Desk(context), Actor(name=f"{LOCAL}:{user}", roles=(LOCAL,)))
+    return Session(context, RunClient(context), Actor(name=f"{LOCAL}:{user}", roles=(LOCAL,)))
 
 
 def _quiet_settings() -> Settings:
@@ -102,6 +102,6 @@ async def acting() -> AsyncIterator[Session]:
     async with subscribed(settings, names, serving=False) as context:
         session = _session(context)
         if names:
-            context.bus.watch(Topic.PROGRESS, session.desk.hear)
+            context.bus.watch(Topic.PROGRESS, session.run_client.hear)
         async with started(context):
             yield session

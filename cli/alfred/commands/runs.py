@@ -25,7 +25,7 @@ def show(run: Run, as_json: AsJson = False) -> None:
 
     async def work() -> int:
         async with reading() as session:
-            result = await session.desk.result(session.actor, run)
+            result = await session.run_client.result(session.actor, run)
         report(result, as_json=as_json, history=True)
         return exit_code([result.status])
 
@@ -123,7 +123,7 @@ def runs(
 
     async def work() -> list[RunSummary]:
         async with reading() as session:
-            return await session.desk.runs(
+            return await session.run_client.runs(
                 session.actor,
                 statuses=status or (),
                 api=api,
@@ -166,13 +166,13 @@ async def _see_through(run: str, decision: "Decision", as_json: bool) -> int:
     from alfred_shared.contracts.decisions import Approve
 
     async with acting() as session:
-        before = await session.desk.result(session.actor, run)
+        before = await session.run_client.result(session.actor, run)
         if isinstance(decision, Approve) and not decision.plan_hash:
             decision = Approve(plan_hash=before.plan_hash or "")
         try:
             result = await session.decide(run, decision)
         except Refused as refusal:
-            result = await session.desk.result(session.actor, run)
+            result = await session.run_client.result(session.actor, run)
             sent = result.status == "succeeded" and decision == Approve(
                 plan_hash=result.plan_hash or ""
             )

@@ -27,7 +27,7 @@ from alfred_shared.contracts.messages.commands import ExecuteCall, LookUp
 from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.errors import Refused, Unauthorized
 from alfred_shared.runtime.context import Context
-from alfred_shared.storage.rate_limits import Rates
+from alfred_shared.storage.rate_limits import RateLimiter
 
 _ANNOUNCE_SECONDS = 5.0
 
@@ -39,7 +39,7 @@ class Executor:
         self._context = context
         self._uncancellable = Uncancellable()
         self._write_log = WriteLog(context.database)
-        self._rates = Rates(context.database)
+        self._rates = RateLimiter(context.database)
         self._lookups = Lookups(context.database)
         self._delayed = DelayedCalls(context)
         self._http = Http(context, self._uncancellable)

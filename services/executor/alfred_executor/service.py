@@ -22,7 +22,7 @@ _DECODE = decoder(Annotated[ExecuteCall | LookUp, Discriminator("type")])
 @asynccontextmanager
 async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     executor, settings = Executor(context), context.settings
-    # Each API's breaker parks what it cannot hold, so all lanes together never reach this limit.
+    # Calls beyond an API's backlog wait in the database, so this limit is never reached.
     limit = (settings.api_concurrency + settings.api_backlog) * (len(context.apis.config.apis) + 2)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(executor.close)

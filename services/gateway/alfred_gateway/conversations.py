@@ -14,7 +14,7 @@ from alfred_shared.contracts.decisions import Exchange, Start
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.public import DecisionStored, Result
 from alfred_shared.errors import Refused
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.gateway import chat_messages, conversations
 
@@ -47,9 +47,9 @@ class ChatMessage(Model):
 class Conversations:
     """Stores conversations. Only the owner can open one, whatever another user's roles."""
 
-    def __init__(self, database: Database, desk: Desk) -> None:
+    def __init__(self, database: Database, run_client: RunClient) -> None:
         self._database = database
-        self._desk = desk
+        self._run_client = run_client
 
     async def of(self, actor: Actor, *, before: float | None, limit: int) -> list[Conversation]:
         query = select(conversations).where(conversations.c.owner == actor.name)
@@ -80,7 +80,7 @@ class Conversations:
             earlier = await self.messages(actor, start.conversation, limit=HISTORY_EXCHANGES)
             start = start.but(history=history_of(earlier))
         conversation = start.conversation or uuid.uuid4().hex
-        stored = await self._desk.start(actor, start.but(conversation=conversation))
+        stored = await self._run_client.start(actor, start.but(conversation=conversation))
         message = ChatMessage(
             conversation=conversation,
             request_id=stored.request_id,
@@ -117,7 +117,7 @@ class Conversations:
 
     async def _with_run(self, actor: Actor, row: Row[*tuple[Any, ...]]) -> ChatMessage:
         try:
-            run = await self._desk.result(actor, row.request_id)
+            run = await self._run_client.result(actor, row.request_id)
         except Refused:
             run = None
         return ChatMessage(**{**row._asdict(), "documents": json.loads(row.documents)}, run=run)

@@ -10,9 +10,9 @@ from alfred_gateway.progress import ProgressHub
 from alfred_gateway.renderer import Renderer
 from alfred_gateway.uploads import Uploads
 from alfred_shared.runtime.context import Context
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.runtime.service import Record
-from alfred_shared.storage.rate_limits import Rates
+from alfred_shared.storage.rate_limits import RateLimiter
 
 DAY = 24 * 3600
 
@@ -22,18 +22,18 @@ class Gateway:
         self.settings = context.settings
         self.config = context.apis.config
         self.blobs = context.blobs
-        self.desk = Desk(context)
+        self.run_client = RunClient(context)
         self.accounts = Accounts(context.database)
         self.logins = Logins(context.database)
-        self.limits = Limits(Rates(context.database), context.settings)
+        self.limits = Limits(RateLimiter(context.database), context.settings)
         self.uploads = Uploads(context.database, context.blobs)
-        self.conversations = Conversations(context.database, self.desk)
+        self.conversations = Conversations(context.database, self.run_client)
         self.progress = ProgressHub()
         self.renderer = Renderer()
 
     def hear(self, record: Record) -> None:
         if self.progress.hear(record):
-            self.desk.hear(record)
+            self.run_client.hear(record)
 
     async def forget_expired(self) -> None:
         await self.logins.forget_expired()

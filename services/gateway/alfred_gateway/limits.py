@@ -5,7 +5,7 @@ import math
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.errors import Refused
-from alfred_shared.storage.rate_limits import Rates
+from alfred_shared.storage.rate_limits import RateLimiter
 
 LOGINS_FROM_ADDRESS = (60, 60)
 LOGINS_AS_NAME_FROM_ADDRESS = (5, 300)
@@ -22,7 +22,7 @@ class RateLimited(Refused):
 
 
 class Limits:
-    def __init__(self, rates: Rates, settings: Settings) -> None:
+    def __init__(self, rates: RateLimiter, settings: Settings) -> None:
         self._rates = rates
         self._runs = settings.user_runs_per_minute
 

@@ -18,7 +18,7 @@ from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.public import WAITING, DecisionStored, Result
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.runtime.run_client import Desk
+from alfred_shared.runtime.run_client import RunClient
 
 POLL_SECONDS = 5.0
 """How often a stream checks its login, and its run in case a hint was lost."""
@@ -34,14 +34,14 @@ class RunStream:
 
     def __init__(
         self,
-        desk: Desk,
+        run_client: RunClient,
         actor: Actor,
         authenticate: Callable[[], Awaitable[Actor]],
         request_id: str,
         start: DecisionStored | None,
     ) -> None:
         """The caller has checked that `actor` may see the run, or that `start` is theirs."""
-        self._desk = desk
+        self._run_client = run_client
         self._actor = actor
         self._authenticate = authenticate
         self._request_id = request_id
@@ -97,14 +97,14 @@ class RunStream:
 
     async def _read(self, overdue: bool) -> Result | None:
         try:
-            return await self._desk.result(self._actor, self._request_id)
+            return await self._run_client.result(self._actor, self._request_id)
         except Refused:
             if self._start is None or self._run:
                 raise
         if overdue:
             # No run yet: the operator is behind, or it refused to start one.
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._desk.handled(self._start), 1)
+                await asyncio.wait_for(self._run_client.handled(self._start), 1)
                 self._start = None
                 return await self._read(overdue)
         return None

@@ -61,7 +61,7 @@ class Runner:
             await self.outbox.publish(stored.run, result)
 
     async def publish_if_owed(self, stored: StoredRun) -> None:
-        """Publish the outbox unless that is known to be done: a crash may have followed the save."""
+        """Publish the outbox unless it is marked: a crash may have followed the save."""
         if not (stored.published or self.outbox.has_published(stored.run)):
             await self.publish_again(stored)
 

@@ -153,7 +153,7 @@ class GroupConsumer(ConsumerRebalanceListener):  # type: ignore[misc]
         return self._fetcher
 
     async def _receive(self, batch: tuple[ConsumerRecord, ...]) -> None:
-        """Start a task for each record. A dropped record is uncommitted and goes to the next owner."""
+        """Start a task for each record. A dropped one is uncommitted, so it comes again."""
         owned = self._owned
         if owned is None:
             return

@@ -1,4 +1,4 @@
-"""The in-process bus. It stores nothing: after a crash, the operator republishes from its tables."""
+"""The in-process bus. It stores nothing: after a crash, the operator publishes again."""
 
 import asyncio
 import time
@@ -35,7 +35,7 @@ class LocalBus(BaseBus):
             self._deliver(record)
 
     async def stop(self) -> None:
-        """Handle the pending records and their follow-ups, since no other replica can, then stop."""
+        """Handle pending records and their follow-ups, since no replica can, then stop."""
         await self.idle(self._settings.drain_seconds)
         left = self._running()
         self._consumers = []

@@ -2,7 +2,7 @@
 
 Once a partition's owners have died twice on the same backlog, each of its records gets a row in
 `suspects` while it is handled. A row that is still there at the next delivery means that the
-record was being handled at a crash, so from then on it runs with nothing else in the process. Only a
+record was being handled at a crash, so from then on it runs alone in the process. Only a
 record that was also alone at two more crashes becomes a dead letter.
 """
 

@@ -8,7 +8,7 @@ from alfred_shared.config.credentials import Credential
 from alfred_shared.config.profiles import Config, Lookup, Profile, ValueRule
 
 Faults = Iterator[tuple[str, str]]
-"""Yield each wrong key with its fault."""
+"""Pairs of a wrong key and its fault."""
 
 _PARAMETER_POINTER = re.compile(r"/@(path|query|header|cookie)/.+")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")

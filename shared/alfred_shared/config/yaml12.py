@@ -28,7 +28,7 @@ _HINTS = {
     b"\n\t": "indent with spaces, not tabs",
     ":\N{NO-BREAK SPACE}".encode(): "a no-break space follows a colon",
 }
-"""Name a likely cause of a syntax error that is invisible in an editor."""
+"""Causes of syntax errors that are invisible in an editor."""
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 

@@ -42,7 +42,7 @@ class RunSummary(Model):
     updated_at: float
 
 
-class Desk:
+class RunClient:
     """Polls the database to wait. Pass `hear` to `bus.watch(Topic.PROGRESS, ...)` to wake early."""
 
     def __init__(self, context: Context) -> None:

@@ -19,7 +19,7 @@ from alfred_shared.storage.tables.platform import blobs
 T = TypeVar("T")
 
 
-class Store(Protocol):
+class BlobStore(Protocol):
     async def write(self, kind: str, name: str, data: bytes) -> None: ...
 
     async def read(self, kind: str, name: str) -> bytes | None: ...

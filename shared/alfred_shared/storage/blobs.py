@@ -9,7 +9,7 @@ from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Document
 from alfred_shared.errors import Refused, UsageError
 from alfred_shared.files.formats import check_size, media_type
-from alfred_shared.storage.blob_stores import FolderStore, S3Store, Store, TableStore
+from alfred_shared.storage.blob_stores import BlobStore, FolderStore, S3Store, TableStore
 from alfred_shared.storage.database import Database
 
 Kind = Literal["documents", "schemas", "replies", "transcripts", "dead-letters", "messages"]
@@ -20,7 +20,7 @@ _MAX_NAME = 255
 
 
 class Blobs:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: BlobStore) -> None:
         self._store = store
 
     async def put(self, kind: Kind, data: bytes) -> str:

@@ -23,7 +23,7 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 # idle in a transaction, lock timeout.
 _PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
 _READ_ONLY = "25006"
-_SHARED = "alfred_shared"
+_BATCHED = "alfred_batched"
 _URGENT = "alfred_urgent"
 # Run states are compressed at every transition, and the default method is several times slower.
 _USE_LZ4 = """SELECT set_config(name, 'lz4', false) FROM pg_settings
@@ -36,7 +36,7 @@ def shared(statement: E) -> E:
     It must be safe to repeat, and its parameters the same single values at each call. Read its
     rows by name: they have one more column.
     """
-    return statement.execution_options(**{_SHARED: True})
+    return statement.execution_options(**{_BATCHED: True})
 
 
 def urgent(statement: E) -> E:
@@ -63,7 +63,7 @@ class Database:
         return cast(sqlite.Insert, postgresql.insert(table))
 
     def begin(self) -> AbstractAsyncContextManager[AsyncConnection]:
-        """Begin a transaction. On SQLite it holds the only connection: keep it short, never nest."""
+        """Begin a transaction. On SQLite it holds the only connection: never nest or linger."""
         return _transaction(self.engine)
 
     async def fetch(
@@ -92,7 +92,7 @@ class Database:
     async def _run_batched(
         self, statement: Executable, parameters: Parameters
     ) -> Sequence[Any] | None:
-        marked = self.is_postgres and _SHARED in statement.get_execution_options()
+        marked = self.is_postgres and _BATCHED in statement.get_execution_options()
         if not (marked and isinstance(parameters, dict)):
             return None
         if statement not in self._batchers:

@@ -10,7 +10,7 @@ from alfred_shared.storage.tables.rate_limits import rates
 _NO_WAIT = 0.001
 
 
-class Rates:
+class RateLimiter:
     """Token buckets in the database. Keep one instance, since it holds the built statements."""
 
     def __init__(self, database: Database) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from alfred_executor.transport.circuit_breaker import CircuitBreaker, RetryBudget
 from alfred_executor.transport.classify_response import Verdict
 from alfred_shared.config.profiles import Profile
-from alfred_shared.storage.rate_limits import Rates
+from alfred_shared.storage.rate_limits import RateLimiter
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Api:
     name: str
     profile: Profile
     breaker: CircuitBreaker
-    rates: Rates
+    rates: RateLimiter
 
     @property
     def clear(self) -> bool:

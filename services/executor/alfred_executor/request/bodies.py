@@ -83,7 +83,7 @@ def _styled(name: str, encoding: Encoding) -> Parameter | None:
 
 
 def _typed(value: Json, declared: str | None) -> Iterator[tuple[Json, str | None]]:
-    """Encode a form. Without a style, a list repeats its name and an object is JSON."""
+    """Yield the values of a property that has no style: a list's items, an object as JSON."""
     items = value if isinstance(value, list) else [value]
     if declared and "json" in declared and not any(isinstance(item, File) for item in items):
         yield compact_json(value), declared.partition(",")[0]

@@ -82,7 +82,7 @@ class Writes:
         return delivery.job.timeout + self._margin
 
     async def _await_others(self, delivery: _Delivery) -> CallFinished | None:
-        """Wait for any other holder's lease to end. Return the outcome, or None if there is none."""
+        """Wait for another holder's lease to end. Return the outcome, if there is one."""
         for polls in itertools.count():
             state = await self._write_log.state(delivery.command.command_id, delivery.seal)
             if state.finished:
@@ -106,7 +106,7 @@ class Writes:
             delivery.job = GivenUp(delivery.last or _KEY_EXPIRED)
 
     async def _attempt(self, delivery: _Delivery) -> CallFinished | Verdict | None:
-        """Lease, send and record. Return a verdict to retry, or None if another holder took over."""
+        """Lease, send and record. Return a verdict to retry, or None if another took over."""
         # Unique to the attempt, so that nothing an earlier one did can be mistaken for this one's.
         holder = secrets.token_hex(12)
         lease, asked_at = await self._acquire(delivery, holder)

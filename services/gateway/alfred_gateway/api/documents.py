@@ -58,7 +58,7 @@ async def download(caller: Known, request_id: RunId, index: int) -> Response:
 
 
 async def _document(caller: Caller, request_id: str, index: int) -> Document:
-    run = await caller.gateway.desk.result(caller.actor, request_id)
+    run = await caller.gateway.run_client.result(caller.actor, request_id)
     if not 0 <= index < len(run.documents):
         raise Refused("unknown_document", f"The run has no document {index}.")
     return run.documents[index]

@@ -85,7 +85,9 @@ async def submit(caller: Known, body: Submission, wait: Wait = 0) -> Result:
         **body.model_dump(exclude={"request_id", "documents"}),
         documents=await gateway.uploads.documents(actor.name, body.documents),
     )
-    return await _outcome(caller, await gateway.desk.start(actor, start, body.request_id), wait)
+    return await _outcome(
+        caller, await gateway.run_client.start(actor, start, body.request_id), wait
+    )
 
 
 @router.get("")
@@ -99,7 +101,7 @@ async def list_runs(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> RunPage:
     created_at, _, last = (cursor or "").partition(":")
-    found = await caller.gateway.desk.runs(
+    found = await caller.gateway.run_client.runs(
         caller.actor,
         statuses=status,
         api=api,
@@ -115,11 +117,11 @@ async def list_runs(
 
 @router.get("/{request_id}")
 async def show(caller: Known, request_id: RunId, wait: Wait = 0) -> Result:
-    desk = caller.gateway.desk
+    run_client = caller.gateway.run_client
     if wait:
         with suppress(TimeoutError):
-            return await asyncio.wait_for(desk.stopped(caller.actor, request_id), wait)
-    return await desk.result(caller.actor, request_id)
+            return await asyncio.wait_for(run_client.stopped(caller.actor, request_id), wait)
+    return await run_client.result(caller.actor, request_id)
 
 
 @router.post("/{request_id}/decisions")
@@ -130,7 +132,7 @@ async def decide(
     wait: Wait = 0,
 ) -> Result:
     await caller.gateway.limits.decision(caller.actor.name)
-    stored = await caller.gateway.desk.decide(caller.actor, request_id, decision)
+    stored = await caller.gateway.run_client.decide(caller.actor, request_id, decision)
     return await _outcome(caller, stored, wait)
 
 
@@ -140,8 +142,8 @@ async def events(caller: Known, request_id: RunId) -> Response:
     # A chat's stream may open before the operator creates the run, so that no text is delayed.
     start = await gateway.conversations.start_of(caller.actor, request_id)
     if start is None:
-        await gateway.desk.result(caller.actor, request_id)
-    stream = RunStream(gateway.desk, caller.actor, caller.afresh, request_id, start)
+        await gateway.run_client.result(caller.actor, request_id)
+    stream = RunStream(gateway.run_client, caller.actor, caller.afresh, request_id, start)
     return StreamingResponse(
         stream.events(gateway.progress),
         media_type="text/event-stream",
@@ -151,7 +153,7 @@ async def events(caller: Known, request_id: RunId) -> Response:
 
 async def _outcome(caller: Caller, stored: DecisionStored, wait: float) -> Result:
     try:
-        await asyncio.wait_for(caller.gateway.desk.handled(stored), OPERATOR_SECONDS)
+        await asyncio.wait_for(caller.gateway.run_client.handled(stored), OPERATOR_SECONDS)
     except TimeoutError as error:
         message = (
             "This is stored, but the operator has not acted on it yet. Do not send it again: "

@@ -158,11 +158,7 @@ class Examiner:
 
     def examine(self, view: View, overlap: Overlap) -> Evidence:
         step, narrowness = self._step, self._vocabulary.narrowness
-        head, title, focus = (
-            self._run_batched(view.head),
-            self._run_batched(view.title),
-            self._focus(view),
-        )
+        head, title, focus = self._share(view.head), self._share(view.title), self._focus(view)
         verb = self._verb(view)
         action = _action_fit(step.actions, view.kinds, verb)
         reads, creates = "read" in view.kinds, view.kinds.get("create", 0.0)
@@ -217,16 +213,14 @@ class Examiner:
             deprecated=view.operation.deprecated,
         )
 
-    def _run_batched(self, terms: Terms) -> float:
+    def _share(self, terms: Terms) -> float:
         """How much of `terms` the intent says, rare ones counting most."""
         rarities = [self._vocabulary.rarity(term) for term in terms]
         said = sum(a * self._how_said(b) for a, b in zip(rarities, terms, strict=True))
         return said / sum(rarities) if terms else 0.0
 
     def _unsaid(self, names: Iterable[Terms]) -> float:
-        return sum(
-            (1 - self._run_batched(name)) * self._vocabulary.narrowness(name) for name in names
-        )
+        return sum((1 - self._share(name)) * self._vocabulary.narrowness(name) for name in names)
 
     def _verb(self, view: View) -> float:
         """The verb of "make a copy" is its object."""

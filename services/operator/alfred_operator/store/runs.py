@@ -122,7 +122,7 @@ class RunStore:
         return StoredRun(read_run(rows[0].state), rows[0].result, rows[0].published)
 
     async def save(self, move: Move, result: Result | None, decision_id: str | None) -> None:
-        """RunStore the run with all that the move entails, or nothing.
+        """Store the run with its claims, release and memories, in one transaction.
 
         Raises `Outdated` if the stored revision has changed, `AlreadyHandled` or `ClaimTaken`.
         """

@@ -1,4 +1,4 @@
-"""Calls of a shared statement behave as if each had run by itself."""
+"""Calls of a batched statement behave as if each had run by itself."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""The language model, behind OpenAI's chat protocol. Importing this loads no SDK."""
+"""An LLM client for OpenAI's chat protocol. Importing this loads no SDK."""
 
 from alfred_shared.llm.client import Answer, BadAnswer, ModelClient, open_model
 from alfred_shared.llm.messages import ChatMessage, Completion, ProposedCall, image_part, text_part

@@ -14,7 +14,7 @@ _MAX_DESCRIPTION = 1024
 _ANSWER_SCHEMA_BUDGET = 30_000
 _BOUNDS = frozenset({"minimum", "maximum", "minItems", "maxItems"})
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
-"""What Gemini takes in place of a signature on a call that another model made."""
+"""What Gemini takes in place of a signature on a call that another LLM made."""
 _NO_TOOLS_WHILE_REASONING = re.compile(r"gpt-(5\.([4-9]|\d\d)|[6-9])")
 
 

@@ -29,7 +29,7 @@ class ProposedCall:
     id: str
     name: str
     arguments: dict[str, Json] | None
-    """None if the model wrote something other than a JSON object. Not validated."""
+    """None if the LLM wrote something other than a JSON object. Not validated."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Completion:
     tool_calls: tuple[ProposedCall, ...]
     call: ModelCall
     truncated: bool = False
-    """The model ran out of tokens."""
+    """Whether the LLM ran out of tokens."""
 
 
 def text_of(message: ChatMessage) -> str:

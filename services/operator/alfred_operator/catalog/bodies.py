@@ -154,7 +154,7 @@ def _takes_files(member: Json, families: Families) -> bool:
 
 def _without_files(schema: Json, families: Families) -> tuple[Json, str | None]:
     """Return a multipart schema without its files, and the pointer to the document's part."""
-    parts = list(families.parts(schema))
+    parts = families.parts(schema)
     properties = {k: v for p in reversed(parts) for k, v in as_dict(p.get("properties")).items()}
     required = [name for part in parts for name in names_in(part.get("required"))]
     files = [name for name, member in properties.items() if _takes_files(member, families)]

@@ -9,6 +9,7 @@ from alfred_operator.catalog.entries import BrokenPath, OperationSummary
 from alfred_operator.catalog.nodes import SpecError, as_dict, as_list, as_text, is_true
 from alfred_operator.catalog.references import References, name_of
 from alfred_shared.contracts.base_model import Json, digest
+from alfred_shared.schema.composition import walk
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -119,18 +120,19 @@ def _schemas_in(holder: dict[str, Json]) -> list[Json]:
     return [as_dict(medium).get("schema") for medium in media]
 
 
-def _nested(schema: dict[str, Json]) -> Iterator[Json]:
+def _nested(schema: dict[str, Json], keywords: tuple[str, ...]) -> Iterator[Json]:
     if "items" in schema:
         yield schema["items"]
-    for keyword in ("allOf", "oneOf", "anyOf"):
+    for keyword in keywords:
         yield from as_list(schema.get(keyword))
 
 
 def _property_names(node: Json, references: References, depth: int) -> Iterator[str]:
-    schema = references.follow(node)
-    yield from as_dict(schema.get("properties"))
-    for part in _nested(schema) if depth > 1 else ():
-        yield from _property_names(part, references, depth - 1)
+    for visit in walk(node, references.target):
+        if not visit.leaving:
+            yield from as_dict(visit.schema.get("properties"))
+            for part in _nested(visit.schema, ("oneOf", "anyOf")) if depth > 1 else ():
+                yield from _property_names(part, references, depth - 1)
 
 
 def _schema_names(node: Json, depth: int) -> Iterator[str]:
@@ -138,7 +140,7 @@ def _schema_names(node: Json, depth: int) -> Iterator[str]:
     if isinstance(schema.get("$ref"), str):
         yield name_of(schema["$ref"])
     elif depth > 1:
-        for part in _nested(schema):
+        for part in _nested(schema, ("allOf", "oneOf", "anyOf")):
             yield from _schema_names(part, depth - 1)
         for member in as_dict(schema.get("properties")).values():
             if "items" in as_dict(member):

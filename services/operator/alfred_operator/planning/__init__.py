@@ -1,4 +1,4 @@
-"""From an intent, a pinned operation or a model's tool call to a `Route`."""
+"""Builds a `Route` from an intent, a pinned operation or an LLM's tool call."""
 
 from typing import TYPE_CHECKING
 

@@ -16,7 +16,7 @@ from alfred_shared.errors import Refused
 from alfred_shared.llm import ProposedCall, Tool, tool_name
 
 MAX_OFFERED = 32
-"""Up to this many are all offered. Of more, the model sees a shortlist and can search."""
+"""With more tools than this, the LLM is shown a shortlist and can search for others."""
 SCHEMA_CHARACTERS = 40_000
 """Shared among the tools of one request."""
 MAX_ABOUT = 500

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MAX_UNNAMED = 8
 
 
-class Offer(Menu):
+class LoadedApi(Menu):
     def __init__(self, api: str, profile: Profile, catalog: Catalog, context: Context) -> None:
         super().__init__(profile, catalog)
         self.api = api
@@ -59,25 +59,25 @@ class Offer(Menu):
         return await self._index.get(None, lambda: asyncio.to_thread(self.index))
 
 
-class Offers:
+class ApiCache:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._named: Once[str, Offer] = Once()
-        self._unnamed: Once[tuple[str, int], Offer] = Once(limit=MAX_UNNAMED)
+        self._named: Once[str, LoadedApi] = Once()
+        self._unnamed: Once[tuple[str, int], LoadedApi] = Once(limit=MAX_UNNAMED)
 
-    async def of(self, api: str) -> Offer:
+    async def of(self, api: str) -> LoadedApi:
         profile = await self._context.apis.profile(api)
 
-        async def load() -> Offer:
+        async def load() -> LoadedApi:
             catalog = await asyncio.to_thread(checked_catalog, api, profile)
-            return Offer(api, profile, catalog, self._context)
+            return LoadedApi(api, profile, catalog, self._context)
 
         if api.startswith(UNNAMED):
             # Nobody restarts a service because the file behind `--spec` was edited.
             return await self._unnamed.get((api, _modified(profile.spec)), load)
         return await self._named.get(api, load)
 
-    async def in_play(self, api: str | None) -> list[Offer]:
+    async def named_or_all(self, api: str | None) -> list[LoadedApi]:
         """Return the named API, or all configured APIs if `api` is None."""
         names = self._context.apis.config.apis if api is None else (api,)
         if not names:

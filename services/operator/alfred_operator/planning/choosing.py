@@ -7,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import bindparam, delete, select
 
-from alfred_operator.planning.api_cache import Offer
+from alfred_operator.planning.api_cache import LoadedApi
 from alfred_operator.planning.single_flight import Once
 from alfred_operator.routing import Match, Source, choose_with_model
 from alfred_shared.contracts.base_model import digest
@@ -36,7 +36,7 @@ _LAPSE = shared(delete(model_choices).where(model_choices.c.chosen_at < bindpara
 @dataclass(frozen=True)
 class Chosen:
     by: Literal["remembered", "search", "model"]
-    pick: tuple[Offer, str] | None = None
+    pick: tuple[LoadedApi, str] | None = None
     candidates: tuple[Candidate, ...] = ()
     model_calls: tuple[ModelCall, ...] = ()
 
@@ -50,29 +50,29 @@ class Chooser:
         self._keep = shared(database.insert(model_choices).on_conflict_do_nothing())
         self._asking: Once[str, Chosen] = Once()
 
-    async def choose(self, step: PlanStep, offers: Sequence[Offer]) -> Chosen:
-        if pick := await self._remembered(step, offers):
+    async def choose(self, step: PlanStep, apis: Sequence[LoadedApi]) -> Chosen:
+        if pick := await self._remembered(step, apis):
             return Chosen("remembered", pick)
         if self._model is None:
-            return await _search(step, offers)
-        return await self._by_model(self._model, step, offers)
+            return await _search(step, apis)
+        return await self._by_model(self._model, step, apis)
 
     async def _remembered(
-        self, step: PlanStep, offers: Sequence[Offer]
-    ) -> tuple[Offer, str] | None:
+        self, step: PlanStep, apis: Sequence[LoadedApi]
+    ) -> tuple[LoadedApi, str] | None:
         if not (key := intent_key(step.intent)):
             return None
         picks = []
-        for offer in offers:
-            name = (await recall(self._database, "route", offer.api, [key])).get(key)
-            if isinstance(name, str) and offer.allows(step.actor, name):
-                picks.append((offer, name))
+        for loaded in apis:
+            name = (await recall(self._database, "route", loaded.api, [key])).get(key)
+            if isinstance(name, str) and loaded.allows(step.actor, name):
+                picks.append((loaded, name))
         return picks[0] if len(picks) == 1 else None
 
     async def _by_model(
-        self, model: ModelClient, step: PlanStep, offers: Sequence[Offer]
+        self, model: ModelClient, step: PlanStep, apis: Sequence[LoadedApi]
     ) -> Chosen:
-        usable = {offer.api: offer.usable(step.actor) for offer in offers}
+        usable = {loaded.api: loaded.usable(step.actor) for loaded in apis}
         key = digest([model.model, intent_key(step.intent), step.has_documents, usable])
         asked = False
 
@@ -80,9 +80,7 @@ class Chooser:
             nonlocal asked
             asked = True
             try:
-                return await self._recalled(key, offers) or await self._ask(
-                    model, key, step, offers
-                )
+                return await self._recalled(key, apis) or await self._ask(model, key, step, apis)
             finally:
                 self._asking.forget(key)
 
@@ -90,58 +88,60 @@ class Chooser:
         chosen = await self._asking.get(key, ask)
         return chosen if asked else replace(chosen, model_calls=())
 
-    async def _recalled(self, key: str, offers: Sequence[Offer]) -> Chosen | None:
+    async def _recalled(self, key: str, apis: Sequence[LoadedApi]) -> Chosen | None:
         since = time.time() - CHOICE_SECONDS
         for row in await self._database.fetch(_RECALL, {"key": key, "since": since}):
-            return Chosen("model", _pick(offers, row.api, row.operation))
+            return Chosen("model", _pick(apis, row.api, row.operation))
         return None
 
     async def _ask(
-        self, model: ModelClient, key: str, step: PlanStep, offers: Sequence[Offer]
+        self, model: ModelClient, key: str, step: PlanStep, apis: Sequence[LoadedApi]
     ) -> Chosen:
-        sources = {o.api: Source(await o.shared_index(), o.routable(step.actor)) for o in offers}
+        sources = {o.api: Source(await o.shared_index(), o.routable(step.actor)) for o in apis}
         choice = await choose_with_model(
             model, step.intent, sources, has_documents=step.has_documents
         )
         if choice.selected is None and not choice.nothing_fits:
-            candidates = (await _search(step, offers)).candidates
+            candidates = (await _search(step, apis)).candidates
             return Chosen("model", None, candidates, choice.model_calls)
         name, now = choice.selected.id if choice.selected else None, time.time()
         await self._database.execute(_LAPSE, {"since": now - CHOICE_SECONDS})
         row = {"key": key, "api": choice.api, "operation": name, "chosen_at": now}
         await self._database.execute(self._keep, row)
-        return Chosen("model", _pick(offers, choice.api, name), (), choice.model_calls)
+        return Chosen("model", _pick(apis, choice.api, name), (), choice.model_calls)
 
 
-def _pick(offers: Sequence[Offer], api: str | None, name: str | None) -> tuple[Offer, str] | None:
-    return next(((offer, name) for offer in offers if name and offer.api == api), None)
+def _pick(
+    apis: Sequence[LoadedApi], api: str | None, name: str | None
+) -> tuple[LoadedApi, str] | None:
+    return next(((loaded, name) for loaded in apis if name and loaded.api == api), None)
 
 
-async def _search(step: PlanStep, offers: Sequence[Offer]) -> Chosen:
-    matches: list[tuple[Offer, Match]] = []
-    clear: list[tuple[Offer, Match]] = []
-    for offer in offers:
-        routing = (await offer.shared_index()).route(
+async def _search(step: PlanStep, apis: Sequence[LoadedApi]) -> Chosen:
+    matches: list[tuple[LoadedApi, Match]] = []
+    clear: list[tuple[LoadedApi, Match]] = []
+    for loaded in apis:
+        routing = (await loaded.shared_index()).route(
             step.intent,
             MAX_CANDIDATES,
-            allowed=offer.routable(step.actor),
+            allowed=loaded.routable(step.actor),
             has_documents=step.has_documents,
         )
-        matches += [(offer, match) for match in routing.candidates]
-        clear += [(offer, m) for m in routing.candidates if m.operation == routing.selected]
-    for offer, match in clear:
-        rivals = (other.score for theirs, other in matches if theirs is not offer)
+        matches += [(loaded, match) for match in routing.candidates]
+        clear += [(loaded, m) for m in routing.candidates if m.operation == routing.selected]
+    for loaded, match in clear:
+        rivals = (other.score for theirs, other in matches if theirs is not loaded)
         if all(score < match.score * RIVAL_SHARE for score in rivals):
-            return Chosen("search", (offer, match.operation.id))
+            return Chosen("search", (loaded, match.operation.id))
     best = sorted(matches, key=lambda found: -found[1].score)[:MAX_CANDIDATES]
-    return Chosen("search", None, tuple(_candidate(*found, len(offers) > 1) for found in best))
+    return Chosen("search", None, tuple(_candidate(*found, len(apis) > 1) for found in best))
 
 
-def _candidate(offer: Offer, match: Match, qualified: bool) -> Candidate:
+def _candidate(loaded: LoadedApi, match: Match, qualified: bool) -> Candidate:
     operation = match.operation
     kind = "Recipe" if operation.recipe else f"{operation.method} {operation.path}"
     return Candidate(
-        value=f"{offer.api}:{operation.id}" if qualified else operation.id,
+        value=f"{loaded.api}:{operation.id}" if qualified else operation.id,
         label=f"{kind}: {operation.summary}" if operation.summary else kind,
         score=round(match.score, 3),
     )

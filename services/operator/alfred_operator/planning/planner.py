@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import structlog
 
 from alfred_operator.catalog.entries import unknown_operation
-from alfred_operator.planning.api_cache import Offer, Offers, refuse_faults
+from alfred_operator.planning.api_cache import ApiCache, LoadedApi, refuse_faults
 from alfred_operator.planning.checks import base_url_faults
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
@@ -26,18 +26,18 @@ log = structlog.get_logger()
 class Planner:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._offers = Offers(context)
+        self._apis = ApiCache(context)
         self._model = open_model(context.settings)
         self.has_model = self._model is not None
 
     async def start(self) -> None:
         """When serving, read every spec now, so that a mistake shows at start with its key."""
         for api in self._context.apis.config.apis if self._context.serving else ():
-            offer = await self._offers.of(api)
-            refuse_faults(api, base_url_faults(offer.profile, offer.catalog))
-            for problem in offer.catalog.problems:
+            loaded = await self._apis.of(api)
+            refuse_faults(api, base_url_faults(loaded.profile, loaded.catalog))
+            for problem in loaded.catalog.problems:
                 log.warning("spec_path_broken", api=api, path=problem.path, cause=problem.message)
-            await offer.shared_index()
+            await loaded.shared_index()
 
     async def aclose(self) -> None:
         if self._model:
@@ -46,10 +46,10 @@ class Planner:
     async def plan(self, step: PlanStep) -> StepPlanned:
         """Plan a step. Raises `Refused` for an unknown, forbidden or unusable API or operation."""
         if step.operation is not None:
-            offer, name = await self._pinned(step.actor, step.api, step.operation)
-            return StepPlanned(**step.ids(), route=await offer.route(name, step.has_documents))
-        offers = await self._offers.in_play(step.api)
-        if not (open_to_actor := [offer for offer in offers if offer.usable(step.actor)]):
+            loaded, name = await self._pinned(step.actor, step.api, step.operation)
+            return StepPlanned(**step.ids(), route=await loaded.route(name, step.has_documents))
+        apis = await self._apis.named_or_all(step.api)
+        if not (open_to_actor := [loaded for loaded in apis if loaded.usable(step.actor)]):
             raise Refused("not_permitted", "No profile lists an operation that you may use.")
         chosen = await self._chooser.choose(step, open_to_actor)
         pick = chosen.pick
@@ -63,16 +63,16 @@ class Planner:
 
     async def take_turn(self, turn: TakeTurn) -> TurnTaken:
         """Run a chat turn. It writes only blobs, so a redelivery just asks the LLM again."""
-        return await self._turns.take(turn, await self._offers.in_play(turn.api))
+        return await self._turns.take(turn, await self._apis.named_or_all(turn.api))
 
-    async def _pinned(self, actor: Actor, api: str | None, name: str) -> tuple[Offer, str]:
+    async def _pinned(self, actor: Actor, api: str | None, name: str) -> tuple[LoadedApi, str]:
         for known in self._context.apis.config.apis if api is None else (api,):
             if name.startswith(f"{known}:"):
                 # An operation's own id may have a colon too.
-                offer = await self._offers.of(known)
-                api, name = known, name if offer.has(name) else name[len(known) + 1 :]
+                loaded = await self._apis.of(known)
+                api, name = known, name if loaded.has(name) else name[len(known) + 1 :]
                 break
-        return _only_offer(await self._offers.in_play(api), actor, name), name
+        return _only_api(await self._apis.named_or_all(api), actor, name), name
 
     @cached_property
     def _chooser(self) -> "Chooser":
@@ -89,14 +89,14 @@ class Planner:
         return Turns(self._context, self._model)
 
 
-def _only_offer(offers: Sequence[Offer], actor: Actor, name: str) -> Offer:
-    allowing = [offer for offer in offers if offer.allows(actor, name)]
+def _only_api(apis: Sequence[LoadedApi], actor: Actor, name: str) -> LoadedApi:
+    allowing = [loaded for loaded in apis if loaded.allows(actor, name)]
     if len(allowing) == 1:
         return allowing[0]
     if allowing:
-        forms = " or ".join(f"{offer.api}:{name}" for offer in allowing)
+        forms = " or ".join(f"{loaded.api}:{name}" for loaded in allowing)
         raise Refused("ambiguous_operation", f"Several APIs offer {name}. Name one: {forms}.")
-    for offer in offers:
-        if offer.has(name):
-            raise offer.refusal(actor, name)
-    raise unknown_operation(name, (usable for offer in offers for usable in offer.usable(actor)))
+    for loaded in apis:
+        if loaded.has(name):
+            raise loaded.refusal(actor, name)
+    raise unknown_operation(name, (usable for loaded in apis for usable in loaded.usable(actor)))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from alfred_operator.planning.api_cache import Offer
+from alfred_operator.planning.api_cache import LoadedApi
 from alfred_operator.planning.arguments import Signature
 from alfred_operator.planning.routes import calls_of, prepare
 from alfred_operator.planning.single_flight import Once
@@ -36,28 +36,28 @@ class _Described:
 
 
 class Toolbox:
-    def __init__(self, offers: Sequence[Offer], actor: Actor, has_documents: bool) -> None:
-        self._offers = offers
+    def __init__(self, apis: Sequence[LoadedApi], actor: Actor, has_documents: bool) -> None:
+        self._apis = apis
         self._actor = actor
         self._has_documents = has_documents
         self._described: Once[str, _Described | Refused] = Once()
-        usable = [(offer, name) for offer in offers for name in offer.usable(actor)]
+        usable = [(loaded, name) for loaded in apis for name in loaded.usable(actor)]
         uses = Counter([SEARCH.name, *(name for _, name in usable)])
         self._names = {
-            (offer.api, name): tool_name(name if uses[name] == 1 else f"{offer.api}.{name}")
-            for offer, name in usable
+            (loaded.api, name): tool_name(name if uses[name] == 1 else f"{loaded.api}.{name}")
+            for loaded, name in usable
         }
-        self._entries = {self._names[offer.api, name]: (offer, name) for offer, name in usable}
+        self._entries = {self._names[loaded.api, name]: (loaded, name) for loaded, name in usable}
         self.names = tuple(self._entries)
         self.is_small = len(self.names) <= MAX_OFFERED
 
     async def search(self, text: str, top: int) -> list[str]:
         scored: list[tuple[float, str]] = []
-        for offer in self._offers:
-            found = (await offer.shared_index()).route(
-                text, top, allowed=offer.routable(self._actor)
+        for loaded in self._apis:
+            found = (await loaded.shared_index()).route(
+                text, top, allowed=loaded.routable(self._actor)
             )
-            scored += [(m.score, self._names[offer.api, m.operation.id]) for m in found.candidates]
+            scored += [(m.score, self._names[loaded.api, m.operation.id]) for m in found.candidates]
         return [name for _, name in sorted(scored, key=lambda hit: -hit[0])[:top]]
 
     async def tools(self, names: Iterable[str]) -> list[Tool]:
@@ -83,24 +83,24 @@ class Toolbox:
         if isinstance(described, Refused):
             raise Refused(described.code, described.message)
         args = described.signature.args(proposed.arguments) if described.signature else None
-        offer, name = self._entries[proposed.name]
-        route = await offer.route(name, self._has_documents and args is None)
+        loaded, name = self._entries[proposed.name]
+        route = await loaded.route(name, self._has_documents and args is None)
         return ToolCall(id=proposed.id, name=proposed.name, route=route, args=args)
 
     async def _describe(self, name: str) -> _Described | Refused:
         return await self._described.get(name, lambda: asyncio.to_thread(self._describe_now, name))
 
     def _describe_now(self, tool: str) -> _Described | Refused:
-        offer, name = self._entries[tool]
+        loaded, name = self._entries[tool]
         try:
             calls = [
-                prepare(offer.profile, offer.catalog, c) for c in calls_of(offer.profile, name)
+                prepare(loaded.profile, loaded.catalog, c) for c in calls_of(loaded.profile, name)
             ]
         except Refused as error:
             return error
-        summary = offer.summaries[name]
+        summary = loaded.summaries[name]
         notes = [
-            f"[{offer.api}]" if len(self._offers) > 1 else "",
+            f"[{loaded.api}]" if len(self._apis) > 1 else "",
             "Changes data." if any(call.write for call in calls) else "",
             "Deprecated." if summary.deprecated else "",
             "Uploads the attached document." if calls[0].operation.file is not None else "",
@@ -108,7 +108,7 @@ class Toolbox:
             or f"{summary.method} {summary.path}",
         ]
         about = " ".join(filter(None, notes))
-        if name in offer.profile.recipes:
+        if name in loaded.profile.recipes:
             source = "attached documents" if self._has_documents else "user's message"
             return _Described(Tool(tool, f"{about} Takes its values from the {source}."), None)
         signature = Signature(

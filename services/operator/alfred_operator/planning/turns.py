@@ -6,7 +6,7 @@ from datetime import datetime
 
 import msgspec
 
-from alfred_operator.planning.api_cache import Offer
+from alfred_operator.planning.api_cache import LoadedApi
 from alfred_operator.planning.streaming import streaming
 from alfred_operator.planning.toolbox import SEARCH, Toolbox
 from alfred_shared.contracts.fields import Document
@@ -46,11 +46,11 @@ class Turns:
         self._model = model
         self._toolboxes: dict[object, Toolbox] = {}
 
-    async def take(self, command: TakeTurn, offers: Sequence[Offer]) -> TurnTaken:
+    async def take(self, command: TakeTurn, apis: Sequence[LoadedApi]) -> TurnTaken:
         blobs = self._context.blobs
         stored = await blobs.get("transcripts", command.transcript) if command.transcript else b"[]"
         messages: list[ChatMessage] = [*msgspec.json.decode(stored), *command.new]
-        toolbox = self._toolbox(command, offers)
+        toolbox = self._toolbox(command, apis)
         async with streaming(self._context.bus, command) as hear:
             rounds, proposed = await self._converse(command, messages, toolbox, hear)
         return TurnTaken(
@@ -87,13 +87,13 @@ class Turns:
             if turn.text:
                 hear(_BETWEEN_ROUNDS)
 
-    def _toolbox(self, command: TakeTurn, offers: Sequence[Offer]) -> Toolbox:
+    def _toolbox(self, command: TakeTurn, apis: Sequence[LoadedApi]) -> Toolbox:
         has_documents = bool(command.documents)
-        key = (tuple(offers), frozenset(command.actor.roles), has_documents)
+        key = (tuple(apis), frozenset(command.actor.roles), has_documents)
         if key not in self._toolboxes:
             if len(self._toolboxes) == MAX_TOOLBOXES:
                 self._toolboxes.clear()
-            self._toolboxes[key] = Toolbox(offers, command.actor, has_documents)
+            self._toolboxes[key] = Toolbox(apis, command.actor, has_documents)
         return self._toolboxes[key]
 
 

@@ -9,7 +9,7 @@ from alfred_operator.catalog.entries import unknown_operation
 from alfred_operator.planning.allowed_operations import Menu
 from alfred_operator.planning.checks import profile_faults
 from alfred_operator.planning.routes import draft_route
-from alfred_operator.planning.single_flight import Once
+from alfred_operator.planning.single_flight import SingleFlight
 from alfred_shared.config.access import Actor
 from alfred_shared.config.apis import UNNAMED
 from alfred_shared.config.checks import Faults
@@ -30,8 +30,8 @@ class LoadedApi(Menu):
         super().__init__(profile, catalog)
         self.api = api
         self._blobs = context.blobs
-        self._routes: Once[tuple[str, bool], Route] = Once()
-        self._index: Once[None, routing.Index] = Once()
+        self._routes: SingleFlight[tuple[str, bool], Route] = SingleFlight()
+        self._index: SingleFlight[None, routing.Index] = SingleFlight()
 
     def refusal(self, actor: Actor, name: str) -> Refused:
         """Return the error for a name that `allows` rejects. It suggests only permitted names."""
@@ -62,8 +62,8 @@ class LoadedApi(Menu):
 class ApiCache:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._named: Once[str, LoadedApi] = Once()
-        self._unnamed: Once[tuple[str, int], LoadedApi] = Once(limit=MAX_UNNAMED)
+        self._named: SingleFlight[str, LoadedApi] = SingleFlight()
+        self._unnamed: SingleFlight[tuple[str, int], LoadedApi] = SingleFlight(limit=MAX_UNNAMED)
 
     async def of(self, api: str) -> LoadedApi:
         profile = await self._context.apis.profile(api)

@@ -8,7 +8,7 @@ from typing import Literal
 from sqlalchemy import bindparam, delete, select
 
 from alfred_operator.planning.api_cache import LoadedApi
-from alfred_operator.planning.single_flight import Once
+from alfred_operator.planning.single_flight import SingleFlight
 from alfred_operator.routing import Match, Source, choose_with_model
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.calls import Candidate
@@ -48,7 +48,7 @@ class Chooser:
         self._database = database
         self._model = model
         self._keep = shared(database.insert(model_choices).on_conflict_do_nothing())
-        self._asking: Once[str, Chosen] = Once()
+        self._asking: SingleFlight[str, Chosen] = SingleFlight()
 
     async def choose(self, step: PlanStep, apis: Sequence[LoadedApi]) -> Chosen:
         if pick := await self._remembered(step, apis):

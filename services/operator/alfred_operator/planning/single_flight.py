@@ -8,7 +8,7 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 
-class Once(Generic[K, V]):
+class SingleFlight(Generic[K, V]):
     """Computes each key's value once. A failure reaches all waiters and is not cached."""
 
     def __init__(self, limit: int | None = None) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from alfred_operator.planning.api_cache import LoadedApi
 from alfred_operator.planning.arguments import Signature
 from alfred_operator.planning.routes import calls_of, prepare
-from alfred_operator.planning.single_flight import Once
+from alfred_operator.planning.single_flight import SingleFlight
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.replies import ToolCall
@@ -40,7 +40,7 @@ class Toolbox:
         self._apis = apis
         self._actor = actor
         self._has_documents = has_documents
-        self._described: Once[str, _Described | Refused] = Once()
+        self._described: SingleFlight[str, _Described | Refused] = SingleFlight()
         usable = [(loaded, name) for loaded in apis for name in loaded.usable(actor)]
         uses = Counter([SEARCH.name, *(name for _, name in usable)])
         self._names = {

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from alfred_operator.planning import Planner
+from alfred_operator.planning import RoutePlanner
 from alfred_shared.config.settings import Settings
 from alfred_shared.runtime.context import open_context
 from tests.catalog.specs import save
@@ -28,7 +28,7 @@ async def open_planner(tmp_path):
             config = save(tmp_path, {"apis": apis}, "alfred.yaml")
             settings = model.settings(config=config) if model else Settings(config=config)
             context = replace(await stack.enter_async_context(open_context(settings)), bus=Heard())
-            planner = Planner(context)
+            planner = RoutePlanner(context)
             stack.push_async_callback(planner.aclose)
             await planner.start()
             return planner, context

@@ -9,7 +9,7 @@ from alfred_operator.machine.advance import Event, Requested, advance
 from alfred_operator.machine.result import result_of
 from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move, World
-from alfred_operator.planning import Planner
+from alfred_operator.planning import RoutePlanner
 from alfred_operator.store.outbox import Outbox, is_watched
 from alfred_operator.store.runs import ClaimTaken, Outdated, RunStore, StoredRun
 from alfred_shared.contracts.base_model import Error
@@ -27,7 +27,7 @@ GRACE_SWEEPS = 6
 
 
 class Runner:
-    def __init__(self, context: Context, planner: Planner) -> None:
+    def __init__(self, context: Context, planner: RoutePlanner) -> None:
         self._context = context
         self._planner = planner
         self.grace_seconds = GRACE_SWEEPS * context.settings.sweep_seconds

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Discriminator
 
 from alfred_operator.handlers import Handlers
-from alfred_operator.planning import Planner
+from alfred_operator.planning import RoutePlanner
 from alfred_operator.runner import Runner
 from alfred_shared.contracts.messages.base import Message, Topic
 from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
@@ -25,7 +25,7 @@ PURGE_SECONDS = 3600
 
 @asynccontextmanager
 async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
-    planner = Planner(context)
+    planner = RoutePlanner(context)
     await planner.start()
     runner = Runner(context, planner)
     handlers = Handlers(context.database, runner)

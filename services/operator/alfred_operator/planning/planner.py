@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 
-class Planner:
+class RoutePlanner:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._apis = ApiCache(context)

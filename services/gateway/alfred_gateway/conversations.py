@@ -34,7 +34,7 @@ class Conversation(Model):
     updated_at: float
 
 
-class ChatMessage(Model):
+class ConversationMessage(Model):
     conversation: str
     request_id: str
     text: str
@@ -60,7 +60,7 @@ class Conversations:
 
     async def messages(
         self, actor: Actor, conversation: str, *, before: float | None = None, limit: int
-    ) -> list[ChatMessage]:
+    ) -> list[ConversationMessage]:
         """Return the latest messages before a time, oldest first."""
         query = select(chat_messages).where(
             chat_messages.c.conversation == conversation, chat_messages.c.owner == actor.name
@@ -74,14 +74,14 @@ class Conversations:
             raise _unknown(conversation)
         return [await self._with_run(actor, row) for row in reversed(rows)]
 
-    async def say(self, actor: Actor, start: Start) -> ChatMessage:
+    async def say(self, actor: Actor, start: Start) -> ConversationMessage:
         """Start a run in `start.conversation`, or in a new one."""
         if start.conversation:
             earlier = await self.messages(actor, start.conversation, limit=HISTORY_EXCHANGES)
             start = start.but(history=history_of(earlier))
         conversation = start.conversation or uuid.uuid4().hex
         stored = await self._run_client.start(actor, start.but(conversation=conversation))
-        message = ChatMessage(
+        message = ConversationMessage(
             conversation=conversation,
             request_id=stored.request_id,
             text=start.intent,
@@ -115,14 +115,18 @@ class Conversations:
             for column in (conversations.c.updated_at, chat_messages.c.created_at):
                 await connection.execute(column.table.delete().where(column < moment))
 
-    async def _with_run(self, actor: Actor, row: Row[*tuple[Any, ...]]) -> ChatMessage:
+    async def _with_run(self, actor: Actor, row: Row[*tuple[Any, ...]]) -> ConversationMessage:
         try:
             run = await self._run_client.result(actor, row.request_id)
         except Refused:
             run = None
-        return ChatMessage(**{**row._asdict(), "documents": json.loads(row.documents)}, run=run)
+        return ConversationMessage(
+            **{**row._asdict(), "documents": json.loads(row.documents)}, run=run
+        )
 
-    async def _keep(self, actor: Actor, message: ChatMessage, stored: DecisionStored) -> None:
+    async def _keep(
+        self, actor: Actor, message: ConversationMessage, stored: DecisionStored
+    ) -> None:
         title = " ".join(message.text.split()) or message.documents[0].name
         heading = {
             "id": message.conversation,
@@ -144,7 +148,7 @@ class Conversations:
             await connection.execute(chat_messages.insert(), row)
 
 
-def history_of(messages: Sequence[ChatMessage]) -> tuple[Exchange, ...]:
+def history_of(messages: Sequence[ConversationMessage]) -> tuple[Exchange, ...]:
     """Return the earlier messages as the LLM is shown them."""
     return tuple(
         Exchange(

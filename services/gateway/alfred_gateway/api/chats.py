@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter, model_validator
 from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Known
 from alfred_gateway.api.runs import check_api
-from alfred_gateway.conversations import ChatMessage, Conversation
+from alfred_gateway.conversations import Conversation, ConversationMessage
 from alfred_gateway.streams import WITHOUT_PROMPTS
 from alfred_gateway.uploads import Attached
 from alfred_shared.contracts.decisions import Start
@@ -18,7 +18,7 @@ router = APIRouter(prefix="/api")
 
 Limit = Annotated[int, Query(ge=1, le=100)]
 
-_MESSAGES = TypeAdapter(list[ChatMessage])
+_MESSAGES = TypeAdapter(list[ConversationMessage])
 
 
 class NewMessage(JsonBody):
@@ -36,7 +36,7 @@ class NewMessage(JsonBody):
 
 
 @router.post("/messages", status_code=202)
-async def say(caller: Known, body: NewMessage) -> ChatMessage:
+async def say(caller: Known, body: NewMessage) -> ConversationMessage:
     gateway, actor = caller.gateway, caller.actor
     check_api(caller, body.api)
     await gateway.limits.run(actor.name)

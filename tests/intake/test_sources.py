@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from alfred_operator.intake.allowed_sources import check_url
-from alfred_operator.intake.sources import Sources
+from alfred_operator.intake.sources import DocumentFetcher
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.errors import AlfredError, Refused
@@ -26,7 +26,7 @@ async def outcome(allowed, settings=None, **attachment):
     settings = settings or Settings()
     blobs = open_blobs(settings)
     try:
-        document = await Sources(allowed, settings, blobs).fetch(Attachment(**attachment))
+        document = await DocumentFetcher(allowed, settings, blobs).fetch(Attachment(**attachment))
     except AlfredError as error:
         assert "secret" not in error.message
         return error.code

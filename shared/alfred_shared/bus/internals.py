@@ -23,7 +23,8 @@ _CLOSE_SECONDS = 3
 class PatchedConsumer(AIOKafkaConsumer):  # type: ignore[misc]
     def __init__(self, *topics: str, **options: Any) -> None:
         super().__init__(*topics, **options)
-        self._kafka, self._in_group = _require(self, "_client", "_group_id")
+        self._kafka, group = _require(self, "_client", "_group_id")
+        self.in_group = group is not None
         _slow_down_metadata_requests(self._kafka)
         _raise_offset_errors(self._kafka)
         self._background: list[asyncio.Task[None]] = []
@@ -33,10 +34,6 @@ class PatchedConsumer(AIOKafkaConsumer):  # type: ignore[misc]
         self._background = _require(self, "_fetcher._fetch_task")
         if self.in_group:
             self._background += _require(self, "_coordinator._coordination_task")
-
-    @property
-    def in_group(self) -> bool:
-        return self._in_group is not None
 
     @property
     def broken(self) -> bool:

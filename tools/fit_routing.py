@@ -21,8 +21,8 @@ from numpy.typing import NDArray
 
 from alfred_operator.catalog import load_spec
 from alfred_operator.planning.allowed_operations import Menu
-from alfred_operator.routing.features import WEIGHTS_FILE, Evidence
-from alfred_operator.routing.intents import read_intent
+from alfred_operator.routing.features import WEIGHTS_FILE, Features
+from alfred_operator.routing.intents import parse_intent
 from alfred_operator.routing.operation_terms import view_of
 from alfred_operator.routing.ranking import Ranker
 from alfred_shared.config.profiles import Profile
@@ -30,7 +30,7 @@ from alfred_shared.errors import AlfredError
 
 Array = NDArray[np.float64]
 
-NAMES = (*Evidence._fields, "any_operation")
+NAMES = (*Features._fields, "any_operation")
 FIXED = {"recipe": 2.0, "deprecated": -1.2}
 """A corpus has no recipes, and too few deprecated operations to learn from."""
 SHRINKAGE = 0.3
@@ -43,7 +43,7 @@ LONGEST_STEP = 1.0
 
 @dataclass(frozen=True)
 class Example:
-    measures: Array
+    features: Array
     """A row for each operation examined, and a last one of zeros for "nothing fits"."""
     right: NDArray[np.bool_]
     weight: float
@@ -59,29 +59,31 @@ def examples_in(corpus: Path) -> Iterator[Example]:
     for line in filter(str.strip, (corpus / "cases.jsonl").read_text("utf-8-sig").split("\n")):
         case = json.loads(line)
         ranker = ranker_for(corpus / "specs" / case["spec"])
-        step = ranker.with_id_hints(read_intent(case["intent"])[0])
-        fits = ranker.rank(step, lambda _: True)
-        operations = [fit.view.operation for fit in fits]
+        task = ranker.with_id_hints(parse_intent(case["intent"])[0])
+        hits = ranker.rank(task, lambda _: True)
+        operations = [hit.view.operation for hit in hits]
         right = [f"{each.method} {each.path}" in case["gold"] for each in operations]
-        rows = [*([*fit.evidence, 1.0] for fit in fits), [0.0] * len(NAMES)]
+        rows = [*([*hit.features, 1.0] for hit in hits), [0.0] * len(NAMES)]
         weight = SEVERAL_CALLS if case["mode"] == "all" else 1.0
         yield Example(np.array(rows, dtype=float), np.array([*right, not any(right)]), weight)
 
 
 def fit(examples: Sequence[Example]) -> dict[str, float]:
-    """A softmax regression with a ridge penalty, by Newton's method."""
+    """Return the weights of a softmax regression with a ridge penalty, by Newton's method."""
     weights = np.array([FIXED.get(name, 0.0) for name in NAMES])
     free = np.array([name not in FIXED for name in NAMES])
-    penalty = np.array([*(SHRINKAGE for _ in Evidence._fields), SHRINKAGE / 100])
+    penalty = np.array([*(SHRINKAGE for _ in Features._fields), SHRINKAGE / 100])
     for _ in range(ROUNDS):
         slope, curvature = penalty * weights, np.diag(penalty)
         for example in examples:
-            rows, scores = example.measures, example.measures @ weights
-            chances = _softmax(scores)
-            expected = chances @ rows
+            rows, scores = example.features, example.features @ weights
+            probabilities = _softmax(scores)
+            expected = probabilities @ rows
             wanted = _softmax(scores[example.right]) @ rows[example.right]
             slope += example.weight * (expected - wanted)
-            curvature += example.weight * ((rows.T * chances) @ rows - np.outer(expected, expected))
+            curvature += example.weight * (
+                (rows.T * probabilities) @ rows - np.outer(expected, expected)
+            )
         step = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
         weights[free] -= step / max(1.0, np.abs(step).max() / LONGEST_STEP)
     return {name: round(float(weight), 2) for name, weight in zip(NAMES, weights, strict=True)}

@@ -6,11 +6,11 @@ from contextlib import AsyncExitStack
 import pytest
 
 from alfred_executor.writes.write_log import WriteLog
+from alfred_shared.contracts.calls import tenant_key
 from alfred_shared.errors import Unauthorized, Unavailable
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.executor import writes
 from alfred_shared.storage.tables.operator import releases
-from alfred_shared.text.normalise import tenant_key
 
 KEYED = {"operations": {"op": {"idempotency": {"header": "Idempotency-Key", "lifetime": 600}}}}
 SHORT_LEASE = {"timeout": 0.3, "settings": {"lease_seconds": 0.3}}

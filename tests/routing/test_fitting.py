@@ -39,7 +39,7 @@ def test_fitted_weights_prefer_the_gold_of_every_case(corpus):
     fit_routing.main([str(corpus), "--output", str(output)])
     weights = list(json.loads(output.read_bytes()).values())
     examples = list(fit_routing.examples_in(corpus))
-    assert [each.right[(each.measures @ weights).argmax()] for each in examples] == [True] * 5
+    assert [each.right[(each.features @ weights).argmax()] for each in examples] == [True] * 5
 
 
 @pytest.mark.parametrize("cases", ["", "{", '{"spec": "absent.json"}'])

@@ -1,13 +1,11 @@
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_operator import routing
-from alfred_operator.routing import Index, Operation
-from tests.support.small_apis import SHOP, index_of, named
+from alfred_operator.routing import Index
+from tests.support.small_apis import SHOP, index_of, named, operation
 
 INDEX = index_of(SHOP)
 GERMAN = index_of("""
@@ -121,7 +119,7 @@ def test_nothing_is_selected_where_no_one_operation_does_it(intent):
 )
 def test_a_write_needs_a_plain_order(intent):
     selected = INDEX.route(intent).selected
-    assert selected is None or not selected.writes
+    assert selected is None or not selected.write
 
 
 @pytest.mark.parametrize(
@@ -137,16 +135,16 @@ def test_the_read_that_yields_a_needed_id_is_a_candidate(intent, needed):
 
 
 def test_a_current_operation_is_preferred_to_a_deprecated_one():
-    old = Operation("old", "GET", "/v1/orders", "List orders", deprecated=True)
-    new = Operation("new", "GET", "/v2/orders", "List orders")
+    old = operation("old", "GET", "/v1/orders", "List orders", deprecated=True)
+    new = operation("new", "GET", "/v2/orders", "List orders")
     assert Index([old, new]).route("List orders").candidates[0].operation == new
 
 
 def test_a_python_tool_is_found_by_its_name():
     tools = [
-        Operation("search_orders", "CALL", "/search_orders", write=False),
-        Operation("refund_order", "CALL", "/refund_order", write=True),
-        Operation("create_ticket", "CALL", "/create_ticket", write=True),
+        operation("search_orders", "CALL", "/search_orders", write=False),
+        operation("refund_order", "CALL", "/refund_order", write=True),
+        operation("create_ticket", "CALL", "/create_ticket", write=True),
     ]
     assert Index(tools).route("Refund order 7").selected == tools[1]
     assert Index(tools).route("Open a support ticket").selected == tools[2]
@@ -176,15 +174,7 @@ def test_any_text_gets_ranked_candidates_from_what_is_allowed(intent, numbers, h
 
 @given(st.sampled_from(["GET", "POST", "PUT", "DELETE"]), INTENTS, INTENTS, INTENTS)
 def test_any_operation_can_be_indexed_and_found_by_its_id(method, path, summary, description):
-    operation = Operation("x1", method, path, summary, description)
-    index = Index([operation])
-    assert index.route("x1").selected == operation
+    odd = operation("x1", method, path, summary, description)
+    index = Index([odd])
+    assert index.route("x1").selected == odd
     assert len(index.route(summary, has_documents=True).candidates) <= 1
-
-
-def test_every_line_of_the_lexicon_is_a_concept_a_heading_or_a_comment():
-    files = list(Path(routing.__file__).with_name("words").glob("*.txt"))
-    lines = [line for path in files for line in path.read_text("utf-8").splitlines()]
-    shape = r"|#.*|\[[a-z=.\d ]+\]|[a-z_-]+:[^|>~]*\|[^|>~]*(>[a-z_, ]+)?(~[a-z_, ]+)?"
-    assert len(lines) > 100
-    assert [line for line in lines if not re.fullmatch(shape, line)] == []

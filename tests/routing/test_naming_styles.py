@@ -1,11 +1,11 @@
 import pytest
 
-from alfred_operator.routing import Index, Operation
+from alfred_operator.routing import Index
 from alfred_operator.routing.paths import segments_of
-from tests.support.small_apis import index_of, named
+from tests.support.small_apis import index_of, named, operation
 
 CALLS = Index(
-    Operation(path, method, path, parameters=tuple(parameters))
+    operation(path, method, path, parameters=tuple(parameters))
     for method, path, *parameters in map(
         str.split,
         [

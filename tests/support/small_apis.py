@@ -1,11 +1,16 @@
 """Operations for routing tests, written one a line as `METHOD /path Summary`."""
 
-from alfred_operator.routing import Index, Operation
+from alfred_operator.catalog import OperationSummary
+from alfred_operator.routing import Index
+
+
+def operation(name, method, *texts, **details):
+    return OperationSummary(name, method, *texts, **{"write": method != "GET", **details})
 
 
 def operations(text):
     rows = [line.split(maxsplit=2) for line in text.splitlines() if line.strip()]
-    return [Operation(f"op{n}", *row) for n, row in enumerate(rows)]
+    return [operation(f"op{n}", *row) for n, row in enumerate(rows)]
 
 
 def index_of(text):

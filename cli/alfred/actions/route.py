@@ -8,9 +8,9 @@ from typing import Any
 
 from alfred.actions.select_api import chosen_profile
 from alfred.terminal.output import emit, fail, printable
-from alfred_operator.catalog import load_catalog
+from alfred_operator.catalog import OperationSummary, load_catalog
 from alfred_operator.planning.allowed_operations import Menu
-from alfred_operator.routing import Match, Operation, Routing, Source, choose_with_model
+from alfred_operator.routing import Match, Routing, SearchableApi, choose_with_llm
 from alfred_shared.config.access import LOCAL, Actor
 from alfred_shared.config.loader import load_config
 from alfred_shared.config.profiles import Config
@@ -24,7 +24,7 @@ _USER = Actor(name="local:", roles=(LOCAL,))
 
 @dataclass
 class _Router:
-    source: Source
+    source: SearchableApi
     model: ModelClient | None
     top: int
     has_documents: bool
@@ -40,7 +40,7 @@ class _Router:
         )
         if self.model is None:
             return local
-        choice = await choose_with_model(
+        choice = await choose_with_llm(
             self.model, intent, {"": self.source}, has_documents=self.has_documents
         )
         if choice.selected is None:
@@ -62,7 +62,7 @@ def route_intents(
     settings = load_settings()
     _, profile = chosen_profile(Config() if spec else load_config(settings), spec, base_url, api)
     menu = Menu(profile, load_catalog(profile))
-    source = Source(menu.index(), menu.routable(_USER))
+    source = SearchableApi(menu.index(), menu.routable(_USER))
     router = _Router(source, open_model(settings), top, has_documents)
     answered = True
     # Lines are read outside the loop, so that Ctrl-C ends a wait for the next one at once.
@@ -94,7 +94,7 @@ async def _answer(router: _Router, intent: str, *, as_json: bool) -> bool:
     return True
 
 
-def _record(operation: Operation) -> dict[str, Any]:
+def _record(operation: OperationSummary) -> dict[str, Any]:
     return {
         "operationId": operation.id,
         "method": operation.method,

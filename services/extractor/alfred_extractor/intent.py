@@ -4,7 +4,7 @@ A value is taken only if the words beside it name its field, or if its kind fits
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,51 +14,35 @@ from alfred_extractor.meanings import doubted
 from alfred_extractor.workers.protocol import Evidence, Reading
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
-from alfred_shared.text.normalise import compact
+from alfred_shared.text.morphology import base_forms
+from alfred_shared.text.normalise import compact, fold
+from alfred_shared.text.tokens import QUOTED, tokenise
 from alfred_shared.values import (
     currency_in,
     date_order,
     decimal_separator,
-    find_dates,
     parse_date,
     parse_number,
     plain_decimal,
 )
 
-Kind = Literal["quote", "email", "date", "money", "id", "reason", "name"]
+Kind = Literal["quote", "email", "phone", "date", "money", "id", "reason", "name"]
 
 STATED = 0.95
 _LABEL_WORDS = 3
-_QUOTED = r"""\"[^"]*"|[„“][^“”]*[“”]|«[^»]*»|»[^«]*«|(?<!\w)['‘‚][^'‘’]*['‘’](?!\w)"""
-_SIGN = r"(?:[€$£]|\b(?:EUR|USD|GBP|CHF|[Ee]uros?|[Dd]ollars?)\b)"
-_ASSIGNED = re.compile(rf"(?<!\S)([^\W\d][\w.-]*)\s*=\s*({_QUOTED}|\S*[^\s,;])")
-_PATTERNS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("quote", re.compile(_QUOTED)),
-    (
-        "reason",
-        re.compile(r"(?i)\b(?:because(?: of)?|due to|weil|wegen|(?:reason|grund):) ([^\0]+)"),
-    ),
-    ("email", re.compile(r"[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+")),
-    ("date", re.compile("")),
-    (
-        "money",
-        re.compile(
-            rf"-?{_SIGN} ?-?\d(?:[\d.,']*\d)?(?!\w)|(?<![\w.,-])-?\d(?:[\d.,']*\d)? ?{_SIGN}"
-            r"|(?<![\w.,/-])-?\d[\d.,']*[.,]\d+(?![\w/-]|[.,]\d)"
-        ),
-    ),
-    ("id", re.compile(r"(?<![\w/-])#?(?=[\w/.-]{0,80}\d)-?\w(?:[\w/.-]*\w)?")),
-    ("name", re.compile(r"\b(?:named|called|namens) ([A-ZÄÖÜ][\w'-]*(?: [A-ZÄÖÜ&][\w'-]*)*)")),
-)
+_ASSIGNED = re.compile(rf"(?<!\S)([^\W\d][\w.-]*)\s*=\s*({QUOTED}|\S*[^\s,;])")
+_REASON = re.compile(r"(?i)\b(?:because(?: of)?|due to|weil|wegen|(?:reason|grund):) ([^\0]+)")
+_NAME = re.compile(r"\b(?:named|called|namens) ([A-ZÄÖÜ][\w'-]*(?: [A-ZÄÖÜ&][\w'-]*)*)")
+_KINDS: dict[str, Kind] = {"email": "email", "date": "date", "amount": "money", "decimal": "money"}
+_KINDS["phone"] = "phone"
+"""Any other token with a digit is an id."""
 _FILLER = re.compile(r"(?i)is|to|of|as|auf|von|ist|als|über")
 _NEGATION = re.compile(r"(?i)not?|non|except|without|nicht|kein\w*|außer|ohne")
 _COUNT = re.compile(r"(?i)(?:first|last|latest|top|newest|ersten|letzten|neuesten) $")
 _LISTED = re.compile(r"(?i)\s*(?:,|and|or|und|oder|to|bis|-)\s*#?\d")
 _PERCENT = re.compile(r"(?i) ?(%|percent|prozent)")
-_NO_DIGITS = re.compile(r"(?i)euros?|dollars?|^#")
 _ID_TERMS = frozenset({"id", "number", "code"})
 _MONEY_TERMS = frozenset({"amount", "price", "total", "value"})
-_GERMAN_ENDING = re.compile(r"(?:e[mnrs]?)$")
 
 
 @dataclass(slots=True)
@@ -74,7 +58,7 @@ class _Mention:
 
     @property
     def is_apart(self) -> bool:
-        """A word such as `of` stands before it, so `orders of 2025` names no order."""
+        """Whether a word such as `of` precedes it: `orders of 2025` names no order."""
         return any(map(_FILLER.fullmatch, self._words[-1:]))
 
     @property
@@ -89,15 +73,17 @@ class _Mention:
 def read_intent(text: str, wanted: Sequence[WantedField], locale: str | None = None) -> Reading:
     text = text.replace("\0", " ")
     scalars = [field for field in wanted if field.type != "table"]
-    claims: dict[WantedField, list[_Mention]] = {field: [] for field in scalars}
-    rest = _take_assignments(text, claims)
+    assigned: dict[WantedField, list[_Mention]] = {field: [] for field in scalars}
+    rest = _take_assignments(text, assigned)
     rest, mentions = _mentions(rest)
-    unnamed = [m for m in mentions if not _claim(m, _named(m, scalars), claims)]
+    unnamed = [m for m in mentions if not _assign(m, _named(m, scalars), assigned)]
     for mention in unnamed:
         if sum(other.kind == mention.kind for other in unnamed) == 1:
-            _claim(mention, [f for f in scalars if not claims[f] and _suits(mention, f)], claims)
-    _take_choices(rest, claims)
-    fields = {f.name: _field(f, claims.get(f, []), text, locale) for f in wanted}
+            _assign(
+                mention, [f for f in scalars if not assigned[f] and _suits(mention, f)], assigned
+            )
+    _take_choices(rest, assigned)
+    fields = {f.name: _field(f, assigned.get(f, []), text, locale) for f in wanted}
     _take_currency(mentions, scalars, fields, locale)
     page = text_page(
         " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).encode(errors="replace"), 1
@@ -110,40 +96,42 @@ def _blanked(text: str, start: int, end: int) -> str:
     return text[:start] + "\0" * (end - start) + text[end:]
 
 
-def _take_assignments(text: str, claims: dict[WantedField, list[_Mention]]) -> str:
-    quotes = [match.span() for match in re.finditer(_QUOTED, text)]
+def _take_assignments(text: str, assigned: dict[WantedField, list[_Mention]]) -> str:
+    quotes = [(token.start, token.end) for token in tokenise(text) if token.kind == "quote"]
     for match in _ASSIGNED.finditer(text):
         if any(start < match.start() < end for start, end in quotes):
             continue
-        exact = [field for field in claims if compact(field.name) == compact(match[1])]
-        value = match[2][1:-1] if re.fullmatch(_QUOTED, match[2]) else match[2]
+        exact = [field for field in assigned if compact(field.name) == compact(match[1])]
+        value = match[2][1:-1] if re.fullmatch(QUOTED, match[2]) else match[2]
         alike = [
-            field for field in claims if _key(terms_of(field.name)) == _key(terms_of(match[1]))
+            field for field in assigned if _key(terms_of(field.name)) == _key(terms_of(match[1]))
         ]
-        _claim(_Mention("quote", value, "", ""), exact or alike, claims)
+        _assign(_Mention("quote", value, "", ""), exact or alike, assigned)
         text = _blanked(text, *match.span())
     return text
 
 
 def _mentions(text: str) -> tuple[str, list[_Mention]]:
-    """What may be a value, and the text without it."""
-    found, whole = [], text
-    for kind, pattern in _PATTERNS:
-        for start, end, value in list(_matches(kind, pattern, text)):
+    """Return the text with its possible values blanked out, and those values."""
+    whole, tokens = text, list(tokenise(text))
+    found: list[tuple[Kind, str, int, int]] = []
+
+    def take(kind: Kind, value: str, start: int, end: int) -> None:
+        nonlocal text
+        if value and text[start] != "\0":
             found.append((kind, value, start, end))
             text = _blanked(text, start, end)
+
+    for token in (token for token in tokens if token.kind == "quote"):
+        take("quote", token.text[1:-1], token.start, token.end)
+    for match in _REASON.finditer(text):
+        take("reason", match[1].strip().rstrip("."), *match.span())
+    for token in tokens:
+        if token.kind in _KINDS or re.search(r"\d", token.text):
+            take(_KINDS.get(token.kind, "id"), token.text, token.start, token.end)
+    for match in _NAME.finditer(text):
+        take("name", match[1], *match.span())
     return text, [_Mention(kind, value, text[:a], whole[b:]) for kind, value, a, b in found]
-
-
-def _matches(kind: Kind, pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int, str]]:
-    if kind == "date":
-        spans = (span[:2] for span in find_dates(text))
-        yield from ((a, b, text[a:b]) for a, b in spans if not re.search(r"\w-?$", text[:a][-2:]))
-        return
-    for match in pattern.finditer(text):
-        value = match[1].strip().rstrip(".") if pattern.groups else match[0]
-        if value:
-            yield *match.span(), value[1:-1] if kind == "quote" else value
 
 
 def _key(terms: Terms) -> Terms:
@@ -151,7 +139,7 @@ def _key(terms: Terms) -> Terms:
 
 
 def _named(mention: _Mention, fields: Sequence[WantedField]) -> list[WantedField]:
-    """The fields that the words before the mention name. `order 17` names `order_id`."""
+    """Return the fields that the words before the mention name. `order 17` names `order_id`."""
     fitting = [field for field in fields if _can_hold(field, mention)]
     for label in filter(None, mention.labels if mention.kind not in ("reason", "name") else ()):
         exact = [field for field in fitting if terms_of(field.name) == label]
@@ -176,12 +164,12 @@ def _can_hold(field: WantedField, mention: _Mention) -> bool:
         return parse_date(mention.text) is not None
     if mention.kind == "money" and terms_of(field.name) & _ID_TERMS:
         return False
-    figure = _NO_DIGITS.sub("", mention.text)
+    figure = mention.text.lstrip("#")
     return field.type != "number" or parse_number(figure) is not None
 
 
 def _suits(mention: _Mention, field: WantedField) -> bool:
-    """Whether a value that no word names is of the field's kind."""
+    """Return whether an unlabelled value is of the field's kind."""
     terms = terms_of(field.name)
     if not _can_hold(field, mention) or _PERCENT.match(mention.after):
         return False
@@ -206,29 +194,29 @@ def _suits(mention: _Mention, field: WantedField) -> bool:
             return kind in terms
 
 
-def _claim(
-    mention: _Mention, fields: Sequence[WantedField], claims: dict[WantedField, list[_Mention]]
+def _assign(
+    mention: _Mention, fields: Sequence[WantedField], assigned: dict[WantedField, list[_Mention]]
 ) -> bool:
-    """A mention that fits two fields goes to neither."""
+    """Assign the mention if exactly one field fits. Return whether any field fits."""
     if len(fields) == 1:
-        claims[fields[0]].append(mention)
+        assigned[fields[0]].append(mention)
     return bool(fields)
 
 
-def _take_choices(text: str, claims: dict[WantedField, list[_Mention]]) -> None:
+def _take_choices(text: str, assigned: dict[WantedField, list[_Mention]]) -> None:
     words = re.findall(r"[^\W\d]+", text)
     # The first word is the verb: "Open a ticket" names no status.
     for index in range(1, len(words)):
         if any(map(_NEGATION.fullmatch, words[max(0, index - 2) : index])):
             continue
-        spellings = (words[index], _GERMAN_ENDING.sub("", words[index]), words[index : index + 2])
-        said = {terms_of(s if isinstance(s, str) else " ".join(s)) for s in spellings} - {
-            frozenset()
-        }
-        hits = [(f, choice) for f in claims for choice in f.choices if terms_of(choice) in said]
+        forms = base_forms(fold(words[index]), "de", verbs=False)
+        stems = [form for form in forms if fold(words[index]).startswith(f"{form}e")]
+        spellings = (words[index], " ".join(words[index : index + 2]), *stems)
+        said = set(map(terms_of, spellings)) - {frozenset()}
+        hits = [(f, choice) for f in assigned for choice in f.choices if terms_of(choice) in said]
         if len({field for field, _ in hits}) == 1:
             for field, choice in hits:
-                claims[field].append(_Mention("name", choice, "", ""))
+                assigned[field].append(_Mention("name", choice, "", ""))
 
 
 def _take_currency(
@@ -255,7 +243,7 @@ def _field(wanted: WantedField, mentions: list[_Mention], text: str, locale: str
     mention = mentions[0]
     value, ambiguous = mention.text.lstrip("#") if mention.kind == "id" else mention.text, False
     if wanted.type == "number":
-        figure = _NO_DIGITS.sub("", value)
+        figure = value.lstrip("#")
         number = parse_number(figure, decimal_separator([figure], locale))
         value, ambiguous = (
             (plain_decimal(number.value), number.ambiguous) if number else ("", False)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from alfred_shared.contracts.base_model import Json, Model, Strict
+from alfred_shared.contracts.base_model import Json, Model, Strict, digest
 from alfred_shared.contracts.fields import Document
 
 Location = Literal["path", "query", "header", "cookie"]
@@ -90,3 +90,8 @@ class Candidate(Model):
     value: Json
     label: str
     score: float | None = None
+
+
+def tenant_key(base_url: str, parameters: Json) -> str:
+    """Return a stored key that is the same for all profiles with this URL and these parameters."""
+    return digest([base_url.rstrip("/"), parameters])[:16]

@@ -6,8 +6,6 @@ Stored keys are computed with `plain` and `compact`, so their results must not c
 import re
 import unicodedata
 
-from alfred_shared.contracts.base_model import Json, digest
-
 _WORD = re.compile(r"[^\W_]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LOOKALIKES = {"°": "o", "º": "o", "ß": "s", "№": "#", "’": "'", "−": "-", "–": "-", "：": ":"}
@@ -66,8 +64,3 @@ def split_camel_case(text: str) -> str:
 def words_of(text: str) -> list[str]:
     """Return the folded words without digits, also those inside `camelCase` and `snake_case`."""
     return _LETTERS.findall(fold(split_camel_case(text)))
-
-
-def tenant_key(base_url: str, parameters: Json) -> str:
-    """Return a stored key that is the same for all profiles with this URL and these parameters."""
-    return digest([base_url.rstrip("/"), parameters])[:16]

@@ -1,61 +1,45 @@
 """Countries, as ISO 3166-1 codes."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from alfred_shared.text.normalise import compact
-from alfred_shared.values.locales import language, name_languages
+from alfred_shared.text.vocabulary import read_entries
+from alfred_shared.values.locales import find_locale
 
-_OTHER_NAMES = {
-    name: code
-    for code, names in {
-        "US": "unitedstatesofamerica vereinigtestaatenvonamerika",
-        "GB": "uk greatbritain grossbritannien england scotland wales northernireland",
-        "DE": "d brd bundesrepublikdeutschland federalrepublicofgermany",
-        "NL": "holland thenetherlands",
-        "CZ": "czechrepublic tschechischerepublik",
-        "TR": "turkey",
-        "HK": "hongkong",
-    }.items()
-    for name in names.split()
-}
-# CLDR lists these beside the countries: unions, reserved codes and test regions.
-_NO_COUNTRIES = frozenset({"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"})
+_Codes = list[str]
+"""The two-letter code, then the three-letter code if there is one."""
 
 
 def parse_country(text: str, locale: str | None = None, *, letters: int = 2) -> str | None:
-    """The two- or three-letter code for a country's name or code."""
+    """Return the two- or three-letter code for a country's name or code."""
     key = compact(text)
-    code = _OTHER_NAMES.get(key) or _codes().get(key.upper())
-    for name in () if code else name_languages(locale):
-        if code := _names(name).get(key):
-            break
-    return _three_letters().get(code) if code and letters == 3 else code
+    codes = _by_code().get(key) or _by_name().get(key) or _by_local_name(locale).get(key, [])
+    return next((code for code in codes if len(code) == letters), None)
+
+
+def is_country_name(text: str) -> bool:
+    """Return whether the text is a country's name. A bare code does not count."""
+    return compact(text) in _by_name()
 
 
 @cache
-def _names(code: str) -> dict[str, str]:
+def _by_name() -> dict[str, _Codes]:
+    entries = read_entries(__package__, "countries.txt")
     return {
-        compact(name): territory
-        for territory, name in language(code).territories.items()
-        if territory.isalpha() and territory not in _NO_COUNTRIES
+        "".join(filter(str.isalpha, name)): codes
+        for entry in entries
+        for codes in [(entry.terms or "").upper().split()]
+        for name in entry.exact_spellings
     }
 
 
 @cache
-def _three_letters() -> dict[str, str]:
-    from babel.core import get_global
-
-    return {
-        codes[0]: alias
-        for alias, codes in get_global("territory_aliases").items()
-        if len(alias) == 3 and alias.isalpha() and len(codes) == 1 and alias not in _WITHDRAWN
-    }
+def _by_code() -> dict[str, _Codes]:
+    by_code = {code.lower(): codes for codes in _by_name().values() for code in codes}
+    return by_code | {"d": by_code["de"]}
 
 
-_WITHDRAWN = frozenset({"BUR", "DDR", "FXX", "TMP", "YMD", "ZAR", "ROM", "QUU"})
-
-
-@cache
-def _codes() -> dict[str, str]:
-    long_codes = {alias: code for code, alias in _three_letters().items()}
-    return long_codes | {code: code for code in _names("en").values()}
+@lru_cache(maxsize=64)
+def _by_local_name(locale: str | None) -> dict[str, _Codes]:
+    names = known.territories if (known := find_locale(locale)) else {}
+    return {compact(name): _by_code().get(code.lower(), []) for code, name in names.items()}

@@ -61,6 +61,12 @@ _SIGNS = {
     for sign in signs.split()
 }
 _COMMON_CODES = frozenset(code for codes in _SIGNS.values() for code in codes)
+_ALSO_WORDS = frozenset({"TRY", "PHP", "RUB", "COP", "ARS"})
+CURRENCY_PATTERN = r"[{}]|(?<![^\W\d])(?:{}|RM|[Ee]uros?|EURO|[Dd]ollars?)(?![^\W\d])".format(
+    "".join(sign for sign in _SIGNS if len(sign) == 1 and not sign.isalpha()),
+    "|".join(sorted(_COMMON_CODES - _ALSO_WORDS)),
+)
+"""A regular expression for the signs, codes and names that mean a currency in running text."""
 
 
 def is_currency(code: str) -> bool:
@@ -68,24 +74,24 @@ def is_currency(code: str) -> bool:
 
 
 def minor_digits(code: str | None) -> int:
-    """How many decimal places the currency's smallest unit has."""
+    """Return how many decimal places the currency's smallest unit has."""
     return _MINOR_DIGITS.get(code or "", 2)
 
 
 def _candidates(mark: str) -> tuple[str, ...]:
-    """Lower-case codes count only for common currencies, since `all` and `top` are words."""
+    """Return the currencies that a mark can mean. `all` and `top` are words, not codes."""
     if mark in _CODES or mark.upper() in _COMMON_CODES:
         return (mark.upper(),)
     return _SIGNS.get(mark.lower().rstrip("."), ())
 
 
 def names_currency(text: str) -> bool:
-    """Whether the text is only signs and codes of currencies, as beside an amount."""
+    """Return whether the text has only signs and codes of currencies."""
     return all(_candidates(mark) for mark in text.split())
 
 
 def currency_in(text: str, locale: str | None = None) -> tuple[str, ...]:
-    """The currencies that the sign or code beside an amount can mean, the most usual first."""
+    """Return the currencies that the sign or code beside an amount can mean, most usual first."""
     found = [
         codes for mark in re.findall(r"[^\d\s.,'’()+\-−]+", text) if (codes := _candidates(mark))
     ]
@@ -101,7 +107,7 @@ def currency_in(text: str, locale: str | None = None) -> tuple[str, ...]:
 
 
 def parse_currency(text: str, locale: str | None = None) -> str | None:
-    """The code for a code, sign or name. None if unknown, or if `$` or `kr` leaves it open."""
+    """Return the code for a code, sign or name. None if unknown or ambiguous, as `$` is."""
     text = text.strip()
     if text.upper() in _CODES:
         return text.upper()

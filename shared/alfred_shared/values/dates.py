@@ -72,7 +72,7 @@ class Day(NamedTuple):
 
 
 def _month_numbers() -> dict[str, int]:
-    """Each name and each beginning of three letters or more that only one month has."""
+    """Return the months by name, and by each unambiguous prefix of three to five letters."""
     months: dict[str, set[int]] = {}
     for number, names in enumerate(_MONTH_NAMES, 1):
         for name in names.split():
@@ -123,7 +123,7 @@ def _numeric(a: str, b: str, c: str, mark: str, order: DateOrder | None) -> Day 
 
 
 def find_dates(text: str, order: DateOrder | None = None) -> Iterator[tuple[int, int, Day]]:
-    """Each date in running text, with its start and end."""
+    """Yield each date in running text, with its start and end."""
     position = 0
     while match := _DATE.search(text, position):
         if day := _read(match, order):
@@ -155,7 +155,7 @@ def parse_date(text: str, order: DateOrder | None = None) -> Day | None:
 
 
 def parse_moment(text: str, order: DateOrder | None = None) -> datetime | None:
-    """A clear date with its time of day. It has a time zone only if the text states one."""
+    """Return an unambiguous date with its time, and a time zone if the text states one."""
     day, time = _split(text, order) or (None, None)
     if day is None or time is None or day.ambiguous:
         return None
@@ -171,7 +171,7 @@ def parse_moment(text: str, order: DateOrder | None = None) -> datetime | None:
 
 
 def date_order(texts: Iterable[str], locale: str | None = None) -> DateOrder | None:
-    """The order of one document: what its dates prove, else the locale's. None if they disagree."""
+    """Return the order that a document's dates prove, else the locale's. None if they differ."""
     proofs = {day.order for text in texts for _, _, day in find_dates(text) if day.order}
     known = find_locale(locale) if len(proofs) != 1 else None
     if proofs or known is None:

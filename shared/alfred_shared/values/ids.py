@@ -8,7 +8,7 @@ _VAT_ID = re.compile(r"[A-Z]{2}[A-Z0-9+*]{2,16}")
 
 
 def compact_id(text: str) -> str:
-    """Upper case, without the spaces, dots and dashes that only group it."""
+    """Return the id in upper case, without the spaces, dots and dashes that group it."""
     return re.sub(r"[\s.\-]", "", text).upper()
 
 
@@ -23,7 +23,7 @@ def parse_iban(text: str) -> str | None:
 
 
 def parse_vat_id(text: str) -> str | None:
-    """A VAT id with its country prefix, checked by that country's rule."""
+    """Return a VAT id that has its country prefix and passes that country's check."""
     number = compact_id(text)
     if not _VAT_ID.fullmatch(number):
         return None

@@ -7,12 +7,12 @@ if TYPE_CHECKING:
     from babel import Locale
 
 NAME_LANGUAGES = ("en", "de", "fr", "nl", "es", "it")
-"""The languages in which names of countries and currencies are known without a locale."""
+"""The languages in which names of currencies and languages are known without a locale."""
 
 
 @lru_cache(maxsize=64)
 def find_locale(tag: str | None) -> "Locale | None":
-    """The locale for `de-DE`, `de_DE` or `de`. None if there is no such locale."""
+    """Return the locale for `de-DE`, `de_DE` or `de`, or None if there is none."""
     if not tag:
         return None
     from babel import Locale, UnknownLocaleError
@@ -31,7 +31,7 @@ def language(code: str) -> "Locale":
 
 
 def language_code(name: str) -> str | None:
-    """The ISO 639-1 code for a language's name, such as `Deutsch`."""
+    """Return the ISO 639-1 code for a language's name, such as `Deutsch`."""
     listed = (language(code).languages.items() for code in name_languages(None))
     codes = (c for each in listed for c, known in each if known.casefold() == name.casefold())
     return next((code for code in codes if len(code) == 2), None)

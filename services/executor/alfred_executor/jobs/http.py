@@ -23,12 +23,11 @@ from alfred_executor.transport.circuit_breaker import RetryBudget
 from alfred_executor.transport.classify_response import Expectation, Kind, Verdict, classify
 from alfred_executor.transport.exchange import HttpExchange
 from alfred_executor.writes.uncancellable import Uncancellable
-from alfred_shared.contracts.calls import ApiCall
+from alfred_shared.contracts.calls import ApiCall, tenant_key
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.context import Context
 from alfred_shared.telemetry import metrics
 from alfred_shared.telemetry.tracing import span, trace_headers
-from alfred_shared.text.normalise import tenant_key
 
 if TYPE_CHECKING:
     from alfred_executor.transport.sender import Sender

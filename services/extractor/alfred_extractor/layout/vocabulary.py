@@ -1,62 +1,50 @@
 """The printed words that the reader knows, loaded from the files in `words/`."""
 
 import re
-import tomllib
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Any
+
+from alfred_shared.text import normalise
+from alfred_shared.text.vocabulary import read_table
+from alfred_shared.values.companies import LEGAL_FORM_PATTERN
 
 TOKEN = re.compile(r"[a-z]+|\d+|#")
 CACHED_TEXTS = 8192
 _PART = re.compile(r"<(\w+)>")
 _NOT_PATTERN = re.compile(r"[^a-z\d#{|}]")
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
-_LOOKALIKES = {"°": "o", "º": "o", "ß": "s", "№": "#", "’": "'", "−": "-", "–": "-", "：": ":"}
-
-
-class _Folding(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        letter = chr(code)
-        plain = _LOOKALIKES.get(letter) or unicodedata.normalize("NFD", letter.lower())[0]
-        self[code] = plain
-        return plain
-
-
-_FOLDING = _Folding()
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, letter for letter, so that offsets hold in both."""
-    return text.lower() if text.isascii() else text.translate(_FOLDING)
+    """Return the text folded character by character, so that its offsets hold."""
+    return normalise.fold(text, keep_offsets=True)
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def squash(text: str) -> str:
+    """Return the folded letters, digits and `#` signs alone."""
     return "".join(TOKEN.findall(fold(text)))
 
 
 @dataclass(slots=True, eq=False)
-class _Step:
-    """One letter of a pattern and what may follow it; a pattern's end has only a role."""
+class _Node:
+    """An NFA node: one letter of a pattern and its successors. An end node has only a role."""
 
     letter: str
-    following: list["_Step"]
+    following: list["_Node"]
     role: str = ""
 
 
 class _State(dict[str, "_State | None"]):
-    """The steps that may follow some letters. Where a letter leads is worked out on first use."""
+    """A DFA state: the nodes that may come next. Its transitions are computed on first use."""
 
-    def __init__(self, steps: list[_Step]) -> None:
-        self._steps = steps
-        self.roles = tuple(dict.fromkeys(step.role for step in steps if step.role))
+    def __init__(self, nodes: list[_Node]) -> None:
+        self._nodes = nodes
+        self.roles = tuple(dict.fromkeys(node.role for node in nodes if node.role))
 
     def __missing__(self, letter: str) -> "_State | None":
-        steps = [after for step in self._steps if step.letter == letter for after in step.following]
-        self[letter] = _State(steps) if steps else None
+        nodes = [after for node in self._nodes if node.letter == letter for after in node.following]
+        self[letter] = _State(nodes) if nodes else None
         return self[letter]
 
     def after(self, letters: str) -> "_State | None":
@@ -68,23 +56,23 @@ class _State(dict[str, "_State | None"]):
         return state
 
 
-class Lexicon:
-    """Labels by their letters alone, since OCR and typists disagree about spaces and dots.
+class LabelMatcher:
+    """Finds labels by their letters alone, since spaces and dots vary in OCR and typing.
 
     The patterns stand for over 100,000 spellings, so they are walked as a graph, not expanded.
     """
 
     def __init__(self, labels: Mapping[str, Iterable[str]]) -> None:
-        first: list[_Step] = []
+        first: list[_Node] = []
         for role, patterns in labels.items():
-            end = [_Step("", [], role)]
+            end = [_Node("", [], role)]
             for pattern in patterns:
-                for spelling in {fold(pattern), fold(pattern.translate(_UMLAUTS))}:
-                    first += _steps(reversed(_NOT_PATTERN.sub("", spelling)), end)
+                for spelling in {fold(pattern), normalise.fold(pattern)}:
+                    first += _nodes(reversed(_NOT_PATTERN.sub("", spelling)), end)
         self._start = _State(first)
 
     def find(self, folded: str) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-        """Start, end and roles of the longest labels, from left to right."""
+        """Yield the start, end and roles of the longest labels, from left to right."""
         tokens = list(TOKEN.finditer(folded))
         first = 0
         while first < len(tokens):
@@ -101,19 +89,19 @@ class Lexicon:
             first += 1
 
 
-def _steps(backwards: Iterator[str], following: list[_Step]) -> list[_Step]:
-    """The first steps of a pattern, which is read from its end up to the brace that opens it."""
-    choices: list[_Step] = []
-    steps = following
+def _nodes(backwards: Iterator[str], following: list[_Node]) -> list[_Node]:
+    """Return the first nodes of a pattern, read backwards up to its opening brace."""
+    choices: list[_Node] = []
+    nodes = following
     for letter in backwards:
         if letter == "{":
             break
         if letter == "|":
-            choices += steps
-            steps = following
+            choices += nodes
+            nodes = following
         else:
-            steps = _steps(backwards, steps) if letter == "}" else [_Step(letter, steps)]
-    return list(dict.fromkeys([*choices, *steps]))
+            nodes = _nodes(backwards, nodes) if letter == "}" else [_Node(letter, nodes)]
+    return list(dict.fromkeys([*choices, *nodes]))
 
 
 class Cues:
@@ -140,7 +128,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 
 def _plain_letters(pattern: str) -> str:
-    """The longest run of letters that every match contains; empty if there is none."""
+    """Return the longest run of letters that every match contains, if any."""
     pattern = re.sub(r"\\.|\[[^]]*\]", "~", pattern)
     while "(" in pattern:
         pattern = re.sub(r"\([^()]*\)", "~", pattern)
@@ -149,13 +137,9 @@ def _plain_letters(pattern: str) -> str:
 
 
 @cache
-def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "words" / name).read_text(encoding="utf-8"))
-
-
-@cache
 def cues(group: str) -> Cues:
-    return Cues(_load("cues.toml")[group])
+    shared = {"legal_form": [LEGAL_FORM_PATTERN]} if group == "text" else {}
+    return Cues(read_table(__package__, "cues.toml")[group] | shared)
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
@@ -164,9 +148,9 @@ def says(cue: str, folded: str) -> bool:
 
 
 @cache
-def lexicon() -> Lexicon:
-    data = _load("labels.toml")
-    return Lexicon(
+def lexicon() -> LabelMatcher:
+    data = read_table(__package__, "labels.toml")
+    return LabelMatcher(
         {
             role: [_PART.sub(lambda part: data["parts"][part[1]], p) for p in patterns]
             for role, patterns in data["labels"].items()

@@ -26,6 +26,8 @@ class OperationSummary:
     response_schemas: tuple[str, ...] = ()
     """Names of the schemas that a successful reply is, or is a list of."""
     write: bool = True
+    recipe: bool = False
+    """Whether it stands for a recipe: its name as `id`, and its first write's method and path."""
 
 
 @dataclass(frozen=True, slots=True)

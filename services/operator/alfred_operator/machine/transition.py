@@ -7,13 +7,13 @@ from typing import Any
 from alfred_operator.machine.state import Run, Step
 from alfred_shared.config.profiles import Profile
 from alfred_shared.contracts.base_model import Error, Json, digest
+from alfred_shared.contracts.calls import tenant_key
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import AnyCommand
 from alfred_shared.contracts.messages.public import WAITING, AuditEntry, Status
 from alfred_shared.contracts.routes import Route
 from alfred_shared.errors import Refused
 from alfred_shared.storage.memories import Kind
-from alfred_shared.text.normalise import tenant_key
 
 ALFRED = "alfred"
 

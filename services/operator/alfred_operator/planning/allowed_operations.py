@@ -68,19 +68,6 @@ class Menu:
         from alfred_operator import routing
 
         return routing.Index(
-            routing.Operation(
-                id=summary.id,
-                method=summary.method,
-                path=summary.path,
-                summary=summary.summary,
-                description=summary.description,
-                tags=summary.tags,
-                deprecated=summary.deprecated,
-                parameters=summary.parameters,
-                body=summary.body_properties,
-                response=summary.response_schemas,
-                recipe=summary.id in self.profile.recipes,
-                write=self._writes(summary),
-            )
+            replace(summary, recipe=summary.id in self.profile.recipes, write=self._writes(summary))
             for summary in self.summaries.values()
         )

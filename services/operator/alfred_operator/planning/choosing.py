@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, select
 
 from alfred_operator.planning.api_cache import LoadedApi
 from alfred_operator.planning.single_flight import SingleFlight
-from alfred_operator.routing import Match, Source, choose_with_model
+from alfred_operator.routing import Match, SearchableApi, choose_with_llm
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.base import ModelCall
@@ -97,8 +97,10 @@ class Chooser:
     async def _ask(
         self, model: ModelClient, key: str, step: PlanStep, apis: Sequence[LoadedApi]
     ) -> Chosen:
-        sources = {o.api: Source(await o.shared_index(), o.routable(step.actor)) for o in apis}
-        choice = await choose_with_model(
+        sources = {
+            o.api: SearchableApi(await o.shared_index(), o.routable(step.actor)) for o in apis
+        }
+        choice = await choose_with_llm(
             model, step.intent, sources, has_documents=step.has_documents
         )
         if choice.selected is None and not choice.nothing_fits:

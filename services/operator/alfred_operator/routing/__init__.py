@@ -1,16 +1,15 @@
-"""From an intent to an operation: by local search, or with a model."""
+"""Chooses the operation for an intent, by local search or with an LLM."""
 
 from alfred_operator.routing.index import Index
-from alfred_operator.routing.operations import Allowed, Match, Operation, Routing
-from alfred_operator.routing.with_model import Choice, Source, choose_with_model
+from alfred_operator.routing.results import Allowed, Match, Routing
+from alfred_operator.routing.with_llm import Choice, SearchableApi, choose_with_llm
 
 __all__ = [
     "Allowed",
     "Choice",
     "Index",
     "Match",
-    "Operation",
     "Routing",
-    "Source",
-    "choose_with_model",
+    "SearchableApi",
+    "choose_with_llm",
 ]

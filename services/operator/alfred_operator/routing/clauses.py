@@ -1,11 +1,11 @@
-"""An intent's clauses, and the verb with which each gives its order."""
+"""Splits an intent into clauses and finds the verb of each."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import dropwhile, pairwise
 
-from alfred_operator.routing.lexicon import Grammar, Language, Term, lexicon
+from alfred_operator.routing.lexicon import Grammar, Language, SearchTerm, lexicon
 from alfred_operator.routing.tokens import Token
 
 _AUXILIARIES = frozenset(("is", "was", "has", "are", "were", "should", "must", "needs", "got"))
@@ -17,26 +17,26 @@ _PARTICIPLE = re.compile(r"t(e[nrs]?)?$")
 class Clause:
     tokens: list[Token] = field(default_factory=list)
     joined: bool = False
-    """It follows an "and", so it may be no more than the end of a list."""
+    """Whether it follows an "and", and so may be only the end of a list."""
     aside: bool = False
     asks: bool = False
-    verb: Term | None = None
+    verb: SearchTerm | None = None
     verb_token: Token | None = None
 
     @property
     def leads(self) -> bool:
-        """It is a question or an order, and not a remark or a wish."""
+        """Whether it is a question or a command, rather than a remark or a wish."""
         return self.asks or (self.verb is not None and "weak" not in self.verb.actions)
 
 
 def clauses_of(tokens: list[Token], language: Language) -> list[Clause]:
-    """At least one."""
+    """Return the clauses: at least one."""
     grammar = lexicon().grammar[language]
     clauses = _split(tokens, grammar)
-    for place, clause in enumerate(clauses):
-        clause.joined |= _is_list(clause) and any(earlier.leads for earlier in clauses[:place])
+    for position, clause in enumerate(clauses):
+        clause.joined |= _is_list(clause) and any(earlier.leads for earlier in clauses[:position])
         if not clause.aside:
-            _find_action(clause, clauses[place + 1 :], language)
+            _find_action(clause, clauses[position + 1 :], language)
     kept = clauses[:1]
     for clause in clauses[1:]:
         if clause.joined and not clause.leads:
@@ -60,7 +60,7 @@ def _split(tokens: list[Token], grammar: Grammar) -> list[Clause]:
 
 
 def _is_list(clause: Clause) -> bool:
-    """As the end of "add a contact, email jo@example.com"."""
+    """Return whether it is a label and a value, as in "add a contact, email jo@example.com"."""
     return len(clause.tokens) == 2 and clause.tokens[1].kind != "word"
 
 
@@ -78,8 +78,8 @@ def _find_action(clause: Clause, later: list[Clause], language: Language) -> Non
         clause.verb = _outcome(clause, grammar) or clause.verb
 
 
-def _outcome(clause: Clause, grammar: Grammar) -> Term | None:
-    """What "make it invalid" or "mark it as resolved" comes to."""
+def _outcome(clause: Clause, grammar: Grammar) -> SearchTerm | None:
+    """Return the verb that "make it invalid" or "mark it as resolved" implies."""
     for before, token in pairwise(clause.tokens):
         if token.kind != "word" or token.capital or token is clause.verb_token:
             continue
@@ -92,13 +92,13 @@ def _outcome(clause: Clause, grammar: Grammar) -> Term | None:
     return None
 
 
-def _english_verbs(clause: Clause) -> Iterator[tuple[Token, Term]]:
-    """An order's verb comes before its first noun, unless it is passive."""
+def _english_verbs(clause: Clause) -> Iterator[tuple[Token, SearchTerm]]:
+    """Yield possible verbs. A command's verb precedes its first noun, unless it is passive."""
     grammar, tokens = lexicon().grammar["en"], clause.tokens
     fronted = bool(tokens) and tokens[0].text in grammar.prepositions
     after_noun = False
-    for place, token in enumerate(tokens):
-        before, rest = tokens[place - 1].text if place else "", tokens[place + 1 :]
+    for position, token in enumerate(tokens):
+        before, rest = tokens[position - 1].text if position else "", tokens[position + 1 :]
         if before == "be" and token.terms and token.terms[0].actions:
             yield token, token.terms[0]
         verb = _english_verb(token, rest) if token.kind == "word" else None
@@ -111,15 +111,15 @@ def _english_verbs(clause: Clause) -> Iterator[tuple[Token, Term]]:
         after_noun |= bool(token.terms) or token.kind != "word"
 
 
-def _english_verb(token: Token, rest: list[Token]) -> Term | None:
+def _english_verb(token: Token, rest: list[Token]) -> SearchTerm | None:
     prepositions = lexicon().grammar["en"].prepositions
     particles = (each.text for each in rest if each.text in prepositions or each.text == "offline")
     phrasal = (lexicon().verb(token.text, "en", particle) for particle in particles)
     return next(filter(None, phrasal), None) or lexicon().verb(token.text, "en")
 
 
-def _is_noun(verb: Term, rest: list[Token], *, after_joiner: bool) -> bool:
-    """As in "Order 7 is late", "Invoice history" or "name and email"."""
+def _is_noun(verb: SearchTerm, rest: list[Token], *, after_joiner: bool) -> bool:
+    """Return whether the word is a noun here, as in "Order 7 is late" or "name and email"."""
     following = next((token for token in rest if token.kind == "word"), None)
     if following and following.text in _AUXILIARIES:
         return True
@@ -132,25 +132,25 @@ def _is_noun(verb: Term, rest: list[Token], *, after_joiner: bool) -> bool:
     return False
 
 
-def _german_verbs(clause: Clause, later: list[Clause]) -> Iterator[tuple[Token, Term]]:
-    """An imperative comes first and its particle last; an infinitive comes last."""
+def _german_verbs(clause: Clause, later: list[Clause]) -> Iterator[tuple[Token, SearchTerm]]:
+    """Yield possible verbs. An imperative comes first; a particle or infinitive comes last."""
     tokens = [token for token in clause.tokens if token.text not in ("bitte", "werden")]
     prepositions = lexicon().grammar["de"].prepositions
     ends = [each.tokens[-1] for each in (clause, *later) if each.tokens]
     particles = [end.text for end in ends if not end.capital]
     particles += [token.text for token in reversed(tokens) if token.text in prepositions]
-    for place, token in enumerate(tokens):
-        if token.kind != "word" or (place and token.capital):
+    for position, token in enumerate(tokens):
+        if token.kind != "word" or (position and token.capital):
             continue
         if " " in token.text and token.terms[0].actions and not token.terms[0].noun:
             yield token, token.terms[0]
         verb = lexicon().verb(token.text, "de")
-        if place == 0:
+        if position == 0:
             separable = (lexicon().verb(token.text, "de", particle) for particle in particles)
             verb = next(filter(None, separable), verb)
             if verb and _PARTICIPLE.search(token.text) and not verb.lemma.endswith("ten"):
                 continue
         passive = clause.tokens[-1].text == "werden"
-        infinitive = place == len(tokens) - 1 and token.text.endswith("n")
-        if verb and (place == 0 or passive or infinitive or "weak" in verb.actions):
+        infinitive = position == len(tokens) - 1 and token.text.endswith("n")
+        if verb and (position == 0 or passive or infinitive or "weak" in verb.actions):
             yield token, verb

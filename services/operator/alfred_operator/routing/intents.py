@@ -1,4 +1,4 @@
-"""What an intent asks for: one step for each order or question in it."""
+"""Parses an intent into tasks, one for each command or question in it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, groupby, pairwise, takewhile
 
 from alfred_operator.routing.clauses import Clause, clauses_of
-from alfred_operator.routing.lexicon import Grammar, Language, Term, lexicon
-from alfred_operator.routing.morphology import singular
-from alfred_operator.routing.tokens import Token, tokenize
+from alfred_operator.routing.lexicon import Grammar, Language, SearchTerm, lexicon
+from alfred_operator.routing.tokens import Token, tagged_tokens
+from alfred_shared.text.morphology import singular
 
 _READ = {"read": 1.0}
 _UNSTATED = {"read": 0.8, "create": 0.5, "update": 0.45, "act": 0.45, "delete": 0.2}
@@ -17,72 +17,71 @@ _CHANGED = {"update": 1.0, "read": 0.5, "create": 0.5}
 _SOMETHING_NEW = {"create": 1.0, "read": 0.6}
 _UNWANTED = {"delete": 0.8, "update": 0.5, "read": 0.4}
 """For "I do not need it any more"."""
-_MAX_STEPS = 4
+_MAX_TASKS = 4
 # How much a word counts, where the verb and its object count 1.
-_BESIDE, _BACKGROUND, _OTHER_STEP = 0.8, 0.55, 0.3
+_BESIDE, _BACKGROUND, _OTHER_TASK = 0.8, 0.55, 0.3
 _NAME, _POSSESSIVE, _STRAY_VERB, _WHO = 0.3, 0.35, 0.3, 0.7
 _CIRCUMSTANCES = frozenset({"today", "current", "recent", "latest", "count", "detail", "top"})
-"""An API can answer these without having a word for them."""
-_AMOUNT = re.compile(r"[€$£%]|\d ?[a-z]{3}|^\d+[.,]\d\d$")
+"""Concepts that an API can serve without having a word for them."""
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]")
 
 
 @dataclass(frozen=True)
-class Word:
-    term: Term
+class TaskWord:
+    term: SearchTerm
     weight: float
     optional: bool = False
-    """Part of a name or a value: it does not count against an API that lacks it."""
+    """Whether an operation may lack it without penalty, as with part of a name or value."""
 
 
 @dataclass(frozen=True)
-class Step:
-    words: tuple[Word, ...]
+class Task:
+    words: tuple[TaskWord, ...]
     actions: Mapping[str, float]
     spoken_verb: str
-    verb: Term | None
-    """None unless it says more than `actions` does."""
-    focus: tuple[Term, ...]
+    verb: SearchTerm | None
+    """None for a generic verb, which `actions` describes fully."""
+    focus: tuple[SearchTerm, ...]
     """The verb's object, ending with its noun."""
     indefinite: bool
-    """The object is "a" something, so probably one that does not exist yet."""
+    """Whether the object has an indefinite article, which suggests a new record."""
     many: bool
     ordered: bool
-    """It is an explicit order, and not a question, a remark or a prohibition."""
+    """Whether it is a command, rather than a question, a remark or a prohibition."""
     has_id: bool
     has_name: bool
     id_prefixes: tuple[str, ...]
-    numbered: tuple[Term, ...]
+    numbered: tuple[SearchTerm, ...]
     """The kinds of record that it gives an id for: the "order" of "order 7"."""
-    called: tuple[Term, ...]
-    """Those that it gives a name for."""
-    containers: tuple[Term, ...]
-    """Those that something else goes into or out of: the group of "take Ben out of group 4"."""
+    called: tuple[SearchTerm, ...]
+    """The kinds of record that it gives a name for."""
+    containers: tuple[SearchTerm, ...]
+    """Records that something goes into or out of: the group of "take Ben out of group 4"."""
 
     @property
     def reads(self) -> bool:
-        """It is a question, an order to read, or a wish to have something."""
+        """Whether it is a question, a command to read, or a wish to have something."""
         return self.actions.get("read", 0.0) > _UNSTATED["read"]
 
 
-def read_intent(intent: str) -> list[Step]:
-    """At least one step."""
-    tokens, language = tokenize(intent)
+def parse_intent(intent: str) -> list[Task]:
+    """Return the intent's tasks: at least one."""
+    tokens, language = tagged_tokens(intent)
     clauses = clauses_of(tokens, language)
     leading = [clause for clause in clauses if clause.leads]
     leading = leading or [clause for clause in clauses if clause.verb][:1] or clauses[:1]
     hedged = _is_hedged([token.text for token in tokens], lexicon().grammar[language])
-    return [_step(clause, clauses, language, hedged) for clause in leading[:_MAX_STEPS]]
+    return [_task(clause, clauses, language, hedged) for clause in leading[:_MAX_TASKS]]
 
 
-def _step(main: Clause, clauses: list[Clause], language: Language, hedged: bool) -> Step:
+def _task(main: Clause, clauses: list[Clause], language: Language, hedged: bool) -> Task:
     grammar = lexicon().grammar[language]
     tokens = [token for clause in clauses for token in clause.tokens]
     nouns = [token for clause in clauses for token in clause.tokens if token != clause.verb_token]
     focus = _focus(main, language) or _focus(clauses[0], language)
     ids = [token.text for token in tokens if token.kind == "id"]
     many = not grammar.plurals.isdisjoint(token.text for token in main.tokens)
-    return Step(
+    return Task(
         words=_weighed_words(main, clauses, focus, grammar),
         actions=_actions(main, tokens, grammar),
         spoken_verb=main.verb.lemma if main.verb else "",
@@ -116,11 +115,11 @@ def _actions(clause: Clause, tokens: list[Token], grammar: Grammar) -> Mapping[s
         return _UNWANTED if negated and not clause.leads else clause.verb.actions
     if _opens_like_order(clause.tokens, grammar):
         return _UNKNOWN_VERB
-    return _CHANGED if has_id and any(map(_is_amount, tokens)) else _UNSTATED
+    return _CHANGED if has_id and any(t.kind == "amount" for t in tokens) else _UNSTATED
 
 
 def _opens_like_order(tokens: list[Token], grammar: Grammar) -> bool:
-    """As "Frobnicate the order" or "Frobnicate order 7"."""
+    """Return whether an unknown verb opens a command, as in "Frobnicate the order"."""
     if len(tokens) < 3 or not tokens[0].terms:
         return False
     first, second, third = tokens[:3]
@@ -128,16 +127,12 @@ def _opens_like_order(tokens: list[Token], grammar: Grammar) -> bool:
     return second.text in grammar.determiners or before_record
 
 
-def _is_amount(token: Token) -> bool:
-    return token.kind == "value" and _AMOUNT.search(token.text) is not None
-
-
 def _weighed_words(
     main: Clause, clauses: list[Clause], focus: list[Token], grammar: Grammar
-) -> tuple[Word, ...]:
-    words: dict[Term, Word] = {}
+) -> tuple[TaskWord, ...]:
+    words: dict[SearchTerm, TaskWord] = {}
     for clause in clauses:
-        aside = _OTHER_STEP if clause.leads else _BACKGROUND
+        aside = _OTHER_TASK if clause.leads else _BACKGROUND
         share = 1.0 if clause is main or not (main.verb or main.asks) else aside
         for word in _words(clause, focus, grammar):
             if word.term not in words or words[word.term].weight < word.weight * share:
@@ -145,30 +140,32 @@ def _weighed_words(
     return tuple(words.values())
 
 
-def _words(clause: Clause, focus: list[Token], grammar: Grammar) -> Iterator[Word]:
+def _words(clause: Clause, focus: list[Token], grammar: Grammar) -> Iterator[TaskWord]:
     if clause.verb and not _is_bare(clause.verb):
-        yield Word(clause.verb, _BACKGROUND if clause.verb.generic else 1.0, clause.verb.generic)
+        yield TaskWord(
+            clause.verb, _BACKGROUND if clause.verb.generic else 1.0, clause.verb.generic
+        )
     for token in clause.tokens:
         if token.kind == "word" and token.text in grammar.possessives:
-            yield Word(lexicon().concept("me"), _POSSESSIVE, optional=True)
+            yield TaskWord(lexicon().concept("me"), _POSSESSIVE, optional=True)
         if token.kind == "word" and token.text in grammar.who:
-            yield Word(lexicon().concept("who"), _WHO, optional=True)
+            yield TaskWord(lexicon().concept("who"), _WHO, optional=True)
         for term in token.terms if token is not clause.verb_token else ():
             if token.kind != "word":
-                yield Word(term, _NAME, optional=True)
+                yield TaskWord(term, _NAME, optional=True)
             elif _is_stray(term):
-                yield Word(term, _STRAY_VERB, optional=True)
+                yield TaskWord(term, _STRAY_VERB, optional=True)
             else:
                 weight = 1.0 if token in focus else _BESIDE
-                yield Word(term, weight, optional=not term.concepts.isdisjoint(_CIRCUMSTANCES))
+                yield TaskWord(term, weight, optional=not term.concepts.isdisjoint(_CIRCUMSTANCES))
 
 
 def _focus(clause: Clause, language: Language) -> list[Token]:
-    """The verb's object: what follows "as", else the first run of words without a preposition."""
+    """Return the verb's object: what follows "as", else the first phrase with no preposition."""
     grammar, tokens = lexicon().grammar[language], clause.tokens
     if clause.verb_token:
-        place = tokens.index(clause.verb_token)
-        before, after = tokens[:place], tokens[place + 1 :]
+        position = tokens.index(clause.verb_token)
+        before, after = tokens[:position], tokens[position + 1 :]
         tokens = after + before if language == "en" else before + after
     # These do not end a run: "the customer's last 3 orders" are orders.
     tokens = [t for t in tokens if t.text != "s" and not (t.kind == "value" and t.text.isdigit())]
@@ -190,7 +187,7 @@ def _focus(clause: Clause, language: Language) -> list[Token]:
 
 
 def _without_inner_names(tokens: list[Token]) -> list[Token]:
-    """So that "the office Wi-Fi password" is a password."""
+    """Drop names inside a noun phrase, so that "the office Wi-Fi password" is a password."""
     groups = [list(group) for _, group in groupby(tokens, lambda token: token.kind == "name")]
     kept: list[Token] = []
     for group, following in pairwise([*groups, []]):
@@ -199,8 +196,8 @@ def _without_inner_names(tokens: list[Token]) -> list[Token]:
     return kept
 
 
-def _labels(tokens: list[Token], kind: str, grammar: Grammar) -> Iterator[Term]:
-    """The nouns that stand beside values: "order no. 7", "the Sales team", "by Jane Doe"."""
+def _labels(tokens: list[Token], kind: str, grammar: Grammar) -> Iterator[SearchTerm]:
+    """Yield the nouns that label values: "order no. 7", "the Sales team", "by Jane Doe"."""
     skipped = grammar.determiners | grammar.namers | {"id", "no", "nr", "number", "nummer"}
     for before, after in pairwise(token for token in tokens if token.text not in skipped):
         if after.kind == kind and _is_content(before):
@@ -213,12 +210,14 @@ def _labels(tokens: list[Token], kind: str, grammar: Grammar) -> Iterator[Term]:
             yield lexicon().concept("person")
 
 
-def _containers(clause: Clause, grammar: Grammar) -> Iterator[Term]:
+def _containers(clause: Clause, grammar: Grammar) -> Iterator[SearchTerm]:
     tokens = [token for token in clause.tokens if token is not clause.verb_token]
-    for place, token in enumerate(tokens):
+    for position, token in enumerate(tokens):
         if token.text not in grammar.directions or token.kind != "word":
             continue
-        rest = dropwhile(lambda t: t.text in grammar.empty or t.kind == "name", tokens[place + 1 :])
+        rest = dropwhile(
+            lambda t: t.text in grammar.stop_words or t.kind == "name", tokens[position + 1 :]
+        )
         nouns = list(takewhile(_is_content, rest))
         moved = (t for t in tokens if t not in nouns)
         if nouns and any(t.terms or t.kind == "name" or t.text in grammar.pronouns for t in moved):
@@ -229,17 +228,17 @@ def _is_content(token: Token) -> bool:
     return token.kind == "word" and bool(token.terms) and not _is_stray(token.terms[-1])
 
 
-def _is_stray(term: Term) -> bool:
+def _is_stray(term: SearchTerm) -> bool:
     return (term.generic and not term.concepts) or "new" in term.concepts
 
 
-def _is_bare(verb: Term) -> bool:
-    """The "record" of "record a payment" is not the noun."""
+def _is_bare(verb: SearchTerm) -> bool:
+    """Return whether a generic verb is useless as a search term: "record" in "record a payment"."""
     return verb.generic and (verb.noun or not verb.concepts)
 
 
 def _is_hedged(words: list[str], grammar: Grammar) -> bool:
-    """It has a condition, or asks for advice: "should I …"."""
+    """Return whether the intent has a condition or asks for advice ("should I …")."""
     asks = any(a in grammar.modals and b in grammar.speakers for a, b in pairwise(words))
     return asks or not grammar.conditions.isdisjoint(words)
 

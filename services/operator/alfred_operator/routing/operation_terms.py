@@ -1,14 +1,14 @@
-"""An operation as terms: what its path, its title and its other texts say that it does."""
+"""Turns an operation's path, title and other texts into search terms."""
 
 import re
 from dataclasses import dataclass
 from itertools import chain
 
-from alfred_operator.routing.lexicon import Term, terms_of
-from alfred_operator.routing.operations import Operation
+from alfred_operator.catalog import OperationSummary
+from alfred_operator.routing.lexicon import SearchTerm, search_terms
 from alfred_operator.routing.paths import segments_of
 
-Terms = tuple[Term, ...]
+SearchTerms = tuple[SearchTerm, ...]
 
 _MAX_TITLE = 110
 _MAX_DESCRIPTION = 320
@@ -26,28 +26,28 @@ _KINDS = ("read", "create", "update", "delete")
 
 
 @dataclass(frozen=True)
-class View:
-    operation: Operation
+class OperationView:
+    operation: OperationSummary
     kinds: dict[str, float]
     """How far it reads, creates, updates, deletes, or acts in a way that `verbs` names."""
-    verbs: Terms
-    head: Terms
+    verbs: SearchTerms
+    head: SearchTerms
     """The path's last name."""
-    qualifiers: Terms
+    qualifiers: SearchTerms
     """The names between the last parent and the head."""
-    parents: tuple[Terms, ...]
+    parents: tuple[SearchTerms, ...]
     """The records that it works inside, each of which takes an id."""
     item: bool
     """The path ends with an id."""
-    placeholders: Terms
-    title: Terms
-    labels: Terms
+    placeholders: SearchTerms
+    title: SearchTerms
+    labels: SearchTerms
     """From its id, its tags and its path's placeholders."""
-    fields: Terms
-    description: Terms
+    fields: SearchTerms
+    description: SearchTerms
 
     @property
-    def needs(self) -> tuple[Terms, ...]:
+    def needs(self) -> tuple[SearchTerms, ...]:
         """The records whose ids it takes."""
         return (*self.parents, self.head) if self.item else self.parents
 
@@ -65,11 +65,11 @@ class View:
         return "read" in self.kinds and any("search" in term.concepts for term in named)
 
 
-def view_of(operation: Operation) -> View:
+def view_of(operation: OperationSummary) -> OperationView:
     description = _MARKUP.sub(" ", operation.description[:_MAX_DESCRIPTION]).strip()
     sentence = _SENTENCE_END.split(operation.summary.strip() or description, maxsplit=1)[0]
-    identifier = terms_of(operation.id.rpartition("/")[2])
-    opening = terms_of(sentence[:_MAX_TITLE])
+    identifier = search_terms(operation.id.rpartition("/")[2])
+    opening = search_terms(sentence[:_MAX_TITLE])
     # A description may open with a remark, so an id such as `createSite` says more.
     says_more = identifier and identifier[0].actions and identifier[0].lemma not in _METHODS
     title = (identifier if says_more and not operation.summary else opening) or identifier
@@ -79,10 +79,14 @@ def view_of(operation: Operation) -> View:
     if not named and parents:
         parents, item = parents[:-1], True
     verbs = _verbs(operation, title, identifier, tail[-1] if tail and not item else ())
-    names = (*operation.parameters, *operation.body[:_MAX_NAMES], *operation.response[:_MAX_NAMES])
+    names = (
+        *operation.parameters,
+        *operation.body_properties[:_MAX_NAMES],
+        *operation.response_schemas[:_MAX_NAMES],
+    )
     placeholders = " ".join(re.findall(r"\{([^{}]*)\}", operation.path))
     labels = (operation.id, *operation.tags, placeholders)
-    return View(
+    return OperationView(
         operation=operation,
         kinds=_kinds(operation, verbs, item),
         verbs=verbs,
@@ -90,36 +94,36 @@ def view_of(operation: Operation) -> View:
         qualifiers=tuple(chain.from_iterable(named[:-1])),
         parents=tuple(parents),
         item=item,
-        placeholders=terms_of(placeholders),
-        title=_telling(title)[: _TITLE_TERMS if operation.summary else _OPENING_TERMS] or head,
-        labels=tuple(term for label in labels for term in _without_bare_verbs(terms_of(label))),
-        fields=tuple(chain.from_iterable(map(terms_of, names))),
-        description=terms_of(f"{operation.summary[:_MAX_DESCRIPTION]} {description}"),
+        placeholders=search_terms(placeholders),
+        title=_specific(title)[: _TITLE_TERMS if operation.summary else _OPENING_TERMS] or head,
+        labels=tuple(term for label in labels for term in _without_bare_verbs(search_terms(label))),
+        fields=tuple(chain.from_iterable(map(search_terms, names))),
+        description=search_terms(f"{operation.summary[:_MAX_DESCRIPTION]} {description}"),
     )
 
 
-def _segments(operation: Operation) -> tuple[list[Terms], list[Terms], bool]:
-    parents: list[Terms] = []
-    tail: list[Terms] = []
+def _segments(operation: OperationSummary) -> tuple[list[SearchTerms], list[SearchTerms], bool]:
+    parents: list[SearchTerms] = []
+    tail: list[SearchTerms] = []
     item = False
-    for segment in segments_of(operation.path, (*operation.parameters, *operation.body)):
+    for segment in segments_of(operation.path, (*operation.parameters, *operation.body_properties)):
         if "{" in segment:
-            item, tail = True, tail or [terms_of(segment)]
-        elif terms := terms_of(segment):
+            item, tail = True, tail or [search_terms(segment)]
+        elif terms := search_terms(segment):
             if item:
                 parents, tail, item = [*parents, tail[-1]], [], False
             tail.append(terms)
     return parents, tail, item
 
 
-def _without_bare_verbs(terms: Terms) -> Terms:
-    """`list` in "List orders" is a verb; in "Get a list" or `/lists` it may be the resource."""
+def _without_bare_verbs(terms: SearchTerms) -> SearchTerms:
+    """Drop generic verbs. `list` is one in "List orders", but may be the resource in `/lists`."""
     if len(terms) > 1 and terms[0].generic:
         terms = terms[1:]
     return tuple(term for term in terms if term.concepts or not term.generic)
 
 
-def _is_padding(segment: Terms) -> bool:
+def _is_padding(segment: SearchTerms) -> bool:
     return all("new" in term.concepts for term in segment)
 
 
@@ -127,28 +131,30 @@ def _is_plural(path: str) -> bool:
     return path.rstrip("/").removesuffix(".json").endswith("s")
 
 
-def _telling(title: Terms) -> Terms:
-    """Without the words that any title may have."""
+def _specific(title: SearchTerms) -> SearchTerms:
+    """Return the title without the words that any title may have."""
     return tuple(term for term in _without_bare_verbs(title) if term.lemma not in _PADDING)
 
 
-def _verbs(operation: Operation, title: Terms, identifier: Terms, last: Terms) -> Terms:
-    """The verbs that name what it does, the most telling first."""
+def _verbs(
+    operation: OperationSummary, title: SearchTerms, identifier: SearchTerms, last: SearchTerms
+) -> SearchTerms:
+    """Return the verbs that name the operation, the most specific first."""
     is_plural = _is_plural(operation.path)
-    places = [*title[:1], *([] if is_plural else [*last[:1], *last[-1:]]), *identifier[:1]]
+    candidates = [*title[:1], *([] if is_plural else [*last[:1], *last[-1:]]), *identifier[:1]]
     if title and not title[0].actions:
         # German puts the verb last, and so does `invoices_create`.
-        places += [title[-1], *identifier[-1:]]
+        candidates += [title[-1], *identifier[-1:]]
     return tuple(
         term
-        for term in dict.fromkeys(places)
+        for term in dict.fromkeys(candidates)
         if term.actions and (term.generic or not term.noun) and term.lemma not in _METHODS
     )
 
 
-def _kinds(operation: Operation, verbs: Terms, item: bool) -> dict[str, float]:
+def _kinds(operation: OperationSummary, verbs: SearchTerms, item: bool) -> dict[str, float]:
     method = operation.method.upper()
-    if not operation.writes:
+    if not operation.write:
         return {"read": 1.0}
     if method == "DELETE":
         return {"delete": 1.0}

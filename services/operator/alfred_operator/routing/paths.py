@@ -8,19 +8,20 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from alfred_operator.routing.lexicon import terms_of
-from alfred_operator.routing.morphology import singular, words_of
+from alfred_operator.routing.lexicon import search_terms
+from alfred_shared.text.morphology import singular
+from alfred_shared.text.normalise import words_of
 
 _SEPARATOR = re.compile(r"[/:.](?![^{}]*\})")
 _NOT_A_NAME = re.compile(r"\.(?:json|xml|\{\w+\})(?=/|$)|/(?:v\d[\w.]*|rest)(?=/|$)|#.*", re.I)
 _ONE = frozenset({"detail", "details", "info", "show"})
 _MANY = frozenset({"list", "all"})
 _BRINGS_IN = frozenset({"book", "register", "import", "submit", "upload", "search", "count"})
-"""These need no record to exist, though their fields may include an id."""
+"""Verbs that need no existing record, though their fields may include an id."""
 
 
 def segments_of(path: str, fields: Iterable[str]) -> list[str]:
-    """`fields` are the names in the query and the body. A segment with a brace is an id."""
+    """Return the path's segments, with ids in braces. `fields` are its query and body names."""
     segments = [each for each in _SEPARATOR.split(_NOT_A_NAME.sub("", path)) if each]
     if segments[-2:-1] == ["actions"] and _is_name(segments[-1]) and _is_verb(segments[-1]):
         del segments[-2]
@@ -53,7 +54,7 @@ def _is_name(segment: str) -> bool:
 
 
 def _is_verb(segment: str) -> bool:
-    terms = terms_of(segment)
+    terms = search_terms(segment)
     if not terms or (len(terms) == 1 and singular(segment) != segment):
         return False
     return segment == "new" or bool(terms[0].actions and (terms[0].generic or not terms[0].noun))
@@ -64,6 +65,6 @@ def _makes_or_lists(segment: str) -> bool:
         return False
     if segment.lower() in _MANY or segment == "new":
         return True
-    verb = terms_of(segment)[0]
+    verb = search_terms(segment)[0]
     makes = verb.generic and verb.actions.get("create") == 1
     return makes or verb.lemma in _MANY or not verb.concepts.isdisjoint(_BRINGS_IN)

@@ -1,4 +1,4 @@
-"""The operations that fit one step, found through an inverted index of their terms."""
+"""Ranks operations for one task, through an inverted index of their terms."""
 
 import heapq
 import math
@@ -7,12 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from alfred_operator.routing.features import Evidence, Examiner, Overlap, Vocabulary, log_odds
-from alfred_operator.routing.intents import Step, Word
-from alfred_operator.routing.lexicon import Term
-from alfred_operator.routing.operation_terms import Terms, View
+from alfred_operator.routing.features import (
+    FeatureExtractor,
+    Features,
+    Overlap,
+    TermRarity,
+    log_odds,
+)
+from alfred_operator.routing.intents import Task, TaskWord
+from alfred_operator.routing.lexicon import SearchTerm
+from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 
-Usable = Callable[[View], bool]
+Usable = Callable[[OperationView], bool]
 
 _EXAMINED = 80
 _NAMING = 0.7
@@ -20,28 +26,28 @@ _NAMING = 0.7
 _TRACE = 0.45
 """The weight of a term in a description."""
 _MOST_UNEXPLAINED = 2.0
-"""More words than this are a story around the request, and say no more against an operation."""
+"""The cap on unmatched words. Any more are taken as background to the request."""
 _ABSENT_KNOWN, _ABSENT_UNKNOWN = 0.7, 0.35
-"""What a word that no operation has counts: more if the lexicon says that it means something."""
+"""The weight of a word that no operation has: higher if the lexicon knows it."""
 _ID_PREFIX = 0.7
 _PER_TITLE_TERM = 0.02
 _LEAST_WORTH = 0.5
-"""Of a word that the API has only in passing."""
+"""The least weight of a word that the API mentions only in passing."""
 
 
 @dataclass(frozen=True)
-class Fit:
-    view: View
-    evidence: Evidence
+class Hit:
+    view: OperationView
+    features: Features
     log_odds: float
-    chance: float
-    """That it is the one, among these operations and none."""
+    probability: float
+    """The softmax over the examined operations and "no operation fits"."""
     found: tuple[float, ...]
-    """How well it has each of the step's words."""
+    """How well it matches each of the task's words."""
 
 
-def _weighted(view: View) -> Iterator[tuple[Terms, float]]:
-    """The weakest first."""
+def _weighted(view: OperationView) -> Iterator[tuple[SearchTerms, float]]:
+    """Yield each part of an operation with its weight, the lowest first."""
     yield view.description, _TRACE
     yield view.fields, 0.5
     yield view.labels, 0.75
@@ -51,80 +57,82 @@ def _weighted(view: View) -> Iterator[tuple[Terms, float]]:
 
 
 class Ranker:
-    def __init__(self, views: Sequence[View]) -> None:
+    def __init__(self, views: Sequence[OperationView]) -> None:
         self._views = views
-        self._places: dict[Term, dict[int, float]] = defaultdict(dict)
+        self._postings: dict[SearchTerm, dict[int, float]] = defaultdict(dict)
         for number, view in enumerate(views):
             for terms, weight in _weighted(view):
                 for term in terms:
-                    self._places[term][number] = weight
-        self._terms: dict[str, list[Term]] = defaultdict(list)
-        for term in self._places:
+                    self._postings[term][number] = weight
+        self._terms: dict[str, list[SearchTerm]] = defaultdict(list)
+        for term in self._postings:
             for key in term.keys:
                 self._terms[key].append(term)
-        self._vocabulary = Vocabulary(views)
+        self._rarity = TermRarity(views)
         self._records = {record for view in views for record in view.needs if record}
 
-    def with_id_hints(self, step: Step) -> Step:
-        """`INV-7` speaks of an invoice and `po_7` of a purchase order, if the API has such ids."""
+    def with_id_hints(self, task: Task) -> Task:
+        """Add the records that id prefixes suggest: an invoice for `INV-7`, if the API has any."""
         hints = []
-        for prefix in dict.fromkeys(step.id_prefixes):
+        for prefix in dict.fromkeys(task.id_prefixes):
             records = [record for record in self._records if _abbreviates(prefix, record)]
             if keys := {term.lemma: 1.0 for record in records for term in record}:
-                hints.append(Word(Term(prefix, keys, keys), _ID_PREFIX, optional=True))
-        numbered = (*step.numbered, *(hint.term for hint in hints))
-        return replace(step, words=(*step.words, *hints), numbered=numbered)
+                hints.append(TaskWord(SearchTerm(prefix, keys, keys), _ID_PREFIX, optional=True))
+        numbered = (*task.numbered, *(hint.term for hint in hints))
+        return replace(task, words=(*task.words, *hints), numbered=numbered)
 
-    def rank(self, step: Step, usable: Usable) -> list[Fit]:
-        """The best first."""
-        found = [self._find(word.term) for word in step.words]
-        worth = [self._worth(word, where) for word, where in zip(step.words, found, strict=True)]
+    def rank(self, task: Task, usable: Usable) -> list[Hit]:
+        """Return the usable operations that match the task, the best first."""
+        found = [self._find(word.term) for word in task.words]
+        worth = [self._worth(word, where) for word, where in zip(task.words, found, strict=True)]
         sums: dict[int, float] = defaultdict(float)
         for where, value in zip(found, worth, strict=True):
             for number, weight in where.items():
                 sums[number] += value * weight
-        examiner = Examiner(step, self._vocabulary)
+        extractor = FeatureExtractor(task, self._rarity)
         numbers = (number for number in sorted(sums) if usable(self._views[number]))
         best = [max(where.values(), default=0.0) for where in found]
         examined = []
-        for number in heapq.nlargest(_EXAMINED, numbers, key=lambda n: self._promise(n, sums)):
+        for number in heapq.nlargest(_EXAMINED, numbers, key=lambda n: self._first_score(n, sums)):
             has = tuple(where.get(number, 0.0) for where in found)
-            evidence = examiner.examine(self._views[number], _overlap(step.words, worth, has, best))
-            examined.append((log_odds(evidence), number, evidence, has))
+            features = extractor.features_of(
+                self._views[number], _overlap(task.words, worth, has, best)
+            )
+            examined.append((log_odds(features), number, features, has))
         examined.sort(key=lambda each: (-each[0], each[1]))
         all_odds = 1 + sum(math.exp(odds) for odds, *_ in examined)
         return [
-            Fit(self._views[number], evidence, odds, math.exp(odds) / all_odds, has)
-            for odds, number, evidence, has in examined
+            Hit(self._views[number], features, odds, math.exp(odds) / all_odds, has)
+            for odds, number, features, has in examined
         ]
 
-    def _promise(self, number: int, sums: dict[int, float]) -> float:
-        """Among operations with the same words, the plainer ones are examined first."""
+    def _first_score(self, number: int, sums: dict[int, float]) -> float:
+        """Return a cheap first score. Among equal matches, shorter titles come first."""
         return sums[number] - _PER_TITLE_TERM * len(self._views[number].title)
 
-    def _find(self, term: Term) -> dict[int, float]:
+    def _find(self, term: SearchTerm) -> dict[int, float]:
         found: dict[int, float] = {}
-        for other in {other for key in term.wide for other in self._terms.get(key, ())}:
+        for other in {other for key in term.query_keys for other in self._terms.get(key, ())}:
             likeness = term.likeness(other)
-            for number, weight in self._places[other].items():
+            for number, weight in self._postings[other].items():
                 if likeness * weight > found.get(number, 0.0):
                     found[number] = likeness * weight
         return found
 
-    def _worth(self, word: Word, found: dict[int, float]) -> float:
+    def _worth(self, word: TaskWord, found: dict[int, float]) -> float:
         if not found:
             absent = _ABSENT_KNOWN if word.term.known else _ABSENT_UNKNOWN
             return 0.0 if word.optional else word.weight * absent
         best = max(found.values())
         named = sum(weight >= best * _NAMING for weight in found.values())
-        rarity = self._vocabulary.rarity_among(named)
+        rarity = self._rarity.rarity_among(named)
         return word.weight * rarity * (best if word.optional else max(best, _LEAST_WORTH))
 
 
 def _overlap(
-    words: Sequence[Word], worth: Sequence[float], has: Sequence[float], best: Sequence[float]
+    words: Sequence[TaskWord], worth: Sequence[float], has: Sequence[float], best: Sequence[float]
 ) -> Overlap:
-    """For each word: what it is worth, how well this operation has it, and how well any has."""
+    """Return the overlap from each word's weight, its match here and its best match anywhere."""
     mass = sum(a * b for a, b in zip(worth, has, strict=True))
     needed = [each for each in zip(words, has, best, strict=True) if not each[0].optional]
     unexplained = sum(word.weight * max(0.0, 1 - own / _TRACE) for word, own, _ in needed)
@@ -136,7 +144,7 @@ def _overlap(
     )
 
 
-def _abbreviates(prefix: str, record: Terms) -> bool:
+def _abbreviates(prefix: str, record: SearchTerms) -> bool:
     words = " ".join(term.lemma for term in record).split()
     initials = "".join(word[0] for word in words)
     return prefix == initials or (len(words) == 1 and words[0].startswith(prefix))

@@ -1,52 +1,52 @@
-"""When the best operation is clear enough to take without asking."""
+"""Rules that decide whether the best operation is selected without asking."""
 
 from collections.abc import Sequence
 
-from alfred_operator.routing.intents import Step
-from alfred_operator.routing.lexicon import Term
-from alfred_operator.routing.operation_terms import View
-from alfred_operator.routing.operations import Operation
-from alfred_operator.routing.ranking import Fit
+from alfred_operator.catalog import OperationSummary
+from alfred_operator.routing.intents import Task
+from alfred_operator.routing.lexicon import SearchTerm
+from alfred_operator.routing.operation_terms import OperationView
+from alfred_operator.routing.ranking import Hit
 
 _SURE_OF_READ, _SURE_OF_WRITE = 0.75, 0.8
-# Degrees of the measures in `Evidence`.
+# Thresholds for the features.
 _SOME, _HALF, _MOST, _NEARLY_ALL = 0.4, 0.55, 0.7, 0.8
 _OVER_ONE_NAME = 1.5
 _CREATING = frozenset(
     {"book", "register", "generate", "place", "schedule", "start", "report", "upload"}
 )
-"""Verbs that any creation carries out, unlike "pay" or "send"."""
+"""Verbs that any create operation satisfies, unlike "pay" or "send"."""
 
 
-def choose(steps: Sequence[Step], rankings: Sequence[Sequence[Fit]]) -> Operation | None:
-    """None also for several steps, since one call would do only a part of what was asked."""
-    if not all(rankings) or len({fits[0].view.operation.id for fits in rankings}) > 1:
+def choose(tasks: Sequence[Task], rankings: Sequence[Sequence[Hit]]) -> OperationSummary | None:
+    """Return the operation to call, or None if it is unclear or the tasks need several."""
+    if not all(rankings) or len({hits[0].view.operation.id for hits in rankings}) > 1:
         return None
     # "Stop it, then remove it" is two calls, even if one operation comes nearest to both.
-    if any(fits[0].evidence.action < _MOST for fits in rankings):
+    if any(hits[0].features.action < _MOST for hits in rankings):
         return None
-    step, fits = steps[0], rankings[0]
-    best, operation = fits[0], fits[0].view.operation
-    chance = sum(fit.chance for fit in fits if _interchangeable(best, fit))
-    if chance < (_SURE_OF_WRITE if operation.writes else _SURE_OF_READ):
+    task, hits = tasks[0], rankings[0]
+    best, operation = hits[0], hits[0].view.operation
+    probability = sum(hit.probability for hit in hits if _interchangeable(best, hit))
+    if probability < (_SURE_OF_WRITE if operation.write else _SURE_OF_READ):
         return None
     if "read" in best.view.kinds:
-        return operation if _answers(step, best) else None
-    return operation if _is_plain_order(step, best) and _does_as_told(step, best) else None
+        return operation if _answers(task, best) else None
+    return operation if _is_plain_order(task, best) and _does_as_told(task, best) else None
 
 
-def _interchangeable(best: Fit, other: Fit) -> bool:
-    """Some APIs create by both PUT and POST, or update by both PUT and PATCH."""
+def _interchangeable(best: Hit, other: Hit) -> bool:
+    """Return whether both do the same, as PUT and PATCH on one path may."""
     ours, theirs = best.view, other.view
     return other is best or (
         (theirs.operation.path == ours.operation.path or _is_nested_alias(theirs, ours))
         and theirs.operation.recipe == ours.operation.recipe
-        and min(other.evidence.action, best.evidence.action) >= _NEARLY_ALL
+        and min(other.features.action, best.features.action) >= _NEARLY_ALL
     )
 
 
-def _is_nested_alias(nested: View, view: View) -> bool:
-    """As `/customers/{id}/subscriptions/{id}` is of `/subscriptions/{id}`."""
+def _is_nested_alias(nested: OperationView, view: OperationView) -> bool:
+    """Return whether `nested` is an alias, as `/customers/{id}/cards/{id}` of `/cards/{id}`."""
     same = (nested.head, nested.qualifiers, nested.kinds) == (
         view.head,
         view.qualifiers,
@@ -55,54 +55,54 @@ def _is_nested_alias(nested: View, view: View) -> bool:
     return same and nested.item and view.item and bool(nested.parents) and not view.parents
 
 
-def _answers(step: Step, fit: Fit) -> bool:
-    """A read that has no place for Jane does not answer "Jane's latest order"."""
-    view, evidence = fit.view, fit.evidence
-    if evidence.name_unused and not view.filters_by_name:
+def _answers(task: Task, hit: Hit) -> bool:
+    """Return whether a read uses all that was asked, such as the name in "Jane's last order"."""
+    view, features = hit.view, hit.features
+    if features.name_unused and not view.filters_by_name:
         return False
-    if not step.reads and evidence.unexplained > _SOME:
+    if not task.reads and features.unexplained > _SOME:
         return False
-    if step.called and view.needs and not evidence.called_fits:
+    if task.called and view.needs and not features.called_fits:
         return False
-    return not view.operation.writes or min(evidence.words, evidence.named) >= _HALF
+    return not view.operation.write or min(features.words, features.named) >= _HALF
 
 
-def _is_plain_order(step: Step, fit: Fit) -> bool:
-    """The intent orders a change to this kind of record, and to as many."""
-    view, evidence = fit.view, fit.evidence
-    other_record = evidence.numbered_misfits > _NEARLY_ALL and view.needs
-    deletes_all = "delete" in view.kinds and view.plural and not step.many
+def _is_plain_order(task: Task, hit: Hit) -> bool:
+    """Return whether the task commands a change to this kind and number of records."""
+    view, features = hit.view, hit.features
+    other_record = features.numbered_misfits > _NEARLY_ALL and view.needs
+    deletes_all = "delete" in view.kinds and view.plural and not task.many
     # "Take Ben out of group 4" must not delete the group.
-    deletes_container = "delete" in view.kinds and evidence.on_container > _HALF
+    deletes_container = "delete" in view.kinds and features.on_container > _HALF
     # "Restart server 7" must not reach `/servers/7/destroy-with-backups/retry`.
-    elsewhere = evidence.unsaid_qualifiers > _OVER_ONE_NAME
-    misfits = (other_record, elsewhere, evidence.many_misfits, evidence.changes_new)
+    elsewhere = features.unsaid_qualifiers > _OVER_ONE_NAME
+    misfits = (other_record, elsewhere, features.many_misfits, features.changes_new)
     doubtful = deletes_all or deletes_container or any(misfits)
-    return step.ordered and evidence.named >= _HALF and evidence.words >= _SOME and not doubtful
+    return task.ordered and features.named >= _HALF and features.words >= _SOME and not doubtful
 
 
-def _does_as_told(step: Step, fit: Fit) -> bool:
-    kinds, evidence = fit.view.kinds, fit.evidence
-    verb = step.verb if step.verb and not step.verb.generic else None
-    has_object = all(_has(term, step, fit) for term in step.focus[-1:])
+def _does_as_told(task: Task, hit: Hit) -> bool:
+    kinds, features = hit.view.kinds, hit.features
+    verb = task.verb if task.verb and not task.verb.generic else None
+    has_object = all(_has(term, task, hit) for term in task.focus[-1:])
     if verb and "act" in kinds:
         # "Cancel the refund of order 7" must not cancel the order.
-        return evidence.verb >= _HALF and has_object
-    if "update" in kinds and step.actions.get("update", 0) > _NEARLY_ALL:
-        return step.has_id or has_object
+        return features.verb >= _HALF and has_object
+    if "update" in kinds and task.actions.get("update", 0) > _NEARLY_ALL:
+        return task.has_id or has_object
     if kinds.get("create", 0) >= _MOST:
         # "Pay this invoice" must not create one.
-        if verb and evidence.verb < _HALF and verb.concepts.isdisjoint(_CREATING):
+        if verb and features.verb < _HALF and verb.concepts.isdisjoint(_CREATING):
             return False
         # "Request a loan" must not create a payment request.
-        if verb and step.indefinite and step.focus[-1].known and not has_object:
+        if verb and task.indefinite and task.focus[-1].known and not has_object:
             return False
-        if evidence.head >= _NEARLY_ALL:
-            return not evidence.recreates
+        if features.head >= _NEARLY_ALL:
+            return not features.recreates
     # "Delete the customer's address" must not delete the customer.
-    return evidence.focus >= _HALF or (evidence.verb >= _HALF and "delete" not in kinds)
+    return features.focus >= _HALF or (features.verb >= _HALF and "delete" not in kinds)
 
 
-def _has(term: Term, step: Step, fit: Fit) -> bool:
-    pairs = zip(step.words, fit.found, strict=True)
+def _has(term: SearchTerm, task: Task, hit: Hit) -> bool:
+    pairs = zip(task.words, hit.found, strict=True)
     return any(word.term is term and found >= _SOME for word, found in pairs)

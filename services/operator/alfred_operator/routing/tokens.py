@@ -1,36 +1,19 @@
-"""An intent as words, values and breaks. Values are evidence of a record, not words to find."""
+"""Tags an intent's tokens as words, names, ids or values, and gives words their search terms."""
 
-import re
-import unicodedata
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal
 
-from alfred_operator.routing.lexicon import Language, Term, lexicon
-from alfred_operator.routing.morphology import fold, words_of
+from alfred_operator.routing.lexicon import Language, SearchTerm, lexicon
+from alfred_shared.text.normalise import fold, words_of
+from alfred_shared.text.tokens import IntentToken, tokenise
 
-Kind = Literal["word", "name", "id", "value", "break"]
+Kind = Literal["word", "name", "id", "amount", "value", "break"]
 
 _MAX_CHARACTERS = 600
-_CURRENCY = r"(?:[€$£]|(?i:eur|usd|gbp|chf|euros?|dollars?|pounds?|cents?)\b)"
-_PATTERNS = {
-    "quoted": r"""["„“«»][^"„“”«»]{1,200}["“”«»]|(?<!\w)['‘‚`][^'‘’`]{1,200}['’‘`](?!\w)""",
-    "email": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
-    "url": r"https?://\S*[^\s.,;?!]",
-    "file": r"[\w./-]*\w\.(?:pdf|png|jpe?g|csv|txt|md|json|ya?ml|xml|zip|docx?|xlsx?|html|js|py)\b",
-    "domain": r"[a-z][\w-]+(?:\.[a-z][a-z0-9-]+)+\b",
-    "phone": r"\+\d[\d /-]{5,20}\d",
-    "date": r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.(?:\d{2,4})?|\d\d?/\d\d?/\d{2,4}|\d\d?:\d\d"
-    r"|\d\d?(?:st|nd|rd|th|am|pm)\b|(?:19|20)\d\d(?![\w-])|Q[1-4]\b",
-    "amount": rf"{_CURRENCY} ?\d(?:[\d.,]*\d)?|\d[\d.,]* ?(?:{_CURRENCY}|%)|\d+(?:[.,]\d+)+",
-    "id": r"[#@][\w-]+|[\w-]+(?:/[\w-]+)+|[\w-]*\d(?:[\w.-]*\w)?|[A-Z]+(?:_[A-Z]+)+\b"
-    r"|[a-z]{2,5}_(?=\w*[A-Z])\w+",
-    "slug": r"[a-z]{3,}(?:[-_][a-z]{3,})+\b",
-    "word": r"[^\W\d_]+",
-    "break": r"[,.;:?!()\n]|\s[-–—]+\s|—",
-}
-_TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()))
 _HINTS = ("email", "url", "file", "domain", "phone")
+_KINDS: dict[str, Kind] = {"quote": "name", "id": "id", "break": "break"}
+_KINDS |= {"amount": "amount", "decimal": "amount", "percent": "amount"}
 
 
 @dataclass(eq=False)
@@ -38,14 +21,16 @@ class Token:
     kind: Kind
     text: str
     """Folded."""
-    terms: tuple[Term, ...] = ()
-    """For a value, what kind of thing it is."""
+    terms: tuple[SearchTerm, ...] = ()
+    """For an address, URL or the like, the term for its kind."""
     capital: bool = False
+    span: tuple[int, int] = (0, 0)
+    """Start and end in the intent. The parts of `camelCase` or a slug share one span."""
 
 
-def tokenize(intent: str) -> tuple[list[Token], Language]:
-    text = unicodedata.normalize("NFKC", intent[:_MAX_CHARACTERS])
-    tokens = [token for found in _TOKEN.finditer(text) for token in _tokens(found)]
+def tagged_tokens(intent: str) -> tuple[list[Token], Language]:
+    """Return the tokens of the intent's first 600 characters, and its language."""
+    tokens = [token for found in tokenise(intent[:_MAX_CHARACTERS]) for token in _tagged(found)]
     language = _language([token.text for token in tokens if token.kind == "word"])
     tokens = _with_terms(tokens, language)
     _find_names(tokens, language)
@@ -58,49 +43,51 @@ def tokenize(intent: str) -> tuple[list[Token], Language]:
     return tokens, language
 
 
-def _tokens(found: re.Match[str]) -> list[Token]:
-    kind, text = found.lastgroup or "", found[0]
+def _tagged(found: IntentToken) -> list[Token]:
+    kind, text, span = found.kind, found.text, (found.start, found.end)
     if kind == "word":
         capital = text[0].isupper() and not text.removesuffix("s").isupper()
         parts = words_of(text) if text[0].islower() else [fold(text)]
-        return [Token("word", part, capital=capital) for part in parts]
+        return [Token("word", part, capital=capital, span=span) for part in parts]
     if kind == "slug":
         words = words_of(text)
-        if not lexicon().phrase(words, 0) and lexicon().grammar["en"].empty.isdisjoint(words):
+        if not lexicon().phrase(words, 0) and lexicon().grammar["en"].stop_words.isdisjoint(words):
             terms = (term for word in words for term in lexicon().word(word, "en"))
-            return [Token("name", text, tuple(terms))]
-        return [Token("word", word) for word in words]
+            return [Token("name", text, tuple(terms), span=span)]
+        return [Token("word", word, span=span) for word in words]
     if kind in _HINTS:
-        return [Token("name", text, (lexicon().concept(kind),))]
-    kinds: dict[str, Kind] = {"quoted": "name", "id": "id", "break": "break"}
-    return [Token(kinds.get(kind, "value"), fold(text))]
+        return [Token("name", text, (lexicon().concept(kind),), span=span)]
+    return [Token(_KINDS.get(kind, "value"), fold(text), span=span)]
 
 
 def _language(words: list[str]) -> Language:
     def votes(language: Language) -> int:
-        empty = lexicon().grammar[language].empty
-        return sum(word in empty or lexicon().knows(word, language) for word in words)
+        stop_words = lexicon().grammar[language].stop_words
+        return sum(word in stop_words or lexicon().knows(word, language) for word in words)
 
     return "de" if votes("de") > votes("en") else "en"
 
 
 def _with_terms(tokens: list[Token], language: Language) -> list[Token]:
-    """A set phrase becomes one token."""
+    """Return the tokens with their search terms, each set phrase joined into one token."""
     words = [token.text if token.kind == "word" else "" for token in tokens]
     grammar = lexicon().grammar[language]
-    joined, place = [], 0
-    while place < len(tokens):
-        token, length = tokens[place], 1
-        if phrase := lexicon().phrase(words, place):
+    joined, position = [], 0
+    while position < len(tokens):
+        token, length = tokens[position], 1
+        if phrase := lexicon().phrase(words, position):
             term, length = phrase
-            capital = token.capital and tokens[place + length - 1].capital
-            token = Token("word", " ".join(words[place : place + length]), (term,), capital)
+            capital = token.capital and tokens[position + length - 1].capital
+            span = token.span[0], tokens[position + length - 1].span[1]
+            token = Token(
+                "word", " ".join(words[position : position + length]), (term,), capital, span
+            )
         elif token.kind == "word" and token.text in grammar.times:
             token.kind = "value"
-        elif token.kind == "word" and token.text not in grammar.empty and len(token.text) > 1:
+        elif token.kind == "word" and token.text not in grammar.stop_words and len(token.text) > 1:
             token.terms = lexicon().word(token.text, language)
         joined.append(token)
-        place += length
+        position += length
     return joined
 
 
@@ -109,11 +96,11 @@ def _find_names(tokens: list[Token], language: Language) -> None:
     if language == "en" and all(token.capital and token.terms[0].known for token in content):
         return
     determiners = lexicon().grammar[language].determiners
-    for place, token in enumerate(tokens):
+    for position, token in enumerate(tokens):
         if token.kind != "word" or not token.capital or not token.terms:
             continue
-        before = tokens[place - 1] if place else Token("break", ".")
-        after = tokens[place + 1] if place + 1 < len(tokens) else Token("break", ".")
+        before = tokens[position - 1] if position else Token("break", ".")
+        after = tokens[position + 1] if position + 1 < len(tokens) else Token("break", ".")
         known = token.terms[-1].known
         if before.kind == "break" and before.text != ",":
             named = not known and after.capital
@@ -131,10 +118,10 @@ def _find_names(tokens: list[Token], language: Language) -> None:
 
 
 def _find_quantities(tokens: list[Token]) -> None:
-    """A bare number names a record only after a noun: order 7, but not 7 orders or 7 May."""
-    for place, token in enumerate(tokens):
+    """Tag a short number as an id only after a noun: order 7, but not 7 orders or 7 May."""
+    for position, token in enumerate(tokens):
         if token.kind == "id" and token.text.isdigit() and len(token.text) < 4:
-            before, after = tokens[max(place - 1, 0)], tokens[min(place + 1, len(tokens) - 1)]
+            before, after = tokens[max(position - 1, 0)], tokens[min(position + 1, len(tokens) - 1)]
             follows_noun = before.terms or before.text in ("id", "no", ".")
-            counts = place == 1 and after.kind == "word" and after.terms
+            counts = position == 1 and after.kind == "word" and after.terms
             token.kind = "id" if follows_noun and not counts else "value"

@@ -11,6 +11,7 @@ from alfred_extractor.layout.spans import Row, Span, below, space
 from alfred_extractor.layout.vocabulary import TOKEN, fold, squash
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.fields import WantedField
+from alfred_shared.text.normalise import split_camel_case
 
 MIN_FUZZY_LETTERS = 5
 MIN_SIMILARITY = 78
@@ -21,7 +22,6 @@ CLOSE = 0.88
 DESCRIBED, TRANSLATED, SHORTENED, VAGUE = 0.99, 0.97, 0.75, 0.4
 """How surely a label means a field when it is not the field's name letter for letter."""
 ABBREVIATED = 0.7
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z]{3})")
 _CAPTION = re.compile(r"(?:\d{1,2}[a-z]?[.)] )?([^\d:?]{2,50}?)(?: ?[:?]|$|(?<=[a-z.]) (?=\d))")
 _GENERIC = frozenset({"name", "number", "id", "code"})
@@ -46,7 +46,7 @@ class Mention:
 
 
 def _words(field: WantedField) -> list[str]:
-    return TOKEN.findall(fold(_HUMP.sub(" ", field.name)))
+    return TOKEN.findall(fold(split_camel_case(field.name)))
 
 
 def spellings(field: WantedField) -> dict[str, float]:

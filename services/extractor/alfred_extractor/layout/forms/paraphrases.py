@@ -6,12 +6,11 @@ from alfred_extractor.layout.forms.mentions import Mention
 from alfred_extractor.layout.spans import Span
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.fields import WantedField
+from alfred_shared.text.morphology import stem
 
 LEAST, MOST = 0.5, 0.8
-STEM = 5
-_VAGUE = frozenset(
-    {"name", "numbe", "id", "code", "date", "amoun", "type", "perso", "what", "where", "did", "how"}
-)
+_KINDS = frozenset(map(stem, ("name", "number", "date", "amount")))
+_VAGUE = _KINDS | set(map(stem, ("id", "code", "type", "person", "what", "where", "did", "how")))
 
 
 def paraphrases(field: WantedField, labels: Iterable[Span]) -> Iterator[Mention]:
@@ -31,10 +30,9 @@ def paraphrases(field: WantedField, labels: Iterable[Span]) -> Iterator[Mention]
 
 def _is_other_kind(printed: set[str], meant: set[str], field: WantedField) -> bool:
     """An "Order date" is no order number, nor an "Account name" an account number."""
-    kinds = {"name", "numbe", "date", "amoun"}
-    wanted = meant & kinds | ({"date"} if field.type == "date" else set())
-    return bool(printed & kinds and wanted and not printed & wanted)
+    wanted = meant & _KINDS | ({stem("date")} if field.type == "date" else set())
+    return bool(printed & _KINDS and wanted and not printed & wanted)
 
 
 def _stems(text: str) -> set[str]:
-    return {term[:STEM] for term in terms_of(text)}
+    return set(map(stem, terms_of(text)))

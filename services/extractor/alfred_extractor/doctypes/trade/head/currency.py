@@ -9,13 +9,12 @@ from alfred_extractor.layout.labels import places
 from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.spans import Span
 from alfred_shared.values import currency_in
+from alfred_shared.values.currencies import CURRENCY_PATTERN
 
 BY_LABEL, BY_TOTAL, ELSEWHERE = 1000, 500, 1
 PRINTED = 0.92
 MAX_NAME_LENGTH = 25
-_MARK = re.compile(
-    r"[€£₹$]|\b(?:EUR|USD|GBP|CHF|CAD|AUD|NZD|SGD|HKD|INR|JPY|SEK|NOK|DKK|PLN|CZK|MYR|RM|Euros?|EURO)\b"
-)
+_MARK = re.compile(CURRENCY_PATTERN)
 _DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD"}
 
 Codes = tuple[str, ...]

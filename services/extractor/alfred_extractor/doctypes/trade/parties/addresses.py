@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from alfred_extractor.doctypes.trade.parties.names import (
     has_postcode,
+    is_country,
     is_street,
     legal_form_end,
     name_in,
@@ -13,7 +14,7 @@ from alfred_extractor.doctypes.trade.parties.names import (
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.spans import Row, Span, above, aligned, below, gap, space
-from alfred_extractor.layout.vocabulary import fold, says
+from alfred_extractor.layout.vocabulary import says
 
 BLOCK_GAP = 1.6
 """Text heights between the lines of one block, at most."""
@@ -172,14 +173,14 @@ def _follows_town(town: Span, under: Span) -> bool:
     """A country, or a state that punctuation ties to the town."""
     plain = not under.has_digit and under.word_count < 5 and not says("not_a_name", under.folded)
     tied = town.text.endswith(",") or under.text.endswith(".")
-    return says("country", under.folded) or (plain and tied)
+    return is_country(under.text) or (plain and tied)
 
 
 def address_parts(lines: Sequence[Span]) -> dict[str, str]:
     """The address on one line and, where they are clear, its street, postcode, town and country."""
     pieces = [piece for line in lines for piece in _BULLET.split(line.text.rstrip(",")) if piece]
     parts = {"address": ", ".join(pieces)}
-    if len(pieces) > 1 and says("country", fold(pieces[-1])):
+    if len(pieces) > 1 and is_country(pieces[-1]):
         parts["country"] = pieces.pop()
     matches = (form.fullmatch(", ".join(pieces)) for form in _ADDRESS_FORMS)
     return parts | next((match.groupdict() for match in matches if match), {})

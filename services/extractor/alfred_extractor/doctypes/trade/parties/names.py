@@ -5,6 +5,7 @@ import re
 from alfred_extractor.doctypes.trade.sums.captions import summing_share
 from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
 from alfred_extractor.layout.vocabulary import cues, says, squash
+from alfred_shared.values.countries import is_country_name
 
 MAX_NAME_WORDS = 9
 MAX_LOWER_CASE_WORDS = 2
@@ -32,6 +33,11 @@ def has_postcode(span: Span) -> bool:
     return _POSTCODE.search(span.text) is not None
 
 
+def is_country(text: str) -> bool:
+    """Return whether the text names a country, perhaps before `(DE)` or `/ Allemagne`."""
+    return is_country_name(re.sub(r"(\(\w+\)|/ \w+)$", "", text))
+
+
 def is_street(span: Span) -> bool:
     text = span.text
     return len(text) < MAX_STREET_LENGTH and ":" not in text[3:] and says("street", span.folded)
@@ -48,7 +54,7 @@ def name_in(span: Span) -> Span | None:
         return None
     if _NOT_IN_NAMES.search(text) or (_HOUSE_NUMBER_FIRST.match(text) and is_street(span)):
         return None
-    if any(says(cue, span.folded) for cue in ("not_a_name", "salutation", "country")):
+    if any(says(cue, span.folded) for cue in ("not_a_name", "salutation")) or is_country(text):
         return None
     if legal_form_end(span):
         return span

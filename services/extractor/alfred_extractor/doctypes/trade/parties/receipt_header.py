@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from alfred_extractor.doctypes.trade.parties.names import (
     has_postcode,
+    is_country,
     is_street,
     legal_form_end,
     name_in,
@@ -155,7 +156,7 @@ def _names_region(line: Span, last: Span, following: Sequence[Span]) -> bool:
     """A few plain words between the town and the telephone number."""
     if line.has_digit or line.text[0] in "(*-" or line.word_count > 4 or says("trade", line.folded):
         return False
-    if last.text.endswith(",") or line.text.endswith(".") or says("country", line.folded):
+    if last.text.endswith(",") or line.text.endswith(".") or is_country(line.text):
         return True
     return not last.text.endswith(".") and any(_PHONE.search(after.text) for after in following[:1])
 

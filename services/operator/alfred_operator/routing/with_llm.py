@@ -1,11 +1,12 @@
-"""Routing by function calling: the model picks from a shortlist, or searches for a better one."""
+"""Routing by function calling: the LLM picks from a shortlist, or searches for a better one."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from alfred_operator.catalog import OperationSummary
 from alfred_operator.routing.index import Index
-from alfred_operator.routing.operations import Allowed, Match, Operation
+from alfred_operator.routing.results import Allowed, Match
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.llm import ChatMessage, ModelClient, ProposedCall, Tool, tool_name
 
@@ -40,7 +41,7 @@ _NOTHING = Tool("nothing_fits", "No operation of this API does what is asked.")
 
 
 @dataclass(frozen=True)
-class Source:
+class SearchableApi:
     """One API, as far as the caller may use it."""
 
     index: Index
@@ -50,19 +51,23 @@ class Source:
 @dataclass(frozen=True)
 class Choice:
     api: str | None
-    selected: Operation | None
-    """None if the model found that nothing fits, or did not decide."""
+    selected: OperationSummary | None
+    """None if the LLM found that nothing fits, or did not decide."""
     model_calls: tuple[ModelCall, ...]
     nothing_fits: bool = False
 
 
-_Offer = tuple[str, Operation]
+_Offer = tuple[str, OperationSummary]
 
 
-async def choose_with_model(
-    model: ModelClient, intent: str, sources: Mapping[str, Source], *, has_documents: bool = False
+async def choose_with_llm(
+    model: ModelClient,
+    intent: str,
+    sources: Mapping[str, SearchableApi],
+    *,
+    has_documents: bool = False,
 ) -> Choice:
-    """`sources` is by API name. Raises what `ModelClient.chat` raises.
+    """Let the LLM choose among `sources`, by API name. Raises what `ModelClient.chat` raises.
 
     Each round is a fresh prompt that names the searches so far, so its size does not grow.
     """
@@ -90,9 +95,9 @@ async def choose_with_model(
 
 
 def _search(
-    sources: Mapping[str, Source], text: str, top: int, has_documents: bool
+    sources: Mapping[str, SearchableApi], text: str, top: int, has_documents: bool
 ) -> list[_Offer]:
-    """A small API is offered whole, since the model knows words that the search does not."""
+    """Return the best operations. A small API is offered whole: the LLM knows more synonyms."""
     hits: list[tuple[str, Match]] = []
     for api, source in sources.items():
         routing = source.index.route(text, top, allowed=source.allowed, has_documents=has_documents)
@@ -126,7 +131,7 @@ def _as_tools(offers: list[_Offer], *, qualify: bool) -> tuple[list[Tool], dict[
     return tools, by_name
 
 
-def _describe(operation: Operation) -> str:
+def _describe(operation: OperationSummary) -> str:
     about = " ".join(f"{operation.summary} {operation.description}"[: _MAX_ABOUT * 2].split())
     note = "Deprecated. " if operation.deprecated else ""
     kind = "Recipe of several calls" if operation.recipe else operation.method

@@ -1,13 +1,13 @@
-"""The forms that an English or German word may come from. The lexicon says which one exists."""
+"""Stemming, inflection and compound splitting for English and German."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 SHORTEST_PART = 3
 _LONGEST_COMPOUND = 48
+_LINKING_LETTERS = ("", "s", "n", "en", "es")
 
-_CAMEL_WORD = re.compile(r"[A-ZÄÖÜ]{2,}s(?![a-z])|[A-ZÄÖÜ]+(?![a-zäöüß])|[A-ZÄÖÜ]?[^\W\d_A-ZÄÖÜ]+")
 _ENDING = re.compile(
     r"(?<=\w{3})(?:ations?|ating|ated|ates?|ments?|ions?|ings?|ie[sd]|e[sdn]?|y|s)$"
 )
@@ -28,18 +28,9 @@ _LOAN_SPELLINGS = [
 ]
 
 
-def fold(text: str) -> str:
-    """Lower case, with umlauts as people type them on a keyboard that has none."""
-    return text.casefold().replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
-
-
-def words_of(text: str) -> list[str]:
-    """Also those inside `camelCase` and `snake_case`."""
-    return fold(" ".join(_CAMEL_WORD.findall(text))).split()
-
-
 @lru_cache(50_000)
 def stem(word: str) -> str:
+    """Return the word without an English inflection or derivation suffix."""
     return word if word.endswith("ss") else _ENDING.sub("", word)
 
 
@@ -51,13 +42,18 @@ def singular(word: str) -> str:
     return word if word.endswith(("ss", "us", "is")) or len(word) < 4 else word.removesuffix("s")
 
 
-def base_forms(word: str, language: str) -> Iterator[str]:
+def base_forms(word: str, language: str, *, verbs: bool = True) -> Iterator[str]:
+    """Yield the word and the forms that it may be inflected from. Not all of them exist."""
     yield word
     yield from _english_forms(word) if language == "en" else _german_forms(word)
+    if language == "de" and verbs:
+        yield from infinitives(word)
+        if "ung" in word:
+            yield from infinitives(re.sub(r"ung(en|s)?$", "", word))
 
 
 def infinitives(word: str) -> Iterator[str]:
-    """Of a German verb form: buche, buchst, gebucht, einzubuchen."""
+    """Yield the possible infinitives of a German verb form: buchst, gebucht, einzubuchen."""
     for form in dict.fromkeys((word, _PARTICLE_INFIX.sub(r"\1", word))):
         for ending in _VERB_ENDINGS:
             root = form.removesuffix(ending)
@@ -71,22 +67,35 @@ def infinitives(word: str) -> Iterator[str]:
             yield form
 
 
-def splits(word: str, language: str) -> Iterator[tuple[list[str], str]]:
-    """A compound's modifier, with and without a linking s, and its head: the longest head first."""
-    shortest = SHORTEST_PART if language == "de" else SHORTEST_PART + 1
+def splits(word: str, shortest: int) -> Iterator[tuple[str, str]]:
+    """Yield each modifier and head of at least `shortest` letters, the longest head first."""
     for cut in range(shortest, len(word) - shortest + 1) if len(word) < _LONGEST_COMPOUND else ():
-        modifier = word[:cut]
-        yield [modifier, modifier.removesuffix("s")], word[cut:]
+        yield word[:cut], word[cut:]
+
+
+def split_compound(word: str, base: Callable[[str], str | None], shortest: int) -> list[str]:
+    """Return the base forms of a compound's parts, or nothing unless `base` knows them all."""
+    # For each length, the fewest parts that make up so much of the word.
+    parts: dict[int, list[str]] = {0: []}
+    for start in range(len(word)) if len(word) < _LONGEST_COMPOUND else ():
+        for end in range(len(word), start + shortest - 1, -1) if start in parts else ():
+            if found := base(word[start:end]):
+                for link in _LINKING_LETTERS if len(found) >= SHORTEST_PART else ("",):
+                    if word.startswith(link, end):
+                        known, longer = parts.get(end + len(link)), [*parts[start], found]
+                        if known is None or len(longer) < len(known):
+                            parts[end + len(link)] = longer
+    return parts.get(len(word), [])
 
 
 def linked_splits(word: str) -> Iterator[tuple[str, str]]:
-    """The words around a preposition, in a name that is written without spaces or capitals."""
+    """Yield the words around a preposition in a name such as `sendtoclient`."""
     for link in _LINK.finditer(word) if len(word) < _LONGEST_COMPOUND else ():
         yield word[: link.start()], word[link.end() :]
 
 
 def english_spellings(word: str) -> list[str]:
-    """How English may write a German loan word: Ressource, Kapazität, Validierung."""
+    """Return the possible English spellings of a loan word: Ressource, Kapazität, Validierung."""
     spellings = [word]
     for german, english in _LOAN_SPELLINGS:
         spellings += [german.sub(english, each) for each in spellings if german.search(each)]
@@ -109,6 +118,3 @@ def _german_forms(word: str) -> Iterator[str]:
     for root in roots:
         if (plain := re.sub(r"([aou])e(?!.*[aou]e)", r"\1", root)) != root:
             yield plain
-    yield from infinitives(word)
-    if "ung" in word:
-        yield from infinitives(re.sub(r"ung(en|s)?$", "", word))

@@ -22,3 +22,13 @@ def test_a_reading_and_its_pages_arrive_unchanged(document):
 def test_output_of_another_type_is_rejected(output):
     with pytest.raises(WorkerBug):
         decode(output, Reading)
+
+
+def test_a_form_field_with_invalid_text_does_not_fail_the_document():
+    document, field = pymupdf.open(stream=PAGE), pymupdf.Widget()
+    field.field_type, field.field_name = pymupdf.PDF_WIDGET_TYPE_TEXT, "Note"
+    field.rect = pymupdf.Rect(60, 200, 200, 220)
+    document.xref_set_key(document[0].add_widget(field).xref, "V", "<FEFF0041D83D>")
+    reading = Reader().reading(document.tobytes())
+    [widget] = decode(encode(reading), type(reading)).evidence.sheets[0].page.widgets
+    assert widget.value.startswith("A\ufffd")

@@ -12,6 +12,7 @@ from alfred_extractor.files.legibility import is_legible
 from alfred_extractor.files.page import Page, Widget, Word, enclose
 from alfred_extractor.files.rotation import IDENTITY, Sheet, Transform
 from alfred_shared.contracts.fields import Box
+from alfred_shared.contracts.storable import UNSTORABLE
 from alfred_shared.files.pages import PdfPage, damage_refused
 
 FEW_WORDS = 25
@@ -162,4 +163,6 @@ def _widgets(source: pymupdf.Page, upright: Transform) -> Iterator[Widget]:
             value = "Yes"
         text = ", ".join(value) if isinstance(value, list) else str(value)
         label = widget.field_label or widget.field_name or ""
+        # PyMuPDF returns a field's invalid bytes as lone surrogates, which cannot be encoded.
+        label, text = (UNSTORABLE.sub("\ufffd", each) for each in (label, text))
         yield Widget(label, " ".join(text.split()), upright.box(tuple(widget.rect)))

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alfred_operator.catalog import load_spec
-from alfred_operator.planning.allowed_operations import Menu
+from alfred_operator.planning.allowed_operations import AllowedOperations
 from alfred_operator.routing.features import WEIGHTS_FILE, Features
 from alfred_operator.routing.intents import parse_intent
 from alfred_operator.routing.operation_terms import view_of
@@ -51,8 +51,8 @@ class Example:
 
 @cache
 def ranker_for(spec: Path) -> Ranker:
-    menu = Menu(Profile(spec=str(spec)), load_spec(str(spec)))
-    return Ranker([view_of(operation) for operation in menu.index().operations])
+    allowed_operations = AllowedOperations(Profile(spec=str(spec)), load_spec(str(spec)))
+    return Ranker([view_of(operation) for operation in allowed_operations.index().operations])
 
 
 def examples_in(corpus: Path) -> Iterator[Example]:

@@ -9,7 +9,7 @@ from typing import Any
 from alfred.actions.select_api import chosen_profile
 from alfred.terminal.output import emit, fail, printable
 from alfred_operator.catalog import OperationSummary, load_catalog
-from alfred_operator.planning.allowed_operations import Menu
+from alfred_operator.planning.allowed_operations import AllowedOperations
 from alfred_operator.routing import Match, Routing, SearchableApi, choose_with_llm
 from alfred_shared.config.access import LOCAL, Actor
 from alfred_shared.config.loader import load_config
@@ -61,8 +61,8 @@ def route_intents(
     """Route each line of stdin. Return whether every line was answered."""
     settings = load_settings()
     _, profile = chosen_profile(Config() if spec else load_config(settings), spec, base_url, api)
-    menu = Menu(profile, load_catalog(profile))
-    source = SearchableApi(menu.index(), menu.routable(_USER))
+    allowed_operations = AllowedOperations(profile, load_catalog(profile))
+    source = SearchableApi(allowed_operations.index(), allowed_operations.routable(_USER))
     router = _Router(source, open_model(settings), top, has_documents)
     answered = True
     # Lines are read outside the loop, so that Ctrl-C ends a wait for the next one at once.

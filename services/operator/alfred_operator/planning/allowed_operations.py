@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from alfred_operator.routing import Index
 
 
-class Menu:
+class AllowedOperations:
     def __init__(self, profile: Profile, catalog: Catalog) -> None:
         self.profile = profile
         self.catalog = catalog

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from alfred_operator.catalog import Catalog, load_catalog
 from alfred_operator.catalog.entries import unknown_operation
-from alfred_operator.planning.allowed_operations import Menu
+from alfred_operator.planning.allowed_operations import AllowedOperations
 from alfred_operator.planning.checks import profile_faults
 from alfred_operator.planning.routes import draft_route
 from alfred_operator.planning.single_flight import SingleFlight
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 MAX_UNNAMED = 8
 
 
-class LoadedApi(Menu):
+class LoadedApi(AllowedOperations):
     def __init__(self, api: str, profile: Profile, catalog: Catalog, context: Context) -> None:
         super().__init__(profile, catalog)
         self.api = api

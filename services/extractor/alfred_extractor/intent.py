@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from alfred_extractor.files.plain_text import text_page
-from alfred_extractor.files.rotation import Sheet
+from alfred_extractor.files.rotation import OrientedPage
 from alfred_extractor.meanings import doubted
 from alfred_extractor.workers.protocol import Evidence, Reading
 from alfred_shared.concepts import Terms, terms_of
@@ -89,7 +89,9 @@ def read_intent(text: str, wanted: Sequence[WantedField], locale: str | None = N
         " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).encode(errors="replace"), 1
     )
     still_open = [field for field in wanted if fields[field.name].value is None]
-    return Reading(fields, list(wanted), still_open, Evidence([Sheet(page)], [], is_intent=True))
+    return Reading(
+        fields, list(wanted), still_open, Evidence([OrientedPage(page)], [], is_intent=True)
+    )
 
 
 def _blanked(text: str, start: int, end: int) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from alfred_extractor.files.embedded_xml import embedded_xml
 from alfred_extractor.files.page import Page
 from alfred_extractor.files.plain_text import text_page
-from alfred_extractor.files.rotation import Sheet
+from alfred_extractor.files.rotation import OrientedPage
 from alfred_extractor.files.text_layer import pictures_on, read_text_layer
 from alfred_extractor.workers.protocol import InputFile, NeedsOcr
 from alfred_shared.errors import Refused
@@ -24,7 +24,7 @@ MAX_SCANNED_PAGES = 200
 class Paper:
     """A PDF, a text, or all loose pictures. Page N of it is `sheets[N - 1]`."""
 
-    sheets: list[Sheet] = field(default_factory=list)
+    sheets: list[OrientedPage] = field(default_factory=list)
     views: list[PageView | None] = field(default_factory=list)
     is_mail_text: bool = False
     has_einvoice: bool = False
@@ -102,14 +102,14 @@ def _add_pages(
     paper: Paper, part: FilePart, views: Sequence[PageView], document: int, pages_before: int
 ) -> None:
     if part.format == "text":
-        paper.sheets.append(Sheet(text_page(part.data, 1), document=document))
+        paper.sheets.append(OrientedPage(text_page(part.data, 1), document=document))
         paper.views.append(None)
     for number, view in enumerate(views, pages_before + 1):
         place = len(paper.sheets) + 1
         if isinstance(view, PdfPage):
             sheet = read_text_layer(view, place)
         else:
-            sheet = Sheet(Page(place, *view.size, []), needs_ocr=True)
+            sheet = OrientedPage(Page(place, *view.size, []), needs_ocr=True)
         sheet.document, sheet.number = document, number
         paper.sheets.append(sheet)
         paper.views.append(view)

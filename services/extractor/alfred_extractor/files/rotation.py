@@ -42,7 +42,7 @@ IDENTITY = Transform()
 
 
 @dataclass(slots=True)
-class Sheet:
+class OrientedPage:
     page: Page
     turn: Transform = IDENTITY
     """From the page as seen to `page`."""
@@ -61,7 +61,7 @@ class Sheet:
         return round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
 
 
-def as_seen(field: Field, sheets: Sequence[Sheet]) -> Field:
+def as_seen(field: Field, sheets: Sequence[OrientedPage]) -> Field:
     """Convert a field's source from the upright page to the displayed document."""
     source = field.source
     if source is None or source.page is None:
@@ -74,7 +74,7 @@ def as_seen(field: Field, sheets: Sequence[Sheet]) -> Field:
     return field.but(source=seen)
 
 
-def as_read(field: Field, sheets: Sequence[Sheet]) -> Field:
+def as_read(field: Field, sheets: Sequence[OrientedPage]) -> Field:
     """Convert a field's source to the upright page, or drop it if it is on none of these."""
     source = field.source
     for sheet in sheets:

@@ -10,7 +10,7 @@ import pymupdf
 
 from alfred_extractor.files.legibility import is_legible
 from alfred_extractor.files.page import Page, Widget, Word, enclose
-from alfred_extractor.files.rotation import IDENTITY, Sheet, Transform
+from alfred_extractor.files.rotation import IDENTITY, OrientedPage, Transform
 from alfred_shared.contracts.fields import Box
 from alfred_shared.contracts.storable import UNSTORABLE
 from alfred_shared.files.pages import PdfPage, damage_refused
@@ -31,7 +31,7 @@ _UNTICKED = (None, "", "Off", False)
 _TICKED = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 
 
-def read_text_layer(view: PdfPage, number: int) -> Sheet:
+def read_text_layer(view: PdfPage, number: int) -> OrientedPage:
     source = view.load()
     with damage_refused("PDF"):
         rect, rotation = source.rect, source.rotation
@@ -42,7 +42,7 @@ def read_text_layer(view: PdfPage, number: int) -> Sheet:
         upright = Transform.within(-direction, *size) if direction else IDENTITY
         words = _turned(by_direction.pop(direction, []), upright)
         width, height = size[::-1] if direction % 180 else size
-        sheet = Sheet(Page(number, width, height, words))
+        sheet = OrientedPage(Page(number, width, height, words))
         if askew := (direction + rotation) % 360:
             sheet.turn = Transform.within(-askew, rect.width, rect.height)
         if not is_legible([word.text for word in words]):
@@ -137,7 +137,10 @@ def _turned(words: list[Word], turn: Transform) -> list[Word]:
 
 
 def _add_margin_text(
-    sheet: Sheet, by_direction: dict[int, list[Word]], size: tuple[float, float], rotation: int
+    sheet: OrientedPage,
+    by_direction: dict[int, list[Word]],
+    size: tuple[float, float],
+    rotation: int,
 ) -> None:
     """Append sideways text below the page, apart from its lines. It often holds bank details."""
     if not by_direction:

@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 
 from alfred_extractor.files.bundle import Paper
-from alfred_extractor.files.rotation import Sheet
+from alfred_extractor.files.rotation import OrientedPage
 from alfred_extractor.workers.protocol import Evidence
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.text.normalise import plain
@@ -25,7 +25,7 @@ def evidence_for(paper: Paper, wanted: Sequence[WantedField]) -> Evidence:
     }
     ends = (paper.sheets[0], paper.sheets[-1])
 
-    def relevance(sheet: Sheet) -> tuple[bool, int]:
+    def relevance(sheet: OrientedPage) -> tuple[bool, int]:
         words = {word.text.lower().strip(":.,") for word in sheet.page.words}
         return any(sheet is end for end in ends), len(terms & words)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from alfred_extractor.files.page import Page, Word
-from alfred_extractor.files.rotation import Sheet, Transform
+from alfred_extractor.files.rotation import OrientedPage, Transform
 from alfred_extractor.ocr.detection import Strip, cut, find_strips, is_sideways, lone_marks, skew
 from alfred_extractor.ocr.networks import Pixels
 from alfred_extractor.ocr.recognition import certainty, read_strip
@@ -32,7 +32,7 @@ _MIN_CONTRAST = 24
 _PAPER = 255
 
 
-def read_picture(view: PageView, number: int) -> Sheet:
+def read_picture(view: PageView, number: int) -> OrientedPage:
     """Read a whole page, whichever way up it lies."""
     picture, scale = _render(view)
     quarters, picture, strips = _upright(picture, _find(picture))
@@ -40,10 +40,10 @@ def read_picture(view: PageView, number: int) -> Sheet:
     angle = skew(strips)
     level = Transform.within(-angle, columns / scale, rows / scale)
     page = Page(number, columns / scale, rows / scale, _words(picture, strips, scale, level), True)
-    return Sheet(page, Transform.within(90 * quarters - angle, *view.size))
+    return OrientedPage(page, Transform.within(90 * quarters - angle, *view.size))
 
 
-def read_regions(view: PageView, sheet: Sheet, regions: Sequence[Box]) -> list[Word]:
+def read_regions(view: PageView, sheet: OrientedPage, regions: Sequence[Box]) -> list[Word]:
     """Return the words that the text layer lacks in `regions` of the displayed page."""
     picture, scale = _render(view)
     quarters = round(math.atan2(sheet.turn.sin, sheet.turn.cos) / (math.pi / 2))

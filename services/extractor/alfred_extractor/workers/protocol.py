@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from pydantic import BaseModel, TypeAdapter
 
-from alfred_extractor.files.rotation import Sheet
+from alfred_extractor.files.rotation import OrientedPage
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.workers.frames import WorkerBug
 
@@ -74,7 +74,7 @@ class Lesson(NamedTuple):
 class Evidence:
     """The pages that the LLM is shown, and against which its answers are checked."""
 
-    sheets: list[Sheet]
+    sheets: list[OrientedPage]
     pictures: list[bytes]
     whole: bool = True
     is_intent: bool = False

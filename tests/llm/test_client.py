@@ -7,11 +7,13 @@ import pytest
 
 from alfred_shared.config.settings import Settings
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.llm import BadAnswer, Tool, image_part, open_model, text_part
+from alfred_shared.llm import BadAnswer, ToolDefinition, image_part, open_model, text_part
 from tests.support.scripted_model import KEY, Fail, Gate, HangUp, Say, calls
 
 HELLO = [{"role": "user", "content": "Hello"}]
-ORDER = Tool("get_order", "One order", {"type": "object", "properties": {"id": {"const": 7}}})
+ORDER = ToolDefinition(
+    "get_order", "One order", {"type": "object", "properties": {"id": {"const": 7}}}
+)
 TOTAL = {
     "type": "object",
     "properties": {"total": {"type": ["number", "null"], "exclusiveMinimum": 0}},
@@ -111,7 +113,9 @@ async def test_arguments_that_are_no_object_are_reported_as_none(server, connect
 
 async def test_too_many_tools_are_refused_before_sending(server, connect):
     with pytest.raises(Refused, match="128"):
-        await connect().chat(HELLO, purpose="chat", tools=[Tool(f"t{n}") for n in range(129)])
+        await connect().chat(
+            HELLO, purpose="chat", tools=[ToolDefinition(f"t{n}") for n in range(129)]
+        )
     assert not server.requests
 
 

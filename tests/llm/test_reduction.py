@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_shared.llm import Tool, tool_name
+from alfred_shared.llm import ToolDefinition, tool_name
 from alfred_shared.llm.dialects import DIALECTS
 from alfred_shared.llm.reduction import reduce_schema
 from tests.support.provider_rules import complaints
@@ -92,7 +92,7 @@ SCHEMAS = st.recursive(
 def test_each_provider_accepts_the_copy_of_any_schema(first, second, name):
     dialect, schema = DIALECTS[name], record(a=first, b=second)
     before = json.dumps(schema)
-    request = dialect.request(dialect.default_model, [], [Tool("t", "", schema)])
+    request = dialect.request(dialect.default_model, [], [ToolDefinition("t", "", schema)])
     request["response_format"] = dialect.response_format(schema)
     assert list(complaints(request, name, {})) == []
     assert json.dumps(schema) == before

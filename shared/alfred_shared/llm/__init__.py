@@ -2,7 +2,7 @@
 
 from alfred_shared.llm.client import Answer, BadAnswer, ModelClient, open_model
 from alfred_shared.llm.messages import ChatMessage, Completion, ProposedCall, image_part, text_part
-from alfred_shared.llm.tools import MAX_TOOLS, Tool, tool_name
+from alfred_shared.llm.tools import MAX_TOOLS, ToolDefinition, tool_name
 
 __all__ = [
     "MAX_TOOLS",
@@ -12,7 +12,7 @@ __all__ = [
     "Completion",
     "ModelClient",
     "ProposedCall",
-    "Tool",
+    "ToolDefinition",
     "image_part",
     "open_model",
     "text_part",

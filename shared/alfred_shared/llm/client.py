@@ -24,7 +24,7 @@ from alfred_shared.llm.messages import (
     proposed_calls,
     text_of,
 )
-from alfred_shared.llm.tools import Tool
+from alfred_shared.llm.tools import ToolDefinition
 from alfred_shared.schema.validation import Validator
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class ModelClient:
         messages: Sequence[ChatMessage],
         *,
         purpose: str,
-        tools: Sequence[Tool] = (),
+        tools: Sequence[ToolDefinition] = (),
         on_text: OnText | None = None,
     ) -> Completion:
         """Return the LLM's reply, streamed if `on_text` is given. `purpose` labels the metrics."""

@@ -8,7 +8,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.errors import Refused
 from alfred_shared.llm.messages import ChatMessage
 from alfred_shared.llm.reduction import SchemaSupport, is_strict, reduce_schema
-from alfred_shared.llm.tools import MAX_TOOLS, Tool
+from alfred_shared.llm.tools import MAX_TOOLS, ToolDefinition
 
 _MAX_DESCRIPTION = 1024
 _ANSWER_SCHEMA_BUDGET = 30_000
@@ -29,7 +29,7 @@ class Dialect:
     signs_calls: bool
 
     def request(
-        self, model: str, messages: Sequence[ChatMessage], tools: Sequence[Tool]
+        self, model: str, messages: Sequence[ChatMessage], tools: Sequence[ToolDefinition]
     ) -> dict[str, Json]:
         if len(tools) > MAX_TOOLS:
             raise Refused("too_many_tools", f"A model takes at most {MAX_TOOLS} tools at once.")
@@ -45,7 +45,7 @@ class Dialect:
         answer = {"name": "answer", "schema": reduced, "strict": is_strict(reduced)}
         return {"type": "json_schema", "json_schema": answer}
 
-    def _tool(self, tool: Tool) -> dict[str, Json]:
+    def _tool(self, tool: ToolDefinition) -> dict[str, Json]:
         function: dict[str, Json] = {"name": tool.name}
         if tool.description:
             function["description"] = tool.description[:_MAX_DESCRIPTION]

@@ -13,7 +13,7 @@ _PLAIN = re.compile(rf"[A-Za-z_][A-Za-z0-9_-]{{0,{MAX_NAME - 1}}}")
 
 
 @dataclass(frozen=True)
-class Tool:
+class ToolDefinition:
     name: str
     """From `tool_name`."""
     description: str = ""

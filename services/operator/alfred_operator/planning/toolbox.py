@@ -13,7 +13,7 @@ from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.replies import ToolCall
 from alfred_shared.errors import Refused
-from alfred_shared.llm import ProposedCall, Tool, tool_name
+from alfred_shared.llm import ProposedCall, ToolDefinition, tool_name
 
 MAX_OFFERED = 32
 """With more tools than this, the LLM is shown a shortlist and can search for others."""
@@ -21,7 +21,7 @@ SCHEMA_CHARACTERS = 40_000
 """Shared among the tools of one request."""
 MAX_ABOUT = 500
 
-SEARCH = Tool(
+SEARCH = ToolDefinition(
     "search_catalog",
     "Find more tools, by an action and a resource in the API's own words. You can call the hits.",
     {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]},
@@ -30,7 +30,7 @@ SEARCH = Tool(
 
 @dataclass(frozen=True)
 class _Described:
-    tool: Tool
+    tool: ToolDefinition
     signature: Signature | None
     """None for a recipe, whose values come from the documents or the user's words."""
 
@@ -60,7 +60,7 @@ class Toolbox:
             scored += [(m.score, self._names[loaded.api, m.operation.id]) for m in found.candidates]
         return [name for _, name in sorted(scored, key=lambda hit: -hit[0])[:top]]
 
-    async def tools(self, names: Iterable[str]) -> list[Tool]:
+    async def tools(self, names: Iterable[str]) -> list[ToolDefinition]:
         """Return the definitions of the first `names` that exist and can be sent."""
         known = [name for name in dict.fromkeys(names) if name in self._entries][:MAX_OFFERED]
         described = [await self._describe(name) for name in known]
@@ -110,10 +110,12 @@ class Toolbox:
         about = " ".join(filter(None, notes))
         if name in loaded.profile.recipes:
             source = "attached documents" if self._has_documents else "user's message"
-            return _Described(Tool(tool, f"{about} Takes its values from the {source}."), None)
+            return _Described(
+                ToolDefinition(tool, f"{about} Takes its values from the {source}."), None
+            )
         signature = Signature(
             calls[0].schemas,
             body_optional=calls[0].operation.body_optional,
             has_documents=self._has_documents,
         )
-        return _Described(Tool(tool, about, signature.schema), signature)
+        return _Described(ToolDefinition(tool, about, signature.schema), signature)

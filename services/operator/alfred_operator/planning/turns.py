@@ -12,7 +12,7 @@ from alfred_operator.planning.toolbox import SEARCH, Toolbox
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.commands import TakeTurn
 from alfred_shared.contracts.messages.replies import TurnTaken
-from alfred_shared.llm import ChatMessage, Completion, ModelClient, ProposedCall, Tool
+from alfred_shared.llm import ChatMessage, Completion, ModelClient, ProposedCall, ToolDefinition
 from alfred_shared.llm.messages import proposed_calls, text_of
 from alfred_shared.runtime.context import Context
 
@@ -103,7 +103,7 @@ def _system_prompt(documents: Sequence[Document]) -> str:
     return prompt + _DOCUMENTS.format(names=names) if documents else prompt
 
 
-async def _offered(toolbox: Toolbox, messages: Sequence[ChatMessage]) -> list[Tool]:
+async def _offered(toolbox: Toolbox, messages: Sequence[ChatMessage]) -> list[ToolDefinition]:
     """Return all tools if they are few, else the recent ones and those matching the request."""
     if toolbox.is_small:
         return await toolbox.tools(toolbox.names)

@@ -16,3 +16,4 @@ apis:
       refund_order: {roles: [finance]}
       create_supplier_invoice:
       list_supplier_invoices:
+      create_sales_order:

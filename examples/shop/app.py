@@ -128,6 +128,12 @@ async def list_supplier_invoices(shop: Shop, invoice_number: str | None = None) 
     return [row for row in invoices if invoice_number in (None, row["invoiceNumber"])]
 
 
+@router.post("/sales-orders", response_model=models.SalesOrder, status_code=201)
+async def create_sales_order(shop: Shop, order: models.NewSalesOrder) -> Row:
+    """Enter a customer's purchase order as a sales order."""
+    return shop.save("sales_orders", _row(order))
+
+
 def _api() -> FastAPI:
     app = FastAPI(title="Demo shop", version="1.0.0", docs_url=None, redoc_url=None)
     app.include_router(router)

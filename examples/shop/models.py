@@ -92,3 +92,15 @@ class NewSupplierInvoice(Shape):
 
 class SupplierInvoice(NewSupplierInvoice):
     id: int
+
+
+class NewSalesOrder(Shape):
+    customer_name: str = Field(min_length=1, description="The company that placed the order")
+    order_number: str = Field(min_length=1, description="The customer's purchase order number")
+    order_date: date
+    currency: str = Field("EUR", pattern="^[A-Z]{3}$", description="ISO 4217 code")
+    lines: list[InvoiceLine] = Field(min_length=1, description="The items ordered")
+
+
+class SalesOrder(NewSalesOrder):
+    id: int

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-Kind = Literal["customers", "orders", "tickets", "refunds", "supplier_invoices"]
+Kind = Literal["customers", "orders", "tickets", "refunds", "supplier_invoices", "sales_orders"]
 Row = dict[str, Any]
 
 _CUSTOMERS = [

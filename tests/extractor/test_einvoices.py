@@ -8,7 +8,8 @@ from stdnum import iban
 from stdnum.de import vat
 
 from alfred_shared.contracts.fields import WantedField
-from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from examples.invoices import (
     FORMS,
     cii_xml,

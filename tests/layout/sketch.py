@@ -7,9 +7,10 @@ import re
 import textwrap
 
 from alfred_extractor.files.page import Page, Word
-from alfred_extractor.layout import read_fields
+from alfred_extractor.layout.reader import read_fields
 from alfred_shared.contracts.fields import WantedField
-from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 
 LETTER, HEIGHT, PITCH, MARGIN, FOOTER = 5.0, 10.5, 13.0, 40.0, 750.0
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alfred_extractor.layout import Layout
+from alfred_extractor.layout.document import Layout
 from tests.layout.sketch import read_one, sketch
 
 

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from alfred_extractor.doctypes.trade.answers import invoice_count
 from alfred_extractor.files.page import Page, Word
-from alfred_extractor.layout import invoice_count, read_fields
-from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_extractor.layout.reader import read_fields
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from tests.layout.sketch import read, read_one, sketch, wanted
 
 IBAN = "DE89 3704 0044 0532 0130 00"

@@ -3,7 +3,7 @@
 import pytest
 
 from alfred_extractor.files.page import Widget
-from alfred_extractor.layout import read_fields
+from alfred_extractor.layout.reader import read_fields
 from alfred_shared.contracts.fields import WantedField
 from tests.layout.sketch import read, read_one, sketch, wanted
 

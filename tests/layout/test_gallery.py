@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from alfred_extractor.layout import invoice_count, read_fields
+from alfred_extractor.doctypes.trade.answers import invoice_count
+from alfred_extractor.layout.reader import read_fields
 from tests.layout.sketch import sketch, wanted
 
 COLUMNS = ("description", "quantity", "unit_price", "line_total")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alfred_extractor.layout import read_fields, read_table
+from alfred_extractor.layout.reader import read_fields, read_table
 from alfred_shared.contracts.fields import WantedField
 from tests.layout.sketch import read, read_one, sketch, wanted
 from tests.layout.typeset import typeset

@@ -65,8 +65,8 @@ def raw(values):
     return {k: Field(value=v, confidence=1, status="confident") for k, v in values.items()}
 
 
-def mapped(sketch, fields, *, locale=None, purpose="", **target):
-    facts = Facts(fields, locale)
+def mapped(sketch, fields, *, locale=None, purpose="", side=None, **target):
+    facts = Facts(fields, locale, side)
     result = Mapper(schema(sketch)).map(facts, Target(schema_hash="", **target), purpose)
     return with_unplaced(facts, {"": result})[""]
 

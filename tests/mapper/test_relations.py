@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from alfred_mapper.convert import split_join
 from alfred_operator.planning.schema_fields import wanted_fields
-from alfred_shared.concepts.sides import with_side
+from alfred_shared.doctypes.trade.sides import side_asked
 from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
 
 ADDRESS = {"street": "text", "zip": "text", "city": "text", "state": "text"}
@@ -156,12 +156,15 @@ def test_a_part_holds_nothing_that_the_whole_does_not(term, text):
     ],
 )
 def test_the_intent_settles_an_operation_that_serves_both_sides(intent, name):
-    purpose = with_side("Creates sales invoices or purchase bills", intent)
-    assert mapped({"contactName": "text"}, read(), purpose=purpose).body == {"contactName": name}
+    purpose = "Creates sales invoices or purchase bills"
+    side = side_asked(purpose, intent)
+    assert mapped({"contactName": "text"}, read(), purpose=purpose, side=side).body == {
+        "contactName": name
+    }
 
 
 def test_the_intent_never_overrules_the_operation():
-    assert with_side("createBill", "Book this sales invoice") == "createBill"
+    assert side_asked("createBill", "Book this sales invoice") == "purchase"
 
 
 def test_what_an_invoice_does_not_print_follows_from_it_where_it_is_required():

@@ -3,9 +3,8 @@ import json
 import pytest
 from sqlalchemy import insert
 
-from alfred_reviewer.case import Case
-from alfred_reviewer.checks import review
-from alfred_reviewer.service import handle
+from alfred_reviewer.doctypes.trade.case import Case
+from alfred_reviewer.service import handle, review
 from alfred_shared.config.profiles import Profile, ValueRule
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import stated

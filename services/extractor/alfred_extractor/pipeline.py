@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from alfred_extractor import layout
 from alfred_extractor.doctypes.einvoice.crosscheck import contradicted, unseen
+from alfred_extractor.doctypes.trade.answers import invoice_count
+from alfred_extractor.doctypes.trade.checks import ADDED_BY_RATE
 from alfred_extractor.files.bundle import Bundle, Paper, open_bundle
 from alfred_extractor.files.rotation import as_read, as_seen
+from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.llm.page_selection import evidence_for
 from alfred_extractor.meanings import doubted, field_concepts
 from alfred_extractor.templates.build import derive_layout
@@ -16,13 +18,15 @@ from alfred_extractor.templates.template import Layout, best_fit, marks_of
 from alfred_extractor.value_search import Printed
 from alfred_extractor.workers.protocol import Lesson, Read, Reading, Teach
 from alfred_shared.contracts.fields import MISSING, Field, WantedField
-from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.doctypes import default_type, type_of
+from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.errors import Refused
 from alfred_shared.text.normalise import compact
 
-_NUMBER = tuple(field for field in INVOICE_FIELDS if field.name == "invoice_number")
+_BILL = default_type()
+_NUMBER = tuple(field for field in _BILL.fields if field.name == _BILL.number)
 _WORTH_OCR = frozenset(
-    {None, "invoice_number", "invoice_date", "seller_name", "total_amount", "line_items", "iban"}
+    {None, "iban", _BILL.number, _BILL.date, _BILL.issuer_name, _BILL.amount, _BILL.lines}
 )
 """If the text layer lacks one of these, the page's pictures may have it."""
 
@@ -43,7 +47,7 @@ class _Read:
 
 def read(job: Read, host: Host) -> Reading:
     bundle = open_bundle(job.files)
-    _refuse_several(invoice.values.get("invoice_number") for invoice in bundle.einvoices)
+    _refuse_several(invoice.values.get(_BILL.number) for invoice in bundle.einvoices)
     if bundle.einvoices:
         return _read_einvoice(bundle, job, host)
     main, *others = _ranked(bundle, job, host)
@@ -66,8 +70,9 @@ def teach(job: Teach, host: Host) -> Lesson | None:
     paper = _ranked(bundle, Read(job.files, job.wanted, ocr=job.ocr), host)[0].paper
     printed = Printed(paper.pages)
     confirmed = {name: as_read(field, paper.sheets) for name, field in job.fields.items()}
-    known = best_fit(host.recall(marks_of(printed)), printed)
-    learned = derive_layout(printed, job.wanted, confirmed, known[0] if known else None)
+    doctype = _type_on(paper, confirmed)
+    known = best_fit(_issued_alike(host.recall(marks_of(printed)), doctype), printed)
+    learned = derive_layout(printed, job.wanted, confirmed, known[0] if known else None, doctype)
     return Lesson(learned.id, learned.mark, learned.model_dump_json()) if learned else None
 
 
@@ -89,7 +94,7 @@ def _certainty(fields: dict[str, Field]) -> float:
 
 
 def _read_paper(paper: Paper, job: Read, host: Host) -> _Read:
-    if (count := layout.invoice_count(paper.pages)) > 1:
+    if (count := invoice_count(paper.pages)) > 1:
         raise _several(count)
     result = _read_pages(paper, job, host)
     concepts = field_concepts(job.wanted)
@@ -102,12 +107,23 @@ def _read_paper(paper: Paper, job: Read, host: Host) -> _Read:
 
 
 def _read_pages(paper: Paper, job: Read, host: Host) -> _Read:
-    fields = layout.read_fields(paper.pages, job.wanted, job.locale)
+    fields = read_fields(paper.pages, job.wanted, job.locale)
     if job.learned:
         printed = Printed(paper.pages, job.locale)
-        if known := best_fit(host.recall(marks_of(printed)), printed):
+        recalled = host.recall(marks_of(printed))
+        if recalled and (
+            known := best_fit(_issued_alike(recalled, _type_on(paper, fields)), printed)
+        ):
             return _Read(paper, *apply_layout(*known, printed, job.wanted, fields))
     return _Read(paper, fields)
+
+
+def _type_on(paper: Paper, fields: dict[str, Field]) -> DocumentType:
+    return type_of(fields if KIND.name in fields else read_fields(paper.pages, (KIND,))) or _BILL
+
+
+def _issued_alike(layouts: Sequence[Layout], doctype: DocumentType) -> list[Layout]:
+    return [each for each in layouts if each.issuer == doctype.issuer]
 
 
 def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
@@ -131,11 +147,9 @@ def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
     paper = _printed_copy(bundle, job, host, scans=bool(unusual))
     if paper:
         doubtful = unseen(Printed(paper.pages, job.locale), job.wanted, fields, concepts)
-        if len(invoice.tax_rates) > 1:  # Then the page gives the tax only rate by rate.
-            doubtful = [field for field in doubtful if concepts[field.name] != "tax_amount"]
-        read = (
-            layout.read_fields(paper.pages, job.wanted, job.locale) if lacking or doubtful else {}
-        )
+        if len(invoice.tax_rates) > 1:
+            doubtful = [field for field in doubtful if concepts[field.name] != ADDED_BY_RATE]
+        read = read_fields(paper.pages, job.wanted, job.locale) if lacking or doubtful else {}
         for f in doubtful:
             fields[f.name] = contradicted(f, fields[f.name], read[f.name], concepts[f.name])
         for f in lacking:
@@ -148,7 +162,7 @@ def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
 def _printed_copy(bundle: Bundle, job: Read, host: Host, *, scans: bool) -> Paper | None:
     """The paper that shows the e-invoice. Any other must not be a second invoice."""
     papers = [paper for paper in bundle.papers if not paper.is_mail_text]
-    number = bundle.einvoices[0].values.get("invoice_number")
+    number = bundle.einvoices[0].values.get(_BILL.number)
     numbered = []
     for paper in papers:
         if scans or not paper.has_einvoice:
@@ -162,7 +176,7 @@ def _printed_copy(bundle: Bundle, job: Read, host: Host, *, scans: bool) -> Pape
 def _number_on(paper: Paper) -> str | None:
     if paper.is_mail_text:
         return None
-    field = layout.read_fields(paper.pages, _NUMBER).get("invoice_number", MISSING)
+    field = read_fields(paper.pages, _NUMBER).get(_BILL.number, MISSING)
     return str(field.value) if field.status == "confident" else None
 
 

@@ -8,16 +8,16 @@ from alfred_mapper.build.body import Builder
 from alfred_mapper.build.decision_log import BODY, Ledger
 from alfred_mapper.build.explicit_body import given_body
 from alfred_mapper.build.resolve_value import Leaves
-from alfred_mapper.doctypes.trade.derivations import Header
+from alfred_mapper.doctypes.trade.derivations import DERIVATIONS, Header, derivations_of
 from alfred_mapper.doctypes.trade.parties import other_party
 from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.inputs.target_fields import Slot, slots_of
-from alfred_mapper.inputs.target_types import MONEY
 from alfred_mapper.matching.by_value_type import choices_met
 from alfred_mapper.matching.plan import Brief, Plan, Planner
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Mapped, Question, Target
+from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.schema.validation import Fault, Validator
@@ -64,6 +64,7 @@ class Mapper:
             tuple(advice.hints.items()) if advice else (),
             tuple(key for key, rule in target.rules.items() if rule.omit),
             choices_met(facts, self.slots),
+            frozenset(derivations_of(facts.doctype).keys() - DERIVATIONS.keys()),
         )
 
     @cached_property

@@ -31,7 +31,7 @@ class MappingService:
 
     async def handle(self, command: MapFields) -> Sequence[FieldsMapped]:
         """A second delivery maps again and replies again. Nothing is stored."""
-        facts = Facts(command.fields, command.locale)
+        facts = Facts(command.fields, command.locale, command.side, command.doctype)
         targets: dict[str, Mapped] = {}
         calls: list[ModelCall] = []
         for name, target in command.targets.items():

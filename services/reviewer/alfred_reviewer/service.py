@@ -6,15 +6,22 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from alfred_reviewer.case import Case
-from alfred_reviewer.checks import review
+from alfred_reviewer.doctypes.trade.case import Case
+from alfred_shared.contracts.mapping import Finding
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.commands import ReviewWrite
 from alfred_shared.contracts.messages.replies import WriteReviewed
+from alfred_shared.doctypes import default_type, rules_for
+from alfred_shared.doctypes.trade.identity import party_keys
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Subscription, decoder
 from alfred_shared.storage import memories
-from alfred_shared.values.companies import supplier_keys
+
+
+def review(case: Case) -> tuple[Finding, ...]:
+    """Return the findings of the checks for the document's type."""
+    checks = rules_for(case.kind or default_type(), "alfred_reviewer.doctypes").CHECKS
+    return tuple(finding for check in checks for finding in check(case))
 
 
 async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReviewed]:
@@ -27,8 +34,10 @@ async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReview
         profile.company,
         locale=profile.locale,
         country=profile.country,
+        side=command.side,
+        doctype=command.doctype,
     )
-    if case.text("iban") and (keys := supplier_keys(command.fields)):
+    if case.text("iban") and (keys := party_keys(command.fields)):
         accounts = await memories.recall(context.database, "account", command.api, keys)
         case = replace(case, known_accounts=[str(iban) for iban in accounts.values()])
     return [WriteReviewed(**command.ids(), findings=review(case))]

@@ -9,6 +9,9 @@ from importlib.resources import files
 from typing import Literal
 
 from alfred_shared.contracts.fields import FieldType, WantedField
+from alfred_shared.doctypes import document_types
+from alfred_shared.doctypes.base import KIND
+from alfred_shared.doctypes.trade.meanings import BY_BASIS, PLAIN_COLUMNS, TELLING, is_misnamed
 from alfred_shared.text.terms import Terms, terms_in_order, terms_of
 
 __all__ = [
@@ -40,13 +43,6 @@ _RATES = frozenset(map(str, range(5, 28)))
 _CLAUSES_READ = 3
 _DOCUMENT_WORDS = frozenset({"invoice", "document", "receipt", "issue"})
 _SELLER_BY_DEFAULT = frozenset({"vat_id", "tax_number"})
-_ONLY_ON_INVOICES = frozenset({"invoice_number", "total_amount", "tax_amount", "line_items"})
-_REFINEMENTS = {
-    "total_amount": {"net": "net_amount"},
-    "line_total": {"net": "line_net", "gross": "line_gross"},
-    "unit_price": {"net": "unit_price_net", "gross": "unit_price_gross"},
-}
-_PLAIN_COLUMNS = {"line_net": "line_total", "unit_price_net": "unit_price"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +54,29 @@ class Meaning:
     """`party` is the other side of the deal, whichever that is."""
     vague: bool = False
     """The name alone, such as `date` or `amount`, means this only in an invoice."""
+
+    @property
+    def is_kind(self) -> bool:
+        return self.concept == KIND.name
+
+    @property
+    def is_number(self) -> bool:
+        """Whether it is the number of a document of some type."""
+        return self.concept in _in_role("number")
+
+    @property
+    def is_total(self) -> bool:
+        return self.concept in _in_role("amount")
+
+    @property
+    def is_lines(self) -> bool:
+        return self.concept in _in_role("lines")
+
+
+@cache
+def _in_role(role: str) -> frozenset[str]:
+    """Return the fields that the document types name for a role, such as `number`."""
+    return frozenset(getattr(doctype, role) for doctype in document_types().values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,18 +158,18 @@ def meaning_of(
             meaning = replace(meaning, role=_named(roles, column).role, vague=False)
     basis = about & {"net", "gross"}
     if len(basis) == 1 and not meaning.terms & {"net", "gross"}:
-        refined = _REFINEMENTS.get(meaning.concept or "", {}).get(min(basis))
+        refined = BY_BASIS.get(meaning.concept or "", {}).get(min(basis))
         meaning = replace(meaning, concept=refined, vague=False) if refined else meaning
     return meaning
 
 
 def _overrules(described: Meaning, named: Meaning) -> bool:
+    if is_misnamed(named.concept, named.terms, described.concept):
+        return named.vague if described.concept == "vat_id" else not described.vague
     if described.concept is None or described.vague:
-        return named.concept == "tax_amount" and named.vague and described.concept == "vat_id"
+        return False
     if named.concept == "name" and named.terms <= PARTY_TERMS:
         return described.concept in ("email", "phone", "iban")
-    if named.concept == "invoice_number" and named.terms >= {"external", "document"}:
-        return described.concept == "order_number"
     if named.concept is not None:
         # "The customer" says whose the value is, not that it is a name.
         return named.vague and (described.concept != "name" or named.concept == "name")
@@ -183,7 +202,7 @@ def concept_of(
     if concept is None or (meaning.vague and not (invoice or column)):
         return None
     if not is_party_fact(concept):
-        return _PLAIN_COLUMNS.get(concept, concept)
+        return PLAIN_COLUMNS.get(concept, concept)
     if meaning.role in ("seller", "buyer"):
         return f"{meaning.role}_{concept}"
     of_business = bool(terms_of(description) & {"company", "store"})
@@ -194,7 +213,7 @@ def concept_of(
 def concepts_of(wanted: Sequence[WantedField]) -> dict[str, str | None]:
     """The concept of each field, by name. The whole list shows whether it is an invoice's."""
     clear = {f.name: concept_of(f.name, f.description, invoice=f.type == "table") for f in wanted}
-    if _ONLY_ON_INVOICES.isdisjoint(clear.values()):
+    if TELLING.isdisjoint(clear.values()):
         return clear
     taken = set(clear.values())
     for field in wanted:

@@ -10,6 +10,9 @@ Origin = Literal[
     "document", "request", "spec", "profile", "lookup", "derived", "person", "reply", "model"
 ]
 
+Side = Literal["purchase", "sale"]
+"""What a write is for the company whose books it goes into."""
+
 
 class Pin(Model):
     """A value settled before mapping. It is cast to the schema's type and validated."""
@@ -43,7 +46,7 @@ class MappingDecision(Model):
     field: str | None = None
     """Pointer into the fields that it came from: `/total_amount`, `/line_items/0/quantity`."""
     concept: str | None = None
-    """What the place means, as a name from `INVOICE_FIELDS`; for a cell, `line_items.quantity`."""
+    """What the property means, as a document type's field; for a cell, `line_items.quantity`."""
     verbatim: bool = False
     """Only cast: no unit, table or derivation lies between the field and the value."""
     scale: int = 0

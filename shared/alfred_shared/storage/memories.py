@@ -4,7 +4,7 @@
 | --- | --- | --- |
 | route | `intent_key(intent)` | the operation id or recipe name |
 | lookup | `lookup_key(tenant, name, value)` | the record, as a `Candidate` |
-| account | each of `supplier_keys(fields)` | the IBAN last booked for that supplier |
+| account | each of `party_keys(fields)` | the IBAN last booked for that supplier |
 """
 
 import asyncio

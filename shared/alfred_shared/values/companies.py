@@ -1,11 +1,9 @@
 """Company names: their legal forms, and when two names mean one company."""
 
 import re
-from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
-from alfred_shared.contracts.fields import Field
 from alfred_shared.text.normalise import compact, plain
 
 # The spellings of one form are separated by commas, and the first is the canonical one.
@@ -90,13 +88,3 @@ def legacy_company_key(name: str) -> str:
 def stored_name_keys(name: str) -> list[str]:
     """Return the keys under which claims and memories about a company are stored and found."""
     return [f"name:{key}" for key in dict.fromkeys((legacy_company_key(name), company_key(name)))]
-
-
-def supplier_keys(fields: Mapping[str, Field]) -> list[str]:
-    """Return the stored keys that identify the seller. One shared key means one supplier."""
-    keys = []
-    if (name := fields.get("seller_name")) and name.value:
-        keys += stored_name_keys(str(name.value))
-    if (vat_id := fields.get("seller_vat_id")) and vat_id.value:
-        keys.append(f"vat:{compact(str(vat_id.value))}")
-    return keys

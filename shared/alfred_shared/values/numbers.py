@@ -1,7 +1,7 @@
 """Numbers, in Decimal."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -102,14 +102,9 @@ def _unsigned(digits: str, separator: Separator | None) -> Number | None:
 
 
 def decimal_separator(texts: Iterable[str], locale: str | None = None) -> Separator | None:
-    """The separator of one document: what its numbers prove, else the locale's.
-
-    None if they disagree, unless three in four agree, since a version or a time looks like one.
-    """
-    proofs = [n.separator for text in texts if (n := parse_number(text)) and n.separator]
-    if proofs:
-        points = proofs.count(".") / len(proofs)
-        return "." if points >= 0.75 else "," if points <= 0.25 else None
+    """Return the separator of one document: what its numbers prove, else the locale's."""
+    if proofs := [n.separator for text in texts if (n := parse_number(text)) and n.separator]:
+        return clear_majority(proofs)
     if known := find_locale(locale):
         return "," if known.number_symbols["latn"]["decimal"] == "," else "."
     return None
@@ -128,3 +123,16 @@ def to_decimal(value: object) -> Decimal | None:
         return None
     number = Decimal(repr(value)) if isinstance(value, float) else Decimal(value)
     return number if number.is_finite() and abs(number.adjusted()) < MAX_CHARACTERS else None
+
+
+def machine_decimal(value: object) -> Decimal | None:
+    """Return a number as a program would read it, also with a plus sign or an exponent."""
+    try:
+        return to_decimal(Decimal(value) if isinstance(value, str) else value)
+    except ArithmeticError:
+        return None
+
+
+def clear_majority(proofs: Sequence[Separator]) -> Separator | None:
+    """Return the separator that three in four proofs show. A version or a time looks like one."""
+    return next((mark for mark in set(proofs) if 4 * proofs.count(mark) >= 3 * len(proofs)), None)

@@ -1,11 +1,6 @@
 """The layout reader: printed pages to fields, by label, position and arithmetic.
 
-`Layout` finds a document's labels, dates and numbers. The subpackages turn them into guesses,
-each scored by named weights, and `evidence` turns the best guess into a confident, uncertain or
-missing field. The printed words that the reader knows are data, in `words/`.
+`document.Layout` finds a document's labels, dates and numbers. `forms` and the extractor's
+`doctypes` turn them into guesses, and `scoring` turns the best guess into a confident, uncertain or
+missing field. `reader` is the entry point. The printed words that it knows are data, in `words/`.
 """
-
-from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.reader import invoice_count, read_fields, read_table
-
-__all__ = ["Layout", "invoice_count", "read_fields", "read_table"]

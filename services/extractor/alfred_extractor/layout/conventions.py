@@ -1,15 +1,14 @@
 """How one document writes its numbers and dates, and in which country it was written."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from alfred_extractor.layout.candidates import Figure, PrintedDay
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.layout.vocabulary import cues
 from alfred_shared.values import DateOrder, Day, Separator, date_order, decimal_separator
+from alfred_shared.values.numbers import clear_majority
 
-CLEAR_MAJORITY = 0.75
 _AMBIGUOUS = "Nothing in the document says whether the day or the month comes first."
 _MONTH_FIRST = frozenset({"US"})
 _EITHER_ORDER = frozenset({"CA"})
@@ -22,10 +21,9 @@ def regions_in(text: str) -> set[str]:
 
 def separator_of(figures: Sequence[Figure], locale: str | None) -> Separator | None:
     """What the document's amounts prove, else its other numbers, else the locale."""
-    money = Counter(f.separator for f in figures if f.separator and (f.is_money or f.percent))
-    if proofs := money or Counter(f.separator for f in figures if f.separator):
-        separator, count = proofs.most_common(1)[0]
-        return separator if count >= CLEAR_MAJORITY * proofs.total() else None
+    money = [f.separator for f in figures if f.separator and (f.is_money or f.percent)]
+    if proofs := money or [f.separator for f in figures if f.separator]:
+        return clear_majority(proofs)
     return decimal_separator((), locale) if any(f.other is not None for f in figures) else None
 
 

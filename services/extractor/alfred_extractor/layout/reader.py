@@ -1,35 +1,17 @@
 """Answers each wanted field from what is known of invoices, or else from its own name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import pairwise
 
-from alfred_extractor.doctypes.trade.head.deadlines import is_for_discount
-from alfred_extractor.doctypes.trade.head.references import number_guesses
-from alfred_extractor.doctypes.trade.reader import Invoice
+from alfred_extractor.doctypes.trade.answers import table_of, value_of
+from alfred_extractor.doctypes.trade.reader import TradeDocument
 from alfred_extractor.files.page import Page
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.answers import Answers
-from alfred_extractor.layout.forms.choices import choice_in
-from alfred_extractor.layout.forms.mentions import spellings
 from alfred_extractor.layout.forms.widgets import read_widget, with_widgets_printed
-from alfred_extractor.layout.scoring import PLAUSIBLE, SURE, Guess, best_of, to_field
-from alfred_extractor.layout.tables.records import read_records
-from alfred_extractor.layout.vocabulary import squash
-from alfred_shared.concepts import concept_of, concept_type, concepts_of
-from alfred_shared.contracts.base_model import Json
+from alfred_extractor.layout.scoring import to_field
+from alfred_extractor.meanings import column_concepts
+from alfred_shared.concepts import concepts_of
 from alfred_shared.contracts.fields import Field, WantedField
-from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
-from alfred_shared.values import to_decimal
-
-HEAD_DEPTH = 0.6
-_INVOICE_ONLY = frozenset(
-    {"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"}
-)
-_NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "buyer_vat_id"}
-"""Where the reader of these finds nothing, a label that matches by name only misleads."""
-_CHECKED = frozenset({"iban", "bic", "seller_vat_id", "buyer_vat_id", "currency"})
-_PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
 
 
 def read_fields(
@@ -39,15 +21,18 @@ def read_fields(
     layout = _layout(pages, locale)
     if not layout.rows:
         return {field.name: to_field(None) for field in wanted}
-    invoice, answers = Invoice(layout), Answers(layout, [f for f in wanted if f.type != "table"])
+    document, answers = (
+        TradeDocument(layout),
+        Answers(layout, [f for f in wanted if f.type != "table"]),
+    )
     concepts = concepts_of(wanted)
     fields = {}
     for field in wanted:
         if field.type == "table":
-            fields[field.name] = to_field(_table(layout, invoice, field))
+            fields[field.name] = to_field(table_of(layout, document, field))
         else:
             filled_in = read_widget(pages, field, locale)
-            fields[field.name] = filled_in or to_field(_value(field, concepts, invoice, answers))
+            fields[field.name] = filled_in or to_field(value_of(field, concepts, document, answers))
     return fields
 
 
@@ -56,129 +41,12 @@ def read_table(
 ) -> Field:
     """A table with known headings: `columns` maps a heading's text to a wanted column's name."""
     layout = _layout(pages, locale)
-    concepts = {c.name: _column_concept(c) for c in table.fields}
+    concepts = column_concepts(table)
     by_concept = {heading: concepts.get(name) or name for heading, name in columns.items()}
     return to_field(
-        _table(layout, Invoice(layout, by_concept), table, columns) if layout.rows else None
+        table_of(layout, TradeDocument(layout, by_concept), table, columns) if layout.rows else None
     )
-
-
-def invoice_count(pages: Sequence[Page]) -> int:
-    """How many invoices the pages hold: runs of pages with a number and a total of their own."""
-    if len(pages) < 2:
-        return 1
-    starts: dict[Json, int] = {}
-    any_scanned = any(page.ocr for page in pages)
-    for index, page in enumerate(pages):
-        head = replace(
-            page, words=[word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
-        )
-        layout = Layout([head])
-        number = best_of(number_guesses(layout)) if layout.rows else None
-        if number and number.score >= SURE and not number.doubt:
-            key = _without_lookalikes(str(number.value)) if any_scanned else number.value
-            starts.setdefault(key, index)
-    if len(starts) < 2:
-        return 1
-    edges = [*starts.values(), len(pages)]
-    parts = (Layout(pages[start:end]) for start, end in pairwise(edges))
-    totals = (Invoice(part).read("total_amount") for part in parts)
-    return max(sum(total is not None and total.score >= PLAUSIBLE for total in totals), 1)
-
-
-def _without_lookalikes(number: str) -> str:
-    return squash(number).translate(str.maketrans("oilsb", "01158"))
 
 
 def _layout(pages: Sequence[Page], locale: str | None) -> Layout:
     return Layout([with_widgets_printed(page) for page in pages], locale)
-
-
-def _value(
-    field: WantedField, concepts: Mapping[str, str | None], invoice: Invoice, answers: Answers
-) -> Guess | None:
-    concept = concepts[field.name]
-    if concept == "invoice_date" and invoice.is_order:
-        # An order has several dates, and a vague name may mean any of them.
-        concept = concept_of(field.name, field.description)
-    elif concept is None and invoice.is_one and not invoice.is_order:
-        vague = concept_of(field.name, field.description, invoice=True)
-        concept = None if vague in concepts.values() else vague
-    if concept is None or not invoice.knows(concept):
-        return answers.read(field)
-    known = _as_wanted(invoice.read(concept), concept, field)
-    if concept in _CHECKED and (known or concept in ("iban", "bic")):
-        return known
-    of_an_invoice = len(_INVOICE_ONLY.intersection(concepts.values())) > 1
-    is_bare_name = field.type == "text" and not field.description and concept != "invoice_number"
-    if of_an_invoice or (invoice.is_one and not is_bare_name):
-        return known if known or concept in _NEVER_BY_NAME else answers.read(field)
-    # On a form, "date" or "company" means whatever stands by that word.
-    own = answers.read(field)
-    if own and _misleads(own, concept):
-        own = None
-    if own and known and squash(str(own.value)) == squash(str(known.value)):
-        return replace(own, score=max(own.score, known.score))
-    return own or (known if known and (known.score >= SURE or invoice.is_one) else None)
-
-
-def _misleads(answer: Guess, concept: str) -> bool:
-    """What the invoice's own readers passed over for a reason."""
-    if concept == "due_date":
-        return is_for_discount(answer.spans[0])
-    return concept in _CHECKED and answer.score < SURE
-
-
-def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:
-    """The guess if it is of the field's type, in the field's words where it has choices."""
-    if guess is None:
-        return None
-    value, kind = str(guess.value), concept_type(concept)
-    if field.choices and value not in field.choices:
-        choice = choice_in(value, field.choices)
-        return replace(guess, value=choice) if choice else None
-    if field.type == "text" and kind == "date":
-        return replace(guess, value=guess.spans[0].text)
-    fits = {"text": True, "number": to_decimal(value) is not None, "date": kind == "date"}
-    return guess if fits[field.type] else None
-
-
-def _column_concept(column: WantedField) -> str | None:
-    return concept_of(column.name, column.description, column=True)
-
-
-def _table(
-    layout: Layout, invoice: Invoice, table: WantedField, known: Mapping[str, str] | None = None
-) -> Guess | None:
-    concepts = {column.name: _column_concept(column) for column in table.fields}
-    columns = set(concepts.values())
-    lists_items = concept_of(table.name, table.description, invoice=True) == "line_items"
-    guess = None
-    if table.name == ADJUSTMENTS.name:
-        guess, lists_items = invoice.read("adjustments"), True
-    elif lists_items or ("description" in columns and columns & _PRICED_COLUMNS):
-        guess = invoice.read("line_items")
-    if guess and isinstance(guess.value, list):
-        return replace(guess, value=[_wanted_cells(row, table, concepts) for row in guess.value])
-    return None if lists_items and invoice.is_one else read_records(layout, table, known)
-
-
-def _wanted_cells(
-    row: dict[str, Json], table: WantedField, concepts: Mapping[str, str | None]
-) -> Json:
-    """The row holds its cells under their concepts, and under their printed headings."""
-    if not table.fields:
-        return {
-            name: row[name]
-            for name in ("description", "quantity", "unit_price", "line_total")
-            if name in row
-        }
-    cells: dict[str, Json] = {}
-    for column in table.fields:
-        value = row.get(concepts[column.name] or column.name)
-        if value is None and not concepts[column.name]:
-            keys = spellings(column)
-            value = next((cell for heading, cell in row.items() if squash(heading) in keys), None)
-        if value is not None and (column.type != "number" or to_decimal(value) is not None):
-            cells[column.name] = value
-    return cells

@@ -16,6 +16,8 @@ CLEAR_LEAD = 0.15
 REPEATED = 0.05
 LEGIBLE = 0.97
 """OCR confidence below which characters need a check digit or a sum to vouch for them."""
+AS_DIGITS = str.maketrans("OIlSB", "01158")
+"""The letters that OCR takes for digits."""
 _LOOKALIKE = re.compile(r"\d[OoIl]+(?![a-z])|(?<![A-Za-z])[OoIl]+\d|[A-Z][OI]\d|[A-Z]0[A-Z]")
 HARD_TO_READ = "The scan is hard to read here."
 

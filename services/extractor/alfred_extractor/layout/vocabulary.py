@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from alfred_shared.doctypes import document_types
 from alfred_shared.text import normalise
 from alfred_shared.text.vocabulary import read_table
 from alfred_shared.values.companies import LEGAL_FORM_PATTERN
@@ -150,9 +151,14 @@ def says(cue: str, folded: str) -> bool:
 @cache
 def lexicon() -> LabelMatcher:
     data = read_table(__package__, "labels.toml")
+    # A cited type's title may run on into the label of its number: "Bestellung Nr. 17".
+    titles = {
+        f"title_{name}": [title + " {|<no>}" * doctype.cited for title in doctype.titles]
+        for name, doctype in document_types().items()
+    }
     return LabelMatcher(
         {
             role: [_PART.sub(lambda part: data["parts"][part[1]], p) for p in patterns]
-            for role, patterns in data["labels"].items()
+            for role, patterns in (data["labels"] | titles).items()
         }
     )

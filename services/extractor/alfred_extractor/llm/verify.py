@@ -2,21 +2,15 @@
 
 from collections.abc import Mapping
 
+from alfred_extractor.doctypes.trade.checks import MOVES_MONEY, adds_up, rows_add_up
 from alfred_extractor.files.rotation import as_seen
 from alfred_extractor.layout.spans import Span, source_of
-from alfred_extractor.meanings import (
-    SUMS,
-    UNCERTAIN,
-    adds_up,
-    doubted,
-    field_concepts,
-    rows_add_up,
-    same_value,
-)
+from alfred_extractor.meanings import UNCERTAIN, doubted, field_concepts, same_value
 from alfred_extractor.value_search import Found, Printed
 from alfred_extractor.workers.protocol import Evidence, Reading
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.doctypes.trade.fields import SUMS
 from alfred_shared.values import compact_id, parse_date, parse_iban, to_decimal
 
 GROUNDED = 0.9
@@ -24,7 +18,6 @@ SENTENCE_WORDS = 7
 """A cell of more words is prose, which may be an instruction planted for the model."""
 ROW_LINES = 4
 MAX_VALUE_CHARACTERS = 4000
-_MOVES_MONEY = frozenset({*SUMS, "amount_due", "iban", "bank_account"})
 _NOT_SHOWN = "The model's value is not in the document."
 
 
@@ -96,7 +89,7 @@ def _scalar(wanted: WantedField, value: str, printed: Printed, concept: str | No
         doubt = "The spelling can be read in two ways."
     elif concept == "iban" and not parse_iban(value):
         doubt = "The check digits are wrong."
-    elif concept in _MOVES_MONEY and _in_prose(found):
+    elif concept in MOVES_MONEY and _in_prose(found):
         doubt = "The document names this value only in running text."
     return _field(value, list(found.spans), doubt)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from alfred_extractor import layout as reader
+from alfred_extractor.doctypes.trade.checks import adds_up
+from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.spans import Span, overlap
-from alfred_extractor.meanings import adds_up, field_concepts, same_value
+from alfred_extractor.meanings import field_concepts, same_value
 from alfred_extractor.templates.anchors import spots_for, values_at
 from alfred_extractor.templates.tables import headings_of
 from alfred_extractor.templates.template import (
@@ -19,6 +20,7 @@ from alfred_extractor.templates.template import (
 from alfred_extractor.value_search import Found, Printed, label_of, squash
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.fields import Field, Source, WantedField
+from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.values import DateOrder, plain_decimal, to_decimal
 
 MAX_SPOTS = 4
@@ -26,8 +28,7 @@ MAX_PLACES = 40
 MIN_LANDMARKS = 4
 MIN_TYPED = 3
 """A shorter text is on most pages by chance, so only a mark on the page says where it belongs."""
-_IDENTIFYING = ("seller_name", "seller_vat_id", "iban")
-_CLASSIFYING = ("document_type", "currency")
+_CLASSIFYING = (KIND.name, "currency")
 
 
 def derive_layout(
@@ -35,6 +36,7 @@ def derive_layout(
     wanted: tuple[WantedField, ...],
     confirmed: Mapping[str, Field],
     known: Layout | None,
+    doctype: DocumentType,
 ) -> Layout | None:
     """`known` is the layout that the document already fits. What this lesson omits, it keeps."""
     concepts = field_concepts(wanted)
@@ -43,32 +45,38 @@ def derive_layout(
         for name, f in confirmed.items()
         if f.value and name in concepts
     }
-    own = {c: _cells_with(facts[c], printed) for c in _IDENTIFYING if c in facts}
+    own = {c: _cells_with(facts[c], printed) for c in (*doctype.issuer_ids, "iban") if c in facts}
     mark = next((cells[0] for cells in own.values() if cells), None)
     is_identified = mark is not None
     if not (mark := mark or _headline(printed)):
         return None
-    read = reader.read_fields(printed.pages, wanted)
+    read = read_fields(printed.pages, wanted)
     rules, labels = dict(known.rules if known else {}), list[Span]()
     for field in wanted:
         if field.name in confirmed:
             concept = concepts[field.name]
             key = rule_key(field.name, concepts)
-            rule = _rule(field, concept, confirmed[field.name], read[field.name], printed, labels)
+            rule = _rule(
+                field, concept, confirmed[field.name], read[field.name], printed, labels, doctype
+            )
             if rule.constant and not is_identified:
                 rule = rule.but(constant=False)
             rules[key] = _merged(rule, rules.get(key))
     landmarks = _landmarks(labels, printed)
+    apart = [] if doctype.issuer == "seller" else [doctype.issuer]  # Stored ids have no issuer.
     return Layout(
-        id=known.id if known else digest([mark_of(mark), [m.label for m in landmarks]])[:12],
-        sender=facts.get("seller_name", mark.text),
+        id=known.id
+        if known
+        else digest([mark_of(mark), [m.label for m in landmarks], *apart])[:12],
+        sender=facts.get(doctype.issuer_name, mark.text),
         mark=mark_of(mark),
         mark_box=mark.box,
-        identity=tuple(facts[c] for c in ("seller_name", "seller_vat_id") if own.get(c)),
+        identity=tuple(facts[c] for c in doctype.issuer_ids if own.get(c)),
         landmarks=landmarks,
         adds_up=bool(adds_up(confirmed, concepts)),
         order=_order(wanted, confirmed, printed) or (known.order if known else None),
         rules=rules,
+        issuer=doctype.issuer,
     )
 
 
@@ -129,6 +137,7 @@ def _rule(
     read: Field,
     printed: Printed,
     labels: list[Span],
+    doctype: DocumentType,
 ) -> Rule:
     """Adds the cells of the rule's labels to `labels`."""
     corrected = not same_value(field, confirmed.value or None, read.value)
@@ -144,7 +153,7 @@ def _rule(
         return Rule(corrected=corrected, headings={c.text: name for c, name in headings.items()})
     value = str(confirmed.value)
     rule = Rule(example=value, corrected=corrected and read.value is not None)
-    if concept in _CLASSIFYING or concept == "seller_name":
+    if concept in _CLASSIFYING or concept == doctype.issuer_name:
         return rule.but(constant=True, misread=read.value)
     places = _places(field, value, confirmed.source, printed)
     if not places and (number := to_decimal(value)) and field.type == "number":
@@ -154,7 +163,7 @@ def _rule(
     if corrected and not is_marked and field.type == "text" and len(value) < MIN_TYPED:
         places = []
     if not places:
-        is_fixed = (concept or "").startswith("seller_") and read.value is None
+        is_fixed = (concept or "").startswith(f"{doctype.issuer}_") and read.value is None
         return rule.but(constant=is_fixed)
     spots = _spots(field, places, printed)
     labels += [cell for spot, cell in spots if cell and spot.side != "inline"]

@@ -3,22 +3,23 @@
 from collections.abc import Mapping
 from decimal import Decimal
 
-from alfred_extractor.layout import read_table
+from alfred_extractor.doctypes.trade.checks import (
+    ADDED_BY_RATE,
+    DIFFERS_BY_RATE,
+    adds_up,
+    rows_add_up,
+)
+from alfred_extractor.layout.reader import read_table
 from alfred_extractor.layout.scoring import LEGIBLE
 from alfred_extractor.layout.spans import source_of
-from alfred_extractor.meanings import (
-    SUMS,
-    Concepts,
-    adds_up,
-    doubted,
-    field_concepts,
-    rows_add_up,
-    same_value,
-)
+from alfred_extractor.meanings import Concepts, doubted, field_concepts, same_value
 from alfred_extractor.templates.anchors import values_at
 from alfred_extractor.templates.template import Layout, Rule, rule_key
 from alfred_extractor.value_search import Found, Printed
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
+from alfred_shared.doctypes import document_types
+from alfred_shared.doctypes.base import KIND
+from alfred_shared.doctypes.trade.fields import SUMS
 from alfred_shared.values import compact_id, parse_iban, plain_decimal
 
 LEARNED = 0.98
@@ -46,7 +47,9 @@ def apply_layout(
         if field.type == "table":
             fields[field.name] = _table(field, rule, printed, fields, concepts)
     # A tax rate is missing from one invoice and not the next, as its items have it.
-    absent = (f.name for f, rule in rules.items() if rule.absent or concepts[f.name] == "tax_rate")
+    absent = (
+        f.name for f, rule in rules.items() if rule.absent or concepts[f.name] == DIFFERS_BY_RATE
+    )
     return fields, frozenset(absent)
 
 
@@ -89,11 +92,11 @@ def _scalar(
 
 
 def _constant(concept: str | None, rule: Rule, fit: float, printed: Printed, read: Field) -> Field:
-    if concept == "seller_name":
+    if concept in {t.issuer_name for t in document_types().values()}:
         found = next(printed.find("text", rule.example or ""), None)
         return _learned(rule.example, source_of(found.spans) if found else None)
     # A credit note looks much like its sender's invoice, so any difference counts.
-    changed = concept == "document_type" and fit < 1 and read.value != rule.example
+    changed = concept == KIND.name and fit < 1 and read.value != rule.example
     if changed or read.value not in (rule.misread, rule.example):
         return read
     return _learned(rule.example, read.source)
@@ -129,11 +132,11 @@ def _choose(
 ) -> Found | None:
     if not found or all(same_value(field, found[0].value, f.value) for f in found):
         return found[-1 if field.type == "number" else 0] if found else None
-    if concept == "tax_amount" and len(rule.spots) == 1:  # One line for each rate.
+    if concept == ADDED_BY_RATE and len(rule.spots) == 1:  # One line for each rate.
         total = sum((Decimal(f.value) for f in found), Decimal(0))
         if read.status != "confident" or same_value(field, read.value, str(total)):
             return Found(plain_decimal(total), [span for f in found for span in f.spans])
-    if concept == "tax_rate":
+    if concept == DIFFERS_BY_RATE:
         return None
     usual = rule.example if field.type == "text" else None
     agreed = read.value if not rule.corrected else None

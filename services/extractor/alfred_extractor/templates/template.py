@@ -8,6 +8,7 @@ from alfred_extractor.meanings import Concepts
 from alfred_extractor.value_search import Printed, label_of, squash
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.contracts.fields import Box
+from alfred_shared.doctypes.base import Party
 from alfred_shared.values import DateOrder
 
 MIN_FIT = 0.7
@@ -68,6 +69,8 @@ class Layout(Model):
     """Of day and month. Decimal separators are not learned, since senders do switch them."""
     rules: dict[str, Rule] = {}
     """By `rule_key`."""
+    issuer: Party = "seller"
+    """A firm's orders look like its invoices, but each kind needs a template of its own."""
 
 
 def rule_key(name: str, concepts: Concepts) -> str:

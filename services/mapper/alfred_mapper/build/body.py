@@ -2,10 +2,11 @@
 
 from alfred_mapper.build.decision_log import BODY, Ledger, candidates
 from alfred_mapper.build.resolve_value import ABSENT, Built, Leaves, Scope
+from alfred_mapper.doctypes.trade.concepts import MAKES_A_LINE
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.lines import Basis, Lines
+from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
 from alfred_mapper.inputs.input_values import Fact, Record
-from alfred_mapper.inputs.target_fields import PRICE_BASIS
 from alfred_mapper.matching.assignment import FIRM, PASSIVE, TENTATIVE
 from alfred_mapper.matching.by_name import STATED
 from alfred_mapper.matching.plan import Node, Plan
@@ -13,6 +14,7 @@ from alfred_shared import values
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Pin, Question
+from alfred_shared.doctypes.trade.fields import TOTALS
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
@@ -23,7 +25,6 @@ MAX_ADDED_ROWS = 100
 """How far past a table's end a pointer may name a row."""
 
 _UNKNOWN = Shape()
-_HEADER_AMOUNTS = frozenset({"total_amount", "net_amount", "amount_due"})
 
 
 class Builder:
@@ -196,7 +197,7 @@ class Builder:
             self._prepare(node, scope)
         if lines := self._lines[id(node)]:
             is_due = table or required or _takes_flat_line(plan, scope.record)
-            if not is_due and scope.plan.places.keys() & _HEADER_AMOUNTS:
+            if not is_due and scope.plan.places.keys() & TOTALS:
                 return []
             return [
                 Scope(plan, row.record, scope.header, row, scope, lines.basis) for row in lines.rows
@@ -227,7 +228,7 @@ class Builder:
             return
         if table and table.origin == "request" and node.links[0].fit.score == STATED:
             return
-        has_amount = header.get("net_amount") or header.get("total_amount")
+        has_amount = header.whole_amount
         if table or has_amount or _takes_flat_line(plan, scope.record):
             rows = (table.rows or []) if table else []
             fixed = self._fixed_basis(plan, scope) or self._fixed_basis(scope.plan, scope)
@@ -256,11 +257,7 @@ def _table(node: Node, record: Record) -> Fact | None:
 
 def _takes_flat_line(plan: Plan, record: Record) -> bool:
     """Whether the document's own fields describe one line, as `quantity` and `sku` do."""
-    names = (
-        n
-        for concept in ("quantity", "unit_price", "item_code")
-        for n in plan.known.get(concept, ())
-    )
+    names = (n for concept in MAKES_A_LINE for n in plan.known.get(concept, ()))
     return any((fact := record.get(n.key.pointer)) and fact.value is not None for n in names)
 
 

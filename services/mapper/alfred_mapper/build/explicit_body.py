@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from alfred_mapper.build.decision_log import Ledger
 from alfred_mapper.convert.casts import Caster, Unfit
 from alfred_mapper.doctypes.trade.derivations import Header
+from alfred_mapper.doctypes.trade.properties import holds_lines
 from alfred_mapper.inputs.input_values import Fact, Facts
-from alfred_mapper.inputs.target_fields import Slot
+from alfred_mapper.inputs.target_fields import Slot, slots_of
 from alfred_mapper.inputs.target_types import form_of
 from alfred_mapper.matching.plan import Node, Plan
 from alfred_shared import values
 from alfred_shared.concepts import Meaning, is_party_fact
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import MappingDecision, Origin, Target
+from alfred_shared.doctypes.trade.sent import CELL
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
@@ -87,11 +89,19 @@ def _as_parameters(value: Json, shape: Shape, depth: int = 0) -> Json:
     return value
 
 
+def _is_line_table(slot: Slot) -> bool:
+    return slot.shape.is_table and holds_lines(slot.name, slot.shape)
+
+
 def _record(
     body: Json, slots: list[Slot], origins: dict[str, Origin], origin: Origin, ledger: Ledger
 ) -> None:
     """One decision for each single value, with its concept, so that amount limits apply."""
     by_path = {slot.path: slot for slot in slots}
+    rows = [(*slot.path, EVERY_ROW) for slot in slots if _is_line_table(slot)]
+    for row in rows:
+        cells = slots_of(by_path[row[:-1]].shape.items, column=True)
+        by_path |= {row + cell.path: cell for cell in cells}
     pending: list[tuple[str, tuple[str, ...], Json, Origin]] = [("", (), body, origin)]
     currency = None
     minor = []
@@ -117,6 +127,8 @@ def _record(
         currency = str(value).upper() if concept == "currency" else currency
         if slot and concept and form_of(slot.shape, slot.meaning).minor:
             minor.append(len(ledger.decisions))
+        if concept != "currency" and any(path[: len(row)] == row for row in rows):
+            concept = CELL + (concept or "other")  # Every row counts, whatever it holds.
         ledger.decisions.append(
             MappingDecision(
                 pointer=pointer,

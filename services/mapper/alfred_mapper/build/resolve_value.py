@@ -6,19 +6,24 @@ from typing import Final
 
 from alfred_mapper.build.decision_log import Ledger, quoted
 from alfred_mapper.convert.casts import Cast, Caster, Unfit
+from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.lines import Basis, Line
+from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
 from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, Record, derived
-from alfred_mapper.inputs.target_fields import PRICE_BASIS
-from alfred_mapper.inputs.target_types import MONEY, Form, form_of
+from alfred_mapper.inputs.target_types import Form, form_of
 from alfred_mapper.matching.assignment import FIRM, PASSIVE, Link
 from alfred_mapper.matching.by_name import STATED
-from alfred_mapper.matching.plan import LINE_FACTS, Node, Plan
+from alfred_mapper.matching.plan import Node, Plan
 from alfred_shared import values
 from alfred_shared.concepts import Meaning, is_party_fact, terms_of
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import MappingDecision, Pin, Target
+from alfred_shared.doctypes import default_type, document_types
+from alfred_shared.doctypes.trade.fields import MONEY
+from alfred_shared.doctypes.trade.meanings import PLAIN_COLUMNS
+from alfred_shared.doctypes.trade.sent import CELL
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import Shape
@@ -28,8 +33,6 @@ ABSENT: Final = object()
 Built = tuple[Json, int]
 """A value or `ABSENT`, and how much it is a reason to send the object around it."""
 
-_ESSENTIAL = MONEY | {"currency", "invoice_number", "invoice_date", "quantity", "tax_rate", "name"}
-_REPORTED_AS = {"line_net": "line_total", "unit_price_net": "unit_price"}
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 
 
@@ -139,13 +142,13 @@ class Leaves:
     def _ruled(self, node: Node, scope: Scope, name: str) -> tuple[Fact | None, None]:
         if scope.line and name in scope.line.facts:
             place = node.slot.meaning.concept if node.slot else None
-            is_variant = place and name in _REPORTED_AS.values() and place.startswith(name[:5])
+            is_variant = place and name in PLAIN_COLUMNS.values() and place.startswith(name[:5])
             return scope.line.facts.get(place if place and is_variant else name), None
         key = name if name.startswith("/") else pointers.join([name])
         for each in (scope, scope.outer):
             if each and (fact := each.record.get(key)) and fact.value is not None:
                 return fact, None
-        return None if name in LINE_FACTS - {"tax_rate"} else scope.header.get(name), None
+        return None if name in ONLY_IN_LINES else scope.header.get(name), None
 
     def _cast(self, fact: Fact, link: Link | None, form: Form, scope: Scope) -> Cast:
         if form.is_free_text and fact.exact and isinstance(fact.value, str) and not fact.doubt:
@@ -184,12 +187,12 @@ class Leaves:
     ) -> Built:
         """Ask, unless the place is optional and the booking is right without it."""
         shape, concept = form.shape, form.meaning.concept
-        if concept == "document_type" and fact.exact and fact.value in ("invoice", "receipt"):
+        if form.meaning.is_kind and fact.exact and _names_a_bill(fact):
             # The place is about some other kind of type.
             return self._without_fact(shape, Node(), pointer, required)
         is_stated = fact.origin in ("request", "person") or form.rule is not None
         matters = (
-            concept in _ESSENTIAL
+            concept in ESSENTIAL
             or unfit.reason == "ambiguous"
             or not form.meaning.terms.isdisjoint(("amount", "quantity", "price"))
             or fact.derivation == UNIT_BESIDE
@@ -213,7 +216,7 @@ class Leaves:
         if has_default and may_add and not node.contested:
             return ledger.settle(pointer, default, "spec", "default"), PASSIVE
         is_column = node.slot is not None and node.slot.column
-        is_essential = node.slot is not None and node.slot.meaning.concept in _ESSENTIAL
+        is_essential = node.slot is not None and node.slot.meaning.concept in ESSENTIAL
         if (required and (is_essential or not shape.nullable)) or (has_default and may_add):
             ledger.ask_missing(pointer, shape.choices, None if is_column else source)
             return ABSENT, PASSIVE
@@ -254,8 +257,8 @@ class Leaves:
             role_name = role if role in ("seller", "buyer") else self.party
             return f"{role_name}_{concept}" if role_name else None
         if scope.plan.slots and scope.plan.slots[0].column:
-            is_sole = _REPORTED_AS.get(concept) not in scope.plan.places
-            return f"line_items.{_REPORTED_AS.get(concept, concept) if is_sole else concept}"
+            is_sole = PLAIN_COLUMNS.get(concept) not in scope.plan.places
+            return CELL + (PLAIN_COLUMNS.get(concept, concept) if is_sole else concept)
         return concept
 
 
@@ -271,7 +274,7 @@ def _form(shape: Shape, node: Node, rule: ValueRule | None) -> Form:
         meaning = node.slot.meaning if node.slot else Meaning(frozenset())
         if node.slot and meaning.concept is None and node.concept:
             meaning = node.slot.own_meaning
-        if meaning.concept is None and rule and rule.field in MONEY | {"invoice_number"}:
+        if meaning.concept is None and rule and rule.field in MONEY | {default_type().number}:
             meaning = replace(meaning, concept=rule.field)
         elif meaning.concept is None and node.links and node.links[0].fit.rule == "model":
             meaning = replace(meaning, concept=node.links[0].name.meaning.concept)
@@ -281,6 +284,10 @@ def _form(shape: Shape, node: Node, rule: ValueRule | None) -> Form:
             shape, meaning, rule, node.slot.name if node.slot else ""
         )
     return form
+
+
+def _names_a_bill(fact: Fact) -> bool:
+    return any(each.bills and each.name == fact.value for each in document_types().values())
 
 
 def _is_companion(node: Node) -> bool:

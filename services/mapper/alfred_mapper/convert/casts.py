@@ -9,9 +9,10 @@ from typing import Literal
 from alfred_mapper.convert import date_formats, enums, units
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.inputs.input_values import Fact
-from alfred_mapper.inputs.target_types import MONEY, Form, form_of
+from alfred_mapper.inputs.target_types import Form, form_of
 from alfred_shared import values
 from alfred_shared.contracts.base_model import Json
+from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.schema.validation import fits_pattern
 from alfred_shared.values.locales import language_code
 
@@ -114,7 +115,7 @@ class Caster:
         if found is not None:
             return Cast(found)
         found = enums.by_meaning(text, shape)
-        if found is None and form.meaning.concept == "document_type":
+        if found is None and form.meaning.is_kind:
             found = enums.by_document_kind(text, shape, self.party)
         if found is None:
             raise Unfit("invalid", "it is not one of the allowed values", shape.choices)

@@ -12,7 +12,8 @@ from alfred_shared import values
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field
-from alfred_shared.contracts.mapping import Origin
+from alfred_shared.contracts.mapping import Origin, Side
+from alfred_shared.doctypes import default_type, type_named, type_of
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 
@@ -79,8 +80,15 @@ def derived(value: Json, how: str, *sources: Fact) -> Fact:
 class Facts:
     """The fields, and how this document writes its numbers and dates."""
 
-    def __init__(self, fields: Mapping[str, Field], locale: str | None) -> None:
-        self.locale = locale
+    def __init__(
+        self,
+        fields: Mapping[str, Field],
+        locale: str | None,
+        side: Side | None = None,
+        doctype: str | None = None,
+    ) -> None:
+        self.locale, self.side = locale, side
+        self.doctype = type_named(doctype) or type_of(fields) or default_type()
         self.record: Record = {}
         self.from_document = False
         self._plain: dict[str, values.Number] = {}

@@ -7,6 +7,7 @@ from typing import Literal
 from alfred_mapper.convert import date_formats, units
 from alfred_shared.concepts import CURRENCY_TERMS, Meaning, concept_type, terms_of
 from alfred_shared.config.profiles import ValueRule
+from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.schema.validation import fits_pattern
 from alfred_shared.schema.view import Shape
 
@@ -24,10 +25,6 @@ Kind = Literal[
     "text",
 ]
 
-MONEY = frozenset(
-    {"total_amount", "net_amount", "tax_amount", "amount_due", "discount_amount", "line_tax"}
-    | {"line_total", "line_net", "line_gross", "unit_price", "unit_price_net", "unit_price_gross"}
-)
 _MEASURES = frozenset({"amount", "price", "total", "quantity", "rate", "balance", "fee", "minor"})
 _FINER = {3: re.compile(r"milli-?units|thousandths", re.I), 6: re.compile(r"micros\b", re.I)}
 _LABELS = frozenset({"type", "name", "code", "id", "text", "description", "note", "currency"})

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from alfred_mapper.doctypes.trade.concepts import OF_INVOICES, SAME_ANYWHERE, by_value, stands_in
 from alfred_mapper.inputs.input_values import READ, Key
 from alfred_mapper.inputs.target_fields import Slot
 from alfred_shared.concepts import (
@@ -35,20 +36,6 @@ _SUFFIXES = _FILLERS | {"code", "number", "date", "rate", "total", "detail"}
 _HEADS = frozenset({"id", "number", "code", "date", "amount", "total", "price", "rate", "type"})
 _NOT_THE_MAIN = _HEADS | QUALIFIERS | {"cc", "bcc", "assignee", "approver", "manager", "emergency"}
 _ADDRESS_PARTS = frozenset({"street", "postal_code", "city", "country", "region"})
-_STANDS_IN = {
-    "reference": ("invoice_number", "payment_reference"),
-    "payment_reference": ("reference",),
-    "tax_number": ("vat_id",),
-    "bank_account": ("iban",),
-    "iban": ("bank_account",),
-    "total_amount": ("amount_due",),
-    "note": ("description", "memo", "payment_reference"),
-    "memo": ("note", "description", "payment_reference"),
-    "description": ("note", "memo", "payment_reference"),
-    "order_number": ("reference",),
-    "street": ("address",),
-}
-"""By a place's concept, those that may fill it when nothing better does."""
 _KINDRED = frozenset(
     frozenset(pair.split("/"))
     for pair in (
@@ -66,8 +53,6 @@ _OPPOSITES = (
     {"minimum", "maximum"},
     {"debit", "credit"},
 )
-_OF_INVOICES = frozenset({"invoice_number", "invoice_date", "due_date", "total_amount"})
-_SAME_ANYWHERE = frozenset({"tax_rate", "iban", "bic", "payment_terms", "quantity", "due_date"})
 
 
 class Fit(NamedTuple):
@@ -121,14 +106,8 @@ class Name:
         if self.key.label:
             return meaning_of("", within=frozenset(self.key.label), column=self.column)
         meaning = meaning_of(self._worded, column=self.column)
-        if kind == "percent" and meaning.concept != "payment_terms":
-            return meaning_of(self.text + " rate", column=self.column)
-        if meaning.concept == "payment_terms" and self.key.look == "date":
-            return meaning_of("due date")
-        if meaning.concept == "currency" and self.key.look == "date":
-            return meaning_of("value date")  # `Valuta` is either.
-        if meaning.concept == "line_items" and self.key.look == "words":
-            return Meaning(meaning.terms)
+        if shown := by_value(meaning, self.text, kind, self.key.look, column=self.column):
+            return shown
         is_number = concept_type(meaning.concept or "") == "number"
         if kind == "object" or (kind == "boolean" and (is_number or meaning.concept == "name")):
             return Meaning(meaning.terms, None, meaning.role)
@@ -195,7 +174,7 @@ def kinds_agree(name: Name, slot: Slot) -> bool:
         return False
     if name.words == ("bank",) and "code" in slot.words:
         return False
-    if concept == "line_items":
+    if name.meaning.is_lines:
         return shape.is_array
     if shape.types == {"object"} or shape.format == "binary":
         return False
@@ -210,7 +189,7 @@ def kinds_agree(name: Name, slot: Slot) -> bool:
         return False
     if concept and shape.types == {"boolean"}:
         return False
-    if concept == "document_type" and slot.meaning.vague and not name.meaning.vague:
+    if name.meaning.is_kind and slot.meaning.vague and not name.meaning.vague:
         return bool(shape.choices)
     is_date = shape.format in ("date", "date-time")
     return not (is_date and concept and concept_type(concept) != "date")
@@ -241,9 +220,9 @@ def _may_sink(field: Meaning, slot: Slot) -> bool:
         return field.concept in _ADDRESS_PARTS and field.role is None
     if is_party_fact(field.concept):
         return field.role is None or slot.within <= {*PARTY_TERMS, "address", "billing"}
-    if field.concept == "total_amount" and slot.inevitable and "amount" in slot.within:
+    if field.is_total and slot.inevitable and "amount" in slot.within:
         return True
-    return field.concept in _SAME_ANYWHERE or not (field.vague or slot.own_meaning.vague)
+    return field.concept in SAME_ANYWHERE or not (field.vague or slot.own_meaning.vague)
 
 
 def _by_meaning(field: Meaning, place: Meaning, slot: Slot) -> Fit:
@@ -262,23 +241,20 @@ def _by_meaning(field: Meaning, place: Meaning, slot: Slot) -> Fit:
         # In a record about a party, the bare `number` is the party's.
         return (
             NO_FIT
-            if slot.beside & _OF_INVOICES or not slot.beside & _ADDRESS_PARTS
+            if slot.beside & OF_INVOICES or not slot.beside & _ADDRESS_PARTS
             else Fit(WEAK, "same meaning")
         )
     context = slot.context | {"paid"} if "payment" in slot.context else slot.context
     if theirs < ours <= theirs | context and (place.vague or not place.concept):
         return Fit(SAME_MEANING - 0.05, "same meaning")
     if field.concept and place.concept:
-        stands_in = field.concept in _STANDS_IN.get(place.concept, ()) or (
-            (field.concept, place.concept) == ("order_number", "reference")
-            and "order" in slot.context
-        )
+        is_near = stands_in(field.concept, place.concept, slot.context)
         is_label = (
             (field.concept, place.concept) == ("description", "name")
             and place.vague
             and slot.required
         )
-        return Fit(WEAK, "nearest meaning") if stands_in or is_label else NO_FIT
+        return Fit(WEAK, "nearest meaning") if is_near or is_label else NO_FIT
     if ours == theirs:
         is_clear = field.role == place.role or not ours <= _HEADS
         return Fit(SAME_MEANING, "same meaning") if is_clear else NO_FIT
@@ -300,7 +276,7 @@ def _content(meaning: Meaning) -> Terms:
 def _names_the_party(slot: Slot) -> bool:
     """A bare `name` is the party's in a record about a party, and may be anything in an invoice."""
     return slot.required or not (
-        slot.context & {"invoice", "document"} or slot.beside & _OF_INVOICES
+        slot.context & {"invoice", "document"} or slot.beside & OF_INVOICES
     )
 
 

@@ -11,6 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from alfred_mapper.doctypes.trade.concepts import OF_EITHER_PARTY, is_billed, topics_ruled_out
 from alfred_mapper.inputs.target_fields import Slot
 from alfred_mapper.matching.by_name import (
     LEAST,
@@ -41,7 +42,6 @@ _SIGNS = {
 }
 """A value that looks so goes only to a place that shows one of these terms."""
 _ROOMY = frozenset({None, "email", "phone", "street", "memo"})
-_OF_EITHER = frozenset({"iban", "bic", "bank_account", "payment_terms", "currency"})
 MONEY = frozenset({"amount", "total", "value", "price", "fee"})
 _PAYMENTS = frozenset({"payment", "refund", "transfer"})
 _NO_AMOUNTS = frozenset({"code", "type", "name", "number", "period", "date"})
@@ -83,12 +83,12 @@ def topic_of(names: Iterable[Name], slots: list[Slot]) -> Terms:
     names = list(names)
     paying = sum(not name.meaning.terms.isdisjoint(("payment", "paid")) for name in names)
     meant = [name.meaning for name in names] + [slot.meaning for slot in slots]
-    is_invoice = "due_date" in concepts or any("invoice" in each.terms for each in meant)
-    if paying > 2 and not is_invoice:
+    if paying > 2 and not is_billed(concepts, meant):
         return frozenset({"payment"})
-    if "invoice_number" in concepts or {"invoice_date", "due_date"} <= concepts:
+    no_payment, no_thing = topics_ruled_out(concepts)
+    if no_payment:
         topics -= _PAYMENTS
-    if concepts & {"invoice_number", "invoice_date", "due_date", "street", "city"}:
+    if no_thing:
         topics -= listed_terms("things")
     about = [n.meaning.terms for n in names if not n.key.sources and n.key.kind != "table"]
     about += [frozenset(slot.words) for slot in slots if len(slot.path) == 1 and slot.required]
@@ -137,7 +137,7 @@ def is_the_same_partys(name: Name, slot: Slot, party: str | None) -> bool:
     if (is_settled and field.concept != place.concept) or role_penalty(field, place, party) is None:
         return False
     is_the_documents = field.concept and not field.role and not is_party_fact(field.concept)
-    return not (place.role and is_the_documents) or field.concept in _OF_EITHER
+    return not (place.role and is_the_documents) or field.concept in OF_EITHER_PARTY
 
 
 class _Comparison:
@@ -180,10 +180,7 @@ class _Comparison:
             return True  # An amount is not a code, whatever both are of.
         if self.name.meaning.concept == "description" and left[1] & {"code", "number"}:
             return True
-        if (
-            self.name.meaning.concept in ("invoice_number", "order_number")
-            and "company" in self.theirs
-        ):
+        if self.name.meaning.is_number and "company" in self.theirs:
             return True
         kinds = listed_terms("topics") | listed_terms("things")
         if (self.ours - self.wide - self.said) & kinds and (self.theirs - self.near) & kinds:

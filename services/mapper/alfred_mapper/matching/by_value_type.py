@@ -5,13 +5,14 @@ still rules a pair out, and a pair counts only if neither side has another as go
 """
 
 from alfred_mapper.convert.enums import by_meaning, by_spelling
+from alfred_mapper.doctypes.trade.properties import PRICE_BASIS, QUALIFIERS
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.inputs.target_fields import PRICE_BASIS, Path, Slot
+from alfred_mapper.inputs.target_fields import Path, Slot
 from alfred_mapper.matching import by_synonym
 from alfred_mapper.matching.by_name import LEAST, NO_FIT, Fit, Name
 from alfred_mapper.matching.by_synonym import GENERIC, MONEY, listed_terms, with_kin
 from alfred_shared.concepts import PARTY_TERMS, Terms, terms_of
-from alfred_shared.schema.leaves import QUALIFIERS
+from alfred_shared.doctypes.base import KIND
 from alfred_shared.text.normalise import compact
 
 LEFT_OVER = "only fitting place"
@@ -22,7 +23,7 @@ _OF_DEADLINES = frozenset({"due", "end", "expiry", "last"})
 _SUMS = frozenset({"amount", "total", "fee"})
 _COUNTED = MONEY | {"rate", "quantity"}
 _OF_MANY_KINDS = frozenset({"currency", "country"})
-_CLASSIFYING = frozenset({None, "document_type", "payment_method"})
+_CLASSIFYING = frozenset({None, KIND.name, "payment_method"})
 _WORD_LENGTHS = range(4, 40)
 """A shorter text is a code, which may be any list's."""
 _STEP = 0.001
@@ -169,6 +170,6 @@ def _is_the_start(name: Name, slot: Slot) -> bool:
 
 def _is_the_sum(name: Name, slot: Slot) -> bool:
     """A `payout_amount` is the amount of a body that must have one, for want of any other."""
-    is_needed = slot.required and not slot.column and slot.meaning.concept == "total_amount"
+    is_needed = slot.required and not slot.column and slot.meaning.is_total
     is_plain = compact(slot.name) in ("amount", "value") and name.meaning.concept is None
     return is_needed and is_plain and name.words[-1] in _SUMS

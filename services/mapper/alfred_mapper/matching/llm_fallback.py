@@ -14,6 +14,7 @@ from alfred_mapper.matching.plan import Node, Plan, generic_path
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Mapped, Target
 from alfred_shared.contracts.messages.base import ModelCall
+from alfred_shared.doctypes.base import KIND
 from alfred_shared.llm import BadAnswer, ModelClient
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
@@ -129,7 +130,7 @@ def _is_translatable(slot: Slot, value: Json) -> bool:
     is_words = (
         isinstance(value, str) and len(value) <= MAX_CHARACTERS and not any(map(str.isdigit, value))
     )
-    is_open = slot.own_meaning.concept not in ("currency", "country", "document_type")
+    is_open = slot.own_meaning.concept not in ("currency", "country", KIND.name)
     return is_words and is_open and 1 < len(slot.shape.choices) <= MAX_ITEMS
 
 

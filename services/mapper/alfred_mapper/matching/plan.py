@@ -4,15 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from alfred_mapper.doctypes.trade.concepts import derivation_for
+from alfred_mapper.doctypes.trade.properties import holds_lines
 from alfred_mapper.inputs.input_values import Key
-from alfred_mapper.inputs.target_fields import (
-    EVERY_ROW,
-    PRICE_BASIS,
-    Path,
-    Slot,
-    holds_lines,
-    slots_of,
-)
+from alfred_mapper.inputs.target_fields import EVERY_ROW, Path, Slot, slots_of
 from alfred_mapper.inputs.target_types import Form
 from alfred_mapper.matching.assignment import PASSIVE, Link, assign, pair
 from alfred_mapper.matching.by_name import CLOSE, NO_FIT, STATED, WEAK, Fit, Name, fit
@@ -26,22 +21,10 @@ from alfred_shared.concepts import (
     is_party_fact,
     terms_of,
 )
-from alfred_shared.doctypes.invoice import ADJUSTMENTS
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.schema import pointers
 from alfred_shared.schema.view import Shape
 
-DERIVABLE = frozenset(
-    {"currency", "due_date", "net_amount", "tax_amount", "tax_rate", "total_amount", "memo"}
-)
-LINE_FACTS = frozenset(
-    {"description", "quantity", "unit_price", "unit_price_net", "unit_price_gross", "tax_rate"}
-    | {"line_total", "line_net", "line_gross", "line_tax"}
-)
-_FOR_WANT_OF_BETTER = {
-    frozenset({"booking", "date"}): "booking_date",
-    **{frozenset({term}): "memo" for term in ("title", "subject", "summary", "label", "text")},
-}
-"""What a required place takes from an invoice, which prints no such thing."""
 _FLAT_LINE = frozenset({None, "description", "note"})
 
 
@@ -102,6 +85,8 @@ class Brief:
     """Pairs of a pointer and a field, chosen by the model."""
     omitted: tuple[str, ...] = ()
     choices_met: tuple[tuple[Path, str], ...] = ()
+    derived: frozenset[str] = frozenset()
+    """The concepts that only this type of document derives."""
 
 
 class Planner:
@@ -145,13 +130,13 @@ class Planner:
         for slot in slots:
             found = links.get(slot.path) or self._second_use(slot, names, used, outer)
             concept = self._derivable(slot, plan, bool(found))
-            if found or concept or slot.required or slot.meaning.concept == "line_items":
+            if found or concept or slot.required or slot.meaning.is_lines:
                 node = plan.root.at(slot.path)
                 node.slot, node.links, node.concept = slot, found, concept
             if (found or concept) and slot.meaning.concept:
                 plan.places.setdefault(slot.meaning.concept, slot)
         for slot in slots:
-            if slot.path in tables or (slot.meaning.concept == "line_items" and not plan.lines):
+            if slot.path in tables or (slot.meaning.is_lines and not plan.lines):
                 self._plan_rows(base, slot, plan, used, bool(tables) and slot.path not in tables)
         self._note_settings(base, plan)
         return plan
@@ -202,8 +187,8 @@ class Planner:
         return by_its_value(name, slot) if is_met and not found.score else found
 
     def _fit_by_columns(self, table: Name, slot: Slot) -> Fit:
-        is_lines = slot.meaning.concept == "line_items"
-        if slot.within or (table.meaning.concept == "line_items" and not is_lines):
+        is_lines = slot.meaning.is_lines
+        if slot.within or (table.meaning.is_lines and not is_lines):
             return NO_FIT
         cells = slots_of(slot.shape.items, column=is_lines)
         columns = [Name(key, is_lines) for key in table.key.columns]
@@ -231,30 +216,13 @@ class Planner:
         return sorted(links, key=lambda link: (-link.name.key.rank, -link.fit.score))[:1]
 
     def _derivable(self, slot: Slot, plan: Plan, is_linked: bool) -> str | None:
-        concept = slot.meaning.concept
         if self._brief.required_only and not slot.required:
             return None
-        if slot.own_meaning.concept == "currency" and not slot.within & {"foreign", "exchange"}:
-            return "currency"
-        if concept in ("note", "description") and slot.required and not slot.column:
-            return "memo"
-        is_read = any(not name.key.look for name in plan.known.get("invoice_date", ()))
-        if slot.required and is_read and slot.meaning.terms in _FOR_WANT_OF_BETTER:
-            return _FOR_WANT_OF_BETTER[slot.meaning.terms]
-        if concept == "amount_due" and slot.required:
-            return concept
-        if slot.column and concept is None and slot.own_meaning.concept == "tax_rate":
-            return "tax_rate" if is_linked or slot.required else None
-        if concept in plan.places and not (slot.required or is_linked):
-            return None
-        if concept == "line_tax" and slot.meaning.vague:
-            return None
-        derivable = LINE_FACTS if slot.column else DERIVABLE
-        return concept if concept in derivable or concept == PRICE_BASIS else None
+        return derivation_for(slot, plan, self._brief.derived, is_linked=is_linked)
 
     def _plan_rows(self, base: Path, slot: Slot, plan: Plan, used: set[Name], rival: bool) -> None:
-        node, is_lines = plan.root.at(slot.path), slot.meaning.concept == "line_items"
-        if rival and any(name.meaning.concept == "line_items" for name in used):
+        node, is_lines = plan.root.at(slot.path), slot.meaning.is_lines
+        if rival and any(name.meaning.is_lines for name in used):
             return
         path, cells = (*base, *slot.path, EVERY_ROW), slots_of(slot.shape.items, column=is_lines)
         spare = [name for name in plan.names if name not in used and name.key.kind != "table"]

@@ -9,9 +9,9 @@ from alfred_operator.machine.transition import ALFRED, Memory, Move
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LearnLayout
+from alfred_shared.doctypes.trade.identity import party_keys
 from alfred_shared.schema import pointers
 from alfred_shared.storage.memories import Kind, intent_key, lookup_key
-from alfred_shared.values.companies import supplier_keys
 
 
 def layout_lesson(move: Move) -> LearnLayout | None:
@@ -59,5 +59,5 @@ def memories_of(move: Move) -> list[Memory]:
     if documents_of(move) and step.wrote():
         facts = facts_of(step)
         if (iban := facts.get("iban")) and iban.status == "confident":
-            found += [("account", key, iban.value) for key in supplier_keys(facts)]
+            found += [("account", key, iban.value) for key in party_keys(facts)]
     return [Memory(kind, move.route.api, key, value, by) for kind, key, value in found]

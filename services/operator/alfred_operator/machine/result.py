@@ -5,6 +5,7 @@ from alfred_operator.machine.plan import planned_calls, record_of
 from alfred_operator.machine.state import Run, Step
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.messages.public import CallRecord, Result
+from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.errors import Refused
 
 TITLE_CHARACTERS = 200
@@ -66,7 +67,8 @@ def title_of(run: Run) -> str:
     def read(*names: str) -> str:
         return " ".join(str(fields[n].value) for n in names if n in fields and fields[n].value)
 
-    parts = [read("seller_name"), read("invoice_number"), read("total_amount", "currency")]
+    doctype = type_of(fields) or default_type()
+    parts = [read(doctype.issuer_name), read(doctype.number), read(doctype.amount, "currency")]
     if not any(parts):
         parts = [run.start.intent or run.start.operation or ""]
     title = " · ".join(filter(None, [*parts, *(d.name for d in run.start.documents[:1])]))

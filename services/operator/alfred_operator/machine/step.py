@@ -6,7 +6,7 @@ forget what follows from the corrected value.
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.approval import authorize
-from alfred_operator.machine.document_facts import claims_of, facts_of
+from alfred_operator.machine.document_facts import claims_of, facts_of, purpose_of
 from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import ids_found, look_up, next_lookup, open_lookups, sought
 from alfred_operator.machine.plan import (
@@ -20,9 +20,8 @@ from alfred_operator.machine.plan import (
 from alfred_operator.machine.state import Attempt
 from alfred_operator.machine.targets import documents_of, lookups_needed, targets
 from alfred_operator.machine.transition import Ending, Move
-from alfred_shared.concepts.sides import with_side
 from alfred_shared.config.access import may_use
-from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.base_model import Error, Json
 from alfred_shared.contracts.fields import Field, stated
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import (
@@ -33,6 +32,8 @@ from alfred_shared.contracts.messages.commands import (
     PlanStep,
     ReviewWrite,
 )
+from alfred_shared.doctypes import type_of
+from alfred_shared.doctypes.trade.sides import side_asked
 from alfred_shared.errors import Refused
 
 Next = AnyCommand | Ending
@@ -120,7 +121,7 @@ def _map(move: Move) -> Next | None:
                 fields=_for_the_body(move),
                 targets=wanted,
                 locale=move.profile.locale,
-                purpose=with_side(_purpose(move), move.run.start.intent),
+                **_deal(move),
             )
         step.mapped = {}
     questions = tuple(
@@ -188,7 +189,7 @@ def _review(move: Move, plan: list[Planned]) -> Next | None:
     return ReviewWrite(
         **move.ids(),
         api=move.route.api,
-        purpose=_purpose(move),
+        **_deal(move),
         fields=facts_of(step),
         decisions=tuple(decisions),
     )
@@ -232,7 +233,8 @@ def _after_trouble(move: Move, attempt: Attempt) -> Next:
     return Ending("outcome_unknown", error)
 
 
-def _purpose(move: Move) -> str:
-    endpoint = call_pointers.main_call(move.route).endpoint
-    names = dict.fromkeys([move.route.name, endpoint.operation_id])
-    return " ".join([*names, endpoint.method, endpoint.path, endpoint.summary])
+def _deal(move: Move) -> dict[str, Json]:
+    """Return what the mapper and the reviewer are both told about the write."""
+    purpose, doctype = purpose_of(move), type_of(move.step.fields or {})
+    side = side_asked(purpose, move.run.start.intent)
+    return {"purpose": purpose, "side": side, "doctype": doctype and doctype.name}

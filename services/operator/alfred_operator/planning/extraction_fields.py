@@ -7,36 +7,42 @@ from alfred_operator.planning.schema_fields import wanted_fields
 from alfred_shared.config.profiles import Lookup, Profile, ValueRule
 from alfred_shared.contracts.calls import Part
 from alfred_shared.contracts.fields import WantedField
-from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.doctypes import default_type, fields_of, recorded_by
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, fields_to_review
 from alfred_shared.schema import pointers
 from alfred_shared.schema.composition import Schema
 
 Call = tuple[Mapping[Part, Schema], Mapping[str, ValueRule]]
 
-_KNOWN = {field.name: field for field in (*INVOICE_FIELDS, ADJUSTMENTS)}
-# These are for the reviewer, even where no call takes them.
-_AMOUNT_DUE = WantedField(name="amount_due", type="number", incidental=True)
-_SELLER_COUNTRY = WantedField(name="seller_country", incidental=True)
-
 
 def wanted_for(
-    profile: Profile, calls: Sequence[Call], lookups: Sequence[Lookup], has_documents: bool
+    profile: Profile,
+    calls: Sequence[Call],
+    lookups: Sequence[Lookup],
+    has_documents: bool,
+    purpose: str = "",
 ) -> tuple[WantedField, ...]:
     schemas = [schema for call in calls for schema in _left_open(*call)]
-    found = wanted_fields(schemas, from_document=has_documents)
+    recorded = recorded_by(purpose, by_summary=False)
+    doctype = recorded[0] if len(recorded) == 1 else default_type()
+    known = {field.name: field for field in (*fields_of(doctype), ADJUSTMENTS)}
+    found = wanted_fields(schemas, from_document=has_documents, doctype=doctype)
     wanted = {field.name: field for field in (*found, *profile.fields)}
     names = [lookup.field for lookup in lookups]
     for _, rules in calls:
         for pointer, rule in rules.items():
             if rule.field:
                 in_rows = "*" in pointers.split(pointer)
-                names.append((in_rows and _table_with(rule.field, wanted)) or rule.field)
-    if "line_items" in (*wanted, *names):
+                names.append(
+                    (in_rows and _table_with(rule.field, [*wanted.values(), *known.values()]))
+                    or rule.field
+                )
+    if doctype.lines in (*wanted, *names):
         names.append(ADJUSTMENTS.name)
     for name in names:
-        wanted.setdefault(name, _KNOWN.get(name) or WantedField(name=name))
-    if has_documents and "total_amount" in wanted:
-        for field in (_AMOUNT_DUE, _SELLER_COUNTRY) if profile.country else (_AMOUNT_DUE,):
+        wanted.setdefault(name, known.get(name) or WantedField(name=name))
+    if has_documents:
+        for field in fields_to_review(set(wanted), has_country=bool(profile.country)):
             wanted.setdefault(field.name, field)
     return tuple(wanted.values())
 
@@ -52,6 +58,5 @@ def _left_open(schemas: Mapping[Part, Schema], rules: Mapping[str, ValueRule]) -
         yield schema
 
 
-def _table_with(column: str, wanted: Mapping[str, WantedField]) -> str | None:
-    tables = (*wanted.values(), *_KNOWN.values())
+def _table_with(column: str, tables: Sequence[WantedField]) -> str | None:
     return next((t.name for t in tables if any(c.name == column for c in t.fields)), None)

@@ -84,7 +84,9 @@ def draft_route(
         base_url=_base_url(profile, name, [*calls, *helpers]),
         calls=tuple(_route_call(call, blobs) for call in calls),
         helpers={helper.name: _route_call(helper, blobs) for helper in helpers},
-        wanted=wanted_for(profile, [(c.schemas, c.rules) for c in calls], lookups, has_documents),
+        wanted=wanted_for(
+            profile, [(c.schemas, c.rules) for c in calls], lookups, has_documents, purpose=name
+        ),
     )
     return Drafted(route, blobs)
 

@@ -16,7 +16,16 @@ from alfred_shared.concepts import (
 )
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import FieldType, WantedField
-from alfred_shared.doctypes.invoice import ADJUSTMENTS, INVOICE_FIELDS
+from alfred_shared.doctypes import default_type, fields_of
+from alfred_shared.doctypes.base import DocumentType
+from alfred_shared.doctypes.trade.fields import (
+    ADJUSTMENTS,
+    EXTRAS,
+    LINE_AMOUNTS,
+    LINE_PRICES,
+    SUMS,
+    TOTALS,
+)
 from alfred_shared.schema.view import Shape
 
 MAX_FIELDS = 40
@@ -28,13 +37,7 @@ SMALL_SCHEMA = 24
 """Up to this many properties, each may be something that a document prints."""
 MAX_DESCRIPTION_CHARACTERS = 200
 
-_INVOICE_SIGNS = frozenset(
-    {"invoice_number", "total_amount", "net_amount", "tax_amount", "amount_due", "unit_price"}
-    | {"line_total", "line_net", "line_gross", "unit_price_net", "unit_price_gross"}
-)
-_EXTRAS = frozenset(
-    {"delivery_date", "order_number", "customer_number", "payment_reference", "bic", "amount_due"}
-)
+_SIGNS_OF_TRADE = frozenset({*SUMS, *TOTALS, *LINE_AMOUNTS, *LINE_PRICES})
 _NEVER_PRINTED = frozenset(
     {"object", "id", "url", "token", "key", "status", "created", "version", "memo"}
 )
@@ -61,7 +64,9 @@ class _Leaf:
         return list(islice(_leaves(self.shape.items, tables=False), SMALL_SCHEMA))
 
 
-def wanted_fields(schemas: Sequence[Json], *, from_document: bool) -> tuple[WantedField, ...]:
+def wanted_fields(
+    schemas: Sequence[Json], *, from_document: bool, doctype: DocumentType | None = None
+) -> tuple[WantedField, ...]:
     """The fields to read from a document or, without one, from the intent's text."""
     leaves = [leaf for schema in schemas for leaf in _leaves(Shape(schema))]
     leaves.sort(key=lambda leaf: not leaf.required)
@@ -69,18 +74,19 @@ def wanted_fields(schemas: Sequence[Json], *, from_document: bool) -> tuple[Want
         return _unique([_field(leaf) for leaf in leaves])
     is_small = len(leaves) <= SMALL_SCHEMA
     printed = [leaf for leaf in leaves if (leaf.required or is_small) and _is_printable(leaf)]
-    if not any(_suggests_invoice(leaf) for leaf in leaves):
+    doctype = doctype or default_type()
+    if not any(_suggests(doctype, leaf) for leaf in leaves):
         about = [leaf for leaf in leaves if is_party_fact(leaf.meaning.concept)]
         return _unique([_field(leaf) for leaf in (*printed, *filter(_is_printable, about))])
     extras = [
         WantedField(name=concept, type=concept_type(concept))
         for leaf in leaves
-        if (concept := leaf.meaning.concept) in _EXTRAS and concept and len(leaf.path) == 1
+        if (concept := leaf.meaning.concept) in EXTRAS and concept and len(leaf.path) == 1
     ]
     roles = {leaf.meaning.role for leaf in leaves if leaf.meaning.concept == "name"}
-    party = "buyer" if roles == {"buyer"} else "seller"
+    party = "buyer" if roles == {"buyer"} else doctype.issuer
     own = [field for leaf in printed if (field := _beyond_invoice(leaf, party))]
-    return _unique([*_with_columns(printed), ADJUSTMENTS, *extras, *own])
+    return _unique([*_with_columns(doctype, printed), ADJUSTMENTS, *extras, *own])
 
 
 def _leaves(root: Shape, *, tables: bool = True) -> Iterator[_Leaf]:
@@ -119,11 +125,11 @@ def _recurs(member: Shape, parent: Shape) -> bool:
     return not set(inner.references).isdisjoint(parent.references)
 
 
-def _suggests_invoice(leaf: _Leaf) -> bool:
+def _suggests(doctype: DocumentType, leaf: _Leaf) -> bool:
     if not leaf.shape.is_table:
-        return leaf.meaning.concept in _INVOICE_SIGNS
+        return leaf.meaning.concept in {*_SIGNS_OF_TRADE, doctype.number}
     return any(
-        meaning_of(cell.path[-1], cell.shape.description, column=True).concept in _INVOICE_SIGNS
+        meaning_of(cell.path[-1], cell.shape.description, column=True).concept in _SIGNS_OF_TRADE
         for cell in leaf.columns
     )
 
@@ -151,8 +157,8 @@ def _beyond_invoice(leaf: _Leaf, party: str) -> WantedField | None:
     return None if is_known or is_ours else _field(leaf)
 
 
-def _with_columns(leaves: Sequence[_Leaf]) -> list[WantedField]:
-    """The facts of an invoice, with the further columns that the schema's rows require."""
+def _with_columns(doctype: DocumentType, leaves: Sequence[_Leaf]) -> list[WantedField]:
+    """Return the type's fields, with the further columns that the schema's rows require."""
     more = {
         concept: WantedField(name=concept)
         for leaf in leaves
@@ -162,7 +168,7 @@ def _with_columns(leaves: Sequence[_Leaf]) -> list[WantedField]:
     }
     return [
         field.but(fields=(*field.fields, *more.values())) if field.fields else field
-        for field in INVOICE_FIELDS
+        for field in fields_of(doctype)
     ]
 
 

@@ -1,15 +1,16 @@
 """What the operator asks of the services."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import Discriminator
+from pydantic import Discriminator, model_validator
 
 from alfred_shared.config.access import Actor
 from alfred_shared.config.profiles import Lookup
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.calls import ApiCall
 from alfred_shared.contracts.fields import Document, Field, WantedField
-from alfred_shared.contracts.mapping import MappingDecision, Target
+from alfred_shared.contracts.mapping import MappingDecision, Side, Target
 from alfred_shared.contracts.messages.base import Command, Message, Topic
 
 
@@ -75,7 +76,25 @@ class LearnLayout(Message):
     fields: dict[str, Field]
 
 
-class MapFields(Command):
+class _AboutADeal(Command):
+    side: Side | None = None
+    """By the operation or, where that serves both sides, by the intent."""
+    doctype: str | None = None
+    """The name of the document's type, if that is known."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _side_from_purpose(cls, data: Json) -> Json:
+        """Read a command of release 0.1.0, in which the side ended the purpose."""
+        purpose = data.get("purpose") if isinstance(data, dict) else None
+        if isinstance(purpose, str) and (
+            old := re.search(r" \(here a (sale|purchase)\)$", purpose)
+        ):
+            return data | {"purpose": purpose[: old.start()], "side": old[1]}
+        return data
+
+
+class MapFields(_AboutADeal):
     topic = Topic.MAP
     type: Literal["map"] = "map"
 
@@ -86,7 +105,7 @@ class MapFields(Command):
     """The operation's id, path and summary, which tell a bill from a sale."""
 
 
-class ReviewWrite(Command):
+class ReviewWrite(_AboutADeal):
     topic = Topic.REVIEW
     type: Literal["review"] = "review"
 

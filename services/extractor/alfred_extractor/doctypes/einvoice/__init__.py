@@ -1,7 +1,5 @@
 """E-invoices: exact data, read from XML."""
 
-from decimal import ROUND_HALF_UP, Decimal
-
 from alfred_extractor.doctypes.einvoice.cii import read_cii
 from alfred_extractor.doctypes.einvoice.parsed import EInvoice, Row, number, spelled
 from alfred_extractor.doctypes.einvoice.tree import local_name, parse
@@ -9,6 +7,7 @@ from alfred_extractor.doctypes.einvoice.ubl import read_ubl
 from alfred_extractor.meanings import column_concepts
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, Source, WantedField
+from alfred_shared.doctypes.trade.arithmetic import rounded, tax_at
 
 __all__ = ["EInvoice", "einvoice_field", "read_einvoice"]
 
@@ -73,7 +72,7 @@ def _cell(row: Row, concept: str | None, invoice: EInvoice) -> str | None:
     rate = number(row.get("tax_rate"))
     if net is None or rate is None:
         return None
-    tax = net * rate / 100
+    tax = tax_at(rate, net)
     if concept != "unit_price_gross":
-        tax = tax.quantize(Decimal("0.01"), ROUND_HALF_UP)
+        tax = rounded(tax, invoice.values.get("currency"))
     return spelled(tax if concept == "line_tax" else net + tax)

@@ -7,16 +7,13 @@ from datetime import date
 from decimal import Context, Decimal
 
 from alfred_extractor.doctypes.einvoice.tree import Node
+from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.values import compact_id, plain_decimal
 
 Paths = Mapping[str, Sequence[str]]
 """Where each concept may be found, the best place first."""
 Row = dict[str, str | None]
 
-# UNTDID 1001
-_CREDIT_NOTES = frozenset(
-    {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "532"}
-)
 _DECIMAL = re.compile(r"[+-]?([0-9]{1,15}(\.[0-9]{0,30})?|\.[0-9]{1,30})")
 _DAY = re.compile(r"([0-9]{4})-?([0-9]{2})-?([0-9]{2})(Z|[T+-].*|[0-9]{4,6})?")
 _PRICE_DIGITS = 15
@@ -66,7 +63,12 @@ class EInvoice:
             self.put(f"{role}_address", address or None)
 
     def set_type(self, code: str | None) -> None:
-        self.values["document_type"] = "credit_note" if code in _CREDIT_NOTES else "invoice"
+        """Take the type with this UNTDID 1001 code. Any other code is an invoice in doubt."""
+        doctype = next((t for t in document_types().values() if code in t.codes), None)
+        self.values["document_type"] = (doctype or default_type()).name
+        if doctype is None:
+            said = f"the type code {code[:10]}" if code else "no type code"
+            self.doubts["document_type"] = f"The e-invoice has {said}, so it is no plain invoice."
 
     def set_taxes(self, taxes: Sequence[tuple[str | None, str | None]]) -> None:
         """From the breakdown's rates and amounts. A category without a rate is not taxed."""

@@ -1,12 +1,14 @@
-"""An invoice's or a receipt's facts by concept. Each part is worked out once, when asked for."""
+"""A trade document's facts by concept. Each part is worked out once, when asked for."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cache, cached_property, partial
 
 from alfred_extractor.doctypes.trade.head import references
 from alfred_extractor.doctypes.trade.head.currency import read_currency
 from alfred_extractor.doctypes.trade.head.dates import Dates
-from alfred_extractor.doctypes.trade.head.titles import read_document_type
+from alfred_extractor.doctypes.trade.head.references import LABELLED
+from alfred_extractor.doctypes.trade.head.titles import read_type
 from alfred_extractor.doctypes.trade.parties import accounts, details
 from alfred_extractor.doctypes.trade.parties.assign_roles import Parties, read_parties
 from alfred_extractor.doctypes.trade.sums.amounts import Amount, find_amounts
@@ -22,6 +24,8 @@ from alfred_extractor.doctypes.trade.tables.search import Table, find_tables, su
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.spans import Row
+from alfred_shared.doctypes import default_type, document_types
+from alfred_shared.doctypes.base import OPPOSITE, DocumentType, Party
 
 _AMOUNTS = (
     "total_amount",
@@ -37,48 +41,81 @@ _PARTY_FACTS = ("name", "address", "street", "postal_code", "city", "country")
 _CODES = ("order_number", "customer_number", "delivery_note_number")
 
 
-class Invoice:
+class TradeDocument:
     def __init__(self, layout: Layout, known_columns: Mapping[str, str] | None = None) -> None:
         self._layout, self._known_columns = layout, known_columns
         self._readers: dict[str, Callable[[], Guess | None]] = {
-            "document_type": lambda: self._document_type,
+            "document_type": lambda: self._kind,
             "invoice_number": lambda: self._number,
             "invoice_date": lambda: self._issued,
             "due_date": lambda: self._dates.due(self._issued),
             "delivery_date": lambda: self._dates.labelled("delivery_date"),
-            "order_date": lambda: self._dates.labelled("order_date") or self._issued_order,
+            "order_date": lambda: self._dates.labelled("order_date"),
             "payment_terms": partial(references.read_payment_terms, layout),
             "payment_method": partial(references.read_text, "payment_method", layout),
             "payment_reference": partial(references.read_text, "payment_reference", layout),
-            "seller_tax_number": partial(references.read_code, "tax_number", layout),
-            "iban": partial(accounts.read_iban, layout),
-            "bank_account": partial(accounts.read_iban, layout),
-            "bic": partial(accounts.read_bic, layout),
+            "seller_tax_number": self._if_sellers(partial(references.read_code, "tax_number")),
+            "iban": self._if_sellers(accounts.read_iban),
+            "bank_account": self._if_sellers(accounts.read_iban),
+            "bic": self._if_sellers(accounts.read_bic),
             "currency": lambda: read_currency(layout, self.read("total_amount")),
             "line_items": lambda: item_rows(self._listing, layout, self._only_rate),
             "adjustments": lambda: adjustment_rows(self._listing, self._only_rate),
         }
         self._readers |= {role: partial(references.read_code, role, layout) for role in _CODES}
-        self._add(_AMOUNTS, lambda: self._totals.guesses)
-        for part in ("seller", "buyer"):
-            self._add(
-                tuple(f"{part}_{fact}" for fact in _PARTY_FACTS), lambda: self._parties.guesses
-            )
-            self._add((f"{part}_vat_id",), lambda: self._vat_ids)
-            self._add((f"{part}_email", f"{part}_phone"), lambda: self._contacts)
-
-    def _add(
-        self, concepts: tuple[str, ...], group: Callable[[], Mapping[str, Guess | None]]
-    ) -> None:
+        self._readers |= {name: partial(self._total, name) for name in _AMOUNTS}
         self._readers |= {
-            concept: partial(lambda name: group().get(name), concept) for concept in concepts
+            f"{party}_{fact}": partial(self._party_fact, party, fact)
+            for party in OPPOSITE
+            for fact in (*_PARTY_FACTS, "vat_id", "email", "phone")
         }
+
+    def _total(self, concept: str) -> Guess | None:
+        return self._totals.guesses.get(concept)
+
+    def _party_fact(self, party: Party, fact: str) -> Guess | None:
+        """Return a fact about the issuer or the addressee, whichever the type makes this party."""
+        key = f"{'issuer' if party == self.doctype.issuer else 'addressee'}_{fact}"
+        if fact in _PARTY_FACTS:
+            guess = self._parties.guesses.get(key)
+        else:
+            guess = (self._vat_ids if fact == "vat_id" else self._contacts).get(key)
+        kind = self._kind
+        if guess and kind and self.doctype.issuer == "buyer" and (kind.doubt or kind.score < SURE):
+            return replace(guess, doubt=f"This holds only if the document is {self.doctype.label}.")
+        return guess
+
+    def _if_sellers(self, read: Callable[[Layout], Guess | None]) -> Callable[[], Guess | None]:
+        """Limit a reader of the issuer's details to documents that the seller issues."""
+        return lambda: read(self._layout) if self.doctype.issuer == "seller" else None
 
     def knows(self, concept: str | None) -> bool:
         return concept in self._readers
 
     def read(self, concept: str) -> Guess | None:
+        if concept in _own_fields() and concept in (self.doctype.number, self.doctype.date):
+            return self._own_number if concept == self.doctype.number else self._own_date
         return self._readers[concept]()
+
+    @cached_property
+    def doctype(self) -> DocumentType:
+        return document_types()[self._kind.value] if self._kind else default_type()
+
+    @cached_property
+    def _own_number(self) -> Guess | None:
+        return best_of(self._own_numbers) or self._number
+
+    @cached_property
+    def _own_numbers(self) -> list[Guess]:
+        labels = (self.doctype.number, f"title_{self.doctype.name}")
+        return [g for role in labels for g in references.by_labels(role, LABELLED, self._layout)]
+
+    @cached_property
+    def _own_date(self) -> Guess | None:
+        number = self._own_number
+        numbers = (*self._own_numbers, *self._numbers)
+        places = [g.spans[0] for g in numbers if number and g.value == number.value]
+        return self._dates.labelled(self.doctype.date) or self._dates.issued(places)
 
     @cached_property
     def is_one(self) -> bool:
@@ -92,10 +129,6 @@ class Invoice:
             total
             and (titled or total.verified or (self._layout.is_slip and self._layout.writes_cents))
         )
-
-    @property
-    def is_order(self) -> bool:
-        return self._document_type is not None and self._document_type.value == "order"
 
     @cached_property
     def _tables(self) -> list[Table]:
@@ -135,9 +168,9 @@ class Invoice:
         return best_of(self._numbers)
 
     @cached_property
-    def _document_type(self) -> Guess | None:
+    def _kind(self) -> Guess | None:
         total = self.read("total_amount")
-        return read_document_type(self._layout, bool(total and str(total.value).startswith("-")))
+        return read_type(self._layout, bool(total and str(total.value).startswith("-")))
 
     @cached_property
     def _dates(self) -> Dates:
@@ -150,18 +183,21 @@ class Invoice:
             [g.spans[0] for g in self._numbers if number and g.value == number.value]
         )
 
-    @property
-    def _issued_order(self) -> Guess | None:
-        return self._issued if self.is_order else None
-
     @cached_property
     def _parties(self) -> Parties:
-        return read_parties(self._layout, self._item_rows)
+        return read_parties(self._layout, self._item_rows, self.doctype)
 
     @cached_property
     def _vat_ids(self) -> dict[str, Guess | None]:
-        return details.read_vat_ids(self._layout, self._parties)
+        return details.read_vat_ids(self._layout, self._parties, self.doctype)
 
     @cached_property
     def _contacts(self) -> dict[str, Guess | None]:
         return details.read_contacts(self._layout, self._parties)
+
+
+@cache
+def _own_fields() -> frozenset[str]:
+    """Return the fields, such as `order_number`, that are one type's own and cited by others."""
+    own = {name for doctype in document_types().values() for name in (doctype.number, doctype.date)}
+    return frozenset(own - {default_type().number, default_type().date})

@@ -1,1 +1,1 @@
-"""An invoice's derived totals, lines and parties."""
+"""What the mapper knows of all trade documents: totals, lines and parties."""

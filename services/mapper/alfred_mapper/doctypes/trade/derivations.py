@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from decimal import ROUND_HALF_UP, Decimal
-from functools import cached_property
+from decimal import Decimal
+from functools import cache, cached_property
 
 from alfred_mapper.inputs.input_values import Fact, Facts, Record, derived
 from alfred_mapper.matching.plan import Plan
 from alfred_shared import values
 from alfred_shared.concepts import terms_of
+from alfred_shared.doctypes import rules_for
+from alfred_shared.doctypes.base import DocumentType
+from alfred_shared.doctypes.trade.arithmetic import HUNDRED, minor_unit, rounded, tax_at
 
-HUNDRED = Decimal(100)
 _FRACTIONAL_RATES = tuple(
     map(Decimal, ["2.1", "2.5", "2.6", "3.7", "3.8", "5.5", "7.7", "8.1", "13.5", "25.5"])
 )
@@ -23,6 +25,12 @@ def first_stated(plan: Plan, record: Record, concept: str) -> Fact | None:
         if (fact := record.get(name.key.pointer)) and fact.value is not None:
             return fact
     return None
+
+
+@cache
+def derivations_of(doctype: DocumentType) -> dict[str, Callable[["Header"], Fact | None]]:
+    """Return the derivations of all trade documents, with those of the type's own folder."""
+    return DERIVATIONS | getattr(rules_for(doctype, "alfred_mapper.doctypes"), "DERIVATIONS", {})
 
 
 class Header:
@@ -40,9 +48,14 @@ class Header:
     def get(self, concept: str) -> Fact | None:
         if concept not in self._found:
             self._found[concept] = None  # Ends the circle of net from gross from net.
-            derive = _DERIVATIONS.get(concept)
+            derive = derivations_of(self.facts.doctype).get(concept)
             self._found[concept] = self.stated(concept) or (derive(self) if derive else None)
         return self._found[concept]
+
+    @property
+    def whole_amount(self) -> Fact | None:
+        """The amount of a single line that stands for the whole document."""
+        return self.get("net_amount") or self.get("total_amount")
 
     def inherit_currency(self, outer: "Header") -> None:
         """A row that names no currency has the document's."""
@@ -64,10 +77,10 @@ class Header:
 
     @cached_property
     def cent(self) -> Decimal:
-        return Decimal(1).scaleb(-values.minor_digits(self.currency))
+        return minor_unit(self.currency)
 
     def rounded(self, amount: Decimal) -> Decimal:
-        return amount.quantize(self.cent, ROUND_HALF_UP)
+        return rounded(amount, self.currency)
 
 
 def _currency(header: Header) -> Fact | None:
@@ -99,7 +112,7 @@ def _net(header: Header) -> Fact | None:
         return derived(total - tax, "total less tax", *sources)
     if (given := header.numbers("total_amount", "tax_rate")) and given[0][1] >= 0:
         (total, rate), sources = given
-        net = header.rounded(total * HUNDRED / (HUNDRED + rate))
+        net = header.rounded(total - tax_at(rate, total, gross=True))
         return derived(net, "total without the tax rate", *sources)
     return None
 
@@ -109,9 +122,7 @@ def _total(header: Header) -> Fact | None:
         return derived(sum(given[0]), "net plus tax", *given[1])
     if given := header.numbers("net_amount", "tax_rate"):
         (net, rate), sources = given
-        return derived(
-            net + header.rounded(net * rate / HUNDRED), "net plus the tax rate", *sources
-        )
+        return derived(net + header.rounded(tax_at(rate, net)), "net plus the tax rate", *sources)
     return None
 
 
@@ -137,7 +148,7 @@ def _tax_rate(header: Header) -> Fact | None:
         return None
     nearest = (amount * HUNDRED / base).to_integral_value()
     rates = [nearest, *_FRACTIONAL_RATES] if amount else [nearest]
-    fitting = [r for r in rates if abs(base * r / HUNDRED - amount) <= header.cent]
+    fitting = [r for r in rates if abs(tax_at(r, base) - amount) <= header.cent]
     if len(fitting) != 1 or not 0 <= fitting[0] <= _HIGHEST_RATE:
         return None
     return derived(fitting[0], "tax divided by net", tax, net)
@@ -160,13 +171,14 @@ def _booking_date(header: Header) -> Fact | None:
 
 
 def _memo(header: Header) -> Fact | None:
-    seller, number = header.stated("seller_name"), header.stated("invoice_number")
-    if seller is None or number is None or seller.doubt or number.doubt:
+    doctype = header.facts.doctype
+    issuer, number = header.stated(doctype.issuer_name), header.stated(doctype.number)
+    if issuer is None or number is None or issuer.doubt or number.doubt:
         return None
-    return derived(f"{seller.value} {number.value}", "supplier and invoice number", seller, number)
+    return derived(f"{issuer.value} {number.value}", "issuer and number", issuer, number)
 
 
-_DERIVATIONS: dict[str, Callable[[Header], Fact | None]] = {
+DERIVATIONS: dict[str, Callable[[Header], Fact | None]] = {
     "currency": _currency,
     "net_amount": _net,
     "total_amount": _total,

@@ -5,22 +5,21 @@ from decimal import Decimal
 from functools import partial
 from typing import Literal
 
-from alfred_mapper.doctypes.trade.derivations import HUNDRED, Header, first_stated
+from alfred_mapper.doctypes.trade.derivations import Header, first_stated
+from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
 from alfred_mapper.doctypes.trade.rounding import even_out, share_out
 from alfred_mapper.inputs.input_values import Fact, Record, derived
-from alfred_mapper.inputs.target_fields import PRICE_BASIS
 from alfred_mapper.matching.plan import Plan
 from alfred_shared.concepts import terms_of
-from alfred_shared.doctypes.invoice import ADJUSTMENTS
+from alfred_shared.doctypes.trade.arithmetic import ONE, ZERO, line_product, tax_at
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, LINE_AMOUNTS, LINE_PRICES
 
 Basis = Literal["net", "gross"]
-ZERO, ONE = Decimal(0), Decimal(1)
 PRICE_PLACES = 4
 """APIs round a quantity or a unit price to this many decimal places, if not to fewer."""
 
-_PRICES = ("unit_price", "unit_price_net", "unit_price_gross")
-_AMOUNTS = ("line_total", "line_net", "line_gross")
-_NUMBERS = ("quantity", *_PRICES, *_AMOUNTS, "line_tax", "tax_rate", "discount", "discount_amount")
+_DISCOUNTS = ("discount", "discount_amount")
+_NUMBERS = ("quantity", *LINE_PRICES, *LINE_AMOUNTS, "line_tax", "tax_rate", *_DISCOUNTS)
 
 
 @dataclass(slots=True)
@@ -46,7 +45,7 @@ class Lines:
         self._plan = plan
         self._places = places = plan.places
         self._columns = [concept for concept in _NUMBERS if concept in plan.known]
-        self._amount_places = amounts = [places[c] for c in _AMOUNTS if c in places]
+        self._amount_places = amounts = [places[c] for c in LINE_AMOUNTS if c in places]
         is_computed = any("quantity" in terms_of(slot.description) for slot in amounts)
         self._stores_amounts = bool(amounts) and not is_computed
         self.rows = [self._read(row) for row in rows or [header.record]]
@@ -80,13 +79,13 @@ class Lines:
                 else:
                     line.numbers[concept] = number
         numbers = line.numbers
-        for group in (_PRICES, _AMOUNTS):
+        for group in (LINE_PRICES, LINE_AMOUNTS):
             if group[0] not in numbers and (
                 other := next((c for c in group if c in numbers), None)
             ):
                 line.alias(group[0], other)
         if "line_total" not in numbers and {"quantity", "unit_price"} <= numbers.keys():
-            amount = self._header.rounded(_product(numbers, "discount", "discount_amount"))
+            amount = self._header.rounded(line_product(numbers) or ZERO)
             sources = line.facts["unit_price"], line.facts["quantity"]
             line.put("line_total", amount, "quantity times price", *sources)
         return line
@@ -96,13 +95,13 @@ class Lines:
         if not first_stated(self._plan, line.record, "description"):
             names = ("description", "memo", "seller_name", "invoice_number")
             line.facts["description"] = next(filter(None, map(header.get, names)), None)
-        fact = header.get("net_amount") or header.get("total_amount")
+        fact = header.whole_amount
         if "line_total" in line.facts or fact is None:
             return
         line.facts["line_total"] = fact
         if (amount := header.facts.number(fact)) is None:
             line.unclear = True
-            line.facts |= dict.fromkeys((*_PRICES, *_AMOUNTS), fact)
+            line.facts |= dict.fromkeys((*LINE_PRICES, *LINE_AMOUNTS), fact)
             return
         line.numbers["line_total"] = amount
         if "quantity" not in line.numbers:
@@ -250,7 +249,7 @@ class Lines:
         """For an API that takes gross lines, and neither their tax nor the invoice's."""
         header, places = self._header, self._places.keys()
         applies = self._alone and self._wanted == "gross" and header.facts.from_document
-        if not applies or places & {"line_tax", *_PRICES} or "tax_rate" not in places:
+        if not applies or places & {"line_tax", *LINE_PRICES} or "tax_rate" not in places:
             return
 
         def tax_of(rate: Decimal, gross: Decimal) -> Decimal:
@@ -286,12 +285,12 @@ class Lines:
             amount = facts["line_total"]
             doubt = f"it is {stated}, the API takes it {self._wanted}, and the tax rate is unknown"
             facts |= dict.fromkeys(
-                (*_PRICES, "line_total"), amount and replace(amount, doubt=doubt)
+                (*LINE_PRICES, "line_total"), amount and replace(amount, doubt=doubt)
             )
             return
         converted = numbers["line_total"] != numbers[f"line_{self._wanted}"]
         line.alias("line_total", f"line_{self._wanted}")
-        if self._places.keys() & _PRICES:
+        if self._places.keys() & LINE_PRICES:
             self._price(line, converted)
 
     def _price(self, line: Line, converted: bool) -> None:
@@ -322,7 +321,9 @@ class Lines:
         numbers, places = line.numbers, self._places
         amounts, is_stored = self._amount_places, self._stores_amounts
         if not {"quantity", "unit_price"} <= numbers.keys():
-            lacks = {"quantity"} - numbers.keys() | ({"unit_price"} - numbers.keys() and {*_PRICES})
+            lacks = {"quantity"} - numbers.keys() | (
+                {"unit_price"} - numbers.keys() and {*LINE_PRICES}
+            )
             is_needed = any(places[concept].required for concept in lacks & places.keys())
             return is_stored and not is_needed
         # An API may compute the amount even where it also takes one, so what was read is restated.
@@ -330,8 +331,9 @@ class Lines:
             return True
         if any(numbers[c].scaleb(PRICE_PLACES) % 1 for c in ("quantity", "unit_price")):
             return False
-        sent = [concept for concept in ("discount", "discount_amount") if concept in places]
-        product = _product(numbers, *sent) if "quantity" in places else numbers["unit_price"]
+        sent = ("quantity", *_DISCOUNTS) if "quantity" in places else ()
+        factors = {c: numbers[c] for c in sent if c in places and c in numbers}
+        product = line_product(factors | {"unit_price": numbers["unit_price"]}) or ZERO
         return self._header.rounded(product) == numbers["line_total"]
 
 
@@ -340,13 +342,4 @@ def _other(basis: Basis) -> str:
 
 
 def _tax(amount: Decimal, rate: Decimal, basis: Basis | None) -> Decimal:
-    return amount * rate / (HUNDRED + rate if basis == "gross" else HUNDRED)
-
-
-def _product(numbers: dict[str, Decimal], *discounts: str) -> Decimal:
-    amount = numbers["quantity"] * numbers["unit_price"]
-    if "discount" in discounts:
-        amount -= amount * numbers.get("discount", ZERO) / HUNDRED
-    return (
-        amount - numbers.get("discount_amount", ZERO) if "discount_amount" in discounts else amount
-    )
+    return tax_at(rate, amount, gross=basis == "gross")

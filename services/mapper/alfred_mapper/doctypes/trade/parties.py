@@ -5,22 +5,23 @@ from functools import lru_cache
 
 from alfred_mapper.inputs.input_values import Fact, Facts
 from alfred_shared.concepts import Terms, meaning_of, terms_of
-from alfred_shared.concepts.sides import side_of
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.mapping import Pin, Target
+from alfred_shared.doctypes.trade.sides import OTHER_PARTY, side_of
 
 
 def other_party(facts: Facts, target: Target, purpose: str, schema_terms: Terms) -> str | None:
     """By the stated kind of document, else the operation, else the schema's own names.
 
-    A document with no sign either way was received, so it is a supplier's.
+    A document with no sign either way was received, so the other party is its issuer.
     """
     settings: Mapping[str, ValueRule | Pin | Fact] = {**target.rules, **target.pins}
     for stated in (settings, facts.record):
         kinds = (each.value for pointer, each in stated.items() if _is_kind(pointer))
         if party := _party(terms_of(kind) for kind in kinds if isinstance(kind, str)):
             return party
-    return side_of(purpose) or _party([schema_terms]) or ("seller" if facts.from_document else None)
+    issuer = facts.doctype.issuer if facts.from_document else None
+    return OTHER_PARTY.get(facts.side or side_of(purpose)) or _party([schema_terms]) or issuer
 
 
 @lru_cache(maxsize=4096)

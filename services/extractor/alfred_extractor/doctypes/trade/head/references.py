@@ -8,11 +8,11 @@ from alfred_extractor.layout.labels import Label, Place, is_caption, places
 from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.spans import Span, below, left_of
 from alfred_extractor.layout.vocabulary import says
+from alfred_shared.doctypes import document_types
 
 LABELLED = 0.92
 BY_LABEL, BY_DOCUMENT, BESIDE_INVOICE = 0.95, 0.84, 0.7
 """A receipt or document number counts for less where an invoice number is printed too."""
-BY_TITLE = {"title_invoice": 0.87, "title_credit_note": 0.87, "title_receipt": 0.77}
 BY_BARE_LABEL = {"number": 0.45, "reference": 0.36}
 NEAR_TITLE, NEAR_DATE = 0.3, 0.16
 LOOSELY = 0.6
@@ -71,7 +71,7 @@ def own_labels(role: str, layout: Layout) -> list[Label]:
     return credited if credited and not any(titles) else labels
 
 
-def _by_labels(role: str, weight: float, layout: Layout) -> Iterator[Guess]:
+def by_labels(role: str, weight: float, layout: Layout) -> Iterator[Guess]:
     for label in own_labels(role, layout):
         explicit = label.stands_free or label.has_colon
         for code, tie in codes_by(label, layout):
@@ -79,16 +79,17 @@ def _by_labels(role: str, weight: float, layout: Layout) -> Iterator[Guess]:
 
 
 def read_code(role: str, layout: Layout) -> Guess | None:
-    return best_of(_by_labels(role, LABELLED, layout))
+    return best_of(by_labels(role, LABELLED, layout))
 
 
 def number_guesses(layout: Layout) -> list[Guess]:
     """A bare "No." or "Ref." counts only where no label says whose number it is."""
-    found = list(_by_labels("invoice_number", BY_LABEL, layout))
+    found = list(by_labels("invoice_number", BY_LABEL, layout))
     named = any(guess.score >= SURE for guess in found)
-    found += _by_labels("document_number", BESIDE_INVOICE if named else BY_DOCUMENT, layout)
-    for role, weight in BY_TITLE.items():
-        found += (g for label in layout.labels(role) for g in _by_title(label, weight, layout))
+    found += by_labels("document_number", BESIDE_INVOICE if named else BY_DOCUMENT, layout)
+    for name, doctype in document_types().items():
+        for label in layout.labels(f"title_{name}") if doctype.title_weight else ():
+            found += _by_title(label, doctype.title_weight, layout)
     if not any(guess.score >= SURE for guess in found):
         for role, weight in BY_BARE_LABEL.items():
             found += (g for label in layout.labels(role) for g in _by_bare(label, weight, layout))

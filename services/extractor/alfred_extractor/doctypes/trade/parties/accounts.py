@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import places
-from alfred_extractor.layout.scoring import Guess
+from alfred_extractor.layout.scoring import AS_DIGITS, Guess
 from alfred_extractor.layout.spans import Row, Span, above, below
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import compact_id, parse_bic, parse_iban
@@ -18,7 +18,6 @@ _GROUP_END = re.compile(r"\w\b|\d(?=[A-Z]{3})")
 _GROUPS = re.compile(r"\w+(?: (?!BIC)[A-Z\d]{1,5}\b)*")
 _MASKED = re.compile(r"XXX|xxx|[*•]{2}")
 _BIC = re.compile(r"[A-Z]{4} ?[A-Z]{2} ?[A-Z\d]{2}(?: ?[A-Z\d]{3})?\b")
-_LOOKALIKES = str.maketrans("OIlSB", "01158")
 _MAY_BE_DEBITED = "A direct debit is mentioned nearby, so this may be the buyer's account."
 
 
@@ -71,7 +70,7 @@ def _readings(text: str, scanned: bool) -> Iterator[str]:
     """OCR mistakes digits for letters; some countries have real letters for the bank."""
     yield text
     if scanned:
-        digits = text.translate(_LOOKALIKES)
+        digits = text.translate(AS_DIGITS)
         yield text[:2] + digits[2:]
         yield text[:2] + digits[2:4] + text[4:8] + digits[8:]
 

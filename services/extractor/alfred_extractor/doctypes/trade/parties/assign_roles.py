@@ -1,4 +1,4 @@
-"""Who sells and who buys: every name on the page, weighed for each part."""
+"""Who issued a document and to whom: every name on the page, scored for each part."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,13 +13,15 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.scoring import CLEAR_LEAD, PLAUSIBLE, Guess
 from alfred_extractor.layout.spans import Row, Span
 from alfred_extractor.layout.vocabulary import says, squash
+from alfred_shared.doctypes.base import DocumentType
 
-SELLER, BUYER = 0, 1
+ISSUER, ADDRESSEE = 0, 1
 WEIGHTS = {
-    # What each sign counts for the seller, and for the buyer.
-    "seller": (0.9, -1.3),
-    "buyer": (-1.3, 0.9),
+    # What each sign counts for the issuer, and for the addressee.
+    "issuer": (0.9, -1.3),
+    "addressee": (-1.3, 0.9),
     "ship_to": (-0.7, -0.05),
+    "own_premises": (0.0, -0.7),
     "third_party": (-1.0, -1.0),
     "account_holder": (0.45, -0.2),
     "closing": (0.3, -0.3),
@@ -36,7 +38,7 @@ WEIGHTS = {
     "footer": (0.45, -0.5),
     "topmost": (0.3, 0.0),
     "largest": (0.25, -0.1),
-    "buyer_is_another": (0.12, 0.0),
+    "addressee_is_another": (0.12, 0.0),
     "one_of_several_lines": (0.0, 0.0),
     "only_firm": (0.32, -0.2),
     "domain": (0.35, -0.1),
@@ -46,8 +48,8 @@ WEIGHTS = {
 OTHER_PARTY_KNOWN, KNOWN_FROM = 0.25, 0.65
 CONTRADICTS = -0.6
 MAX_NAMES = 20
-_PARTS = ("seller", "buyer")
-_NOT_THE_SELLER = frozenset({"buyer", "ship_to", "third_party", "under_sender_line", "saluted"})
+_PARTS = ("issuer", "addressee")
+_NOT_THE_ISSUER = frozenset({"addressee", "ship_to", "third_party", "under_sender_line", "saluted"})
 _CONFIRM_NAME = frozenset(
     {
         "legal_form",
@@ -60,7 +62,7 @@ _CONFIRM_NAME = frozenset(
         "saluted",
     }
 )
-_OF_A_LETTER = frozenset({"seller", "under_sender_line", "closing"})
+_OF_A_LETTER = frozenset({"issuer", "under_sender_line", "closing"})
 _DOMAIN = re.compile(
     r"(?:@|www\.|://)(?:[a-z\d-]+\.)*?([a-z\d-]{3,})\.(?:co\.|com\.)?[a-z]{2,7}\b(?![.-][a-z])"
 )
@@ -88,25 +90,29 @@ class Party:
 
 @dataclass(slots=True)
 class Parties:
-    seller: Party | None
-    buyer: Party | None
+    issuer: Party | None
+    addressee: Party | None
     guesses: dict[str, Guess]
 
 
-def read_parties(layout: Layout, item_rows: set[Row]) -> Parties:
-    parties = _without_short_forms(_by_name(find_sightings(layout, item_rows)))
+def read_parties(layout: Layout, item_rows: set[Row], doctype: DocumentType) -> Parties:
+    parties = _without_short_forms(_by_name(find_sightings(layout, item_rows, doctype)))
     _note_echoes(parties, layout)
     _note_letterhead(parties)
-    seller, buyer = _cast(parties)
-    if _is_till_receipt(parties, layout):
-        buyer = buyer if buyer and "buyer" in buyer.evidence else None
-        return Parties(None, buyer, _guesses(BUYER, buyer, None, parties) | read_shop(layout))
-    guesses = _guesses(SELLER, seller, buyer, parties) | _guesses(BUYER, buyer, seller, parties)
-    return Parties(seller, buyer, guesses)
+    issuer, addressee = _cast(parties)
+    if doctype.issuer == "seller" and _is_till_receipt(parties, layout):
+        addressee = addressee if addressee and "addressee" in addressee.evidence else None
+        return Parties(
+            None, addressee, _guesses(ADDRESSEE, addressee, None, parties) | read_shop(layout)
+        )
+    guesses = _guesses(ISSUER, issuer, addressee, parties) | _guesses(
+        ADDRESSEE, addressee, issuer, parties
+    )
+    return Parties(issuer, addressee, guesses)
 
 
 def _is_till_receipt(parties: Sequence[Party], layout: Layout) -> bool:
-    """A mail's text is as narrow as a till roll, but there the first address may be the buyer's."""
+    """Return whether it is a till roll. A mail is as narrow, but may begin with its addressee."""
     if not layout.is_slip or any(party.evidence & _OF_A_LETTER for party in parties):
         return False
     if layout.rows[0].page.ocr:
@@ -126,7 +132,7 @@ def _by_name(sightings: Iterable[Sighting]) -> list[Party]:
 
 def _without_short_forms(parties: list[Party]) -> list[Party]:
     """A logo's "Acme" and the "Acme Billing" of an address are the firm "Acme Ltd."."""
-    free = [party for party in parties if not party.evidence & _NOT_THE_SELLER][:MAX_NAMES]
+    free = [party for party in parties if not party.evidence & _NOT_THE_ISSUER][:MAX_NAMES]
     for short, long in permutations(free, 2):
         if _abbreviates(short, long) and short in parties and long in parties:
             short.add(long.sightings)
@@ -153,19 +159,19 @@ def _note_echoes(parties: Iterable[Party], layout: Layout) -> None:
     footer = " ".join(row.folded for row in rows if row.cells[0].in_footer and not layout.is_slip)
     for party in parties:
         key, name = party.key, party.sightings[0].name[0].folded
-        if len(key) > 4 and f" {name} " in f" {footer} " and "buyer" not in party.evidence:
+        if len(key) > 4 and f" {name} " in f" {footer} " and "addressee" not in party.evidence:
             party.evidence.add("footer")
         if any(key.startswith(domain) or (len(key) > 3 and key in domain) for domain in domains):
             party.evidence.add("domain")
 
 
 def _note_letterhead(parties: Sequence[Party]) -> None:
-    """A firm at the very top is the issuer, if the page names nobody else but a labelled buyer."""
-    others = (party for party in parties if "buyer" not in party.evidence)
+    """Mark a firm at the very top as the issuer, if only a labelled addressee is named besides."""
+    others = (party for party in parties if "addressee" not in party.evidence)
     named = [party for party in others if party.evidence - {"topmost", "largest"}]
     if len(named) == 1 and {"topmost", "legal_form"} <= named[0].evidence:
         first = named[0].sightings[0].name[0]
-        if not named[0].evidence & {"address", *_NOT_THE_SELLER} and not first.scanned:
+        if not named[0].evidence & {"address", *_NOT_THE_ISSUER} and not first.scanned:
             named[0].evidence.add("only_firm")
 
 
@@ -175,10 +181,12 @@ def _fit(party: Party | None, part: int) -> float:
 
 def _cast(parties: list[Party]) -> tuple[Party | None, Party | None]:
     """The pair of different parties that fits both parts best."""
-    sellers = sorted(parties, key=lambda party: -party.score(SELLER))[:2]
-    buyers = sorted(parties, key=lambda party: -party.score(BUYER))[:2]
-    pairs = [(s, b) for s in (*sellers, None) for b in (*buyers, None) if s is not b or s is None]
-    return max(pairs, key=lambda pair: _fit(pair[0], SELLER) + _fit(pair[1], BUYER))
+    issuers = sorted(parties, key=lambda party: -party.score(ISSUER))[:2]
+    addressees = sorted(parties, key=lambda party: -party.score(ADDRESSEE))[:2]
+    pairs = [
+        (s, b) for s in (*issuers, None) for b in (*addressees, None) if s is not b or s is None
+    ]
+    return max(pairs, key=lambda pair: _fit(pair[0], ISSUER) + _fit(pair[1], ADDRESSEE))
 
 
 def _guesses(
@@ -215,11 +223,11 @@ def _own_doubt(party: Party, part: int, name: Sequence[Span]) -> str | None:
 def _is_all_that_remains(
     part: int, party: Party, other: Party | None, parties: Sequence[Party]
 ) -> bool:
-    """A third address that nothing explains may as well be the buyer's."""
-    if part == SELLER:
+    """A third address that nothing explains may as well be the addressee's."""
+    if part == ISSUER:
         return True
     thirds = (p for p in parties if p not in (party, other) and "address" in p.evidence)
-    unexplained = any(p.score(BUYER) >= PLAUSIBLE for p in thirds)
+    unexplained = any(p.score(ADDRESSEE) >= PLAUSIBLE for p in thirds)
     return "address" in party.evidence and not unexplained
 
 

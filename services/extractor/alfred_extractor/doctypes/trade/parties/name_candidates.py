@@ -17,6 +17,7 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.spans import Row, Span, above, aligned, below, overlap
 from alfred_extractor.layout.vocabulary import says
+from alfred_shared.doctypes.base import DocumentType
 
 LABELS = ("seller", "buyer", "ship_to", "third_party", "account_holder", "closing")
 HEADER_DEPTH = 0.2
@@ -26,7 +27,7 @@ LATE_DEPTH = 0.5
 LARGER = 1.15
 DETAIL_LINES, DETAIL_GAP = 3, 1.8
 SHORT_LABEL = 4
-_SELLERS_DETAILS = ("phone", "fax", "website", "register", "iban", "tax_number")
+_ISSUERS_DETAILS = ("phone", "fax", "website", "register", "iban", "tax_number")
 _SITE_OR_PHONE = re.compile(r"www\.|^\+?[\d ().-]{9,}$")
 _CLAUSE_END = re.compile(r" [|•·–—−-] |: |, (?=.{7})")
 
@@ -38,26 +39,29 @@ class Sighting:
     address: Sequence[Span] = ()
 
 
-def find_sightings(layout: Layout, item_rows: set[Row]) -> list[Sighting]:
+def find_sightings(layout: Layout, item_rows: set[Row], doctype: DocumentType) -> list[Sighting]:
     rows = [row for row in layout.outer_rows if row not in item_rows]
     first_item = min((row.index for row in item_rows), default=len(layout.rows))
     addresses = find_addresses(rows, layout)
     is_letter = any(_under_sender(address, addresses) for address in addresses if address.names)
-    found = list(_labelled(layout, set(rows), first_item, is_letter=is_letter))
-    has_buyer = any("buyer" in sighting.evidence for sighting in found)
-    found += filter(None, (_addressed(a, addresses, has_buyer, layout) for a in addresses))
+    found = list(_labelled(layout, set(rows), first_item, doctype, is_letter=is_letter))
+    has_addressee = any("addressee" in sighting.evidence for sighting in found)
+    found += filter(None, (_addressed(a, addresses, has_addressee, layout) for a in addresses))
+    for sighting in found if doctype.issuer == "buyer" else ():
+        # Goods go to the buyer, so here a delivery address is the issuer's.
+        sighting.evidence = ["own_premises" if e == "ship_to" else e for e in sighting.evidence]
     wrapped = {(span.row, span.start) for sighting in found for span in sighting.name[1:]}
     heads = [head for head in _heads(rows, layout) if (head.row, head.start) not in wrapped]
-    return [*found, *_in_letterhead(heads, has_buyer, layout), *_in_footer(rows, layout)]
+    return [*found, *_in_letterhead(heads, has_addressee, layout), *_in_footer(rows, layout)]
 
 
 def _labelled(
-    layout: Layout, rows: set[Row], first_item: int, *, is_letter: bool
+    layout: Layout, rows: set[Row], first_item: int, doctype: DocumentType, *, is_letter: bool
 ) -> Iterator[Sighting]:
     for role in LABELS:
         for label in layout.labels(role):
             span = label.span
-            # A bare "To" names the buyer only in the head; on a payment slip it names the seller.
+            # A bare "To" names the addressee only in the head, not on a payment slip.
             in_head = span.row.index < first_item and layout.on_first_page(span)
             counts = span.row in rows and (in_head or len(span.text) > SHORT_LABEL)
             if is_letter and says("of_shipment", span.folded) and label.rest.text:
@@ -65,8 +69,19 @@ def _labelled(
                 continue
             if counts and (name := labelled_name(label, role, layout)):
                 is_customer = in_head and _names_customer_account(span)
-                evidence = ["buyer" if is_customer else role]
+                evidence = [part_of("buyer" if is_customer else role, span, doctype)]
                 yield Sighting(name, evidence, address_under(name[-1], layout))
+
+
+def part_of(role: str, label: Span, doctype: DocumentType) -> str:
+    """Return "issuer" or "addressee" for a label of the seller or the buyer, else its role.
+
+    The word lists are an invoice's. "From" and "To" keep their part on any other document.
+    """
+    if role not in ("seller", "buyer"):
+        return role
+    issuer = "seller" if says("of_the_letter", label.folded) else doctype.issuer
+    return "issuer" if role == issuer else "addressee"
 
 
 def _names_customer_account(label: Span) -> bool:
@@ -78,7 +93,7 @@ def _names_customer_account(label: Span) -> bool:
 
 
 def _addressed(
-    address: Address, every: list[Address], has_buyer: bool, layout: Layout
+    address: Address, every: list[Address], has_addressee: bool, layout: Layout
 ) -> Sighting | None:
     name = _addressee(address, layout)
     if name is None:
@@ -94,7 +109,7 @@ def _addressed(
     if sum(name_in(line) is not None for line in address.names) > len(name):
         evidence.append("one_of_several_lines")
     if address in blocks[:1]:
-        evidence.append("first_address" if has_buyer or len(blocks) > 1 else "only_address")
+        evidence.append("first_address" if has_addressee or len(blocks) > 1 else "only_address")
     return Sighting(name, evidence, address.lines)
 
 
@@ -149,7 +164,7 @@ def _details_under(line: Span, layout: Layout) -> Iterator[str]:
         if (under := below(line, DETAIL_GAP)) is None:
             return
         line = under
-        if layout.opens_with(line, *_SELLERS_DETAILS) or _SITE_OR_PHONE.search(line.folded):
+        if layout.opens_with(line, *_ISSUERS_DETAILS) or _SITE_OR_PHONE.search(line.folded):
             yield "contact_details"
         elif "@" in line.text or layout.opens_with(line, "vat_id"):
             yield "other_details"
@@ -183,7 +198,7 @@ def _labels_a_number(cell: Span) -> bool:
     return under.text.replace(" ", "").isdigit()
 
 
-def _in_letterhead(heads: list[Span], has_buyer: bool, layout: Layout) -> Iterator[Sighting]:
+def _in_letterhead(heads: list[Span], has_addressee: bool, layout: Layout) -> Iterator[Sighting]:
     largest = max(heads, key=lambda head: head.height, default=None)
     for head in heads:
         evidence = ["topmost"] if _is_topmost(head, heads) else []
@@ -192,7 +207,7 @@ def _in_letterhead(heads: list[Span], has_buyer: bool, layout: Layout) -> Iterat
         if evidence or legal_form_end(head):
             name = _over_two_lines(head, heads) or whole_name(head)
             evidence += _details_under(name[-1], layout)
-            yield Sighting(name, [*evidence, "buyer_is_another"] if has_buyer else evidence)
+            yield Sighting(name, [*evidence, "addressee_is_another"] if has_addressee else evidence)
 
 
 def _stands_out(head: Span, layout: Layout) -> bool:

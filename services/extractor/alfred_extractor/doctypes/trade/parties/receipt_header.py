@@ -56,15 +56,15 @@ def read_shop(layout: Layout) -> dict[str, Guess]:
         score += NO_ADDRESS if street is None else 0
         if name[0].scanned and (len(name) > 1 or not _is_registered(name[0])):
             score = min(score, DISPUTED)
-        guesses["seller_name"] = Guess(_joined(name, " "), score, name)
+        guesses["issuer_name"] = Guess(_joined(name, " "), score, name)
     if street is not None:
         first = street
         while name and first > name[-1].row.index + 1 and _leads_address(lines[first - 1], layout):
             first -= 1
         address = _address(lines[first : street + 1], lines[street + 1 :], layout)
         whole = any(map(_closes, address)) and _is_fenced(address, name, layout)
-        guesses["seller_address"] = Guess(_joined(address, ", "), WHOLE if whole else OPEN, address)
-        guesses["seller_address"].doubt = _UNCHECKED if address[0].scanned else None
+        guesses["issuer_address"] = Guess(_joined(address, ", "), WHOLE if whole else OPEN, address)
+        guesses["issuer_address"].doubt = _UNCHECKED if address[0].scanned else None
     return guesses
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from alfred_extractor.doctypes.trade.sums.amount_index import Ledger, Term
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT
+from alfred_shared.doctypes.trade.arithmetic import tax_at
 
 ADDS_UP = 0.35
 """Net and tax, both printed, give the total."""
@@ -92,7 +93,7 @@ def _splits(gross: Term, ledger: Ledger) -> Iterator[Reading]:
             continue
         rest = gross.value - tax.value.copy_sign(gross.value)
         rated = any(
-            abs(abs(rest) * rate / 100 - abs(tax.value)) <= 2 * CENT for rate in ledger.rates
+            abs(tax_at(rate, abs(rest)) - abs(tax.value)) <= 2 * CENT for rate in ledger.rates
         )
         net = _net(rest, ledger)
         if net and (tax.value or net.weight):
@@ -109,7 +110,7 @@ def _splits(gross: Term, ledger: Ledger) -> Iterator[Reading]:
 def _taxes_by_rate(gross: Term, ledger: Ledger) -> Iterator[Term]:
     """Tax under a caption that is not known, recognised by a printed rate."""
     for rate in ledger.rates:
-        share = (gross.value * rate / (100 + rate)).quantize(CENT)
+        share = tax_at(rate, gross.value, gross=True).quantize(CENT)
         for value in (share, share - CENT, share + CENT):
             term = ledger.term(value, "tax")
             if term and value and not term.parts[0].means:

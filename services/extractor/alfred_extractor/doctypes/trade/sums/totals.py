@@ -10,12 +10,13 @@ from alfred_extractor.doctypes.trade.sums.balancing import ADDS_UP, ROWS_FIT, Re
 from alfred_extractor.doctypes.trade.sums.captions import summing_share
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT
 from alfred_extractor.layout.scoring import CLEAR_LEAD, SURE, Guess
+from alfred_shared.doctypes.trade.arithmetic import tax_at
 from alfred_shared.values import plain_decimal
 
 NAMED = 0.6
 """A caption of this weight names its amount even where no sum confirms it."""
 UNCONFIRMED = 0.75
-CASH_ROUNDING = Decimal("0.10")
+CLOSE_TOTALS = Decimal("0.10")
 _DISAGREE = "The net amount and the tax do not add up to the total."
 _BY_CAPTION = {
     "amount_due": "due",
@@ -93,7 +94,7 @@ def _unproven(best: Reading, ledger: Ledger, checked: bool) -> str | None:
     """OCR may misread a digit or miss a line, so a scanned total needs more than its caption."""
     value = best.gross.value
     totals = (term.value for term in ledger.terms("gross") if term.weight >= NAMED)
-    if any(0 < abs(other - value) < CASH_ROUNDING for other in totals):
+    if any(0 < abs(other - value) < CLOSE_TOTALS for other in totals):
         return "Two totals differ by a few cents, through rounding or a misread digit."
     repeated = len(ledger.by_value[value]) > 1
     return None if checked or repeated else "No sum on the scan confirms the total."
@@ -132,7 +133,7 @@ def _only_rate(best: Reading, ledger: Ledger, doubt: str | None) -> Guess | None
     tax = abs(best.tax.value)
     base = abs(best.gross.value) - tax
     for rate in (amount.rate for amount in ledger.amounts if amount.rate):
-        if rate.value <= MAX_RATE and abs(base * rate.value / 100 - tax) <= 3 * CENT:
+        if rate.value <= MAX_RATE and abs(tax_at(rate.value, base) - tax) <= 3 * CENT:
             return Guess(f"{rate.value.normalize():f}", best.score, [rate.span], doubt, True)
     return None
 

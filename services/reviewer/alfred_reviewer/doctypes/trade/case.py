@@ -7,12 +7,13 @@ from decimal import Decimal
 from functools import cached_property
 
 from alfred_shared import values
-from alfred_shared.concepts.sides import side_of
-from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field
-from alfred_shared.contracts.mapping import MappingDecision
-
-_CELL = "line_items."
+from alfred_shared.contracts.mapping import MappingDecision, Side
+from alfred_shared.doctypes import type_named, type_of
+from alfred_shared.doctypes.base import DocumentType
+from alfred_shared.doctypes.trade.arithmetic import Row
+from alfred_shared.doctypes.trade.sent import sent_tables
+from alfred_shared.doctypes.trade.sides import side_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Case:
     """The IBANs last booked for this supplier."""
     locale: str | None = None
     country: str | None = None
+    side: Side | None = None
+    doctype: str | None = None
 
     def text(self, name: str) -> str | None:
         field = self.fields.get(name)
@@ -47,8 +50,11 @@ class Case:
         return values.parse_currency(text, self.locale) if (text := self.text("currency")) else None
 
     @cached_property
-    def cent(self) -> Decimal:
-        return Decimal(1).scaleb(-values.minor_digits(self.currency))
+    def kind(self) -> DocumentType | None:
+        """The document's type. An invoice over a negative amount is a credit note."""
+        stated = type_named(self.doctype) or type_of(self.fields)
+        is_negative = (self.amount("total_amount") or 0) < 0
+        return type_named("credit_note") if is_negative and (not stated or stated.bills) else stated
 
     @cached_property
     def adjustments(self) -> Decimal:
@@ -61,31 +67,13 @@ class Case:
     def is_sale(self) -> bool:
         """By the operation or, where that serves both sides, by the type that the body gives."""
         types = " ".join(str(decision.value) for decision in self.sent("document_type"))
-        return (side_of(self.purpose) or side_of(types)) == "buyer"
+        side = self.side or side_of(self.purpose) or side_of(types)
+        # With no sign either way the document was received, so its issuer is the other party.
+        return side == "sale" if side else self.kind is not None and self.kind.issuer == "buyer"
 
     def sent(self, concept: str) -> list[MappingDecision]:
         return [d for d in self.decisions if d.concept == concept and d.value is not None]
 
     @cached_property
-    def tables(self) -> list[list[dict[str, Decimal]]]:
-        """Each list of lines in the bodies, as rows of numbers by column, in the main unit."""
-        tables: dict[str, dict[str, dict[str, Decimal]]] = {}
-        for decision in self.decisions:
-            if (decision.concept or "").startswith(_CELL) and decision.concept:
-                table, row = _row_of(decision.pointer)
-                cells = tables.setdefault(table, {}).setdefault(row, {})
-                if (number := sent_number(decision)) is not None:
-                    cells.setdefault(decision.concept.removeprefix(_CELL), number)
-        return [list(rows.values()) for rows in tables.values()]
-
-
-def sent_number(decision: MappingDecision) -> Decimal | None:
-    value: Json = decision.value
-    number = values.to_decimal(value.replace(",", ".") if isinstance(value, str) else value)
-    return None if number is None else number.scaleb(-decision.scale)
-
-
-def _row_of(pointer: str) -> tuple[str, str]:
-    tokens = pointer.split("/")
-    last = max((i for i, token in enumerate(tokens) if token.isdecimal()), default=0)
-    return "/".join(tokens[:last]), tokens[last]
+    def tables(self) -> list[list[Row]]:
+        return sent_tables(self.decisions)

@@ -3,17 +3,23 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from alfred_reviewer.case import Case, sent_number
+from alfred_reviewer.doctypes.trade.case import Case
 from alfred_shared.contracts.mapping import Finding
-
-HUNDRED = Decimal(100)
-ROUNDING_CENTS = 2
-"""Also covers totals that are rounded to five cents."""
-CASH_ROUNDING = Decimal("0.5")
-"""Some countries round the amount due to whole units."""
+from alfred_shared.doctypes.trade.arithmetic import (
+    CASH_ROUNDING,
+    ZERO,
+    line_amount,
+    line_gross,
+    line_tax,
+    minor_unit,
+    rounded,
+    tax_at,
+    tolerance,
+)
+from alfred_shared.doctypes.trade.sent import sent_number
+from alfred_shared.values import minor_digits
 
 _AMOUNTS = {"total_amount": "total", "net_amount": "net amount", "tax_amount": "tax"}
-Row = dict[str, Decimal]
 
 
 def totals_add_up(case: Case) -> Iterator[Finding]:
@@ -21,7 +27,7 @@ def totals_add_up(case: Case) -> Iterator[Finding]:
     if net is None or tax is None or total is None:
         return
     gaps = (abs(net + charges + tax - total) for charges in (0, case.adjustments))
-    if min(gaps) > ROUNDING_CENTS * case.cent:
+    if min(gaps) > tolerance(case.currency):
         message = f"Net {net} plus tax {tax} is {net + tax}, but the total is {total}."
         yield Finding(check="totals", message=message, fields=tuple(_AMOUNTS))
 
@@ -48,28 +54,36 @@ def lines_add_up(case: Case) -> Iterator[Finding]:
     if total is not None and tax is not None and (net is None or case.adjustments):
         net = total - tax
     elif net is None and total is not None and (rate := case.amount("tax_rate")) and rate > 0:
-        net = round(total * HUNDRED / (HUNDRED + rate), 2)
+        net = rounded(total - tax_at(rate, total, gross=True), case.currency)
     goals = {label: goal for label, goal in (("net", net), ("total", total)) if goal is not None}
     for rows in case.tables if goals else ():
-        if not any(_amount(row) is not None for row in rows):
+        if not any(line_amount(row) is not None for row in rows):
             continue
-        booked = sum(_amount(row) or 0 for row in rows)
-        sums = [booked, *([sum(_with_tax(row) for row in rows)] if net is None else [])]
-        if all(abs(s - goal) > _slack(case, rows) for s in sums for goal in goals.values()):
+        booked = sum(line_amount(row) or 0 for row in rows)
+        sums = [booked, *([sum(line_gross(row) for row in rows)] if net is None else [])]
+        if all(
+            abs(s - goal) > tolerance(case.currency, len(rows))
+            for s in sums
+            for goal in goals.values()
+        ):
             stated = " and ".join(f"the {label} is {goal}" for label, goal in goals.items())
-            message = f"The lines to be booked add up to {booked:.2f}, but {stated}."
+            message = f"The lines to be booked add up to {_shown(booked, case)}, but {stated}."
             yield Finding(check="lines", message=message, fields=("line_items",))
 
 
 def line_taxes_add_up(case: Case) -> Iterator[Finding]:
     tax = case.amount("tax_amount")
     for rows in case.tables if tax is not None else ():
-        priced = [row for row in rows if _amount(row)]
+        priced = [row for row in rows if line_amount(row)]
         if tax is None or not any(row.keys() & {"line_tax", "tax_rate"} for row in priced):
             continue
-        sums = [sum(_tax(row, gross) for row in priced) for gross in (False, True)]
-        if all(abs(each - tax) > _slack(case, rows) + case.cent for each in sums):
-            message = f"The lines to be booked carry {sums[0]:.2f} of tax, but the tax is {tax}."
+        sums = [sum(line_tax(row, gross=gross) for row in priced) for gross in (False, True)]
+        if all(
+            abs(each - tax) > tolerance(case.currency, len(rows)) + minor_unit(case.currency)
+            for each in sums
+        ):
+            carried = _shown(sums[0], case)
+            message = f"The lines to be booked carry {carried} of tax, but the tax is {tax}."
             yield Finding(check="line_taxes", message=message, fields=("line_items", "tax_amount"))
 
 
@@ -77,7 +91,7 @@ def lines_give_the_total(case: Case) -> Iterator[Finding]:
     """An API that is sent no total works it out, so lines that carry their tax get no slack."""
     total = case.amount("total_amount")
     for rows in () if case.sent("total_amount") else case.tables:
-        priced = [row for row in rows if _amount(row)]
+        priced = [row for row in rows if line_amount(row)]
         if priced and total is None and case.amount("net_amount") is None:
             message = "No total was read, so the lines may be incomplete, and net or gross."
             yield Finding(check="total", message=message, fields=("total_amount",))
@@ -87,11 +101,12 @@ def lines_give_the_total(case: Case) -> Iterator[Finding]:
             or not all(r.keys() & {"line_gross", "line_tax"} for r in priced)
         ):
             continue
-        booked = sum(map(_with_tax, priced), Decimal(0))
+        booked = sum(map(line_gross, priced), ZERO)
         may_be_gross = not any("line_gross" in row for row in priced)
-        sums = [booked, *([sum(_amount(row) or 0 for row in priced)] * may_be_gross)]
-        if all(abs(each - total) >= case.cent for each in sums):
-            message = f"With tax, the lines to be booked come to {booked:.2f}, not to {total}."
+        sums = [booked, *([sum(line_amount(row) or 0 for row in priced)] * may_be_gross)]
+        if all(abs(each - total) >= minor_unit(case.currency) for each in sums):
+            shown = _shown(booked, case)
+            message = f"With tax, the lines to be booked come to {shown}, not to {total}."
             yield Finding(check="total", message=message, fields=("line_items", "total_amount"))
 
 
@@ -106,26 +121,5 @@ def nothing_is_prepaid(case: Case) -> Iterator[Finding]:
         yield Finding(check="prepaid", message=message, fields=("amount_due", "total_amount"))
 
 
-def _amount(row: Row) -> Decimal | None:
-    for column in ("line_total", "line_net", "line_gross"):
-        if column in row:
-            return row[column]
-    price = row.get("unit_price", row.get("unit_price_net", row.get("unit_price_gross")))
-    if price is None:
-        return None
-    share = 1 - row.get("discount", 0) / HUNDRED
-    return row.get("quantity", 1) * price * share - row.get("discount_amount", 0)
-
-
-def _tax(row: Row, gross: bool) -> Decimal:
-    rate = max(row.get("tax_rate", Decimal(0)), Decimal(0))
-    return row.get("line_tax", (_amount(row) or 0) * rate / (HUNDRED + rate if gross else HUNDRED))
-
-
-def _with_tax(row: Row) -> Decimal:
-    return row.get("line_gross", (_amount(row) or 0) + _tax(row, gross=False))
-
-
-def _slack(case: Case, rows: list[Row]) -> Decimal:
-    """Each line may have been rounded by half a cent."""
-    return max(ROUNDING_CENTS * case.cent, len(rows) * case.cent / 2)
+def _shown(amount: Decimal | int, case: Case) -> str:
+    return f"{amount:.{minor_digits(case.currency)}f}"

@@ -1,0 +1,149 @@
+"""Answers a wanted field from what is known of trade documents, or else from its own name."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from alfred_extractor.doctypes.trade.head.deadlines import is_for_discount
+from alfred_extractor.doctypes.trade.head.references import number_guesses
+from alfred_extractor.doctypes.trade.reader import TradeDocument
+from alfred_extractor.files.page import Page
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.forms.answers import Answers
+from alfred_extractor.layout.forms.choices import choice_in
+from alfred_extractor.layout.forms.mentions import spellings
+from alfred_extractor.layout.scoring import AS_DIGITS, PLAUSIBLE, SURE, Guess, best_of
+from alfred_extractor.layout.tables.records import read_records
+from alfred_extractor.layout.vocabulary import squash
+from alfred_extractor.meanings import column_concepts
+from alfred_shared.concepts import concept_of, concept_type
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.fields import WantedField
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
+from alfred_shared.values import to_decimal
+
+HEAD_DEPTH = 0.6
+_INVOICE_ONLY = frozenset(
+    {"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"}
+)
+_NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "buyer_vat_id"}
+"""Where the reader of these finds nothing, a label that matches by name only misleads."""
+_CHECKED = frozenset({"iban", "bic", "seller_vat_id", "buyer_vat_id", "currency"})
+_PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
+
+
+def invoice_count(pages: Sequence[Page]) -> int:
+    """How many invoices the pages hold: runs of pages with a number and a total of their own."""
+    if len(pages) < 2:
+        return 1
+    starts: dict[Json, int] = {}
+    any_scanned = any(page.ocr for page in pages)
+    for index, page in enumerate(pages):
+        head = replace(
+            page, words=[word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
+        )
+        layout = Layout([head])
+        number = best_of(number_guesses(layout)) if layout.rows else None
+        if number and number.score >= SURE and not number.doubt:
+            key = _without_lookalikes(str(number.value)) if any_scanned else number.value
+            starts.setdefault(key, index)
+    if len(starts) < 2:
+        return 1
+    edges = [*starts.values(), len(pages)]
+    parts = (Layout(pages[start:end]) for start, end in pairwise(edges))
+    totals = (TradeDocument(part).read("total_amount") for part in parts)
+    return max(sum(total is not None and total.score >= PLAUSIBLE for total in totals), 1)
+
+
+def _without_lookalikes(number: str) -> str:
+    return squash(number).upper().replace("L", "l").translate(AS_DIGITS)
+
+
+def value_of(
+    field: WantedField, concepts: Mapping[str, str | None], invoice: TradeDocument, answers: Answers
+) -> Guess | None:
+    concept = concepts[field.name]
+    if concept == "invoice_date" and invoice.doctype.date != "invoice_date":
+        # An order has several dates, and a vague name may mean any of them.
+        concept = concept_of(field.name, field.description)
+    elif concept is None and invoice.is_one and invoice.doctype.date == "invoice_date":
+        vague = concept_of(field.name, field.description, invoice=True)
+        concept = None if vague in concepts.values() else vague
+    if concept is None or not invoice.knows(concept):
+        return answers.read(field)
+    known = _as_wanted(invoice.read(concept), concept, field)
+    if concept in _CHECKED and (known or concept in ("iban", "bic")):
+        return known
+    of_an_invoice = len(_INVOICE_ONLY.intersection(concepts.values())) > 1
+    is_bare_name = field.type == "text" and not field.description and concept != "invoice_number"
+    if of_an_invoice or (invoice.is_one and not is_bare_name):
+        return known if known or concept in _NEVER_BY_NAME else answers.read(field)
+    # On a form, "date" or "company" means whatever stands by that word.
+    own = answers.read(field)
+    if own and _misleads(own, concept):
+        own = None
+    if own and known and squash(str(own.value)) == squash(str(known.value)):
+        return replace(own, score=max(own.score, known.score))
+    return own or (known if known and (known.score >= SURE or invoice.is_one) else None)
+
+
+def _misleads(answer: Guess, concept: str) -> bool:
+    """What the invoice's own readers passed over for a reason."""
+    if concept == "due_date":
+        return is_for_discount(answer.spans[0])
+    return concept in _CHECKED and answer.score < SURE
+
+
+def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:
+    """The guess if it is of the field's type, in the field's words where it has choices."""
+    if guess is None:
+        return None
+    value, kind = str(guess.value), concept_type(concept)
+    if field.choices and value not in field.choices:
+        choice = choice_in(value, field.choices)
+        return replace(guess, value=choice) if choice else None
+    if field.type == "text" and kind == "date":
+        return replace(guess, value=guess.spans[0].text)
+    fits = {"text": True, "number": to_decimal(value) is not None, "date": kind == "date"}
+    return guess if fits[field.type] else None
+
+
+def table_of(
+    layout: Layout,
+    invoice: TradeDocument,
+    table: WantedField,
+    known: Mapping[str, str] | None = None,
+) -> Guess | None:
+    concepts = column_concepts(table)
+    columns = set(concepts.values())
+    lists_items = concept_of(table.name, table.description, invoice=True) == "line_items"
+    guess = None
+    if table.name == ADJUSTMENTS.name:
+        guess, lists_items = invoice.read("adjustments"), True
+    elif lists_items or ("description" in columns and columns & _PRICED_COLUMNS):
+        guess = invoice.read("line_items")
+    if guess and isinstance(guess.value, list):
+        return replace(guess, value=[_wanted_cells(row, table, concepts) for row in guess.value])
+    return None if lists_items and invoice.is_one else read_records(layout, table, known)
+
+
+def _wanted_cells(
+    row: dict[str, Json], table: WantedField, concepts: Mapping[str, str | None]
+) -> Json:
+    """The row holds its cells under their concepts, and under their printed headings."""
+    if not table.fields:
+        return {
+            name: row[name]
+            for name in ("description", "quantity", "unit_price", "line_total")
+            if name in row
+        }
+    cells: dict[str, Json] = {}
+    for column in table.fields:
+        value = row.get(concepts[column.name] or column.name)
+        if value is None and not concepts[column.name]:
+            keys = spellings(column)
+            value = next((cell for heading, cell in row.items() if squash(heading) in keys), None)
+        if value is not None and (column.type != "number" or to_decimal(value) is not None):
+            cells[column.name] = value
+    return cells

@@ -1,0 +1,63 @@
+"""The checks. Each yields findings, and yields none where the facts that it needs are absent."""
+
+from collections.abc import Iterator
+
+from alfred_reviewer.doctypes.trade.case import Case
+from alfred_shared.contracts.fields import MISSING
+from alfred_shared.contracts.mapping import Finding
+from alfred_shared.doctypes import default_type, recorded_by, type_named
+from alfred_shared.doctypes.base import OPPOSITE, Party
+from alfred_shared.doctypes.trade.fields import TOTALS
+from alfred_shared.values.companies import company_key, names_company
+
+
+def type_is_recorded(case: Case) -> Iterator[Finding]:
+    """Object to a type of document that the operation does not record."""
+    kind = case.kind or default_type()
+    # A summary may mention anything, so only the operation's name speaks against a bill.
+    recorded = recorded_by(case.purpose, by_summary=not kind.bills)
+    if kind in recorded or (kind.bills and not recorded):
+        return
+    if case.kind is None and all(other.issuer == kind.issuer for other in recorded):
+        return
+    numbers = (other.number for other in (default_type(), *recorded))
+    takes_it = case.tables or any(map(case.sent, (*numbers, *TOTALS)))
+    if not (takes_it or default_type() in recorded):
+        return
+    # The body may say what it is, by an enumeration or by a table in the profile.
+    kinds = (d for d in case.decisions if d.field == "/document_type")
+    typed = any(d.concept is None and not d.verbatim for d in kinds)
+    if not typed and all(type_named(d.value) != kind for d in case.sent("document_type")):
+        what = f"is {kind.label}" if case.kind else "does not say what it is"
+        booked = recorded[0].label if recorded else "if it were an invoice"
+        message = f"The document {what}, but would be booked as {booked}."
+        yield Finding(check="document_type", message=message, fields=("document_type",))
+
+
+def type_is_certain(case: Case) -> Iterator[Finding]:
+    """Object to an e-invoice whose type code is not that of a known type."""
+    field = case.fields.get("document_type", MISSING)
+    if field.stage == "einvoice" and field.status == "uncertain":
+        yield Finding(check="document_type", message=str(field.note), fields=("document_type",))
+
+
+def is_ours(case: Case) -> Iterator[Finding]:
+    """The company is the buyer of a purchase, and the seller of a sale."""
+    ours, kind = "seller" if case.is_sale else "buyer", case.kind or default_type()
+    name, verb = f"{ours}_name", "issued by" if ours == kind.issuer else "addressed to"
+    named = case.text(name)
+    if named and case.company and not any(names_company(named, own) for own in case.company):
+        noun = kind.label.partition(" ")[2]
+        message = f"The {noun} is {verb} {named}, not {' or '.join(case.company)}."
+        yield Finding(check="addressee", message=message, fields=(name,))
+
+
+def is_not_our_own(case: Case) -> Iterator[Finding]:
+    """Catches a sale among the bills, or swapped parties, also where no addressee was read."""
+    other: Party = "buyer" if case.is_sale else "seller"
+    named = case.text(f"{other}_name")
+    if not named or case.text(f"{OPPOSITE[other]}_name"):
+        return
+    if any(company_key(named) == company_key(own) for own in case.company):
+        message = f"The {other} is {named}, which is your own company."
+        yield Finding(check="addressee", message=message, fields=(f"{other}_name",))

@@ -1,0 +1,14 @@
+"""The delivery note."""
+
+from alfred_shared.doctypes.base import DocumentType
+from alfred_shared.doctypes.trade.fields import BILLED
+
+TYPE = DocumentType(
+    name="delivery_note",
+    label="a delivery note",
+    titles=("{delivery note|packing slip|lieferschein|bon de livraison|pakbon}",),
+    operations=("delivery note", "goods receipt", "shipment"),
+    codes=("270", "351"),
+    cited=True,
+    fields=BILLED,
+)

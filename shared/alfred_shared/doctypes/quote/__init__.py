@@ -1,0 +1,14 @@
+"""The quote."""
+
+from alfred_shared.doctypes.base import DocumentType
+from alfred_shared.doctypes.trade.fields import BILLED
+
+TYPE = DocumentType(
+    name="quote",
+    label="a quote",
+    titles=("{quote|quotation|estimate|angebot|kostenvoranschlag|devis|offerte}",),
+    operations=("quote",),
+    codes=("310",),
+    cited=True,
+    fields=BILLED,
+)

@@ -1,0 +1,19 @@
+"""The reminder to pay an invoice."""
+
+from alfred_shared.doctypes.base import DocumentType
+from alfred_shared.doctypes.trade.fields import BILLED
+
+TYPE = DocumentType(
+    name="reminder",
+    label="a reminder",
+    titles=(
+        "{|payment} reminder",
+        (
+            "{mahnung|letzte mahnung|zahlungserinnerung|relance|lettre de relance|"
+            "rappel de paiement|aanmaning|herinnering|betalingsherinnering}"
+        ),
+    ),
+    operations=("reminder",),
+    cites_invoice=True,
+    fields=BILLED,
+)

@@ -1,0 +1,1 @@
+"""What all trade documents share: two parties, totals, lines, and their arithmetic."""

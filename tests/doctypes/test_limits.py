@@ -1,0 +1,49 @@
+"""An approval limit sees the most that a call may book."""
+
+import pytest
+
+from alfred_shared.contracts.fields import stated
+from alfred_shared.contracts.mapping import MappingDecision, Pin
+from alfred_shared.doctypes.trade.sent import most_booked
+from tests.mapper.sketch import mapped
+
+COLUMNS = ("quantity", "unitPrice", "grossPrice", "discount", "discountAmount", "amount")
+BILL = {"total": "number", "lines": [dict.fromkeys(COLUMNS, "number") | {"sku": "text"}]}
+
+
+@pytest.mark.parametrize("explicit", [False, True])
+@pytest.mark.parametrize(
+    ("lines", "amount"),
+    [
+        ([{"quantity": 1, "grossPrice": 50000}], 50000),
+        ([{"quantity": 2, "unitPrice": 25000}], 50000),
+        ([{"quantity": 2, "unitPrice": 25000, "amount": 10}], 50000),
+        ([{"quantity": 2, "unitPrice": 500, "discount": 10}], 900),
+        ([{"quantity": 1, "unitPrice": 10, "discountAmount": -50000}], 50010),
+        ([{"quantity": 1, "unitPrice": 10}, {"quantity": 900, "sku": "A-1"}], None),
+    ],
+)
+def test_lines_count_however_the_body_was_given(lines, amount, explicit):
+    body = {"total": 10, "lines": lines}
+    if explicit:
+        result = mapped(BILL, {}, given=Pin(value=body, origin="request"))
+    else:
+        result = mapped(BILL, {name: stated(value, "request") for name, value in body.items()})
+    assert most_booked(result.decisions, None, has_document=False) == amount
+
+
+@pytest.mark.parametrize(
+    ("value", "amount"),
+    [
+        ("1e9", 10**9),
+        ("50000,00", 50000),
+        *((unclear, None) for unclear in ("50,000", "1.000,00", "1e999999999", "NaN", "many")),
+    ],
+)
+def test_an_amount_that_is_not_plain_is_read_or_unknown(value, amount):
+    given = {"source": "request", "rule": "given", "confidence": 1}
+    decisions = [
+        MappingDecision(pointer="/net", value=10, concept="net_amount", **given),
+        MappingDecision(pointer="/total", value=value, concept="total_amount", **given),
+    ]
+    assert most_booked(decisions, None, has_document=False) == amount

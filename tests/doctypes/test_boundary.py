@@ -14,7 +14,8 @@ NAMES = {each.name for field in FIELDS for each in (field, *field.fields) if "_"
 
 def named_in(source):
     nodes = list(ast.walk(ast.parse(source)))
-    docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+    statements = (node.value for node in nodes if isinstance(node, ast.Expr))
+    docstrings = {id(value) for value in statements if isinstance(value, ast.Constant)}
     texts = (
         text
         for node in nodes

@@ -5,7 +5,7 @@ still rules a pair out, and a pair counts only if neither side has another as go
 """
 
 from alfred_mapper.convert.enums import by_meaning, by_spelling
-from alfred_mapper.doctypes.trade.properties import PRICE_BASIS, QUALIFIERS
+from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
 from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.inputs.target_fields import Path, Slot
 from alfred_mapper.matching import by_synonym
@@ -13,6 +13,7 @@ from alfred_mapper.matching.by_name import LEAST, NO_FIT, Fit, Name
 from alfred_mapper.matching.by_synonym import GENERIC, MONEY, listed_terms, with_kin
 from alfred_shared.concepts import PARTY_TERMS, Terms, terms_of
 from alfred_shared.doctypes.base import KIND
+from alfred_shared.schema.leaves import QUALIFIERS
 from alfred_shared.text.normalise import compact
 
 LEFT_OVER = "only fitting place"

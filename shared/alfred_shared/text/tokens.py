@@ -34,7 +34,8 @@ _PATTERNS = {
     "word": r"(?:[^\W\d_][\u0300-\u036f]*)+",
     "break": r"[,.;:?!()\n]|\s[-–—]+\s|—",
 }
-_TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()))
+_TOKEN = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())
+"""Compiled on first use, to keep the import quick."""
 
 
 class IntentToken(NamedTuple):
@@ -49,8 +50,8 @@ class IntentToken(NamedTuple):
 def tokenise(intent: str) -> Iterator[IntentToken]:
     """Yield the tokens from left to right. Every letter and digit is in exactly one."""
     date_ends = {start: end for start, end, _ in find_dates(intent)}
-    end = 0
-    while found := _TOKEN.search(intent, end):
+    pattern, end = re.compile(_TOKEN), 0
+    while found := pattern.search(intent, end):
         kind, (start, end) = found.lastgroup or "", found.span()
         if start in date_ends and kind not in ("email", "file"):
             kind, end = "date", date_ends[start]

@@ -27,7 +27,7 @@ _WITHOUT_DISCOUNT = re.compile(
 )
 _IN_FULL = re.compile(r"\b(net|netto)\b")
 # Any other word may name another start ("after delivery") or way to count ("working days").
-_NEUTRAL = re.compile(
+_NEUTRAL = (
     r"\d+|net|netto|payments?|payable|pay|paid|terms?|due|with(in)?|in|is|are|be|to|the|this|of"
     r"|please|full|total|amount|balance|invoice|date|strictly|must|by|bank|transfer|our|account"
     r"|if|or|otherwise|cash|zahlbar|zahlung(sziel|sfrist|sbedingung(en)?)?|ziel|faellig|innerhalb"
@@ -49,7 +49,7 @@ def payment_days(text: str) -> int | None:
     periods = {int(m[1] or m[3]) * (7 if m[2] else 1) for m in _PERIOD.finditer(words)}
     rest = _DISCOUNT.sub("", _FROM_INVOICE_DATE.sub("", _PERIOD.sub("", words)))
     rest = rest if periods else _AT_ONCE.sub("", rest)
-    if len(text) > MAX_CHARACTERS or not all(map(_NEUTRAL.fullmatch, rest.split())):
+    if len(text) > MAX_CHARACTERS or not all(re.fullmatch(_NEUTRAL, w) for w in rest.split()):
         return None
     if _DISCOUNT.search(words):
         return max(periods) if len(periods) > 1 and _IN_FULL.search(words) else None

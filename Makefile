@@ -4,7 +4,7 @@ WEB := services/gateway/web
 INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-browser check desk infra stack up chaos bench lock programs
+.PHONY: demo test test-browser check desk infra stack up chaos bench eval lock programs
 
 demo: $(INSTALLED) ## Book a sample invoice in the demo shop
 	@$(BIN)/python -m examples.demo
@@ -41,6 +41,10 @@ chaos: $(INSTALLED) programs ## Faults under load, judged from the API's own log
 
 bench: $(INSTALLED) programs ## Speed, side by side; exits 1 on a missed goal
 	$(BIN)/python -m bench
+
+eval: $(INSTALLED) ## Accuracy; exits 1 if a figure is worse than its floor
+	@tools/system-packages.sh
+	$(BIN)/python -m evals $(ARGS)
 
 lock: $(INSTALLED) ## Pin the dependencies of pyproject.toml
 	$(BIN)/uv pip compile -q pyproject.toml --group dev --no-header --no-annotate -o requirements/dev.txt

@@ -75,12 +75,10 @@ class Figure(NamedTuple):
     name: str
     value: float
     at_most: float | None = None
-    at_least: float | None = None
 
     @property
     def missed(self) -> bool:
-        too_high = self.at_most is not None and self.value > self.at_most
-        return too_high or (self.at_least is not None and self.value < self.at_least)
+        return self.at_most is not None and self.value > self.at_most
 
 
 @asynccontextmanager
@@ -187,13 +185,9 @@ async def scaling(extractor: Extractor) -> list[Figure]:
 
 
 async def learning(extractor: Extractor) -> list[Figure]:
-    """A person corrects one document of each sender; four more follow, of one to three pages."""
-    right = total = confidently_wrong = 0
+    """Time the documents of senders whose layouts are learned. `make eval` has their accuracy."""
     for sender in range(SENDERS):
-        first, *later = (
-            make_invoice(FIRST_SEED + 10 * sender + index, sender=sender, rows=rows)
-            for index, rows in enumerate((None, 1, 6, 24, 60))
-        )
+        first = make_invoice(FIRST_SEED - 1 - sender, sender=sender)
         fields, truth = await read(extractor, text_pdf(first)), first.truth()
         for field in INVOICE_FIELDS:
             if not same_value(field, fields[field.name].value, truth[field.name]):
@@ -201,20 +195,8 @@ async def learning(extractor: Extractor) -> list[Figure]:
         await extractor.learn(
             str(sender), [InputFile("first", text_pdf(first))], INVOICE_FIELDS, fields
         )
-        for invoice in later:
-            fields, truth = await read(extractor, text_pdf(invoice)), invoice.truth()
-            for field in INVOICE_FIELDS:
-                found = fields[field.name]
-                is_right = same_value(field, found.value, truth[field.name])
-                right += is_right and found.status != "uncertain"
-                confidently_wrong += not is_right and found.status == "confident"
-                total += 1
     seconds = await seconds_each(extractor, [text_pdf(invoice) for invoice in invoices(TEXTS)])
-    return [
-        Figure(f"right and confident after one lesson, of {total}", right / total, at_least=0.99),
-        Figure("wrong and confident after one lesson", confidently_wrong, at_most=0),
-        Figure("text PDF of a learned sender, ms", seconds * 1000),
-    ]
+    return [Figure("text PDF of a learned sender, ms", seconds * 1000)]
 
 
 PARTS = {"text": text, "scans": scans, "scaling": scaling, "learning": learning}

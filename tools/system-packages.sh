@@ -5,6 +5,7 @@ set -eu
 
 missing=""
 need() { command -v "$1" >/dev/null || missing="$missing $2"; }
+need_file() { find /usr/lib* /usr/share/fonts -maxdepth 3 -name "$1" 2>/dev/null | grep -q . || missing="$missing $2"; }
 need java default-jre-headless
 need mvn maven
 need kcat kcat
@@ -13,6 +14,10 @@ need openssl openssl
 need prometheus prometheus
 need chromium chromium
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || need initdb postgresql
+# The invoice generators of `make eval` set their text with these.
+need_file libpangoft2-1.0.so.0 libpangoft2-1.0-0
+need_file libharfbuzz-subset.so.0 libharfbuzz-subset0
+need_file DejaVuSerif.ttf fonts-dejavu-core
 [ -n "$missing" ] || exit 0
 
 if ! command -v apt-get >/dev/null; then

@@ -33,7 +33,7 @@ Array = NDArray[np.float64]
 NAMES = (*Features._fields, "any_operation")
 FIXED = {"recipe": 2.0, "deprecated": -1.2}
 """A corpus has no recipes, and too few deprecated operations to learn from."""
-SHRINKAGE = 0.3
+SHRINKAGE = 0.15
 SEVERAL_CALLS = 0.5
 """What a case of the mode `all` counts: its gold does not say which call is the main one."""
 ROUNDS = 30

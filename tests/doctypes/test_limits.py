@@ -1,6 +1,9 @@
 """An approval limit sees the most that a call may book."""
 
+import json
+
 import pytest
+import yaml
 
 from alfred_shared.contracts.fields import stated
 from alfred_shared.contracts.mapping import MappingDecision, Pin
@@ -47,3 +50,24 @@ def test_an_amount_that_is_not_plain_is_read_or_unknown(value, amount):
         MappingDecision(pointer="/total", value=value, concept="total_amount", **given),
     ]
     assert most_booked(decisions, None, has_document=False) == amount
+
+
+def test_no_rule_approves_a_call_whose_lines_are_over_its_limit(run_alfred, shop, monkeypatch):
+    config = yaml.safe_load(shop.config.read_text())
+    rule = {"name": "small", "operations": ["create_supplier_invoice"], "max_amount": 1000}
+    config["apis"]["shop"] |= {"spec": str(shop.spec), "auto_approve": [rule | {"currency": "EUR"}]}
+    path = shop.database.with_name("alfred.yaml")
+    path.write_text(yaml.safe_dump(config))
+    monkeypatch.setenv("ALFRED_CONFIG", str(path))
+
+    def status(price):
+        body = {"supplierName": "A", "invoiceNumber": str(price), "invoiceDate": "2025-03-14"}
+        body |= {
+            "amount": 10,
+            "currency": "EUR",
+            "lines": [{"description": "x", "unitPrice": price}],
+        }
+        args = json.dumps({"body": body})
+        return run_alfred("call", "create_supplier_invoice", "--args", args, "--json").one["status"]
+
+    assert (status(50000), status(10)) == ("needs_approval", "succeeded")

@@ -57,7 +57,7 @@ class MappingDecision(Model):
 class Question(Model):
     pointer: str
     """Answer with `alfred answer RUN --set POINTER=VALUE`."""
-    reason: Literal["missing", "invalid", "ambiguous", "uncertain", "choice"]
+    reason: Literal["missing", "invalid", "ambiguous", "uncertain", "choice", "unused"]
     message: str
     value: Json = None
     candidates: tuple[Candidate, ...] = ()

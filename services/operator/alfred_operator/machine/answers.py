@@ -10,6 +10,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.decisions import Answer
 from alfred_shared.contracts.fields import Source, WantedField, stated
+from alfred_shared.contracts.unused import IGNORE, UNUSED
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.values import parse_date, parse_number, plain_decimal, to_decimal
@@ -48,6 +49,8 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
         _correct_field(move, rest, value, source)
     elif f"/{head}" == call_pointers.LOOKUP:
         _choose_record(move, rest[0] if rest else "", value)
+    elif f"/{head}" == UNUSED:
+        _ignore(move, pointer, value)
     elif value is not None and (field := _field_behind(move, pointer)):
         # Correcting what was read also reaches the reviewer, the duplicate check and learning.
         _correct_field(move, field, value, source)
@@ -55,6 +58,15 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
         move.step.answers = {**move.step.answers, pointer: value}
     else:
         raise Refused("bad_pointer", f"{move.route.name} has no place {pointer}.")
+
+
+def _ignore(move: Move, pointer: str, value: Json) -> None:
+    if all(question.pointer != pointer for question in move.run.questions):
+        raise Refused("bad_pointer", f"The run does not ask about {pointer}.")
+    if value != IGNORE:
+        message = f"Answer {pointer} with {IGNORE}, or give the value at its own pointer."
+        raise Refused("bad_value", message)
+    move.step.ignored = (*move.step.ignored, pointer)
 
 
 def _field_behind(move: Move, pointer: str) -> list[str] | None:

@@ -59,6 +59,8 @@ class Step(Model):
     fields: dict[str, Field] | None = None
     lookups: dict[str, Found] = {}
     answers: dict[str, Json] = {}
+    ignored: tuple[str, ...] = ()
+    """The pointers of the `unused` questions that a person answered with `IGNORE`."""
     corrected: bool = False
     answered_by: Actor | None = None
     mapped: dict[str, Mapped] | None = None

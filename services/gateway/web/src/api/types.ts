@@ -64,7 +64,7 @@ export interface MappingDecision {
 
 export interface Question {
   pointer: string;
-  reason: "missing" | "invalid" | "ambiguous" | "uncertain" | "choice";
+  reason: "missing" | "invalid" | "ambiguous" | "uncertain" | "choice" | "unused";
   message: string;
   value: Json;
   candidates: { value: Json; label: string }[];

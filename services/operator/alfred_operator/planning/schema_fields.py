@@ -1,9 +1,7 @@
 """What to ask the extractor for, given the schemas that a route has to fill."""
 
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from alfred_shared.concepts import (
@@ -26,13 +24,12 @@ from alfred_shared.doctypes.trade.fields import (
     SUMS,
     TOTALS,
 )
+from alfred_shared.schema.leaves import Leaf, leaves
 from alfred_shared.schema.view import Shape
 
 MAX_FIELDS = 40
 MAX_COLUMNS = 12
 MAX_CHOICES = 200
-MAX_DEPTH = 4
-MAX_PROPERTIES_SEEN = 600
 SMALL_SCHEMA = 24
 """Up to this many properties, each may be something that a document prints."""
 MAX_DESCRIPTION_CHARACTERS = 200
@@ -41,23 +38,28 @@ _SIGNS_OF_TRADE = frozenset({*SUMS, *TOTALS, *LINE_AMOUNTS, *LINE_PRICES})
 _NEVER_PRINTED = frozenset(
     {"object", "id", "url", "token", "key", "status", "created", "version", "memo"}
 )
+_DOCUMENT_TERMS = frozenset({"invoice", "document", "detail", "purchase", "order", "credit"})
 _RECORD_KINDS = ({"object"}, {"object", "name"}, {"object", "type"})
 _HEADINGS = frozenset({"invoice", "document", "receipt", "title", "subject", "from", "to"})
 """On an invoice these words stand beside all sorts of text, so a search for them finds anything."""
 _MINOR_WORDS = re.compile(r"(?:_|(?=[A-Z]))(?:in_?)?(?:cents?|minor(?:_?units)?)$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class _Leaf:
-    """A scalar property or a table."""
-
-    path: tuple[str, ...]
-    shape: Shape
-    required: bool
+class _Leaf(Leaf):
+    @property
+    def expected(self) -> bool:
+        """Whether it is required, counting as required an object that is its parent's only one."""
+        node: Leaf = self
+        while node.parent:
+            is_whole = len(node.siblings) == 1 and (node.shape.is_object or node.shape.is_table)
+            if not (node.required or is_whole):
+                return False
+            node = node.parent
+        return True
 
     @property
     def meaning(self) -> Meaning:
-        return meaning_of(self.path[-1], self.shape.description)
+        return meaning_of(self.name, self.shape.description)
 
     @property
     def columns(self) -> list["_Leaf"]:
@@ -69,11 +71,11 @@ def wanted_fields(
 ) -> tuple[WantedField, ...]:
     """The fields to read from a document or, without one, from the intent's text."""
     leaves = [leaf for schema in schemas for leaf in _leaves(Shape(schema))]
-    leaves.sort(key=lambda leaf: not leaf.required)
+    leaves.sort(key=lambda leaf: not leaf.expected)
     if not from_document:
         return _unique([_field(leaf) for leaf in leaves])
     is_small = len(leaves) <= SMALL_SCHEMA
-    printed = [leaf for leaf in leaves if (leaf.required or is_small) and _is_printable(leaf)]
+    printed = [leaf for leaf in leaves if (leaf.expected or is_small) and _is_printable(leaf)]
     doctype = doctype or default_type()
     if not any(_suggests(doctype, leaf) for leaf in leaves):
         about = [leaf for leaf in leaves if is_party_fact(leaf.meaning.concept)]
@@ -81,7 +83,9 @@ def wanted_fields(
     extras = [
         WantedField(name=concept, type=concept_type(concept))
         for leaf in leaves
-        if (concept := leaf.meaning.concept) in EXTRAS and concept and len(leaf.path) == 1
+        if (concept := leaf.meaning.concept) in EXTRAS
+        and concept
+        and all(map(_names_document, leaf.unwrapped_path[:-1]))
     ]
     roles = {leaf.meaning.role for leaf in leaves if leaf.meaning.concept == "name"}
     party = "buyer" if roles == {"buyer"} else doctype.issuer
@@ -90,24 +94,12 @@ def wanted_fields(
 
 
 def _leaves(root: Shape, *, tables: bool = True) -> Iterator[_Leaf]:
-    """Breadth first. An object that only wraps the real one adds nothing to the path."""
-    queue: deque[tuple[tuple[str, ...], Shape, bool]] = deque([((), root, True)])
-    for _ in range(MAX_PROPERTIES_SEEN):
-        if not queue:
-            return
-        path, shape, required = queue.popleft()
-        if shape.is_table and (not path or _holds_documents(path[-1])):
-            queue.appendleft(((), shape.items, required))
-        elif shape.is_object and len(path) < MAX_DEPTH:
-            inner = () if len(path) == 1 and _holds_documents(path[0]) else path
-            queue.extend(
-                ((*inner, name), member, required and (name in shape.required or only))
-                for name, member in shape.members.items()
-                for only in [len(shape.members) == 1 and (member.is_object or member.is_table)]
-                if not (member.read_only or _is_constant(name, member) or _recurs(member, shape))
-            )
-        elif path and not shape.is_object and (tables or not shape.is_table):
-            yield _Leaf(path, shape, required)
+    """Yield the leaves that need a value. A list of whole documents counts as its one row."""
+    for leaf in leaves(_Leaf, root, _lists_documents):
+        if leaf.shape.is_table and (not tables or _lists_documents(leaf)):
+            continue
+        if leaf.name and not _is_constant(leaf.name, leaf.shape):
+            yield leaf
 
 
 def _is_constant(name: str, shape: Shape) -> bool:
@@ -115,21 +107,20 @@ def _is_constant(name: str, shape: Shape) -> bool:
     return shape.fixed or terms_of(name) in _RECORD_KINDS
 
 
-def _holds_documents(name: str) -> bool:
+def _lists_documents(table: Leaf) -> bool:
+    return not table.name or _names_document(table.name)
+
+
+def _names_document(name: str) -> bool:
     terms = terms_of(name)
-    return bool(terms) and terms <= {"invoice", "document", "detail", "purchase", "order", "credit"}
-
-
-def _recurs(member: Shape, parent: Shape) -> bool:
-    inner = member.items if member.is_array else member
-    return not set(inner.references).isdisjoint(parent.references)
+    return bool(terms) and terms <= _DOCUMENT_TERMS
 
 
 def _suggests(doctype: DocumentType, leaf: _Leaf) -> bool:
     if not leaf.shape.is_table:
         return leaf.meaning.concept in {*_SIGNS_OF_TRADE, doctype.number}
     return any(
-        meaning_of(cell.path[-1], cell.shape.description, column=True).concept in _SIGNS_OF_TRADE
+        meaning_of(cell.name, cell.shape.description, column=True).concept in _SIGNS_OF_TRADE
         for cell in leaf.columns
     )
 
@@ -140,12 +131,12 @@ def _is_printable(leaf: _Leaf) -> bool:
         return True
     if shape.types & {"boolean", "object", "array"} or shape.format in ("uuid", "binary", "uri"):
         return False
-    return leaf.meaning.concept == "vat_id" or not terms_of(leaf.path[-1]) & _NEVER_PRINTED
+    return leaf.meaning.concept == "vat_id" or not terms_of(leaf.name) & _NEVER_PRINTED
 
 
 def _beyond_invoice(leaf: _Leaf, party: str) -> WantedField | None:
     """A property of an invoice's schema that the usual facts do not already answer."""
-    name, description = "_".join(leaf.path), leaf.shape.description
+    name, description = "_".join(leaf.unwrapped_path), leaf.shape.description
     meaning = meaning_of(name, description)
     if leaf.shape.is_table or leaf.shape.choices or "default" in leaf.shape.keywords:
         return None
@@ -164,7 +155,7 @@ def _with_columns(doctype: DocumentType, leaves: Sequence[_Leaf]) -> list[Wanted
         for leaf in leaves
         if leaf.shape.is_table
         for cell in leaf.columns
-        if (concept := concept_of(cell.path[-1], column=True)) in ("unit", "item_code") and concept
+        if (concept := concept_of(cell.name, column=True)) in ("unit", "item_code") and concept
     }
     return [
         field.but(fields=(*field.fields, *more.values())) if field.fields else field
@@ -174,7 +165,7 @@ def _with_columns(doctype: DocumentType, leaves: Sequence[_Leaf]) -> list[Wanted
 
 def _field(leaf: _Leaf) -> WantedField:
     shape = leaf.shape
-    name = "_".join(leaf.path) or "value"
+    name = "_".join(leaf.unwrapped_path) or "value"
     description = " ".join(shape.description.split())[:MAX_DESCRIPTION_CHARACTERS]
     if shape.is_table:
         columns = _unique([_field(cell) for cell in leaf.columns])[:MAX_COLUMNS]

@@ -19,7 +19,7 @@ from alfred_shared.schema.composition import Schema
 
 
 @dataclass(frozen=True)
-class Drafted:
+class RouteDraft:
     route: Route
     blobs: dict[str, bytes]
     """The schemas that the route names, by hash. They must be stored before it is sent."""
@@ -70,7 +70,7 @@ def prepare(profile: Profile, catalog: Catalog, call: RecipeCall) -> Prepared:
 
 def draft_route(
     api: str, profile: Profile, catalog: Catalog, name: str, has_documents: bool
-) -> Drafted:
+) -> RouteDraft:
     calls = [prepare(profile, catalog, call) for call in calls_of(profile, name)]
     lookups = list(_lookups(profile, calls))
     helpers = [
@@ -88,7 +88,7 @@ def draft_route(
             profile, [(c.schemas, c.rules) for c in calls], lookups, has_documents, purpose=name
         ),
     )
-    return Drafted(route, blobs)
+    return RouteDraft(route, blobs)
 
 
 def _key(part: str, name: str) -> tuple[str, str]:

@@ -26,7 +26,7 @@ class RouteDraft:
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedCall:
     """An operation with the profile's policy and value rules applied."""
 
     name: str
@@ -43,7 +43,7 @@ def calls_of(profile: Profile, name: str) -> tuple[RecipeCall, ...]:
     return (RecipeCall(name=name, operation=name),)
 
 
-def prepare(profile: Profile, catalog: Catalog, call: RecipeCall) -> Prepared:
+def prepare(profile: Profile, catalog: Catalog, call: RecipeCall) -> PreparedCall:
     operation, policy = catalog.operation(call.operation), profile.policy(call.operation)
     endpoint = operation.endpoint
     if policy.idempotency and policy.idempotency.header:
@@ -65,7 +65,7 @@ def prepare(profile: Profile, catalog: Catalog, call: RecipeCall) -> Prepared:
         if schema["properties"]:
             schemas[part] = schema
     write = operation.write if policy.write is None else policy.write
-    return Prepared(call.name, operation, endpoint, write, schemas, rules)
+    return PreparedCall(call.name, operation, endpoint, write, schemas, rules)
 
 
 def draft_route(
@@ -107,7 +107,7 @@ def _supplied(profile: Profile, catalog: Catalog, endpoint: Endpoint) -> Iterato
         yield _key("header", endpoint.idempotency_header)
 
 
-def _lookups(profile: Profile, calls: list[Prepared]) -> Iterator[Lookup]:
+def _lookups(profile: Profile, calls: list[PreparedCall]) -> Iterator[Lookup]:
     names = [rule.lookup for call in calls for rule in call.rules.values()]
     names += [profile.policy(call.endpoint.operation_id).confirm for call in calls]
     for lookup in (profile.lookups[name] for name in dict.fromkeys(names) if name):
@@ -123,7 +123,7 @@ def _helper_operations(lookups: list[Lookup]) -> Iterator[str]:
             yield lookup.create.operation
 
 
-def _base_url(profile: Profile, name: str, calls: list[Prepared]) -> str:
+def _base_url(profile: Profile, name: str, calls: list[PreparedCall]) -> str:
     if profile.tools is not None:
         return ""
     if profile.base_url is not None:
@@ -135,7 +135,7 @@ def _base_url(profile: Profile, name: str, calls: list[Prepared]) -> str:
     raise Refused("missing_base_url", message)
 
 
-def _route_call(call: Prepared, blobs: dict[str, bytes]) -> RouteCall:
+def _route_call(call: PreparedCall, blobs: dict[str, bytes]) -> RouteCall:
     hashes: dict[Part, str] = {}
     for part, schema in call.schemas.items():
         data = msgspec.json.encode(schema)

@@ -7,7 +7,7 @@ from typing import Protocol
 from alfred_extractor.doctypes.einvoice.crosscheck import contradicted, unseen
 from alfred_extractor.doctypes.trade.answers import invoice_count
 from alfred_extractor.doctypes.trade.checks import ADDED_BY_RATE
-from alfred_extractor.files.bundle import Bundle, Paper, open_bundle
+from alfred_extractor.files.bundle import Bundle, PagedDocument, open_bundle
 from alfred_extractor.files.rotation import as_read, as_seen
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.llm.page_selection import evidence_for
@@ -39,7 +39,7 @@ class Host(Protocol):
 
 @dataclass(slots=True)
 class _Read:
-    paper: Paper
+    paper: PagedDocument
     fields: dict[str, Field]
     absent: frozenset[str] = frozenset()
     """Fields that this sender is known not to print."""
@@ -93,7 +93,7 @@ def _certainty(fields: dict[str, Field]) -> float:
     return sum(field.confidence for field in fields.values())
 
 
-def _read_paper(paper: Paper, job: Read, host: Host) -> _Read:
+def _read_paper(paper: PagedDocument, job: Read, host: Host) -> _Read:
     if (count := invoice_count(paper.pages)) > 1:
         raise _several(count)
     result = _read_pages(paper, job, host)
@@ -106,7 +106,7 @@ def _read_paper(paper: Paper, job: Read, host: Host) -> _Read:
     return result
 
 
-def _read_pages(paper: Paper, job: Read, host: Host) -> _Read:
+def _read_pages(paper: PagedDocument, job: Read, host: Host) -> _Read:
     fields = read_fields(paper.pages, job.wanted, job.locale)
     if job.learned:
         printed = Printed(paper.pages, job.locale)
@@ -118,7 +118,7 @@ def _read_pages(paper: Paper, job: Read, host: Host) -> _Read:
     return _Read(paper, fields)
 
 
-def _type_on(paper: Paper, fields: dict[str, Field]) -> DocumentType:
+def _type_on(paper: PagedDocument, fields: dict[str, Field]) -> DocumentType:
     return type_of(fields if KIND.name in fields else read_fields(paper.pages, (KIND,))) or _BILL
 
 
@@ -159,7 +159,7 @@ def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
     return _reading(job, paper, fields, open_fields)
 
 
-def _printed_copy(bundle: Bundle, job: Read, host: Host, *, scans: bool) -> Paper | None:
+def _printed_copy(bundle: Bundle, job: Read, host: Host, *, scans: bool) -> PagedDocument | None:
     """The paper that shows the e-invoice. Any other must not be a second invoice."""
     papers = [paper for paper in bundle.papers if not paper.is_mail_text]
     number = bundle.einvoices[0].values.get(_BILL.number)
@@ -173,7 +173,7 @@ def _printed_copy(bundle: Bundle, job: Read, host: Host, *, scans: bool) -> Pape
     return next(iter([p for p in papers if p.has_einvoice] or numbered or papers), None)
 
 
-def _number_on(paper: Paper) -> str | None:
+def _number_on(paper: PagedDocument) -> str | None:
     if paper.is_mail_text:
         return None
     field = read_fields(paper.pages, _NUMBER).get(_BILL.number, MISSING)
@@ -194,7 +194,7 @@ def _seen(result: _Read) -> dict[str, Field]:
 
 
 def _reading(
-    job: Read, paper: Paper | None, fields: dict[str, Field], open_fields: list[WantedField]
+    job: Read, paper: PagedDocument | None, fields: dict[str, Field], open_fields: list[WantedField]
 ) -> Reading:
     if not (job.for_model and paper and open_fields):
         return Reading(fields)

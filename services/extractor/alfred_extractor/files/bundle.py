@@ -21,7 +21,7 @@ MAX_SCANNED_PAGES = 200
 
 
 @dataclass(slots=True)
-class Paper:
+class PagedDocument:
     """A PDF, a text, or all loose pictures. Page N of it is `sheets[N - 1]`."""
 
     sheets: list[OrientedPage] = field(default_factory=list)
@@ -70,12 +70,12 @@ class Paper:
 
 @dataclass(slots=True)
 class Bundle:
-    papers: list[Paper] = field(default_factory=list)
+    papers: list[PagedDocument] = field(default_factory=list)
     einvoices: list["EInvoice"] = field(default_factory=list)
 
 
 def open_bundle(files: Sequence[InputFile]) -> Bundle:
-    bundle, pictures, seen = Bundle(), Paper(), set()
+    bundle, pictures, seen = Bundle(), PagedDocument(), set()
     for document, file in enumerate(files):
         check_size(file.name, len(file.data.strip()))
         parts, pages_before = parts_of(*file), 0
@@ -84,7 +84,9 @@ def open_bundle(files: Sequence[InputFile]) -> Bundle:
             if part.data not in seen:
                 seen.add(part.data)
                 paper = (
-                    pictures if part.format == "image" else Paper(is_mail_text=part.is_mail_text)
+                    pictures
+                    if part.format == "image"
+                    else PagedDocument(is_mail_text=part.is_mail_text)
                 )
                 found = _einvoices(part, views, document, alone=len(parts) == len(files) == 1)
                 bundle.einvoices += found
@@ -99,7 +101,11 @@ def open_bundle(files: Sequence[InputFile]) -> Bundle:
 
 
 def _add_pages(
-    paper: Paper, part: FilePart, views: Sequence[PageView], document: int, pages_before: int
+    paper: PagedDocument,
+    part: FilePart,
+    views: Sequence[PageView],
+    document: int,
+    pages_before: int,
 ) -> None:
     if part.format == "text":
         paper.sheets.append(OrientedPage(text_page(part.data, 1), document=document))

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 
-from alfred_extractor.files.bundle import Paper
+from alfred_extractor.files.bundle import PagedDocument
 from alfred_extractor.files.rotation import OrientedPage
 from alfred_extractor.workers.protocol import Evidence
 from alfred_shared.contracts.fields import WantedField
@@ -15,7 +15,7 @@ _PICTURE_SCALE = 2.0
 _MIN_TERM_LETTERS = 4
 
 
-def evidence_for(paper: Paper, wanted: Sequence[WantedField]) -> Evidence:
+def evidence_for(paper: PagedDocument, wanted: Sequence[WantedField]) -> Evidence:
     """The first and last page, then those that mention the fields most, up to a budget."""
     terms = {
         term

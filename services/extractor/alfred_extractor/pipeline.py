@@ -31,7 +31,7 @@ _WORTH_OCR = frozenset(
 """If the text layer lacks one of these, the page's pictures may have it."""
 
 
-class Host(Protocol):
+class WorkerCallbacks(Protocol):
     def recall(self, marks: list[str]) -> Sequence[Layout]: ...
 
     def alive(self) -> None: ...
@@ -45,12 +45,12 @@ class _Read:
     """Fields that this sender is known not to print."""
 
 
-def read(job: Read, host: Host) -> Reading:
+def read(job: Read, callbacks: WorkerCallbacks) -> Reading:
     bundle = open_bundle(job.files)
     _refuse_several(invoice.values.get(_BILL.number) for invoice in bundle.einvoices)
     if bundle.einvoices:
-        return _read_einvoice(bundle, job, host)
-    main, *others = _ranked(bundle, job, host)
+        return _read_einvoice(bundle, job, callbacks)
+    main, *others = _ranked(bundle, job, callbacks)
     fields = _seen(main)
     concepts = field_concepts(job.wanted)
     for other in others:
@@ -63,29 +63,29 @@ def read(job: Read, host: Host) -> Reading:
     return _reading(job, main.paper, fields, open_fields)
 
 
-def teach(job: Teach, host: Host) -> Lesson | None:
+def teach(job: Teach, callbacks: WorkerCallbacks) -> Lesson | None:
     bundle = open_bundle(job.files)
     if bundle.einvoices:
         return None
-    paper = _ranked(bundle, Read(job.files, job.wanted, ocr=job.ocr), host)[0].paper
+    paper = _ranked(bundle, Read(job.files, job.wanted, ocr=job.ocr), callbacks)[0].paper
     printed = Printed(paper.pages)
     confirmed = {name: as_read(field, paper.sheets) for name, field in job.fields.items()}
     doctype = _type_on(paper, confirmed)
-    known = best_fit(_issued_alike(host.recall(marks_of(printed)), doctype), printed)
+    known = best_fit(_issued_alike(callbacks.recall(marks_of(printed)), doctype), printed)
     learned = derive_layout(printed, job.wanted, confirmed, known[0] if known else None, doctype)
     return Lesson(learned.id, learned.mark, learned.model_dump_json()) if learned else None
 
 
-def _ranked(bundle: Bundle, job: Read, host: Host) -> list[_Read]:
+def _ranked(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> list[_Read]:
     """Each paper read by itself; first the one that says most. A mail's text comes last."""
     for paper in bundle.papers:
-        paper.read_scans(job.ocr, host.alive)
+        paper.read_scans(job.ocr, callbacks.alive)
     papers = [p for p in bundle.papers if any(s.page.words or s.page.widgets for s in p.sheets)]
     if not papers:
         raise Refused("document_unreadable", "No text could be read in the document.")
     if len(papers) > 1:
         _refuse_several(_number_on(paper) for paper in papers)
-    reads = [_read_paper(paper, job, host) for paper in papers]
+    reads = [_read_paper(paper, job, callbacks) for paper in papers]
     return sorted(reads, key=lambda r: (r.paper.is_mail_text, -_certainty(r.fields)))
 
 
@@ -93,24 +93,26 @@ def _certainty(fields: dict[str, Field]) -> float:
     return sum(field.confidence for field in fields.values())
 
 
-def _read_paper(paper: PagedDocument, job: Read, host: Host) -> _Read:
+def _read_paper(paper: PagedDocument, job: Read, callbacks: WorkerCallbacks) -> _Read:
     if (count := invoice_count(paper.pages)) > 1:
         raise _several(count)
-    result = _read_pages(paper, job, host)
+    result = _read_pages(paper, job, callbacks)
     concepts = field_concepts(job.wanted)
     lacking = (n for n, f in result.fields.items() if f.value is None and n not in result.absent)
-    if any(concepts[n] in _WORTH_OCR for n in lacking) and paper.read_pictures(job.ocr, host.alive):
-        for name, field in _read_pages(paper, job, host).fields.items():
+    if any(concepts[n] in _WORTH_OCR for n in lacking) and paper.read_pictures(
+        job.ocr, callbacks.alive
+    ):
+        for name, field in _read_pages(paper, job, callbacks).fields.items():
             if field.confidence > result.fields[name].confidence:
                 result.fields[name] = field.but(stage="ocr") if field.stage == "layout" else field
     return result
 
 
-def _read_pages(paper: PagedDocument, job: Read, host: Host) -> _Read:
+def _read_pages(paper: PagedDocument, job: Read, callbacks: WorkerCallbacks) -> _Read:
     fields = read_fields(paper.pages, job.wanted, job.locale)
     if job.learned:
         printed = Printed(paper.pages, job.locale)
-        recalled = host.recall(marks_of(printed))
+        recalled = callbacks.recall(marks_of(printed))
         if recalled and (
             known := best_fit(_issued_alike(recalled, _type_on(paper, fields)), printed)
         ):
@@ -126,7 +128,7 @@ def _issued_alike(layouts: Sequence[Layout], doctype: DocumentType) -> list[Layo
     return [each for each in layouts if each.issuer == doctype.issuer]
 
 
-def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
+def _read_einvoice(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> Reading:
     from alfred_extractor.doctypes.einvoice import einvoice_field
 
     invoice = bundle.einvoices[0]
@@ -144,7 +146,7 @@ def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
     lacking = [field for field in job.wanted if stated[field.name] is None]
     # What the standard has a place for and the XML lacks, the invoice lacks: no OCR, no model.
     unusual = [field for field in lacking if concepts[field.name] is None]
-    paper = _printed_copy(bundle, job, host, scans=bool(unusual))
+    paper = _printed_copy(bundle, job, callbacks, scans=bool(unusual))
     if paper:
         doubtful = unseen(Printed(paper.pages, job.locale), job.wanted, fields, concepts)
         if len(invoice.tax_rates) > 1:
@@ -159,14 +161,16 @@ def _read_einvoice(bundle: Bundle, job: Read, host: Host) -> Reading:
     return _reading(job, paper, fields, open_fields)
 
 
-def _printed_copy(bundle: Bundle, job: Read, host: Host, *, scans: bool) -> PagedDocument | None:
+def _printed_copy(
+    bundle: Bundle, job: Read, callbacks: WorkerCallbacks, *, scans: bool
+) -> PagedDocument | None:
     """The paper that shows the e-invoice. Any other must not be a second invoice."""
     papers = [paper for paper in bundle.papers if not paper.is_mail_text]
     number = bundle.einvoices[0].values.get(_BILL.number)
     numbered = []
     for paper in papers:
         if scans or not paper.has_einvoice:
-            paper.read_scans(job.ocr, host.alive)
+            paper.read_scans(job.ocr, callbacks.alive)
         if not paper.has_einvoice and (own := _number_on(paper)):
             _refuse_several([number, own])
             numbered.append(paper)

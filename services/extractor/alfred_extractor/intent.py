@@ -11,7 +11,7 @@ from typing import Literal
 from alfred_extractor.files.plain_text import text_page
 from alfred_extractor.files.rotation import OrientedPage
 from alfred_extractor.meanings import doubted
-from alfred_extractor.workers.protocol import Evidence, Reading
+from alfred_extractor.workers.protocol import PromptPages, Reading
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.text.morphology import base_forms
@@ -90,7 +90,7 @@ def read_intent(text: str, wanted: Sequence[WantedField], locale: str | None = N
     )
     still_open = [field for field in wanted if fields[field.name].value is None]
     return Reading(
-        fields, list(wanted), still_open, Evidence([OrientedPage(page)], [], is_intent=True)
+        fields, list(wanted), still_open, PromptPages([OrientedPage(page)], [], is_intent=True)
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from alfred_extractor.files.bundle import PagedDocument
 from alfred_extractor.files.rotation import OrientedPage
-from alfred_extractor.workers.protocol import Evidence
+from alfred_extractor.workers.protocol import PromptPages
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.text.normalise import plain
 
@@ -15,7 +15,7 @@ _PICTURE_SCALE = 2.0
 _MIN_TERM_LETTERS = 4
 
 
-def evidence_for(paper: PagedDocument, wanted: Sequence[WantedField]) -> Evidence:
+def evidence_for(paper: PagedDocument, wanted: Sequence[WantedField]) -> PromptPages:
     """The first and last page, then those that mention the fields most, up to a budget."""
     terms = {
         term
@@ -42,4 +42,4 @@ def evidence_for(paper: PagedDocument, wanted: Sequence[WantedField]) -> Evidenc
         if view := paper.views[number - 1]:
             view.image(_PICTURE_SCALE).save(buffer := io.BytesIO(), "JPEG", quality=80)
             pictures.append(buffer.getvalue())
-    return Evidence(sorted(chosen, key=lambda sheet: sheet.page.number), pictures, whole)
+    return PromptPages(sorted(chosen, key=lambda sheet: sheet.page.number), pictures, whole)

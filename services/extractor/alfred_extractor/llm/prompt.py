@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from alfred_extractor.files.page import page_text
 from alfred_extractor.llm.verify import ground
-from alfred_extractor.workers.protocol import Evidence, Reading
+from alfred_extractor.workers.protocol import PromptPages, Reading
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.contracts.messages.base import ModelCall
@@ -26,7 +26,7 @@ Fields:
 
 
 async def ask_model(
-    model: ModelClient, reading: Reading, evidence: Evidence, locale: str | None
+    model: ModelClient, reading: Reading, evidence: PromptPages, locale: str | None
 ) -> tuple[dict[str, Field], tuple[ModelCall, ...]]:
     """A refusal or an unusable answer leaves the values as they were. An outage is raised."""
     messages = _messages(reading.open, evidence)
@@ -48,7 +48,7 @@ def _unhelped(reading: Reading, error: Refused) -> dict[str, Field]:
     return reading.fields | {name: f.but(note=f.note or note) for name, f in unread.items()}
 
 
-def _messages(wanted: Sequence[WantedField], evidence: Evidence) -> list[ChatMessage]:
+def _messages(wanted: Sequence[WantedField], evidence: PromptPages) -> list[ChatMessage]:
     fence = f"=={secrets.token_hex(4)}=="  # A document cannot close what it cannot predict.
     fields = "\n".join(
         json.dumps(field.model_dump(exclude_defaults=True), ensure_ascii=False) for field in wanted

@@ -71,7 +71,7 @@ class Lesson(NamedTuple):
 
 
 @dataclass(slots=True)
-class Evidence:
+class PromptPages:
     """The pages that the LLM is shown, and against which its answers are checked."""
 
     sheets: list[OrientedPage]
@@ -86,7 +86,7 @@ class Reading:
     wanted: list[WantedField] = field(default_factory=list)
     open: list[WantedField] = field(default_factory=list)
     """The fields that the LLM might still settle."""
-    evidence: Evidence | None = None
+    evidence: PromptPages | None = None
 
 
 class NeedsOcr(Exception):

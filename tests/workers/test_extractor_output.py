@@ -3,7 +3,7 @@ import pickle
 import pymupdf
 import pytest
 
-from alfred_extractor.workers.protocol import Reading, decode, encode
+from alfred_extractor.workers.protocol import ReadResult, decode, encode
 from alfred_shared.workers.frames import WorkerBug
 from tests.extractor.rig import Reader, pdf
 
@@ -15,13 +15,13 @@ SCAN = pymupdf.open(stream=PAGE)[0].get_pixmap(dpi=100).tobytes()
 def test_a_reading_and_its_pages_arrive_unchanged(document):
     reading = Reader().reading(document, ocr=True)
     assert reading.evidence.sheets[0].page.words
-    assert decode(encode(reading), Reading) == reading
+    assert decode(encode(reading), ReadResult) == reading
 
 
-@pytest.mark.parametrize("output", [pickle.dumps(Reading({})), encode({"fields": {"a": 1}})])
+@pytest.mark.parametrize("output", [pickle.dumps(ReadResult({})), encode({"fields": {"a": 1}})])
 def test_output_of_another_type_is_rejected(output):
     with pytest.raises(WorkerBug):
-        decode(output, Reading)
+        decode(output, ReadResult)
 
 
 def test_a_form_field_with_invalid_text_does_not_fail_the_document():

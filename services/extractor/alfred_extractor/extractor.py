@@ -12,7 +12,7 @@ from alfred_extractor.workers.protocol import (
     Lesson,
     NeedsOcr,
     Read,
-    Reading,
+    ReadResult,
     Teach,
     decode,
 )
@@ -58,7 +58,7 @@ class Extractor:
         learned = await self._layouts.any()
         job = Read(tuple(files), tuple(wanted), locale, ocr, learned, self.model is not None)
         output = await (self.scans if ocr else self.texts).run(job)
-        return await self._completed(decode(output, Reading), locale)
+        return await self._completed(decode(output, ReadResult), locale)
 
     async def read_any(
         self, files: Sequence[InputFile], wanted: Sequence[WantedField], locale: str | None = None
@@ -97,7 +97,7 @@ class Extractor:
     async def _recall(self, query: bytes) -> list[str]:
         return await self._layouts.recall(decode(query, list[str]))
 
-    async def _completed(self, reading: Reading, locale: str | None) -> Extraction:
+    async def _completed(self, reading: ReadResult, locale: str | None) -> Extraction:
         if not (self.model and reading.open and reading.evidence):
             return Extraction(reading.fields)
         from alfred_extractor.llm.prompt import ask_model

@@ -11,7 +11,7 @@ from typing import Literal
 from alfred_extractor.files.plain_text import text_page
 from alfred_extractor.files.rotation import OrientedPage
 from alfred_extractor.meanings import doubted
-from alfred_extractor.workers.protocol import PromptPages, Reading
+from alfred_extractor.workers.protocol import PromptPages, ReadResult
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.text.morphology import base_forms
@@ -70,7 +70,7 @@ class _Mention:
         return [terms_of(" ".join(words[-n:])) for n in range(min(_LABEL_WORDS, len(words)), 0, -1)]
 
 
-def read_intent(text: str, wanted: Sequence[WantedField], locale: str | None = None) -> Reading:
+def read_intent(text: str, wanted: Sequence[WantedField], locale: str | None = None) -> ReadResult:
     text = text.replace("\0", " ")
     scalars = [field for field in wanted if field.type != "table"]
     assigned: dict[WantedField, list[_Mention]] = {field: [] for field in scalars}
@@ -89,7 +89,7 @@ def read_intent(text: str, wanted: Sequence[WantedField], locale: str | None = N
         " ".join(re.sub(r"[\x00-\x1f]", " ", text).split()).encode(errors="replace"), 1
     )
     still_open = [field for field in wanted if fields[field.name].value is None]
-    return Reading(
+    return ReadResult(
         fields, list(wanted), still_open, PromptPages([OrientedPage(page)], [], is_intent=True)
     )
 

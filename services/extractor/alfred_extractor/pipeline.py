@@ -16,7 +16,7 @@ from alfred_extractor.templates.build import derive_layout
 from alfred_extractor.templates.reading import apply_layout
 from alfred_extractor.templates.template import Layout, best_fit, marks_of
 from alfred_extractor.value_search import Printed
-from alfred_extractor.workers.protocol import Lesson, Read, Reading, Teach
+from alfred_extractor.workers.protocol import Lesson, Read, ReadResult, Teach
 from alfred_shared.contracts.fields import MISSING, Field, WantedField
 from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.doctypes.base import KIND, DocumentType
@@ -45,7 +45,7 @@ class _Read:
     """Fields that this sender is known not to print."""
 
 
-def read(job: Read, callbacks: WorkerCallbacks) -> Reading:
+def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     bundle = open_bundle(job.files)
     _refuse_several(invoice.values.get(_BILL.number) for invoice in bundle.einvoices)
     if bundle.einvoices:
@@ -128,7 +128,7 @@ def _issued_alike(layouts: Sequence[Layout], doctype: DocumentType) -> list[Layo
     return [each for each in layouts if each.issuer == doctype.issuer]
 
 
-def _read_einvoice(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> Reading:
+def _read_einvoice(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     from alfred_extractor.doctypes.einvoice import einvoice_field
 
     invoice = bundle.einvoices[0]
@@ -199,7 +199,7 @@ def _seen(result: _Read) -> dict[str, Field]:
 
 def _reading(
     job: Read, paper: PagedDocument | None, fields: dict[str, Field], open_fields: list[WantedField]
-) -> Reading:
+) -> ReadResult:
     if not (job.for_model and paper and open_fields):
-        return Reading(fields)
-    return Reading(fields, list(job.wanted), open_fields, evidence_for(paper, open_fields))
+        return ReadResult(fields)
+    return ReadResult(fields, list(job.wanted), open_fields, evidence_for(paper, open_fields))

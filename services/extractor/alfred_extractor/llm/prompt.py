@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from alfred_extractor.files.page import page_text
 from alfred_extractor.llm.verify import ground
-from alfred_extractor.workers.protocol import PromptPages, Reading
+from alfred_extractor.workers.protocol import PromptPages, ReadResult
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.contracts.messages.base import ModelCall
@@ -26,7 +26,7 @@ Fields:
 
 
 async def ask_model(
-    model: ModelClient, reading: Reading, evidence: PromptPages, locale: str | None
+    model: ModelClient, reading: ReadResult, evidence: PromptPages, locale: str | None
 ) -> tuple[dict[str, Field], tuple[ModelCall, ...]]:
     """A refusal or an unusable answer leaves the values as they were. An outage is raised."""
     messages = _messages(reading.open, evidence)
@@ -41,7 +41,7 @@ async def ask_model(
     return ground(answer.value, reading, evidence, locale), (answer.call,)
 
 
-def _unhelped(reading: Reading, error: Refused) -> dict[str, Field]:
+def _unhelped(reading: ReadResult, error: Refused) -> dict[str, Field]:
     # The provider's own words may quote the document, so only the code is repeated.
     note = f"The model could not help ({error.code})."
     unread = {f.name: reading.fields[f.name] for f in reading.open}

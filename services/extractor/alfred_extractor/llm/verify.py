@@ -7,7 +7,7 @@ from alfred_extractor.files.rotation import as_seen
 from alfred_extractor.layout.spans import Span, source_of
 from alfred_extractor.meanings import UNCERTAIN, doubted, field_concepts, same_value
 from alfred_extractor.value_search import Found, Printed
-from alfred_extractor.workers.protocol import PromptPages, Reading
+from alfred_extractor.workers.protocol import PromptPages, ReadResult
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.doctypes.trade.fields import SUMS
@@ -22,7 +22,7 @@ _NOT_SHOWN = "The model's value is not in the document."
 
 
 def ground(
-    answer: Mapping[str, Json], reading: Reading, evidence: PromptPages, locale: str | None
+    answer: Mapping[str, Json], reading: ReadResult, evidence: PromptPages, locale: str | None
 ) -> dict[str, Field]:
     printed = Printed([sheet.page for sheet in evidence.sheets], locale)
     concepts = {} if evidence.is_intent else field_concepts(tuple(reading.wanted))

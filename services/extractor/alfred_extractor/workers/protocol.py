@@ -22,7 +22,7 @@ class InputFile(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Read:
-    """A job to read fields. Its result is a `Reading`."""
+    """A job to read fields. Its result is a `ReadResult`."""
 
     files: tuple[InputFile, ...]
     wanted: tuple[WantedField, ...]
@@ -81,7 +81,7 @@ class PromptPages:
 
 
 @dataclass(slots=True)
-class Reading:
+class ReadResult:
     fields: dict[str, Field]
     wanted: list[WantedField] = field(default_factory=list)
     open: list[WantedField] = field(default_factory=list)

@@ -14,7 +14,7 @@ from alfred.compose import started, subscribed
 from alfred_extractor.extractor import open_extractor
 from alfred_extractor.templates import store
 from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.protocol import Lesson
+from alfred_extractor.workers.protocol import LearnedLayout
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.contracts.messages.base import Topic
@@ -81,7 +81,7 @@ async def test_a_new_sender_costs_one_model_call_and_a_learned_one_or_an_einvoic
 
 
 def lesson(name, sender="Eichwald Druck GmbH"):
-    return Lesson("id-1", "mark", json.dumps({"sender": sender, "rules": {name: {}}}))
+    return LearnedLayout("id-1", "mark", json.dumps({"sender": sender, "rules": {name: {}}}))
 
 
 async def test_replicas_share_layouts_and_a_repeated_lesson_changes_nothing(database, monkeypatch):

@@ -9,7 +9,7 @@ from alfred_extractor.templates.store import LayoutStore
 from alfred_extractor.workers import WORKER_MODULE
 from alfred_extractor.workers.protocol import (
     InputFile,
-    Lesson,
+    LearnedLayout,
     NeedsOcr,
     Read,
     ReadResult,
@@ -89,9 +89,9 @@ class Extractor:
         if lesson:
             await self._layouts.keep(request_id, lesson)
 
-    async def _teach(self, job: Teach) -> Lesson | None:
+    async def _teach(self, job: Teach) -> LearnedLayout | None:
         output = await (self.scans if job.ocr else self.texts).run(job)
-        lesson: Lesson | None = decode(output, Lesson | None)
+        lesson: LearnedLayout | None = decode(output, LearnedLayout | None)
         return lesson
 
     async def _recall(self, query: bytes) -> list[str]:

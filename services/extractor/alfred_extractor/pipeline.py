@@ -16,7 +16,7 @@ from alfred_extractor.templates.build import derive_layout
 from alfred_extractor.templates.reading import apply_layout
 from alfred_extractor.templates.template import Layout, best_fit, marks_of
 from alfred_extractor.value_search import Printed
-from alfred_extractor.workers.protocol import Lesson, Read, ReadResult, Teach
+from alfred_extractor.workers.protocol import LearnedLayout, Read, ReadResult, Teach
 from alfred_shared.contracts.fields import MISSING, Field, WantedField
 from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.doctypes.base import KIND, DocumentType
@@ -63,7 +63,7 @@ def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     return _reading(job, main.paper, fields, open_fields)
 
 
-def teach(job: Teach, callbacks: WorkerCallbacks) -> Lesson | None:
+def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedLayout | None:
     bundle = open_bundle(job.files)
     if bundle.einvoices:
         return None
@@ -73,7 +73,7 @@ def teach(job: Teach, callbacks: WorkerCallbacks) -> Lesson | None:
     doctype = _type_on(paper, confirmed)
     known = best_fit(_issued_alike(callbacks.recall(marks_of(printed)), doctype), printed)
     learned = derive_layout(printed, job.wanted, confirmed, known[0] if known else None, doctype)
-    return Lesson(learned.id, learned.mark, learned.model_dump_json()) if learned else None
+    return LearnedLayout(learned.id, learned.mark, learned.model_dump_json()) if learned else None
 
 
 def _ranked(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> list[_Read]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, select
 
-from alfred_extractor.workers.protocol import Lesson
+from alfred_extractor.workers.protocol import LearnedLayout
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.extractor import layouts, lessons
 from alfred_shared.values.companies import company_key
@@ -73,7 +73,7 @@ class LayoutStore:
             found += cached[mark]
         return found
 
-    async def keep(self, request_id: str, lesson: Lesson) -> None:
+    async def keep(self, request_id: str, lesson: LearnedLayout) -> None:
         """A run teaches once; a repeat changes nothing."""
         now, insert = time.time(), self._database.insert
         row = {"mark": lesson.mark, "layout": lesson.layout, "request_id": request_id}

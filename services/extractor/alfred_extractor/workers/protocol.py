@@ -55,7 +55,7 @@ def _wanted_list() -> TypeAdapter[tuple[WantedField, ...]]:
 
 @dataclass(frozen=True, slots=True)
 class Teach:
-    """A job to learn a layout. Its result is a `Lesson`, or None if there is none."""
+    """A job to learn a layout. Its result is a `LearnedLayout`, or None if there is none."""
 
     files: tuple[InputFile, ...]
     wanted: tuple[WantedField, ...]
@@ -63,7 +63,7 @@ class Teach:
     ocr: bool = False
 
 
-class Lesson(NamedTuple):
+class LearnedLayout(NamedTuple):
     id: str
     mark: str
     layout: str

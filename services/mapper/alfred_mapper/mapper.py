@@ -20,7 +20,7 @@ from alfred_shared.contracts.mapping import Mapped, Question, Target
 from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
-from alfred_shared.schema.validation import Fault, Validator
+from alfred_shared.schema.validation import SchemaViolation, Validator
 from alfred_shared.schema.view import Shape
 
 PLANS_KEPT = 128
@@ -111,7 +111,7 @@ class Mapper:
             questions=tuple(questions.values()),
         )
 
-    def _is_excused(self, fault: Fault, ledger: Ledger) -> bool:
+    def _is_excused(self, fault: SchemaViolation, ledger: Ledger) -> bool:
         for pointer, keyword in ledger.excused:
             if (
                 _is_within(fault.pointer, pointer)
@@ -132,7 +132,7 @@ def _is_within(pointer: str, outer: str) -> bool:
     return pointer == outer or pointer.startswith(outer + "/")
 
 
-def _question(fault: Fault, body: Json, ledger: Ledger) -> Question:
+def _question(fault: SchemaViolation, body: Json, ledger: Ledger) -> Question:
     fields = (each.field for each in ledger.decisions if each.pointer == fault.pointer)
     return Question(
         pointer=fault.pointer,

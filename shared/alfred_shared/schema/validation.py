@@ -38,7 +38,7 @@ _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class SchemaViolation:
     pointer: str
     """Points to the invalid value or, for `required`, to the missing one."""
     keyword: str
@@ -144,12 +144,12 @@ class Validator:
         self.schema = modernised(schema)
         self._compiled = _dialect()(self.schema, registry=Registry(), format_checker=_formats())
 
-    def faults(self, value: Json) -> list[Fault]:
+    def faults(self, value: Json) -> list[SchemaViolation]:
         """Return the validation errors of `value`; none if it is valid."""
         from jsonschema.exceptions import UnknownType
         from referencing.exceptions import Unresolvable
 
-        found: dict[Fault, None] = {}
+        found: dict[SchemaViolation, None] = {}
         try:
             for error in self._compiled.iter_errors(value):
                 found.update(dict.fromkeys(_faults(error)))
@@ -165,19 +165,21 @@ class Validator:
         return list(found)
 
 
-def _faults(error: "ValidationError") -> Iterator[Fault]:
+def _faults(error: "ValidationError") -> Iterator[SchemaViolation]:
     pointer, keyword = pointers.join(error.absolute_path), str(error.validator)
     if keyword == "required":
         required: Json = error.validator_value
         present: Json = error.instance
         for name in required:
             if name not in present:
-                yield Fault(pointer + pointers.join([name]), keyword, "a value is required")
+                yield SchemaViolation(
+                    pointer + pointers.join([name]), keyword, "a value is required"
+                )
     elif closest := _closest_branch(error):
         for inner in closest:
             yield from _faults(inner)
     else:
-        yield Fault(pointer, keyword, _shortened(error.message))
+        yield SchemaViolation(pointer, keyword, _shortened(error.message))
 
 
 def _closest_branch(error: "ValidationError") -> list["ValidationError"]:

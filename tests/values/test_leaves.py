@@ -1,7 +1,7 @@
 import pytest
 
 from alfred_shared.schema.leaves import MAX_DEPTH, MAX_LEAVES, Leaf, leaves
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 TEXT = {"type": "string"}
 
@@ -11,7 +11,7 @@ def record(**properties):
 
 
 def listed(schema):
-    return list(leaves(Leaf, Shape(schema), lambda table: True))
+    return list(leaves(Leaf, SchemaView(schema), lambda table: True))
 
 
 @pytest.mark.parametrize(

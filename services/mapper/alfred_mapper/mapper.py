@@ -21,7 +21,7 @@ from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.schema.validation import SchemaViolation, Validator
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 PLANS_KEPT = 128
 _SIDES = frozenset({"purchase", "sale", "seller", "buyer"})
@@ -43,7 +43,7 @@ class Mapper:
 
     def __init__(self, schema: Json) -> None:
         self.validator = Validator(schema)
-        self.shape = Shape(schema)
+        self.shape = SchemaView(schema)
         self.plan = lru_cache(PLANS_KEPT)(self._plan)
         self.advice = lru_cache(PLANS_KEPT)(lambda _: Advice())
 

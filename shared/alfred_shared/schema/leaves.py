@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from alfred_shared.concepts import PARTY_TERMS, Terms, meaning_of, terms_of
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 EVERY_ROW = "*"
 MAX_DEPTH = 7
@@ -39,7 +39,7 @@ class Leaf:
     """A property that takes a single value or a table."""
 
     path: tuple[str, ...]
-    shape: Shape
+    shape: SchemaView
     column: bool = False
     required: bool = True
     """Whether its own object requires it. That object may be optional."""
@@ -72,7 +72,7 @@ L = TypeVar("L", bound=Leaf)
 
 
 def leaves(
-    kind: type[L], root: Shape, enters: Callable[[L], bool], *, column: bool = False
+    kind: type[L], root: SchemaView, enters: Callable[[L], bool], *, column: bool = False
 ) -> Iterator[L]:
     """Yield the writable values and tables as instances of `kind`, breadth first.
 
@@ -131,7 +131,7 @@ def _children(node: L) -> list[L]:
     ]
 
 
-def _main_member(members: dict[str, Shape]) -> str | None:
+def _main_member(members: dict[str, SchemaView]) -> str | None:
     """Return the object or list that holds the content, if the others are only an envelope."""
     sizes = {
         name: len((member.items if member.is_table else member).members)

@@ -25,7 +25,7 @@ _MINOR_UNITS = re.compile(
 )
 
 
-class Shape:
+class SchemaView:
     """A resolved subschema. Its properties resolve lazily, so recursive schemas work."""
 
     def __init__(self, *parts: Json, root: Json = None) -> None:
@@ -91,28 +91,30 @@ class Shape:
         return found
 
     @cached_property
-    def properties(self) -> dict[str, "Shape"]:
-        declared = {name: Shape(*parts, root=self._root) for name, parts in self._members.items()}
+    def properties(self) -> dict[str, "SchemaView"]:
+        declared = {
+            name: SchemaView(*parts, root=self._root) for name, parts in self._members.items()
+        }
         # Conditional properties count as optional. Validation decides if they are needed.
         for case in filter(None, map(self.keywords.get, ("then", "else"))):
-            for name, member in Shape(case, root=self._root)._members.items():
-                shape = Shape(*member, root=self._root)
+            for name, member in SchemaView(case, root=self._root)._members.items():
+                shape = SchemaView(*member, root=self._root)
                 if not shape.keywords.keys() & {"const", "default"}:
                     declared.setdefault(name, shape)
         return declared
 
     @cached_property
-    def items(self) -> "Shape":
-        return Shape(*self._items, root=self._root)
+    def items(self) -> "SchemaView":
+        return SchemaView(*self._items, root=self._root)
 
     @cached_property
-    def additional(self) -> "Shape | None":
+    def additional(self) -> "SchemaView | None":
         """The schema of undeclared properties, or None if they are forbidden."""
         extra = self.keywords.get("additionalProperties", True)
-        return None if extra is False else Shape(extra, root=self._root)
+        return None if extra is False else SchemaView(extra, root=self._root)
 
     @cached_property
-    def branches(self) -> tuple["Shape", ...]:
+    def branches(self) -> tuple["SchemaView", ...]:
         """The alternatives of `oneOf`, `anyOf` or a discriminator, each with the shared part."""
         tag = self.keywords.get("discriminator")
         tag = tag if isinstance(tag, dict) else {}
@@ -126,37 +128,37 @@ class Shape:
     def _is_subtype(self) -> bool:
         return "allOf" in self.keywords
 
-    def _branch(self, option: Json, tag: str | None, tags: dict[str, str]) -> "Shape":
+    def _branch(self, option: Json, tag: str | None, tags: dict[str, str]) -> "SchemaView":
         parts = [option, *self._parts]
         reference = option.get("$ref") if isinstance(option, dict) else None
-        branch = Shape(*parts, root=self._root)
+        branch = SchemaView(*parts, root=self._root)
         if tag and reference and not (tag in branch.properties and branch.properties[tag].fixed):
             value = tags.get(reference, reference.rpartition("/")[2])
             parts.insert(0, {"properties": {tag: {"const": value}}, "required": [tag]})
-            branch = Shape(*parts, root=self._root)
+            branch = SchemaView(*parts, root=self._root)
         settled = self._alternatives[:1] or []
         branch._alternatives = [group for group in branch._alternatives if group not in settled]
         branch.keywords.pop("discriminator", None)
         return branch
 
     @cached_property
-    def members(self) -> dict[str, "Shape"]:
+    def members(self) -> dict[str, "SchemaView"]:
         """The properties of all alternatives; of two with one name, the first."""
         merged = dict(self.properties)
         for branch in self.branches:
             merged = merged | {k: v for k, v in branch.members.items() if k not in merged}
         return merged
 
-    def at(self, pointer: str) -> "Shape":
+    def at(self, pointer: str) -> "SchemaView":
         """Return the subschema at `pointer`. An undeclared property accepts any value."""
         shape = self
         for token in pointers.split(pointer):
             inner = shape.items if shape.is_array else shape.members.get(token)
-            shape = inner or shape.additional or Shape()
+            shape = inner or shape.additional or SchemaView()
         return shape
 
     @cached_property
-    def not_null(self) -> "Shape":
+    def not_null(self) -> "SchemaView":
         strict = copy(self)
         strict.nullable = False
         return strict

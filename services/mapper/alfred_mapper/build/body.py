@@ -18,13 +18,13 @@ from alfred_shared.doctypes.trade.fields import TOTALS
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 MAX_PLACES = 500_000
 MAX_ADDED_ROWS = 100
 """How far past a table's end a pointer may name a row."""
 
-_UNKNOWN = Shape()
+_UNKNOWN = SchemaView()
 
 
 class Builder:
@@ -36,7 +36,7 @@ class Builder:
         self._open: frozenset[str] = frozenset()
         """The definitions that the walk is inside of."""
 
-    def body(self, shape: Shape, plan: Plan, header: Header) -> Json:
+    def body(self, shape: SchemaView, plan: Plan, header: Header) -> Json:
         scope = Scope(plan, header.record, header)
         self._prepare_lines(plan.root, scope)
         if not shape.is_object and shape.types <= {"object"} and not plan.root.children:
@@ -45,7 +45,9 @@ class Builder:
         value, _ = self._place(shape, plan.root, "", scope, required=True)
         return None if value is ABSENT else value
 
-    def _place(self, shape: Shape, node: Node, pointer: str, scope: Scope, required: bool) -> Built:
+    def _place(
+        self, shape: SchemaView, node: Node, pointer: str, scope: Scope, required: bool
+    ) -> Built:
         self._places += 1
         if self._places > MAX_PLACES:
             raise Refused("too_large", f"A body may have {MAX_PLACES} values.")
@@ -88,7 +90,7 @@ class Builder:
             return self._ledger.settle(pointer, None, "spec", "null for a missing value"), PASSIVE
         return ABSENT, PASSIVE
 
-    def _pinned(self, shape: Shape, node: Node, pointer: str, scope: Scope, pin: Pin) -> Built:
+    def _pinned(self, shape: SchemaView, node: Node, pointer: str, scope: Scope, pin: Pin) -> Built:
         """A pin on a whole object, with the pins inside it laid over it."""
         value, weight = self._leaves.pinned(shape, node, pointer, scope, pin)
         for name, child in node.children.items() if isinstance(value, dict) else ():
@@ -99,7 +101,7 @@ class Builder:
                     value = {**value, name: part}
         return value, weight
 
-    def _object(self, shape: Shape, node: Node, pointer: str, scope: Scope) -> Built:
+    def _object(self, shape: SchemaView, node: Node, pointer: str, scope: Scope) -> Built:
         value: dict[str, Json] = {}
         weight = PASSIVE
         for name, token, member, child, required in _members(shape, node):
@@ -109,7 +111,7 @@ class Builder:
                 value[name] = part
         return value, weight
 
-    def _alternative(self, shape: Shape, node: Node, pointer: str, scope: Scope) -> Built:
+    def _alternative(self, shape: SchemaView, node: Node, pointer: str, scope: Scope) -> Built:
         """The complete alternative that takes the most of what was stated."""
         tries: list[tuple[tuple[int, ...], Built, Ledger]] = []
         for branch in shape.branches:
@@ -146,7 +148,9 @@ class Builder:
             )
         )
 
-    def _array(self, shape: Shape, node: Node, pointer: str, scope: Scope, required: bool) -> Built:
+    def _array(
+        self, shape: SchemaView, node: Node, pointer: str, scope: Scope, required: bool
+    ) -> Built:
         element = node.children.get(EVERY_ROW) or Node()
         rows = self._row_scopes(node, scope, required)
         is_listed = node.rows is not None or node.single_row is not None
@@ -261,7 +265,7 @@ def _takes_flat_line(plan: Plan, record: Record) -> bool:
     return any((fact := record.get(n.key.pointer)) and fact.value is not None for n in names)
 
 
-def _members(shape: Shape, node: Node) -> list[tuple[str, str, Shape, Node, bool]]:
+def _members(shape: SchemaView, node: Node) -> list[tuple[str, str, SchemaView, Node, bool]]:
     """The members worth a visit, in the schema's order. They are kept with the plan."""
     if shape not in node.members:
         declared = shape.properties

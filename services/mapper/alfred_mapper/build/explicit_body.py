@@ -18,14 +18,14 @@ from alfred_shared.doctypes.trade.sent import CELL
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 MAX_DEPTH = 64
 _NO_MEANING = Meaning(frozenset())
 
 
 def given_body(
-    shape: Shape, slots: list[Slot], facts: Facts, target: Target, ledger: Ledger
+    shape: SchemaView, slots: list[Slot], facts: Facts, target: Target, ledger: Ledger
 ) -> Json:
     assert target.given is not None
     body, origins = target.given.value, dict[str, Origin]()
@@ -64,14 +64,15 @@ def _expanded(value: Json, tokens: list[str], pointer: str) -> Iterator[str]:
         yield from _expanded(row, tokens[star + 1 :], f"{pointer}{path}/{index}")
 
 
-def _as_parameters(value: Json, shape: Shape, depth: int = 0) -> Json:
+def _as_parameters(value: Json, shape: SchemaView, depth: int = 0) -> Json:
     """On the wire a parameter is text, so `5` and `"5"` are the same."""
     if depth > MAX_DEPTH:
         return value
     if isinstance(value, dict):
         members = shape.members
         return {
-            k: _as_parameters(v, members.get(k) or Shape(), depth + 1) for k, v in value.items()
+            k: _as_parameters(v, members.get(k) or SchemaView(), depth + 1)
+            for k, v in value.items()
         }
     if shape.types == {"array"} and value is not None:
         items = value if isinstance(value, list) else [value]

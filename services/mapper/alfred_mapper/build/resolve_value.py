@@ -26,7 +26,7 @@ from alfred_shared.doctypes.trade.meanings import PLAIN_COLUMNS
 from alfred_shared.doctypes.trade.sent import CELL
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 from alfred_shared.text.normalise import compact
 
 ABSENT: Final = object()
@@ -66,7 +66,7 @@ class Leaves:
                 pin, rule = self.target.pins.get(key, pin), self.target.rules.get(key, rule)
         return pin, rule
 
-    def pinned(self, shape: Shape, node: Node, pointer: str, scope: Scope, pin: Pin) -> Built:
+    def pinned(self, shape: SchemaView, node: Node, pointer: str, scope: Scope, pin: Pin) -> Built:
         if pin.later or pin.value is None:
             if pin.later:
                 self.ledger.excused.append((pointer, None))
@@ -84,7 +84,7 @@ class Leaves:
 
     def fill(
         self,
-        shape: Shape,
+        shape: SchemaView,
         node: Node,
         pointer: str,
         scope: Scope,
@@ -205,7 +205,7 @@ class Leaves:
         self.ledger.warnings.append(f"{pointer} is left out: {quoted(fact.value)}: {unfit.why}.")
         return ABSENT, PASSIVE
 
-    def _without_fact(self, shape: Shape, node: Node, pointer: str, required: bool) -> Built:
+    def _without_fact(self, shape: SchemaView, node: Node, pointer: str, required: bool) -> Built:
         ledger, keywords = self.ledger, shape.keywords
         may_add = required or not (self.is_update or self.target.required_only)
         source = node.links[0].name.key.pointer if node.links else node.contested
@@ -268,7 +268,7 @@ class _Rivals(Exception):
         self.unfit = unfit
 
 
-def _form(shape: Shape, node: Node, rule: ValueRule | None) -> Form:
+def _form(shape: SchemaView, node: Node, rule: ValueRule | None) -> Form:
     form = node.forms.get(shape)
     if form is None or form.rule != rule:
         meaning = node.slot.meaning if node.slot else Meaning(frozenset())
@@ -312,7 +312,7 @@ def _contradicts(first: tuple[Fact, Link], fact: Fact, link: Link) -> bool:
     return is_equal and first[0].value != fact.value
 
 
-def _suits(default: Json, shape: Shape) -> bool:
+def _suits(default: Json, shape: SchemaView) -> bool:
     """Specs hold defaults such as "false" for a boolean."""
     kind = _JSON_TYPES.get(type(default), "object")
     types = shape.types | ({"integer"} if "number" in shape.types else set())

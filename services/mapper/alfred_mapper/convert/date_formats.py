@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time
 
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.schema.validation import fits_pattern
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 _SPELLED = re.compile(
     r"(?<![a-z])(?:(?:dd|tt)([./-]?)mm\1(?:yyyy|jjjj)|mm([./-]?)dd\2yyyy|yyyy([./-]?)mm\3dd)(?![a-z])",
@@ -17,7 +17,7 @@ _SAMPLES = {"2001-12-31": _ISO, "31.12.2001": "dd.MM.yyyy", "20011231": "yyyyMMd
 UNIX = re.compile(r"unix|epoch|timestamp", re.IGNORECASE)
 
 
-def described_pattern(shape: Shape) -> str | None:
+def described_pattern(shape: SchemaView) -> str | None:
     """The CLDR pattern that the description, example or regular expression asks for."""
     spelled = [m[0].lower() for m in _SPELLED.finditer(f"{shape.format} {shape.description}")]
     patterns = [text.translate(str.maketrans("mtj", "Mdy")) for text in spelled]
@@ -30,7 +30,7 @@ def described_pattern(shape: Shape) -> str | None:
     return None
 
 
-def written(day: date, moment: datetime | None, shape: Shape, pattern: str | None) -> Json:
+def written(day: date, moment: datetime | None, shape: SchemaView, pattern: str | None) -> Json:
     """A day alone stands for its start in UTC. Raises ValueError where a time zone is needed."""
     if pattern and pattern != _ISO:
         from babel.dates import format_datetime

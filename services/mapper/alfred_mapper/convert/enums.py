@@ -5,7 +5,7 @@ import re
 from alfred_mapper.convert.units import unit_named
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.contracts.base_model import Json
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 from alfred_shared.text.normalise import compact
 
 _GENERAL = frozenset({"payment", "bank", "sepa", "credit_card", "debit_card", "unit", "type"})
@@ -15,7 +15,7 @@ _AS_VALUES = {"date": "daily", "month": "monthly", "year": "yearly", "quantity":
 _SIDES = {"seller": "purchase", "buyer": "sale"}
 
 
-def by_spelling(text: str, shape: Shape) -> Json:
+def by_spelling(text: str, shape: SchemaView) -> Json:
     """The one value that differs only in case and punctuation, else None."""
     spelled = compact(text)
     return _only(
@@ -23,7 +23,7 @@ def by_spelling(text: str, shape: Shape) -> Json:
     )
 
 
-def by_meaning(text: str, shape: Shape) -> Json:
+def by_meaning(text: str, shape: SchemaView) -> Json:
     """The one value that says the same in other words, or that the description explains so."""
     unit = unit_named(text)
     if unit and (alike := [c for c in shape.choices if unit_named(str(c)) == unit]):
@@ -47,7 +47,7 @@ def as_switch(text: str, name: Terms) -> bool | None:
     return False if said | name in _OPPOSITES else None
 
 
-def by_document_kind(text: str, shape: Shape, party: str | None) -> Json:
+def by_document_kind(text: str, shape: SchemaView, party: str | None) -> Json:
     """An invoice is a bill or a sale by who the other party is."""
     said = _kind(terms_of(text))
     sides = said & {"purchase", "sale"} or {_SIDES.get(party or "", "")} - {""}
@@ -69,7 +69,7 @@ def _kind(terms: Terms) -> Terms:
     return frozenset(_SIDES.get(term, term) for term in terms)
 
 
-def _readings(choice: Json, shape: Shape) -> list[Terms]:
+def _readings(choice: Json, shape: SchemaView) -> list[Terms]:
     """Its own words, its title, and what a description such as `50 draft, 100 open` says of it."""
     texts = [str(choice)]
     texts += [str(b.keywords.get("title", "")) for b in shape.branches if b.choices == (choice,)]

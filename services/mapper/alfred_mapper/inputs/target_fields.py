@@ -18,7 +18,7 @@ from alfred_shared.concepts import (
 from alfred_shared.doctypes import default_type
 from alfred_shared.schema.leaves import EVERY_ROW as EVERY_ROW
 from alfred_shared.schema.leaves import ROW_WRAPPERS, Leaf, leaves
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 from alfred_shared.text.normalise import compact
 from alfred_shared.text.terms import as_bound
 
@@ -136,7 +136,7 @@ class Slot(Leaf):
         return described or bool(self.shape.types & {"integer", "number"})
 
 
-def slots_of(root: Shape, *, column: bool = False) -> list[Slot]:
+def slots_of(root: SchemaView, *, column: bool = False) -> list[Slot]:
     """Return each single value and table, and the columns of tables that are not lines."""
     return list(leaves(Slot, root, lambda t: not holds_lines(t.name, t.shape), column=column))
 

@@ -9,7 +9,7 @@ from alfred_shared.concepts import CURRENCY_TERMS, Meaning, concept_type, terms_
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.schema.validation import fits_pattern
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 Kind = Literal[
     "any_of",
@@ -36,7 +36,7 @@ _DECIMAL_FORMATS = frozenset({"decimal", "amount", "money", "double", "float", "
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    shape: Shape
+    shape: SchemaView
     meaning: Meaning
     rule: ValueRule | None
     kind: Kind
@@ -54,7 +54,9 @@ class Form:
     """The power of ten for an amount in thousandths or millionths, whatever its currency."""
 
 
-def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None, name: str = "") -> Form:
+def form_of(
+    shape: SchemaView, meaning: Meaning, rule: ValueRule | None = None, name: str = ""
+) -> Form:
     kind, strict = _kind(shape, meaning, rule)
     if kind == "date":
         pattern = (rule and rule.format) or date_formats.described_pattern(shape)
@@ -87,7 +89,7 @@ def form_of(shape: Shape, meaning: Meaning, rule: ValueRule | None = None, name:
     )
 
 
-def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind, bool]:
+def _kind(shape: SchemaView, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind, bool]:
     types, terms, concept = shape.types, meaning.terms, meaning.concept
     if shape.branches and not shape.choices and not shape.is_object:
         return "any_of", True
@@ -126,7 +128,7 @@ def _kind(shape: Shape, meaning: Meaning, rule: ValueRule | None) -> tuple[Kind,
     return ("number", False) if is_measure or "number" in types else ("text", True)
 
 
-def _wants_code(shape: Shape, meaning: Meaning) -> bool:
+def _wants_code(shape: SchemaView, meaning: Meaning) -> bool:
     keywords = shape.keywords
     example = str(keywords.get("example") or keywords.get("default") or "a name")
     if shape.choices or "code" in meaning.terms or keywords.get("maxLength", 99) <= 3:
@@ -139,7 +141,7 @@ def _wants_code(shape: Shape, meaning: Meaning) -> bool:
     )
 
 
-def _percent_scale(shape: Shape) -> int:
+def _percent_scale(shape: SchemaView) -> int:
     if re.search(r"basis points|\bbps\b", shape.description, re.IGNORECASE):
         return 2
     highest = shape.keywords.get("maximum", shape.keywords.get("exclusiveMaximum"))

@@ -23,7 +23,7 @@ from alfred_shared.concepts import (
 )
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.schema import pointers
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 _FLAT_LINE = frozenset({None, "description", "note"})
 
@@ -47,8 +47,10 @@ class Node:
     single_row: "Plan | None" = None
     """For a list of lines that no table fills: its one row, from the document's own fields."""
 
-    forms: dict[Shape, Form] = field(default_factory=dict)
-    members: dict[Shape, list[tuple[str, str, Shape, "Node", bool]]] = field(default_factory=dict)
+    forms: dict[SchemaView, Form] = field(default_factory=dict)
+    members: dict[SchemaView, list[tuple[str, str, SchemaView, "Node", bool]]] = field(
+        default_factory=dict
+    )
     """Both are worked out on first use, for each alternative of the schema at this place."""
 
     def at(self, path: Path) -> "Node":
@@ -90,7 +92,7 @@ class Brief:
 
 
 class Planner:
-    def __init__(self, shape: Shape, slots: list[Slot], brief: Brief) -> None:
+    def __init__(self, shape: SchemaView, slots: list[Slot], brief: Brief) -> None:
         self._shape = shape
         self._slots = slots
         self._brief = brief
@@ -247,7 +249,7 @@ class Planner:
                     plan.places.setdefault(node.slot.meaning.concept, node.slot)
 
 
-def generic_path(shape: Shape, pointer: str) -> Path:
+def generic_path(shape: SchemaView, pointer: str) -> Path:
     """The pointer's tokens, with `*` for each row's number."""
     path = []
     for token in pointers.split(pointer):
@@ -255,11 +257,13 @@ def generic_path(shape: Shape, pointer: str) -> Path:
             token.isdecimal() and (shape.is_array or not shape.keywords)
         )
         path.append(EVERY_ROW if is_row else token)
-        shape = shape.items if is_row else shape.members.get(token) or shape.additional or Shape()
+        shape = (
+            shape.items if is_row else shape.members.get(token) or shape.additional or SchemaView()
+        )
     return tuple(path)
 
 
-def _names_a_line(shape: Shape, pointer: str) -> bool:
+def _names_a_line(shape: SchemaView, pointer: str) -> bool:
     """Whether the pointer leads into one particular line, rather than into all of them."""
     tokens = pointers.split(pointer)
     tables = (tokens[:i] for i, token in enumerate(tokens) if i and token.isdecimal())

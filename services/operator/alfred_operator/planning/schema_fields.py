@@ -25,7 +25,7 @@ from alfred_shared.doctypes.trade.fields import (
     TOTALS,
 )
 from alfred_shared.schema.leaves import Leaf, leaves
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 
 MAX_FIELDS = 40
 MAX_COLUMNS = 12
@@ -70,7 +70,7 @@ def wanted_fields(
     schemas: Sequence[Json], *, from_document: bool, doctype: DocumentType | None = None
 ) -> tuple[WantedField, ...]:
     """The fields to read from a document or, without one, from the intent's text."""
-    leaves = [leaf for schema in schemas for leaf in _leaves(Shape(schema))]
+    leaves = [leaf for schema in schemas for leaf in _leaves(SchemaView(schema))]
     leaves.sort(key=lambda leaf: not leaf.expected)
     if not from_document:
         return _unique([_field(leaf) for leaf in leaves])
@@ -93,7 +93,7 @@ def wanted_fields(
     return _unique([*_with_columns(doctype, printed), ADJUSTMENTS, *extras, *own])
 
 
-def _leaves(root: Shape, *, tables: bool = True) -> Iterator[_Leaf]:
+def _leaves(root: SchemaView, *, tables: bool = True) -> Iterator[_Leaf]:
     """Yield the leaves that need a value. A list of whole documents counts as its one row."""
     for leaf in leaves(_Leaf, root, _lists_documents):
         if leaf.shape.is_table and (not tables or _lists_documents(leaf)):
@@ -102,7 +102,7 @@ def _leaves(root: Shape, *, tables: bool = True) -> Iterator[_Leaf]:
             yield leaf
 
 
-def _is_constant(name: str, shape: Shape) -> bool:
+def _is_constant(name: str, shape: SchemaView) -> bool:
     """The only value allowed, or the API's own name for a kind of record."""
     return shape.fixed or terms_of(name) in _RECORD_KINDS
 

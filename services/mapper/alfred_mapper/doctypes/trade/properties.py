@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from alfred_shared.concepts import Meaning, Terms, concept_type, meaning_of, terms_of
 from alfred_shared.doctypes.trade.fields import LINE_AMOUNTS, LINE_PRICES
 from alfred_shared.schema.leaves import QUALIFIERS
-from alfred_shared.schema.view import Shape
+from alfred_shared.schema.view import SchemaView
 from alfred_shared.values import is_currency
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _is_printed_id(slot: "Slot", meaning: Meaning) -> bool:
     return is_open and is_text and (is_alone or is_said)
 
 
-def _is_basis_switch(shape: Shape, terms: Terms) -> bool:
+def _is_basis_switch(shape: SchemaView, terms: Terms) -> bool:
     if shape.types == {"boolean"}:
         return terms <= _BASIS_WORDS and len(terms & {"net", "gross"}) == 1
     if len(shape.choices) > 12 or terms & QUALIFIERS - _BASIS_WORDS:
@@ -81,12 +81,12 @@ def _is_basis_switch(shape: Shape, terms: Terms) -> bool:
     return {"net"} in options and {"gross"} in options
 
 
-def _lists_currencies(shape: Shape) -> bool:
+def _lists_currencies(shape: SchemaView) -> bool:
     listed = shape.choices or [shape.keywords.get("default")]
     return all(isinstance(code, str) and is_currency(code) for code in listed)
 
 
-def holds_lines(name: str, table: Shape) -> bool:
+def holds_lines(name: str, table: SchemaView) -> bool:
     """Whether the rows are a document's lines, rather than documents or something else."""
     members = table.items.members
     header = (meaning_of(key) for key in members)

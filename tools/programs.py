@@ -1,12 +1,13 @@
 """Finds the programs that development needs, and fetches those kept in the user's cache."""
 
 import fcntl
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,8 +58,8 @@ def kafka_jars() -> Path:
     return folder
 
 
-def conda_program(name: str) -> Path:
-    """From the PATH, else from conda-forge."""
+def conda_program(name: str, package: str | None = None) -> Path:
+    """Return the program from the PATH, else from its package on conda-forge."""
     if found := shutil.which(name):
         return Path(found)
     prefix = CACHE / "programs"
@@ -67,12 +68,31 @@ def conda_program(name: str) -> Path:
             if not shutil.which("micromamba"):
                 raise LaunchError(f"Put {name} on the PATH, or micromamba, which then installs it.")
             verb = "install" if (prefix / "conda-meta").exists() else "create"
-            run("micromamba", verb, "-qy", "-p", prefix, "-c", "conda-forge", CONDA_PACKAGES[name])
+            package = package or CONDA_PACKAGES[name]
+            run("micromamba", verb, "-qy", "-p", prefix, "-c", "conda-forge", package)
     return prefix / "bin" / name
 
 
-def run(*command: str | Path, cwd: str | Path | None = None, user: str | None = None) -> str:
-    done = subprocess.run(command, cwd=cwd, user=user, capture_output=True, text=True)
+def python_environment(pins: Path) -> Path:
+    """Return a virtual environment that holds exactly the packages pinned in this file."""
+    identity = hashlib.sha256(pins.read_bytes() + sys.version.encode()).hexdigest()
+    folder = CACHE / f"{pins.stem}-{identity[:8]}"
+    with _cache_lock():
+        if not (folder / "installed").exists():
+            uv = (sys.executable, "-m", "uv", "-q")
+            run(*uv, "venv", "--clear", "--python", sys.executable, folder)
+            run(*uv, "pip", "sync", "--python", folder, "--compile-bytecode", pins)
+            (folder / "installed").touch()
+    return folder
+
+
+def run(
+    *command: str | Path,
+    cwd: str | Path | None = None,
+    user: str | None = None,
+    env: Mapping[str, str] | None = None,
+) -> str:
+    done = subprocess.run(command, cwd=cwd, user=user, env=env, capture_output=True, text=True)
     if done.returncode:
         raise LaunchError(f"{Path(command[0]).name} failed:\n{done.stdout}{done.stderr}")
     return done.stdout

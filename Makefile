@@ -4,13 +4,18 @@ WEB := services/gateway/web
 INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-browser check desk infra stack up chaos bench eval lock programs
+.PHONY: demo test test-servers test-browser check desk infra stack up chaos bench eval lock programs
 
 demo: $(INSTALLED) ## Book a sample invoice in the demo shop
 	@$(BIN)/python -m examples.demo
 
-test: $(INSTALLED) programs $(WEB)/node_modules ## All tests, on real Kafka, PostgreSQL and Chromium
-	$(BIN)/pytest -q
+test: $(INSTALLED) programs $(WEB)/node_modules ## The tests, on real Kafka, PostgreSQL and Chromium
+	$(BIN)/pytest -q --ignore=tests/servers
+
+test-servers: $(INSTALLED) ## The tests against third-party servers, such as a real ERP
+	@tools/system-packages.sh
+	$(BIN)/python -m tools.servers --install
+	$(BIN)/pytest -q tests/servers
 
 test-browser: $(INSTALLED) programs $(WEB)/node_modules
 	$(BIN)/pytest -q -m browser

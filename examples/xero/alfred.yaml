@@ -8,7 +8,10 @@ apis:
     overlay: overlay.yaml
     base_url: https://api.xero.com/api.xro/2.0
 
-    # A custom connection. For a web app, add refresh_token: {env: XERO_REFRESH_TOKEN}.
+    # A custom connection, which Xero sells only in Australia, New Zealand, the UK and the US.
+    # Elsewhere register a web app with the redirect_uri below, take the # off those three lines,
+    # add offline_access to the scopes and run `alfred login`. The tenant id is then the tenantId
+    # that GET https://api.xero.com/connections lists.
     auth:
       type: oauth2
       token_url: https://identity.xero.com/connect/token
@@ -16,6 +19,9 @@ apis:
       secret: {env: XERO_CLIENT_SECRET}
       # An older app may have accounting.transactions in place of accounting.invoices.
       scopes: [accounting.invoices, accounting.contacts, accounting.attachments]
+      # authorize_url: https://login.xero.com/identity/connect/authorize
+      # redirect_uri: http://localhost:8765/callback
+      # refresh_token: {file: secrets/xero_refresh_token}
     parameters:
       header: {xero-tenant-id: "${XERO_TENANT_ID}"}
 

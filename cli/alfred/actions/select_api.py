@@ -46,5 +46,5 @@ def _unnamed(spec: str, base_url: str | None) -> Profile:
     return Profile(
         spec=located(spec, Path.cwd()),
         base_url=base_url,
-        auth=tuple(c for c in credentials if os.environ.get(c.secret.env or "")),
+        auth=tuple(c for c in credentials if c.secret and os.environ.get(c.secret.env or "")),
     )

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import urlsplit
 
-from alfred_shared.config.credentials import Credential
+from alfred_shared.config.credentials import Credential, Login
 from alfred_shared.config.profiles import Config, Lookup, Profile, ValueRule
 
 Faults = Iterator[tuple[str, str]]
 """Pairs of a wrong key and its fault."""
 
 _PARAMETER_POINTER = re.compile(r"/@(path|query|header|cookie)/.+")
+_LOOPBACK_URL = re.compile(r"http://(localhost|127\.0\.0\.1):[1-9]\d{0,4}(/[^?#\s]*)?")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -76,8 +77,28 @@ def _credential_faults(key: str, credential: Credential) -> Faults:
     for name, secret in secrets.items():
         if secret and secret.env is not None and not _VARIABLE_NAME.fullmatch(secret.env):
             yield f"{key}.{name}.env", "must be a variable's name, without $, and not its value"
-    if credential.token_url and (fault := base_url_fault(credential.token_url.partition("?")[0])):
-        yield f"{key}.token_url", fault
+    for name in ("token_url", "authorize_url"):
+        yield from _url_faults(f"{key}.{name}", getattr(credential, name))
+    if credential.redirect_uri and not _LOOPBACK_URL.fullmatch(credential.redirect_uri):
+        yield f"{key}.redirect_uri", "must be http://localhost:PORT/… or http://127.0.0.1:PORT/…"
+    if credential.login:
+        yield from _login_faults(f"{key}.login", credential.login)
+
+
+def _url_faults(key: str, url: str | None) -> Faults:
+    if url is not None and (fault := base_url_fault(url.partition("?")[0])):
+        yield key, "is a path, so the profile needs a base_url" if url[:1] == "/" else fault
+
+
+def _login_faults(key: str, login: Login) -> Faults:
+    calls = ((key, login, "{secret}"), (f"{key}.refresh", login.refresh, "{refresh_token}"))
+    for at, call, placeholder in calls:
+        if call:
+            yield from _url_faults(f"{at}.url", call.url)
+            if placeholder not in call.model_dump_json(include={"body", "header"}):
+                yield at, f'needs "{placeholder}", in quotes, in its body or header'
+    for name in ("token", "refresh_token", "expires_in"):
+        yield from _pointer_faults(f"{key}.{name}", getattr(login, name))
 
 
 def _pointer_faults(key: str, pointer: str | None) -> Faults:

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from alfred_shared.contracts.base_model import Strict
+from alfred_shared.contracts.base_model import Json, Strict
 from alfred_shared.contracts.calls import Location
 from alfred_shared.errors import Refused
 
@@ -39,10 +39,33 @@ class Secret(Strict):
         return secret
 
 
+class TokenCall(Strict):
+    """A POST. In `body` and `header`, `{secret}` and `{refresh_token}` stand for those."""
+
+    url: str
+    """A whole URL, or a path under the profile's `base_url`."""
+    body: dict[str, Json] = {}
+    header: dict[str, str] = {}
+    form: bool = False
+    """Send the body as a form, not as JSON."""
+
+
+class Login(TokenCall):
+    """The call that trades the secret for a token, with pointers into its reply."""
+
+    token: str = "/access_token"
+    refresh_token: str = "/refresh_token"
+    expires_in: str = "/expires_in"
+    lifetime: float | None = Field(None, gt=0)
+    """Seconds for which a token lasts, where neither the reply nor the token says."""
+    refresh: TokenCall | None = None
+    """Renews the token without a new login. Its reply has the same form."""
+
+
 class Credential(Strict):
-    type: Literal["bearer", "api_key", "basic", "oauth2"]
-    secret: Secret
-    """The token, key, password or client secret."""
+    type: Literal["bearer", "api_key", "basic", "oauth2", "login"]
+    secret: Secret | None = None
+    """The token, key, password or client secret. Only a public OAuth2 client has none."""
     scheme: str | None = None
     """The spec's name for the scheme, where it has several of this type."""
     location: Location | None = None
@@ -57,12 +80,36 @@ class Credential(Strict):
     """How the token endpoint takes the client's id and secret."""
     token_url: str | None = None
     scopes: tuple[str, ...] = ()
+    audience: str | None = None
+    resource: str | None = None
     refresh_token: Secret | None = None
+    authorize_url: str | None = None
+    redirect_uri: str | None = None
+    """Where `alfred login` listens, if the provider takes only a registered address."""
+    login: Login | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         if self.type == "oauth2" and not (self.client_id and self.token_url):
             raise ValueError("oauth2 needs client_id and token_url")
+        if self.secret is None and not (self.type == "oauth2" and self.refresh_token):
+            raise ValueError("needs a secret")
+        if (self.type == "login") != (self.login is not None):
+            raise ValueError("type: login and the key login go together")
         if self.location == "path":
             raise ValueError("a key goes in a header, query or cookie")
         return self
+
+    @property
+    def renewable(self) -> bool:
+        """Whether it is traded for tokens that expire."""
+        return self.type in ("oauth2", "login")
+
+    @property
+    def target(self) -> dict[str, str]:
+        """The parameters that tell an identity provider which API a token is for."""
+        named = {"audience": self.audience, "resource": self.resource}
+        return {name: value for name, value in named.items() if value}
+
+    def read_secret(self) -> str:
+        return self.secret.read() if self.secret else ""

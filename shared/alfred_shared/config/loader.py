@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from alfred_shared.config.checks import config_faults
-from alfred_shared.config.credentials import Credential, Secret
+from alfred_shared.config.credentials import Credential, Secret, TokenCall
 from alfred_shared.config.profiles import Config, Profile
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.base_model import Json, explain
@@ -75,22 +75,31 @@ def _located(config: Config, folder: Path) -> Config:
 
 
 def _profile(profile: Profile, key: str, folder: Path) -> Profile:
+    base_url = _expanded(profile.base_url, f"{key}.base_url")
     return profile.but(
         spec=profile.spec and located(profile.spec, folder),
         overlay=profile.overlay and located(profile.overlay, folder),
         tools=profile.tools and located(profile.tools, folder),
-        base_url=_expanded(profile.base_url, f"{key}.base_url"),
+        base_url=base_url,
         parameters=_expanded(profile.parameters, f"{key}.parameters"),
-        auth=tuple(_credential(credential, folder) for credential in profile.auth),
+        auth=tuple(_credential(credential, folder, base_url) for credential in profile.auth),
     )
 
 
-def _credential(credential: Credential, folder: Path) -> Credential:
+def _credential(credential: Credential, folder: Path, base_url: str | None) -> Credential:
     def secret(named: Secret | None) -> Secret | None:
         return named.but(file=located(named.file, folder)) if named and named.file else named
 
+    def url(call: TokenCall) -> str:
+        return base_url.rstrip("/") + call.url if base_url and call.url[:1] == "/" else call.url
+
+    if login := credential.login:
+        refresh = login.refresh and login.refresh.but(url=url(login.refresh))
+        login = login.but(url=url(login), refresh=refresh)
     return credential.but(
-        secret=secret(credential.secret), refresh_token=secret(credential.refresh_token)
+        secret=secret(credential.secret),
+        refresh_token=secret(credential.refresh_token),
+        login=login,
     )
 
 

@@ -1,8 +1,10 @@
 """JSON Pointer (RFC 6901)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from alfred_shared.contracts.base_model import Json
+
+HEADER = "/@header/"
 
 
 def split(pointer: str) -> list[str]:
@@ -23,6 +25,22 @@ def find(document: Json, pointer: str) -> Json:
         else:
             return None
     return document
+
+
+def in_reply(body: Json, headers: Mapping[str, str], pointer: str) -> Json:
+    """Return the value at `pointer` in a reply's body or, for `/@header/NAME`, that header."""
+    if pointer.startswith(HEADER):
+        return headers.get(pointer.removeprefix(HEADER).lower())
+    return find(body, pointer)
+
+
+def with_strings(document: Json, change: Callable[[str], Json]) -> Json:
+    """Return a copy of `document` with `change` applied to each string that is not a key."""
+    if isinstance(document, dict):
+        return {key: with_strings(member, change) for key, member in document.items()}
+    if isinstance(document, list):
+        return [with_strings(item, change) for item in document]
+    return change(document) if isinstance(document, str) else document
 
 
 def replaced(document: Json, pointer: str, value: Json) -> Json:

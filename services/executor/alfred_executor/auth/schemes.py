@@ -10,7 +10,7 @@ from alfred_shared.contracts.calls import Endpoint, Location, Scheme
 from alfred_shared.errors import Refused
 
 _AUTHORIZATION = "Authorization"
-_TOKENS = ("bearer", "oauth2")
+_TOKENS = ("bearer", "oauth2", "login")
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ def _fits(credential: Credential, scheme: Scheme) -> bool:
     if credential.scheme is not None:
         return credential.scheme == scheme.name
     if scheme.type != "api_key":
-        return credential.type == scheme.type or {credential.type, scheme.type} == set(_TOKENS)
+        return credential.type == scheme.type or {credential.type, scheme.type} <= set(_TOKENS)
     parameter = (scheme.parameter or "").lower()
-    if credential.type == "api_key":
+    if credential.type in ("api_key", "login"):
         return (credential.parameter or parameter).lower() == parameter
     # Swagger 2.0 has no bearer scheme, so its specs declare an API key in this header.
     return parameter == _AUTHORIZATION.lower()

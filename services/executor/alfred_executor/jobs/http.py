@@ -13,9 +13,10 @@ from uuid import UUID
 
 from opentelemetry.trace import SpanKind
 
-from alfred_executor.auth.oauth import TokenOutage, Tokens
+from alfred_executor.auth.issuer import Grant, TokenOutage
 from alfred_executor.auth.redaction import Redactor
 from alfred_executor.auth.schemes import placements
+from alfred_executor.auth.tokens import Tokens
 from alfred_executor.jobs.base import Api, Job
 from alfred_executor.request.bodies import File
 from alfred_executor.request.encoding import HttpRequest, encode
@@ -75,12 +76,12 @@ class HttpJob(Job):
         self._http, self._api, self._call, self._key = http, api, call, key
         self._policy = api.profile.policy(call.endpoint.operation_id)
         self._placements = placements(call.endpoint, api.profile.auth)
-        self._oauth = any(placed.credential.type == "oauth2" for placed in self._placements)
+        self._renewable = any(placed.credential.renewable for placed in self._placements)
         self._key_header = call.endpoint.idempotency_header
         self._encoded: HttpRequest | None = None
-        self._token: str | None = None
+        self._grant = Grant()
         self._rejected: str | None = None
-        self._renewed = False
+        self._first_rejected_at = math.inf
         self.timeout = api.profile.timeout
         if call.write and (idempotency := self._policy.idempotency):
             self._key_header = idempotency.header or self._key_header
@@ -92,7 +93,7 @@ class HttpJob(Job):
 
     @property
     def immediate(self) -> bool:
-        return self._api.clear and not self._call.files and not self._oauth
+        return self._api.clear and not self._call.files and not self._renewable
 
     @asynccontextmanager
     async def turn(self, budget: RetryBudget, *, doubt: bool) -> AsyncIterator[None]:
@@ -127,13 +128,15 @@ class HttpJob(Job):
         if exchange.status == HTTPStatus.UNAUTHORIZED:
             verdict = self._unauthorized(verdict)
         elif exchange.status:
-            self._renewed = False
+            self._first_rejected_at = math.inf
         self._api.breaker.note(verdict)
         return verdict
 
     def _unauthorized(self, verdict: Verdict) -> Verdict:
-        if self._oauth and not self._renewed:
-            self._rejected, self._renewed = self._token, True
+        # Another replica's token may be stale too, so only one issued since is refused for good.
+        if self._renewable and self._grant.asked_at < self._first_rejected_at:
+            self._rejected = self._grant.access_token
+            self._first_rejected_at = min(self._first_rejected_at, time.time())
             return replace(verdict, kind=Kind.EXPIRED_TOKEN)
         if verdict.error and not self._placements:
             message = f"{verdict.error.message} (No credentials are configured for this call.)"
@@ -155,11 +158,11 @@ class HttpJob(Job):
         secrets = [self._rejected or ""]
         for placement in self._placements:
             credential = placement.credential
-            if credential.type == "oauth2":
-                secret = await self._http.tokens.access_token(credential, self._rejected)
-                self._token = secret
+            if credential.renewable:
+                self._grant = await self._http.tokens.grant(credential, self._rejected)
+                secret = self._grant.access_token
             else:
-                secret = credential.secret.read()
+                secret = credential.read_secret()
             value, hidden = placement.spell(secret)
             request = placement.sign(request, value)
             secrets += {secret, hidden}

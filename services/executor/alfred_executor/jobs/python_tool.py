@@ -45,7 +45,7 @@ class ToolJob(Job):
         except Exception as error:
             raise Refused("invalid_arguments", _raised(name, error)) from error
         # A tool has no credentials of its own, but its profile may name those that it reads.
-        self._redactor = Redactor(credential.secret.read() for credential in api.profile.auth)
+        self._redactor = Redactor(credential.read_secret() for credential in api.profile.auth)
         self.timeout = api.profile.timeout
 
     @property

@@ -13,7 +13,9 @@ group = typer.Typer(help="Choices that Alfred remembers.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(group, name="memories")
 
-Kind = Annotated[str | None, typer.Option(help="route, lookup or account.")]
+Kind = Annotated[
+    str | None, typer.Option(help="route, lookup, account, company, accepted or ignored.")
+]
 
 
 @group.command("list")

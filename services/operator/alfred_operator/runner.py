@@ -19,6 +19,7 @@ from alfred_shared.contracts.messages.public import Result
 from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import AlfredError, Refused
 from alfred_shared.runtime.context import Context
+from alfred_shared.storage.memories import recall
 from alfred_shared.telemetry import metrics
 from alfred_shared.telemetry.tracing import continue_trace
 
@@ -68,6 +69,10 @@ class Runner:
     async def _try(self, run: Run | None, event: Event, decision_id: str | None) -> Move | None:
         world = await self._world(event.start.api if isinstance(event, Requested) else None, run)
         while (move := await self._advance(run, event, world)) is not None:
+            if move.run.questions and (keys := sorted(move.recalls - world.ignored.keys())):
+                found = await recall(self._context.database, "ignored", move.route.api, keys)
+                world = replace(world, ignored={**world.ignored, **{k: k in found for k in keys}})
+                continue
             shown = move.run.pending is None or is_watched(move.run)
             result = result_of(move) if shown else None
             try:

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from alfred_shared.config.credentials import Credential
 from alfred_shared.contracts.base_model import Json, Strict
@@ -134,6 +134,14 @@ class ApprovalRule(Strict):
     second_approver_above: Decimal | None = None
     """Above this amount the rule does not approve, and two different people must."""
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _not_blank(cls, raw: object) -> object:
+        """Refuse a blank condition, which would otherwise approve everything."""
+        if raw is None or (isinstance(raw, str) and not raw.strip()):
+            raise ValueError("is blank; give it a value, or remove the key")
+        return raw
+
 
 class DocumentRule(Strict):
     """Starts `operation` for events that match every pattern given (shell-style)."""
@@ -164,6 +172,8 @@ class Profile(Strict):
     """More fields to read from each document."""
     values: dict[str, dict[str, ValueRule]] = {}
     """By operation id, then by pointer: into the body, or `/@path/…`, `/@query/…`, `/@header/…`."""
+    ignore: dict[str, tuple[str, ...]] = {}
+    """By operation id or recipe name, what a plan may leave unused (shell-style patterns)."""
     lookups: dict[str, Lookup] = {}
     recipes: dict[str, Recipe] = {}
     auto_approve: tuple[ApprovalRule, ...] = ()

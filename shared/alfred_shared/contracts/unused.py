@@ -1,4 +1,4 @@
-"""The one question for a part of a request that the call does not use: words, a key or a file."""
+"""The one question for a part of a request that the call does not use: words, key, file or fact."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -12,7 +12,7 @@ UNUSED = "/@unused"
 IGNORE = "@ignore"
 """The answer that lets the call go without that part."""
 
-RequestPart = Literal["words", "data", "files"]
+RequestPart = Literal["words", "data", "files", "facts"]
 
 
 def unused_pointer(part: RequestPart, name: str = "") -> str:

@@ -4,7 +4,10 @@
 | --- | --- | --- |
 | route | `intent_key(intent)` | the operation id or recipe name |
 | lookup | `lookup_key(tenant, name, value)` | the record, as a `Candidate` |
-| account | each of `party_keys(fields)` | the IBAN last booked for that supplier |
+| account | each of `party_keys(fields)` | the IBANs booked for that supplier, joined by commas |
+| ignored | the part of a request, the operation and the name of what may stay unused | true |
+| company | a name's `company_key` | a name under which the firm receives documents |
+| accepted | a check and one of `party_keys(fields)` | what a person accepted from that supplier |
 """
 
 import asyncio
@@ -20,7 +23,7 @@ from alfred_shared.storage.database import Database, shared
 from alfred_shared.storage.tables.operator import memories
 from alfred_shared.text.normalise import compact, plain
 
-Kind = Literal["route", "lookup", "account"]
+Kind = Literal["route", "lookup", "account", "ignored", "company", "accepted"]
 
 _RECALL = shared(
     select(memories.c.key, memories.c.value).where(
@@ -29,6 +32,11 @@ _RECALL = shared(
         memories.c.key == bindparam("key"),
     )
 )
+_RECALL_ALL = shared(
+    select(memories.c.value)
+    .where(memories.c.kind == bindparam("kind"), memories.c.api == bindparam("api"))
+    .order_by(memories.c.key)
+)
 
 
 async def recall(
@@ -36,6 +44,11 @@ async def recall(
 ) -> Mapping[str, Json]:
     asked = (database.fetch(_RECALL, {"kind": kind, "api": api, "key": key}) for key in keys)
     return {row.key: json.loads(row.value) for rows in await asyncio.gather(*asked) for row in rows}
+
+
+async def recall_all(database: Database, kind: Kind, api: str) -> list[Json]:
+    rows = await database.fetch(_RECALL_ALL, {"kind": kind, "api": api})
+    return [json.loads(row.value) for row in rows]
 
 
 def intent_key(intent: str) -> str:

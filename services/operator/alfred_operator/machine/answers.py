@@ -5,6 +5,7 @@ from alfred_operator.machine.lookups import sought
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Found, Step
 from alfred_operator.machine.transition import Move
+from alfred_operator.machine.unused import is_lasting
 from alfred_operator.machine.written import written_with
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
@@ -27,6 +28,8 @@ def apply_answers(move: Move, answer: Answer) -> None:
     # Look-ups last, since a choice belongs to the value that its field has by then.
     for pointer in sorted(values, key=lambda pointer: pointer.startswith(call_pointers.LOOKUP)):
         _apply(move, pointer, values[pointer], answer.sources.get(pointer))
+    if values and all(map(is_lasting, values)):
+        return  # The plan is as it was, so whatever covered it still does.
     step.mapped = step.findings = step.plan_hash = step.released = None
     step.approvals, step.corrected = (), True
 

@@ -3,11 +3,12 @@
 from decimal import Decimal
 
 from alfred_operator.machine import call_pointers
-from alfred_operator.machine.document_facts import amount_of, currency_of
+from alfred_operator.machine.document_facts import amount_of, currency_of, unused_facts
 from alfred_operator.machine.lookups import sought
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import lookups_needed
 from alfred_operator.machine.transition import Ending, Move
+from alfred_operator.machine.unused import still_open
 from alfred_shared.config.profiles import ApprovalRule
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.schema import pointers
@@ -26,6 +27,7 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     people, doubts = approvers(move), doubts_of(move)
     if not writes:
         return Ending("needs_input", questions=doubts) if doubts and not people else None
+    doubts += still_open(move, unused_facts(move))
     needed = 2 if any(_wants_two(move, rule) for rule in move.profile.auto_approve) else 1
     if len(people) >= needed:
         return None

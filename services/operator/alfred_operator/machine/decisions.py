@@ -5,6 +5,7 @@ from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.replies import NOT_WRITTEN, keep
 from alfred_operator.machine.state import Approval
 from alfred_operator.machine.transition import Ending, Move
+from alfred_operator.machine.unused import is_lasting, remember_ignored
 from alfred_shared.config.access import Actor, may_see, may_use
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.calls import ApiReply
@@ -31,7 +32,11 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
             return _reject(move, actor, decision)
         case Answer():
             _forget_failure(move)
+            ignored = move.step.ignored
             apply_answers(move, decision)
+            for pointer in filter(is_lasting, set(move.step.ignored) - set(ignored)):
+                _check_role(move, actor)  # The answer lets a rule send this plan and later ones.
+                remember_ignored(move, pointer, actor.name)
             move.step.answered_by = actor
             move.note("answered", ", ".join(decision.values), actor.name)
         case Resume():

@@ -1,17 +1,20 @@
 """What a step says about its document, and the claims that keep it from being booked twice."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Step
-from alfred_operator.machine.targets import documents_of, files_of
+from alfred_operator.machine.targets import documents_of, files_of, lookups_needed
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.fields import MISSING, Field
+from alfred_shared.contracts.mapping import Question
 from alfred_shared.doctypes import default_type, recorded_by, type_of
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.doctypes.trade.identity import fact_in, party_keys
+from alfred_shared.doctypes.trade.placed import unplaced_facts
 from alfred_shared.doctypes.trade.sent import most_booked
 from alfred_shared.text.normalise import compact
 from alfred_shared.values.numbers import machine_decimal
@@ -84,6 +87,15 @@ def amount_of(move: Move) -> Decimal | None:
     read = (move.step.fields or {}).get(doctype_of(move.step).amount, MISSING)
     total = machine_decimal(read.value) if has_document and read.status == "confident" else None
     return most_booked(decisions_of(move.step), total, has_document=has_document)
+
+
+def unused_facts(move: Move) -> Iterable[Question]:
+    """Return a question for each main fact of the document that the calls leave out."""
+    if not documents_of(move):
+        return ()
+    step = move.step
+    looked_up = [move.profile.lookups[name].field for name in lookups_needed(move)]
+    return unplaced_facts(doctype_of(step), step.fields or {}, decisions_of(step), looked_up)
 
 
 def currency_of(step: Step) -> str | None:

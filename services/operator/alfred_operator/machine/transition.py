@@ -28,6 +28,8 @@ class World:
     wait_seconds: float = 30 * 86_400
     max_steps: int = 12
     max_tokens: int = 200_000
+    ignored: Mapping[str, bool] = field(default_factory=dict)
+    """For each of `Move.recalls` of an earlier try, whether that memory exists."""
     holder: str | None = None
     """The run that holds a claim for which the first try at this transition asked."""
 
@@ -65,6 +67,8 @@ class Move:
     seized: tuple[str, ...] = ()
     """Taken from whoever holds them: this run has written, and the holder may yet let go."""
     freed: tuple[str, ...] = ()
+    recalls: frozenset[str] = frozenset()
+    """Keys of `ignored` memories that would spare a question. The runner looks, and tries again."""
     memories: list[Memory] = field(default_factory=list)
 
     @property

@@ -41,6 +41,13 @@ def sent_tables(decisions: Sequence[MappingDecision]) -> list[list[Row]]:
     ]
 
 
+def books_an_amount(decisions: Sequence[MappingDecision]) -> bool:
+    """Return whether the call has a total or a priced line."""
+    rows = (row for table in sent_tables(decisions) for row in table)
+    has_total = any(d.concept in TOTALS and d.value is not None for d in decisions)
+    return has_total or any(line_amount(row) is not None for row in rows)
+
+
 def most_booked(
     decisions: Sequence[MappingDecision], total: Decimal | None, *, has_document: bool
 ) -> Decimal | None:

@@ -1,0 +1,41 @@
+"""Leave to go without a part of a request: from the profile, this run or an earlier one."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from alfred_operator.machine.transition import Memory, Move
+from alfred_shared.contracts.mapping import Question
+from alfred_shared.contracts.unused import UNUSED
+from alfred_shared.schema import pointers
+
+_LASTING = (f"{UNUSED}/facts/", f"{UNUSED}/data/")
+
+
+def still_open(move: Move, questions: Iterable[Question]) -> tuple[Question, ...]:
+    """Return the `unused` questions that neither the profile nor an answer has settled."""
+    return tuple(question for question in questions if not _is_ignored(move, question.pointer))
+
+
+def is_lasting(pointer: str) -> bool:
+    """Return whether an answer at this pointer holds for later runs of the operation."""
+    return pointer.startswith(_LASTING)
+
+
+def remember_ignored(move: Move, pointer: str, by: str) -> None:
+    move.memories.append(Memory("ignored", move.route.api, _key(move, pointer), True, by))
+
+
+def _is_ignored(move: Move, pointer: str) -> bool:
+    name = pointers.split(pointer)[-1].casefold()
+    patterns = move.profile.ignore.get(move.route.name, ())
+    if pointer in move.step.ignored or any(fnmatchcase(name, p.casefold()) for p in patterns):
+        return True
+    if not is_lasting(pointer):
+        return False
+    move.recalls |= {_key(move, pointer)}
+    return move.world.ignored.get(_key(move, pointer), False)
+
+
+def _key(move: Move, pointer: str) -> str:
+    _, part, name = pointers.split(pointer)
+    return f"{part}:{move.route.name}:{name[:400]}"

@@ -2,6 +2,8 @@
 
 import gc
 import io
+import os
+import re
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -15,6 +17,9 @@ from alfred_shared.errors import AlfredError, UsageError
 LISTED_FIRST = ("run", "runs")
 # Start-up creates many long-lived objects, which the garbage collector would scan repeatedly.
 ALLOCATIONS_A_COLLECTION = 50_000
+
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+_USE_UTF8 = "Convert it, or set the terminal or script to UTF-8."
 
 
 def build_app() -> typer.Typer:
@@ -37,6 +42,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     as_json = "--json" in sys.argv
     try:
+        _check_arguments(sys.argv[1:])
         sys.exit(build_app()(standalone_mode=not as_json))
     except typer.TyperException as error:
         fail(UsageError("usage", error.format_message()), as_json=as_json)
@@ -45,13 +51,25 @@ def main() -> None:
         fail(error, as_json=as_json)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except Exception as error:
-        fail(_unexpected(error), as_json=as_json)
-        sys.exit(1)
+        fail(described := _unexpected(error), as_json=as_json)
+        sys.exit(2 if isinstance(described, UsageError) else 1)
     finally:
         gc.freeze()  # The last collection would only delay the exit.
 
 
+def _check_arguments(arguments: list[str]) -> None:
+    """Refuse text that is not UTF-8. A file's name may be any bytes."""
+    for number, argument in enumerate(arguments, 1):
+        if _UNDECODED.search(argument) and not os.path.lexists(argument):
+            shown = _UNDECODED.sub("?", argument)[:80]
+            raise UsageError("usage", f"Argument {number} ({shown}) is not UTF-8. {_USE_UTF8}")
+
+
 def _unexpected(error: Exception) -> AlfredError:
+    # pydantic wraps the encoder's error in one of its own.
+    if isinstance(error, UnicodeError) or "surrogates not allowed" in str(error):
+        message = f"A path, a variable or the input is not UTF-8. {_USE_UTF8}"
+        return UsageError("usage", message)
     if isinstance(error, OSError):
         return AlfredError("system_error", str(error))
     import traceback

@@ -21,9 +21,18 @@ apis:
 
     # Listed for their policies. With no roles, users reach them only through the recipe.
     # sevDesk has no idempotency keys, so a write in doubt is looked for, and never sent again.
+    # It is reported to answer some failures with 200, and to carry out some writes that it refuses.
     operations:
-      voucherFactorySaveVoucher: {roles: [], confirm: voucher}
-      createContact: {roles: [], confirm: supplier}
+      voucherFactorySaveVoucher:
+        roles: []
+        success: {pointer: /objects/voucher/objectName, equals: Voucher}
+        confirm: voucher
+        confirm_refusals: true
+      createContact:
+        roles: []
+        success: {pointer: /objects/objectName, equals: Contact}
+        confirm: supplier
+        confirm_refusals: true
       # A temporary file books nothing, so the upload may be repeated.
       voucherUploadFile: {roles: [], write: false}
 

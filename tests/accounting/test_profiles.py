@@ -166,3 +166,28 @@ async def test_one_answer_sets_the_tax_of_every_line(firm, vendor, supplier):
         waiting = await f.answer(await f.book(cii_xml(sent)), {pointer: value})
         assert (await f.approve(waiting)).status == "succeeded"
     assert vendor.bills[0].sums[2] == sent.total
+
+
+@pytest.mark.parametrize("vendor", ["sevdesk"], indirect=True)
+async def test_sevdesks_status_is_not_taken_at_its_word(firm, vendor, supplier, api):
+    def answering(status, *, written):
+        def answer(request):
+            if not request.path.endswith("/saveVoucher"):
+                return vendor(request)
+            if written:
+                vendor(request)
+            return api.reply(status, {"objects": None, "error": {"message": "Oh no"}})
+
+        return answer
+
+    async with firm() as f:
+        for status, written in [(200, False), (400, False), (200, True), (400, True)]:
+            api.default, data = answering(status, written=written), cii_xml(sent := invoice())
+            first = await f.book(data)
+            api.default = vendor
+            statuses = (first.status, (await f.book(data)).status)
+            assert statuses == (("succeeded", "duplicate") if written else ("failed", "succeeded"))
+            assert [bill.number for bill in vendor.bills].count(sent.number) == 1
+
+        api.default = answering(400, written=True)
+        assert (await f.book(cii_xml(invoice()), force=True)).status == "outcome_unknown"

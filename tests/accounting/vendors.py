@@ -213,7 +213,7 @@ class Sevdesk(Vendor):
 
     def createContact(self, request):
         demand(request.json["category"] == {"id": 2, "objectName": "Category"}, "not a supplier")
-        return {"objects": {"id": self.add_contact(request.json["name"])}}
+        return {"objects": {"id": self.add_contact(request.json["name"]), "objectName": "Contact"}}
 
     def getVouchers(self, request):
         query = _query(request)
@@ -252,7 +252,7 @@ class Sevdesk(Vendor):
             [self._uploads[sent["filename"]]],
         )
         self.bills.append(bill)
-        return {"objects": {"voucher": {"id": bill.id}}}
+        return {"objects": {"voucher": {"id": bill.id, "objectName": "Voucher"}}}
 
     def _row(self, position, rule):
         rate, text = Decimal(position["taxRate"]), position.get("comment") or ""

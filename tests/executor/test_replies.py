@@ -72,6 +72,10 @@ async def test_a_reply_past_the_limit_fails_a_read_but_not_a_write(rig, api, ser
             {"Message": "Invalid", "Items": [{"Errors": [{"Message": "No date"}]}]},
             "Invalid; No date",
         ),
+        (
+            {"Elements": [{"Lines": [{"Description": "x" * 400}], "Errors": [{"Message": "No"}]}]},
+            "No; " + "x" * 296 + "…",
+        ),
         ({"code": 17}, '{"code":17}'),
         ("<html><style>p{}</style><h1>Bad\ngateway\x1b</h1></html>", "Bad gateway"),
         ("x" * 999, "x" * 300 + "…"),

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from alfred_executor.writes.write_log import WriteLog
+from alfred_operator.store.purge import purge
 from alfred_shared.contracts.calls import tenant_key
 from alfred_shared.errors import Unauthorized, Unavailable
 from alfred_shared.storage.database import Database
@@ -298,7 +298,7 @@ async def test_the_record_of_a_write_is_purged_only_after_its_release(each_rig):
     await each_rig.database.execute(
         releases.delete().where(releases.c.command_id == old.command_id)
     )
-    await WriteLog(each_rig.database).purge()
+    await purge(each_rig.database, each_rig.blobs, 0)
     rows = await each_rig.database.fetch(writes.select())
     assert [row.command_id for row in rows] == [kept.command_id]
 

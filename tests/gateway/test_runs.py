@@ -41,9 +41,31 @@ async def test_a_request_id_makes_submitting_idempotent_for_its_owner_alone(desk
     first = await ada.submit(request_id=name, **TICKET)
     assert await ada.submit(request_id=name, **TICKET) == first
     assert await ada.ok("GET", f"/api/runs/{quote(name, safe='')}") == first
-    for user, body in ((ada, {"operation": "get_stats"}), (bob, TICKET)):
-        reply = await user.http.post("/api/runs", json={"request_id": name, **body})
-        assert code_of(reply) == (409, "request_id_reused")
+    assert await ada.submit(request_id=first["request_id"], **TICKET) == first
+    reply = await ada.http.post("/api/runs", json={"request_id": name, "operation": "get_stats"})
+    assert code_of(reply) == (409, "request_id_reused")
+    for taken in (name, first["request_id"], "x" * 200):
+        run = await bob.submit(request_id=taken, **TICKET)
+        assert (run["owner"], run["request_id"][:5]) == ("bob", "@bob:")
+
+
+async def test_a_user_cannot_take_a_producers_request_id(office, books):
+    from types import SimpleNamespace
+
+    from alfred_gateway.api.run_ids import run_id_for
+
+    async with office() as o:
+        caller = SimpleNamespace(actor=o.clerk, gateway=SimpleNamespace(run_client=o.desk))
+        await o.start(operation="listBills", request_id=await run_id_for(caller, "order-1"))
+        request = b'{"request_id": "order-1", "operation": "listBills"}'
+        await o.context.bus.publish_raw("alfred.requests", None, request, {})
+        await o.context.bus.idle(30)
+        assert await run_id_for(caller, "order-1") == "@clerk:order-1"
+        produced = await o.desk.result(o.clerk.but(roles=("admin",)), "order-1")
+        assert (produced.status, produced.owner != "clerk") == ("succeeded", True)
+
+        await o.start(operation="listBills", request_id="before-the-prefix")
+        assert await run_id_for(caller, "before-the-prefix") == "before-the-prefix"
 
 
 async def test_a_run_and_its_document_are_closed_to_others_without_the_role(desk, shop):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from alfred.actions.select_api import chosen_profile
 from alfred.compose import PIPELINE, started, subscribed
+from alfred_shared.bus import check_broker
 from alfred_shared.config.access import LOCAL, Actor
 from alfred_shared.config.settings import Settings, load_settings
 from alfred_shared.contracts.decisions import Decision, Start
@@ -100,6 +101,7 @@ async def acting() -> AsyncIterator[Session]:
     configure_tracing(settings, "cli")
     names = () if settings.kafka else PIPELINE
     async with subscribed(settings, names, serving=False) as context:
+        await check_broker(settings)
         session = _session(context)
         if names:
             context.bus.watch(Topic.PROGRESS, session.run_client.hear)

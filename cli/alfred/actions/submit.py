@@ -9,6 +9,7 @@ from typing import Any
 from alfred.client import Client
 from alfred.terminal.output import emit, fail, printable
 from alfred.terminal.report import exit_code, print_status, report
+from alfred_shared.bus import check_broker
 from alfred_shared.config.settings import load_settings
 from alfred_shared.errors import AlfredError, Unavailable, UsageError
 from alfred_shared.telemetry.logs import configure_logging
@@ -41,6 +42,7 @@ async def submit_all(
     """Return the exit code. Without `timeout`, no result is awaited."""
     settings = load_settings()
     configure_logging(settings)
+    await check_broker(settings)
     width = asyncio.Semaphore(WIDTH)
     statuses = []
     async with Client(settings, results=timeout is not None) as client:

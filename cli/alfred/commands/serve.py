@@ -33,7 +33,7 @@ async def _serve(names: list[str]) -> None:
 
     from alfred.compose import PIPELINE, SERVICES, started, subscribed
     from alfred_shared.config.settings import load_settings
-    from alfred_shared.runtime.health import serve_health
+    from alfred_shared.runtime.health import serve_health_of
     from alfred_shared.telemetry.logs import configure_logging
     from alfred_shared.telemetry.tracing import configure_tracing
 
@@ -46,9 +46,11 @@ async def _serve(names: list[str]) -> None:
     configure_tracing(settings, names[0] if len(names) == 1 else "alfred")
 
     stopping = asyncio.Event()
+    context = None
     async with (
-        subscribed(settings, names or SERVICES) as context,
-        serve_health(context),
+        # First, so that a process which waits for its database is not taken for dead.
+        serve_health_of(settings, lambda: context),
+        subscribed(settings, names or SERVICES) as context,  # noqa: F811
         started(context),
     ):
         for number in (signal.SIGINT, signal.SIGTERM):

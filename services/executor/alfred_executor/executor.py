@@ -72,7 +72,6 @@ class Executor:
         )
 
     async def purge(self) -> None:
-        await self._write_log.purge()
         await self._delayed.purge()
 
     async def close(self) -> None:

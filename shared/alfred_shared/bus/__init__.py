@@ -5,6 +5,8 @@ from alfred_shared.runtime.service import Bus
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
 
+_CHECK_SECONDS = 5
+
 
 def open_bus(
     settings: Settings, database: Database, blobs: Blobs, *, give_up_after: float | None = None
@@ -17,3 +19,12 @@ def open_bus(
     from alfred_shared.bus.local import LocalBus
 
     return LocalBus(settings, database, blobs, give_up_after)
+
+
+async def check_broker(settings: Settings) -> None:
+    """Raise `Unavailable` within a few seconds if a broker is configured and does not answer."""
+    if settings.kafka:
+        from alfred_shared.bus.cluster import Cluster
+
+        async with Cluster(settings).admin(_CHECK_SECONDS):
+            pass

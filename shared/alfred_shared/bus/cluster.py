@@ -53,10 +53,10 @@ class Cluster:
         )
 
     @asynccontextmanager
-    async def admin(self) -> AsyncIterator[AIOKafkaAdminClient]:
+    async def admin(self, seconds: float = REQUEST_SECONDS) -> AsyncIterator[AIOKafkaAdminClient]:
         client = AIOKafkaAdminClient(**self.options)
         try:
-            async with self.outages():
+            async with self.outages(seconds):
                 await client.start()
                 yield client
         finally:

@@ -49,6 +49,9 @@ def _profile_faults(profile: Profile) -> Faults:
         yield "locale", f"{profile.locale!r} is not a locale such as de_DE or en_US"
     if profile.tools and profile.overlay:
         yield "overlay", "applies to a spec, not to tools"
+    for name in profile.secret_parameters:
+        if not any(name in values for values in profile.parameters.values()):
+            yield "secret_parameters", "each must be a name under parameters"
     for index, credential in enumerate(profile.auth):
         yield from _credential_faults(f"auth.{index}", credential)
     for name, lookup in profile.lookups.items():
@@ -165,6 +168,8 @@ def _policy_faults(profile: Profile) -> Faults:
     for name, policy in (profile.operations or {}).items():
         if policy.confirm is not None and policy.confirm not in profile.lookups:
             yield f"operations.{name}.confirm", f"there is no look-up named {policy.confirm!r}"
+        if policy.confirm_refusals and policy.confirm is None:
+            yield f"operations.{name}.confirm_refusals", "needs a confirm look-up"
         if policy.success:
             yield from _pointer_faults(f"operations.{name}.success.pointer", policy.success.pointer)
 

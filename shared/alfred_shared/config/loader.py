@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from alfred_shared.config.checks import config_faults
 from alfred_shared.config.credentials import Credential, Secret, TokenCall
 from alfred_shared.config.profiles import Config, Profile
+from alfred_shared.config.secret_parameters import find_secret_parameters
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.base_model import Json, explain
 from alfred_shared.errors import UsageError
@@ -82,6 +83,7 @@ def _profile(profile: Profile, key: str, folder: Path) -> Profile:
         tools=profile.tools and located(profile.tools, folder),
         base_url=base_url,
         parameters=_expanded(profile.parameters, f"{key}.parameters"),
+        secret_parameters=find_secret_parameters(profile),
         auth=tuple(_credential(credential, folder, base_url) for credential in profile.auth),
     )
 

@@ -104,6 +104,8 @@ class OperationPolicy(Strict):
     success: Success | None = None
     confirm: str | None = None
     """A look-up whose one hit proves that a write in doubt took place."""
+    confirm_refusals: bool = False
+    """Run that look-up after a refusal too, since the API may write and still refuse."""
 
 
 class RecipeCall(Strict):
@@ -166,6 +168,8 @@ class Profile(Strict):
     base_url: str | None = None
     auth: tuple[Credential, ...] = ()
     parameters: dict[Location, dict[str, Json]] = {}
+    secret_parameters: tuple[str, ...] = ()
+    """The names among `parameters` that are credentials. Loading adds those that look like one."""
     operations: dict[str, OperationPolicy] | None = None
     """What is offered. None offers everything, to the local user alone."""
     fields: tuple[WantedField, ...] = ()

@@ -9,6 +9,9 @@ Location = Literal["path", "query", "header", "cookie"]
 Part = Literal["path", "query", "header", "cookie", "body"]
 Outcome = Literal["succeeded", "failed", "outcome_unknown"]
 
+REFUSAL_UNCONFIRMED = "refusal_unconfirmed"
+"""The error of a refused write that is in doubt until the `confirm` look-up finds nothing."""
+
 TOOL_METHOD = "CALL"
 """The method of an endpoint that is a Python tool. Its arguments are the body."""
 

@@ -31,7 +31,7 @@ class Context:
 async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIterator[Context]:
     """Open the adapters. The bus is not started yet, so that services can subscribe first."""
     config = load_config(settings)
-    async with open_database(settings) as database:
+    async with open_database(settings, wait=serving) as database:
         blobs = open_blobs(settings, database)
         bus = open_bus(
             settings, database, blobs, give_up_after=None if serving else COMMAND_OUTAGE_SECONDS

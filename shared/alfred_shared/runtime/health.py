@@ -12,6 +12,7 @@ from typing import Any
 from prometheus_client import make_asgi_app
 from sqlalchemy import text
 
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import Unavailable
 from alfred_shared.runtime.context import Context
 from alfred_shared.telemetry import metrics
@@ -24,23 +25,32 @@ _Channel = Callable[..., Awaitable[Any]]
 
 def serve_health(context: Context) -> AbstractAsyncContextManager[None]:
     """Listen on ALFRED_METRICS_PORT while inside. Without that setting, do nothing."""
-    host, port = context.settings.metrics_host, context.settings.metrics_port
+    return serve_health_of(context.settings, lambda: context)
+
+
+def serve_health_of(
+    settings: Settings, current: Callable[[], Context | None]
+) -> AbstractAsyncContextManager[None]:
+    """Do the same for a process that is alive but not ready while `current` returns None."""
+    host, port = settings.metrics_host, settings.metrics_port
     if port is None:
         return nullcontext()
     from alfred_shared.runtime.asgi_server import serve_asgi
 
-    app = partial(_app, context)
+    app = partial(_app, current)
     return serve_asgi(app, host, port, "ALFRED_METRICS_PORT", timeout_graceful_shutdown=1)
 
 
-async def _app(context: Context, scope: dict[str, Any], receive: _Channel, send: _Channel) -> None:
-    status = 503
+async def _app(
+    current: Callable[[], Context | None], scope: dict[str, Any], receive: _Channel, send: _Channel
+) -> None:
+    status, context = 503, current()
     if scope["path"] == "/metrics":
         metrics.READY.set(not await _faults(context))
         await _METRICS_APP(scope, receive, send)
         return
     if scope["path"] == "/healthz":
-        faults = [] if context.bus.alive() else ["a consumer has died"]
+        faults = [] if context is None or context.bus.alive() else ["a consumer has died"]
     elif scope["path"] == "/readyz":
         faults = await _faults(context)
     else:
@@ -51,7 +61,9 @@ async def _app(context: Context, scope: dict[str, Any], receive: _Channel, send:
     await send({"type": "http.response.body", "body": body})
 
 
-async def _faults(context: Context) -> list[str]:
+async def _faults(context: Context | None) -> list[str]:
+    if context is None:
+        return ["starting, or waiting for the database"]
     try:
         async with asyncio.timeout(_DATABASE_SECONDS):
             await context.database.fetch(text("SELECT 1"))

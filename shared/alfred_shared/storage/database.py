@@ -139,8 +139,10 @@ def _sqlite_engine(url: URL) -> AsyncEngine:
     )
 
     @event.listens_for(engine.sync_engine, "connect")
-    def use_write_ahead_log(connection: Any, _: object) -> None:
+    def set_up(connection: Any, _: object) -> None:
         connection.cursor().execute("PRAGMA journal_mode=WAL")
+        # Otherwise purged data stays readable in the file's free pages.
+        connection.cursor().execute("PRAGMA secure_delete=ON")
 
     return engine
 
@@ -186,14 +188,23 @@ def _engine(settings: Settings) -> AsyncEngine:
 
 
 @asynccontextmanager
-async def open_database(settings: Settings) -> AsyncIterator[Database]:
-    """Connect, and bring the tables up to date."""
+async def open_database(settings: Settings, *, wait: bool = False) -> AsyncIterator[Database]:
+    """Connect, and bring the tables up to date. With `wait`, outlast an outage of PostgreSQL."""
     engine = _engine(settings)
     reserve = _engine(settings) if engine.dialect.name == "postgresql" else None
     database = Database(engine, reserve)
-    try:
+
+    async def prepare() -> None:
         async with database.begin() as connection:
             await connection.run_sync(migrate)
+
+    try:
+        if wait and database.is_postgres:
+            from alfred_shared.runtime.retry import retry
+
+            await retry(prepare, "database")
+        else:
+            await prepare()
         yield database
     finally:
         await engine.dispose()

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, quote_plus
 
+from alfred_shared.config.secret_parameters import REDACTED
 from alfred_shared.contracts.base_model import Json
-
-REDACTED = "[redacted]"
 
 # A secret shorter than this can be part of an honest id, so it is replaced only as a whole word.
 _DISTINCTIVE = 8

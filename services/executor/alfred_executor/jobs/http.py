@@ -24,6 +24,7 @@ from alfred_executor.transport.circuit_breaker import RetryBudget
 from alfred_executor.transport.classify_response import Expectation, Kind, Verdict, classify
 from alfred_executor.transport.exchange import HttpExchange
 from alfred_executor.writes.uncancellable import Uncancellable
+from alfred_shared.config.secret_parameters import secret_values
 from alfred_shared.contracts.calls import ApiCall, tenant_key
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.context import Context
@@ -119,7 +120,12 @@ class HttpJob(Job):
             raise Refused("parameters_changed", message)
         exchange = await self._traced(base_url, not_after)
         expected = Expectation(
-            self._call.write, self.resend_seconds > 0, doubt, self._policy.success
+            write=self._call.write,
+            keyed=self.resend_seconds > 0,
+            doubt=doubt,
+            success=self._policy.success,
+            confirm_refusals=self._policy.confirm_refusals,
+            sent=dict(self._call.args),
         )
         if len(exchange.content) > _LARGE_REPLY_BYTES:
             verdict = await asyncio.to_thread(classify, exchange, expected, self._redactor)
@@ -155,7 +161,7 @@ class HttpJob(Job):
         return request
 
     async def _signed(self, request: HttpRequest) -> tuple[HttpRequest, Redactor]:
-        secrets = [self._rejected or ""]
+        secrets = [self._rejected or "", *secret_values(self._api.profile)]
         for placement in self._placements:
             credential = placement.credential
             if credential.renewable:

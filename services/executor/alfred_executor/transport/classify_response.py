@@ -1,18 +1,22 @@
 """Classifies an attempt as succeeded, failed, in doubt or worth a retry. No I/O."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from http import HTTPStatus
 
 from alfred_executor.auth.redaction import Redactor
+from alfred_executor.transport.error_bodies import reported_error
 from alfred_executor.transport.exchange import HttpExchange
 from alfred_executor.transport.response_body import ResponseBody, brief, complaint, read_body
 from alfred_shared.config.profiles import Success
-from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.base_model import Error, Json
+from alfred_shared.contracts.calls import REFUSAL_UNCONFIRMED
 from alfred_shared.schema import pointers
 
 _GATEWAY_FAULTS = (502, 503, 504)
+_NOT_ADMITTED = (401, 403)
+_PLAIN_REFUSALS = (400, 401, 403, 404, 422)
 _MAX_RETRY_AFTER = 86_400.0
 
 
@@ -71,9 +75,22 @@ class Expectation:
     doubt: bool = False
     """An earlier attempt may have been carried out, or may still be running."""
     success: Success | None = None
+    confirm_refusals: bool = False
+    """The API may carry out a write that it refuses."""
+    sent: Json = None
+    """The call's arguments."""
 
 
 def classify(exchange: HttpExchange, expected: Expectation, redactor: Redactor) -> Verdict:
+    verdict = _classify(exchange, expected, redactor)
+    distrusted = expected.write and expected.confirm_refusals and not expected.doubt
+    refusal = verdict.error if verdict.kind is Kind.REFUSED else None
+    if distrusted and refusal and exchange.status not in _NOT_ADMITTED:
+        return replace(verdict, kind=Kind.UNCLEAR, error=refusal.but(code=REFUSAL_UNCONFIRMED))
+    return verdict
+
+
+def _classify(exchange: HttpExchange, expected: Expectation, redactor: Redactor) -> Verdict:
     if exchange.stale:
         return STALLED
     if not exchange.sent:
@@ -110,14 +127,14 @@ def _kind(status: int, expected: Expectation) -> Kind:
 
 def _accepted(exchange: HttpExchange, body: ResponseBody, expected: Expectation) -> Verdict:
     success = expected.success
-    # A write is done once the status says so, whatever becomes of the body.
+    # A write is done once the status says so, even if the body breaks off.
     if exchange.fault and (success or not expected.write):
         message = _answered(body.status, f"{exchange.fault}.")
         if exchange.too_large:
             return Verdict.of(Kind.UNCLEAR, "reply_too_large", message, body)
         return Verdict.of(Kind.BROKE, "reply_broken", message, body)
     if success is None:
-        return Verdict(Kind.SUCCEEDED, body=body)
+        return _unless_error(body, expected)
     if pointers.find(body.value, success.pointer) == success.equals:
         return Verdict(Kind.SUCCEEDED, body=body)
     if not body.is_json:
@@ -125,6 +142,21 @@ def _accepted(exchange: HttpExchange, body: ResponseBody, expected: Expectation)
         return Verdict.of(Kind.UNCLEAR, "reply_unreadable", message, body)
     said = f"{success.pointer} does not report success. {complaint(body)}".strip()
     return Verdict.of(Kind.REFUSED, "api_refused", _answered(body.status, said), body)
+
+
+def _unless_error(body: ResponseBody, expected: Expectation) -> Verdict:
+    """Accept a 2xx unless its body is an error.
+
+    Status and body then contradict each other, and the error may have followed the write. So a
+    write has failed only if the body is a bare refusal with a 4xx status of its own.
+    """
+    error = reported_error(body.value, expected.sent, write=expected.write)
+    if error is None or not (expected.write or error.alone):
+        return Verdict(Kind.SUCCEEDED, body=body)
+    message = _answered(body.status, f"its body reports an error. {complaint(body)}".strip())
+    if not expected.write or (error.alone and error.status in _PLAIN_REFUSALS):
+        return Verdict.of(Kind.REFUSED, "api_refused", message, body)
+    return Verdict.of(Kind.UNCLEAR, "error_in_reply", message, body)
 
 
 def _answered(status: int, said: str) -> str:

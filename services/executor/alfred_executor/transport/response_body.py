@@ -20,6 +20,7 @@ MAX_INLINE_CHARACTERS = 64_000
 _MAX_COMPLAINT = 300
 _MAX_SEARCHED = 20_000
 _COMPLAINT_KEY = re.compile(r"message|msg|detail|error|title|reason|description", re.IGNORECASE)
+_PLAIN_KEY = re.compile(r"message|msg|error", re.IGNORECASE)
 _MARKUP = re.compile(r"<(style|script)\b.*?</\1>|<[^<>]*>", re.IGNORECASE | re.DOTALL)
 _CHARSET = re.compile(r'charset="?([\w-]+)', re.IGNORECASE)
 
@@ -82,7 +83,9 @@ def complaint(body: ResponseBody) -> str:
     value, _ = trim(body.value, _MAX_SEARCHED)
     if isinstance(value, str):
         return brief(_MARKUP.sub(" ", value) if value.lstrip().startswith("<") else value)
-    said = "; ".join(dict.fromkeys(_complaints(value, inside=False)))
+    # An API may echo the refused record, whose descriptions must not crowd out the cause.
+    found = sorted(_complaints(body.value, inside=False), key=lambda each: not each[0])
+    said = "; ".join(dict.fromkeys(text for _, text in found[:_MAX_COMPLAINT]))
     return brief(said or (to_json(value).decode() if value else ""))
 
 
@@ -92,19 +95,22 @@ def brief(text: str) -> str:
     return line if len(line) <= _MAX_COMPLAINT else line[:_MAX_COMPLAINT] + "…"
 
 
-def _complaints(value: Json, *, inside: bool) -> Iterator[str]:
+def _complaints(value: Json, *, inside: bool, plain: bool = False) -> Iterator[tuple[bool, str]]:
+    """Yield each text that may be a complaint, and whether it is plainly named as one."""
     if isinstance(value, str) and inside and value:
-        yield value
+        yield plain, value
     elif isinstance(value, list):
         for item in value:
-            yield from _complaints(item, inside=inside)
+            yield from _complaints(item, inside=inside, plain=plain)
     elif isinstance(value, dict) and isinstance(value.get("loc"), list) and "msg" in value:
-        yield f"{'.'.join(map(str, value['loc']))}: {value['msg']}"
+        yield True, f"{'.'.join(map(str, value['loc']))}: {value['msg']}"
     elif isinstance(value, dict):
         keys = [key for key in value if _COMPLAINT_KEY.search(key)]
         for key, member in value.items():
             if inside and not keys:
                 # Errors by field name, as in {"errors": {"amount": ["must be positive"]}}.
-                yield from (f"{key}: {said}" for said in _complaints(member, inside=True))
+                found = _complaints(member, inside=True, plain=plain)
+                yield from ((named, f"{key}: {said}") for named, said in found)
             else:
-                yield from _complaints(member, inside=key in keys)
+                named = plain or bool(_PLAIN_KEY.search(key))
+                yield from _complaints(member, inside=key in keys, plain=named)

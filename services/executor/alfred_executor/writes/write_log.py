@@ -9,7 +9,6 @@ from sqlalchemy import (
     Text,
     bindparam,
     case,
-    delete,
     false,
     func,
     or_,
@@ -168,11 +167,6 @@ class WriteLog:
     async def abandon(self, finished: CallFinished, owner: str) -> bool:
         """Record an outcome for an expired lease. Its holder may still report the real one."""
         return await self._database.execute(self._abandon, _decision(finished, owner)) > 0
-
-    async def purge(self) -> None:
-        """Delete the writes whose release is gone, since they can never be leased again."""
-        released = select(releases).where(releases.c.command_id == writes.c.command_id).exists()
-        await self._database.execute(delete(writes).where(~released))
 
 
 def _decision(finished: CallFinished, holder: str) -> dict[str, Any]:

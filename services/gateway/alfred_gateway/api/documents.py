@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from alfred_gateway import previews
 from alfred_gateway.api.callers import Caller, Known
-from alfred_gateway.api.runs import RunId
+from alfred_gateway.api.run_ids import RunId
 from alfred_gateway.uploads import FileName
 from alfred_shared.contracts.fields import Document
 from alfred_shared.errors import Refused

@@ -3,14 +3,14 @@
 import asyncio
 from contextlib import suppress
 from typing import Annotated, Self
-from urllib.parse import unquote
 
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Caller, Known
+from alfred_gateway.api.run_ids import RunId, run_id_for
 from alfred_gateway.streams import RunStream
 from alfred_gateway.uploads import Attached
 from alfred_shared.config.access import ADMIN, APPROVER
@@ -34,8 +34,6 @@ MAX_WAIT_SECONDS = 60
 
 router = APIRouter(prefix="/api/runs")
 
-RunId = Annotated[str, AfterValidator(unquote)]
-"""Routes match the path before it is decoded, because an id may hold a slash."""
 Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)]
 Verdict = Approve | Reject | Answer | Settle | Resume
 
@@ -85,9 +83,8 @@ async def submit(caller: Known, body: Submission, wait: Wait = 0) -> Result:
         **body.model_dump(exclude={"request_id", "documents"}),
         documents=await gateway.uploads.documents(actor.name, body.documents),
     )
-    return await _outcome(
-        caller, await gateway.run_client.start(actor, start, body.request_id), wait
-    )
+    request_id = body.request_id and await run_id_for(caller, body.request_id)
+    return await _outcome(caller, await gateway.run_client.start(actor, start, request_id), wait)
 
 
 @router.get("")

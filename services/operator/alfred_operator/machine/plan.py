@@ -7,6 +7,7 @@ from alfred_operator.machine.lookups import creation_name, helper_call
 from alfred_operator.machine.state import Step
 from alfred_operator.machine.targets import files_of, lookups_needed
 from alfred_operator.machine.transition import Move
+from alfred_shared.config.secret_parameters import shown_parameters
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.calls import ApiCall, Args
 from alfred_shared.contracts.mapping import MappingDecision
@@ -78,7 +79,7 @@ def record_of(move: Move, planned: Planned, args: Args | None = None) -> CallRec
         path=call.endpoint.path,
         write=call.write,
         parameters={part: value for part, value in args if part != "body" and value},
-        fixed_parameters=move.profile.parameters,
+        fixed_parameters=shown_parameters(move.profile),
         body=args.body,
         files=tuple(document.name for document in call.files.values()),
         decisions=tuple(d for _, key in planned.parts for d in _decisions(step, key)),

@@ -5,6 +5,7 @@ from alfred_operator.machine.state import Attempt, Found, Run
 from alfred_operator.machine.step import failure, given_fields
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.calls import REFUSAL_UNCONFIRMED
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import (
     ExecuteCall,
@@ -107,9 +108,17 @@ def _looked_up(move: Move, reply: LookedUp) -> None:
         record = doubtful.record.but(status="succeeded", error=None, reply=None)
         keep(move, doubtful.but(record=record, checked=True, proof=reply.hit.value))
         move.note("settled", f"{record.name} was written", f"lookup:{asked.name}")
+    elif (error := doubtful.record.error) and error.code == REFUSAL_UNCONFIRMED and _absent(reply):
+        record = doubtful.record.but(status="failed", error=error.but(code="api_refused"))
+        keep(move, doubtful.but(record=record, checked=True))
     else:
         # Finding nothing proves nothing: the API may still be working on the write.
         keep(move, doubtful.but(checked=True))
+
+
+def _absent(reply: LookedUp) -> bool:
+    """Return whether no record has the name sought. Two that have it are no hit either."""
+    return all(candidate.score != 1 for candidate in reply.candidates)
 
 
 def _finished(move: Move, reply: CallFinished) -> Ending | None:

@@ -3,7 +3,7 @@
 Claims stay, and so does each run's id with its status and the digest of its request.
 """
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, exists, select, update
 
 from alfred_operator.machine.state import Run
 from alfred_operator.store.runs import read_run
@@ -13,7 +13,9 @@ from alfred_shared.contracts.messages.public import WAITING, Result
 from alfred_shared.storage.blobs import Blobs, Kind
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.decisions import decisions
+from alfred_shared.storage.tables.executor import parked_calls, writes
 from alfred_shared.storage.tables.operator import releases, runs
+from alfred_shared.storage.tables.planning import model_choices
 
 OPEN = ("running", "outcome_unknown", *WAITING)
 KINDS: tuple[Kind, ...] = ("documents", "replies", "transcripts", "messages")
@@ -42,12 +44,25 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
             await connection.execute(delete(releases).where(releases.c.request_id.in_(ids)))
             await connection.execute(delete(decisions).where(decisions.c.request_id.in_(ids)))
 
+    await _purge_leftovers(database, before)
     await DeadLetters(database, blobs).purge(before)
     aged = {kind: await blobs.older_than(kind, before) for kind in KINDS}
     if any(aged.values()):
         needed = await _blobs_of_open_runs(database)
         for kind, names in aged.items():
             await blobs.delete(kind, *(name for name in names if name not in needed))
+
+
+async def _purge_leftovers(database: Database, before: float) -> None:
+    """Delete the rows that no kept run needs, whichever service wrote them."""
+    # Without its release a command can never be sent, so its reply and its body can go.
+    for table in (writes, parked_calls):
+        released = exists().where(releases.c.command_id == table.c.command_id)
+        await database.execute(delete(table).where(~released))
+    # Such as a refused request, or the repeat of one that is purged already.
+    kept = exists().where(runs.c.id == decisions.c.request_id, runs.c.purged_at.is_(None))
+    await database.execute(delete(decisions).where(decisions.c.handled_at < before, ~kept))
+    await database.execute(delete(model_choices).where(model_choices.c.chosen_at < before))
 
 
 def _blank(run: Run, at: float) -> dict[str, object]:

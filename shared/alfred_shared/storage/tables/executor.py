@@ -1,4 +1,4 @@
-"""Written by the executor. Times are the database's own."""
+"""Written by the executor, and purged with their runs. Times are the database's own."""
 
 from sqlalchemy import Boolean, Column, Double, Table, Text
 

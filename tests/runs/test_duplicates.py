@@ -51,7 +51,7 @@ async def test_a_run_that_wrote_nothing_blocks_no_other(office, books, api):
 
 @pytest.mark.parametrize(
     ("written", "settled", "next_run"),
-    [(True, "succeeded", "duplicate"), (False, "failed", "succeeded")],
+    [(True, "succeeded", "duplicate"), (False, "failed", "needs_input")],
 )
 async def test_a_write_in_doubt_blocks_until_a_person_settles_it(
     office, books, api, written, settled, next_run
@@ -60,7 +60,9 @@ async def test_a_write_in_doubt_blocks_until_a_person_settles_it(
     async with office() as o:
         doubtful = await o.start(XML, yes=True)
         assert (doubtful.status, len(books.writes)) == ("outcome_unknown", 1)
-        assert (await o.start(XML, yes=True)).status == "duplicate"
+        repeat = await o.start(XML, yes=True)
+        assert (repeat.status, "waits for a person" in repeat.feedback) == ("duplicate", True)
+        assert "already booked" not in repeat.feedback
         assert (await o.decide(doubtful, Settle(written=written))).status == settled
         assert (await o.start(XML, yes=True)).status == next_run
 

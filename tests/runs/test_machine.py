@@ -99,7 +99,7 @@ class Simulation:
             assert self.run.step.plan_hash in self.approved
             assert command.call.endpoint.path not in self.possibly_written()
             self.sent[command.command_id] = [command.call.endpoint.path, "outcome_unknown"]
-        if self.run.status == "failed" or move.freed:
+        if self.run.status == "failed" or None in move.restated.values():
             assert self.possibly_written() == []
         if self.run.status == "succeeded":
             assert self.possibly_written() == ["/bill", "/payment"]
@@ -160,19 +160,20 @@ def test_a_write_in_doubt_stays_so_when_its_api_is_no_longer_configured():
     simulation.act("approve")
     reply = reply_to(simulation.run.pending, "outcome_unknown")
     move = advance(simulation.run, reply, World(now=2.0, profiles={}))
-    assert (move.run.status, move.freed) == ("outcome_unknown", ())
+    assert (move.run.status, [*move.restated.values()]) == ("outcome_unknown", ["waiting"])
 
 
 def test_a_late_success_after_a_dismissal_takes_the_claims_back_and_waits_for_a_person():
     simulation = Simulation()
     simulation.reach_approval()
     simulation.act("approve")
-    first, claims = simulation.run.pending, simulation.run.step.claims
+    first = simulation.run.pending
     simulation.act("outcome_unknown")
     simulation.act(Settle(written=False))
     assert advance(simulation.run, reply_to(first, "failed"), WORLD) is None
     move = advance(simulation.run, reply_to(first), WORLD)
-    assert (move.run.resumable, move.run.pending, move.seized) == (True, None, claims)
+    assert (move.run.resumable, move.run.pending) == (True, None)
+    assert [*move.restated.values()] == ["waiting"]
     assert advance(move.run, reply_to(first), WORLD) is None
     resumed = advance(move.run, Decided(BOSS, Resume()), WORLD)
     assert resumed.run.pending.call.endpoint.path == "/payment"

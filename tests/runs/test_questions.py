@@ -62,7 +62,7 @@ async def test_a_corrected_number_counts_for_the_duplicate_check(office):
     async with office() as o:
         await o.start(cii_xml(first), yes=True)
         result = await o.answer(await o.start(cii_xml(second)), {"/invoiceNumber": first.number})
-    assert result.status == "duplicate"
+    assert [question.pointer for question in result.questions] == ["/@duplicate"]
 
 
 async def test_an_unclear_intent_asks_and_the_choice_is_remembered(office, books):

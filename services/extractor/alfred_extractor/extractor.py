@@ -30,6 +30,7 @@ MAX_DEFAULT_WORKERS = 4
 class Extraction:
     fields: dict[str, Field]
     model_calls: tuple[ModelCall, ...] = ()
+    content: str | None = None
 
 
 class Extractor:
@@ -99,10 +100,11 @@ class Extractor:
 
     async def _completed(self, reading: ReadResult, locale: str | None) -> Extraction:
         if not (self.model and reading.open and reading.evidence):
-            return Extraction(reading.fields)
+            return Extraction(reading.fields, content=reading.content)
         from alfred_extractor.llm.prompt import ask_model
 
-        return Extraction(*await ask_model(self.model, reading, reading.evidence, locale))
+        fields, calls = await ask_model(self.model, reading, reading.evidence, locale)
+        return Extraction(fields, calls, reading.content)
 
 
 @asynccontextmanager

@@ -1,7 +1,7 @@
 """The stages that run in a worker: e-invoice, layout reader, OCR and what was learned."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from alfred_extractor.doctypes.einvoice.crosscheck import contradicted, unseen
@@ -60,7 +60,8 @@ def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
                 fields[name] = doubted(field, "Not from the main document.") if aside else field
     unsettled = (f for f in job.wanted if fields[f.name].status != "confident" and not f.incidental)
     open_fields = [f for f in unsettled if f.name not in main.absent or fields[f.name].value]
-    return _reading(job, main.paper, fields, open_fields)
+    content = "+".join(sorted(main.paper.hashes))
+    return replace(_reading(job, main.paper, fields, open_fields), content=content)
 
 
 def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedLayout | None:

@@ -76,7 +76,11 @@ def _reply(command: Command, extraction: Extraction) -> list[Message]:
         if found:
             _confidence_of(field.stage).observe(field.confidence)
     calls = extraction.model_calls
-    return [FieldsExtracted(**command.ids(), fields=extraction.fields, model_calls=calls)]
+    return [
+        FieldsExtracted(
+            **command.ids(), fields=extraction.fields, content=extraction.content, model_calls=calls
+        )
+    ]
 
 
 @asynccontextmanager

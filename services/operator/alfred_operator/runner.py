@@ -1,5 +1,6 @@
 """Applies events to stored runs: load, advance, save, publish."""
 
+import asyncio
 import time
 from collections import OrderedDict
 from contextlib import suppress
@@ -11,7 +12,7 @@ from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move, World
 from alfred_operator.planning import RoutePlanner
 from alfred_operator.store.outbox import Outbox, is_watched
-from alfred_operator.store.runs import ClaimTaken, Outdated, RunStore, StoredRun
+from alfred_operator.store.runs import OtherClaims, Outdated, RunStore, StoredRun
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import PlanStep
@@ -25,6 +26,8 @@ from alfred_shared.telemetry.tracing import continue_trace
 
 CACHED_RUNS = 2000
 GRACE_SWEEPS = 6
+PATIENCE_SECONDS = 10
+"""For so long after a write's release, a repeat of it waits for the outcome without stopping."""
 
 
 class Runner:
@@ -73,12 +76,16 @@ class Runner:
                 found = await recall(self._context.database, "ignored", move.route.api, keys)
                 world = replace(world, ignored={**world.ignored, **{k: k in found for k in keys}})
                 continue
+            if move.behind and abs(world.now - move.behind.since) < PATIENCE_SECONDS:
+                await asyncio.sleep(max(0.05, abs(world.now - move.behind.since) / 4))
+                world = replace(world, claims=(), now=time.time())
+                continue
             shown = move.run.pending is None or is_watched(move.run)
             result = result_of(move) if shown else None
             try:
                 await self.store.save(move, result, decision_id)
-            except ClaimTaken as taken:
-                world = replace(world, holder=taken.holder)
+            except OtherClaims as other:
+                world = replace(world, claims=other.claims)
                 continue
             self._note(run, move)
             with continue_trace(move.run.traceparent):

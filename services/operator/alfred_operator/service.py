@@ -10,6 +10,7 @@ from pydantic import Discriminator
 from alfred_operator.handlers import Handlers
 from alfred_operator.planning import RoutePlanner
 from alfred_operator.runner import Runner
+from alfred_operator.store.legacy_claims import convert_legacy_claims
 from alfred_shared.contracts.messages.base import Message, Topic
 from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
 from alfred_shared.contracts.messages.public import DecisionStored
@@ -27,6 +28,7 @@ PURGE_SECONDS = 3600
 async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     planner = RoutePlanner(context)
     await planner.start()
+    await convert_legacy_claims(context.database, context.apis.loaded)
     runner = Runner(context, planner)
     handlers = Handlers(context.database, runner)
 

@@ -54,6 +54,19 @@ class MappingDecision(Model):
     uncertain: bool = False
 
 
+class DocumentSummary(Model):
+    """What a person knows a document by. A fact is None if it was not read, or was purged."""
+
+    run: str | None = None
+    state: str | None = None
+    """Of an earlier run's write: `written`, `sending`, `waiting`, `partial` or `dismissed`."""
+    supplier: str | None = None
+    number: str | None = None
+    date: str | None = None
+    total: str | None = None
+    currency: str | None = None
+
+
 class Question(Model):
     pointer: str
     """Answer with `alfred answer RUN --set POINTER=VALUE`."""
@@ -63,6 +76,8 @@ class Question(Model):
     candidates: tuple[Candidate, ...] = ()
     field: str | None = None
     """Pointer into the fields, where one of them is the cause."""
+    compared: tuple[DocumentSummary, ...] = ()
+    """For `/@duplicate`: this run's document, then the earlier ones that it may repeat."""
 
 
 class Mapped(Model):

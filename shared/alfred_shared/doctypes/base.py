@@ -32,7 +32,7 @@ class DocumentType:
     """The field that an approval limit sees."""
     lines: str = "line_items"
     series: str = "invoice"
-    """Two documents of one series, issuer and number are duplicates. Stored keys hold this."""
+    """An issuer uses a number once in each series. Stored keys hold this."""
     bills: bool = False
     """It is a bill: whatever books invoices takes it."""
     cited: bool = False

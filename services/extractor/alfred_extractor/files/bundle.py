@@ -1,5 +1,6 @@
 """Opens a request's files into e-invoices and readable documents."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -26,6 +27,8 @@ class PagedDocument:
 
     sheets: list[OrientedPage] = field(default_factory=list)
     views: list[PageView | None] = field(default_factory=list)
+    hashes: list[str] = field(default_factory=list)
+    """The SHA-256 of each file or attachment that it is made of."""
     is_mail_text: bool = False
     has_einvoice: bool = False
 
@@ -93,6 +96,7 @@ def open_bundle(files: Sequence[InputFile]) -> Bundle:
                 paper.has_einvoice = bool(found)
                 if not paper.sheets and part.format != "xml":
                     bundle.papers.append(paper)
+                paper.hashes.append(hashlib.sha256(part.data).hexdigest())
                 _add_pages(paper, part, views, document, pages_before)
             pages_before += len(views)
             if pages_before > MAX_PAGES:

@@ -87,6 +87,8 @@ class ReadResult:
     open: list[WantedField] = field(default_factory=list)
     """The fields that the LLM might still settle."""
     evidence: PromptPages | None = None
+    content: str | None = None
+    """Hash of the document that was read, without what came with it."""
 
 
 class NeedsOcr(Exception):

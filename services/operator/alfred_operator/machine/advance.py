@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from alfred_operator.machine.chat import hand_back, next_in_chat, open_chat
+from alfred_operator.machine.claiming import follow_step
 from alfred_operator.machine.decisions import Verdict, decide
 from alfred_operator.machine.replies import absorb, is_awaited
 from alfred_operator.machine.state import Run, Step
@@ -41,7 +42,12 @@ class TimePassed:
     pass
 
 
-Event = Requested | Decided | TimePassed | Reply
+@dataclass(frozen=True, slots=True)
+class ClaimSettled:
+    """The write that the run waits behind is no longer in flight."""
+
+
+Event = Requested | Decided | ClaimSettled | TimePassed | Reply
 
 
 def advance(run: Run | None, event: Event, world: World) -> Move | None:
@@ -59,6 +65,10 @@ def advance(run: Run | None, event: Event, world: World) -> Move | None:
         ending: Ending | None = Ending("rejected", EXPIRED)
     elif isinstance(event, TimePassed):
         return None
+    elif isinstance(event, ClaimSettled):
+        if not (step and step.behind and run.status == "needs_input"):
+            return None
+        ending = None
     elif isinstance(event, Decided):
         ending = decide(move, event.actor, event.decision)
     else:
@@ -97,11 +107,11 @@ def _go_on(move: Move, ending: Ending | None) -> None:
         ending = None
         if following is None:
             continue
+        if run.step:
+            follow_step(move, following.status if isinstance(following, Ending) else "running")
         if not isinstance(following, Ending):
             move.issue(following)
             return
-        if run.step and following.status in ("failed", "rejected") and not run.step.wrote():
-            move.freed += run.step.claims
         if not (run.chat and run.step and hand_back(move, following)):
             move.stop(following)
             return

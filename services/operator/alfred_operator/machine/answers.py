@@ -1,6 +1,7 @@
 """Applies a person's answers and corrections to a step."""
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.duplicate_questions import take_answer
 from alfred_operator.machine.lookups import sought
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Found, Step
@@ -20,6 +21,8 @@ from alfred_shared.values import parse_date, parse_number, plain_decimal, to_dec
 def apply_answers(move: Move, answer: Answer) -> None:
     """Afterwards the step has no plan, and no approval."""
     values = {"/" + pointer.removeprefix("/"): value for pointer, value in answer.values.items()}
+    if call_pointers.DUPLICATE in values:
+        take_answer(move, values.pop(call_pointers.DUPLICATE))
     if call_pointers.OPERATION in values:
         _choose_operation(move, values.pop(call_pointers.OPERATION))
     step = move.step
@@ -39,7 +42,6 @@ def _choose_operation(move: Move, name: Json) -> None:
         raise Refused("bad_pointer", "The operation can no longer change. Reject the run instead.")
     if not name or not isinstance(name, str):
         raise Refused("bad_value", "Give the id of an operation, or the name of a recipe.")
-    move.freed += move.step.claims
     move.run.step = Step(operation=name, args=move.step.args)
 
 

@@ -16,6 +16,7 @@ T = TypeVar("T")
 OPERATION = "/@operation"
 FIELDS = "/@fields"
 LOOKUP = "/@lookup"
+DUPLICATE = "/@duplicate"
 CREATE = "@create"
 PARTS: tuple[Part, ...] = ("path", "query", "header", "cookie", "body")
 # Any other name that begins with @ is a member of the body, such as JSON-LD's `@type`.

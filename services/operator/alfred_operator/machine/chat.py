@@ -68,7 +68,7 @@ def hand_back(move: Move, ending: Ending) -> bool:
     step = move.step
     error = ending.error
     models_own = step.args is not None and not (step.attempts or step.corrected)
-    if ending.status == "needs_input" and models_own:
+    if ending.status == "needs_input" and models_own and not step.topics:
         faults = "; ".join(f"{q.pointer}: {q.message}" for q in ending.questions)
         error = Error(code="invalid_arguments", message=f"Invalid arguments. {faults}")
     elif ending.status not in ("succeeded", "failed", "duplicate"):

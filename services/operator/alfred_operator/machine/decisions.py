@@ -2,8 +2,8 @@
 
 from alfred_operator.machine.answers import apply_answers
 from alfred_operator.machine.approval import approvers
-from alfred_operator.machine.replies import NOT_WRITTEN, keep
-from alfred_operator.machine.state import Approval
+from alfred_operator.machine.replies import keep
+from alfred_operator.machine.state import NOT_WRITTEN, Approval
 from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused import is_lasting, remember_ignored
 from alfred_shared.config.access import Actor, may_see, may_use
@@ -78,7 +78,7 @@ def _settle(move: Move, actor: Actor, decision: Settle) -> None:
         reply = None if decision.reply is None else ApiReply(status=200, body=decision.reply)
         record = doubtful.record.but(status="succeeded", error=None, reply=reply)
     else:
-        message = f"{actor.name} found that the write did not take place."
+        message = f"{actor.name} found no such write. The API may still commit it late."
         error = Error(code=NOT_WRITTEN, message=message)
         record = doubtful.record.but(status="failed", error=error)
     keep(move, doubtful.but(record=record))

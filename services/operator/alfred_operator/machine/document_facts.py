@@ -1,4 +1,4 @@
-"""What a step says about its document, and the claims that keep it from being booked twice."""
+"""What a step says about its document."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -6,17 +6,15 @@ from decimal import Decimal
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Step
-from alfred_operator.machine.targets import documents_of, files_of, lookups_needed
+from alfred_operator.machine.targets import documents_of, lookups_needed
 from alfred_operator.machine.transition import Move
-from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.contracts.mapping import Question
-from alfred_shared.doctypes import default_type, recorded_by, type_of
+from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.doctypes.base import DocumentType
-from alfred_shared.doctypes.trade.identity import fact_in, party_keys
+from alfred_shared.doctypes.trade.identity import fact_in
 from alfred_shared.doctypes.trade.placed import unplaced_facts
 from alfred_shared.doctypes.trade.sent import most_booked
-from alfred_shared.text.normalise import compact
 from alfred_shared.values.numbers import machine_decimal
 
 
@@ -34,44 +32,6 @@ def facts_of(step: Step) -> dict[str, Field]:
         if facts.get(concept, MISSING).stage != "person" and (fact := fact_in(decision, doctype)):
             facts[concept] = fact
     return facts
-
-
-def claims_of(move: Move) -> tuple[str, ...]:
-    documents = documents_of(move) or [
-        document for call in move.route.calls for document in files_of(move, call).values()
-    ]
-    # Attaching a file to a named record does not book it: it only must not get there twice.
-    args = move.step.args
-    record = f":{digest([move.route.name, args.path])}" if args and args.path else ""
-    keys = [f"document:{document.sha256}{record}" for document in documents]
-    # Also as the default type: a person may book an invoice that was taken for something else.
-    expected = recorded_by(purpose_of(move), by_summary=False) if documents else ()
-    for doctype in (default_type(), doctype_of(move.step), *expected):
-        keys += _number_keys(move, doctype, has_documents=bool(documents))
-    # By address and tenant, so that renaming a profile, or using --spec, forgets nothing.
-    books = [move.target.rstrip("/") or move.route.api, move.profile.parameters]
-    return tuple(dict.fromkeys(digest([books, key]) for key in keys))
-
-
-def _number_keys(move: Move, doctype: DocumentType, *, has_documents: bool) -> list[str]:
-    """Return a key for the document's number with each identification of its issuer."""
-    facts = facts_of(move.step)
-    number = facts.get(doctype.number, MISSING).value
-    # Without a document, a call may only mention an invoice: to pay it, or to change it.
-    books_it = has_documents or (
-        doctype.date in facts and "path" not in call_pointers.main_call(move.route).schemas
-    )
-    if not (books_it and number):
-        return []
-    records = [
-        f"{name}:{found.hit.value}"
-        for name, found in move.step.lookups.items()
-        if found.hit
-        and name in move.profile.lookups
-        and move.profile.lookups[name].field.startswith(f"{doctype.issuer}_")
-    ]
-    issuers = (*party_keys(facts, doctype.issuer), *records)
-    return [f"{doctype.series}:{issuer}:{compact(str(number))}" for issuer in issuers]
 
 
 def purpose_of(move: Move) -> str:

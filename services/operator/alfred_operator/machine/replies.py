@@ -27,9 +27,6 @@ from alfred_shared.contracts.messages.replies import (
     WriteReviewed,
 )
 
-NOT_WRITTEN = "not_written"
-"""The error of a call that a person settled as not written."""
-
 _ANSWERS: dict[type, type[Reply]] = {
     PlanStep: StepPlanned,
     TakeTurn: TurnTaken,
@@ -50,7 +47,7 @@ def is_awaited(run: Run, reply: Reply) -> bool:
         return False
     if not isinstance(reply, CallFinished) or reply.outcome == "outcome_unknown":
         return False
-    if _dismissed(doubtful):
+    if doubtful.dismissed:
         return reply.outcome == "succeeded"
     return doubtful.record.status == "outcome_unknown"
 
@@ -69,6 +66,7 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
             hear_turn(move, reply)
         case FieldsExtracted():
             move.step.fields = reply.fields | given_fields(move)
+            move.step.content = reply.content
             read = sum(field.value is not None for field in reply.fields.values())
             move.note("extracted", f"{read} of {len(reply.fields)} fields")
         case FieldsMapped():
@@ -88,13 +86,6 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
 
 def keep(move: Move, attempt: Attempt) -> None:
     move.step.attempts = {**move.step.attempts, attempt.record.name: attempt}
-    if move.run.start.force and move.step.wrote():
-        move.seized = move.step.claims
-
-
-def _dismissed(attempt: Attempt) -> bool:
-    error = attempt.record.error
-    return error is not None and error.code == NOT_WRITTEN
 
 
 def _looked_up(move: Move, reply: LookedUp) -> None:
@@ -103,7 +94,10 @@ def _looked_up(move: Move, reply: LookedUp) -> None:
     move.note("looked_up", f"{asked.name}: {reply.hit.value if reply.hit else 'no clear match'}")
     if (doubtful := step.troubled()) is None:
         found = Found(value=asked.value, hit=reply.hit, candidates=reply.candidates)
-        step.lookups = {**step.lookups, asked.name: found}
+        if asked.fresh:
+            step.looked = found
+        else:
+            step.lookups = {**step.lookups, asked.name: found}
     elif reply.hit:
         record = doubtful.record.but(status="succeeded", error=None, reply=None)
         keep(move, doubtful.but(record=record, checked=True, proof=reply.hit.value))
@@ -129,12 +123,11 @@ def _finished(move: Move, reply: CallFinished) -> Ending | None:
     keep(move, attempt.but(record=record))
     status = f" ({reply.reply.status})" if reply.reply else ""
     move.note("called", f"{record.method} {record.path}: {reply.outcome}{status}")
-    return _written_after_all(move, record.name) if _dismissed(attempt) else None
+    return _written_after_all(move, record.name) if attempt.dismissed else None
 
 
 def _written_after_all(move: Move, name: str) -> Ending | None:
-    """The run had let go of its claims, so the rest of a recipe does not follow by itself."""
-    move.seized = move.step.claims
+    """Another run may have booked it since, so the rest of a recipe does not follow by itself."""
     if name == move.route.calls[-1].name:
         return None
     if move.run.status == "rejected":

@@ -6,6 +6,7 @@ Their members are replaced, never changed in place.
 
 from pydantic import ConfigDict
 
+from alfred_operator.machine.claims import OwnClaim
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error, Json, Model
 from alfred_shared.contracts.calls import Args, Candidate
@@ -17,6 +18,9 @@ from alfred_shared.contracts.messages.commands import AnyCommand, LearnLayout
 from alfred_shared.contracts.messages.public import AuditEntry, CallRecord, Status
 from alfred_shared.contracts.messages.replies import ToolCall
 from alfred_shared.contracts.routes import Route
+
+NOT_WRITTEN = "not_written"
+"""The error of a call that a person settled as not written."""
 
 
 class Found(Model):
@@ -38,6 +42,10 @@ class Attempt(Model):
     """The profile's `confirm` look-up has been tried."""
     proof: Json = None
     """The id that this look-up found."""
+
+    @property
+    def dismissed(self) -> bool:
+        return self.record.error is not None and self.record.error.code == NOT_WRITTEN
 
 
 class Approval(Model):
@@ -69,7 +77,21 @@ class Step(Model):
     approvals: tuple[Approval, ...] = ()
     released: str | None = None
     """The hash of the plan whose calls may be sent."""
+    content: str | None = None
+    """Hash of the document inside its files."""
+    claim: OwnClaim | None = None
     claims: tuple[str, ...] = ()
+    """The keys that release 0.1.0 claimed."""
+    topics: tuple[str, ...] = ()
+    """What the open question about duplicates asks of."""
+    verdicts: dict[str, str] = {}
+    """A person's answers, by topic."""
+    beside: bool = False
+    """A person said that it is another document than one that looks like it."""
+    behind: bool = False
+    """It waits for another run's write of the same document."""
+    looked: Found | None = None
+    """What the `confirm` look-up has just found of an earlier write."""
     attempts: dict[str, Attempt] = {}
 
     def wrote(self) -> list[CallRecord]:

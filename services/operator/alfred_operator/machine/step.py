@@ -6,9 +6,11 @@ forget what follows from the corrected value.
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.approval import authorize
-from alfred_operator.machine.document_facts import claims_of, facts_of, purpose_of
+from alfred_operator.machine.confirming import confirmation, confirming_lookup
+from alfred_operator.machine.document_facts import facts_of, purpose_of
+from alfred_operator.machine.duplicates import DuplicateCheck
 from alfred_operator.machine.learning import layout_lesson, memories_of
-from alfred_operator.machine.lookups import ids_found, look_up, next_lookup, open_lookups, sought
+from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
 from alfred_operator.machine.plan import (
     Planned,
     decisions_of,
@@ -159,8 +161,15 @@ def _act(move: Move) -> Next:
     for actor in (move.run.actor, None if writes else step.answered_by):
         if actor and not may_use(actor, move.profile, move.route.name):
             raise Refused("forbidden", f"{actor.name} may not use {move.route.name}.")
+    check = DuplicateCheck(move) if writes else None
+    if check and (stop := check.stop(plan)):
+        return failure(move, stop.error) if stop.error and step.wrote() else stop
+    if upcoming.name in step.attempts:  # The check found that the API has it.
+        return _act(move)
     if step.released != step.plan_hash and (stop := _release(move, writes=writes)):
         return stop
+    if check and (look := check.claim()):
+        return look
     call = with_replies(move, upcoming)
     command = ExecuteCall(**move.ids(), call=call)
     record = record_of(move, upcoming, call.args)
@@ -197,17 +206,9 @@ def _review(move: Move, plan: list[Planned]) -> Next | None:
 
 def _release(move: Move, *, writes: bool) -> Ending | None:
     step, force = move.step, move.run.start.force
-    claims = tuple(key for key in claims_of(move) if key not in step.claims) if writes else ()
-    if claims and (holder := move.world.holder):
-        move.run.duplicate_of = holder
-        message = f"Run {holder} has already booked this document or this invoice."
-        error = Error(code="duplicate", message=message)
-        return failure(move, error) if step.wrote() else Ending("duplicate", error)
     if waiting := authorize(move, writes=writes):
-        move.probes = () if force else claims
         return waiting
-    step.released, step.claims = step.plan_hash, (*step.claims, *claims)
-    move.claims, move.forced = claims, force
+    step.released = step.plan_hash
     if writes:
         move.run.lesson = layout_lesson(move)
         move.note("released", f"plan {step.plan_hash}" + ", forced" * force)
@@ -219,17 +220,11 @@ def _after_trouble(move: Move, attempt: Attempt) -> Next:
     error = record.error or Error(code=record.status, message=f"{record.name} did not succeed.")
     if record.status == "failed":
         return failure(move, error)
-    # Whatever has become of the profile, a write in doubt must not be reported as failed.
-    profile = move.world.profiles.get(move.route.api)
-    confirm = profile.policy(record.operation_id).confirm if profile else None
-    # What a look-up finds after a forced write may be the earlier booking.
-    if profile and confirm and not (attempt.checked or move.run.start.force):
-        lookup = profile.lookups[confirm]
-        ids = ids_found(move, lookups_needed(move))
-        can_ask = lookup.operation in move.route.helpers and lookup.depends_on <= ids.keys()
-        if sought(move.step, lookup) and can_ask:
-            move.base_url = move.target
-            return look_up(move, confirm, fresh=True, ids=ids)
+    # What a look-up finds may be the earlier booking that a person chose to write beside.
+    beside = move.run.start.force or move.step.beside
+    confirm = confirming_lookup(move, record.operation_id)
+    if confirm and not (attempt.checked or beside):
+        return confirmation(move, confirm)
     return Ending("outcome_unknown", error)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from alfred_operator.machine.claims import Claim, State
 from alfred_operator.machine.state import Run, Step
 from alfred_shared.config.profiles import Profile
 from alfred_shared.contracts.base_model import Error, Json, digest
@@ -30,8 +31,8 @@ class World:
     max_tokens: int = 200_000
     ignored: Mapping[str, bool] = field(default_factory=dict)
     """For each of `Move.recalls` of an earlier try, whether that memory exists."""
-    holder: str | None = None
-    """The run that holds a claim for which the first try at this transition asked."""
+    claims: tuple[Claim, ...] = ()
+    """Those that the transition's search finds. The first try assumes that there are none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,17 +59,16 @@ class Move:
     world: World
     base_url: str | None = None
     """Set when the pending command is to be released to the executor."""
-    claims: tuple[str, ...] = ()
-    """Taken in this transaction. If another run holds one, the transition is tried again."""
-    forced: bool = False
-    """Take the claims that are free, and ignore the others."""
-    probes: tuple[str, ...] = ()
-    """Only checked, so that nobody is asked to approve a duplicate."""
-    seized: tuple[str, ...] = ()
-    """Taken from whoever holds them: this run has written, and the holder may yet let go."""
-    freed: tuple[str, ...] = ()
     recalls: frozenset[str] = frozenset()
     """Keys of `ignored` memories that would spare a question. The runner looks, and tries again."""
+    searched: set[str] = field(default_factory=set)
+    """Keys of claims. Unless `world.claims` is what they find, the transition is tried again."""
+    searched_legacy: set[str] = field(default_factory=set)
+    taken: list[Claim] = field(default_factory=list)
+    restated: dict[str, State | None] = field(default_factory=dict)
+    """The new state of claims, by id. None frees one."""
+    behind: Claim | None = None
+    """The write in flight that the run waits for."""
     memories: list[Memory] = field(default_factory=list)
 
     @property

@@ -1,6 +1,6 @@
 """Deletes old runs' details, documents and dead letters, but not what prevents duplicates.
 
-Claims stay, and so does each run's id with its status and the digest of its request.
+Claims stay as hashes, and so does each run's id with its status and the digest of its request.
 """
 
 from sqlalchemy import bindparam, delete, exists, select, update
@@ -14,7 +14,7 @@ from alfred_shared.storage.blobs import Blobs, Kind
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.decisions import decisions
 from alfred_shared.storage.tables.executor import parked_calls, writes
-from alfred_shared.storage.tables.operator import releases, runs
+from alfred_shared.storage.tables.operator import claims, releases, runs
 from alfred_shared.storage.tables.planning import model_choices
 
 OPEN = ("running", "outcome_unknown", *WAITING)
@@ -41,6 +41,8 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
         ids = [blank["run"] for blank in blanks]
         async with database.begin() as connection:
             await connection.execute(_BLANK, blanks)
+            theirs = claims.c.request_id.in_(ids)
+            await connection.execute(update(claims).where(theirs).values(summary=None))
             await connection.execute(delete(releases).where(releases.c.request_id.in_(ids)))
             await connection.execute(delete(decisions).where(decisions.c.request_id.in_(ids)))
 

@@ -6,29 +6,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import bindparam, delete, literal_column, select, update
+from sqlalchemy import bindparam, literal_column, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from alfred_operator.machine.claims import Claim
 from alfred_operator.machine.result import title_of
 from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move
+from alfred_operator.store.claims import outdated_searches, write_claims
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.commands import Released
 from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Unavailable
 from alfred_shared.storage.database import Database, shared
 from alfred_shared.storage.tables.decisions import decisions
-from alfred_shared.storage.tables.operator import claims, memories, releases, runs
+from alfred_shared.storage.tables.operator import memories, releases, runs
 
 # Each size of batch is a statement of its own, and the driver keeps a hundred prepared.
 BATCH = 32
 
 _LOAD = shared(
     select(runs.c.state, runs.c.result, runs.c.published).where(runs.c.id == bindparam("id"))
-)
-_HOLDERS = select(claims).where(claims.c.key.in_(bindparam("keys", expanding=True)))
-_FREE = delete(claims).where(
-    claims.c.key == bindparam("key"), claims.c.request_id == bindparam("request_id")
 )
 _STAMP = (
     update(decisions)
@@ -42,11 +40,11 @@ class Outdated(Exception):
     """Another replica changed the run first."""
 
 
-class ClaimTaken(Exception):
-    """Another run holds a claim (a duplicate key) that the transition needs."""
+class OtherClaims(Exception):
+    """The transition's search finds these claims, and not those that it assumed."""
 
-    def __init__(self, holder: str) -> None:
-        self.holder = holder
+    def __init__(self, claims: tuple[Claim, ...]) -> None:
+        self.claims = claims
 
 
 class AlreadyHandled(Exception):
@@ -82,7 +80,7 @@ class _Saving:
     def has_effects(self) -> bool:
         move = self.move
         released = isinstance(move.run.pending, Released)
-        claiming = move.probes or move.seized or move.freed
+        claiming = move.searched or move.taken or move.restated
         return bool(self.decision_id or released or claiming or move.memories)
 
 
@@ -102,11 +100,6 @@ class RunStore:
             where=runs.c.revision == insert.excluded.revision - literal_column("1"),
         ).returning(runs.c.id)
         self._save = shared(save)
-        self._claim = database.insert(claims).on_conflict_do_nothing().returning(*claims.c)
-        insert = database.insert(claims)
-        self._seize = insert.on_conflict_do_update(
-            index_elements=[claims.c.key], set_={"request_id": insert.excluded.request_id}
-        )
         self._release = releases.insert()
         insert = database.insert(memories)
         self._remember = insert.on_conflict_do_update(
@@ -124,7 +117,7 @@ class RunStore:
     async def save(self, move: Move, result: Result | None, decision_id: str | None) -> None:
         """Store the run with its claims, release and memories, in one transaction.
 
-        Raises `Outdated` if the stored revision has changed, `AlreadyHandled` or `ClaimTaken`.
+        Raises `Outdated` if the stored revision has changed, `AlreadyHandled` or `OtherClaims`.
         """
         saving = _Saving(move, self._row(move, result), decision_id)
         self._queue.append(saving)
@@ -210,33 +203,13 @@ class RunStore:
             raise _Retry
 
     async def _settle_claims(self, connection: AsyncConnection, batch: Sequence[_Saving]) -> None:
-        if freed := [_claim(key, s) for s in batch for key in s.move.freed]:
-            await connection.execute(_FREE, freed)
-        if seized := {key: _claim(key, s) for s in batch for key in s.move.seized}:
-            await connection.execute(self._seize, [seized[key] for key in sorted(seized)])
-        taken = set()
-        if wanted := [_claim(key, s) for s in batch for key in s.move.claims]:
-            wanted.sort(key=lambda claim: claim["key"])
-            taken = {tuple(row) for row in await connection.execute(self._claim, wanted)}
-        open_keys = [
-            (saving, key)
-            for saving in batch
-            if not saving.move.forced
-            for key in (*saving.move.claims, *saving.move.probes)
-            if (key, saving.move.run.id) not in taken
-        ]
-        if not open_keys:
-            return
-        rows = await connection.execute(_HOLDERS, {"keys": [key for _, key in open_keys]})
-        holders = {row.key: row.request_id for row in rows}
-        blocked = [(s, key) for s, key in open_keys if key in holders or key in s.move.claims]
-        # A run that is itself refused here will hold nothing, so it cannot block another.
-        losers = {saving.move.run.id for saving, _ in blocked}
-        sure = [(s, key) for s, key in blocked if key in holders and holders[key] not in losers]
-        for saving, key in sure or [(s, key) for s, key in blocked if key in holders][:1]:
-            saving.finish(ClaimTaken(holders[key]))
-        if blocked:
+        moves = [saving.move for saving in batch]
+        if outdated := await outdated_searches(connection, moves):
+            for saving in batch:
+                if saving.move.run.id in outdated:
+                    saving.finish(OtherClaims(outdated[saving.move.run.id]))
             raise _Retry
+        await write_claims(connection, moves)
 
     async def _write_effects(self, connection: AsyncConnection, batch: Sequence[_Saving]) -> None:
         released = []
@@ -270,7 +243,3 @@ class RunStore:
 def read_run(state: str) -> Run:
     """Parse a stored run, ignoring keys that a newer replica may have added."""
     return Run.model_validate_json(state, extra="ignore")
-
-
-def _claim(key: str, saving: _Saving) -> dict[str, str]:
-    return {"key": key, "request_id": saving.move.run.id}

@@ -6,16 +6,16 @@ Every replica sweeps. Taking a run moves its due time first, so that only one of
 import asyncio
 import time
 
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, update
 
 from alfred_operator.handlers import Handlers
-from alfred_operator.machine.advance import TimePassed
+from alfred_operator.machine.advance import ClaimSettled, TimePassed
 from alfred_operator.runner import Runner
 from alfred_operator.store.runs import StoredRun
 from alfred_shared.contracts.messages.public import WAITING, DecisionStored
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.decisions import decisions
-from alfred_shared.storage.tables.operator import runs
+from alfred_shared.storage.tables.operator import claim_waits, claims, runs
 from alfred_shared.telemetry import metrics
 
 AT_ONCE = 200
@@ -26,6 +26,7 @@ async def sweep(database: Database, runner: Runner, handlers: Handlers) -> None:
     while await _sweep_runs(database, runner) == AT_ONCE:
         await runner.outbox.write_marks()
     await _sweep_decisions(database, runner, handlers)
+    await _sweep_waits(database, runner)
 
 
 async def take_up_running(database: Database) -> None:
@@ -65,6 +66,16 @@ async def _sweep_decisions(database: Database, runner: Runner, handlers: Handler
     )
     for row in await database.fetch(lost):
         await handlers.decision(DecisionStored(**row._asdict()))
+
+
+async def _sweep_waits(database: Database, runner: Runner) -> None:
+    """Go on with the runs whose twin's write is no longer in flight."""
+    sending = (claims.c.id == claim_waits.c.claim_id) & (claims.c.state == "sending")
+    over = ~select(claims.c.id).where(sending).exists()
+    for row in await database.fetch(select(claim_waits).where(over).limit(AT_ONCE)):
+        await runner.apply(row.request_id, ClaimSettled())
+        this = claim_waits.c.request_id == row.request_id
+        await database.execute(delete(claim_waits).where(this, over))
 
 
 async def count_waiting(database: Database) -> None:

@@ -46,6 +46,8 @@ class FieldsExtracted(Reply):
     type: Literal["extracted"] = "extracted"
 
     fields: dict[str, Field]
+    content: str | None = None
+    """Hash of the document that was read, without the mail or the attachments around it."""
 
 
 class FieldsMapped(Reply):

@@ -21,6 +21,7 @@ TYPE = DocumentType(
     ),
     operations=("credit",),
     codes=_CODES,
+    series="credit_note",
     cites_invoice=True,
     title_weight=0.87,
     fields=BILLED,

@@ -45,12 +45,40 @@ releases = Table(
     Column("base_url", Text, nullable=False),
 )
 
-# Never purged: these prevent duplicates.
+# These prevent duplicates. The purge takes only the summary; the identity is made of hashes.
 claims = Table(
     "claims",
     metadata,
+    Column("id", Text, primary_key=True),
+    Column("request_id", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False),
+    Column("since", Double, nullable=False),
+    Column("identity", Text, nullable=False),
+    Column("summary", Text),
+)
+
+claim_keys = Table(
+    "claim_keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("claim_id", Text, primary_key=True, index=True),
+)
+
+# Runs that go on when another run's write of the same document has an outcome.
+claim_waits = Table(
+    "claim_waits",
+    metadata,
+    Column("request_id", Text, primary_key=True),
+    Column("claim_id", Text, nullable=False),
+)
+
+# The keys of release 0.1.0. Those that cannot be converted to claims stay here.
+legacy_claims = Table(
+    "legacy_claims",
+    metadata,
     Column("key", Text, primary_key=True),
     Column("request_id", Text, nullable=False, index=True),
+    Column("unseen", Boolean, nullable=False, index=True),
 )
 
 # What people confirmed. See `alfred_shared.storage.memories`.

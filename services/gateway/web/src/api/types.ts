@@ -68,6 +68,11 @@ export interface Question {
   message: string;
   value: Json;
   candidates: { value: Json; label: string }[];
+  /** For `/@duplicate`: this run's document, then the earlier ones that it may repeat. */
+  compared?: Record<
+    "run" | "state" | "supplier" | "number" | "date" | "total" | "currency",
+    string | null
+  >[];
   field: string | null;
 }
 

@@ -1,0 +1,57 @@
+"""Takes a step's claim, and keeps its state in line with the step."""
+
+from alfred_operator.machine.claims import Claim, Identity, OwnClaim, State
+from alfred_operator.machine.identity import booking_calls, identity_of, summary
+from alfred_operator.machine.state import Step
+from alfred_operator.machine.transition import Move
+from alfred_shared.contracts.messages.public import WAITING, Status
+from alfred_shared.doctypes.trade.fingerprint import short_hash
+
+
+def hash_of(identity: Identity) -> str:
+    return short_hash(identity.model_dump(mode="json", exclude_defaults=True))
+
+
+def take_claim(move: Move, identity: Identity, state: State = "sending") -> None:
+    step, run = move.step, move.run
+    name = step.claim.id if step.claim else f"{run.id}#{run.issued}"
+    step.claim = OwnClaim(id=name, state=state, identity=hash_of(identity))
+    move.taken.append(Claim(name, run.id, state, move.world.now, identity, summary(move)))
+
+
+def follow_step(move: Move, status: Status) -> None:
+    """Update the claim for a step that goes on, or comes to rest, with this status."""
+    step = move.step
+    if step.claim is None:
+        # Release 0.1.0 kept no claim for a write that was settled as not written.
+        late = step.claims and step.wrote() and move.route.api in move.world.profiles
+        if late and (identity := identity_of(move)) and (state := state_of(step, status)):
+            take_claim(move, identity, state)
+        return
+    state = state_of(step, status)
+    # A dismissed write stays on record until it turns up, or the step passes the check again.
+    if state == step.claim.state or (step.claim.state == "dismissed" and not _written(step)):
+        return
+    move.restated[step.claim.id] = state
+    step.claim = step.claim.but(state=state) if state else None
+
+
+def state_of(step: Step, status: Status) -> State | None:
+    """Return the state of the step's claim, or None if it has certainly booked nothing."""
+    assert step.route is not None
+    names = {call.name for call in booking_calls(step.route)}
+    written = _written(step)
+    if written == names:
+        return "written"
+    if not written and any(a.dismissed for name, a in step.attempts.items() if name in names):
+        return "dismissed"
+    if status == "running":
+        return "sending"
+    if status in (*WAITING, "outcome_unknown"):
+        return "waiting"
+    return "partial" if written else None
+
+
+def _written(step: Step) -> set[str]:
+    assert step.route is not None
+    return {call.name for call in booking_calls(step.route)} & {r.name for r in step.wrote()}

@@ -279,15 +279,43 @@ async def test_without_a_look_up_alfred_says_that_it_cannot_know(office, books, 
         assert outcome(result if answer == "same" else await o.approve(result)) == expected
 
 
-async def test_a_resumed_recipe_goes_on_from_its_own_late_write(office, books):
+@pytest.mark.parametrize("found_by_another_run", [False, True])
+async def test_a_resumed_recipe_goes_on_from_its_own_late_write(
+    office, books, found_by_another_run
+):
     books.trouble["POST", "/bills"] = [books.api.hang_up()]
     async with office(PROFILE) as o:
         asking = await o.start(XML, operation="book")
         doubtful = await o.approve(await o.answer(asking, {"/@lookup/supplier": "@create"}))
         half = await o.decide(doubtful, Settle(written=False))
         books.serve(next(r for r in books.api.requests if (r.method, r.path) == ("POST", "/bills")))
-        assert (await o.decide(half, Resume())).status == "succeeded"
-    assert (len(books.bills), books.files) == (1, {1: XML})
+        if found_by_another_run:
+            assert outcome(await o.start(XML, yes=True)) == SAME
+        result = await o.decide(half, Resume())
+        if found_by_another_run:
+            result = await o.approve(await o.answer(result, {"/@calls/attach/@path/id": 1}))
+    assert (result.status, len(books.bills), books.files) == ("succeeded", 1, {1: XML})
+
+
+async def test_of_two_replicas_one_writes_each_invoice(office, books, database_settings):
+    invoices = [make_invoice(seed, rows=1) for seed in range(8)]
+    url = database_settings.database_url
+    async with office(database_url=url) as one, office(database_url=url) as two:
+        for each in invoices:
+            a, b = await one.start(cii_xml(each)), await two.start(ubl_xml(each))
+            ends = await asyncio.gather(one.approve(a), two.approve(b))
+            assert sorted(map(outcome, ends)) == [SAME, NEW]
+    assert len(books.bills) == len(invoices)
+
+
+def test_the_question_is_answered_on_the_command_line(run_alfred, books, tmp_path):
+    books.configure()
+    for name, each in (("first.xml", INVOICE), ("second.xml", invoice(issued=LATER))):
+        (tmp_path / name).write_bytes(cii_xml(each))
+        ran = run_alfred("run", "Record this supplier invoice", name, "--yes", "--json")
+    assert (ran.code, len(ran.one["questions"][0]["compared"])) == (3, 2)
+    answered = run_alfred("answer", ran.one["request_id"], "--set", "/@duplicate=same", "--json")
+    assert (answered.one["status"], len(books.bills)) == (SAME, 1)
 
 
 def spelled(random, original):

@@ -51,6 +51,8 @@ class Claim:
     """None once the run is purged."""
     keys: frozenset[str] = frozenset()
     """Without an identity: which of the keys that were searched for it has."""
+    operation: str | None = None
+    """Without an identity: the operation or recipe, if its run succeeded."""
 
 
 def compare(own: Identity, other: Identity, configured: Collection[str]) -> Likeness:

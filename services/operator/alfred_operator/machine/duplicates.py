@@ -40,6 +40,8 @@ class DuplicateCheck:
         if identity is None:
             return None
         first = self._same[0] if self._same else None
+        if first and first.state == "written" and self._is_own(first):
+            return self._arrived(first, plan)  # Another run has found it in the API.
         if first and first.state == "written":
             return self._duplicate(first, "has already booked this document.")
         if first and first.state == "waiting":
@@ -85,12 +87,12 @@ class DuplicateCheck:
         move.searched |= index_keys(identity.document)[1]
         move.searched_legacy |= {key for keys in old_keys for key in keys.files | keys.numbers}
         for claim in sorted(move.world.claims, key=lambda c: (_ORDER.index(c.state), c.since)):
-            if step.claim and claim.id == step.claim.id:
-                found = "same" if claim.state == "dismissed" else "new"
+            if self._is_own(claim):
+                found = "same" if claim.state in ("dismissed", "written") else "new"
             elif claim.identity:
                 found = compare(identity, claim.identity, move.world.profiles)
             else:
-                found = legacy_likeness(identity, old_keys, claim.keys)
+                found = legacy_likeness(move, identity, old_keys, claim)
             # An answer holds for the two documents as they were when it was given.
             topic = short_hash([claim.id, hash_of(identity)])
             verdict = step.verdicts.get(topic)
@@ -105,7 +107,7 @@ class DuplicateCheck:
         """Record that the API has the earlier write. If it was this step's own, go on from it."""
         move, step = self._move, self._move.step
         move.restated[earlier.id] = "written"
-        if not (step.claim and step.claim.id == earlier.id):
+        if step.claim is None or not self._is_own(earlier):
             return self._duplicate(earlier, "sent this document, and the API has it after all.")
         name = booking_calls(move.route)[0].name
         record = record_of(move, next(p for p in plan if p.name == name)).but(status="succeeded")
@@ -115,6 +117,10 @@ class DuplicateCheck:
         step.claim, self._identity = step.claim.but(state="written"), None
         move.note("settled", f"{name} was written after all")
         return None
+
+    def _is_own(self, claim: Claim) -> bool:
+        own = self._move.step.claim
+        return own is not None and own.id == claim.id
 
     def _duplicate(self, earlier: Claim, said: str) -> Ending:
         self._move.run.duplicate_of = earlier.run

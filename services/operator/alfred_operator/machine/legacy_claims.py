@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from alfred_operator.machine.books import LOOPBACK
-from alfred_operator.machine.claims import Identity
+from alfred_operator.machine.claims import Claim, Identity
 from alfred_operator.machine.document_facts import facts_of
 from alfred_operator.machine.identity import booked_type, files_in, has_number, issuer_records
 from alfred_operator.machine.transition import Move
@@ -38,10 +38,10 @@ def legacy_keys(move: Move) -> list[LegacyKeys]:
     ]
 
 
-def legacy_likeness(own: Identity, keys: list[LegacyKeys], held: frozenset[str]) -> Likeness:
+def legacy_likeness(move: Move, own: Identity, keys: list[LegacyKeys], claim: Claim) -> Likeness:
     """Return `same` only for the very same files: a number's date and total were not kept."""
-    exact = keys[0]
-    named = own.attaches or ("pay" not in own.effects and exact.numbers & held)
+    exact, held = keys[0], claim.keys
+    named = claim.operation == move.route.name and (own.attaches or exact.numbers & held)
     if exact.files and exact.files <= held and named:
         return "same"
     # A numbered document that shares only some of its files shares an attachment.

@@ -2,15 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 
-from sqlalchemy import BindParameter, bindparam, delete, select, text, update
+from sqlalchemy import BindParameter, Row, bindparam, case, delete, select, text, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alfred_operator.machine.claims import Claim, Identity
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.mapping import DocumentSummary
 from alfred_shared.doctypes.trade.fingerprint import index_keys
-from alfred_shared.storage.tables.operator import claim_keys, claim_waits, claims, legacy_claims
+from alfred_shared.storage.tables.operator import (
+    claim_keys,
+    claim_waits,
+    claims,
+    legacy_claims,
+    runs,
+)
 
 _KEYS: BindParameter[list[str]] = bindparam("keys", expanding=True)
 _LOCK = text("SELECT pg_advisory_xact_lock(id) FROM unnest(CAST(:ids AS bigint[])) AS id")
@@ -19,7 +26,11 @@ _FIND = (
     .join_from(claim_keys, claims, claims.c.id == claim_keys.c.claim_id)
     .where(claim_keys.c.key.in_(_KEYS))
 )
-_FIND_LEGACY = select(legacy_claims).where(legacy_claims.c.key.in_(_KEYS))
+_FIND_LEGACY = (
+    select(legacy_claims, case((runs.c.status == "succeeded", runs.c.operation)).label("operation"))
+    .outerjoin_from(legacy_claims, runs, runs.c.id == legacy_claims.c.request_id)
+    .where(legacy_claims.c.key.in_(_KEYS))
+)
 _RESTATE = update(claims).where(claims.c.id == bindparam("claim"))
 
 
@@ -44,13 +55,11 @@ async def outdated_searches(
         claim = Claim(row.id, row.request_id, row.state, row.since, identity, summary)
         by_key[row.key].append(claim)
     old_keys = list({key for move in moves for key in move.searched_legacy})
-    holders = {
-        r.key: r.request_id for r in await connection.execute(_FIND_LEGACY, {"keys": old_keys})
-    }
+    old = (await connection.execute(_FIND_LEGACY, {"keys": old_keys})).all()
     outdated = {}
     for move in moves:
         found = {claim.id: claim for key in move.searched for claim in by_key[key]}
-        current = (*found.values(), *_legacy(move.searched_legacy, holders))
+        current = (*found.values(), *_legacy(move.searched_legacy, old))
         if move.searched and _versions(current) != _versions(move.world.claims):
             outdated[move.run.id] = current
             continue
@@ -107,11 +116,15 @@ def _stored_keys(claim: Claim) -> set[str]:
     return index_keys(claim.identity.document)[0] if claim.identity else set()
 
 
-def _legacy(searched: set[str], holders: dict[str, str]) -> list[Claim]:
-    held: dict[str, set[str]] = defaultdict(set)
-    for key in searched & holders.keys():
-        held[holders[key]].add(key)
-    return [Claim(run, run, "written", 0, keys=frozenset(keys)) for run, keys in held.items()]
+def _legacy(searched: set[str], rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Claim]:
+    held: dict[tuple[str, str | None], set[str]] = defaultdict(set)
+    for row in rows:
+        if row.key in searched:
+            held[row.request_id, row.operation].add(row.key)
+    return [
+        Claim(run, run, "written", 0, keys=frozenset(keys), operation=operation)
+        for (run, operation), keys in held.items()
+    ]
 
 
 def _versions(found: Collection[Claim]) -> set[tuple[str, str, float]]:

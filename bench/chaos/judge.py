@@ -208,8 +208,11 @@ def _judge_results(booking: Booking, evidence: Evidence) -> Iterator[tuple[Rule,
         if not _is_consistent(history):
             yield Rule.CONTRADICTION, str(sorted({(r.revision, r.status) for r in history}))
     ends = [latest(history) for history in histories]
-    # Of twins, one stands for the invoice, and the other must name it.
-    end, *twins = sorted(ends, key=lambda result: result.status == "duplicate")
+    # Of twins, one stands for the invoice, and the other must name it or have failed before it.
+    end, *twins = sorted(ends, key=lambda r: (r.status == "duplicate", r.status == "failed"))
+    for failed in (twin for twin in twins if twin.status == "failed"):
+        yield from _judge_end(cases[0], failed, (), evidence.strikes)
+    twins = [twin for twin in twins if twin.status != "failed"]
     if any((twin.status, twin.duplicate_of) != ("duplicate", end.request_id) for twin in twins):
         yield Rule.WRONG_END, f"twins ended {[result.status for result in ends]}"
     yield from _judge_end(cases[0], end, booking.calls, evidence.strikes)

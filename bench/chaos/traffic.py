@@ -75,7 +75,9 @@ class Traffic:
         self.results.setdefault(result.request_id, []).append(result)
         case = self.sent[result.request_id]
         to_decide = case.fate in (Fate.APPROVED, Fate.REJECTED) and result.status in WAITING
-        if not (to_decide and result.plan_hash):
+        if any(other.state == "sending" for q in result.questions for other in q.compared):
+            self.open.add(case.id)  # It goes on by itself when its twin has an outcome.
+        elif not (to_decide and result.plan_hash):
             self.open.discard(case.id)
         elif case.id not in self._deciding:
             self._deciding.add(case.id)

@@ -9,6 +9,7 @@ from alfred.commands.specs import app
 from alfred_shared.config.loader import load_config
 from alfred_shared.config.settings import Settings
 from tests.catalog.specs import body, ref, save, spec
+from tests.support.scripted_model import Fail, calls
 
 PATHS = {"/bills": {"get": {"operationId": "list", "summary": "List"}, "post": body(ref("Gone"))}}
 SERVERS = [{"url": "https://ledger.test"}]
@@ -108,9 +109,9 @@ def test_doctor_reaches_the_broker_the_database_and_the_model(
     deployment = {"ALFRED_KAFKA": kafka, "ALFRED_DATABASE_URL": postgres_url}
     for name, value in (deployment | scripted_model.env).items():
         monkeypatch.setenv(name, value)
-    scripted_model.say("OK")
+    scripted_model.say(calls("ping"), "OK")
     code, findings = doctor()
-    assert (code, scripted_model.count) == (0, 1)
+    assert (code, [name for name in findings if "model" in name]) == (0, ["model"])
     assert "brokers: 1" in findings["broker"]["message"]
 
     monkeypatch.setenv("ALFRED_DATABASE_URL", postgres_url + "_gone")
@@ -118,3 +119,23 @@ def test_doctor_reaches_the_broker_the_database_and_the_model(
     code, findings = doctor()
     assert (findings["database"]["status"], findings["model"]["status"]) == ("failed", "failed")
     assert "hush" not in json.dumps(findings)
+
+
+@pytest.mark.parametrize(
+    ("reply", "check", "status", "said"),
+    [
+        (Fail(429, code="credit_balance_exhausted"), "model", "failed", "no credit"),
+        (Fail(400, "gemma does not support tools"), "model", "failed", "not support tools"),
+        ("OK", "model functions", "warning", "did not call"),
+        (calls("ping"), "model context", "warning", "OLLAMA_CONTEXT_LENGTH"),
+    ],
+)
+def test_doctor_notices_a_model_that_will_not_do(
+    scripted_model, monkeypatch, reply, check, status, said
+):
+    for name, value in scripted_model.env.items():
+        monkeypatch.setenv(name, value)
+    scripted_model.respond = lambda request: reply if "tools" in request else "OK"
+    scripted_model.context_tokens = 4096
+    finding = doctor()[1][check]
+    assert (finding["status"], said in finding["message"]) == (status, True)

@@ -17,6 +17,7 @@ PROFILES = {"erp": Profile(spec="erp.json", documents=RULES)}
 EVENT = {"specversion": "1.0", "id": "1", "source": "/mail", "type": "invoice.received"}
 HEADERS = {f"ce_{name}": value for name, value in EVENT.items()}
 URI = {"uri": "https://files.example/a.pdf"}
+URI_BASE64 = base64.b64encode(json.dumps(URI).encode()).decode()
 PDF = base64.b64encode(b"%PDF-1.7").decode()
 
 
@@ -39,6 +40,10 @@ def s3_record(key, name="ObjectCreated:Put", sequencer="01"):
         (EVENT | {"subject": "in/a.pdf", "data_base64": PDF}, {}, {"name": "a.pdf", "base64": PDF}),
         (URI, HEADERS | {"content-type": "application/json; charset=utf-8"}, URI),
         (URI, HEADERS, URI),
+        (EVENT | {"data": URI}, HEADERS | {"content-type": "application/cloudevents+json"}, URI),
+        (EVENT | {"datacontenttype": "application/json", "data_base64": URI_BASE64}, {}, URI),
+        ({"Type": "Notification", "Message": json.dumps(EVENT | {"data": URI})}, {}, URI),
+        ({"id": "1", "source": "/mail", "detail-type": "invoice.received", "detail": URI}, {}, URI),
         (b"%PDF-1.7", HEADERS | {"content-type": "application/pdf"}, {"base64": PDF}),
     ],
 )
@@ -78,11 +83,10 @@ def test_each_new_object_of_a_notification_is_a_run_and_the_rest_is_reported():
     ("value", "code"),
     [
         (EVENT | {"type": "other", "data": URI}, "unmatched_event"),
-        ({"Records": [s3_record("invoices/a.pdf", "ObjectRemoved:Delete")]}, "unmatched_event"),
         (EVENT, "invalid_event"),
         (EVENT | {"id": "", "data": URI}, "invalid_event"),
         (EVENT | {"specversion": "0.3", "data": URI}, "invalid_event"),
-        ({"Event": "s3:TestEvent"}, "invalid_event"),
+        ({"Type": "SubscriptionConfirmation", "Message": "Visit the URL."}, "invalid_event"),
         ({"Records": [7]}, "invalid_event"),
     ],
 )
@@ -95,3 +99,47 @@ def test_an_event_that_starts_nothing_is_refused_with_its_cause(value, code):
 def test_an_event_that_two_profiles_claim_is_not_guessed_at():
     with pytest.raises(Refused, match="erp and other"):
         read(EVENT | {"data": URI}, profiles=PROFILES | {"other": PROFILES["erp"]})
+
+
+def bridged(key, kind="Object Created"):
+    found = {"key": key, "sequencer": "01"}
+    detail = {"bucket": {"name": "inbox"}, "object": found, "reason": "PutObject"}
+    return {"id": "e1", "source": "aws.s3", "detail-type": kind, "detail": detail}
+
+
+def through_sns(value):
+    return {"Type": "Notification", "MessageId": "m1", "Message": json.dumps(value)}
+
+
+DIRECT = {"Records": [s3_record("invoices/a+b.pdf")]}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        through_sns(DIRECT),
+        {"Records": [{"EventSource": "aws:sns", "Sns": through_sns(DIRECT)}]},
+        {"Records": [{"eventSource": "aws:sqs", "body": json.dumps(through_sns(DIRECT))}]},
+        {"MessageId": "m1", "Body": json.dumps(DIRECT)},
+        bridged("invoices/a+b.pdf"),
+        through_sns(bridged("invoices/a b.pdf")),
+    ],
+)
+def test_an_object_is_the_same_run_in_every_envelope(value):
+    assert read(value).runs == read(DIRECT).runs
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"Service": "Amazon S3", "Event": "s3:TestEvent"},
+        through_sns({"Event": "s3:TestEvent"}),
+        {"Records": [s3_record("invoices/a.pdf", "s3:ObjectCreated:PutTagging")]},
+        {"Records": [s3_record("invoices/a.pdf", "s3:ObjectCreated:PutLegalHold")]},
+        {"Records": [s3_record("invoices/a.pdf", "ObjectRemoved:Delete")]},
+        {"Records": [s3_record("invoices/2027/")]},
+        bridged("invoices/a.pdf", "Object Tags Added"),
+    ],
+)
+def test_a_notification_of_no_new_document_is_neither_a_run_nor_a_dead_letter(value):
+    assert (read(value).runs, read(value).left_out) == ((), None)

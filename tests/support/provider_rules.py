@@ -57,9 +57,14 @@ def _unanswered_calls(messages):
 
 
 def _openai(request, answer):
-    reasons = re.match(r"gpt-5\.[4-9]", request["model"])
-    if reasons and request.get("tools") and request.get("reasoning_effort") != "none":
-        yield "function tools with reasoning_effort are not supported on chat completions"
+    model, effort = request["model"], request.get("reasoning_effort")
+    # `deployed` stands for a name that a firm gave its own deployment of such a model.
+    if re.search(r"gpt-(5\.[4-9]|6)|deployed", model) and request.get("tools") and effort != "none":
+        yield "Function tools with reasoning_effort are not supported. Use /v1/responses."
+    if "astra" in model and effort == "none":
+        yield "Unsupported value: 'reasoning_effort' does not support 'none' with this model."
+    if any("response_items" in message for message in request["messages"]):
+        yield "Unknown parameter: response_items"
     for node in nodes(answer["schema"]) if answer.get("strict") else ():
         closed = node.get("additionalProperties") is False
         complete = set(node.get("required", ())) == set(node.get("properties", ()))

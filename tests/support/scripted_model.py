@@ -21,6 +21,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from tests.support import scripted_responses
 from tests.support.provider_rules import complaints
 
 KEY = "scripted-key-0123456789"
@@ -57,11 +58,12 @@ class Say:
 
 @dataclass(frozen=True)
 class Fail:
-    """The client tries a 429 or a 5xx three times."""
+    """The client tries a 429 or a 5xx three times. With 200, the error is the body or an event."""
 
     status: int
     message: str = "scripted failure"
     code: str | None = None
+    type: str | None = None
 
 
 Reply = Say | Fail | str | dict[str, Any] | list[Any]
@@ -82,6 +84,8 @@ class ScriptedModel:
         self.refusals: list[str] = []
         """Why requests were refused as the real provider would, or found no reply."""
         self.count = 0
+        self.context_tokens = 10**9
+        """The most of a prompt that it reads. It drops the rest without a word."""
         self.url = ""
         self._record = record
         self._queue: deque[Reply] = deque()
@@ -123,6 +127,7 @@ class ScriptedModel:
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
         app = web.Application(client_max_size=2**27)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_post("/v1/responses", self._complete)
         runner = web.AppRunner(
             app, access_log=None, shutdown_timeout=0.05, handler_cancellation=True
         )
@@ -141,14 +146,19 @@ class ScriptedModel:
         reply = self._reply(request, http.headers.get("Authorization", "").removeprefix("Bearer "))
         await asyncio.sleep(self.delay)
         if isinstance(reply, Fail):
-            return self._error(reply)
+            return self._error(reply, stream=request.get("stream"))
+        if "input" in request:
+            return scripted_responses.answer(request, reply, next(self._numbers))
         return await (self._stream if request.get("stream") else self._whole)(http, request, reply)
 
     def _reply(self, request: dict[str, Any], key: str) -> Say | Fail:
         if key != KEY:
             status = 400 if self.dialect == "gemini" else 401
             return Fail(status, f"Incorrect API key provided: {key}")
-        faults = list(complaints(request, self.dialect, self._signatures))
+        if "input" in request:
+            faults = list(scripted_responses.complaints(request))
+        else:
+            faults = list(complaints(request, self.dialect, self._signatures))
         if not faults and not self._queue and not self.respond:
             faults = ["the script has no reply left"]
         if faults:
@@ -159,10 +169,13 @@ class ScriptedModel:
             return reply
         return Say(reply if isinstance(reply, str) else json.dumps(reply))
 
-    def _error(self, fail: Fail) -> Any:
+    def _error(self, fail: Fail, stream: bool) -> Any:
         from aiohttp import web
 
-        error = {"error": {"message": fail.message, "code": fail.code}}
+        error = {"error": {"message": fail.message, "code": fail.code, "type": fail.type}}
+        if fail.status == 200:
+            events = web.Response(body=_event(error), content_type="text/event-stream")
+            return events if stream else web.json_response(error)
         body = [error] if self.dialect == "gemini" else error
         return web.json_response(body, status=fail.status, headers={"retry-after-ms": "1"})
 
@@ -174,7 +187,8 @@ class ScriptedModel:
         if say.calls:
             message["tool_calls"] = self._tool_calls(say)
         choice = {"index": 0, "message": message, "finish_reason": self._finish_reason(say)}
-        return web.json_response({"choices": [choice], "usage": _usage(request, say)})
+        usage = _usage(request, say, self.context_tokens)
+        return web.json_response({"choices": [choice], "usage": usage})
 
     async def _stream(self, http: Any, request: dict[str, Any], say: Say) -> Any:
         from aiohttp import web
@@ -237,9 +251,9 @@ def _event(chunk: dict[str, Any]) -> bytes:
     return f"data: {json.dumps(chunk)}\n\n".encode()
 
 
-def _usage(request: dict[str, Any], say: Say) -> dict[str, int]:
+def _usage(request: dict[str, Any], say: Say, most: int = 10**9) -> dict[str, int]:
     """Four characters to a token."""
-    read = len(json.dumps(request)) // 4
+    read = min(len(json.dumps(request)) // 4, most)
     text = "".join(piece for piece in say.text if isinstance(piece, str))
     written = len(text + json.dumps(say.calls)) // 4 + 1
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}

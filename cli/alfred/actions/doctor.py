@@ -1,8 +1,9 @@
 """The checks of `alfred doctor`. None sends anything to a configured API."""
 
 import asyncio
+import secrets
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Literal, NamedTuple
 
 from alfred.terminal.output import emit, printable
@@ -12,11 +13,17 @@ from alfred_operator.planning.checks import base_url_faults, named_operations
 from alfred_shared.config.loader import config_path, load_config
 from alfred_shared.config.profiles import Profile
 from alfred_shared.config.settings import Settings, load_settings
-from alfred_shared.errors import AlfredError, Refused, UsageError
-from alfred_shared.llm import open_model
+from alfred_shared.errors import AlfredError, Refused, Unavailable, UsageError
+from alfred_shared.llm import ModelClient, ToolDefinition, open_model
 from alfred_shared.storage.database import open_database
 
 PATIENCE_SECONDS = 30
+CONTEXT_WORDS = 6000
+"""More than the 4,096 tokens that local servers keep by default."""
+
+_PING = ToolDefinition(
+    "ping", "Checks the connection.", {"type": "object", "properties": {"note": {"type": "string"}}}
+)
 
 
 class CheckResult(NamedTuple):
@@ -46,9 +53,9 @@ async def examine(*, as_json: bool) -> bool:
     probes = (
         _probe("database", _database, settings, "Check ALFRED_DATABASE_URL or ALFRED_HOME."),
         _probe("broker", _broker, settings, "Check ALFRED_KAFKA, or unset it to run without."),
-        _probe("model", _model, settings, "Check the ALFRED_LLM variables."),
     )
-    for finding in await asyncio.gather(*probes):
+    servers, llm = await asyncio.gather(asyncio.gather(*probes), _llm(settings))
+    for finding in (*servers, *llm):
         report(finding)
     return "failed" not in statuses
 
@@ -146,9 +153,38 @@ async def _broker(settings: Settings) -> str:
     return f"Kafka at {settings.kafka}; brokers: {len(brokers)}"
 
 
-async def _model(settings: Settings) -> str:
+async def _llm(settings: Settings) -> list[CheckResult]:
     if (model := open_model(settings)) is None:
-        return "none; set ALFRED_LLM to openai or gemini to add one"
+        return [CheckResult("model", "ok", "none; set ALFRED_LLM to openai or gemini to add one")]
+    warnings = []
+
+    async def call_a_function(_: Settings) -> str:
+        asked = [{"role": "user", "content": "Call the function ping."}]
+        turn = await model.chat(asked, purpose="doctor", tools=[_PING])
+        if not turn.tool_calls:
+            advice = "It did not call the function that it was told to. Routing and chat need that."
+            warnings.append(CheckResult("model functions", "warning", advice))
+        return f"{model.model} answered in {turn.call.seconds:.1f} s"
+
     async with aclosing(model):
-        turn = await model.chat([{"role": "user", "content": "Reply with OK."}], purpose="doctor")
-    return f"{model.model} answered in {turn.call.seconds:.1f} s"
+        advice = "Check the account and the ALFRED_LLM variables."
+        found = await _probe("model", call_a_function, settings, advice)
+        if found.status == "ok" and settings.llm_base_url and (cut := await _context_fault(model)):
+            advice = "Give it 32,768 tokens: for Ollama, set OLLAMA_CONTEXT_LENGTH."
+            warnings.append(CheckResult("model context", "warning", f"{cut} {advice}"))
+    return [found, *warnings]
+
+
+async def _context_fault(model: ModelClient) -> str | None:
+    """Return how the server fails a long prompt. Some drop a part of it without a word."""
+    # The random start keeps a cache from lowering the count of tokens.
+    text = f"{secrets.token_hex(4)}{' word' * CONTEXT_WORDS}\nReply with OK."
+    with suppress(TimeoutError, Unavailable):
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                turn = await model.chat([{"role": "user", "content": text}], purpose="doctor")
+        except Refused as refusal:
+            return f"A prompt of {CONTEXT_WORDS:,} words failed. {refusal.message}"
+        if 0 < turn.call.input_tokens < CONTEXT_WORDS:
+            return f"It read {turn.call.input_tokens:,} tokens of {CONTEXT_WORDS:,} words."
+    return None

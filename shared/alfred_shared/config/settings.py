@@ -48,6 +48,8 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_base_url: str | None = None
     llm_api_key: SecretStr | None = None
+    llm_api: Literal["auto", "chat", "responses"] = "auto"
+    llm_effort: str | None = Field(None, pattern=r"^[a-z]+$")
     llm_timeout: float = Field(120, gt=0)
 
     # Operator

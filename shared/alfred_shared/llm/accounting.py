@@ -37,6 +37,16 @@ def account(
     )
 
 
+def together(first: ModelCall, second: ModelCall) -> ModelCall:
+    """Return one entry for a call and its repeat, with the time, tokens and cost of both."""
+    sums = {
+        name: getattr(first, name) + getattr(second, name)
+        for name in ("seconds", "input_tokens", "output_tokens", "cost_usd")
+        if None not in (getattr(first, name), getattr(second, name))
+    }
+    return second.but(**sums)
+
+
 def count(call: ModelCall) -> None:
     from alfred_shared.telemetry import metrics
 

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -14,8 +14,9 @@ from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.errors import AlfredError, Refused, Unavailable, UsageError
-from alfred_shared.llm.accounting import account, count, count_failure
-from alfred_shared.llm.dialects import DIALECTS, Dialect
+from alfred_shared.llm.accounting import account, count, count_failure, together
+from alfred_shared.llm.dialects import DIALECTS, Dialect, choose_api
+from alfred_shared.llm.failures import Unsupported
 from alfred_shared.llm.messages import (
     ChatMessage,
     Completion,
@@ -23,6 +24,7 @@ from alfred_shared.llm.messages import (
     parse_json,
     proposed_calls,
     text_of,
+    without_images,
 )
 from alfred_shared.llm.tools import ToolDefinition
 from alfred_shared.schema.validation import Validator
@@ -34,6 +36,7 @@ OnText = Callable[[str], Awaitable[None] | None]
 """A callback that gets each new piece of the LLM's text."""
 
 _BASE_URL = re.compile(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", re.IGNORECASE)
+_SPOILED = re.compile(r"filter|safety|malformed|prohibited|recitation|block", re.IGNORECASE)
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
@@ -59,6 +62,7 @@ class ModelClient:
         self._dialect = dialect
         self._settings = settings
         self._transport: Transport | None = None
+        self._unsupported: set[str] = set()
 
     async def chat(
         self,
@@ -68,11 +72,18 @@ class ModelClient:
         tools: Sequence[ToolDefinition] = (),
         on_text: OnText | None = None,
     ) -> Completion:
-        """Return the LLM's reply, streamed if `on_text` is given. `purpose` labels the metrics."""
+        """Return the LLM's reply, streamed if `on_text` is given. `purpose` labels the metrics.
+
+        A turn with a `fault` is asked for once more, unless some of its text was streamed.
+        """
         body = self._dialect.request(self.model, messages, tools)
         if on_text:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
-        return await self._complete(body, purpose, on_text)
+        first = await self._complete(body, purpose, on_text)
+        if not first.fault or (on_text and first.text):
+            return first
+        second = await self._complete(body, purpose, on_text)
+        return replace(second, call=together(first.call, second.call))
 
     async def structured(
         self, messages: Sequence[ChatMessage], schema: Json, *, purpose: str
@@ -103,7 +114,7 @@ class ModelClient:
         transport = self._transport or await self._connect()
         started = time.monotonic()
         try:
-            builder = await self._receive(transport, body, on_text)
+            builder = await self._negotiate(transport, body, on_text)
         except AlfredError as error:
             count_failure(self.model, purpose, error)
             raise
@@ -118,17 +129,42 @@ class ModelClient:
             seconds=time.monotonic() - started,
         )
         count(call)
-        truncated = builder.finish_reason == "length"
-        return Completion(message, text_of(message), proposed_calls(message), call, truncated)
+        text, calls, reason = text_of(message), proposed_calls(message), builder.finish_reason or ""
+        fault = None
+        if _SPOILED.search(reason) or not (text.strip() or calls):
+            fault = f"The model gave no usable answer (it stopped with {reason[:60]!r})."
+        return Completion(message, text, () if fault else calls, call, reason == "length", fault)
+
+    async def _negotiate(
+        self, transport: "Transport", body: dict[str, Json], on_text: OnText | None
+    ) -> MessageBuilder:
+        """Receive the answer, doing without each feature that this LLM has once refused."""
+        while True:
+            avoided = frozenset(self._unsupported)
+            try:
+                return await self._receive(transport, body, on_text)
+            except Unsupported as refusal:
+                if refusal.feature in avoided:
+                    raise
+                self._unsupported.add(refusal.feature)
 
     async def _receive(
         self, transport: "Transport", body: dict[str, Json], on_text: OnText | None
     ) -> MessageBuilder:
-        builder = MessageBuilder()
+        builder, api = MessageBuilder(), self._settings.llm_api
+        if api == "auto" and "chat" in self._unsupported:
+            api = "responses"
+        as_response, effort = choose_api(
+            self.model, api, self._settings.llm_effort, tools="tools" in body
+        )
+        if effort:
+            body = body | {"reasoning_effort": effort}
+        if "images" in self._unsupported:
+            body = body | {"messages": list(map(without_images, body["messages"]))}
         try:
             async with (
                 asyncio.timeout(self._settings.llm_timeout),
-                aclosing(transport.chunks(body)) as chunks,
+                aclosing(transport.chunks(body, as_response=as_response)) as chunks,
             ):
                 async for chunk in chunks:
                     if (text := builder.add(chunk)) and on_text and (pending := on_text(text)):

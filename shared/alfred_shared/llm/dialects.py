@@ -16,6 +16,8 @@ _BOUNDS = frozenset({"minimum", "maximum", "minItems", "maxItems"})
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
 """What Gemini takes in place of a signature on a call that another LLM made."""
 _NO_TOOLS_WHILE_REASONING = re.compile(r"gpt-(5\.([4-9]|\d\d)|[6-9])")
+_ALWAYS_REASONING = re.compile(r"gpt-[6-9]")
+"""Some of these refuse the effort `none`, and so take no tools on chat completions at all."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,6 @@ class Dialect:
         body: dict[str, Json] = {"model": model, "messages": list(map(self._message, messages))}
         if tools:
             body["tools"] = list(map(self._tool, tools))
-            if _NO_TOOLS_WHILE_REASONING.match(model):
-                body["reasoning_effort"] = "none"
         return body
 
     def response_format(self, schema: Json) -> dict[str, Json]:
@@ -66,6 +66,14 @@ class Dialect:
         return {**message, "tool_calls": [{**calls[0], "extra_content": _UNSIGNED}, *calls[1:]]}
 
 
+def choose_api(model: str, api: str, effort: str | None, *, tools: bool) -> tuple[bool, str | None]:
+    """Return whether a call goes to the Responses API, and the reasoning effort to ask for."""
+    if api == "responses" or not (tools and _NO_TOOLS_WHILE_REASONING.search(model)):
+        return api == "responses", effort
+    reasons = effort != "none" if effort else bool(_ALWAYS_REASONING.search(model))
+    return (True, effort) if reasons and api == "auto" else (False, "none")
+
+
 def _unsigned(record: dict[str, Json]) -> dict[str, Json]:
     return {key: value for key, value in record.items() if key != "extra_content"}
 
@@ -86,7 +94,7 @@ DIALECTS = {
     "gemini": Dialect(
         provider="google",
         key_variable="GEMINI_API_KEY",
-        default_model="gemini-3.5-flash",
+        default_model="gemini-3.8-flash",
         base_url="https://generativelanguage.googleapis.com/v1beta/openai/",
         support=SchemaSupport(keywords=_BOUNDS, formats=frozenset({"date-time"}), type_lists=False),
         signs_calls=True,

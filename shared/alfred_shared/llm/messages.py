@@ -12,6 +12,9 @@ from alfred_shared.contracts.messages.base import ModelCall
 ChatMessage = dict[str, Any]
 """A message in OpenAI's format."""
 
+RESPONSE_ITEMS = "response_items"
+"""The key under which a message keeps its form in the Responses API, reasoning included."""
+
 _STREAMED_TEXT = ("content", "refusal", "reasoning_content", "reasoning")
 
 
@@ -41,6 +44,8 @@ class Completion:
     call: ModelCall
     truncated: bool = False
     """Whether the LLM ran out of tokens."""
+    fault: str | None = None
+    """Why the turn is no answer: it is blocked, malformed or empty."""
 
 
 def text_of(message: ChatMessage) -> str:
@@ -48,6 +53,12 @@ def text_of(message: ChatMessage) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(part.get("text") or f"[{part.get('type')}]" for part in content)
+
+
+def without_images(message: ChatMessage) -> ChatMessage:
+    if not isinstance(parts := message.get("content"), list):
+        return message
+    return message | {"content": [part for part in parts if part["type"] != "image_url"]}
 
 
 def parse_json(text: str) -> Json:

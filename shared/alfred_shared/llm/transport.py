@@ -9,13 +9,13 @@ from collections.abc import AsyncGenerator
 import openai
 
 from alfred_shared.contracts.base_model import Json
-from alfred_shared.errors import AlfredError, Refused, Unavailable
+from alfred_shared.errors import Refused, Unavailable
+from alfred_shared.llm import responses
+from alfred_shared.llm.failures import failure
+from alfred_shared.llm.messages import RESPONSE_ITEMS
 
-_PATH = "/chat/completions"
 _CONNECT_SECONDS = 5
 _RETRIES = 2
-_PASSING_STATUSES = (408, 409, 429)
-_MAX_DETAIL = 300
 
 
 class Transport:
@@ -29,52 +29,50 @@ class Transport:
             max_retries=_RETRIES,
         )
 
-    async def chunks(self, body: dict[str, Json]) -> AsyncGenerator[Json]:
-        """Yield a stream's chunks, or the whole completion as one chunk."""
+    async def chunks(self, body: dict[str, Json], *, as_response: bool) -> AsyncGenerator[Json]:
+        """Yield a chat completion's chunks, with `as_response` from the Responses API."""
+        path = "/responses" if as_response else "/chat/completions"
+        body = responses.to_request(body) if as_response else _for_chat(body)
         try:
             if not body.get("stream"):
-                yield _completion(await self._sdk.post(_PATH, body=body, cast_to=object))
+                whole = _object(await self._sdk.post(path, body=body, cast_to=object))
+                yield self._checked(responses.chunk_of_response(whole) if as_response else whole)
                 return
             stream = await self._sdk.post(
-                _PATH, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
+                path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
             async with stream:
-                async for chunk in stream:
-                    yield _completion(chunk)
+                async for each in stream:
+                    event = _object(each)
+                    yield self._checked(responses.chunk_of_event(event) if as_response else event)
+        except openai.APITimeoutError:
+            raise Unavailable("model_timeout", "The model did not answer in time.") from None
+        except openai.APIConnectionError:
+            raise Unavailable("model_unavailable", "The connection to the model failed.") from None
         except openai.APIError as error:
             # The cause is dropped, since providers quote the key in their messages.
-            raise self._translated(error) from None
+            raise failure(getattr(error, "status_code", None), error.body, self._key) from None
         except json.JSONDecodeError:
             raise _not_a_model() from None
 
     async def aclose(self) -> None:
         await self._sdk.close()
 
-    def _translated(self, error: openai.APIError) -> AlfredError:
-        if isinstance(error, openai.APITimeoutError):
-            return Unavailable("model_timeout", "The model did not answer in time.")
-        if not isinstance(error, openai.APIStatusError):
-            return Unavailable("model_unavailable", "The connection to the model failed.")
-        status, detail = error.status_code, self._detail(error.body)
-        # Gemini answers a bad key with 400.
-        if status == 401 or (status in (400, 403) and "api key" in detail.lower()):
-            return Refused("model_key", "The model's provider does not accept the API key.")
-        if error.code == "insufficient_quota":
-            return Refused("model_quota", "The account at the model's provider has no credit left.")
-        if status >= 500 or status in _PASSING_STATUSES:
-            return Unavailable("model_unavailable", f"The model is unavailable (HTTP {status}).")
-        return Refused("model_refused", f"The model refused the request (HTTP {status}). {detail}")
-
-    def _detail(self, body: Json) -> str:
-        """Return the provider's error message. Gemini wraps it in a list."""
-        body = body[0] if isinstance(body, list) and body else body
-        body = body.get("error", body) if isinstance(body, dict) else body
-        text = str(body.get("message", "") if isinstance(body, dict) else body or "")
-        return (text.replace(self._key, "***") if self._key else text)[:_MAX_DETAIL]
+    def _checked(self, chunk: dict[str, Json]) -> dict[str, Json]:
+        if chunk.get("error"):
+            raise failure(None, chunk, self._key)
+        if not chunk.keys() & {"choices", "usage", "id"}:
+            raise _not_a_model()
+        return chunk
 
 
-def _completion(reply: Json) -> Json:
-    if not isinstance(reply, dict) or not reply.keys() & {"choices", "usage", "id"}:
+def _for_chat(body: dict[str, Json]) -> dict[str, Json]:
+    messages = [{k: v for k, v in each.items() if k != RESPONSE_ITEMS} for each in body["messages"]]
+    return body | {"messages": messages}
+
+
+def _object(reply: Json) -> dict[str, Json]:
+    if not isinstance(reply, dict):
         raise _not_a_model()
     return reply
 

@@ -1,12 +1,12 @@
-"""Reads a record of `alfred.documents`: a CloudEvent 1.0 or an S3 bucket notification."""
+"""Reads a record of `alfred.documents`: a CloudEvent 1.0 or a notification from S3 or AWS."""
 
 import base64
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from urllib.parse import unquote_plus
 
 from pydantic import Field, ValidationError
 
+from alfred_operator.intake.aws_events import from_aws, unwrapped
 from alfred_operator.intake.input_records import (
     InputRecord,
     RunRequest,
@@ -22,7 +22,6 @@ from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.service import Record
 
-MAX_RECORDS = 1000
 _HEADER = "ce_"
 _MAX_ATTRIBUTE = 2048
 _MAX_NAME = 255
@@ -46,26 +45,28 @@ def read_event(record: Record, profiles: Mapping[str, Profile]) -> InputRecord:
     runs, refusals = [], []
     for part in _parts(record):
         try:
-            runs.append(_run_request(_event(part), record, profiles))
+            if event := _event(part):
+                runs.append(_run_request(event, record, profiles))
         except Refused as refusal:
             refusals.append(refusal)
-    if not runs:
+    if refusals and not runs:
         raise refusals[0]
+    if not runs:
+        unused = derived_id(record.topic, record.partition, record.offset)
+        return InputRecord(request_id=unused, correlation_id=unused, runs=())
     return input_record(*runs, left_out=Error.of(refusals[0]) if refusals else None)
 
 
 def _parts(record: Record) -> list[Json]:
-    if f"{_HEADER}specversion" in record.headers:
+    # In the Kafka binding the content type decides: a structured event may have `ce_` headers too.
+    structured = _is_type(record.headers.get("content-type"), "application/cloudevents")
+    if f"{_HEADER}specversion" in record.headers and not structured:
         return [_from_binary_mode(record)]
-    body = json_object(record.value)
-    if "specversion" in body:
-        return [body]
-    records = body.get("Records")
-    if not (isinstance(records, list) and records):
-        raise Refused("invalid_event", "This is neither a CloudEvent nor an S3 notification.")
-    if len(records) > MAX_RECORDS:
-        raise Refused("invalid_event", f"A notification may have {MAX_RECORDS} records.")
-    return records
+    return unwrapped(json_object(record.value))
+
+
+def _is_type(declared: Json, part: str) -> bool:
+    return part in str(declared).lower()
 
 
 def _from_binary_mode(record: Record) -> dict[str, Json]:
@@ -82,10 +83,11 @@ def _from_binary_mode(record: Record) -> dict[str, Json]:
     return event
 
 
-def _event(part: Json) -> Event:
-    is_cloud_event = isinstance(part, dict) and "specversion" in part
+def _event(part: Json) -> Event | None:
+    """Return the event, or None for a notification that announces no document."""
+    event = part if isinstance(part, dict) and "specversion" in part else from_aws(part)
     try:
-        return Event.model_validate(_cloud_event(part) if is_cloud_event else _s3_event(part))
+        return Event.model_validate(_cloud_event(event)) if event else None
     except ValidationError as error:
         raise Refused("invalid_event", explain(error)) from error
 
@@ -93,11 +95,13 @@ def _event(part: Json) -> Event:
 def _cloud_event(event: dict[str, Json]) -> dict[str, Json]:
     if str(event["specversion"]) != "1.0":
         raise Refused("invalid_event", "specversion: only 1.0 is read")
-    data = event.get("data")
+    data, encoded = event.get("data"), event.get("data_base64")
+    if encoded and _is_type(event.get("datacontenttype"), "json"):
+        data, encoded = _decoded(encoded), None
     members = data if isinstance(data, dict) else {}
     uri = members.get("uri") or members.get("url") or event.get("dataref")
-    inline = members.get("base64") or event.get("data_base64")
-    if isinstance(data, str) and "xml" in str(event.get("datacontenttype")):
+    inline = members.get("base64") or encoded
+    if isinstance(data, str) and _is_type(event.get("datacontenttype"), "xml"):
         inline = base64.b64encode(data.encode()).decode()
     if not (uri or inline):
         raise Refused("invalid_event", "The event has no document: give data.uri or data.base64.")
@@ -107,24 +111,11 @@ def _cloud_event(event: dict[str, Json]) -> dict[str, Json]:
     return event | {"document": {"name": name or None, **source}}
 
 
-def _s3_event(record: Json) -> dict[str, Json]:
+def _decoded(encoded: Json) -> Json:
     try:
-        kind = record["eventName"].removeprefix("s3:")
-        bucket, found = record["s3"]["bucket"]["name"], record["s3"]["object"]
-        key = unquote_plus(found["key"])
-    except (KeyError, TypeError, AttributeError) as error:
-        message = "An S3 record needs eventName, s3.bucket.name and s3.object.key."
-        raise Refused("invalid_event", message) from error
-    if not kind.startswith("ObjectCreated"):
-        raise Refused("unmatched_event", f"{kind[:100]!r} does not announce a new object.")
-    version = [found.get(name) for name in ("versionId", "sequencer", "eTag")]
-    return {
-        "id": derived_id(key, version if any(version) else record.get("eventTime")),
-        "source": f"s3://{bucket}",
-        "type": f"s3:{kind}",
-        "subject": key,
-        "document": {"uri": f"s3://{bucket}/{key}"},
-    }
+        return json_object(base64.b64decode(str(encoded)))
+    except ValueError as error:
+        raise Refused("invalid_event", "data_base64 is not base64.") from error
 
 
 def _run_request(event: Event, record: Record, profiles: Mapping[str, Profile]) -> RunRequest:

@@ -12,7 +12,14 @@ from alfred_operator.planning.toolbox import SEARCH, Toolbox
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.commands import TakeTurn
 from alfred_shared.contracts.messages.replies import TurnTaken
-from alfred_shared.llm import ChatMessage, Completion, ModelClient, ProposedCall, ToolDefinition
+from alfred_shared.llm import (
+    BadAnswer,
+    ChatMessage,
+    Completion,
+    ModelClient,
+    ProposedCall,
+    ToolDefinition,
+)
 from alfred_shared.llm.messages import proposed_calls, text_of
 from alfred_shared.runtime.context import Context
 
@@ -77,6 +84,8 @@ class Turns:
             turn = await self._model.chat(
                 [system, *messages], purpose="chat", tools=tools, on_text=hear
             )
+            if turn.fault:
+                raise BadAnswer(turn.fault, turn.call)
             rounds.append(turn)
             messages.append(turn.message)
             searches = [call for call in turn.tool_calls if may_search and call.name == SEARCH.name]

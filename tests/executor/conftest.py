@@ -38,7 +38,7 @@ class Rig:
     def __init__(self, api, settings, database):
         self.api, self.settings, self.database = api, settings, database
         self.blobs = open_blobs(settings, database)
-        self.published = []
+        self.published, self.waits = [], []
         self.stack = AsyncExitStack()
         self._numbers = itertools.count()
 
@@ -52,10 +52,14 @@ class Rig:
         stack = await self.stack.enter_async_context(AsyncExitStack())
         (subscription,) = await stack.enter_async_context(serve(context))
         bus.subscribe(subscription)
-        bus.watch(Topic.REPLIES, lambda record: self.published.append(decode_reply(record)))
+        bus.watch(Topic.REPLIES, self._hear)
         await bus.start()
         stack.push_async_callback(bus.stop)
         return Replica(context, subscription, stack)
+
+    def _hear(self, record):
+        reply = decode_reply(record)
+        (self.waits if reply.type == "delayed" else self.published).append(reply)
 
     def command(self, method="POST", *, args=None, files=None, api="erp", write=None, **endpoint):
         endpoint = {"operation_id": "op", "path": "/bills", "method": method, **endpoint}

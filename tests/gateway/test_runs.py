@@ -35,6 +35,16 @@ async def test_a_write_waits_for_an_approval_of_its_own_plan(desk, shop):
     assert ("approved", "ada") in [(entry["event"], entry["by"]) for entry in done["audit"]]
 
 
+async def test_a_run_is_cancelled_and_retried_over_http(desk):
+    ada = await desk.user("ada")
+    run = await ada.submit(**TICKET)
+    assert code_of(await ada.decide(run, "retry")) == (409, "not_retryable")
+    assert (await ada.decide(run, "cancel", reason="no")).json()["status"] == "cancelled"
+    assert (await ada.decide(run, "retry")).json()["status"] == "needs_approval"
+    assert (await ada.decide(run, "approve")).json()["status"] == "succeeded"
+    assert code_of(await ada.decide(run, "cancel")) == (409, "too_late")
+
+
 async def test_a_request_id_makes_submitting_idempotent_for_its_owner_alone(desk):
     ada, bob = await desk.user("ada"), await desk.user("bob")
     name = "erp/2027 #7/events?50%2F"

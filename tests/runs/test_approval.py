@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from alfred_shared.config.access import Actor
-from alfred_shared.contracts.decisions import Approve, Reject
+from alfred_shared.contracts.decisions import Reject
 from alfred_shared.errors import Refused
 from examples.invoices import cii_xml, make_invoice, text_pdf
 
@@ -154,17 +154,6 @@ async def test_roles_are_checked_for_who_asks_and_who_approves_as_they_stand(off
         stranger = Actor(name="stranger", roles=("finance",))
         assert await refusal(o.approve(earlier, stranger)) == "unknown_run"
     assert books.writes == []
-
-
-async def test_a_run_that_nobody_decides_expires_with_a_result(office, books):
-    async with office(wait_days=0.3 / 86_400, sweep_seconds=0.05) as o:
-        result = waiting = await o.start(XML)
-        while result.status == "needs_approval":
-            await asyncio.sleep(0.05)
-            result = await o.desk.result(o.clerk, waiting.request_id)
-        late = o.decide(waiting, Approve(plan_hash=waiting.plan_hash))
-        assert await refusal(late) == "not_waiting"
-    assert (result.status, result.error.code, books.writes) == ("rejected", "expired", [])
 
 
 async def test_an_answer_does_not_borrow_the_owners_role_for_a_read(office, books):

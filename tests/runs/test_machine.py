@@ -1,9 +1,12 @@
 """The pure machine, under any order of replies, repeats and decisions."""
 
+from dataclasses import replace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alfred_operator.machine.advance import Decided, Requested, TimePassed, advance
+from alfred_operator.machine.advance import Decided, Requested, advance
+from alfred_operator.machine.recovery import WriteUnderWay
 from alfred_operator.machine.result import result_of
 from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move, World
@@ -11,7 +14,17 @@ from alfred_shared.config.access import TOPIC, Actor
 from alfred_shared.config.profiles import Profile
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.calls import Endpoint
-from alfred_shared.contracts.decisions import Answer, Approve, Reject, Resume, Settle, Start
+from alfred_shared.contracts.decisions import (
+    Answer,
+    Approve,
+    Cancel,
+    Reject,
+    Resume,
+    Retry,
+    Settle,
+    Skip,
+    Start,
+)
 from alfred_shared.contracts.fields import Document, WantedField, stated
 from alfred_shared.contracts.mapping import Mapped, MappingDecision
 from alfred_shared.contracts.messages import commands, replies
@@ -78,14 +91,14 @@ class Simulation:
             case "correct":
                 values = {"/@fields/total_amount": self.run.revision}
                 return Decided(BOSS, Answer(values=values))
-            case Reject() | Resume() | Settle():
+            case Reject() | Resume() | Settle() | Cancel() | Retry() | Skip():
                 return Decided(BOSS, action)
-        return TimePassed()
+        return None
 
     def act(self, action):
         event, before = self.event(action), self.run.model_dump_json()
         try:
-            move = advance(self.run, event, WORLD)
+            move = event and self.advance(event)
         except Refused:
             move = None
         assert self.run.model_dump_json() == before
@@ -97,13 +110,26 @@ class Simulation:
         self.run = Run.model_validate_json(move.run.model_dump_json())
         if isinstance(command := self.run.pending, commands.ExecuteCall):
             assert self.run.step.plan_hash in self.approved
+            assert self.run.step.claim
             assert command.call.endpoint.path not in self.possibly_written()
             self.sent[command.command_id] = [command.call.endpoint.path, "outcome_unknown"]
         if self.run.status == "failed" or None in move.restated.values():
             assert self.possibly_written() == []
         if self.run.status == "succeeded":
-            assert self.possibly_written() == ["/bill", "/payment"]
+            skipped = any(entry.event == "skipped" for entry in self.run.audit)
+            assert self.possibly_written() == (["/bill"] if skipped else ["/bill", "/payment"])
+        if self.run.status == "cancelled":
+            assert "outcome_unknown" not in [outcome for _, outcome in self.sent.values()]
         assert result_of(Move(self.run, WORLD)).status == self.run.status
+
+    def advance(self, event):
+        try:
+            return advance(self.run, event, WORLD)
+        except WriteUnderWay as write:
+            outcome = ("failed", "failed", "outcome_unknown")[self.run.revision % 3]
+            stopped = reply_to(write.command, outcome).but(error=write.error)
+            self.learn(stopped)
+            return advance(self.run, event, replace(WORLD, stopped=stopped))
 
     def learn(self, event):
         match event:
@@ -113,7 +139,7 @@ class Simulation:
                 list(self.sent.values())[-1][1] = "succeeded" if written else "failed"
             case replies.CallFinished():
                 self.sent[event.command_id][1] = event.outcome
-        if not isinstance(event, Decided | TimePassed):
+        if not isinstance(event, Decided):
             self.delivered.append(event)
 
     def possibly_written(self):
@@ -130,6 +156,7 @@ ACTIONS = st.sampled_from(
         *["approve"] * 3,
         *("failed", "outcome_unknown", "crash", "correct", 0, 1, 4, 5),
         *(Reject(), Resume(), Settle(written=True), Settle(written=False)),
+        *(Cancel(), Retry(), Retry(), Skip()),
     ]
 )
 

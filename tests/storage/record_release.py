@@ -57,9 +57,7 @@ async def record(folder, scratch):
     heard = []
     with ScriptedModel() as model:
         url = f"sqlite:///{scratch / 'alfred.db'}"
-        settings = Settings.model_validate(
-            model.settings(config=books.config, database_url=url, wait_days=36_500)
-        )
+        settings = Settings.model_validate(model.settings(config=books.config, database_url=url))
         async with running(settings) as context:
             for topic in set(Topic) - {Topic.REQUESTS}:
                 context.bus.watch(topic, heard.append)

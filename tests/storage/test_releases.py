@@ -97,9 +97,9 @@ def test_a_message_of_a_later_release_opens_without_its_new_keys(release):
 async def test_stored_runs_users_and_releases_open_whole(release, restored):
     async with running(restored, ()) as context:
         for row in await context.database.fetch(select(runs)):
-            assert holds(
-                Run.model_validate_json(row.state).model_dump(mode="json"), json.loads(row.state)
-            )
+            state = json.loads(row.state)
+            state.pop("expires_at", None)  # A waiting run no longer expires.
+            assert holds(Run.model_validate_json(row.state).model_dump(mode="json"), state)
             result = await RunClient(context).result(CLERK, row.id)
             assert holds(result.model_dump(mode="json"), json.loads(row.result))
         assert await Accounts(context.database).verify("clerk", PASSWORD)

@@ -3,19 +3,20 @@
 import asyncio
 import getpass
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from alfred.actions.select_api import chosen_profile
 from alfred.compose import PIPELINE, started, subscribed
+from alfred.terminal.output import say
 from alfred_shared.bus import check_broker
 from alfred_shared.config.access import LOCAL, Actor
 from alfred_shared.config.settings import Settings, load_settings
-from alfred_shared.contracts.decisions import Decision, Start
+from alfred_shared.contracts.decisions import Cancel, Decision, Retry, Start
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.base import Topic
-from alfred_shared.contracts.messages.public import DecisionStored, Result
+from alfred_shared.contracts.messages.public import DecisionStored, Result, Wait
 from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.runtime.context import Context, open_context
@@ -25,6 +26,8 @@ from alfred_shared.telemetry.tracing import configure_tracing
 
 OPERATOR_SECONDS = 60
 """How long an operator may take to pick up a decision."""
+_CANCEL_AGAIN_SECONDS = 0.3
+_INTERRUPTED = "the command was interrupted"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Session:
     context: Context
     run_client: RunClient
     actor: Actor
+    _told: set[str] = field(default_factory=set)
 
     async def api_name(self, spec: str | None, base_url: str | None, api: str | None) -> str | None:
         """Return the API to use, or None to let the operator choose among those configured."""
@@ -55,12 +59,55 @@ class Session:
         return await self.context.blobs.put_document(path.name, data)
 
     async def start(self, start: Start, request_id: str | None = None) -> Result:
-        return await self._follow(await self.run_client.start(self.actor, start, request_id))
+        """Start the run. If it exists and Ctrl-C had cancelled it, take it up."""
+        result = await self._follow(await self.run_client.start(self.actor, start, request_id))
+        stopped = result.status == "cancelled" and result.error
+        if (
+            stopped
+            and stopped.message.endswith(_INTERRUPTED)
+            and not self.context.interrupted.is_set()
+        ):
+            return await self.decide(result.request_id, Retry())
+        return result
+
+    async def start_or_retry(self, start: Start, request_id: str) -> Result:
+        """Start the run or, if an earlier command did and it is unfinished, see it through."""
+        try:
+            status = (await self.run_client.result(self.actor, request_id)).status
+        except Refused:
+            status = None
+        if status in ("cancelled", "failed"):
+            return await self.decide(request_id, Retry())
+        return await self.start(start, request_id)
 
     async def decide(self, request_id: str, decision: Decision) -> Result:
         return await self._follow(await self.run_client.decide(self.actor, request_id, decision))
 
     async def _follow(self, stored: DecisionStored) -> Result:
+        """Wait until the run is at rest. If the command is interrupted first, cancel the run."""
+        await self._handled(stored)
+        run = stored.request_id
+        rest = asyncio.create_task(self.run_client.stopped(self.actor, run, self._tell))
+        interrupted = asyncio.create_task(self.context.interrupted.wait())
+        try:
+            await asyncio.wait([rest, interrupted], return_when=asyncio.FIRST_COMPLETED)
+            while not rest.done():
+                # It is refused while a write is in flight, and a recipe may have more calls.
+                with suppress(Refused):
+                    cancel = Cancel(reason=_INTERRUPTED)
+                    await self._handled(await self.run_client.decide(self.actor, run, cancel))
+                await asyncio.wait([rest], timeout=_CANCEL_AGAIN_SECONDS)
+            return rest.result()
+        finally:
+            rest.cancel()
+            interrupted.cancel()
+
+    def _tell(self, wait: Wait) -> None:
+        if wait.reason not in self._told:
+            self._told.add(wait.reason)
+            say(f"Waiting. {wait.message} Ctrl-C stops safely.")
+
+    async def _handled(self, stored: DecisionStored) -> None:
         try:
             await asyncio.wait_for(self.run_client.handled(stored), OPERATOR_SECONDS)
         except TimeoutError:
@@ -69,7 +116,6 @@ class Session:
                 f"acted on when one runs: see `alfred show {stored.request_id}`."
             )
             raise Unavailable("operator_unavailable", message) from None
-        return await self.run_client.stopped(self.actor, stored.request_id)
 
 
 def _session(context: Context) -> Session:

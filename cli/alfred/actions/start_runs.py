@@ -2,23 +2,27 @@
 
 import asyncio
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import typer
 
+from alfred.actions.interruption import Interruption
+from alfred.actions.run_ids import run_ids
 from alfred.actions.session import Session
-from alfred.terminal.output import console, fail, printable
+from alfred.terminal.output import console, fail, printable, say
 from alfred.terminal.report import exit_code, print_status, report
 from alfred_shared.contracts.decisions import Answer, Approve, Decision, Reject, Start
 from alfred_shared.contracts.messages.public import WAITING, Result
-from alfred_shared.errors import AlfredError, Refused
+from alfred_shared.errors import AlfredError, Refused, Unavailable
 
 T = TypeVar("T")
 
 BATCH_WIDTH = 64
+_NOT_STARTED = Refused("not_started", "The command stopped before it came to this file.")
 
 
 async def run_one(
@@ -34,45 +38,93 @@ async def run_one(
     except Refused as refusal:
         _not_started(refusal, as_json=as_json)
         return 1
-    result = await session.start(start.but(documents=documents), request_id)
+    start, interruption = (
+        start.but(documents=documents),
+        Interruption(session.context, as_json=as_json),
+    )
+    with await _ids(session, [start]) as (own_id,):
+        async with interruption.watching():
+            if request_id is None:
+                result = await session.start_or_retry(start, own_id)
+            else:
+                result = await session.start(start, request_id)
     report(result, as_json=as_json)
     at_terminal = not as_json and sys.stdin.isatty() and sys.stdout.isatty()
-    while at_terminal and result.status in WAITING and (decision := _ask(result)):
+    while (
+        at_terminal
+        and not interruption.cause
+        and result.status in WAITING
+        and (decision := _ask(result))
+    ):
         try:
-            result = await session.decide(result.request_id, decision)
+            async with interruption.watching():
+                result = await session.decide(result.request_id, decision)
         except Refused as refusal:
             fail(refusal, as_json=False)
             break
         report(result if result.status in WAITING else _outcome_only(result), as_json=False)
+    if interruption.cause and result.status == "cancelled":
+        say("Run the same command again to finish.")
+        return interruption.exit_code
     return exit_code([result.status])
 
 
 async def run_batch(session: Session, start: Start, files: Sequence[Path], *, as_json: bool) -> int:
     """Start one run per file concurrently, and report them in the order given."""
     width = asyncio.Semaphore(BATCH_WIDTH)
+    interruption = Interruption(session.context, as_json=as_json)
 
-    async def run(path: Path) -> Result | AlfredError:
+    async def attempt(work: Callable[[], Awaitable[T]]) -> T | AlfredError:
         async with width:
             try:
-                return await session.start(start.but(documents=(await session.document(path),)))
+                return _NOT_STARTED if interruption.cause else await work()
             except AlfredError as error:
+                if isinstance(error, Unavailable):
+                    interruption.stop(error)
                 return error
 
-    runs = [(path, asyncio.create_task(run(path))) for path in files]
+    async def run(each: Start | AlfredError, request_id: str) -> Result | AlfredError:
+        if isinstance(each, AlfredError):
+            return each
+        return await attempt(partial(session.start_or_retry, each, request_id))
+
     statuses = []
-    for path, task in runs if as_json else _with_progress(runs):
-        outcome = await task
-        if isinstance(outcome, AlfredError):
-            _not_started(outcome, as_json=as_json, file=str(path))
-        elif as_json:
-            report(outcome, as_json=True, file=str(path))
-        else:
-            print_status(outcome, f"{path}:")
-        statuses.append(outcome.status if isinstance(outcome, Result) else "failed")
+    async with interruption.watching():
+        read = await asyncio.gather(*(attempt(partial(session.document, path)) for path in files))
+        starts = [d if isinstance(d, AlfredError) else start.but(documents=(d,)) for d in read]
+        with await _ids(session, [s if isinstance(s, Start) else start for s in starts]) as ids:
+            runs = list(zip(files, map(asyncio.create_task, map(run, starts, ids)), strict=True))
+            for path, task in runs if as_json else _with_progress(runs):
+                statuses.append(_report_file(path, await task, as_json=as_json))
     if not as_json:
         counts = (f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
         console().print(", ".join(counts), style="bold")
-    return exit_code(statuses)
+    left = sum(status in ("cancelled", "unfinished") for status in statuses)
+    if not (interruption.cause and left):
+        return exit_code(statuses)
+    say(f"{left} of {len(files)} files are left. Run the same command again to finish.")
+    return interruption.exit_code
+
+
+async def _ids(session: Session, starts: Sequence[Start]) -> AbstractContextManager[list[str]]:
+    unfinished = await session.run_client.unfinished(session.actor)
+    return run_ids(session.context.settings.home, starts, unfinished)
+
+
+def _report_file(path: Path, outcome: Result | AlfredError, *, as_json: bool) -> str:
+    """Print what became of a file, and return the word under which it is counted."""
+    if isinstance(outcome, AlfredError):
+        _not_started(outcome, as_json=as_json, file=str(path))
+        return (
+            "unfinished"
+            if outcome is _NOT_STARTED or isinstance(outcome, Unavailable)
+            else "failed"
+        )
+    if as_json:
+        report(outcome, as_json=True, file=str(path))
+    else:
+        print_status(outcome, f"{path}:")
+    return outcome.status
 
 
 def _with_progress(items: Sequence[T]) -> Iterable[T]:

@@ -93,10 +93,38 @@ def settle(
 
 @app.command()
 def resume(run: Run, as_json: AsJson = False) -> None:
-    """Go on with a half-written recipe, or with a run whose command was interrupted."""
+    """Go on with a half-written recipe, or with a run whose command was killed."""
     from alfred_shared.contracts.decisions import Resume
 
     _decide(run, Resume(), as_json)
+
+
+@app.command()
+def cancel(
+    run: Run,
+    reason: Annotated[str, typer.Option(help="For the audit trail.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Stop a run that is running or waiting."""
+    from alfred_shared.contracts.decisions import Cancel
+
+    _decide(run, Cancel(reason=reason[:2000]), as_json)
+
+
+@app.command()
+def retry(run: Run, as_json: AsJson = False) -> None:
+    """Take up a failed, cancelled, rejected or half-written run, with its corrections."""
+    from alfred_shared.contracts.decisions import Retry
+
+    _decide(run, Retry(), as_json)
+
+
+@app.command()
+def skip(run: Run, as_json: AsJson = False) -> None:
+    """Finish a half-written recipe without the call at which it stopped."""
+    from alfred_shared.contracts.decisions import Skip
+
+    _decide(run, Skip(), as_json)
 
 
 @app.command()
@@ -114,7 +142,7 @@ def runs(
     from typing import get_args
 
     from alfred.actions.session import reading
-    from alfred.terminal.report import clock, table
+    from alfred.terminal.report import clock, held_up, table
     from alfred_shared.contracts.messages.public import Status
     from alfred_shared.runtime.run_client import RunSummary
 
@@ -141,7 +169,8 @@ def runs(
     listing = table(None, "Run", "Started", "Status", "Operation", "About")
     listing.columns[0].no_wrap = True
     for s in found:
-        cells = (s.request_id, clock(s.created_at), s.status, s.operation or "", s.title)
+        about = f"{s.title}\n{held_up(s.waiting)}" if s.waiting else s.title
+        cells = (s.request_id, clock(s.created_at), s.status, s.operation or "", about)
         listing.add_row(*map(printable, cells))
     console().print(listing if found else "No runs.")
 
@@ -161,16 +190,18 @@ def _decide(run: str, decision: "Decision", as_json: bool) -> None:
 
 
 async def _see_through(run: str, decision: "Decision", as_json: bool) -> int:
+    from alfred.actions.interruption import Interruption
     from alfred.actions.session import acting
     from alfred.terminal.report import exit_code, print_status, report
-    from alfred_shared.contracts.decisions import Approve
+    from alfred_shared.contracts.decisions import Approve, Cancel
 
     async with acting() as session:
         before = await session.run_client.result(session.actor, run)
         if isinstance(decision, Approve) and not decision.plan_hash:
             decision = Approve(plan_hash=before.plan_hash or "")
         try:
-            result = await session.decide(run, decision)
+            async with Interruption(session.context, as_json=as_json).watching():
+                result = await session.decide(run, decision)
         except Refused as refusal:
             result = await session.run_client.result(session.actor, run)
             sent = result.status == "succeeded" and decision == Approve(
@@ -185,4 +216,5 @@ async def _see_through(run: str, decision: "Decision", as_json: bool) -> int:
                     print_status(result)
                 return exit_code([result.status]) or 1
     report(result, as_json=as_json)
-    return exit_code([result.status])
+    as_asked = isinstance(decision, Cancel) and result.status == "cancelled"
+    return 0 if as_asked else exit_code([result.status])

@@ -27,6 +27,11 @@ def fail(error: AlfredError, *, as_json: bool, **record: Any) -> None:
         print(printable(f"alfred: {about}{error.message}"), file=sys.stderr)
 
 
+def say(message: str) -> None:
+    """Tell the user on stderr how the command is getting on."""
+    print(printable(f"alfred: {message}"), file=sys.stderr, flush=True)
+
+
 def printable(value: object) -> str:
     """Return untrusted text without terminal control characters."""
     return _CONTROL.sub("\ufffd", str(value))

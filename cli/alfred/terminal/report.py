@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from alfred.terminal.output import console, emit, printable
-from alfred_shared.contracts.messages.public import WAITING, CallRecord, Result
+from alfred_shared.contracts.messages.public import WAITING, CallRecord, Result, Wait
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -19,6 +19,7 @@ COLOURS = {
     "running": "cyan",
     "needs_approval": "yellow",
     "needs_input": "yellow",
+    "cancelled": "yellow",
     "uncertain": "yellow",
     "missing": "dim",
 }
@@ -51,8 +52,13 @@ def report(result: Result, *, as_json: bool, history: bool = False, **extra: Any
 
 def print_status(result: Result, label: str = "") -> None:
     console().print(result.status, style=f"bold {COLOURS.get(result.status, 'red')}", end=" ")
-    line = " ".join(filter(None, [label, result.feedback, f"(run {result.request_id})"]))
+    said = held_up(result.waiting) if result.waiting else result.feedback
+    line = " ".join(filter(None, [label, said, f"(run {result.request_id})"]))
     console().print(printable(line), soft_wrap=True)
+
+
+def held_up(wait: Wait) -> str:
+    return f"Waiting since {clock(wait.since)}. {wait.message}"
 
 
 def table(title: str | None, *headings: str) -> "Table":
@@ -103,6 +109,7 @@ def _print_call(call: CallRecord, target: str) -> None:
     for warning in call.warnings:
         out.print(printable(f"warning: {warning}"), style="yellow")
     verb = "Planned" if call.status == "planned" else "Sent" if call.reply else "Tried"
+    verb = "Skipped" if call.status == "skipped" else verb
     out.print(printable(f"{verb}: {call.method} {target.rstrip('/')}{call.path}"), style="bold")
     for location, values in (*call.parameters.items(), *call.fixed_parameters.items()):
         out.print(printable(f"{location}: {json.dumps(values, ensure_ascii=False)}"))
@@ -149,7 +156,13 @@ def _print_next(result: Result) -> None:
         lines += [f"    {candidate.value}  {candidate.label}" for candidate in question.candidates]
         lines.append(f"  alfred answer {run} --set {shlex.quote(question.pointer + '=VALUE')}")
     if result.resumable:
-        lines.append(f"  alfred resume {run}")
+        lines += [f"  alfred {command} {run}" for command in ("retry", "skip", "cancel")]
+    elif result.retryable and result.status != "duplicate":
+        lines.append(f"  alfred retry {run}")
+        if result.calls:
+            lines.append(f"  alfred answer {run} --set POINTER=VALUE")
+    elif result.status == "running":
+        lines.append(f"  alfred cancel {run}")
     elif result.status in WAITING and result.plan_hash:
         lines.append(f"  alfred approve {run} --plan {result.plan_hash}")
     elif result.status == "outcome_unknown":

@@ -18,7 +18,7 @@ from alfred_executor.lookups.resolver import Lookups
 from alfred_executor.transport.circuit_breaker import CircuitBreaker, Postponed
 from alfred_executor.transport.classify_response import Kind, Verdict
 from alfred_executor.transport.response_body import ResponseBody, to_reply
-from alfred_executor.writes.delivery import Writes
+from alfred_executor.writes.delivery import Interrupted, Writes
 from alfred_executor.writes.uncancellable import Uncancellable, retry_forever
 from alfred_executor.writes.write_log import WriteLog
 from alfred_shared.contracts.calls import TOOL_METHOD, ApiCall
@@ -54,6 +54,8 @@ class Executor:
         seal = command.seal()
         try:
             return [await self._carry_out(command, seal)]
+        except Interrupted:
+            return []
         except Unauthorized:
             raise
         except Refused as refusal:
@@ -64,7 +66,9 @@ class Executor:
             cause = final
         if isinstance(command, LookUp):
             raise _refusal(cause)
-        return [await self._execute(command, seal, GivenUp(cause))]
+        with contextlib.suppress(Interrupted):
+            return [await self._execute(command, seal, GivenUp(cause))]
+        return []
 
     async def return_parked(self) -> None:
         await self._delayed.return_due(
@@ -122,7 +126,9 @@ class Executor:
                 serving=self._context.serving,
                 on_recovery=partial(self._delayed.wake, call.api),
             )
-            self._apis.setdefault(call.api, Api(call.api, profile, breaker, self._rates))
+            # A command reserves one slot at a time, so that Ctrl-C leaves none to delay the next.
+            reserving = contextlib.nullcontext() if self._context.serving else asyncio.Lock()
+            self._apis.setdefault(call.api, Api(call.api, profile, breaker, self._rates, reserving))
         if call.endpoint.method == TOOL_METHOD:
             return ToolJob(self._apis[call.api], call)
         return HttpJob(self._http, self._apis[call.api], call, key)

@@ -13,9 +13,9 @@ from alfred_operator.runner import Runner
 from alfred_operator.store.runs import AlreadyHandled, StoredRun
 from alfred_shared.config.access import TOPIC, Actor
 from alfred_shared.contracts.base_model import Error
-from alfred_shared.contracts.decisions import Decision, Resume, Start
+from alfred_shared.contracts.decisions import Decision, Resume, Retry, Start
 from alfred_shared.contracts.messages.base import Message, Reply
-from alfred_shared.contracts.messages.public import DecisionStored, Result
+from alfred_shared.contracts.messages.public import Attachment, DecisionStored, Result
 from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
 from alfred_shared.storage.database import Database
@@ -40,14 +40,21 @@ class Handlers:
         self._decision: TypeAdapter[Decision] = TypeAdapter(Decision)
 
     async def begin(
-        self, request_id: str, correlation_id: str, start: Start, error: Error | None = None
+        self,
+        request_id: str,
+        correlation_id: str,
+        start: Start,
+        error: Error | None = None,
+        attachments: tuple[Attachment, ...] = (),
     ) -> Sequence[Message]:
         """Start a run. A redelivery starts nothing, but repeats the result of a stopped run."""
-        event = Requested(request_id, correlation_id, TOPIC, start, error, save_trace())
+        event = Requested(
+            request_id, correlation_id, TOPIC, start, error, save_trace(), attachments
+        )
         found = await self._runner.apply(request_id, event)
         if not isinstance(found, StoredRun):
             return ()
-        if found.run.content != event.content():
+        if not event.repeats(found.run):
             # Revision 0, so that it never stands for the run that owns the id.
             refusal = Result(
                 request_id=request_id,
@@ -115,12 +122,12 @@ class Handlers:
             event = Requested(request_id, correlation, actor, decision, None, save_trace())
             found = await runner.apply(request_id, event, decision_id)
             if isinstance(found, StoredRun):
-                if found.run.content != event.content():
+                if not event.repeats(found.run):
                     raise Refused(REUSED.code, REUSED.message)
                 # Without a broker, the command was lost with the process that published it.
                 await (runner.publish_again if found.run.pending else runner.publish_if_owed)(found)
             return isinstance(found, Move)
-        if isinstance(decision, Resume):
+        if isinstance(decision, Resume | Retry):
             stored = await runner.store.load(request_id)
             if stored and stored.run.pending:
                 await runner.publish_again(stored)

@@ -7,17 +7,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from alfred_operator.machine.advance import Event, Requested, advance
+from alfred_operator.machine.recovery import WriteUnderWay
 from alfred_operator.machine.result import result_of
 from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move, World
 from alfred_operator.planning import RoutePlanner
 from alfred_operator.store.outbox import Outbox, is_watched
 from alfred_operator.store.runs import OtherClaims, Outdated, RunStore, StoredRun
+from alfred_operator.store.write_stopper import stop_write
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import PlanStep
 from alfred_shared.contracts.messages.public import Result
-from alfred_shared.contracts.messages.replies import CommandFailed
+from alfred_shared.contracts.messages.replies import CommandDelayed, CommandFailed
 from alfred_shared.errors import AlfredError, Refused
 from alfred_shared.runtime.context import Context
 from alfred_shared.storage.memories import recall
@@ -89,12 +91,18 @@ class Runner:
                 continue
             self._note(run, move)
             with continue_trace(move.run.traceparent):
-                await self.outbox.publish(move.run, result)
+                await self.outbox.publish(
+                    move.run, result, command=not isinstance(event, CommandDelayed)
+                )
             break
         return move
 
     async def _advance(self, run: Run | None, event: Event, world: World) -> Move | None:
-        move = advance(run, event, world)
+        try:
+            move = advance(run, event, world)
+        except WriteUnderWay as write:
+            stopped = await stop_write(self._context.database, write.command, write.error)
+            move = advance(run, event, replace(world, stopped=stopped))
         command = move and move.run.pending
         if move is None or not (isinstance(command, PlanStep) and command.operation):
             return move
@@ -117,7 +125,7 @@ class Runner:
             now=time.time(),
             profiles=apis.loaded,
             has_model=self._planner.has_model,
-            wait_seconds=settings.wait_days * 86_400,
+            patience_seconds=settings.api_patience_hours * 3600,
             max_steps=settings.chat_max_steps,
             max_tokens=settings.chat_max_tokens,
         )

@@ -7,18 +7,22 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator
 
+from alfred_operator import intake
 from alfred_operator.handlers import Handlers
+from alfred_operator.intake.sources import DocumentFetcher
 from alfred_operator.planning import RoutePlanner
 from alfred_operator.runner import Runner
 from alfred_operator.store.legacy_claims import convert_legacy_claims
 from alfred_shared.contracts.messages.base import Message, Topic
-from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
+from alfred_shared.contracts.messages.commands import FetchDocuments, PlanStep, TakeTurn
 from alfred_shared.contracts.messages.public import DecisionStored
-from alfred_shared.contracts.messages.replies import AnyReply
+from alfred_shared.contracts.messages.replies import AnyReply, DocumentsFetched
 from alfred_shared.errors import Unavailable
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.periodic import every
 from alfred_shared.runtime.service import Subscription, decoder
+from alfred_shared.runtime.waits import report_wait
+from alfred_shared.telemetry import metrics
 
 NAME = "operator"
 PURGE_SECONDS = 3600
@@ -31,14 +35,29 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     await convert_legacy_claims(context.database, context.apis.loaded)
     runner = Runner(context, planner)
     handlers = Handlers(context.database, runner)
+    sources = DocumentFetcher(context.apis.config.document_sources, context.settings, context.blobs)
 
-    async def plan(command: PlanStep | TakeTurn) -> Sequence[Message]:
+    async def fetch(command: FetchDocuments) -> Sequence[Message]:
+        try:
+            documents = tuple([await sources.fetch(each) for each in command.attachments])
+        except Unavailable as outage:
+            if outage.code != "source_unavailable" or not context.serving:
+                raise
+            # The sweep brings the command again. Waiting here would hold up the topic.
+            metrics.RETRIES.labels(NAME, outage.code).inc()
+            await report_wait("source_unavailable", outage.message)
+            return ()
+        return (DocumentsFetched(**command.ids(), documents=documents),)
+
+    async def plan(command: FetchDocuments | PlanStep | TakeTurn) -> Sequence[Message]:
         """Plan a step or chat turn. A redelivery is answered again; the run takes the first."""
+        if isinstance(command, FetchDocuments):
+            return await fetch(command)
         if isinstance(command, TakeTurn):
             return (await planner.take_turn(command),)
         return (await planner.plan(command),)
 
-    planning = Annotated[PlanStep | TakeTurn, Discriminator("type")]
+    planning = Annotated[FetchDocuments | PlanStep | TakeTurn, Discriminator("type")]
     subscriptions: list[Subscription[Any]] = [
         Subscription(NAME, Topic.DECISIONS, decoder(DecisionStored), handlers.decision),
         Subscription(NAME, Topic.REPLIES, decoder(AnyReply), handlers.reply),
@@ -47,9 +66,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     async with AsyncExitStack() as chores:
         chores.push_async_callback(planner.aclose)
         if context.serving:
-            from alfred_operator import intake
-
-            subscriptions += intake.subscriptions(context, handlers.begin)
+            subscriptions += intake.subscriptions(context, sources, handlers.begin)
             await _start_chores(chores, context, runner, handlers)
         yield subscriptions
     with suppress(Unavailable):  # The sweep then publishes these runs once more.

@@ -37,6 +37,10 @@ class LocalBus(BaseBus):
     async def stop(self) -> None:
         """Handle pending records and their follow-ups, since no replica can, then stop."""
         await self.idle(self._settings.drain_seconds)
+        await self.abort()
+
+    async def abort(self) -> None:
+        """Cancel the handlers, and deliver no more records."""
         left = self._running()
         self._consumers = []
         for task in left:

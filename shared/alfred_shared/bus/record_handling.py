@@ -19,6 +19,7 @@ from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
 from alfred_shared.runtime.retry import retry
 from alfred_shared.runtime.service import Record, Subscription
+from alfred_shared.runtime.waits import handling
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
 from alfred_shared.telemetry import metrics
@@ -111,7 +112,8 @@ class RecordHandler:
                 message = self.subscription.decode(await unpack(delivery.record, self._blobs))
                 delivery.span.identify(message.request_id, message.correlation_id)
                 delivery.message = message
-            return await self.subscription.handle(delivery.message)
+            with handling(delivery.message, self._bus.publish):
+                return await self.subscription.handle(delivery.message)
 
     async def _publish(self, messages: Sequence[Message]) -> None:
         if messages:

@@ -51,9 +51,9 @@ class Settings(BaseSettings):
     llm_api: Literal["auto", "chat", "responses"] = "auto"
     llm_effort: str | None = Field(None, pattern=r"^[a-z]+$")
     llm_timeout: float = Field(120, gt=0)
+    llm_patience_seconds: float = Field(60, ge=0)
 
     # Operator
-    wait_days: float = Field(30, gt=0)
     keep_days: float = Field(365, gt=0)
     sweep_seconds: float = Field(5, gt=0)
     chat_max_steps: int = Field(12, ge=1)

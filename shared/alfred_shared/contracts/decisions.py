@@ -75,4 +75,27 @@ class Resume(Model):
     type: Literal["resume"] = "resume"
 
 
-Decision = Annotated[Start | Approve | Reject | Answer | Settle | Resume, Discriminator("type")]
+class Cancel(Model):
+    """End a run that is running or waiting. It is refused once a write can no longer be stopped."""
+
+    type: Literal["cancel"] = "cancel"
+
+    reason: str = Declared("", max_length=2000)
+
+
+class Retry(Model):
+    """Take up a run that has not done its job, with the corrections that it has."""
+
+    type: Literal["retry"] = "retry"
+
+
+class Skip(Model):
+    """Go on with a half-written recipe without the call at which it stopped."""
+
+    type: Literal["skip"] = "skip"
+
+
+Verdict = Approve | Reject | Answer | Settle | Resume | Cancel | Retry | Skip
+"""A decision about a run that exists."""
+
+Decision = Annotated[Start | Verdict, Discriminator("type")]

@@ -2,6 +2,7 @@
 
 from alfred_shared.llm.client import Answer, BadAnswer, ModelClient, open_model
 from alfred_shared.llm.messages import ChatMessage, Completion, ProposedCall, image_part, text_part
+from alfred_shared.llm.outage import LlmDown
 from alfred_shared.llm.tools import MAX_TOOLS, ToolDefinition, tool_name
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "BadAnswer",
     "ChatMessage",
     "Completion",
+    "LlmDown",
     "ModelClient",
     "ProposedCall",
     "ToolDefinition",

@@ -26,7 +26,9 @@ from alfred_shared.llm.messages import (
     text_of,
     without_images,
 )
+from alfred_shared.llm.outage import Outage
 from alfred_shared.llm.tools import ToolDefinition
+from alfred_shared.runtime.waits import in_run
 from alfred_shared.schema.validation import Validator
 
 if TYPE_CHECKING:
@@ -55,7 +57,10 @@ class BadAnswer(Refused):
 
 
 class ModelClient:
-    """Calls raise `Unavailable` for an outage or a timeout, and `Refused` where no retry helps."""
+    """Calls raise `Unavailable` for an outage or a timeout, and `Refused` where no retry helps.
+
+    In a run they wait for an outage to end, and raise `LlmDown` if it does not in time.
+    """
 
     def __init__(self, dialect: Dialect, settings: Settings) -> None:
         self.model = settings.llm_model or dialect.default_model
@@ -63,6 +68,7 @@ class ModelClient:
         self._settings = settings
         self._transport: Transport | None = None
         self._unsupported: set[str] = set()
+        self._outage = Outage(settings.llm_patience_seconds)
 
     async def chat(
         self,
@@ -109,6 +115,25 @@ class ModelClient:
             await transport.aclose()
 
     async def _complete(
+        self, body: dict[str, Json], purpose: str, on_text: OnText | None
+    ) -> Completion:
+        if not in_run():
+            return await self._call(body, purpose, on_text)
+        asked_at, tried = time.monotonic(), False
+        while True:
+            await self._outage.turn(asked_at, tried=tried)
+            try:
+                completion = await self._call(body, purpose, on_text)
+            except Unavailable as outage:
+                self._outage.note(outage)
+                if on_text:
+                    raise  # Some text may be out, so the whole command has to begin again.
+                tried = True
+            else:
+                self._outage.note(None)
+                return completion
+
+    async def _call(
         self, body: dict[str, Json], purpose: str, on_text: OnText | None
     ) -> Completion:
         transport = self._transport or await self._connect()

@@ -1,8 +1,9 @@
 """The adapters that a process gives its services, built in one place."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from alfred_shared.bus import open_bus
 from alfred_shared.config.apis import Apis
@@ -25,6 +26,8 @@ class Context:
     bus: Bus
     serving: bool = True
     """False inside a single command, whose services load lazily and handle only its runs."""
+    interrupted: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when a single command is told to stop. Its executor then begins no more writes."""
 
 
 @asynccontextmanager

@@ -8,12 +8,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import and_, bindparam, func, or_, select
+from sqlalchemy import and_, bindparam, case, func, or_, select
 
 from alfred_shared.config.access import ADMIN, APPROVER, LOCAL, Actor, may_see
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.decisions import Decision, Start
-from alfred_shared.contracts.messages.public import DecisionStored, Result, Status
+from alfred_shared.contracts.messages.public import DecisionStored, Result, Status, Wait
 from alfred_shared.contracts.storable import UNSTORABLE, storable
 from alfred_shared.errors import Refused, Unavailable, UsageError
 from alfred_shared.runtime.context import Context
@@ -40,6 +40,7 @@ class RunSummary(Model):
     title: str
     created_at: float
     updated_at: float
+    waiting: Wait | None = None
 
 
 class RunClient:
@@ -98,11 +99,15 @@ class RunClient:
             owner=row.owner,
         )
 
-    async def stopped(self, actor: Actor, request_id: str) -> Result:
-        """Wait until the run ends or stops to ask."""
+    async def stopped(
+        self, actor: Actor, request_id: str, on_wait: Callable[[Wait], None] | None = None
+    ) -> Result:
+        """Wait until the run ends or stops to ask. `on_wait` hears what holds it up."""
 
         async def at_rest() -> Result | None:
             result = await self.result(actor, request_id)
+            if result.waiting and on_wait:
+                on_wait(result.waiting)
             return None if result.status == "running" else result
 
         return await self._until(request_id, at_rest)
@@ -120,8 +125,11 @@ class RunClient:
         limit: int = 50,
     ) -> list[RunSummary]:
         """List runs, newest first. `after` is the `created_at` and id that ended the last page."""
-        shown = [runs.c[name] for name in RunSummary.model_fields if name != "request_id"]
-        query = select(runs.c.id.label("request_id"), *shown).where(runs.c.purged_at.is_(None))
+        shown = [runs.c[name] for name in RunSummary.model_fields if name in runs.c]
+        running = case((runs.c.status == "running", runs.c.result)).label("result")
+        query = select(runs.c.id.label("request_id"), running, *shown).where(
+            runs.c.purged_at.is_(None)
+        )
         if not actor.has(LOCAL, ADMIN, APPROVER):
             query = query.where(runs.c.owner == actor.name)
         if statuses:
@@ -139,7 +147,27 @@ class RunClient:
             tie = and_(runs.c.created_at == created_at, runs.c.id < last)
             query = query.where(or_(runs.c.created_at < created_at, tie))
         query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(limit)
-        return [RunSummary(**row._asdict()) for row in await self._database.fetch(query)]
+        return [
+            RunSummary(
+                **row._asdict(),
+                waiting=Result.model_validate_json(row.result).waiting if row.result else None,
+            )
+            for row in await self._database.fetch(query)
+        ]
+
+    async def unfinished(self, actor: Actor) -> list[str]:
+        """Return the ids of the actor's runs that are running, cancelled or only requested."""
+        begun = select(runs.c.id).where(
+            runs.c.owner == actor.name,
+            runs.c.status.in_(("running", "cancelled")),
+            runs.c.purged_at.is_(None),
+        )
+        requested = select(decisions.c.request_id).where(
+            decisions.c.handled_at.is_(None),
+            decisions.c.actor == actor.model_dump_json(),
+            ~select(runs).where(runs.c.id == decisions.c.request_id).exists(),
+        )
+        return [row[0] for row in await self._database.fetch(begun.union(requested))]
 
     async def _store(
         self, actor: Actor, request_id: str, correlation_id: str, decision: Decision

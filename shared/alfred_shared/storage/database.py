@@ -1,6 +1,6 @@
 """PostgreSQL or SQLite behind one small interface. An outage surfaces as `Unavailable`."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -22,6 +22,7 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 # SQLSTATEs: connection, rolled back for a conflict, out of resources, shutting down, disk fault,
 # idle in a transaction, lock timeout.
 _PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
+_DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR")
 _READ_ONLY = "25006"
 _BATCHED = "alfred_batched"
 _URGENT = "alfred_urgent"
@@ -53,6 +54,8 @@ class Database:
         )
         self._reserve = reserve
         self._batchers: dict[Executable, Batcher] = {}
+        self.on_disk_fault: Callable[[Unavailable], None] = lambda _: None
+        """Called when SQLite cannot write, since waiting does not mend a full disk."""
 
     def insert(self, table: Table) -> sqlite.Insert:
         """Return an INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -64,7 +67,7 @@ class Database:
 
     def begin(self) -> AbstractAsyncContextManager[AsyncConnection]:
         """Begin a transaction. On SQLite it holds the only connection: never nest or linger."""
-        return _transaction(self.engine)
+        return _transaction(self.engine, self.on_disk_fault)
 
     async def fetch(
         self, statement: Executable, parameters: Parameters = None
@@ -72,14 +75,14 @@ class Database:
         """Run one statement by itself and return its rows."""
         if (rows := await self._run_batched(statement, parameters)) is not None:
             return rows
-        async with _transaction(self._engine_for(statement)) as connection:
+        async with _transaction(self._engine_for(statement), self.on_disk_fault) as connection:
             return (await connection.execute(statement, parameters)).all()
 
     async def execute(self, statement: Executable, parameters: Parameters = None) -> int:
         """Run one statement by itself and return how many rows it changed."""
         if (rows := await self._run_batched(statement, parameters)) is not None:
             return len(rows)
-        async with _transaction(self._engine_for(statement)) as connection:
+        async with _transaction(self._engine_for(statement), self.on_disk_fault) as connection:
             return (await connection.execute(statement, parameters)).rowcount
 
     def _engine_for(self, statement: Executable) -> AsyncEngine:
@@ -104,13 +107,19 @@ class Database:
 
 
 @asynccontextmanager
-async def _transaction(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
+async def _transaction(
+    engine: AsyncEngine, on_disk_fault: Callable[[Unavailable], None]
+) -> AsyncIterator[AsyncConnection]:
     connected = False
     try:
         async with engine.begin() as connection:
             connected = True
             yield connection
     except Exception as error:
+        if _sqlite_error(error).startswith(_DISK_FAULTS):
+            fault = Unavailable("disk_full", "The database's disk is full or cannot be written.")
+            on_disk_fault(fault)
+            raise fault from error
         # No message is at fault if connecting fails, be it only for a password that was changed.
         if connected and not _passes(error):
             raise
@@ -125,8 +134,12 @@ def _passes(error: Exception) -> bool:
         isinstance(error, OSError)
         or getattr(error, "connection_invalidated", False)
         or str(getattr(cause, "sqlstate", "")).startswith(_PASSING)
-        or getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL"))
+        or _sqlite_error(error).startswith("SQLITE_BUSY")
     )
+
+
+def _sqlite_error(error: Exception) -> str:
+    return getattr(getattr(error, "orig", error), "sqlite_errorname", "")
 
 
 def _sqlite_engine(url: URL) -> AsyncEngine:

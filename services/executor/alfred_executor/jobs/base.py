@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 
 from alfred_executor.transport.circuit_breaker import CircuitBreaker, RetryBudget
 from alfred_executor.transport.classify_response import Verdict
 from alfred_shared.config.profiles import Profile
+from alfred_shared.runtime.waits import reported_if_slow
 from alfred_shared.storage.rate_limits import RateLimiter
 
 
@@ -17,6 +18,8 @@ class Api:
     profile: Profile
     breaker: CircuitBreaker
     rates: RateLimiter
+    reserving: AbstractAsyncContextManager[None]
+    """Held from reserving a slot of the rate limit until that slot begins."""
 
     @property
     def clear(self) -> bool:
@@ -27,7 +30,9 @@ class Api:
         async with self.breaker.turn(budget, doubt=doubt):
             if limit := self.profile.rate_limit:
                 key = f"api:{self.name}"
-                await asyncio.sleep(await self.rates.reserve(key, limit.calls, limit.seconds))
+                message = f"The profile allows {limit.calls} calls in {limit.seconds:g} s."
+                async with reported_if_slow("rate_limit", message), self.reserving:
+                    await asyncio.sleep(await self.rates.reserve(key, limit.calls, limit.seconds))
             yield
 
 

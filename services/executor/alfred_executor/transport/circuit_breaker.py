@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from alfred_executor.transport.classify_response import FINAL, Kind, Verdict
 from alfred_shared.runtime.retry import backoff
+from alfred_shared.runtime.waits import NOTICEABLE_SECONDS, report_wait
 from alfred_shared.telemetry import metrics
 
 _MAX_PAUSE = 30.0
@@ -35,9 +36,16 @@ class RetryBudget:
         self._since: float | None = None
         self._tries = 0
 
-    def allow(self, seconds: float, cause: Verdict, *, doubt: bool = False) -> None:
+    async def allow(self, seconds: float, cause: Verdict, *, doubt: bool = False) -> None:
+        """Report a wait of `seconds` more, and raise `Postponed` if it is beyond the budget."""
         now = time.monotonic()
         self._since = self._since or now
+        if cause.error and now + seconds >= self._since + NOTICEABLE_SECONDS:
+            await report_wait(
+                "rate_limit" if cause.kind is Kind.THROTTLED else "api_unavailable",
+                cause.error.message,
+                now - self._since,
+            )
         if self._serving:
             budget = _SERVING_SECONDS
         elif doubt or cause.kind is Kind.THROTTLED or cause.retry_after:
@@ -54,7 +62,7 @@ class RetryBudget:
             self._tries += 1
             longest = _MAX_PAUSE if self._serving or doubt else _MAX_COMMAND_PAUSE
             seconds = verdict.retry_after or backoff(self._tries - 1, longest)
-            self.allow(seconds, verdict, doubt=doubt)
+            await self.allow(seconds, verdict, doubt=doubt)
             if verdict.error:
                 metrics.RETRIES.labels("executor", verdict.error.code).inc()
             await asyncio.sleep(seconds)
@@ -88,6 +96,7 @@ class CircuitBreaker:
     @asynccontextmanager
     async def turn(self, budget: RetryBudget, *, doubt: bool = False) -> AsyncIterator[None]:
         if self._serving and self._present >= self._capacity:
+            await report_wait("api_busy", "Many other calls to the API are ahead of this one.")
             raise Postponed(None)
         self._present += 1
         try:
@@ -107,7 +116,7 @@ class CircuitBreaker:
             if blocked_for <= 0 and not self._probing:
                 self._probing = True
                 return True
-            budget.allow(max(blocked_for, 0), self._cause, doubt=doubt)
+            await budget.allow(max(blocked_for, 0), self._cause, doubt=doubt)
             await asyncio.sleep(_POLL_SECONDS)
         return False
 

@@ -11,7 +11,14 @@ import structlog
 
 from alfred_executor.jobs.base import GivenUp, Job
 from alfred_executor.transport.circuit_breaker import RetryBudget
-from alfred_executor.transport.classify_response import FINAL, IN_DOUBT, UNSENT, Kind, Verdict
+from alfred_executor.transport.classify_response import (
+    FINAL,
+    IN_DOUBT,
+    STALLED,
+    UNSENT,
+    Kind,
+    Verdict,
+)
 from alfred_executor.transport.response_body import to_reply
 from alfred_executor.writes.uncancellable import Uncancellable, retry_forever
 from alfred_executor.writes.write_log import Lease, WriteLog, WriteState
@@ -33,6 +40,10 @@ _KEY_EXPIRED = Verdict.of(
 )
 
 log = structlog.get_logger()
+
+
+class Interrupted(Exception):
+    """The process was told to stop, so the write was left as it is."""
 
 
 @dataclass
@@ -60,7 +71,10 @@ class Writes:
         self._margin = context.settings.lease_seconds
 
     async def execute(self, command: ExecuteCall, seal: str, job: Job) -> CallFinished:
-        """Send the write and return its outcome. Raises `Unauthorized`, `Postponed`, `Refused`."""
+        """Send the write and return its outcome.
+
+        Raises `Unauthorized`, `Postponed`, `Refused` or `Interrupted`.
+        """
         delivery = _Delivery(command, seal, job)
         budget = RetryBudget(serving=self._context.serving, timeout=job.timeout)
         # The lease checks the release and the record too, so the usual write does not look first.
@@ -69,6 +83,8 @@ class Writes:
             if look and (finished := await self._await_others(delivery)):
                 return finished
             async with delivery.job.turn(budget, doubt=delivery.doubt):
+                if self._context.interrupted.is_set():
+                    raise Interrupted
                 step = await self._uncancellable.run(
                     self._attempt(delivery), self._lease_seconds(delivery)
                 )
@@ -119,7 +135,10 @@ class Writes:
         resend_until = asked_at - lease.age + job.resend_seconds
         try:
             deadline = min(not_after, resend_until) if lease.doubt else not_after
-            verdict = await job.attempt(lease.base_url, deadline, doubt=lease.doubt)
+            if self._context.interrupted.is_set() and not isinstance(job, GivenUp):
+                verdict = STALLED
+            else:
+                verdict = await job.attempt(lease.base_url, deadline, doubt=lease.doubt)
         except Refused as refusal:
             verdict = Verdict.of(Kind.REFUSED, refusal.code, refusal.message)
         given_up = isinstance(job, GivenUp)

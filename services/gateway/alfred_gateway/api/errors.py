@@ -23,7 +23,16 @@ _CODES = {
         "unknown_page",
         "blob_missing",
     ),
-    409: ("plan_changed", "not_waiting", "not_resumable", "not_in_doubt", "request_id_reused"),
+    409: (
+        "plan_changed",
+        "not_waiting",
+        "not_resumable",
+        "not_retryable",
+        "not_skippable",
+        "too_late",
+        "not_in_doubt",
+        "request_id_reused",
+    ),
     429: ("rate_limited",),
 }
 _STATUSES = {code: status for status, codes in _CODES.items() for code in codes}

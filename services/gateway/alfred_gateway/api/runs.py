@@ -16,7 +16,7 @@ from alfred_gateway.uploads import Attached
 from alfred_shared.config.access import ADMIN, APPROVER
 from alfred_shared.contracts.base_model import Json, Model
 from alfred_shared.contracts.calls import Args
-from alfred_shared.contracts.decisions import Answer, Approve, Reject, Resume, Settle, Start
+from alfred_shared.contracts.decisions import Start, Verdict
 from alfred_shared.contracts.messages.public import (
     MAX_DOCUMENTS,
     MAX_INTENT_CHARACTERS,
@@ -35,7 +35,6 @@ MAX_WAIT_SECONDS = 60
 router = APIRouter(prefix="/api/runs")
 
 Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)]
-Verdict = Approve | Reject | Answer | Settle | Resume
 
 
 class Submission(JsonBody):

@@ -15,7 +15,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Mapped, Target
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.doctypes.base import KIND
-from alfred_shared.llm import BadAnswer, ModelClient
+from alfred_shared.llm import BadAnswer, LlmDown, ModelClient
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
 
@@ -71,6 +71,8 @@ async def map_with_model(
         except BadAnswer as bad:
             calls.append(bad.call)
             continue
+        except LlmDown:
+            break
         calls.append(answer.call)
         _learn(advice, mapper, places, answer.value["answers"])
         mapped = mapper.map(facts, target, purpose, advice)

@@ -5,7 +5,10 @@ import base64
 import os
 import ssl
 import stat
-from collections.abc import AsyncIterable, Sequence
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +29,29 @@ _UNNAMED = "document"
 _DOWNLOADS = 16
 _DOWNLOAD_SECONDS = 120
 _PASSING = (408, 429)
+_STALLED_SECONDS = 2.0
+
+
+class _Source:
+    """Limits the downloads from one host or bucket, and lets none queue behind stalled ones."""
+
+    def __init__(self) -> None:
+        self._slots = asyncio.Semaphore(_DOWNLOADS)
+        self._moved = 0.0
+
+    @asynccontextmanager
+    async def turn(self, uri: str) -> AsyncIterator[None]:
+        while not self._slots.locked() or time.monotonic() - self._moved < _STALLED_SECONDS:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._slots.acquire(), _STALLED_SECONDS)
+                break
+        else:
+            raise _down(uri, "its server is slow to answer")
+        self._moved = time.monotonic()
+        try:
+            yield
+        finally:
+            self._slots.release()
 
 
 class DocumentFetcher:
@@ -33,26 +59,29 @@ class DocumentFetcher:
         self._allowed = allowed
         self._settings = settings
         self._blobs = blobs
-        self._downloads = asyncio.Semaphore(_DOWNLOADS)
+        self._sources: defaultdict[str, _Source] = defaultdict(_Source)
         self._buckets: dict[str, S3Store] = {}
 
     async def fetch(self, attachment: Attachment) -> Document:
         if attachment.uri is None:
             name = attachment.name or _UNNAMED
             return await self._blobs.put_document(name, _decode(name, attachment.base64 or ""))
-        async with self._downloads:
-            name, data = await self._read(attachment.uri)
+        uri = attachment.uri
+        if uri.startswith("blob:"):
+            data = await self._blobs.get("documents", uri.removeprefix("blob:"))
+            return await self._blobs.put_document(attachment.name or _UNNAMED, data)
+        remote = uri.startswith("s3://") or uri.lower().startswith("https://")
+        if remote:
+            check_url(uri, self._allowed)
+        async with self._sources[urlsplit(uri).netloc.lower() if remote else ""].turn(uri):
+            name, data = await self._read(uri)
             return await self._blobs.put_document(attachment.name or name or _UNNAMED, data)
 
     async def _read(self, uri: str) -> tuple[str, bytes]:
         """Return the document's file name and content."""
-        if uri.startswith("blob:"):
-            return _UNNAMED, await self._blobs.get("documents", uri.removeprefix("blob:"))
         if uri.startswith("s3://"):
-            check_url(uri, self._allowed)
             return uri.rpartition("/")[2], await self._from_s3(uri)
         if uri.lower().startswith("https://"):
-            check_url(uri, self._allowed)
             return unquote(urlsplit(uri).path.rpartition("/")[2]), await _from_https(uri)
         path = allowed_path(uri, self._allowed)
         return path.name, await asyncio.to_thread(_from_file, path)

@@ -1,20 +1,21 @@
 """The transitions of a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from alfred_operator.machine.chat import hand_back, next_in_chat, open_chat
 from alfred_operator.machine.claiming import follow_step
-from alfred_operator.machine.decisions import Verdict, decide
-from alfred_operator.machine.replies import absorb, is_awaited
+from alfred_operator.machine.decisions import decide
+from alfred_operator.machine.replies import absorb, is_awaited, wait_on
 from alfred_operator.machine.state import Run, Step
 from alfred_operator.machine.step import proceed
 from alfred_operator.machine.transition import Ending, Move, World
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error, digest
-from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.decisions import Start, Verdict
 from alfred_shared.contracts.messages.base import Reply
-
-EXPIRED = Error(code="expired", message="Nobody decided in time, so the run expired.")
+from alfred_shared.contracts.messages.commands import AnyCommand, FetchDocuments
+from alfred_shared.contracts.messages.public import Attachment
+from alfred_shared.contracts.messages.replies import CommandDelayed
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +27,20 @@ class Requested:
     error: Error | None = None
     """Why the request could not be taken in."""
     traceparent: str | None = None
+    attachments: tuple[Attachment, ...] = ()
+    """The documents, where some are still at their sources."""
 
     def content(self) -> str:
-        return digest([self.actor.name, self.start.model_dump(mode="json", exclude_defaults=True)])
+        asked = self.start.model_dump(mode="json", exclude_defaults=True)
+        return digest([self.actor.name, asked, *(a.model_dump() for a in self.attachments)])
+
+    def repeats(self, run: Run) -> bool:
+        """Return whether this is the request that began `run`."""
+        if self.content() == run.content:
+            return True
+        # Release 0.1.0 took the digest after it had fetched the documents.
+        fetched = replace(self, start=self.start.but(documents=run.start.documents), attachments=())
+        return bool(self.attachments) and fetched.content() == run.content
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,22 +50,18 @@ class Decided:
 
 
 @dataclass(frozen=True, slots=True)
-class TimePassed:
-    pass
-
-
-@dataclass(frozen=True, slots=True)
 class ClaimSettled:
     """The write that the run waits behind is no longer in flight."""
 
 
-Event = Requested | Decided | ClaimSettled | TimePassed | Reply
+Event = Requested | Decided | ClaimSettled | Reply
 
 
 def advance(run: Run | None, event: Event, world: World) -> Move | None:
     """The run's next state, or None if the event changes nothing. `run` is left as it is.
 
-    Raises `Refused` for a decision that cannot be accepted.
+    Raises `Refused` for a decision that cannot be accepted, and `WriteUnderWay` for a
+    cancellation that needs `world.stopped`.
     """
     if isinstance(event, Requested):
         return _begin(event, world) if run is None else None
@@ -61,10 +69,9 @@ def advance(run: Run | None, event: Event, world: World) -> Move | None:
         return None
     step = run.step.model_copy() if run.step else None
     move = Move(run.but(step=step, revision=run.revision + 1, lesson=None), world)
-    if run.expires_at is not None and run.expires_at <= world.now:
-        ending: Ending | None = Ending("rejected", EXPIRED)
-    elif isinstance(event, TimePassed):
-        return None
+    if isinstance(event, CommandDelayed):
+        if (ending := wait_on(move, event.wait)) is None:
+            return None if move.run.waiting == run.waiting else move
     elif isinstance(event, ClaimSettled):
         if not (step and step.behind and run.status == "needs_input"):
             return None
@@ -87,6 +94,7 @@ def _begin(event: Requested, world: World) -> Move:
         actor=event.actor,
         start=start.but(history=()),
         content=event.content(),
+        attachments=event.attachments,
         revision=1,
     )
     move = Move(run, world)
@@ -103,7 +111,7 @@ def _go_on(move: Move, ending: Ending | None) -> None:
     """Go round until there is a command to issue, or the run comes to rest."""
     run = move.run
     while True:
-        following = ending or (proceed(move) if run.step else next_in_chat(move))
+        following = ending or _next(move)
         ending = None
         if following is None:
             continue
@@ -115,3 +123,9 @@ def _go_on(move: Move, ending: Ending | None) -> None:
         if not (run.chat and run.step and hand_back(move, following)):
             move.stop(following)
             return
+
+
+def _next(move: Move) -> AnyCommand | Ending | None:
+    if move.run.attachments:
+        return FetchDocuments(**move.ids(), attachments=move.run.attachments)
+    return proceed(move) if move.run.step else next_in_chat(move)

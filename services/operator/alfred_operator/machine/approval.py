@@ -32,7 +32,9 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     if len(people) >= needed:
         return None
     # --yes and rules were given before this plan existed. They do not cover a changed one.
-    changed = step.corrected or step.released is not None
+    changed = (
+        step.corrected or step.released is not None or step.retried not in (None, step.plan_hash)
+    )
     blanket = not (people or changed or run.chat or run.start.conversation)
     rule = next((r for r in _rules(move) if _covers(move, r)), None) if needed == 1 else None
     if blanket and (run.start.yes or rule):

@@ -2,18 +2,27 @@
 
 from alfred_operator.machine.answers import apply_answers
 from alfred_operator.machine.approval import approvers
+from alfred_operator.machine.recovery import cancel, forget_failure, reopen, retry, skip
 from alfred_operator.machine.replies import keep
 from alfred_operator.machine.state import NOT_WRITTEN, Approval
 from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused import is_lasting, remember_ignored
-from alfred_shared.config.access import Actor, may_see, may_use
+from alfred_shared.config.access import ADMIN, LOCAL, Actor, may_see, may_use
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.calls import ApiReply
-from alfred_shared.contracts.decisions import Answer, Approve, Reject, Resume, Settle
+from alfred_shared.contracts.decisions import (
+    Answer,
+    Approve,
+    Cancel,
+    Reject,
+    Resume,
+    Retry,
+    Settle,
+    Skip,
+    Verdict,
+)
 from alfred_shared.contracts.messages.public import WAITING
 from alfred_shared.errors import Refused
-
-Verdict = Approve | Reject | Answer | Settle | Resume
 
 
 def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
@@ -23,7 +32,20 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
     if isinstance(decision, Settle):
         _settle(move, actor, decision)
         return None
-    if run.status not in WAITING:
+    if isinstance(decision, Cancel):
+        # Whoever has lost a role, or a profile, can still withdraw their own request.
+        if not (actor.name == run.actor.name or actor.has(LOCAL, ADMIN)):
+            _check_role(move, actor)
+        return cancel(move, actor, decision)
+    if run.retryable and isinstance(decision, Retry):
+        _check_role(move, actor)
+        retry(move, actor)
+        return None
+    if run.retryable and run.step and isinstance(decision, Answer):
+        reopen(move, actor)
+    elif isinstance(decision, Retry) and not run.resumable:
+        raise Refused("not_retryable", f"This run cannot be retried: its status is {run.status}.")
+    elif run.status not in WAITING:
         raise Refused("not_waiting", f"The run is not waiting: its status is {run.status}.")
     match decision:
         case Approve():
@@ -31,7 +53,7 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
         case Reject():
             return _reject(move, actor, decision)
         case Answer():
-            _forget_failure(move)
+            forget_failure(move)
             ignored = move.step.ignored
             apply_answers(move, decision)
             for pointer in filter(is_lasting, set(move.step.ignored) - set(ignored)):
@@ -39,12 +61,15 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
                 remember_ignored(move, pointer, actor.name)
             move.step.answered_by = actor
             move.note("answered", ", ".join(decision.values), actor.name)
-        case Resume():
+        case Resume() | Retry() | Skip():
             if not run.resumable:
                 raise Refused("not_resumable", "No call of this run has failed.")
             _check_role(move, actor)
-            _forget_failure(move)
-            move.note("resumed", by=actor.name)
+            if isinstance(decision, Skip):
+                skip(move, actor)
+            else:
+                forget_failure(move)
+                move.note("resumed", by=actor.name)
     return None
 
 
@@ -86,11 +111,7 @@ def _settle(move: Move, actor: Actor, decision: Settle) -> None:
 
 
 def _check_role(move: Move, actor: Actor) -> None:
-    if not may_use(actor, move.profile, move.route.name):
+    """Before an operation is chosen there is no role to check: the release does that."""
+    step = move.run.step
+    if step and step.route and not may_use(actor, move.profile, move.route.name):
         raise Refused("forbidden", f"{actor.name} has no role that may use {move.route.name}.")
-
-
-def _forget_failure(move: Move) -> None:
-    """A waiting run has no call in doubt, so what is dropped was certainly not written."""
-    attempts = move.step.attempts.items()
-    move.step.attempts = {n: a for n, a in attempts if a.record.status == "succeeded"}

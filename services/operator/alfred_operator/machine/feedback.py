@@ -16,7 +16,7 @@ SHOWN_CHARACTERS = 60
 
 def feedback(run: Run, calls: Sequence[CallRecord]) -> str:
     if run.status == "running":
-        return ""
+        return f"Waiting. {run.waiting.message}" if run.waiting else ""
     text = _sentence(run, calls)
     plain_chat = run.start.conversation and not run.chat and run.status != "needs_approval"
     return f"{text}\n\n{WITHOUT_MODEL}" if plain_chat else text
@@ -33,7 +33,7 @@ def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:
             "Check in the API, then settle the run."
         )
     if run.resumable:
-        return f"{cause} Resume the run, correct it, or reject the rest."
+        return f"{cause} Retry the run, correct it, skip that call, or cancel the rest."
     if run.error:
         state = f"Already written: {written}." if written else "This run wrote nothing."
         return f"{cause} {state}"
@@ -53,6 +53,8 @@ def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:
 
 
 def _outcome(call: CallRecord) -> str:
+    if call.status == "skipped":
+        return f"{call.name} was skipped."
     if call.reply is None:
         return f"{call.name} succeeded."
     gist = _gist(call.reply.body)

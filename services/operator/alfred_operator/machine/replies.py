@@ -10,15 +10,19 @@ from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import (
     ExecuteCall,
     ExtractFields,
+    FetchDocuments,
     LookUp,
     MapFields,
     PlanStep,
     ReviewWrite,
     TakeTurn,
 )
+from alfred_shared.contracts.messages.public import Wait
 from alfred_shared.contracts.messages.replies import (
     CallFinished,
+    CommandDelayed,
     CommandFailed,
+    DocumentsFetched,
     FieldsExtracted,
     FieldsMapped,
     LookedUp,
@@ -27,7 +31,11 @@ from alfred_shared.contracts.messages.replies import (
     WriteReviewed,
 )
 
+CANCELLED = "cancelled"
+"""The error of a cancelled run, and of the write that was stopped for it."""
+
 _ANSWERS: dict[type, type[Reply]] = {
+    FetchDocuments: DocumentsFetched,
     PlanStep: StepPlanned,
     TakeTurn: TurnTaken,
     ExtractFields: FieldsExtracted,
@@ -41,7 +49,7 @@ _ANSWERS: dict[type, type[Reply]] = {
 def is_awaited(run: Run, reply: Reply) -> bool:
     """Whether it answers the pending command, or settles a write in doubt after all."""
     if run.pending is not None and run.pending.command_id == reply.command_id:
-        return isinstance(reply, (_ANSWERS[type(run.pending)], CommandFailed))
+        return isinstance(reply, (_ANSWERS[type(run.pending)], CommandFailed, CommandDelayed))
     doubtful = run.step.troubled() if run.step else None
     if not (doubtful and doubtful.command_id == reply.command_id):
         return False
@@ -57,6 +65,8 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
     run = move.run
     run.model_calls = (*run.model_calls, *reply.model_calls)
     match reply:
+        case DocumentsFetched():
+            run.start, run.attachments = run.start.but(documents=reply.documents), ()
         case StepPlanned(route=None):
             move.step.choices = reply.candidates
         case StepPlanned(route=route) if route:
@@ -81,6 +91,20 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
             return _finished(move, reply)
         case CommandFailed():
             return _failed(move, reply)
+    return None
+
+
+def wait_on(move: Move, wait: Wait) -> Ending | None:
+    """Note what holds up the pending command. Return an ending once a source is given up."""
+    run, world = move.run, move.world
+    if run.waiting is None or run.waiting.reason != wait.reason:
+        if run.waiting is None:
+            move.note("held_up", wait.reason)
+        run.waiting = wait.but(since=(run.waiting or wait).since)
+    waited = world.now - run.waiting.since
+    if isinstance(run.pending, FetchDocuments) and waited >= world.patience_seconds:
+        message = f"Gave up after {waited / 3600:.3g} h. {wait.message}"
+        return Ending("failed", Error(code=wait.reason, message=message))
     return None
 
 
@@ -123,6 +147,8 @@ def _finished(move: Move, reply: CallFinished) -> Ending | None:
     keep(move, attempt.but(record=record))
     status = f" ({reply.reply.status})" if reply.reply else ""
     move.note("called", f"{record.method} {record.path}: {reply.outcome}{status}")
+    if reply.outcome == "failed" and reply.error and reply.error.code == CANCELLED:
+        return Ending("cancelled", reply.error)
     return _written_after_all(move, record.name) if attempt.dismissed else None
 
 
@@ -130,8 +156,8 @@ def _written_after_all(move: Move, name: str) -> Ending | None:
     """Another run may have booked it since, so the rest of a recipe does not follow by itself."""
     if name == move.route.calls[-1].name:
         return None
-    if move.run.status == "rejected":
-        return Ending("rejected", move.run.error)
+    if move.run.status in ("rejected", "cancelled"):
+        return Ending(move.run.status, move.run.error)
     message = f"{name} was written after all. Check that no other run has done the rest since."
     return failure(move, Error(code="late_outcome", message=message))
 

@@ -22,7 +22,7 @@ def records_of(move: Move) -> list[CallRecord]:
     except (Refused, KeyError):
         pass  # The profile changed under the plan. What was sent is still reported.
     shown = list(records.values())
-    if move.run.status == "rejected":
+    if move.run.status in ("rejected", "cancelled"):
         shown = [r.but(error=move.run.error) if r.status == "planned" else r for r in shown]
     return [record.but(turn=len(chat.turns) - 1) for record in shown] if chat else shown
 
@@ -54,6 +54,8 @@ def result_of(move: Move) -> Result:
         error=run.error,
         duplicate_of=run.duplicate_of,
         resumable=run.resumable,
+        retryable=run.retryable,
+        waiting=run.waiting,
         turns=run.chat.turns if run.chat else (),
         audit=run.audit,
         model_calls=run.model_calls,

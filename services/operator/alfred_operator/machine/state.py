@@ -15,7 +15,7 @@ from alfred_shared.contracts.fields import Field
 from alfred_shared.contracts.mapping import Finding, Mapped, Question
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import AnyCommand, LearnLayout
-from alfred_shared.contracts.messages.public import AuditEntry, CallRecord, Status
+from alfred_shared.contracts.messages.public import Attachment, AuditEntry, CallRecord, Status, Wait
 from alfred_shared.contracts.messages.replies import ToolCall
 from alfred_shared.contracts.routes import Route
 
@@ -80,6 +80,8 @@ class Step(Model):
     content: str | None = None
     """Hash of the document inside its files."""
     claim: OwnClaim | None = None
+    retried: str | None = None
+    """The hash of the plan that had been released when the step was retried."""
     claims: tuple[str, ...] = ()
     """The keys that release 0.1.0 claimed."""
     topics: tuple[str, ...] = ()
@@ -126,6 +128,8 @@ class Run(Model):
     start: Start
     content: str
     """Digest of `start`, which tells a repeat of the request from a reuse of its id."""
+    attachments: tuple[Attachment, ...] = ()
+    """Where the documents lie, until they have been fetched into `start`."""
 
     revision: int = 0
     status: Status = "running"
@@ -140,7 +144,7 @@ class Run(Model):
     questions: tuple[Question, ...] = ()
     error: Error | None = None
     duplicate_of: str | None = None
-    expires_at: float | None = None
+    waiting: Wait | None = None
     asked: bool = False
     """It stopped for a person at least once."""
     audit: tuple[AuditEntry, ...] = ()
@@ -150,3 +154,8 @@ class Run(Model):
     def resumable(self) -> bool:
         """A recipe is half written, and waits to go on."""
         return self.status == "needs_input" and self.error is not None
+
+    @property
+    def retryable(self) -> bool:
+        """It ended without doing its job. An invalid request or a purged run issued nothing."""
+        return self.status in ("failed", "cancelled", "rejected", "duplicate") and self.issued > 0

@@ -12,6 +12,7 @@ from alfred_shared.contracts.calls import tenant_key
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import AnyCommand
 from alfred_shared.contracts.messages.public import WAITING, AuditEntry, Status
+from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.contracts.routes import Route
 from alfred_shared.errors import Refused
 from alfred_shared.storage.memories import Kind
@@ -26,9 +27,12 @@ class World:
     now: float
     profiles: Mapping[str, Profile]
     has_model: bool = False
-    wait_seconds: float = 30 * 86_400
+    patience_seconds: float = 86_400
+    """How long a run waits for a document source."""
     max_steps: int = 12
     max_tokens: int = 200_000
+    stopped: CallFinished | None = None
+    """The outcome of the write that the first try at a cancellation asked to stop."""
     ignored: Mapping[str, bool] = field(default_factory=dict)
     """For each of `Move.recalls` of an earlier try, whether that memory exists."""
     claims: tuple[Claim, ...] = ()
@@ -123,12 +127,9 @@ class Move:
         run.error, run.questions = ending.error, ending.questions
         if ending.status in WAITING:
             run.asked = True
-            # A recipe that is half written waits for as long as it takes.
-            if not self.step.wrote():
-                run.expires_at = self.world.now + self.world.wait_seconds
         self.note(ending.status, ending.error.code if ending.error else "")
 
     def _become(self, status: Status) -> None:
         run = self.run
         run.status, run.pending, run.error = status, None, None
-        run.questions, run.expires_at = (), None
+        run.questions, run.waiting = (), None

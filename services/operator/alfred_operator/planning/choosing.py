@@ -14,7 +14,7 @@ from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import PlanStep
-from alfred_shared.llm import ModelClient
+from alfred_shared.llm import LlmDown, ModelClient
 from alfred_shared.storage.database import Database, shared
 from alfred_shared.storage.memories import intent_key, recall
 from alfred_shared.storage.tables.planning import model_choices
@@ -55,7 +55,10 @@ class Chooser:
             return Chosen("remembered", pick)
         if self._model is None:
             return await _search(step, apis)
-        return await self._by_model(self._model, step, apis)
+        try:
+            return await self._by_model(self._model, step, apis)
+        except LlmDown:
+            return await _search(step, apis)
 
     async def _remembered(
         self, step: PlanStep, apis: Sequence[LoadedApi]

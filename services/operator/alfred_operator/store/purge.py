@@ -29,10 +29,11 @@ _BLANK = (
 
 
 async def purge(database: Database, blobs: Blobs, before: float) -> None:
-    """Purge the runs that began before that time and are over."""
+    """Purge the runs that ended before that time."""
     old = (
         select(runs.c.state)
         .where(runs.c.purged_at.is_(None), runs.c.created_at < before)
+        .where(runs.c.updated_at < before)
         .where(runs.c.status.not_in(OPEN), runs.c.published)
         .limit(AT_ONCE)
     )
@@ -50,7 +51,7 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
     await DeadLetters(database, blobs).purge(before)
     aged = {kind: await blobs.older_than(kind, before) for kind in KINDS}
     if any(aged.values()):
-        needed = await _blobs_of_open_runs(database)
+        needed = await _blobs_of_kept_runs(database, before)
         for kind, names in aged.items():
             await blobs.delete(kind, *(name for name in names if name not in needed))
 
@@ -86,10 +87,12 @@ def _blank(run: Run, at: float) -> dict[str, object]:
     }
 
 
-async def _blobs_of_open_runs(database: Database) -> set[str]:
+async def _blobs_of_kept_runs(database: Database, before: float) -> set[str]:
+    """Return the blobs of the runs that are open, or that waited and ended only lately."""
     needed: set[str] = set()
     last = ""
-    query = select(runs.c.state).where(runs.c.status.in_(OPEN)).order_by(runs.c.id).limit(AT_ONCE)
+    kept = runs.c.status.in_(OPEN) | (runs.c.purged_at.is_(None) & (runs.c.created_at < before))
+    query = select(runs.c.state).where(kept).order_by(runs.c.id).limit(AT_ONCE)
     while rows := await database.fetch(query.where(runs.c.id > last)):
         for row in rows:
             run = read_run(row.state)

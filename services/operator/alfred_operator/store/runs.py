@@ -79,7 +79,7 @@ class _Saving:
 
     def has_effects(self) -> bool:
         move = self.move
-        released = isinstance(move.run.pending, Released)
+        released = move.base_url is not None
         claiming = move.searched or move.taken or move.restated
         return bool(self.decision_id or released or claiming or move.memories)
 
@@ -216,7 +216,7 @@ class RunStore:
         remembered = {}
         for saving in batch:
             move, now = saving.move, saving.move.world.now
-            if isinstance(command := move.run.pending, Released):
+            if move.base_url is not None and isinstance(command := move.run.pending, Released):
                 released.append(
                     {
                         "command_id": command.command_id,

@@ -1,4 +1,4 @@
-"""Periodically publishes outboxes left by a crash, handles lost decisions and expires runs.
+"""Periodically publishes outboxes that are due or left by a crash, and handles lost decisions.
 
 Every replica sweeps. Taking a run moves its due time first, so that only one of them acts.
 """
@@ -9,9 +9,8 @@ import time
 from sqlalchemy import delete, func, select, update
 
 from alfred_operator.handlers import Handlers
-from alfred_operator.machine.advance import ClaimSettled, TimePassed
+from alfred_operator.machine.advance import ClaimSettled
 from alfred_operator.runner import Runner
-from alfred_operator.store.runs import StoredRun
 from alfred_shared.contracts.messages.public import WAITING, DecisionStored
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.decisions import decisions
@@ -49,8 +48,7 @@ async def _sweep_runs(database: Database, runner: Runner) -> int:
 
 
 async def _revisit(runner: Runner, request_id: str) -> None:
-    found = await runner.apply(request_id, TimePassed())
-    if isinstance(found, StoredRun):
+    if found := await runner.store.load(request_id):
         await runner.publish_again(found)
 
 

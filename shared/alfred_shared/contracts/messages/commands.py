@@ -12,6 +12,16 @@ from alfred_shared.contracts.calls import ApiCall
 from alfred_shared.contracts.fields import Document, Field, WantedField
 from alfred_shared.contracts.mapping import MappingDecision, Side, Target
 from alfred_shared.contracts.messages.base import Command, Message, Topic
+from alfred_shared.contracts.messages.public import Attachment
+
+
+class FetchDocuments(Command):
+    """Read a request's documents from their sources into the blob store."""
+
+    topic = Topic.PLAN
+    type: Literal["fetch"] = "fetch"
+
+    attachments: tuple[Attachment, ...]
 
 
 class PlanStep(Command):
@@ -144,6 +154,13 @@ class LookUp(Released):
 
 
 AnyCommand = Annotated[
-    PlanStep | TakeTurn | ExtractFields | MapFields | ReviewWrite | ExecuteCall | LookUp,
+    FetchDocuments
+    | PlanStep
+    | TakeTurn
+    | ExtractFields
+    | MapFields
+    | ReviewWrite
+    | ExecuteCall
+    | LookUp,
     Discriminator("type"),
 ]

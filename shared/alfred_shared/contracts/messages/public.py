@@ -22,11 +22,25 @@ Status = Literal[
     "needs_approval",
     "needs_input",
     "rejected",
+    "cancelled",
     "duplicate",
     "failed",
     "outcome_unknown",
 ]
 WAITING: tuple[Status, ...] = ("needs_approval", "needs_input")
+
+WaitReason = Literal[
+    "api_unavailable", "api_busy", "rate_limit", "model_unavailable", "source_unavailable"
+]
+
+
+class Wait(Model):
+    """What holds up a run that is `running`."""
+
+    reason: WaitReason
+    message: str
+    since: float
+    """Seconds since the epoch."""
 
 
 class Attachment(Strict):
@@ -65,7 +79,7 @@ class CallRecord(Model):
     method: str
     path: str
     write: bool
-    status: Literal["planned"] | Outcome = "planned"
+    status: Literal["planned", "skipped"] | Outcome = "planned"
     parameters: dict[str, dict[str, Json]] = {}
     """By location: `path`, `query`, `header`, `cookie`."""
     fixed_parameters: dict[Location, dict[str, Json]] = {}
@@ -115,6 +129,8 @@ class Result(Message):
     error: Error | None = None
     duplicate_of: str | None = None
     resumable: bool = False
+    retryable: bool = False
+    waiting: Wait | None = None
     turns: tuple[str, ...] = ()
     """In a chat, the model's text in each turn so far."""
     audit: tuple[AuditEntry, ...] = ()
@@ -122,13 +138,14 @@ class Result(Message):
 
 
 class Progress(Message):
-    """A hint that a person's run moved on. Losing one loses nothing: the database has the run."""
+    """A hint that a person's run moved on, or that any run is held up. Losing one loses nothing."""
 
     topic = Topic.PROGRESS
 
     revision: int = 0
     stage: str
     """A command's type, a status, or `text`."""
+    waiting: Wait | None = None
     turn: int | None = None
     text: str | None = None
     """All that the model has said so far in `turn`."""

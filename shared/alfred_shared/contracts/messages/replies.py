@@ -6,10 +6,17 @@ from pydantic import Discriminator
 
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.calls import ApiReply, Args, Candidate, Outcome
-from alfred_shared.contracts.fields import Field
+from alfred_shared.contracts.fields import Document, Field
 from alfred_shared.contracts.mapping import Finding, Mapped
 from alfred_shared.contracts.messages.base import Reply
+from alfred_shared.contracts.messages.public import Wait
 from alfred_shared.contracts.routes import Route
+
+
+class DocumentsFetched(Reply):
+    type: Literal["fetched"] = "fetched"
+
+    documents: tuple[Document, ...]
 
 
 class StepPlanned(Reply):
@@ -90,8 +97,18 @@ class CommandFailed(Reply):
     error: Error
 
 
+class CommandDelayed(Reply):
+    """The command is held up. Its real reply is still to come."""
+
+    type: Literal["delayed"] = "delayed"
+
+    wait: Wait
+
+
 AnyReply = Annotated[
-    StepPlanned
+    DocumentsFetched
+    | CommandDelayed
+    | StepPlanned
     | TurnTaken
     | FieldsExtracted
     | FieldsMapped

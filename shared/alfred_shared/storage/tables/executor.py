@@ -5,6 +5,7 @@ from sqlalchemy import Boolean, Column, Double, Table, Text
 from alfred_shared.storage.tables import metadata
 
 # The write log. A row may be deleted together with its release, never before.
+# To cancel a write, the operator records its outcome here while no executor holds its lease.
 writes = Table(
     "writes",
     metadata,

@@ -19,12 +19,12 @@ runs = Table(
     Column("updated_at", Double, nullable=False),
     # Whether the broker is known to have this revision's command or result.
     Column("published", Boolean, nullable=False),
-    # When the sweep should look at the run: to publish its outbox again, or to let it expire.
+    # When the sweep should look at the run, to publish its outbox again.
     Column("due_at", Double, index=True),
     # A purged run keeps its id and status, so that a repeat of its request starts nothing.
     Column("purged_at", Double),
     Column("state", Text, nullable=False),
-    # The run as others see it. For a run from a topic, written only when it stops.
+    # The run as others see it. For a run from a topic, written only when it stops or is held up.
     Column("result", Text),
     Index(None, "status", "created_at"),
     Index(None, "owner", "created_at"),

@@ -10,6 +10,7 @@ export type Status =
   | "needs_approval"
   | "needs_input"
   | "rejected"
+  | "cancelled"
   | "duplicate"
   | "failed"
   | "outcome_unknown";
@@ -17,6 +18,13 @@ export type Status =
 export interface Problem {
   code: string;
   message: string;
+}
+
+/** What holds up a run that is running. */
+export interface Wait {
+  reason: string;
+  message: string;
+  since: number;
 }
 
 export interface Session {
@@ -83,7 +91,7 @@ export interface Call {
   method: string;
   path: string;
   write: boolean;
-  status: "planned" | "succeeded" | "failed" | "outcome_unknown";
+  status: "planned" | "skipped" | "succeeded" | "failed" | "outcome_unknown";
   parameters: Record<string, Record<string, Json>>;
   fixed_parameters: Record<string, Record<string, Json>>;
   body: Json;
@@ -127,6 +135,8 @@ export interface Run {
   error: Problem | null;
   duplicate_of: string | null;
   resumable: boolean;
+  retryable: boolean;
+  waiting: Wait | null;
   turns: string[];
   audit: { at: number; event: string; by: string; detail: string }[];
   model_calls: ModelCall[];
@@ -140,6 +150,7 @@ export interface RunSummary {
   operation: string | null;
   title: string;
   created_at: number;
+  waiting: Wait | null;
 }
 
 export interface Conversation {
@@ -162,7 +173,8 @@ export type Decision =
   | { type: "reject"; reason: string; plan_hash: string | null }
   | { type: "answer"; values: Record<string, Json>; sources?: Record<string, Source> }
   | { type: "settle"; written: boolean; reply: Json }
-  | { type: "resume" };
+  | { type: "cancel"; reason?: string }
+  | { type: "resume" | "retry" | "skip" };
 
 export interface Outline {
   pages: [width: number, height: number][];

@@ -7,8 +7,9 @@ import { Badge } from "../ui/Badge";
 import { Code } from "../ui/Code";
 import { duration, shown } from "../ui/format";
 
-function statusOf(run: Run, call: Call): Status {
+function statusOf(run: Run, call: Call): Status | "skipped" {
   if (call.error?.code === "rejected") return "rejected";
+  if (call.error?.code === "cancelled" && call.status !== "outcome_unknown") return "cancelled";
   if (call.status !== "planned") return call.status;
   return run.status === "running" || (isWaiting(run) && call.write) ? run.status : "planned";
 }

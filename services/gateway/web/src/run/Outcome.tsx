@@ -16,7 +16,7 @@ export function summaryOf({ feedback, findings, questions }: Run) {
 export function Outcome({ run }: { run: Run }) {
   const text = summaryOf(run);
   const { tone } = STATUSES[run.status];
-  if (!text || run.status === "running") return null;
+  if (!text || (run.status === "running" && !run.waiting)) return null;
   return (
     <Notice tone={tone === "plain" ? "info" : tone}>
       <p className="lines">{text}</p>

@@ -9,11 +9,13 @@ export const STATUSES: Record<Status, { label: string; tone: Tone | "plain" }> =
   succeeded: { label: "Succeeded", tone: "good" },
   planned: { label: "Not sent", tone: "plain" },
   rejected: { label: "Rejected", tone: "plain" },
+  cancelled: { label: "Cancelled", tone: "plain" },
   duplicate: { label: "Duplicate", tone: "plain" },
   failed: { label: "Failed", tone: "bad" },
 };
 
-export function Badge({ status }: { status: Status }) {
-  const { label, tone } = STATUSES[status];
+export function Badge({ status }: { status: Status | "skipped" }) {
+  const { label, tone } =
+    status === "skipped" ? { label: "Skipped", tone: "warn" } : STATUSES[status];
   return <span className={`badge ${tone} ${status}`}>{label}</span>;
 }

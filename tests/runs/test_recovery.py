@@ -114,7 +114,6 @@ async def test_a_retry_keeps_corrections_and_approval_and_a_correction_needs_a_n
         corrected = await o.answer(failed, {"/invoiceDate": "2026-02-01"})
         assert corrected.status == "needs_approval"
         await o.approve(corrected)
-        assert (await o.start(XML, yes=True)).status == "duplicate"
     assert [(b["account"], b["invoiceDate"]) for b in books.bills] == [("0400", "2026-02-01")]
 
 

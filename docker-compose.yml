@@ -18,6 +18,8 @@ x-model-environment: &model-environment
 
 x-service: &service
   environment: *environment
+  # For all services: the variables that the profiles name as ${NAME}, and more ALFRED_* settings.
+  env_file: [{path: alfred.env, required: false}]
   volumes: ["${ALFRED_CONFIG_FOLDER:-./examples}:/config:ro"]
   depends_on:
     kafka: {condition: service_healthy}
@@ -54,7 +56,7 @@ services:
     <<: *service
     build: {context: ., dockerfile: deploy/Dockerfile, args: {SERVICE: executor}}
     # The APIs' credentials reach this service alone.
-    env_file: [{path: executor.env, required: false}]
+    env_file: [{path: alfred.env, required: false}, {path: executor.env, required: false}]
     environment:
       <<: *environment
       SHOP_TOKEN: ${SHOP_TOKEN:-demo}

@@ -1,4 +1,4 @@
-"""Kafka, PostgreSQL and S3 on loopback, without Docker. `python -m tools.infra` runs the first two.
+"""Servers on loopback, without Docker. `python -m tools.infra` runs Kafka and PostgreSQL.
 
 Each server is a context manager with a folder of its own, which goes when it is left. Inside,
 `stop` or `kill` and then `start` bring it back on the same data and port.
@@ -21,6 +21,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 from tools.processes import (
     LOOPBACK,
@@ -86,6 +87,8 @@ class Kafka(Server):
         self.servers = f"{LOOPBACK}:{self.port}"
         self.controller = f"{LOOPBACK}:{free_port()}"
         self.properties = dict(properties or {})
+        self.scram_users: dict[str, str] = {}
+        """Passwords by name, for both SCRAM mechanisms."""
         self._tuned = tuned
 
     def _prepare(self) -> Process:
@@ -116,10 +119,18 @@ class Kafka(Server):
             "org.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info\n"
         )
         jvm = ["-Xmx1g"] if self._tuned else ["-Xmx512m", "-XX:TieredStopAtLevel=1"]
+        if keys := self.properties.get("sasl.oauthbearer.jwks.endpoint.url"):
+            jvm.append(f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={keys}")
         path = f"{self.folder}:{kafka_jars()}/*"
         java: list[str | Path] = [system_program("java"), *jvm, "-XX:+UseSerialGC", "-cp", path]
         cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-        run(*java, "kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", config)
+        users = [
+            f"--add-scram=SCRAM-SHA-{bits}=[name={name},password={password}]"
+            for name, password in self.scram_users.items()
+            for bits in (256, 512)
+        ]
+        tool = [*java, "kafka.tools.StorageTool"]
+        run(*tool, "format", f"--cluster-id={cluster}", "-c", config, *users)
         return Process([*java, "kafka.Kafka", config], self.folder / "kafka.log")
 
     def _ready(self) -> bool:
@@ -166,6 +177,43 @@ class Postgres(Server):
 
     def _ready(self) -> bool:
         return self._logged(b"ready to accept connections")
+
+
+class PgBouncer(Server):
+    """A pooler before one database. `mode` is `session` or `transaction`; `options` are its own."""
+
+    def __init__(self, database_url: str, mode: str, **options: object) -> None:
+        super().__init__()
+        self._target = target = urlsplit(database_url)
+        self._options = {"pool_mode": mode, **options}
+        login = f"{target.username}:{target.password}"
+        self.url = f"postgresql://{login}@{LOOPBACK}:{self.port}{target.path}"
+
+    def _prepare(self) -> Process:
+        target, users = self._target, self.folder / "users.txt"
+        users.write_text(f'"{target.username}" "{target.password}"\n')
+        options = {
+            "listen_addr": LOOPBACK,
+            "listen_port": self.port,
+            "unix_socket_dir": "",
+            "auth_type": "scram-sha-256",
+            "auth_file": users,
+            **self._options,
+        }
+        config = self.folder / "pgbouncer.ini"
+        config.write_text(
+            f"[databases]\n* = host={target.hostname} port={target.port}\n[pgbouncer]\n"
+            + "".join(f"{key} = {value}\n" for key, value in options.items())
+        )
+        # It refuses to run as root.
+        user = "nobody" if os.geteuid() == 0 else None
+        if user:
+            shutil.chown(self.folder, user)
+        log = self.folder / "pgbouncer.log"
+        return Process([system_program("pgbouncer"), config], log, user=user, cwd=self.folder)
+
+    def _ready(self) -> bool:
+        return listens(self.port)
 
 
 class SeaweedFS(Server):

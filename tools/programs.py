@@ -38,9 +38,10 @@ _POM = f"""<project>
 
 
 def system_program(name: str) -> Path:
-    """Debian keeps PostgreSQL's programs off the PATH."""
+    """Debian keeps PostgreSQL's programs and PgBouncer off a user's PATH."""
     versions = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    if found := (versions[-1] if versions else shutil.which(name)):
+    path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
+    if found := (versions[-1] if versions else shutil.which(name, path=path)):
         return Path(found)
     raise LaunchError(f"{name} is not installed. On Debian, run tools/system-packages.sh.")
 

@@ -16,9 +16,13 @@ spec:
             - configMapRef: {name: alfred-settings}
             - secretRef: {name: alfred}
             - secretRef: {name: alfred-model, optional: true}
+          env:
+            - {name: ALFRED_EXTRACT_WORKERS, value: "1"}
+            - {name: ALFRED_SCAN_WORKERS, value: "1"}
           resources:
             requests: {cpu: "1", memory: 1536Mi}
-            limits: {memory: 3Gi}
+            # A worker refuses a document at 4 GiB. With less for each, the pod would be killed first.
+            limits: {memory: 9Gi}
 ---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

@@ -14,9 +14,20 @@ configMapGenerator:
     literals:
       - ALFRED_KAFKA=kafka.kafka.svc:9092
       - ALFRED_CONFIG=/config/alfred.yaml
+      - ALFRED_TOPIC_PREFIX=
+      # openai or gemini, with the key in the Secret alfred-model.
+      - ALFRED_LLM=none
+      # Add each variable that alfred.yaml names as ${NAME}.
   # Add each spec and overlay that alfred.yaml names.
   - name: alfred-config
     files: [alfred.yaml]
+# Puts ALFRED_TOPIC_PREFIX before the names that KEDA watches.
+replacements:
+  - source: {kind: ConfigMap, name: alfred-settings, fieldPath: data.ALFRED_TOPIC_PREFIX}
+    targets:
+      - select: {kind: ScaledObject}
+        fieldPaths: [spec.triggers.*.metadata.topic, spec.triggers.*.metadata.consumerGroup]
+        options: {delimiter: alfred., index: 0}
 # Give each a newName in the registry that you push to.
 images:
   - {name: alfred-operator, newTag: 0.1.0}

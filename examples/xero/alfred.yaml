@@ -23,9 +23,10 @@ apis:
       # redirect_uri: http://localhost:8765/callback
       # refresh_token: {file: secrets/xero_refresh_token}
     parameters:
-      header: {xero-tenant-id: "${XERO_TENANT_ID}"}
+      header: {xero-tenant-id: YOUR_TENANT_ID} # YOURS, from https://api.xero.com/connections
 
-    # Xero also allows only 5 calls at once (set ALFRED_API_CONCURRENCY=5), and has a daily limit.
+    # Xero also has a daily limit, and allows an organisation only 5 calls at once: set
+    # ALFRED_API_CONCURRENCY to 5 divided by the number of executors.
     rate_limit: {calls: 60, seconds: 60}
 
     company: Nordlicht Handel GmbH # YOURS

@@ -43,14 +43,13 @@ def firm(vendor, api, tmp_path, monkeypatch):
     _, spec, spec_file = VENDORS[name]
     (tmp_path / spec_file).write_text(json.dumps(spec))
     shutil.copy(EXAMPLES / name / "overlay.yaml", tmp_path)
-    monkeypatch.setenv("XERO_TENANT_ID", TENANT)
     for variable in ("XERO_CLIENT_SECRET", "SEVDESK_TOKEN"):
         monkeypatch.setenv(variable, SECRET)
 
     @asynccontextmanager
     async def open_firm(*, rule=True, resend=True):
         text = re.sub(r"https://[\w.]+", api.url, (EXAMPLES / name / "alfred.yaml").read_text())
-        text = re.sub(r"rate_limit: .*", "", text)
+        text = re.sub(r"rate_limit: .*", "", text).replace("YOUR_TENANT_ID", TENANT)
         if not resend:
             text = text.replace("idempotency: {lifetime: 360}, ", "")
         head, mark, tail = text.partition("    # auto_approve:")

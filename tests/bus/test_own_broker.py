@@ -3,19 +3,23 @@
 import asyncio
 import os
 import signal
-from contextlib import AsyncExitStack, asynccontextmanager
+import subprocess
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 
 import pytest
 from aiokafka.protocol.admin import CreateAclsRequest
 
-from alfred_shared.bus import open_bus
+from alfred_shared.bus import check_broker, open_bus
 from alfred_shared.bus.cluster import Cluster
+from alfred_shared.bus.serialisation import BLOB_HEADER
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.base import Topic
+from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Unavailable, UsageError
 from alfred_shared.storage.database import open_database
 from tests.bus.rig import Rig, done, job, subscription, until
 from tests.support.certificates import self_signed
+from tests.support.token_server import AUDIENCE, SECRET, TokenServer
 from tools.infra import Kafka
 from tools.processes import free_port
 
@@ -28,13 +32,31 @@ def broker(tmp_path_factory):
     sasl, mutual = (f"127.0.0.1:{free_port()}" for _ in range(2))
     login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
     users = 'user_alfred="right" user_worker="w"'
+    locking = ["openssl", "pkey", "-in", key, "-aes256", "-passout", "pass:open"]
+    subprocess.run([*locking, "-out", folder / "locked.pem"], check=True)
+    security = "org.apache.kafka.common.security"
+    scram = f"{security}.scram.ScramLoginModule required;"
+    oauth = f"{security}.oauthbearer.OAuthBearer"
+    tokens = TokenServer()
+    (folder / "token").write_text(f"{tokens.issue()}\n")
     server = Kafka()
+    server.tokens, server.scram_users = tokens, {"alfred": "right"}
     server.properties = {
         "listeners": f"PLAINTEXT://{server.servers},SASL_SSL://{sasl},SSL://{mutual},"
         f"CONTROLLER://{server.controller}",
         "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL,"
         "CONTROLLER:PLAINTEXT",
-        "sasl.enabled.mechanisms": "PLAIN",
+        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
+        "listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config": scram,
+        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": scram,
+        "listener.name.sasl_ssl.oauthbearer.sasl.jaas.config": f"{oauth}LoginModule required;",
+        "listener.name.sasl_ssl.oauthbearer.sasl.server.callback.handler.class": (
+            f"{oauth}ValidatorCallbackHandler"
+        ),
+        "sasl.oauthbearer.jwks.endpoint.url": f"{tokens.api.url}/keys",
+        # Kafka 4.1.1's default validator accepts a token for any audience.
+        "sasl.oauthbearer.jwt.validator.class": f"{security}.oauthbearer.BrokerJwtValidator",
+        "sasl.oauthbearer.expected.audience": AUDIENCE,
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS;User:alfred;User:CN=alfred",
         "listener.name.sasl_ssl.plain.sasl.jaas.config": f"{login} {users};",
@@ -55,7 +77,20 @@ def broker(tmp_path_factory):
             "kafka_key_file": key,
         },
     }
-    with server:
+    ways, bearer = server.ways, {"kafka": sasl, **trusting, "kafka_sasl": "OAUTHBEARER"}
+    ways["scram256"] = ways["sasl"] | {"kafka_sasl": "SCRAM-SHA-256"}
+    ways["scram512"] = ways["sasl"] | {"kafka_sasl": "SCRAM-SHA-512"}
+    ways["token_file"] = bearer | {"kafka_token_file": folder / "token"}
+    ways["oauth"] = bearer | {
+        "kafka_token_url": f"{tokens.api.url}/token",
+        "kafka_username": "alfred",
+        "kafka_password": SECRET,
+        "kafka_scope": AUDIENCE,
+        "kafka_extensions": "logicalCluster=c1",
+    }
+    locked = {"kafka_key_file": folder / "locked.pem", "kafka_key_password": "open"}
+    ways["locked_key"] = ways["mutual"] | locked
+    with closing(tokens), server:
         yield server
 
 
@@ -70,8 +105,8 @@ async def echo(command):
     return done(command)
 
 
-@pytest.mark.parametrize("way", ["sasl", "mutual"])
-async def test_the_bus_works_over_tls_with_a_password_or_a_certificate(broker, way):
+@pytest.mark.parametrize("way", ["sasl", "mutual", "scram512", "oauth"])
+async def test_the_bus_works_over_tls_with_a_password_a_certificate_or_a_token(broker, way):
     async with rig_with(**broker.ways[way], topic_prefix=way) as rig:
         bus = await rig.bus(subscription(echo))
         await bus.publish(job(way))
@@ -88,8 +123,67 @@ async def test_a_wrong_password_or_an_untrusted_broker_gets_nothing_through(brok
             await bus.publish(job("a"))
 
 
+@pytest.mark.parametrize("way", ["scram256", "token_file", "locked_key"])
+async def test_the_other_logins_are_accepted(broker, way):
+    await check_broker(Settings(**broker.ways[way]))
+
+
 @pytest.mark.parametrize(
-    "values", [{"kafka_username": "alfred"}, {"kafka_ca_file": "missing.pem"}, {"kafka": "host"}]
+    ("way", "fault", "said"),
+    [
+        ("scram512", {"kafka_password": "wrong"}, "TLS and SASL"),
+        ("oauth", {"kafka_scope": "another-audience"}, "TLS and SASL"),
+        ("oauth", {"kafka_password": "wrong"}, "token endpoint answered 401"),
+    ],
+)
+async def test_a_wrong_login_is_refused(broker, way, fault, said):
+    with pytest.raises(Unavailable, match=said):
+        await Cluster(Settings(**broker.ways[way] | fault)).create_topics()
+
+
+async def test_a_token_is_reused_until_half_its_life_is_over(broker, monkeypatch):
+    for lifetime, tokens_needed in ((3600, 1), (0.001, 2)):
+        monkeypatch.setattr(broker.tokens, "expires_in", lifetime)
+        provider = Cluster(Settings(**broker.ways["oauth"])).options["sasl_oauth_token_provider"]
+        assert len({await provider.token(), await provider.token()}) == tokens_needed
+
+
+async def test_a_cluster_with_a_low_limit_gets_large_messages_through_the_blob_store(broker):
+    limits = {"kafka_max_message_bytes": 1_000_000, "kafka_compression": "none"}
+    async with rig_with(kafka=broker.servers, topic_prefix="low.", **limits) as rig:
+        bus = await rig.bus()
+        text = "x" * 2_000_000
+        await bus.publish(
+            Result(request_id="a", correlation_id="a", status="failed", feedback=text)
+        )
+        assert (await rig.wait_for(Topic.RESULTS))[0]["status"] == "failed"
+        assert text.encode() in await rig.blobs.get("messages", rig.heard[0].headers[BLOB_HEADER])
+
+
+async def test_topics_are_created_where_the_in_sync_minimum_may_not_be_set(broker, monkeypatch):
+    cluster = Cluster(Settings(kafka=broker.servers, topic_prefix="fixed.", kafka_partitions=1))
+    usual = cluster._new
+
+    def refused(topic, brokers):
+        new = usual(topic, brokers)
+        new.topic_configs["min.insync.replicas"] = "not allowed"
+        return new
+
+    monkeypatch.setattr(cluster, "_new", refused)
+    await cluster.create_topics()
+    async with cluster.admin() as admin, asyncio.timeout(30):
+        while "fixed.alfred.results" not in await admin.list_topics():
+            await asyncio.sleep(0.05)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"kafka_sasl": "OAUTHBEARER"},
+        {"kafka_username": "alfred"},
+        {"kafka_ca_file": "missing.pem"},
+        {"kafka": "host"},
+    ],
 )
 def test_an_incomplete_setting_is_named(values):
     with pytest.raises(UsageError, match="ALFRED_KAFKA"):

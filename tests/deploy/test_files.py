@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from packaging.utils import canonicalize_name
 
 from alfred.actions import asyncapi
 from alfred.compose import SERVICES
+from alfred_extractor.workers.main import MAX_MEMORY_GIB
+from alfred_shared.config.loader import load_config
+from alfred_shared.config.settings import Settings
 from alfred_shared.telemetry import metrics
 from tools import dashboards
 from tools.programs import conda_program, run, system_program
@@ -47,6 +51,66 @@ def test_kubernetes_runs_every_service_without_root_and_with_probes():
         [container] = pod["containers"]
         assert pod["securityContext"]["runAsNonRoot"]
         assert {"image", "livenessProbe", "readinessProbe"} <= set(container)
+
+
+def starts_with(variables, config, monkeypatch):
+    """Load the settings and the profiles as a service with these variables does."""
+    with monkeypatch.context() as patch:
+        for name, value in (variables | {"ALFRED_CONFIG": str(config)}).items():
+            patch.setenv(name, value)
+        return load_config(Settings()).apis
+
+
+@pytest.mark.parametrize("vendor", ["xero", "sevdesk"])
+def test_compose_gives_each_service_what_a_vendors_profile_needs(vendor, tmp_path, monkeypatch):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    folder = shutil.copytree(ROOT / "examples" / vendor, tmp_path / "mine")
+    with (folder / "alfred.yaml").open("a") as profiles:
+        profiles.write("  books: {spec: books.json, base_url: '${BOOKS_URL}'}\n")
+    (tmp_path / "alfred.env").write_text("BOOKS_URL=https://books.test\n")
+    (tmp_path / "executor.env").write_text("API_SECRET=hush\n")
+    monkeypatch.setenv("ALFRED_CONFIG_FOLDER", "./mine")
+    config = run(conda_program("docker-compose"), "config", "--format", "json", cwd=tmp_path)
+
+    for name in SERVICES:
+        service = json.loads(config)["services"][name]
+        mounted = Path(service["volumes"][0]["source"]) / "alfred.yaml"
+        assert vendor in starts_with(service["environment"], mounted, monkeypatch)
+        assert ("API_SECRET" in service["environment"]) == (name == "executor")
+
+
+@pytest.mark.parametrize("prefix", ["", "acme."])
+def test_kubernetes_takes_a_vendors_profile_and_a_topic_prefix(prefix, tmp_path, monkeypatch):
+    folder = shutil.copytree(DEPLOY / "kubernetes", tmp_path / "mine")
+    shutil.copytree(ROOT / "examples/xero", folder, dirs_exist_ok=True)
+    # As large as Xero's own.
+    (folder / "xero_accounting.yaml").write_text("# 56789\n" * (926_000 // 8))
+    file = folder / "kustomization.yaml"
+    text = file.read_text().replace(
+        "[alfred.yaml]", "[alfred.yaml, overlay.yaml, xero_accounting.yaml]"
+    )
+    file.write_text(text.replace("TOPIC_PREFIX=", f"TOPIC_PREFIX={prefix}"))
+    rendered = run(conda_program("kubectl"), "kustomize", folder)
+    objects = list(yaml.load_all(rendered, yaml.CSafeLoader))
+    files, variables = (o["data"] for o in objects if o["kind"] == "ConfigMap")
+
+    assert "xero" in starts_with(variables, folder / "alfred.yaml", monkeypatch)
+    assert "ALFRED_LLM" in variables
+    # It fits a ConfigMap, but not the annotation in which a client-side apply keeps its copy.
+    assert 2**18 < sum(map(len, files.values())) < 2**20
+    assert set(re.findall(r"kubectl apply (\S+)", OPERATIONS)) == {"--server-side"}
+    scalers = (o for o in objects if o["kind"] == "ScaledObject")
+    for watched in (trigger["metadata"] for o in scalers for trigger in o["spec"]["triggers"]):
+        for name in (watched["topic"], watched["consumerGroup"]):
+            assert re.fullmatch(rf"{prefix}alfred\.[a-z.]+", name)
+
+
+def test_an_extractors_pod_has_the_memory_that_its_workers_may_take():
+    deployment, _ = yaml.safe_load_all((DEPLOY / "kubernetes/extractor.yaml").read_text())
+    [container] = deployment["spec"]["template"]["spec"]["containers"]
+    text, scans = (int(each["value"]) for each in container["env"] if "WORKERS" in each["name"])
+    limit = int(container["resources"]["limits"]["memory"].removesuffix("Gi"))
+    assert limit > (text + scans) * MAX_MEMORY_GIB
 
 
 def test_every_alert_passes_its_test_and_has_a_runbook_entry():

@@ -41,7 +41,7 @@ def kafka():
     if servers := os.environ.get("ALFRED_TEST_KAFKA"):
         yield servers
     elif docker_answers():
-        from testcontainers.kafka import KafkaContainer
+        from testcontainers.community.kafka import KafkaContainer
 
         container = KafkaContainer().with_kraft()
         with container.with_env("KAFKA_GROUP_MIN_SESSION_TIMEOUT_MS", "1000"):
@@ -59,7 +59,7 @@ def postgres():
     if url := os.environ.get("ALFRED_TEST_POSTGRES"):
         yield url
     elif docker_answers():
-        from testcontainers.postgres import PostgresContainer
+        from testcontainers.community.postgres import PostgresContainer
 
         with PostgresContainer("postgres:17", driver=None) as container:
             yield container.get_connection_url()

@@ -40,8 +40,8 @@ class BaseBus(ABC):
         self._listeners[topic].append(listener)
 
     async def publish(self, *messages: Message) -> None:
-        trace = trace_headers()
-        await self._send([await pack(message, trace, self._blobs) for message in messages])
+        trace, most = trace_headers(), self._settings.kafka_max_message_bytes
+        await self._send([await pack(message, trace, self._blobs, most) for message in messages])
 
     async def publish_raw(
         self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]

@@ -9,19 +9,19 @@ from typing import Any
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
-from alfred_shared.bus.serialisation import MAX_MESSAGE_BYTES
+from alfred_shared.bus.oauth import TokenProvider
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.errors import Unavailable, UsageError
 
 REQUEST_SECONDS = 15
-MAX_BATCH_BYTES = MAX_MESSAGE_BYTES + 2**20
 
 _DAY_MS = 86_400_000
 _RETENTION_MS = {Topic.PROGRESS: _DAY_MS // 24, Topic.DEAD_LETTERS: 30 * _DAY_MS}
 _REPLICAS = 3
 # Another process was quicker, or this one may not create topics and an administrator does.
 _HARMLESS = (errors.NoError, errors.TopicAlreadyExistsError, errors.TopicAuthorizationFailedError)
+_REFUSED_CONFIG = (errors.InvalidConfigurationError, errors.PolicyViolationError)
 
 
 class Cluster:
@@ -46,10 +46,12 @@ class Cluster:
             raise self.unavailable(error) from error
 
     def unavailable(self, error: Exception) -> Unavailable:
+        tokens = self.options.get("sasl_oauth_token_provider")
+        advice = "If it is running, check the TLS and SASL settings and the ACLs."
         return Unavailable(
             "broker_unavailable",
             f"Kafka at {self.settings.kafka} is not available ({type(error).__name__}). "
-            "If it is running, check the TLS and SASL settings and the ACLs.",
+            f"{(tokens and tokens.fault) or advice}",
         )
 
     @asynccontextmanager
@@ -70,7 +72,13 @@ class Cluster:
             existing = set(await admin.list_topics())
             if missing := [topic for topic in Topic if self.name(topic) not in existing]:
                 brokers = len((await admin.describe_cluster())["brokers"])
-                answer = await admin.create_topics([self._new(each, brokers) for each in missing])
+                topics = [self._new(each, brokers) for each in missing]
+                answer = await admin.create_topics(topics)
+                if any(errors.for_code(each[1]) in _REFUSED_CONFIG for each in answer.topic_errors):
+                    # Some managed clusters fix this themselves, and refuse a topic that sets it.
+                    for topic in topics:
+                        del topic.topic_configs["min.insync.replicas"]
+                    answer = await admin.create_topics(topics)
                 for name, code, *detail in answer.topic_errors:
                     _check_creation(name, errors.for_code(code), detail)
         self._topics_exist = True
@@ -80,7 +88,7 @@ class Cluster:
         usual = int(self.settings.kafka_retention_days * _DAY_MS)
         config = {
             "retention.ms": _RETENTION_MS.get(topic, usual),
-            "max.message.bytes": MAX_BATCH_BYTES,
+            "max.message.bytes": self.settings.kafka_max_message_bytes,
             "min.insync.replicas": max(replicas - 1, 1),
         }
         partitions = 1 if topic is Topic.DEAD_LETTERS else self.settings.kafka_partitions
@@ -93,7 +101,12 @@ def _check_creation(name: str, error: Any, detail: list[str]) -> None:
         raise error()
     if error not in _HARMLESS:
         reason = detail[0] if detail else error.__name__
-        raise UsageError("bad_setting", f"Kafka would not create the topic {name}: {reason}")
+        advice = " See ALFRED_KAFKA_MAX_MESSAGE_BYTES and _RETENTION_DAYS." * (
+            error in _REFUSED_CONFIG
+        )
+        raise UsageError(
+            "bad_setting", f"Kafka would not create the topic {name}: {reason}{advice}"
+        )
 
 
 def connection_options(settings: Settings) -> dict[str, Any]:
@@ -110,16 +123,22 @@ def connection_options(settings: Settings) -> dict[str, Any]:
     if tls:
         options["ssl_context"] = _tls_context(settings)
     login = (settings.kafka_sasl, settings.kafka_username, settings.kafka_password)
-    if any(login):
+    if settings.kafka_sasl == "OAUTHBEARER":
+        if not (settings.kafka_token_file or (settings.kafka_token_url and all(login))):
+            message = "Set ALFRED_KAFKA_TOKEN_URL, _USERNAME and _PASSWORD, or else _TOKEN_FILE."
+            raise UsageError("bad_setting", message)
+        options["sasl_oauth_token_provider"] = TokenProvider(settings)
+    elif any(login):
         if not (all(login) and settings.kafka_password):
             raise UsageError(
                 "bad_setting",
                 "Set ALFRED_KAFKA_SASL, ALFRED_KAFKA_USERNAME and ALFRED_KAFKA_PASSWORD together.",
             )
-        protocol = f"SASL_{protocol}"
-        options["sasl_mechanism"] = settings.kafka_sasl
         options["sasl_plain_username"] = settings.kafka_username
         options["sasl_plain_password"] = settings.kafka_password.get_secret_value()
+    if settings.kafka_sasl:
+        protocol = f"SASL_{protocol}"
+        options["sasl_mechanism"] = settings.kafka_sasl
     return options | {"security_protocol": protocol}
 
 
@@ -134,8 +153,11 @@ def _tls_context(settings: Settings) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=settings.kafka_ca_file)
         if settings.kafka_cert_file:
-            context.load_cert_chain(settings.kafka_cert_file, settings.kafka_key_file)
+            # With no password at all, OpenSSL would ask for one at the terminal.
+            password = settings.kafka_key_password
+            text = password.get_secret_value() if password else ""
+            context.load_cert_chain(settings.kafka_cert_file, settings.kafka_key_file, text)
     except OSError as error:
-        message = f"ALFRED_KAFKA_CA_FILE, _CERT_FILE or _KEY_FILE is unusable: {error.strerror}"
-        raise UsageError("bad_setting", message) from error
+        names = "ALFRED_KAFKA_CA_FILE, _CERT_FILE, _KEY_FILE or _KEY_PASSWORD"
+        raise UsageError("bad_setting", f"{names} is unusable: {error.strerror}") from error
     return context

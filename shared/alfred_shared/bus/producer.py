@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from aiokafka import errors
 
-from alfred_shared.bus.cluster import MAX_BATCH_BYTES, REQUEST_SECONDS, Cluster
+from alfred_shared.bus.cluster import REQUEST_SECONDS, Cluster
 from alfred_shared.bus.internals import PatchedProducer
 from alfred_shared.bus.serialisation import Outgoing
 from alfred_shared.errors import Refused
@@ -44,7 +44,7 @@ class Producer:
             if self._client is client:
                 await self.close()
             if isinstance(error, errors.MessageSizeTooLargeError):
-                message = "The message is larger than its topic's max.message.bytes."
+                message = "The message exceeds ALFRED_KAFKA_MAX_MESSAGE_BYTES or its topic's limit."
                 raise Refused("message_too_large", message) from error
             raise self._cluster.unavailable(error) from error
 
@@ -52,12 +52,14 @@ class Producer:
         async with self._cluster.outages(), self._connecting:
             if self._client is None:
                 await self._cluster.create_topics()
+                settings = self._cluster.settings
+                codec = settings.kafka_compression
                 client = PatchedProducer(
                     **self._cluster.options,
                     enable_idempotence=True,
-                    compression_type="lz4",
+                    compression_type=None if codec == "none" else codec,
                     max_batch_size=_BATCH_BYTES,
-                    max_request_size=MAX_BATCH_BYTES,
+                    max_request_size=settings.kafka_max_message_bytes,
                 )
                 try:
                     await client.start()

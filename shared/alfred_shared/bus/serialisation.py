@@ -31,11 +31,12 @@ class Outgoing(NamedTuple):
     headers: Mapping[str, str]
 
 
-async def pack(message: Message, trace: Mapping[str, str], blobs: Blobs) -> Outgoing:
+async def pack(message: Message, trace: Mapping[str, str], blobs: Blobs, most: int) -> Outgoing:
+    """Serialise the message for a broker that takes records of `most` bytes."""
     headers = {"correlation_id": message.correlation_id, **trace}
     value = message.__pydantic_serializer__.to_json(message)
     limit = MAX_MESSAGE_BYTES - _FRAMING_BYTES if message.topic in PUBLIC else MAX_INTERNAL_BYTES
-    if len(value) > limit:
+    if len(value) > min(limit, most - _FRAMING_BYTES):
         headers[BLOB_HEADER] = await blobs.put("messages", value)
         value = message.model_dump_json(include=_SUMMARY).encode()
     return Outgoing(message.topic, message.request_id, value, headers)

@@ -28,13 +28,20 @@ class Settings(BaseSettings):
     kafka_replication: int | None = Field(None, ge=1)
     kafka_retention_days: float = Field(7, gt=0)
     kafka_session_seconds: float = Field(10, ge=1)
+    kafka_max_message_bytes: int = Field(17 * 2**20, ge=2**19)
+    kafka_compression: Literal["lz4", "zstd", "snappy", "gzip", "none"] = "lz4"
     kafka_tls: bool = False
     kafka_ca_file: Path | None = None
     kafka_cert_file: Path | None = None
     kafka_key_file: Path | None = None
-    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+    kafka_key_password: SecretStr | None = None
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"] | None = None
     kafka_username: str | None = None
     kafka_password: SecretStr | None = None
+    kafka_token_url: str | None = Field(None, pattern=r"^https?://\S+$")
+    kafka_token_file: Path | None = None
+    kafka_scope: str | None = None
+    kafka_extensions: str = Field("", pattern=r"^(\s*\w+=[^,]*,?)*$")
     drain_seconds: float = Field(10, ge=0)
 
     # Telemetry

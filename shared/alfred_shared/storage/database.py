@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from sqlalchemy import URL, Executable, Row, Table, event, make_url
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from alfred_shared.config.settings import Settings
@@ -23,12 +22,8 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 # idle in a transaction, lock timeout.
 _PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR")
-_READ_ONLY = "25006"
 _BATCHED = "alfred_batched"
 _URGENT = "alfred_urgent"
-# Run states are compressed at every transition, and the default method is several times slower.
-_USE_LZ4 = """SELECT set_config(name, 'lz4', false) FROM pg_settings
-WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"""
 
 
 def shared(statement: E) -> E:
@@ -160,41 +155,15 @@ def _sqlite_engine(url: URL) -> AsyncEngine:
     return engine
 
 
-def _postgres_engine(url: URL) -> AsyncEngine:
-    query = {("ssl" if key == "sslmode" else key): value for key, value in url.query.items()}
-    engine = create_async_engine(
-        url.set(drivername="postgresql+asyncpg", query=query),
-        pool_size=6,
-        max_overflow=0,
-        hide_parameters=True,
-        connect_args={
-            "timeout": 10,
-            "command_timeout": 60,
-            # A frozen replica must not keep its row locks.
-            "server_settings": {"idle_in_transaction_session_timeout": "10000"},
-        },
-    )
-
-    @event.listens_for(engine.sync_engine, "connect")
-    def compress_quickly(connection: Any, _: object) -> None:
-        connection.run_async(lambda driver: driver.execute(_USE_LZ4))
-
-    @event.listens_for(engine.sync_engine, "handle_error")
-    def leave_a_standby(context: ExceptionContext) -> None:
-        """Reconnect after a read-only error, since a failover leaves us on the old primary."""
-        if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
-            context.is_disconnect = True
-
-    return engine
-
-
 def _engine(settings: Settings) -> AsyncEngine:
     if settings.database_url is None:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         return _sqlite_engine(URL.create("sqlite", database=str(settings.home / "alfred.db")))
     text = settings.database_url.get_secret_value()
     if text.startswith(("postgresql", "postgres://")):
-        return _postgres_engine(make_url(text))
+        from alfred_shared.storage.postgres import postgres_engine
+
+        return postgres_engine(text)
     if text.startswith("sqlite"):
         return _sqlite_engine(make_url(text))
     raise UsageError("bad_setting", "ALFRED_DATABASE_URL must begin with postgresql:// or sqlite:")

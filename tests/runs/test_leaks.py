@@ -6,7 +6,7 @@ import pytest
 
 from alfred_operator.store.purge import purge
 from alfred_shared.config.profiles import Profile
-from alfred_shared.config.secret_parameters import find_secret_parameters
+from alfred_shared.config.secret_parameters import find_secret_parameters, secret_values
 from alfred_shared.storage.migrations import all_tables
 from alfred_shared.storage.tables.executor import parked_calls
 from examples.invoices import cii_xml, make_invoice
@@ -78,3 +78,9 @@ async def test_a_credential_under_parameters_is_sent_and_shown_nowhere(
 def test_a_credential_is_known_by_its_name_its_form_or_its_variable(name, value, secret):
     profile = Profile(spec="a.json", parameters={"header": {name: value}})
     assert find_secret_parameters(profile) == ((name,) if secret else ())
+
+
+def test_a_short_value_that_may_be_a_records_id_stays_in_replies():
+    fixed = {"query": {"companyKey": "1", "pin": "4711"}}
+    profile = Profile(spec="a.json", parameters=fixed, secret_parameters=("companyKey", "pin"))
+    assert list(secret_values(profile)) == ["4711"]

@@ -51,7 +51,8 @@ def secret_values(profile: Profile) -> Iterator[str]:
     for values in profile.parameters.values():
         for name in values.keys() & profile.secret_parameters:
             secret = _SCHEME.sub("", str(values[name]))
-            if len(secret) >= _MIN_REDACTED or _SECRET_NAME.search(name):
+            surely = _SECRET_NAME.search(name) and not _PUBLIC_NAME.search(name)
+            if surely or len(secret) >= _MIN_REDACTED:
                 yield secret
 
 

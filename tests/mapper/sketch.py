@@ -1,7 +1,8 @@
 """Short ways to write schemas and fields."""
 
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.mapper import Mapper, with_unplaced
+from alfred_mapper.mapper import Mapper
+from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.fields import Field, stated
 from alfred_shared.contracts.mapping import Target
 
@@ -65,8 +66,8 @@ def raw(values):
     return {k: Field(value=v, confidence=1, status="confident") for k, v in values.items()}
 
 
-def mapped(sketch, fields, *, locale=None, purpose="", side=None, **target):
-    facts = Facts(fields, locale, side)
+def mapped(sketch, fields, *, locale=None, purpose="", side=None, typed=(), **target):
+    facts = Facts(fields, locale, side, typed=typed)
     result = Mapper(schema(sketch)).map(facts, Target(schema_hash="", **target), purpose)
     return with_unplaced(facts, {"": result})[""]
 

@@ -104,7 +104,7 @@ def test_a_person_beats_the_request_which_beats_the_document():
     assert mapped(sketch, fields, locale="de-DE").body == {"totalAmount": 1.25}
 
 
-def test_nested_data_lands_by_its_path_and_the_rest_is_a_warning():
+def test_nested_data_lands_by_its_path_and_the_rest_is_listed():
     data = {"project": {"id": 4, "colour": "red"}, "meta": {"a": [1]}, "accountCode": "400"}
     sketch = {
         "project": {"id": "integer"},
@@ -114,9 +114,7 @@ def test_nested_data_lands_by_its_path_and_the_rest_is_a_warning():
     result = mapped(sketch, read() | {k: stated(v, "request") for k, v in data.items()})
     lines = [{"amount": amount, "accountCode": "400"} for amount in (100, 30)]
     assert result.body == {"project": {"id": 4}, "meta": {"a": [1]}, "lines": lines}
-    assert [w for w in result.warnings if "field" in w] == [
-        "The field project/colour has no place in the request."
-    ]
+    assert [each.name for each in result.unplaced] == ["project.colour"]
 
 
 def test_a_missing_optional_field_is_null_only_where_null_is_allowed():
@@ -124,11 +122,11 @@ def test_a_missing_optional_field_is_null_only_where_null_is_allowed():
         "amount*": "number",
         "vatId": Raw(nullable=True, oneOf=[{"type": "string"}, {"type": "integer"}]),
         "iban": "text",
-        "currency": Raw(type="string", default="EUR"),
+        "state": Raw(type="string", default="new"),
     }
-    fields = read(seller_vat_id=None, iban=None, currency=None)
+    fields = read(seller_vat_id=None, iban=None)
     result = mapped(sketch, fields)
-    assert result.body == {"amount": 154.7, "vatId": None, "currency": "EUR"}
+    assert result.body == {"amount": 154.7, "vatId": None, "state": "new"}
     assert result.valid and any("/vatId" in warning for warning in result.warnings)
     assert mapped(sketch, fields, purpose="updateBill PATCH").body == {"amount": 154.7}
 
@@ -137,6 +135,14 @@ def test_a_missing_optional_field_is_null_only_where_null_is_allowed():
 def test_a_default_never_replaces_a_stated_value(currency):
     result = mapped({"cur": Raw(enum=["EUR", "CHF"], default="EUR")}, read(currency=currency))
     assert (result.body, list(asked(result))) == ({}, ["/cur"])
+
+
+@pytest.mark.parametrize("name", ["currency", "currency*"])
+@pytest.mark.parametrize("kind", [Raw(type="string", default="EUR"), Raw(const="EUR")])
+def test_a_default_never_stands_in_for_a_documents_unread_currency(name, kind):
+    sketch = {"total": "number", name: kind}
+    assert asked(mapped(sketch, read(currency=None))) == {"/currency": "missing"}
+    assert mapped(sketch, {"total": stated(5, "request")}).body == {"total": 5, "currency": "EUR"}
 
 
 def test_a_read_only_property_is_neither_sent_nor_missing():

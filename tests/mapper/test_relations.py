@@ -95,7 +95,7 @@ def test_a_field_stays_out_of_a_place_that_only_shares_a_word(field, value, name
 def test_a_value_is_split_or_joined_only_where_that_is_clear(fields, sketch, values):
     result = mapped(sketch, raw(fields))
     assert list(result.body.values()) == values
-    assert bool(result.warnings) == (not values)
+    assert bool(result.unplaced) == (not values)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from tests.mapper.sketch import Raw, raw, read, schema
 @pytest.fixture
 async def ask(scripted_model, tmp_path):
     blobs, model = open_blobs(Settings(home=tmp_path)), open_model(scripted_model.settings())
-    service = MappingService(blobs, model)
+    service = MappingService(blobs, None, model)
 
     async def ask(sketch, fields, name="", **options):
         stored = await blobs.put("schemas", json.dumps(schema(sketch)).encode())

@@ -112,6 +112,7 @@ async def test_a_limit_looks_at_what_is_sent_and_not_at_what_the_request_claims(
     data = {"supplier": "A", "invoiceNumber": "1", "invoiceDate": "2026-01-05", "currency": "EUR"}
     async with office(rule(max_amount=100, currency="EUR")) as o:
         result = await o.start(data=data | {"total": 5000, "net_amount": 1})
+        result = await o.answer(result, {"/@unused/data/net_amount": "@ignore"})
     assert result.status == "needs_approval"
 
 

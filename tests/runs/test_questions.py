@@ -13,7 +13,7 @@ Invoice date: 04/05/2026
 
 Subtotal: 100.00
 Tax: 19.00
-Total: 119.00
+Total: 119.00 EUR
 """
 
 

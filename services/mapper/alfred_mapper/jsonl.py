@@ -8,11 +8,13 @@ from typing import Self
 from pydantic import ValidationError, model_validator
 
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.mapper import Mapper, with_unplaced
+from alfred_mapper.mapper import Mapper
 from alfred_mapper.matching.llm_fallback import map_with_model
+from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.base_model import Json, Model, explain
 from alfred_shared.contracts.fields import Field
 from alfred_shared.contracts.mapping import Mapped, Question, Target
+from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.errors import Refused
 from alfred_shared.llm import ModelClient
 from alfred_shared.values.locales import find_locale
@@ -26,6 +28,7 @@ class MapRecord(Model):
     extracted: dict[str, Json]
     locale: str | None = None
     purpose: str = ""
+    pairings: Pairings = Pairings()
 
     @model_validator(mode="after")
     def _known_locale(self) -> Self:
@@ -51,8 +54,9 @@ async def map_line(line: bytes, model: ModelClient | None) -> Mapped:
     except ValueError as error:
         raise Refused("invalid_json", f"The line is not JSON: {error}") from error
     facts = Facts(fields, record.locale)
-    mapped, _ = await map_with_model(model, mapper, facts, Target(schema_hash=""), record.purpose)
-    return _with_doubts(with_unplaced(facts, {"body": mapped})["body"], facts)
+    target = Target(schema_hash="")
+    mapped, _ = await map_with_model(model, mapper, facts, target, record.purpose, record.pairings)
+    return _with_doubts(with_unplaced(facts, {"": mapped})[""], facts)
 
 
 def _finite(text: str) -> float | str:
@@ -78,7 +82,8 @@ def _field(given: Json) -> Field:
 def _with_doubts(mapped: Mapped, facts: Facts) -> Mapped:
     """What the operator would stop a run for."""
     uncertain = [f"{d.pointer} is uncertain." for d in mapped.decisions if d.uncertain]
-    mapped = mapped.but(warnings=(*mapped.warnings, *uncertain))
+    unplaced = [f"The field {each.name} has no place in the request." for each in mapped.unplaced]
+    mapped = mapped.but(warnings=(*mapped.warnings, *unplaced, *uncertain))
     has_values = any(fact.value is not None for fact in facts.record.values())
     if mapped.valid and has_values and not any(decision.field for decision in mapped.decisions):
         message = "None of the fields has a place in the schema."

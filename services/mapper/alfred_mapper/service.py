@@ -8,30 +8,41 @@ from typing import Any
 
 from alfred_mapper.build.decision_log import BODY
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.mapper import Mapper, with_unplaced
+from alfred_mapper.mapper import Mapper
 from alfred_mapper.matching.llm_fallback import map_with_model
+from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.mapping import Mapped
 from alfred_shared.contracts.messages.base import ModelCall, Topic
 from alfred_shared.contracts.messages.commands import MapFields
 from alfred_shared.contracts.messages.replies import FieldsMapped
+from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.llm import ModelClient, open_model
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Subscription, decoder
+from alfred_shared.schema import pointers
 from alfred_shared.storage.blobs import Blobs
+from alfred_shared.storage.database import Database
+from alfred_shared.storage.memories import recall_pairings
 
 SCHEMAS_KEPT = 128
 _PARAMETERS = ("@path", "@query", "@header", "@cookie")
 
 
 class MappingService:
-    def __init__(self, blobs: Blobs, model: ModelClient | None) -> None:
+    def __init__(self, blobs: Blobs, database: Database, model: ModelClient | None) -> None:
+        self._database = database
         self._blobs = blobs
         self._model = model
         self._mappers: OrderedDict[str, Mapper] = OrderedDict()
 
     async def handle(self, command: MapFields) -> Sequence[FieldsMapped]:
         """A second delivery maps again and replies again. Nothing is stored."""
-        facts = Facts(command.fields, command.locale, command.side, command.doctype)
+        facts = Facts(command.fields, command.locale, command.side, command.doctype, command.typed)
+        pairings = command.pairings
+        if command.api:
+            pairings = (
+                await recall_pairings(self._database, command.api, command.operation) | pairings
+            )
         targets: dict[str, Mapped] = {}
         calls: list[ModelCall] = []
         for name, target in command.targets.items():
@@ -39,7 +50,12 @@ class MappingService:
             if name.endswith(_PARAMETERS):
                 target = target.but(required_only=True)
             targets[name], made = await map_with_model(
-                self._model, mapper, facts, target, command.purpose
+                self._model,
+                mapper,
+                facts,
+                target,
+                command.purpose,
+                _share_of(name, command, pairings),
             )
             if name.endswith(_PARAMETERS):
                 targets[name] = _about_parameters(targets[name], name.rpartition("@")[2])
@@ -57,6 +73,23 @@ class MappingService:
         return self._mappers[schema_hash]
 
 
+def _share_of(target: str, command: MapFields, pairings: Pairings) -> Pairings:
+    """Return the pairings for one target's properties, with pointers relative to it."""
+
+    def is_own(pointer: str) -> bool:
+        owners = (name for name in command.targets if pointers.is_within(pointer, name))
+        return max(owners, key=len, default=None) == target
+
+    return Pairings(
+        fields={
+            name: at.removeprefix(target) for name, at in pairings.fields.items() if is_own(at)
+        },
+        words={
+            at.removeprefix(target): words for at, words in pairings.words.items() if is_own(at)
+        },
+    )
+
+
 def _about_parameters(mapped: Mapped, location: str) -> Mapped:
     whole = f"The set of {location} parameters"
     questions = (
@@ -69,7 +102,7 @@ def _about_parameters(mapped: Mapped, location: str) -> Mapped:
 @asynccontextmanager
 async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     model = open_model(context.settings)
-    service = MappingService(context.blobs, model)
+    service = MappingService(context.blobs, context.database, model)
     try:
         yield [Subscription("mapper", Topic.MAP, decoder(MapFields), service.handle)]
     finally:

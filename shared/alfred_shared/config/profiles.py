@@ -10,6 +10,7 @@ from alfred_shared.config.credentials import Credential
 from alfred_shared.contracts.base_model import Json, Strict
 from alfred_shared.contracts.calls import Args, Location
 from alfred_shared.contracts.fields import Stage, WantedField
+from alfred_shared.contracts.pairings import Pairings
 
 PLACEHOLDER = re.compile(r"\{(?:value|lookup:([^{}]+))\}")
 
@@ -176,6 +177,8 @@ class Profile(Strict):
     """More fields to read from each document."""
     values: dict[str, dict[str, ValueRule]] = {}
     """By operation id, then by pointer: into the body, or `/@path/…`, `/@query/…`, `/@header/…`."""
+    pairings: dict[str, Pairings] = {}
+    """By operation id or recipe name: where a request's keys go, and what its words mean."""
     ignore: dict[str, tuple[str, ...]] = {}
     """By operation id or recipe name, what a plan may leave unused (shell-style patterns)."""
     lookups: dict[str, Lookup] = {}

@@ -33,6 +33,8 @@ class Encoding(Model):
     style: str | None = None
     explode: bool | None = None
     media_type: str | None = None
+    base64: bool = False
+    """A file is sent as Base64 text."""
 
 
 class Scheme(Model):
@@ -51,8 +53,9 @@ class Endpoint(Model):
     summary: str = ""
     parameters: tuple[Parameter, ...] = ()
     media_type: str | None = None
-    """Of the body. None if the operation takes none."""
+    """Of the body. None if the operation takes none. For a file, all that it takes, with commas."""
     encodings: dict[str, Encoding] = {}
+    """By property. The empty name stands for a body that is a file."""
     accept: str | None = None
     security: tuple[tuple[Scheme, ...], ...] = ()
     """Alternatives, each a set of schemes that apply together."""

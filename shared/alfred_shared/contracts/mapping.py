@@ -5,6 +5,7 @@ from typing import Literal
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json, Model
 from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.pairings import Pairings
 
 Origin = Literal[
     "document", "request", "spec", "profile", "lookup", "derived", "person", "reply", "model"
@@ -80,6 +81,17 @@ class Question(Model):
     """For `/@duplicate`: this run's document, then the earlier ones that it may repeat."""
 
 
+class Unplaced(Model):
+    """A key of the request's data, or a column of one of its tables, that no property took."""
+
+    name: str
+    """As in `Pairings.fields`."""
+    value: Json
+    why: str
+    candidates: tuple[Candidate, ...] = ()
+    """The pointers of the properties that could take it, the most probable first."""
+
+
 class Mapped(Model):
     """`valid` means that `body` passes the schema and that there are no questions."""
 
@@ -90,6 +102,12 @@ class Mapped(Model):
     missing: tuple[str, ...] = ()
     """Pointers of required values that nothing supplied. Each also has a question."""
     questions: tuple[Question, ...] = ()
+    unplaced: tuple[Unplaced, ...] = ()
+    """Of a command's targets, one lists these for all, with pointers that begin with a target."""
+    answered: Pairings = Pairings()
+    """What follows from a person's answers."""
+    suggested: Pairings = Pairings()
+    """What the LLM chose."""
 
 
 class Finding(Model):

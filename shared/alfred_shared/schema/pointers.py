@@ -15,6 +15,10 @@ def join(tokens: Iterable[str | int]) -> str:
     return "".join("/" + str(token).replace("~", "~0").replace("/", "~1") for token in tokens)
 
 
+def is_within(pointer: str, outer: str) -> bool:
+    return pointer == outer or pointer.startswith(outer + "/")
+
+
 def find(document: Json, pointer: str) -> Json:
     """Return the value at `pointer`, or None."""
     for token in split(pointer):

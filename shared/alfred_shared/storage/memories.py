@@ -6,6 +6,7 @@
 | lookup | `lookup_key(tenant, name, value)` | the record, as a `Candidate` |
 | account | each of `party_keys(fields)` | the IBANs booked for that supplier, joined by commas |
 | ignored | the part of a request, the operation and the name of what may stay unused | true |
+| pairing | see `pairing_entries` | a field's property, or the allowed value that a text means |
 | company | a name's `company_key` | a name under which the firm receives documents |
 | accepted | a check and one of `party_keys(fields)` | what a person accepted from that supplier |
 """
@@ -13,17 +14,18 @@
 import asyncio
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Integer, bindparam, func, select
 
 from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.storage.database import Database, shared
 from alfred_shared.storage.tables.operator import memories
 from alfred_shared.text.normalise import compact, plain
 
-Kind = Literal["route", "lookup", "account", "ignored", "company", "accepted"]
+Kind = Literal["route", "lookup", "account", "ignored", "pairing", "company", "accepted"]
 
 _RECALL = shared(
     select(memories.c.key, memories.c.value).where(
@@ -37,6 +39,16 @@ _RECALL_ALL = shared(
     .where(memories.c.kind == bindparam("kind"), memories.c.api == bindparam("api"))
     .order_by(memories.c.key)
 )
+_RECALL_UNDER = shared(
+    select(memories.c.key, memories.c.value).where(
+        memories.c.kind == bindparam("kind"),
+        memories.c.api == bindparam("api"),
+        func.substr(
+            memories.c.key, bindparam("first", type_=Integer), bindparam("length", type_=Integer)
+        )
+        == bindparam("prefix"),
+    )
+)
 
 
 async def recall(
@@ -49,6 +61,34 @@ async def recall(
 async def recall_all(database: Database, kind: Kind, api: str) -> list[Json]:
     rows = await database.fetch(_RECALL_ALL, {"kind": kind, "api": api})
     return [json.loads(row.value) for row in rows]
+
+
+async def recall_under(database: Database, kind: Kind, api: str, prefix: str) -> dict[str, Json]:
+    """Return the memories whose keys begin with `prefix`, by the rest of the key."""
+    wanted = {"kind": kind, "api": api, "prefix": prefix, "first": 1, "length": len(prefix)}
+    rows = await database.fetch(_RECALL_UNDER, wanted)
+    return {row.key.removeprefix(prefix): json.loads(row.value) for row in rows}
+
+
+def pairing_entries(operation: str, pairings: Pairings) -> Iterator[tuple[str, Json]]:
+    """Yield the key and value of each pairing: `OP field NAME` or `OP word TEXT POINTER`."""
+    for name, pointer in pairings.fields.items():
+        if len(name) <= 400 and name.isprintable():
+            yield f"{operation} field {name}", pointer
+    for pointer, words in pairings.words.items():
+        yield from ((f"{operation} word {compact(w)} {pointer}", v) for w, v in words.items())
+
+
+async def recall_pairings(database: Database, api: str, operation: str) -> Pairings:
+    fields: dict[str, str] = {}
+    words: dict[str, dict[str, Json]] = {}
+    for key, value in (await recall_under(database, "pairing", api, f"{operation} ")).items():
+        match key.split(" "):
+            case ["field", *name]:
+                fields[" ".join(name)] = value
+            case ["word", text, *pointer]:
+                words.setdefault(" ".join(pointer), {})[text] = value
+    return Pairings(fields=fields, words=words)
 
 
 def intent_key(intent: str) -> str:

@@ -5,11 +5,13 @@ import hashlib
 import mimetypes
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from alfred_executor.request.parameter_styles import compact_json, escaped, named, text
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Encoding, Endpoint, Parameter
 from alfred_shared.errors import Refused
+from alfred_shared.files import formats
 from alfred_shared.schema import pointers
 
 FORM = "application/x-www-form-urlencoded"
@@ -26,12 +28,18 @@ class File:
     content: bytes
 
     def media_type(self, declared: str | None) -> str:
-        """Return the declared media type if there is exactly one, else the file's own."""
+        """Return the only declared type, else the file's own, unless only `BINARY` covers that."""
         if declared and not {"*", ","} & set(declared):
             return declared
-        if self.content.startswith(b"%PDF-"):
-            return "application/pdf"
-        return mimetypes.guess_type(self.name)[0] or BINARY
+        own = formats.media_type(self.content)
+        if own in (BINARY, "text/plain"):
+            own = mimetypes.guess_type(self.name)[0] or own
+        taken = [essence(each) for each in (declared or "").split(",")]
+        is_taken = any(fnmatchcase(own, pattern) for pattern in taken)
+        return BINARY if BINARY in taken and not is_taken else own
+
+    def encoded(self, encoding: Encoding | None) -> bytes:
+        return base64.b64encode(self.content) if encoding and encoding.base64 else self.content
 
 
 def essence(media_type: str) -> str:
@@ -48,7 +56,7 @@ def encode_body(
     if declared is None:
         raise Refused("invalid_arguments", f"{endpoint.operation_id} takes no body.")
     if "" in files:
-        return files[""].media_type(declared), files[""].content
+        return files[""].media_type(declared), files[""].encoded(endpoint.encodings.get(""))
     kind = essence(declared)
     multipart = kind.startswith("multipart/")
     for pointer, file in files.items():
@@ -126,14 +134,16 @@ def _parts(name: str, value: Json, encoding: Encoding) -> list[bytes]:
     has_file = any(isinstance(item, File) for item in items)
     if not has_file and (parameter := _styled(name, encoding)):
         return [_part(key, item, None) for key, item in named(parameter, value, str, str)]
-    return [_part(name, *typed) for typed in _typed(value, encoding.media_type)]
+    return [_part(name, *typed, encoding) for typed in _typed(value, encoding.media_type)]
 
 
-def _part(name: str, value: str | File, media_type: str | None) -> bytes:
+def _part(
+    name: str, value: str | File, media_type: str | None, encoding: Encoding | None = None
+) -> bytes:
     head = f'Content-Disposition: form-data; name="{name.translate(_NAME_ESCAPES)}"'
     if isinstance(value, File):
         head += f'; filename="{value.name.translate(_NAME_ESCAPES)}"'
     if media_type:
         head += f"\r\nContent-Type: {' '.join(media_type.split())}"
-    content = value.content if isinstance(value, File) else value.encode()
+    content = value.encoded(encoding) if isinstance(value, File) else value.encode()
     return f"{head}\r\n\r\n".encode() + content

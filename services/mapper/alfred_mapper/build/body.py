@@ -203,6 +203,8 @@ class Builder:
             is_due = table or required or _takes_flat_line(plan, scope.record)
             if not is_due and scope.plan.places.keys() & TOTALS:
                 return []
+            if not scope.header.facts.from_document or (table and not table.exact):
+                self._ledger.used += (name for fact in lines.implied() for name in fact.carries)
             return [
                 Scope(plan, row.record, scope.header, row, scope, lines.basis) for row in lines.rows
             ]

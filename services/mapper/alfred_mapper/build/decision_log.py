@@ -2,6 +2,7 @@
 
 import reprlib
 from dataclasses import dataclass, field
+from typing import Any
 
 from alfred_mapper.convert.casts import Unfit
 from alfred_mapper.inputs.input_values import Fact
@@ -12,7 +13,7 @@ from alfred_shared.contracts.mapping import MappingDecision, Origin, Question
 BODY = "The body"
 """How a question begins that is about the whole value."""
 
-Mark = tuple[int, int, int, int]
+Mark = tuple[int, ...]
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = 80
@@ -29,22 +30,26 @@ class Ledger:
     questions: list[Question] = field(default_factory=list)
     excused: list[tuple[str, str | None]] = field(default_factory=list)
     """Pointers with the keyword that validation may ignore there. None is any, and all below."""
+    used: list[str] = field(default_factory=list)
+    """The pointers of the fields that were sent, asked about, or overruled by a person."""
+
+    @property
+    def _lists(self) -> tuple[list[Any], ...]:
+        return self.decisions, self.warnings, self.questions, self.excused, self.used
 
     def mark(self) -> Mark:
-        return len(self.decisions), len(self.warnings), len(self.questions), len(self.excused)
+        return tuple(map(len, self._lists))
 
     def take_back(self, mark: Mark) -> "Ledger":
         """Remove and return what came after `mark`."""
-        a, b, c, d = mark
-        taken = Ledger(self.decisions[a:], self.warnings[b:], self.questions[c:], self.excused[d:])
-        del self.decisions[a:], self.warnings[b:], self.questions[c:], self.excused[d:]
+        taken = Ledger(*(each[start:] for each, start in zip(self._lists, mark, strict=True)))
+        for each, start in zip(self._lists, mark, strict=True):
+            del each[start:]
         return taken
 
     def add(self, other: "Ledger") -> None:
-        self.decisions += other.decisions
-        self.warnings += other.warnings
-        self.questions += other.questions
-        self.excused += other.excused
+        for ours, theirs in zip(self._lists, other._lists, strict=True):
+            ours += theirs
 
     def settle(self, pointer: str, value: Json, source: Origin, rule: str) -> Json:
         """Note a value that no field gave, and return it."""
@@ -65,6 +70,7 @@ class Ledger:
         )
 
     def ask_unfit(self, pointer: str, fact: Fact, unfit: Unfit) -> None:
+        self.used += fact.carries
         trouble = "is unclear" if fact.value is None else f"cannot take {quoted(fact.value)}"
         self.questions.append(
             Question(

@@ -111,7 +111,7 @@ def _record(
         source = origins.get(pointer, source)
         if len(path) > MAX_DEPTH:
             raise Refused("too_deep", f"A value may be nested {MAX_DEPTH} levels deep.")
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list) and (value or not path):
             members = list(value.items() if isinstance(value, dict) else enumerate(value))
             pending += [
                 (
@@ -123,7 +123,7 @@ def _record(
                 for k, v in reversed(members)
             ]
             continue
-        slot = by_path.get(path)
+        slot = None if isinstance(value, dict | list) else by_path.get(path)
         concept = slot.meaning.concept if slot and not is_party_fact(slot.meaning.concept) else None
         currency = str(value).upper() if concept == "currency" else currency
         if slot and concept and form_of(slot.shape, slot.meaning).minor:

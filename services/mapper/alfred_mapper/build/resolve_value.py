@@ -1,9 +1,10 @@
 """The value of one place: from a pin, a rule, a field, a derivation, or else the schema."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Final
 
+from alfred_mapper.build.answers import Answered, for_every_row, word_in
 from alfred_mapper.build.decision_log import Ledger, quoted
 from alfred_mapper.convert.casts import Cast, Caster, Unfit
 from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
@@ -20,6 +21,7 @@ from alfred_shared.concepts import Meaning, is_party_fact, terms_of
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import MappingDecision, Pin, Target
+from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.doctypes.trade.meanings import PLAIN_COLUMNS
@@ -54,9 +56,10 @@ class Leaves:
     party: str | None
     is_update: bool
     """A default or a null in an update would overwrite what the record holds."""
-    translations: Mapping[tuple[str, str], Json]
-    """The model's choices among a place's allowed values, by the place's name and the text."""
+    confirmed: Pairings
+    suggested: Pairings
     ledger: Ledger = field(default_factory=Ledger)
+    answered: list[Answered] = field(default_factory=list)
 
     def setting(self, node: Node, pointer: str) -> tuple[Pin | None, ValueRule | None]:
         """The pin and the rule for this very place. One for its row beats one for every row."""
@@ -80,6 +83,13 @@ class Leaves:
             self.ledger.ask_unfit(pointer, fact, unfit)
             return ABSENT, FIRM
         self._note(pointer, fact, cast, form, "set", scope)
+        linked = list(_linked(node, scope))
+        if pin.origin == "person":
+            overruled = linked[0][0] if linked else None
+            self.answered.append(Answered(for_every_row(pointer), cast.value, form, overruled))
+        for stated, _ in linked:
+            if pin.origin == "person" or str(stated.value) in (str(value), str(cast.value)):
+                self.ledger.used += stated.carries
         return cast.value, FIRM
 
     def fill(
@@ -102,10 +112,17 @@ class Leaves:
             self.ledger.ask_unfit(pointer, rivals.fact, rivals.unfit)
             return ABSENT, FIRM
         if fact is None:
+            if self.is_update and (blank := _typed_blank(node, scope)):
+                self.ledger.used += blank.carries
+                return self.ledger.settle(pointer, blank.blank, "request", "same name"), FIRM
+            is_presumed = shape.fixed or shape.keywords.get("default") is not None
+            if is_presumed and _lacks_currency(node, scope) and not self.is_update:
+                self.ledger.ask_missing(pointer, shape.choices, "/currency")
+                return ABSENT, PASSIVE if _is_companion(node) else FIRM
             return self._without_fact(shape, node, pointer, required)
         weight = link.weight if link else PASSIVE if _is_companion(node) else FIRM
         try:
-            cast = self._cast(fact, link, form, scope)
+            cast = self._cast(fact, link, form, scope, pointer)
         except Unfit as unfit:
             return self._unfit(fact, unfit, form, node, pointer, required, weight)
         if cast.note == "chosen by the model":
@@ -116,13 +133,11 @@ class Leaves:
 
     def _find(self, node: Node, scope: Scope, form: Form) -> tuple[Fact | None, Link | None]:
         found: tuple[Fact, Link] | None = None
-        for link in node.links:
-            record = scope.outer.record if link.outer and scope.outer else scope.record
-            fact = record.get(link.name.key.pointer)
-            if fact is None or fact.value is None:
-                continue
+        for fact, link in _linked(node, scope):
             if found is None:
                 found = fact, link
+            elif fact.value == found[0].value:
+                self.ledger.used += fact.carries
             elif _contradicts(found, fact, link):
                 both = found[0].value, fact.value
                 why = f"{fact.field} fits there as well as {found[0].field}"
@@ -150,7 +165,7 @@ class Leaves:
                 return fact, None
         return None if name in ONLY_IN_LINES else scope.header.get(name), None
 
-    def _cast(self, fact: Fact, link: Link | None, form: Form, scope: Scope) -> Cast:
+    def _cast(self, fact: Fact, link: Link | None, form: Form, scope: Scope, pointer: str) -> Cast:
         if form.is_free_text and fact.exact and isinstance(fact.value, str) and not fact.doubt:
             return Cast(fact.value)
         caster = Caster(scope.header, self.party)
@@ -170,10 +185,12 @@ class Leaves:
         try:
             return caster.cast(fact, form, literal=literal)
         except Unfit:
-            chosen = self.translations.get((str(form.shape.choices), str(fact.value)))
-            if chosen is None:
-                raise
-            return Cast(chosen, "chosen by the model", translated=True)
+            known = {"as answered before": self.confirmed, "chosen by the model": self.suggested}
+            for note, pairings in known.items():
+                chosen = word_in(pairings, for_every_row(pointer), fact)
+                if chosen is not None:
+                    return Cast(chosen, note, translated=True)
+            raise
 
     def _unfit(
         self,
@@ -233,6 +250,7 @@ class Leaves:
     ) -> None:
         if form.pattern:
             self.ledger.excused.append((pointer, "format"))
+        self.ledger.used += fact.carries
         is_table = form.rule is not None and form.rule.table is not None
         self.ledger.decisions.append(
             MappingDecision(
@@ -268,6 +286,25 @@ class _Rivals(Exception):
         self.unfit = unfit
 
 
+def _linked(node: Node, scope: Scope) -> Iterator[tuple[Fact, Link]]:
+    """Yield the fields that are matched with the property and have a value."""
+    for link in node.links:
+        record = scope.outer.record if link.outer and scope.outer else scope.record
+        if (fact := record.get(link.name.key.pointer)) and fact.value is not None:
+            yield fact, link
+
+
+def _typed_blank(node: Node, scope: Scope) -> Fact | None:
+    """Return the null or empty value that a caller gave under the property's own name."""
+    named = (link.name.key.pointer for link in node.links if link.fit.score >= STATED)
+    return next((f for f in map(scope.record.get, named) if f and not f.exact), None)
+
+
+def _lacks_currency(node: Node, scope: Scope) -> bool:
+    """Return whether the property takes the currency of a document that shows none."""
+    return node.concept == "currency" and scope.header.facts.from_document
+
+
 def _form(shape: SchemaView, node: Node, rule: ValueRule | None) -> Form:
     form = node.forms.get(shape)
     if form is None or form.rule != rule:
@@ -276,7 +313,9 @@ def _form(shape: SchemaView, node: Node, rule: ValueRule | None) -> Form:
             meaning = node.slot.own_meaning
         if meaning.concept is None and rule and rule.field in MONEY | {default_type().number}:
             meaning = replace(meaning, concept=rule.field)
-        elif meaning.concept is None and node.links and node.links[0].fit.rule == "model":
+        elif (
+            meaning.concept is None and node.links and node.links[0].fit.rule in ("model", "paired")
+        ):
             meaning = replace(meaning, concept=node.links[0].name.meaning.concept)
         elif meaning.concept is None and node.links and node.links[0].name.is_amount:
             meaning = replace(meaning, terms=meaning.terms | {"amount"})

@@ -1,7 +1,7 @@
 """The fields of a run, flattened into facts that know where they came from."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -47,6 +47,16 @@ class Fact:
     doubt: str = ""
     """Why the value must not be used."""
     rows: "list[Record] | None" = None
+    has_members: bool = False
+    blank: Json = None
+    """The empty text or list that was given, where `value` is None."""
+    sources: tuple[str, ...] = ()
+    """The fields that a derived value stands for."""
+
+    @property
+    def carries(self) -> tuple[str, ...]:
+        """The fields that count as used when this value is sent."""
+        return self.sources if self.derivation or not self.field else (self.field,)
 
 
 Record = dict[str, Fact]
@@ -74,7 +84,13 @@ def derived(value: Json, how: str, *sources: Fact) -> Fact:
     confidence = min((source.confidence for source in sources), default=1.0)
     doubted = next((source for source in sources if source.uncertain), None)
     field = (doubted or sources[0]).field if sources else None
-    return Fact(text, "derived", field, confidence, doubted is not None, True, how)
+    used = tuple(dict.fromkeys(name for source in sources for name in source.carries))
+    return Fact(text, "derived", field, confidence, doubted is not None, True, how, sources=used)
+
+
+def dotted(pointer: str) -> str:
+    """Return the name by which people know a field: `project.code` for `/project/code`."""
+    return ".".join(pointers.split(pointer))
 
 
 class Facts:
@@ -86,8 +102,10 @@ class Facts:
         locale: str | None,
         side: Side | None = None,
         doctype: str | None = None,
+        typed: Sequence[str] = (),
     ) -> None:
-        self.locale, self.side = locale, side
+        """`typed` has the pointers of the fields and cells that a person corrected."""
+        self.locale, self.side, self._typed = locale, side, typed
         self.doctype = type_named(doctype) or type_of(fields) or default_type()
         self.record: Record = {}
         self.from_document = False
@@ -105,6 +123,13 @@ class Facts:
             _flatten(fact, pointer, rank, self.record, keys, 0)
         _add_parts(self.record, keys)
         self.keys = tuple(keys.values())
+
+    def is_typed(self, fact: Fact | None) -> bool:
+        """Return whether a caller or a person gave this very value."""
+        if fact is None or fact.derivation:
+            return False
+        is_corrected = any(pointers.is_within(str(fact.field), each) for each in self._typed)
+        return is_corrected or fact.origin == "request"
 
     def raw_texts(self, record: Record | None = None) -> Iterator[tuple[str, str]]:
         """The name and text of each value that is still spelled as someone wrote it."""
@@ -156,18 +181,19 @@ def _flatten(
     columns: tuple[Key, ...] = ()
     if isinstance(value, str):
         fact.value = text = value.strip() or None
+        fact.blank = ""
         if text and not fact.exact:
             kind = _kind_of_text(text)
             fact.value = None if rank == READ and text.lower() in _BLANKS else text
     elif isinstance(value, bool):
         kind = "boolean"
     elif value == []:
-        fact.value = None
+        fact.value, fact.blank = None, []
     elif isinstance(value, dict | list):
         if depth >= MAX_DEPTH:
             raise Refused("too_deep", f"A field may be nested {MAX_DEPTH} levels deep.")
         if members := _members(fact, pointer):
-            kind = "object"
+            kind, fact.has_members = "object", True
             for name, member in members:
                 _flatten(member, pointer + name, rank, record, keys, depth + 1)
         elif isinstance(value, list) and all(isinstance(row, dict) for row in value):

@@ -14,6 +14,7 @@ from alfred_mapper.matching.plan import Node, Plan, generic_path
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Mapped, Target
 from alfred_shared.contracts.messages.base import ModelCall
+from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.doctypes.base import KIND
 from alfred_shared.llm import BadAnswer, LlmDown, ModelClient
 from alfred_shared.schema import pointers
@@ -50,15 +51,20 @@ _IDS = frozenset({"id", "account", "key", "token"})
 
 
 async def map_with_model(
-    model: ModelClient | None, mapper: Mapper, facts: Facts, target: Target, purpose: str
+    model: ModelClient | None,
+    mapper: Mapper,
+    facts: Facts,
+    target: Target,
+    purpose: str,
+    pairings: Pairings,
 ) -> tuple[Mapped, list[ModelCall]]:
     calls: list[ModelCall] = []
     if model is None or target.given is not None:
-        return mapper.map(facts, target, purpose), calls
-    advice = mapper.advice(mapper.brief(facts, target, purpose, None))
-    mapped = mapper.map(facts, target, purpose, advice)
+        return mapper.map(facts, target, purpose, None, pairings), calls
+    advice = mapper.advice(mapper.brief(facts, target, purpose, None, pairings))
+    mapped = mapper.map(facts, target, purpose, advice, pairings)
     while not mapped.valid and len(calls) < MAX_ROUNDS:
-        plan = mapper.plan(mapper.brief(facts, target, purpose, advice))
+        plan = mapper.plan(mapper.brief(facts, target, purpose, advice, pairings))
         places = dict(list(_open_places(mapper, plan, facts, mapped, advice))[:MAX_ITEMS])
         if not places:
             break
@@ -75,7 +81,7 @@ async def map_with_model(
             break
         calls.append(answer.call)
         _learn(advice, mapper, places, answer.value["answers"])
-        mapped = mapper.map(facts, target, purpose, advice)
+        mapped = mapper.map(facts, target, purpose, advice, pairings)
     return mapped, calls
 
 
@@ -154,7 +160,7 @@ def _learn(advice: Advice, mapper: Mapper, places: dict[str, Json], answers: lis
             advice.asked.add((pointer, place["stated"]))
             allowed = mapper.shape.at(pointer).choices
             for choice in (choice for choice in allowed if str(choice) == option):
-                advice.translations[str(allowed), place["stated"]] = choice
+                advice.words.setdefault(pointer, {})[place["stated"]] = choice
             continue
         advice.asked.add((pointer, advice.hints.get(pointer, "")))
         if option is not None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from alfred_mapper.doctypes.trade.concepts import derivation_for
 from alfred_mapper.doctypes.trade.properties import holds_lines
-from alfred_mapper.inputs.input_values import Key
+from alfred_mapper.inputs.input_values import Key, dotted
 from alfred_mapper.inputs.target_fields import EVERY_ROW, Path, Slot, slots_of
 from alfred_mapper.inputs.target_types import Form
 from alfred_mapper.matching.assignment import PASSIVE, Link, assign, pair
@@ -89,6 +89,8 @@ class Brief:
     choices_met: tuple[tuple[Path, str], ...] = ()
     derived: frozenset[str] = frozenset()
     """The concepts that only this type of document derives."""
+    paired: tuple[tuple[str, str], ...] = ()
+    """Pairs of a field's name and a pointer, which people confirmed."""
 
 
 class Planner:
@@ -100,6 +102,8 @@ class Planner:
         self._chosen = {self._paths[p]: name for p, name in brief.settings if name is not None}
         self._omitted = [self._paths[p] for p in brief.omitted if not _names_a_line(shape, p)]
         self._hints = {tuple(pointers.split(pointer)): name for pointer, name in brief.hints}
+        self._paired = {name: generic_path(shape, pointer) for name, pointer in brief.paired}
+        self._tables: dict[Path, str] = {}
 
     def plan(self) -> Plan:
         return self._scope((), self._slots, [Name(key) for key in self._brief.keys], ())
@@ -157,6 +161,9 @@ class Planner:
         ]
 
     def _fit(self, base: Path, name: Name, slot: Slot) -> Fit:
+        paired = self._paired.get(self._tables.get(base, "") + dotted(name.key.pointer))
+        if paired is not None:
+            return Fit(STATED + 0.01, "paired") if paired == base + slot.path else NO_FIT
         if self._hints.get(base + slot.path) == name.key.pointer:
             return Fit(CLOSE, "model")
         if slot.shape.is_table and (chosen := self._chosen.get(base + slot.path)):
@@ -230,6 +237,8 @@ class Planner:
         spare = [name for name in plan.names if name not in used and name.key.kind != "table"]
         spare = [name for name in spare if len(name.key.sources) < 2]
         if node.links:
+            table = dotted(node.links[0].name.key.pointer)
+            self._tables[path] = f"{self._tables.get(base, '')}{table}."
             columns = [Name(key, is_lines) for key in node.links[0].name.key.columns]
             shared = [n for n in spare if _is_shared(n.meaning, is_lines) and not n.key.sources]
             node.rows = self._scope(path, cells, columns, shared)

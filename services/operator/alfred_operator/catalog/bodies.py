@@ -17,6 +17,7 @@ MULTIPART = "multipart/form-data"
 BYTES = "application/octet-stream"
 
 _NULL = {"type": "null"}
+_SMALL_FORM = 6
 
 
 class _Kind(IntEnum):
@@ -85,6 +86,9 @@ def choose_body(request: dict[str, Json], families: Families) -> RequestBody | N
             raise Unsupported(f"Alfred cannot write its body as {' or '.join(content)}")
         return None
     kind, media_type, medium = min(usable, key=lambda entry: entry[0])
+    if kind < _Kind.MULTIPART and _is_upload(medium.get("schema"), families):
+        multipart = (entry for entry in usable if entry[0] is _Kind.MULTIPART)
+        kind, media_type, medium = next(multipart, (kind, media_type, medium))
     schema, optional = medium.get("schema") or {}, not is_true(request.get("required"))
     shapes = alternatives(as_dict(schema))
     if optional and len(shapes) == 2 and _NULL in shapes and "properties" not in schema:
@@ -92,16 +96,22 @@ def choose_body(request: dict[str, Json], families: Families) -> RequestBody | N
         schema = shapes[1 - shapes.index(_NULL)]
     if kind is _Kind.FILE:
         # The file is the point of such a call, though specs seldom mark it required.
-        return RequestBody(media_type, None, optional=False, file="")
+        taken = ", ".join(dict.fromkeys(entry[1] for entry in usable if entry[0] is kind))
+        whole = {"": Encoding(base64=True)} if _is_base64(schema, families) else {}
+        return RequestBody(taken, None, optional=False, file="", encodings=whole)
     if kind is _Kind.TEXT:
         return RequestBody(media_type, schema or {"type": "string"}, optional)
     if optional and _holds_nothing(as_dict(schema)):
         return None
     file = None
+    encodings = {name: _encoding(node) for name, node in as_dict(medium.get("encoding")).items()}
     if kind is _Kind.MULTIPART:
+        properties = _properties(schema, families)
         schema, file = _without_files(schema, families)
-    encodings = as_dict(medium.get("encoding")).items()
-    return RequestBody(media_type, schema, optional, file, {k: _encoding(v) for k, v in encodings})
+        for name in pointers.split(file or ""):
+            if _is_base64(properties[name], families):
+                encodings[name] = encodings.get(name, Encoding()).but(base64=True)
+    return RequestBody(media_type, schema, optional, file, encodings)
 
 
 def _classify(declared: str, schema: Json, families: Families) -> tuple[_Kind, str] | None:
@@ -112,14 +122,41 @@ def _classify(declared: str, schema: Json, families: Families) -> tuple[_Kind, s
     if name == FORM:
         return _Kind.FORM, declared
     if _is_file(schema, families) and not name.startswith("multipart/"):
-        return _Kind.FILE, BYTES if "*" in name else declared
+        return _Kind.FILE, _as_file(declared)
     if is_json(name) or (name in ("*/*", "application/*") and schema):
         return _Kind.JSON if name == JSON else _Kind.JSON_VARIANT, JSON if "*" in name else declared
     if name.startswith("multipart/") or _is_structured(schema, families):
         return None
     if name == "text/plain":
         return _Kind.TEXT, declared
-    return _Kind.FILE, BYTES if "*" in name else declared
+    return _Kind.FILE, _as_file(declared)
+
+
+def _as_file(declared: str) -> str:
+    return BYTES if essence(declared) == "*/*" else declared
+
+
+def _properties(schema: Json, families: Families) -> dict[str, Json]:
+    parts = reversed(families.parts(schema))
+    return {name: node for part in parts for name, node in as_dict(part.get("properties")).items()}
+
+
+def _is_upload(schema: Json, families: Families) -> bool:
+    """Return whether the body requires a file, or has little else. Only multipart carries one."""
+    properties = _properties(schema, families)
+    files = {name for name, member in properties.items() if _takes_files(member, families)}
+    required = {name for part in families.parts(schema) for name in names_in(part.get("required"))}
+    is_small = len(properties) <= _SMALL_FORM and not any(
+        _is_structured(member, families) for name, member in properties.items() if name not in files
+    )
+    return len(files & required) == 1 or (bool(files) and is_small and not files & required)
+
+
+def _is_base64(schema: Json, families: Families) -> bool:
+    return any(
+        part.get("format") in ("base64", "byte") or part.get("contentEncoding") == "base64"
+        for part in families.parts(schema)
+    )
 
 
 def _is_structured(schema: Json, families: Families) -> bool:
@@ -155,7 +192,7 @@ def _takes_files(member: Json, families: Families) -> bool:
 def _without_files(schema: Json, families: Families) -> tuple[Json, str | None]:
     """Return a multipart schema without its files, and the pointer to the document's part."""
     parts = families.parts(schema)
-    properties = {k: v for p in reversed(parts) for k, v in as_dict(p.get("properties")).items()}
+    properties = _properties(schema, families)
     required = [name for part in parts for name in names_in(part.get("required"))]
     files = [name for name, member in properties.items() if _takes_files(member, families)]
     if not files and as_dict(properties.get("file")).get("type") == "string":

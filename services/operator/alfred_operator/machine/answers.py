@@ -4,6 +4,7 @@ from alfred_operator.machine import call_pointers
 from alfred_operator.machine.duplicate_questions import take_answer
 from alfred_operator.machine.lookups import sought
 from alfred_operator.machine.plan import decisions_of
+from alfred_operator.machine.request_data import UNUSED_DATA, pair
 from alfred_operator.machine.state import Found, Step
 from alfred_operator.machine.transition import Move
 from alfred_operator.machine.unused import is_lasting
@@ -31,7 +32,7 @@ def apply_answers(move: Move, answer: Answer) -> None:
     # Look-ups last, since a choice belongs to the value that its field has by then.
     for pointer in sorted(values, key=lambda pointer: pointer.startswith(call_pointers.LOOKUP)):
         _apply(move, pointer, values[pointer], answer.sources.get(pointer))
-    if values and all(map(is_lasting, values)):
+    if values and all(is_lasting(at) and value == IGNORE for at, value in values.items()):
         return  # The plan is as it was, so whatever covered it still does.
     step.mapped = step.findings = step.plan_hash = step.released = None
     step.approvals, step.corrected = (), True
@@ -54,6 +55,8 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
         _correct_field(move, rest, value, source)
     elif f"/{head}" == call_pointers.LOOKUP:
         _choose_record(move, rest[0] if rest else "", value)
+    elif pointer.startswith(UNUSED_DATA) and value != IGNORE:
+        pair(move, pointer, value)
     elif f"/{head}" == UNUSED:
         _ignore(move, pointer, value)
     elif value is not None and (field := _field_behind(move, pointer)):
@@ -103,6 +106,7 @@ def _correct_field(move: Move, tokens: list[str], value: Json, source: Source | 
     else:
         corrected = stated(_canonical(wanted, value), "person", source)
     move.step.fields = {**fields, name: corrected}
+    move.step.typed = (*move.step.typed, pointers.join(tokens))
 
 
 def _canonical(wanted: WantedField, value: Json) -> Json:

@@ -67,6 +67,10 @@ class Step(Model):
     fields: dict[str, Field] | None = None
     lookups: dict[str, Found] = {}
     answers: dict[str, Json] = {}
+    paired: dict[str, str] = {}
+    """The property that a person named for each unused key of the request."""
+    typed: tuple[str, ...] = ()
+    """The pointers of the fields and cells that a person corrected."""
     ignored: tuple[str, ...] = ()
     """The pointers of the `unused` questions that a person answered with `IGNORE`."""
     corrected: bool = False

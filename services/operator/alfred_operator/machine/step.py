@@ -19,6 +19,12 @@ from alfred_operator.machine.plan import (
     record_of,
     with_replies,
 )
+from alfred_operator.machine.request_data import (
+    empty_updates,
+    pairings_for,
+    pairings_learned,
+    unused_data,
+)
 from alfred_operator.machine.state import Attempt
 from alfred_operator.machine.targets import documents_of, lookups_needed, targets
 from alfred_operator.machine.transition import Ending, Move
@@ -117,11 +123,15 @@ def _map(move: Move) -> Next | None:
     step = move.step
     if step.mapped is None:
         step.findings = None
-        if wanted := targets(move):
+        if (wanted := targets(move)) or move.run.start.data:
             return MapFields(
                 **move.ids(),
                 fields=_for_the_body(move),
                 targets=wanted,
+                api=move.route.api,
+                operation=move.route.name,
+                pairings=pairings_for(move),
+                typed=step.typed,
                 locale=move.profile.locale,
                 **_deal(move),
             )
@@ -131,6 +141,7 @@ def _map(move: Move) -> Next | None:
         for key, mapped in step.mapped.items()
         for question in mapped.questions
     )
+    questions = (*unused_data(move), *questions) or tuple(empty_updates(move))
     if questions or not all(mapped.valid for mapped in step.mapped.values()):
         return Ending("needs_input", questions=questions)
     return None
@@ -148,7 +159,7 @@ def _act(move: Move) -> Next:
     plan = planned_calls(move)
     upcoming = next((planned for planned in plan if planned.name not in step.attempts), None)
     if upcoming is None:
-        move.memories += memories_of(move)
+        move.memories += memories_of(move) + pairings_learned(move)
         return Ending("succeeded")
     writes = any(planned.call.write for planned in plan)
     if writes and (stop := _review(move, plan)):
@@ -156,6 +167,7 @@ def _act(move: Move) -> Next:
     # Worked out before every call, so that a change of target or tenant voids the approval.
     step.plan_hash = plan_hash(move, plan)
     if move.run.start.dry_run:
+        move.memories += pairings_learned(move)
         return Ending("planned")
     # No approver vouches for a read, so whoever steered it by an answer needs the role too.
     for actor in (move.run.actor, None if writes else step.answered_by):

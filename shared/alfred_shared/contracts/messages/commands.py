@@ -13,6 +13,7 @@ from alfred_shared.contracts.fields import Document, Field, WantedField
 from alfred_shared.contracts.mapping import MappingDecision, Side, Target
 from alfred_shared.contracts.messages.base import Command, Message, Topic
 from alfred_shared.contracts.messages.public import Attachment
+from alfred_shared.contracts.pairings import Pairings
 
 
 class FetchDocuments(Command):
@@ -113,6 +114,13 @@ class MapFields(_AboutADeal):
     locale: str | None = None
     purpose: str = ""
     """The operation's id, path and summary, which tell a bill from a sale."""
+    api: str = ""
+    operation: str = ""
+    """Whose remembered pairings apply."""
+    pairings: Pairings = Pairings()
+    """These win over remembered ones. A pointer begins with the name of its target."""
+    typed: tuple[str, ...] = ()
+    """The pointers of the fields and cells that a person corrected."""
 
 
 class ReviewWrite(_AboutADeal):

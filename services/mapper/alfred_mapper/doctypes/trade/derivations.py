@@ -100,6 +100,7 @@ def _currency(header: Header) -> Fact | None:
     fact = derived(
         possible[0] if len(possible) == 1 else None, "currency beside the amount", *sources
     )
+    fact.sources = ()  # To send an amount's currency is not to send the amount.
     if len(possible) != 1:
         listed = possible or [codes[0] for codes in found]
         fact.doubt = f"the amounts could be in {' or '.join(listed[:3])}"

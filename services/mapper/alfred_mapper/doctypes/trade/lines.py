@@ -1,5 +1,6 @@
 """An invoice's lines, restated so that whatever the API computes from them is what was billed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
@@ -19,6 +20,7 @@ PRICE_PLACES = 4
 """APIs round a quantity or a unit price to this many decimal places, if not to fewer."""
 
 _DISCOUNTS = ("discount", "discount_amount")
+_FACTORS = ("quantity", "unit_price", "line_total", *_DISCOUNTS)
 _NUMBERS = ("quantity", *LINE_PRICES, *LINE_AMOUNTS, "line_tax", "tax_rate", *_DISCOUNTS)
 
 
@@ -29,10 +31,20 @@ class Line:
     """By concept. None suppresses the column."""
     numbers: dict[str, Decimal] = field(default_factory=dict)
     unclear: bool = False
+    typed: dict[str, Decimal] = field(default_factory=dict)
+    """The numbers that a caller or a person gave, by concept."""
 
     def put(self, concept: str, number: Decimal, how: str, *sources: Fact | None) -> None:
-        self.numbers[concept] = number
-        self.facts[concept] = derived(number, how, *filter(None, sources))
+        """Set a derived number. If another one was typed, that becomes a question."""
+        typed, self.numbers[concept] = self.typed.get(concept), number
+        if typed is None:
+            self.facts[concept] = derived(number, how, *filter(None, sources))
+        elif typed != number:
+            self.question(concept, f"{typed} was given, but the other amounts make it {number}")
+
+    def question(self, concept: str, why: str) -> None:
+        sources = filter(None, map(self.facts.get, (concept, "quantity", "line_total")))
+        self.facts[concept] = replace(derived(None, "restated", *sources), doubt=why)
 
     def alias(self, concept: str, other: str) -> None:
         self.numbers[concept], self.facts[concept] = self.numbers[other], self.facts[other]
@@ -69,6 +81,24 @@ class Lines:
             self._restate(line)
         self._even_out()
 
+    def implied(self) -> Iterator[Fact]:
+        """Yield the stated values that need no property, since the lines as sent say the same."""
+        if not self._places.keys() & {*LINE_PRICES, *LINE_AMOUNTS}:
+            return
+        for concept in ("net_amount", "total_amount"):
+            fact = self._header.stated(concept)
+            if fact and self._sums_to(self._header.facts.number(fact), 0):
+                yield fact
+        for line in self.rows:
+            if line.record and self._agrees(self._read(line.record)):
+                facts = (first_stated(self._plan, line.record, concept) for concept in _FACTORS)
+                yield from filter(None, facts)
+
+    def _agrees(self, line: Line) -> bool:
+        """Return whether the line's quantity, price and discounts, if given, make its amount."""
+        product = line_product(line.numbers) if "quantity" in line.numbers else None
+        return product is None or self._header.rounded(product) == line.numbers["line_total"]
+
     def _read(self, record: Record) -> Line:
         line = Line(record)
         for concept in self._columns:
@@ -84,6 +114,9 @@ class Lines:
                 other := next((c for c in group if c in numbers), None)
             ):
                 line.alias(group[0], other)
+        line.typed = {
+            c: n for c, n in numbers.items() if self._header.facts.is_typed(line.facts[c])
+        }
         if "line_total" not in numbers and {"quantity", "unit_price"} <= numbers.keys():
             amount = self._header.rounded(line_product(numbers) or ZERO)
             sources = line.facts["unit_price"], line.facts["quantity"]
@@ -256,6 +289,8 @@ class Lines:
             return gross - header.rounded(gross - _tax(gross, rate, "gross"))
 
         for rate, lines in self._by_rate().items():
+            if any("line_total" in line.typed for line in lines):
+                continue
             goal = sum((line.numbers["line_tax"] for line in lines), ZERO)
             amounts = [line.numbers["line_gross"] for line in lines]
             evened = even_out(amounts, partial(tax_of, rate), goal, header.cent)
@@ -289,8 +324,16 @@ class Lines:
             )
             return
         converted = numbers["line_total"] != numbers[f"line_{self._wanted}"]
+        has_price = bool(self._places.keys() & LINE_PRICES)
+        if line.typed.keys() & {"quantity", "unit_price"} and not self._agrees(line):
+            why = "{quantity} times {unit_price} is not the line's amount, {line_total}"
+            for concept in LINE_PRICES if has_price else LINE_AMOUNTS:
+                line.question(concept, why.format_map(numbers))
+            return
         line.alias("line_total", f"line_{self._wanted}")
-        if self._places.keys() & LINE_PRICES:
+        if converted or "quantity" not in self._places:
+            line.typed.pop("unit_price", None)  # The API's price is another thing than that one.
+        if has_price:
             self._price(line, converted)
 
     def _price(self, line: Line, converted: bool) -> None:
@@ -302,8 +345,12 @@ class Lines:
             if is_kept and share is not None and share == header.rounded(share):
                 sources = facts["line_total"], facts["quantity"]
                 line.put("unit_price", header.rounded(share), "line amount by quantity", *sources)
+            elif line.typed.get("quantity", ONE) != ONE and "quantity" in self._places:
+                line.question("unit_price", f"{amount} by {quantity} is no whole number of cents")
+                numbers["unit_price"] = amount
             else:
                 how = "the line as one unit, so that its amount stays exact"
+                line.typed.pop("quantity", None)
                 line.put("quantity", ONE, how, facts["line_total"])
                 line.put("unit_price", amount, how, facts["line_total"])
             facts |= {"discount": None, "discount_amount": None}

@@ -1,0 +1,110 @@
+"""Accounts for each key of a request's `data`: the questions, their answers, and what is kept."""
+
+from collections.abc import Iterator
+
+from alfred_operator.machine import call_pointers
+from alfred_operator.machine.approval import approvers
+from alfred_operator.machine.targets import documents_of, lookups_needed
+from alfred_operator.machine.transition import Memory, Move
+from alfred_operator.machine.unused import still_open
+from alfred_shared.concepts import is_party_fact, meaning_of, terms_of
+from alfred_shared.config.access import may_use
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.mapping import MappingDecision, Question
+from alfred_shared.contracts.pairings import Pairings
+from alfred_shared.contracts.routes import RouteCall
+from alfred_shared.contracts.unused import IGNORE, unused_pointer, unused_question
+from alfred_shared.doctypes.base import KIND
+from alfred_shared.errors import Refused
+from alfred_shared.schema import pointers
+from alfred_shared.storage.memories import pairing_entries
+
+UNUSED_DATA = unused_pointer("data") + "/"
+
+
+def unused_data(move: Move) -> tuple[Question, ...]:
+    """Return a question for each key that no call takes and that nobody has let go."""
+    unplaced = [each for mapped in (move.step.mapped or {}).values() for each in mapped.unplaced]
+    needed = _needed_otherwise(move) if unplaced else set()
+    questions = (
+        unused_question(
+            unused_pointer("data", each.name),
+            f"Where does {each.name} go in {move.route.name}? It is not sent: {each.why}.",
+            each.value,
+            each.candidates,
+        )
+        for each in unplaced
+        if each.name not in needed
+    )
+    return still_open(move, questions)
+
+
+def _needed_otherwise(move: Move) -> set[str]:
+    """Return the fields that find a record, or that say what a document is and whose."""
+    names = {move.profile.lookups[name].field for name in lookups_needed(move)}
+    for field in move.route.wanted if documents_of(move) else ():
+        meaning = meaning_of(field.name)
+        if field.name == KIND.name or (meaning.role and is_party_fact(meaning.concept)):
+            names.add(field.name)
+    return names
+
+
+def pair(move: Move, pointer: str, value: Json) -> None:
+    """Take an answer that names the property of an unused key."""
+    if all(question.pointer != pointer for question in move.run.questions):
+        raise Refused("bad_pointer", f"The run does not ask about {pointer}.")
+    route = move.route
+    if not any(call_pointers.lies_in(route, call, str(value)) for call in route.calls):
+        message = f"Answer {pointer} with a property's pointer, such as /amount, or with {IGNORE}."
+        raise Refused("bad_value", message)
+    move.step.paired = {**move.step.paired, pointers.split(pointer)[-1]: value}
+
+
+def pairings_for(move: Move) -> Pairings:
+    """Return the profile's pairings with this run's. The mapper adds the remembered ones."""
+    listed = move.profile.pairings.get(move.route.name, Pairings())
+    return listed | Pairings(fields=move.step.paired)
+
+
+def pairings_learned(move: Move) -> list[Memory]:
+    """Return what people said of the request's names and words, or approved of the LLM's."""
+    step, people = move.step, approvers(move)
+    answerer = step.answered_by
+    if not people and not (answerer and may_use(answerer, move.profile, move.route.name)):
+        return []
+    unplaced = {each.name for mapped in (step.mapped or {}).values() for each in mapped.unplaced}
+    learned = Pairings(fields={n: at for n, at in step.paired.items() if n not in unplaced})
+    for key, mapped in (step.mapped or {}).items():
+        found = mapped.suggested | mapped.answered if people else mapped.answered
+        fields = {name: key + at for name, at in found.fields.items()}
+        learned |= Pairings(fields=fields, words={key + at: w for at, w in found.words.items()})
+    by = answerer.name if answerer else people[0]
+    entries = pairing_entries(move.route.name, learned)
+    return [Memory("pairing", move.route.api, key, value, by) for key, value in entries]
+
+
+def empty_updates(move: Move) -> Iterator[Question]:
+    """Yield a question if the step is one update that sets nothing."""
+    call, *others = move.route.calls
+    if others or not _is_update(call) or (call.file is not None and move.run.start.documents):
+        return
+    mapped = (move.step.mapped or {}).get
+    parts = filter(None, (mapped(call_pointers.part_prefix(part)) for part in ("body", "query")))
+    if not any(_is_change(decision) for part in parts for decision in part.decisions):
+        message = (
+            f"{move.route.name} would change nothing. "
+            "Give the values to set, or choose another operation."
+        )
+        yield Question(pointer=call_pointers.OPERATION, reason="missing", message=message)
+
+
+def _is_update(call: RouteCall) -> bool:
+    endpoint = call.endpoint
+    terms = terms_of(endpoint.operation_id) | terms_of(endpoint.summary)
+    is_named = endpoint.method == "PATCH" or ("update" in terms and "create" not in terms)
+    return call.write and "body" in call.schemas and is_named
+
+
+def _is_change(decision: MappingDecision) -> bool:
+    """Return whether the value is more than a default, or the id of the record to change."""
+    return decision.source != "spec" and terms_of(decision.pointer) != {"id"}

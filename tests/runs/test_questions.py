@@ -13,7 +13,7 @@ Invoice date: 04/05/2026
 
 Subtotal: 100.00
 Tax: 19.00
-Total: 119.00 EUR
+Total: 119.00
 """
 
 
@@ -27,7 +27,7 @@ async def test_a_missing_value_is_asked_for_and_the_answer_is_cast(office, books
 
 
 async def test_an_uncertain_value_is_never_sent_unseen(office, books):
-    async with office() as o:
+    async with office({"values": {"createBill": {"/currency": "EUR"}}}) as o:
         asking = await o.start(AMBIGUOUS, yes=True)
         assert (asking.status, books.writes) == ("needs_input", [])
         assert "/invoiceDate" in [question.pointer for question in asking.questions]

@@ -1,11 +1,11 @@
 """Checks a configuration for the mistakes that need neither its schema nor a spec to find."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from urllib.parse import urlsplit
 
 from alfred_shared.config.credentials import Credential, Login
-from alfred_shared.config.profiles import Config, Lookup, Profile, ValueRule
+from alfred_shared.config.profiles import Config, Lookup, Profile, RecipeCall, ValueRule
 
 Faults = Iterator[tuple[str, str]]
 """Pairs of a wrong key and its fault."""
@@ -58,8 +58,11 @@ def _profile_faults(profile: Profile) -> Faults:
         yield from _lookup_faults(f"lookups.{name}", lookup)
         for other in sorted(lookup.depends_on - (profile.lookups.keys() - {name})):
             yield f"lookups.{name}.args", f"there is no other look-up named {other!r}"
+    calls = [call for recipe in profile.recipes.values() for call in recipe.calls]
     for operation, rules in profile.values.items():
-        yield from _rules_faults(f"values.{operation}", rules, profile, earlier=())
+        each = next((c.each for c in calls if c.operation == operation and c.each), None)
+        call = RecipeCall(name=operation, operation=operation, values=rules, each=each)
+        yield from _rules_faults(f"values.{operation}", call, profile, earlier={})
     yield from _recipe_faults(profile)
     yield from _policy_faults(profile)
     yield from _trigger_faults(profile)
@@ -112,6 +115,10 @@ def _pointer_faults(key: str, pointer: str | None) -> Faults:
 def _lookup_faults(key: str, lookup: Lookup) -> Faults:
     for name in ("items", "id", "name"):
         yield from _pointer_faults(f"{key}.{name}", getattr(lookup, name))
+    for pointer in lookup.also:
+        yield from _pointer_faults(f"{key}.also", pointer)
+    if len({field.partition("/")[0] for field in lookup.fields if "/*/" in field}) > 1:
+        yield key, "its columns must be of one table"
     if lookup.paging:
         yield from _pointer_faults(f"{key}.paging.cursor", lookup.paging.cursor)
     if lookup.create:
@@ -122,19 +129,39 @@ def _recipe_faults(profile: Profile) -> Faults:
     for name, recipe in profile.recipes.items():
         if name in (profile.operations or ()):
             yield f"recipes.{name}", "is also listed under operations; a recipe is offered as it is"
-        earlier: list[str] = []
+        if all(call.optional for call in recipe.calls):
+            yield f"recipes.{name}.calls", "at least one call must not be optional"
+        earlier: dict[str, RecipeCall] = {}
         for index, call in enumerate(recipe.calls):
             key = f"recipes.{name}.calls.{index}"
             if call.name in earlier or not call.name or "/" in call.name:
                 yield f"{key}.name", "each call needs a name of its own, without /"
-            yield from _rules_faults(f"{key}.values", call.values, profile, earlier)
-            earlier.append(call.name)
+            yield from _rules_faults(f"{key}.values", call, profile, earlier)
+            yield from _expression_faults(f"{key}.when", call.when, profile, "doc")
+            yield from _expression_faults(f"{key}.expect", call.expect, profile, "doc", "reply")
+            if call.each is not None and not _is_table(call.each, profile):
+                yield f"{key}.each", f"{call.each!r} is not a known table; declare it under fields"
+            earlier[call.name] = call
+
+
+def _is_table(name: str, profile: Profile) -> bool:
+    from alfred_shared.config.expression_checks import known_fields
+
+    return any(f.name == name and f.type == "table" for f in known_fields(profile).values())
+
+
+def _expression_faults(key: str, text: str | None, profile: Profile, *variables: str) -> Faults:
+    if text is not None:
+        from alfred_shared.config.expression_checks import expression_faults
+
+        yield from ((key, fault) for fault in expression_faults(text, profile, variables))
 
 
 def _rules_faults(
-    under: str, rules: Mapping[str, ValueRule], profile: Profile, earlier: Sequence[str]
+    under: str, call: RecipeCall, profile: Profile, earlier: Mapping[str, RecipeCall]
 ) -> Faults:
-    for pointer, rule in rules.items():
+    for pointer, rule in call.values.items():
+        in_rows = call.each is not None or "*" in pointer.split("/")
         key = f"{under}.{pointer}"
         yield from _pointer_faults(key, pointer)
         if pointer.startswith(("/@path", "/@query", "/@header", "/@cookie")) and not (
@@ -147,8 +174,29 @@ def _rules_faults(
             yield f"{key}.lookup", f"there is no look-up named {rule.lookup!r}"
         elif rule.lookup is not None and profile.lookups[rule.lookup].depends_on:
             yield f"{key}.lookup", "a look-up with {lookup:NAME} in its args can only confirm"
-        if rule.reply is not None and (call := rule.reply.partition("/")[0]) not in earlier:
-            yield f"{key}.reply", f"{call!r} is not an earlier call of the same recipe"
+        elif rule.lookup is not None and profile.lookups[rule.lookup].table and not in_rows:
+            yield f"{key}.lookup", "a look-up by a column needs * in the pointer, or each"
+        if rule.reply is not None and (fault := _reply_fault(rule.reply, call, earlier)):
+            yield f"{key}.reply", fault
+        if rule.document == "content" and call.each:
+            yield f"{key}.document", "a call for each row cannot carry the document"
+        variables = ("doc", "line") if in_rows else ("doc",)
+        yield from _expression_faults(f"{key}.formula", rule.formula, profile, *variables)
+
+
+def _reply_fault(link: str, call: RecipeCall, earlier: Mapping[str, RecipeCall]) -> str | None:
+    name = link.partition("/")[0]
+    if (source := earlier.get(name)) is None:
+        return f"{name!r} is not an earlier call of the same recipe"
+    if source.each not in (None, call.each):
+        return f"{name} has a reply for each row, so this call needs the same each"
+    if source.when not in (None, call.when):
+        return f"{name} may be left out, so this call needs the same when"
+    if source.optional and not call.optional:
+        return f"{name} may fail, so this call must be optional too"
+    if re.search("^[^/]*/@header/[^/]*/(?!id$)", link):
+        return "only /id can follow a header's name"
+    return None
 
 
 def _conflict(rule: ValueRule) -> list[str]:
@@ -156,8 +204,8 @@ def _conflict(rule: ValueRule) -> list[str]:
         return [name for name in names if getattr(rule, name) not in (None, False)]
 
     sources = ["value"] if "value" in rule.model_fields_set else []
-    sources += given("field", "lookup", "reply", "document", "omit")
-    if sources and sources != ["field"]:
+    sources += given("field", "formula", "lookup", "reply", "document", "omit")
+    if sources and sources not in (["field"], ["formula"]):
         sources += given("table")
     if rule.omit:
         sources += given("required", "unit", "format")

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from operator import not_
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
@@ -12,7 +13,12 @@ from alfred_shared.contracts.calls import Args, Location
 from alfred_shared.contracts.fields import Stage, WantedField
 from alfred_shared.contracts.pairings import Pairings
 
-PLACEHOLDER = re.compile(r"\{(?:value|lookup:([^{}]+))\}")
+PLACEHOLDER = re.compile(r"\{(value(?=\})|(?:lookup|field)(?=:)):?([^{}]+)?\}")
+
+
+def placeholders(args: Args, kind: Literal["lookup", "field"]) -> list[str]:
+    """Return each NAME in `{kind:NAME}`."""
+    return [name for each, name in PLACEHOLDER.findall(args.model_dump_json()) if each == kind]
 
 
 class ValueRule(Strict):
@@ -35,6 +41,8 @@ class ValueRule(Strict):
     reply: str | None = None
     """An earlier call of the recipe and a pointer into its reply: `bill/Invoices/0/InvoiceID`."""
     document: Literal["content", "name"] | None = None
+    # Rules travel in messages, and an older replica refuses a key that it does not know.
+    formula: str | None = Field(None, exclude_if=not_)
 
     @model_validator(mode="before")
     @classmethod
@@ -63,6 +71,7 @@ class Creation(Strict):
 class Lookup(Strict):
     """Finds a record's id by a field's value. `{value}` in `args` stands for that value.
 
+    `{field:NAME}` stands for another field. A field is a name, or `TABLE/*/COLUMN` for each row.
     In a look-up that confirms a write, `{lookup:NAME}` stands for the id that another one gave.
     """
 
@@ -76,11 +85,30 @@ class Lookup(Strict):
     paging: Paging | None = None
     cache_seconds: float = Field(300, ge=0)
     create: Creation | None = None
+    also: dict[str, str] = Field({}, exclude_if=not_)
+    """By pointer into a record, further fields that it must equal."""
+
+    @property
+    def fields(self) -> list[str]:
+        """`field`, then the others that the search goes by."""
+        named = (self.field, *self.also.values(), *placeholders(self.args, "field"))
+        return list(dict.fromkeys(named))
+
+    @property
+    def field_names(self) -> list[str]:
+        """The fields and tables that the search or the creation reads."""
+        created = placeholders(self.create.args, "field") if self.create else []
+        return list(dict.fromkeys(field.partition("/")[0] for field in (*self.fields, *created)))
+
+    @property
+    def table(self) -> str | None:
+        """The table for each of whose rows it is made."""
+        return next((field.partition("/")[0] for field in self.fields if "/*/" in field), None)
 
     @property
     def depends_on(self) -> set[str]:
         """The look-ups whose ids `args` names."""
-        return set(filter(None, PLACEHOLDER.findall(self.args.model_dump_json())))
+        return set(placeholders(self.args, "lookup"))
 
 
 class Idempotency(Strict):
@@ -113,6 +141,14 @@ class RecipeCall(Strict):
     name: str
     operation: str
     values: dict[str, ValueRule] = {}
+    when: str | None = None
+    """A condition on `doc`, without which the call is left out."""
+    each: str | None = None
+    """A table, for each of whose rows the call is made."""
+    optional: bool = False
+    """The recipe goes on if the API refuses the call."""
+    expect: str | None = None
+    """A condition on `reply` and `doc`, without which the recipe stops for a person."""
 
 
 class Recipe(Strict):
@@ -214,6 +250,13 @@ class Profile(Strict):
         if (self.spec is None) == (self.tools is None):
             raise ValueError("give either spec or tools")
         return self
+
+    def reply_headers(self) -> set[str]:
+        """Return the headers that the profile takes from replies, in lower case."""
+        calls = (call for recipe in self.recipes.values() for call in recipe.calls)
+        links = [rule.reply or "" for call in calls for rule in call.values.values()]
+        links += [lookup.create.id for lookup in self.lookups.values() if lookup.create]
+        return {name.lower() for link in links for name in re.findall("/@header/([^/]+)", link)}
 
     def policy(self, operation_id: str) -> OperationPolicy:
         return (self.operations or {}).get(operation_id) or OperationPolicy()

@@ -4,6 +4,7 @@ from typing import Literal
 
 from alfred_shared.contracts.base_model import Json, Model, Strict, digest
 from alfred_shared.contracts.fields import Document
+from alfred_shared.schema import pointers
 
 Location = Literal["path", "query", "header", "cookie"]
 Part = Literal["path", "query", "header", "cookie", "body"]
@@ -88,6 +89,11 @@ class ApiReply(Model):
     """Parsed JSON, else text, else None."""
     blob: str | None = None
     """Hash of the whole reply, where `body` holds only a trimmed copy or none."""
+    headers: dict[str, str] = {}
+    """Only those that the profile takes a value from, by lower-case name."""
+
+    def at(self, pointer: str) -> Json:
+        return pointers.in_reply(self.body, self.headers, pointer)
 
 
 class Candidate(Model):

@@ -5,6 +5,7 @@ from typing import Literal
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json, Model
 from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.fields import WantedField
 from alfred_shared.contracts.pairings import Pairings
 
 Origin = Literal[
@@ -36,6 +37,8 @@ class Target(Model):
     """In both, the key is a pointer, in which `*` stands for every row. Pins win over rules."""
     required_only: bool = False
     """Fill optional properties only from pins, rules and fields of the very same name."""
+    wanted: tuple[WantedField, ...] = ()
+    """Where a rule has a formula: the types of the fields."""
 
 
 class MappingDecision(Model):

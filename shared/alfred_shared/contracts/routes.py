@@ -16,6 +16,13 @@ class RouteCall(Model):
     """Pointer to where the body takes a file; empty if the body is the file."""
     body_optional: bool = False
     """The spec lets the call go without its body."""
+    when: str | None = None
+    each: str | None = None
+    optional: bool = False
+    expect: str | None = None
+    """These four are the recipe's."""
+    per_row: tuple[Part, ...] = ()
+    """With `each`, the parts whose schema is a list with an item for each call."""
 
 
 class Route(Model):

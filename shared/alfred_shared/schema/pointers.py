@@ -1,6 +1,7 @@
 """JSON Pointer (RFC 6901)."""
 
 from collections.abc import Callable, Iterable, Mapping
+from urllib.parse import unquote
 
 from alfred_shared.contracts.base_model import Json
 
@@ -32,10 +33,18 @@ def find(document: Json, pointer: str) -> Json:
 
 
 def in_reply(body: Json, headers: Mapping[str, str], pointer: str) -> Json:
-    """Return the value at `pointer` in a reply's body or, for `/@header/NAME`, that header."""
-    if pointer.startswith(HEADER):
-        return headers.get(pointer.removeprefix(HEADER).lower())
-    return find(body, pointer)
+    """Return the value at `pointer` in a reply's body or, for `/@header/NAME`, that header.
+
+    `/@header/NAME/id` is the last segment of the URL in it, as in a `Location`.
+    """
+    if not pointer.startswith(HEADER):
+        return find(body, pointer)
+    name, _, rest = pointer.removeprefix(HEADER).partition("/")
+    value = headers.get(name.lower())
+    if value is None or not rest:
+        return value
+    path = value.partition("#")[0].partition("?")[0]
+    return unquote(path.rstrip("/").rpartition("/")[2]) or None if rest == "id" else None
 
 
 def with_strings(document: Json, change: Callable[[str], Json]) -> Json:

@@ -19,7 +19,7 @@ from typing import Literal
 
 from sqlalchemy import Integer, bindparam, func, select
 
-from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.storage.database import Database, shared
 from alfred_shared.storage.tables.operator import memories
@@ -96,6 +96,7 @@ def intent_key(intent: str) -> str:
     return re.sub(r"\d+", "0", plain(intent))[:500]
 
 
-def lookup_key(tenant: str, name: str, value: str) -> str:
+def lookup_key(tenant: str, name: str, value: str, others: Mapping[str, str] = {}) -> str:
     """Return the key of a look-up's value. Record ids hold only within one tenant."""
+    name += f"+{digest(dict(others))[:16]}" if others else ""
     return f"{name}:{compact(value)[:400]}@{tenant}"

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from alfred_executor.transport.circuit_breaker import CircuitBreaker, RetryBudget
 from alfred_executor.transport.classify_response import Verdict
@@ -20,6 +21,10 @@ class Api:
     rates: RateLimiter
     reserving: AbstractAsyncContextManager[None]
     """Held from reserving a slot of the rate limit until that slot begins."""
+
+    @cached_property
+    def reply_headers(self) -> set[str]:
+        return self.profile.reply_headers()
 
     @property
     def clear(self) -> bool:

@@ -131,6 +131,9 @@ class HttpJob(Job):
             verdict = await asyncio.to_thread(classify, exchange, expected, self._redactor)
         else:
             verdict = classify(exchange, expected, self._redactor)
+        if verdict.body and (names := self._api.reply_headers & exchange.headers.keys()):
+            headers = {name: self._redactor.text(exchange.headers[name]) for name in names}
+            verdict = replace(verdict, body=replace(verdict.body, headers=headers))
         if exchange.status == HTTPStatus.UNAUTHORIZED:
             verdict = self._unauthorized(verdict)
         elif exchange.status:

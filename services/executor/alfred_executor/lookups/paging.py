@@ -19,6 +19,7 @@ _MORE = ("has_more", "hasMore", "next", "next_cursor", "nextPageToken", "@odata.
 
 async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory:
     records: dict[str, Candidate] = {}
+    details: dict[str, dict[str, Json]] = {}
 
     def add(items: list[Json]) -> bool:
         """Add the items, and return whether any was new."""
@@ -30,6 +31,9 @@ async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory
                 raise Refused("lookup_failed", message)
             label = "" if name is None else str(name)
             records[str(identifier)] = Candidate(value=identifier, label=label)
+            if lookup.also:
+                held = {field: pointers.find(item, at) for at, field in lookup.also.items()}
+                details[str(identifier)] = held
         return len(records) > known
 
     if lookup.paging:
@@ -38,7 +42,9 @@ async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory
         body = await fetch(call)
         add(_items(body, lookup, call))
         complete = not _says_more(body)
-    return Directory(list(records.values()), exact=lookup.match == "exact", complete=complete)
+    return Directory(
+        list(records.values()), details, exact=lookup.match == "exact", complete=complete
+    )
 
 
 async def _pages(

@@ -1,10 +1,13 @@
 """Finds the record that a name means. Anything short of one clear match is left to a person."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
+from alfred_shared.text.normalise import compact
 from alfred_shared.values.companies import company_key, same_company
+from alfred_shared.values.numbers import machine_decimal
 
 MAX_CANDIDATES = 5
 
@@ -14,7 +17,16 @@ _MIN_SIMILARITY = 50
 class Directory:
     """The records of one listing, each an id with its name as the label."""
 
-    def __init__(self, records: Sequence[Candidate], *, exact: bool, complete: bool) -> None:
+    def __init__(
+        self,
+        records: Sequence[Candidate],
+        details: Mapping[str, Mapping[str, Json]] = {},
+        *,
+        exact: bool,
+        complete: bool,
+    ) -> None:
+        """`details` holds, by a record's id and a field's name, what that field must equal."""
+        self._details = details
         self.records = records
         self._exact = exact
         self._complete = complete
@@ -22,11 +34,11 @@ class Directory:
         for record in records:
             self._by_key[self._key(record.label)].append(record)
 
-    def hit(self, name: str) -> Candidate | None:
+    def hit(self, name: str, others: Mapping[str, str] = {}) -> Candidate | None:
         """Return the only record of this name. An incomplete listing could hide a second one."""
         if not self._complete or not (key := self._key(name)):
             return None
-        equal = self._by_key.get(key, [])
+        equal = [record for record in self._by_key.get(key, []) if self._agrees(record, others)]
         if not self._exact:
             equal = [record for record in equal if same_company(name, record.label)]
         return equal[0].but(score=1.0) if len(equal) == 1 else None
@@ -49,5 +61,17 @@ class Directory:
         )
         return tuple(scored)[:MAX_CANDIDATES]
 
+    def _agrees(self, record: Candidate, others: Mapping[str, str]) -> bool:
+        details = self._details.get(str(record.value), {})
+        return all(_equal(held, others[field]) for field, held in details.items())
+
     def _key(self, name: str) -> str:
         return name.strip() if self._exact else company_key(name)
+
+
+def _equal(held: Json, value: str) -> bool:
+    """Compare numbers by value, and other text without case, spaces and punctuation."""
+    if held is None:
+        return False
+    numbers = machine_decimal(held), machine_decimal(value)
+    return numbers[0] == numbers[1] if None not in numbers else compact(str(held)) == compact(value)

@@ -50,12 +50,12 @@ class Lookups:
                 listing.begun = begun
                 self._evict()
             directory = listing.directory
-        if hit := directory.hit(command.value):
+        if hit := directory.hit(command.value, command.others):
             return LookedUp(**command.ids(), hit=hit)
         return LookedUp(**command.ids(), candidates=directory.closest(command.value))
 
     async def _known(self, command: LookUp, listing: _Listing, asked: float) -> Candidate | None:
-        key = lookup_key(command.call.tenant, command.name, command.value)
+        key = lookup_key(command.call.tenant, command.name, command.value, command.others)
         remembered = await memories.recall(self._database, "lookup", command.call.api, [key])
         if key in remembered:
             return Candidate.model_validate(remembered[key])
@@ -77,4 +77,5 @@ class Lookups:
 
 def _cached(command: LookUp, listing: _Listing, asked: float) -> Candidate | None:
     recent = asked - listing.begun < command.lookup.cache_seconds
-    return listing.directory.hit(command.value) if listing.directory and recent else None
+    directory = listing.directory if recent else None
+    return directory.hit(command.value, command.others) if directory else None

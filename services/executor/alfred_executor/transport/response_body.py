@@ -1,7 +1,7 @@
 """Parses a reply's body of any type, and finds the API's error message in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from pydantic_core import from_json, to_json
@@ -36,6 +36,8 @@ class ResponseBody:
     is_json: bool = False
     binary: bytes = field(default=b"", repr=False)
     has_next_link: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Only those that the profile takes a value from."""
 
 
 def read_body(status: int, exchange: HttpExchange, redactor: Redactor) -> ResponseBody:
@@ -75,7 +77,13 @@ async def to_reply(body: ResponseBody, blobs: Blobs) -> ApiReply:
             blob = await blobs.put("replies", whole)
         except (AlfredError, OSError):
             blob = None
-    return ApiReply(status=body.status, media_type=body.media_type, body=value, blob=blob)
+    return ApiReply(
+        status=body.status,
+        media_type=body.media_type,
+        body=value,
+        blob=blob,
+        headers=dict(body.headers),
+    )
 
 
 def complaint(body: ResponseBody) -> str:

@@ -61,7 +61,7 @@ class Builder:
         if pin is not None:
             return self._pinned(shape, node, pointer, scope, pin)
         if (rule and rule.omit) or (
-            shape.read_only and not (rule and rule.field) and not node.children
+            shape.read_only and not (rule and (rule.field or rule.formula)) and not node.children
         ):
             self._ledger.excused.append((pointer, "required"))
             return ABSENT, PASSIVE

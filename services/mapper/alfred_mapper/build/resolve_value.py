@@ -6,6 +6,7 @@ from typing import Final
 
 from alfred_mapper.build.answers import Answered, for_every_row, word_in
 from alfred_mapper.build.decision_log import Ledger, quoted
+from alfred_mapper.build.formulas import computed
 from alfred_mapper.convert.casts import Cast, Caster, Unfit
 from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
 from alfred_mapper.doctypes.trade.derivations import Header
@@ -103,13 +104,14 @@ class Leaves:
     ) -> Built:
         form = _form(shape, node, rule)
         try:
-            fact, link = (
-                self._ruled(node, scope, rule.field)
-                if rule and rule.field
-                else self._find(node, scope, form)
-            )
-        except _Rivals as rivals:
-            self.ledger.ask_unfit(pointer, rivals.fact, rivals.unfit)
+            if rule and rule.formula:
+                fact, link = self._computed(shape, scope, rule.formula), None
+            elif rule and rule.field:
+                fact, link = self._ruled(node, scope, rule.field)
+            else:
+                fact, link = self._find(node, scope, form)
+        except _Undecided as undecided:
+            self.ledger.ask_unfit(pointer, undecided.fact, undecided.unfit)
             return ABSENT, FIRM
         if fact is None:
             if self.is_update and (blank := _typed_blank(node, scope)):
@@ -141,7 +143,7 @@ class Leaves:
             elif _contradicts(found, fact, link):
                 both = found[0].value, fact.value
                 why = f"{fact.field} fits there as well as {found[0].field}"
-                raise _Rivals(found[0], Unfit("ambiguous", why, both))
+                raise _Undecided(found[0], Unfit("ambiguous", why, both))
         concept = node.concept or (form.meaning.concept if found else None)
         if scope.line and concept in scope.line.facts:
             restated = scope.line.facts[concept]
@@ -153,6 +155,21 @@ class Leaves:
         if scope.line and node.concept != "currency":
             return None, None
         return scope.header.get(node.concept), None
+
+    def _computed(self, shape: SchemaView, scope: Scope, formula: str) -> Fact | None:
+        def in_document(name: str) -> Fact | None:
+            return scope.header.facts.record.get(pointers.join([name]))
+
+        def in_line(name: str) -> Fact | None:
+            restated = scope.line.facts.get(name) if scope.line else None
+            return restated or scope.record.get(pointers.join([name]))
+
+        try:
+            return computed(
+                formula, self.target.wanted, in_document, in_line, untyped=not shape.keywords
+            )
+        except ValueError as error:
+            raise _Undecided(Fact(None, "derived"), Unfit("invalid", str(error))) from None
 
     def _ruled(self, node: Node, scope: Scope, name: str) -> tuple[Fact | None, None]:
         if scope.line and name in scope.line.facts:
@@ -280,7 +297,7 @@ class Leaves:
         return concept
 
 
-class _Rivals(Exception):
+class _Undecided(Exception):
     def __init__(self, fact: Fact, unfit: Unfit) -> None:
         self.fact = fact
         self.unfit = unfit

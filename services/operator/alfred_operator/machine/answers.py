@@ -2,10 +2,10 @@
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.duplicate_questions import take_answer
-from alfred_operator.machine.lookups import sought
+from alfred_operator.machine.lookups import row_keys, search, split_key
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.request_data import UNUSED_DATA, pair
-from alfred_operator.machine.state import Found, Step
+from alfred_operator.machine.state import Step
 from alfred_operator.machine.transition import Move
 from alfred_operator.machine.unused import is_lasting
 from alfred_operator.machine.written import written_with
@@ -54,7 +54,7 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
     if f"/{head}" == call_pointers.FIELDS:
         _correct_field(move, rest, value, source)
     elif f"/{head}" == call_pointers.LOOKUP:
-        _choose_record(move, rest[0] if rest else "", value)
+        _choose_record(move, "/".join(rest), value)
     elif pointer.startswith(UNUSED_DATA) and value != IGNORE:
         pair(move, pointer, value)
     elif f"/{head}" == UNUSED:
@@ -137,19 +137,22 @@ def _canonical(wanted: WantedField, value: Json) -> Json:
     return text
 
 
-def _choose_record(move: Move, name: str, value: Json) -> None:
+def _choose_record(move: Move, key: str, value: Json) -> None:
+    name, row = split_key(move, key)
     step, lookup = move.step, move.profile.lookups.get(name)
     if lookup is None:
         raise Refused("bad_pointer", f"The profile has no look-up named {name!r}.")
-    found = Found(value=sought(step, lookup), by_person=True)
+    if lookup.table and (row is None or key not in row_keys(move, name)):
+        raise Refused("bad_pointer", f"Name the first row with that value: /@lookup/{name}/ROW.")
+    found = search(move, key).but(by_person=True)
     if value == call_pointers.CREATE:
         if not (lookup.create and found.value):
             raise Refused("bad_value", f"A {name} cannot be created here.")
         found = found.but(create=True)
     elif isinstance(value, str | int) and value != "":
-        offered = step.lookups[name].candidates if name in step.lookups else ()
+        offered = step.lookups[key].candidates if key in step.lookups else ()
         hit = next((c for c in offered if str(c.value) == str(value)), None)
         found = found.but(hit=hit or Candidate(value=value, label=found.value))
     else:
         raise Refused("bad_value", f"Give the id of a {name}.")
-    step.lookups = {**step.lookups, name: found}
+    step.lookups = {**step.lookups, key: found}

@@ -3,10 +3,10 @@
 from decimal import Decimal
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.conditions import active_calls, condition_fields
 from alfred_operator.machine.document_facts import amount_of, currency_of, unused_facts
-from alfred_operator.machine.lookups import sought
 from alfred_operator.machine.plan import decisions_of
-from alfred_operator.machine.targets import lookups_needed
+from alfred_operator.machine.targets import formula_fields, lookups_needed, searched_fields
 from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused import still_open
 from alfred_shared.config.profiles import ApprovalRule
@@ -66,12 +66,11 @@ def doubts_of(move: Move) -> tuple[Question, ...]:
     for decision in decisions_of(move.step):
         if decision.uncertain:
             doubt(decision.pointer, decision.value, decision.field)
-    for name in lookups_needed(move):
-        lookup = move.profile.lookups[name]
-        read = fields.get(lookup.field)
-        if read and read.status == "uncertain" and not move.step.lookups[name].by_person:
-            field = pointers.join([lookup.field])
-            doubt(call_pointers.FIELDS + field, sought(move.step, lookup), field)
+    unconfirmed = (key for key in lookups_needed(move) if not move.step.lookups[key].by_person)
+    for name in (*searched_fields(move, unconfirmed), *condition_fields(move)):
+        if (read := fields.get(name)) and read.status == "uncertain":
+            field = pointers.join([name])
+            doubt(call_pointers.FIELDS + field, read.value, field)
     return tuple(doubts.values())[:MAX_DOUBTS]
 
 
@@ -114,7 +113,8 @@ def _covers(move: Move, rule: ApprovalRule) -> bool:
     decisions, fields = decisions_of(move.step), move.step.fields or {}
     if rule.sources is not None:
         names = {pointers.split(d.field)[0] for d in decisions if d.field}
-        names.update(move.profile.lookups[name].field for name in lookups_needed(move))
+        names.update(searched_fields(move, lookups_needed(move)), condition_fields(move))
+        names.update(name for call in active_calls(move) for name in formula_fields(move, call))
         stages = {fields[name].stage for name in names if name in fields} or {"request"}
         if not stages.issubset(rule.sources):
             return False

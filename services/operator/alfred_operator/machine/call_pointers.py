@@ -29,6 +29,12 @@ def main_call(route: Route) -> RouteCall:
     return next(carriers, route.calls[0])
 
 
+def call_named(route: Route, name: str) -> RouteCall | None:
+    """Return the route's call for a record's name, which is `NAME/ROW` where it has `each`."""
+    stem = name.rpartition("/")[0]
+    return next((call for call in route.calls if call.name == (stem if call.each else name)), None)
+
+
 def prefix(route: Route, call: RouteCall, part: Part) -> str:
     """Also the key of that part's target in `MapFields`."""
     own = "" if call.name == main_call(route).name else pointers.join(["@calls", call.name])

@@ -6,7 +6,7 @@ from decimal import Decimal
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Step
-from alfred_operator.machine.targets import documents_of, lookups_needed
+from alfred_operator.machine.targets import documents_of, lookups_needed, searched_fields
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.contracts.mapping import Question
@@ -54,7 +54,7 @@ def unused_facts(move: Move) -> Iterable[Question]:
     if not documents_of(move):
         return ()
     step = move.step
-    looked_up = [move.profile.lookups[name].field for name in lookups_needed(move)]
+    looked_up = searched_fields(move, lookups_needed(move))
     return unplaced_facts(doctype_of(step), step.fields or {}, decisions_of(step), looked_up)
 
 

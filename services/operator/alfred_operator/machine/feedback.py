@@ -55,6 +55,9 @@ def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:
 def _outcome(call: CallRecord) -> str:
     if call.status == "skipped":
         return f"{call.name} was skipped."
+    if call.status != "succeeded":
+        cause = f"failed: {call.error.message.rstrip('.')}" if call.error else "was left out"
+        return f"The optional call {call.name} {cause}."
     if call.reply is None:
         return f"{call.name} succeeded."
     gist = _gist(call.reply.body)

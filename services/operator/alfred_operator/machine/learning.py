@@ -2,7 +2,7 @@
 
 from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.document_facts import facts_of
-from alfred_operator.machine.lookups import creation_name
+from alfred_operator.machine.lookups import creation_name, found_id, split_key
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import documents_of
 from alfred_operator.machine.transition import ALFRED, Memory, Move
@@ -45,16 +45,14 @@ def memories_of(move: Move) -> list[Memory]:
     if intent and not step.pinned and (people or step.operation):
         found.append(("route", intent_key(intent), move.route.name))
 
-    for name, state in step.lookups.items():
-        record = state.hit if state.by_person else None
-        lookup, made = move.profile.lookups.get(name), step.attempts.get(creation_name(name))
-        if lookup and lookup.create and made and made.record.reply:
-            made_id = pointers.find(made.record.reply.body, lookup.create.id)
+    for key, state in step.lookups.items():
+        name, record = split_key(move, key)[0], state.hit if state.by_person else None
+        if name in move.profile.lookups and creation_name(key) in step.attempts:
+            made_id = found_id(move, key)
             record = None if made_id is None else Candidate(value=made_id, label=state.value)
         if record and state.value:
-            found.append(
-                ("lookup", lookup_key(move.tenant, name, state.value), record.model_dump())
-            )
+            remembered = lookup_key(move.tenant, name, state.value, state.others)
+            found.append(("lookup", remembered, record.model_dump()))
 
     if documents_of(move) and step.wrote():
         facts = facts_of(step)

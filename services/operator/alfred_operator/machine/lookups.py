@@ -1,11 +1,17 @@
-"""Ids that are on no document: asking the API for them, and a person where it is not clear."""
+"""Ids that are on no document: asking the API for them, and a person where it is not clear.
 
-from collections.abc import Mapping, Sequence
+A step knows a look-up by its key: its name or, for one in a table, `NAME/ROW`. Rows with equal
+values share the key of the first, so each value is asked for, and created, once.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.state import Found, Step
 from alfred_operator.machine.transition import Move
-from alfred_shared.config.profiles import PLACEHOLDER, Lookup
+from alfred_operator.per_row import MAX_ROWS
+from alfred_shared.config.profiles import PLACEHOLDER, Lookup, placeholders
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiCall, Args, Candidate
 from alfred_shared.contracts.mapping import Question
@@ -14,103 +20,170 @@ from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 
 
-def creation_name(lookup: str) -> str:
-    return f"create {lookup}"
+def creation_name(key: str) -> str:
+    return f"create {key}"
 
 
-def sought(step: Step, lookup: Lookup) -> str:
-    """The value to look for. Empty if it was not read."""
-    field = (step.fields or {}).get(lookup.field)
-    return "" if field is None or field.value is None else str(field.value)
+def split_key(move: Move, key: str) -> tuple[str, int | None]:
+    """Return the look-up's name, and its row if it has one."""
+    name, _, row = key.rpartition("/")
+    lookup = move.profile.lookups.get(name)
+    return (name, int(row[:9])) if lookup and lookup.table and row.isdecimal() else (key, None)
 
 
-def ids_found(move: Move, names: Sequence[str]) -> dict[str, str]:
-    """Of these look-ups, the id of each whose record exists by now."""
-    ids = {}
-    for name in names:
-        found, made = move.step.lookups.get(name), move.step.attempts.get(creation_name(name))
-        creation = move.profile.lookups[name].create
-        identifier = found.hit.value if found and found.hit else None
-        if made and creation and made.record.status == "succeeded":
-            reply = made.record.reply
-            identifier = pointers.find(reply.body, creation.id) if reply else made.proof
-        if identifier is not None:
-            ids[name] = str(identifier)
-    return ids
+def lookup_of(move: Move, key: str) -> Lookup:
+    return move.profile.lookups[split_key(move, key)[0]]
 
 
-def helper_call(
-    move: Move,
-    operation: str,
-    template: Args,
-    value: str,
-    *,
-    write: bool,
-    ids: Mapping[str, str] | None = None,
+def row_keys(move: Move, name: str) -> list[str]:
+    """Return the key for each row of the look-up's table."""
+    lookup = move.profile.lookups[name]
+    rows = _read(move.step, lookup.table or "")
+    first: dict[object, str] = {}
+    keys = []
+    for row in range(len(rows) if isinstance(rows, list) and rows else 1):
+        values = tuple(_text(move.step, field, row) for field in lookup.fields)
+        keys.append(first.setdefault(values if all(values) else row, f"{name}/{row}"))
+    if len(first) > MAX_ROWS:
+        raise Refused("too_many_rows", f"At most {MAX_ROWS} values of a table are looked up.")
+    return keys
+
+
+def sought(step: Step, lookup: Lookup, row: int | None = None) -> str:
+    """Return the value to look for, which is empty if it was not read."""
+    return _text(step, lookup.field, row)
+
+
+def search(move: Move, key: str) -> Found:
+    """Return the values that the look-up goes by at present, with no result yet."""
+    lookup, row = lookup_of(move, key), split_key(move, key)[1]
+    others = {field: _text(move.step, field, row) for field in lookup.fields[1:]}
+    return Found(value=sought(move.step, lookup, row), others=others)
+
+
+def found_id(move: Move, key: str) -> Json:
+    """Return the id of the record that was found or has been created, or None."""
+    found, made = move.step.lookups.get(key), move.step.attempts.get(creation_name(key))
+    creation = lookup_of(move, key).create
+    if made and creation and made.record.status == "succeeded":
+        return made.record.reply.at(creation.id) if made.record.reply else made.proof
+    return found.hit.value if found and found.hit else None
+
+
+def ids_found(move: Move, keys: Sequence[str]) -> dict[str, str]:
+    """Of these look-ups, return the id of each whose record exists by now."""
+    return {key: str(id_) for key in keys if (id_ := found_id(move, key)) is not None}
+
+
+def creation_call(move: Move, key: str) -> ApiCall | None:
+    """Return the write that makes the look-up's record, if a person asked for that."""
+    creation = lookup_of(move, key).create
+    if not (creation and move.step.lookups[key].create):
+        return None
+    return _helper_call(move, key, creation.operation, creation.args, write=True, ids={})
+
+
+def look_up(
+    move: Move, key: str, *, fresh: bool = False, ids: Mapping[str, str] | None = None
+) -> LookUp:
+    (name, row), lookup, asked = split_key(move, key), lookup_of(move, key), search(move, key)
+    return LookUp(
+        **move.ids(),
+        call=_helper_call(move, key, lookup.operation, lookup.args, write=False, ids=ids or {}),
+        name=name,
+        row=row,
+        lookup=lookup,
+        value=asked.value,
+        others=asked.others,
+        fresh=fresh,
+    )
+
+
+def next_lookup(move: Move, keys: Sequence[str]) -> str | None:
+    """Return the first that has not been tried with its fields' present values."""
+    for key in keys:
+        asked = search(move, key)
+        if asked.value and all(asked.others.values()) and _result(move, key) is None:
+            return key
+    return None
+
+
+def open_lookups(move: Move, keys: Sequence[str]) -> tuple[Question, ...]:
+    return tuple({q.pointer: q for key in keys for q in _questions(move, key)}.values())
+
+
+def _result(move: Move, key: str) -> Found | None:
+    """Return the stored result, unless it was for other values."""
+    found, asked = move.step.lookups.get(key), search(move, key)
+    return found if found and (found.value, found.others) == (asked.value, asked.others) else None
+
+
+def _questions(move: Move, key: str) -> Iterator[Question]:
+    (name, row), lookup, found = split_key(move, key), lookup_of(move, key), _result(move, key)
+    if found and found.hit:
+        return
+    creating = found is not None and found.create
+    needed = placeholders(lookup.create.args, "field") if creating and lookup.create else []
+    for lacking in (f for f in needed or lookup.fields if not _text(move.step, f, row)):
+        has_rows = row is None or _read(move.step, lookup.table or "")
+        field = _pointer(lacking if has_rows else lacking.partition("/")[0], row)
+        use = "created with" if creating else "looked up by"
+        message = f"{field[1:]} was not found, and the {name} is {use} it."
+        pointer = call_pointers.FIELDS + field
+        yield Question(pointer=pointer, reason="missing", message=message, field=field)
+    if found and not creating:
+        create = Candidate(value=call_pointers.CREATE, label=f"Create {found.value}")
+        named = ", ".join(map(repr, (found.value, *found.others.values())))
+        yield Question(
+            pointer=call_pointers.LOOKUP + pointers.join([name] if row is None else [name, row]),
+            reason="choice",
+            message=f"Which {name} is {named}? The API has no one clear match.",
+            value=found.value,
+            candidates=(*found.candidates, create) if lookup.create else found.candidates,
+            field=_pointer(lookup.field, row),
+        )
+
+
+def _pointer(field: str, row: int | None) -> str:
+    return pointers.join(str(row) if token == "*" else token for token in field.split("/"))
+
+
+def _read(step: Step, field: str, row: int | None = None) -> Json:
+    name, *rest = pointers.split(_pointer(field, row))
+    read = (step.fields or {}).get(name)
+    return pointers.find(read.value, pointers.join(rest)) if read else None
+
+
+def _text(step: Step, field: str, row: int | None) -> str:
+    value = _read(step, field, row)
+    return "" if value is None else str(value)
+
+
+def _helper_call(
+    move: Move, key: str, operation: str, template: Args, *, write: bool, ids: Mapping[str, str]
 ) -> ApiCall:
-    def fill(node: Json) -> Json:
-        if isinstance(node, dict):
-            return {key: fill(member) for key, member in node.items()}
-        if isinstance(node, list):
-            return [fill(member) for member in node]
-        if not isinstance(node, str):
-            return node
-        return PLACEHOLDER.sub(lambda m: (ids or {}).get(m[1], m[0]) if m[1] else value, node)
+    lookup, row = lookup_of(move, key), split_key(move, key)[1]
+
+    def value_of(kind: str, name: str | None) -> str:
+        if kind == "lookup":
+            return ids.get(name or "", "")
+        return _text(move.step, name or lookup.field, row)
+
+    def fill(text: str, quote: str = "'") -> str:
+        return PLACEHOLDER.sub(lambda m: value_of(m[1], m[2]).replace("'", quote), text)
 
     helper = move.route.helpers.get(operation)
     if helper is None:
         raise Refused("profile_changed", "The profile's look-ups changed while this run waited.")
-    args = Args(**fill(template.model_dump()))
+    parts = pointers.with_strings(template.model_dump(), fill)
+    if "$filter" in template.query:
+        # OData ends a string at a quote, unless it is doubled.
+        in_odata = partial(fill, quote="''")
+        parts["query"]["$filter"] = pointers.with_strings(template.query["$filter"], in_odata)
     return ApiCall(
-        api=move.route.api, endpoint=helper.endpoint, args=args, write=write, tenant=move.tenant
-    )
-
-
-def look_up(
-    move: Move, name: str, *, fresh: bool = False, ids: Mapping[str, str] | None = None
-) -> LookUp:
-    lookup = move.profile.lookups[name]
-    value = sought(move.step, lookup)
-    call = helper_call(move, lookup.operation, lookup.args, value, write=False, ids=ids)
-    return LookUp(**move.ids(), call=call, name=name, lookup=lookup, value=value, fresh=fresh)
-
-
-def next_lookup(move: Move, names: Sequence[str]) -> str | None:
-    """The first that has not been tried with its field's present value."""
-    for name in names:
-        value = sought(move.step, move.profile.lookups[name])
-        found = move.step.lookups.get(name)
-        if value and (found is None or found.value != value):
-            return name
-    return None
-
-
-def open_lookups(move: Move, names: Sequence[str]) -> tuple[Question, ...]:
-    found = {name: move.step.lookups.get(name) or Found(value="") for name in names}
-    return tuple(
-        _question(name, move.profile.lookups[name], state)
-        for name, state in found.items()
-        if not (state.hit or state.create)
-    )
-
-
-def _question(name: str, lookup: Lookup, found: Found) -> Question:
-    field = pointers.join([lookup.field])
-    if not found.value:
-        message = f"{lookup.field} was not found, and the {name} is looked up by it."
-        return Question(
-            pointer=call_pointers.FIELDS + field, reason="missing", message=message, field=field
-        )
-    offer = (
-        [Candidate(value=call_pointers.CREATE, label=f"Create {found.value}")]
-        if lookup.create
-        else []
-    )
-    return Question(
-        pointer=call_pointers.LOOKUP + pointers.join([name]),
-        reason="choice",
-        message=f"Which {name} is {found.value!r}? The API has no one clear match.",
-        value=found.value,
-        candidates=(*found.candidates, *offer),
-        field=field,
+        api=move.route.api,
+        endpoint=helper.endpoint,
+        args=Args(**parts),
+        write=write,
+        tenant=move.tenant,
     )

@@ -1,12 +1,16 @@
 """The calls of a mapped step, as people approve them and as they are sent."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from alfred_operator.machine import call_pointers
-from alfred_operator.machine.lookups import creation_name, helper_call
+from alfred_operator.machine.conditions import active_calls
+from alfred_operator.machine.lookups import creation_call, creation_name
 from alfred_operator.machine.state import Step
 from alfred_operator.machine.targets import files_of, lookups_needed
 from alfred_operator.machine.transition import Move
+from alfred_operator.per_row import MAX_ROWS
 from alfred_shared.config.secret_parameters import shown_parameters
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.calls import ApiCall, Args
@@ -22,26 +26,55 @@ class Planned:
     name: str
     call: ApiCall
     """With placeholders where it uses earlier replies."""
-    parts: tuple[tuple[str, str], ...] = ()
-    """Each part that was mapped, with its pointer prefix."""
+    parts: tuple[tuple[str, str, str], ...] = ()
+    """Each part that was mapped: its name, its key, and the pointer to this call's share of it."""
+    row: int | None = None
+    optional: bool = False
 
 
 def planned_calls(move: Move) -> list[Planned]:
     """The records to create first, then the route's own calls."""
-    plan = []
-    for name in lookups_needed(move):
-        found, creation = move.step.lookups[name], move.profile.lookups[name].create
-        if found.create and creation:
-            call = helper_call(move, creation.operation, creation.args, found.value, write=True)
-            plan.append(Planned(creation_name(name), call))
-    return plan + [_planned(move, call) for call in move.route.calls]
+    creations = ((key, creation_call(move, key)) for key in lookups_needed(move))
+    plan = [Planned(creation_name(key), call) for key, call in creations if call]
+    return plan + [
+        _planned(move, call, row) for call in active_calls(move) for row in _rows(move, call)
+    ]
 
 
-def _planned(move: Move, call: RouteCall) -> Planned:
-    mapped = move.step.mapped or {}
-    keys = ((part, call_pointers.prefix(move.route, call, part)) for part in call.schemas)
-    parts = tuple((part, key) for part, key in keys if key in mapped)
-    values = {part: mapped[key].body for part, key in parts}
+def next_call(move: Move, plan: list[Planned]) -> Planned | None:
+    """Return the first call not yet sent, except one that needs a failed optional call's reply."""
+    lost = {name for name, a in move.step.attempts.items() if a.record.status == "failed"}
+    for planned in plan:
+        if planned.name in move.step.attempts:
+            continue
+        if lost.isdisjoint(link.call for link in _links(move, planned)):
+            return planned
+        lost.add(planned.name)
+    return None
+
+
+def _rows(move: Move, call: RouteCall) -> Sequence[int | None]:
+    if call.each is None:
+        return [None]
+    keys = (call_pointers.prefix(move.route, call, part) for part in call.per_row)
+    bodies = ((move.step.mapped or {})[key].body for key in keys)
+    counts = {len(pointers.find(body, pointers.join([call.each])) or ()) for body in bodies}
+    if len(counts) > 1:
+        message = f"The parameters and bodies of {call.name} differ in their number of rows."
+        raise Refused("rows_differ", message)
+    if (count := counts.pop()) > MAX_ROWS:
+        raise Refused("too_many_rows", f"{call.name} is sent for at most {MAX_ROWS} rows.")
+    return range(count)
+
+
+def _planned(move: Move, call: RouteCall, row: int | None) -> Planned:
+    mapped, share = move.step.mapped or {}, pointers.join([call.each or "", row or 0])
+    parts = tuple(
+        (part, key, share if part in call.per_row else "")
+        for part in call.schemas
+        if (key := call_pointers.prefix(move.route, call, part)) in mapped
+    )
+    values = {part: pointers.find(mapped[key].body, at) for part, key, at in parts}
     args = Args(**{part: value for part, value in values.items() if value is not None})
     api_call = ApiCall(
         api=move.route.api,
@@ -51,7 +84,8 @@ def _planned(move: Move, call: RouteCall) -> Planned:
         files=files_of(move, call),
         tenant=move.tenant,
     )
-    return Planned(call.name, api_call, parts)
+    name = call.name if row is None else f"{call.name}/{row}"
+    return Planned(name, api_call, parts, row, call.optional)
 
 
 def plan_hash(move: Move, plan: list[Planned]) -> str:
@@ -82,8 +116,10 @@ def record_of(move: Move, planned: Planned, args: Args | None = None) -> CallRec
         fixed_parameters=shown_parameters(move.profile),
         body=args.body,
         files=tuple(document.name for document in call.files.values()),
-        decisions=tuple(d for _, key in planned.parts for d in _decisions(step, key)),
-        warnings=tuple(w for _, key in planned.parts for w in mapped[key].warnings),
+        decisions=tuple(d for _, key, at in planned.parts for d in _decisions(step, key, at)),
+        warnings=tuple(
+            w for _, key, _ in planned.parts if not planned.row for w in mapped[key].warnings
+        ),
     )
 
 
@@ -92,29 +128,49 @@ def decisions_of(step: Step) -> list[MappingDecision]:
     return [decision for key in step.mapped or {} for decision in _decisions(step, key)]
 
 
-def _decisions(step: Step, key: str) -> tuple[MappingDecision, ...]:
+def _decisions(step: Step, key: str, share: str = "") -> tuple[MappingDecision, ...]:
     decisions = (step.mapped or {})[key].decisions
+    if share:
+        decisions = tuple(d for d in decisions if d.pointer.startswith(f"{share}/"))
     return tuple(d.but(pointer=key + d.pointer) for d in decisions) if key else decisions
+
+
+class _Link(NamedTuple):
+    part: str
+    pointer: str
+    """Within the call's part."""
+    answer: str
+    """The pointer by which a person can give the value."""
+    call: str
+    in_reply: str
+
+
+def _links(move: Move, planned: Planned) -> Iterator[_Link]:
+    """Yield each value that the call takes from an earlier reply."""
+    for part, key, share in planned.parts:
+        for decision in _decisions(move.step, key, share):
+            if decision.source == "reply":
+                name, *rest = pointers.split(f"/{decision.value[2:-2]}")
+                if any(call.each and call.name == name for call in move.route.calls):
+                    name = f"{name}/{planned.row}"
+                pointer = decision.pointer.removeprefix(key + share)
+                yield _Link(part, pointer, decision.pointer, name, pointers.join(rest))
 
 
 def with_replies(move: Move, planned: Planned) -> ApiCall:
     """The call with each placeholder filled from the earlier reply that it names."""
     values = dict(planned.call.args)
-    for part, key in planned.parts:
-        for decision in (move.step.mapped or {})[key].decisions:
-            if decision.source == "reply":
-                value = _linked(move, decision.value[2:-2], key + decision.pointer)
-                values[part] = pointers.replaced(values[part], decision.pointer, value)
+    for link in _links(move, planned):
+        value = _linked(move, link.call, link.in_reply, link.answer)
+        values[link.part] = pointers.replaced(values[link.part], link.pointer, value)
     return planned.call.but(args=Args(**values))
 
 
-def _linked(move: Move, link: str, place: str) -> Json:
-    name, *rest = pointers.split(f"/{link}")
-    pointer = pointers.join(rest)
+def _linked(move: Move, name: str, pointer: str, place: str) -> Json:
     if (attempt := move.step.attempts.get(name)) is None:
         raise Refused("profile_changed", f"The profile no longer has the call {name}.")
     reply = attempt.record.reply
-    value = pointers.find(reply.body, pointer) if reply else None
+    value = reply.at(pointer) if reply else None
     confirm = move.profile.policy(attempt.record.operation_id).confirm
     if value is None and confirm and pointer.endswith(move.profile.lookups[confirm].id):
         value = attempt.proof

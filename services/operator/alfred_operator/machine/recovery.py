@@ -1,7 +1,8 @@
 """Cancels a run, takes one up again, or skips a call. The caller has checked the person's role."""
 
 from alfred_operator.machine import call_pointers
-from alfred_operator.machine.plan import planned_calls, record_of
+from alfred_operator.machine.conditions import active_calls
+from alfred_operator.machine.plan import next_call, planned_calls, record_of
 from alfred_operator.machine.replies import CANCELLED, absorb, keep
 from alfred_operator.machine.state import Attempt
 from alfred_operator.machine.transition import Ending, Move
@@ -78,10 +79,11 @@ def skip(move: Move, actor: Actor) -> None:
     step, route = move.step, move.route
     attempt = step.troubled()
     if attempt is None and step.mapped is not None:
-        unsent = (planned for planned in planned_calls(move) if planned.name not in step.attempts)
-        attempt = next((Attempt(command_id="", record=record_of(move, p)) for p in unsent), None)
+        unsent = next_call(move, planned_calls(move))
+        attempt = Attempt(command_id="", record=record_of(move, unsent)) if unsent else None
     # Without its main call the run would succeed, and hold its claims, having booked nothing.
-    optional = {call.name for call in route.calls} - {call_pointers.main_call(route).name}
+    main = call_pointers.main_call(route.but(calls=active_calls(move) or route.calls))
+    optional = {call.name for call in route.calls} - {main.name}
     if attempt is None or attempt.record.name not in optional:
         message = f"{route.name} cannot do without this call. Correct it, retry it or cancel."
         raise Refused("not_skippable", message)

@@ -1,6 +1,7 @@
 """Takes a service's reply into the run."""
 
 from alfred_operator.machine.chat import give_up, hear_turn
+from alfred_operator.machine.conditions import unexpected
 from alfred_operator.machine.state import Attempt, Found, Run
 from alfred_operator.machine.step import failure, given_fields
 from alfred_operator.machine.transition import Ending, Move
@@ -115,13 +116,15 @@ def keep(move: Move, attempt: Attempt) -> None:
 def _looked_up(move: Move, reply: LookedUp) -> None:
     asked, step = move.run.pending, move.step
     assert isinstance(asked, LookUp)
-    move.note("looked_up", f"{asked.name}: {reply.hit.value if reply.hit else 'no clear match'}")
+    move.note("looked_up", f"{asked.key}: {reply.hit.value if reply.hit else 'no clear match'}")
     if (doubtful := step.troubled()) is None:
-        found = Found(value=asked.value, hit=reply.hit, candidates=reply.candidates)
+        found = Found(
+            value=asked.value, others=asked.others, hit=reply.hit, candidates=reply.candidates
+        )
         if asked.fresh:
             step.looked = found
         else:
-            step.lookups = {**step.lookups, asked.name: found}
+            step.lookups = {**step.lookups, asked.key: found}
     elif reply.hit:
         record = doubtful.record.but(status="succeeded", error=None, reply=None)
         keep(move, doubtful.but(record=record, checked=True, proof=reply.hit.value))
@@ -149,7 +152,9 @@ def _finished(move: Move, reply: CallFinished) -> Ending | None:
     move.note("called", f"{record.method} {record.path}: {reply.outcome}{status}")
     if reply.outcome == "failed" and reply.error and reply.error.code == CANCELLED:
         return Ending("cancelled", reply.error)
-    return _written_after_all(move, record.name) if attempt.dismissed else None
+    if attempt.dismissed:
+        return _written_after_all(move, record.name)
+    return failure(move, error) if (error := unexpected(move, record)) else None
 
 
 def _written_after_all(move: Move, name: str) -> Ending | None:

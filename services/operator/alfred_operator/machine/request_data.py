@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.approval import approvers
-from alfred_operator.machine.targets import documents_of, lookups_needed
+from alfred_operator.machine.conditions import active_calls, condition_fields
+from alfred_operator.machine.targets import (
+    documents_of,
+    formula_fields,
+    lookups_needed,
+    searched_fields,
+)
 from alfred_operator.machine.transition import Memory, Move
 from alfred_operator.machine.unused import still_open
 from alfred_shared.concepts import is_party_fact, meaning_of, terms_of
@@ -41,7 +47,8 @@ def unused_data(move: Move) -> tuple[Question, ...]:
 
 def _needed_otherwise(move: Move) -> set[str]:
     """Return the fields that find a record, or that say what a document is and whose."""
-    names = {move.profile.lookups[name].field for name in lookups_needed(move)}
+    names = {*searched_fields(move, lookups_needed(move)), *condition_fields(move)}
+    names.update(name for call in active_calls(move) for name in formula_fields(move, call))
     for field in move.route.wanted if documents_of(move) else ():
         meaning = meaning_of(field.name)
         if field.name == KIND.name or (meaning.role and is_party_fact(meaning.concept)):

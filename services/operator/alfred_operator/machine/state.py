@@ -27,6 +27,8 @@ class Found(Model):
     """Where a look-up stands for `value`."""
 
     value: str
+    others: dict[str, str] = {}
+    """The values of its further fields."""
     hit: Candidate | None = None
     candidates: tuple[Candidate, ...] = ()
     create: bool = False
@@ -42,6 +44,12 @@ class Attempt(Model):
     """The profile's `confirm` look-up has been tried."""
     proof: Json = None
     """The id that this look-up found."""
+    optional: bool = False
+
+    @property
+    def troubled(self) -> bool:
+        status = self.record.status
+        return status == "outcome_unknown" or (status == "failed" and not self.optional)
 
     @property
     def dismissed(self) -> bool:
@@ -106,8 +114,7 @@ class Step(Model):
 
     def troubled(self) -> Attempt | None:
         """The call that failed or is in doubt. There is at most one: nothing follows it."""
-        troubles = ("failed", "outcome_unknown")
-        return next((a for a in self.attempts.values() if a.record.status in troubles), None)
+        return next((attempt for attempt in self.attempts.values() if attempt.troubled), None)
 
 
 class Chat(Model):

@@ -6,6 +6,7 @@ forget what follows from the corrected value.
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.approval import authorize
+from alfred_operator.machine.conditions import open_conditions
 from alfred_operator.machine.confirming import confirmation, confirming_lookup
 from alfred_operator.machine.document_facts import facts_of, purpose_of
 from alfred_operator.machine.duplicates import DuplicateCheck
@@ -14,6 +15,7 @@ from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
 from alfred_operator.machine.plan import (
     Planned,
     decisions_of,
+    next_call,
     plan_hash,
     planned_calls,
     record_of,
@@ -108,6 +110,9 @@ def _read(move: Move) -> Next | None:
 
 
 def _look_up(move: Move) -> Next | None:
+    if questions := open_conditions(move):
+        move.step.mapped = None
+        return Ending("needs_input", questions=questions)
     names = lookups_needed(move)
     if name := next_lookup(move, names):
         move.step.mapped = None
@@ -157,7 +162,7 @@ def _for_the_body(move: Move) -> dict[str, Field]:
 def _act(move: Move) -> Next:
     step = move.step
     plan = planned_calls(move)
-    upcoming = next((planned for planned in plan if planned.name not in step.attempts), None)
+    upcoming = next_call(move, plan)
     if upcoming is None:
         move.memories += memories_of(move) + pairings_learned(move)
         return Ending("succeeded")
@@ -187,7 +192,9 @@ def _act(move: Move) -> Next:
     record = record_of(move, upcoming, call.args)
     step.attempts = {
         **step.attempts,
-        upcoming.name: Attempt(command_id=command.command_id, record=record),
+        upcoming.name: Attempt(
+            command_id=command.command_id, record=record, optional=upcoming.optional
+        ),
     }
     move.base_url = move.target
     return command

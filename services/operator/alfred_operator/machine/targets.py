@@ -1,14 +1,19 @@
 """What the mapper is asked: each schema of the route, with what is already settled for it."""
 
+from collections.abc import Iterable
+
 from alfred_operator.machine import call_pointers
-from alfred_operator.machine.lookups import creation_name
+from alfred_operator.machine.conditions import active_calls
+from alfred_operator.machine.lookups import creation_name, lookup_of, row_keys
 from alfred_operator.machine.transition import Move
+from alfred_operator.per_row import listed_rules
 from alfred_shared.config.profiles import Profile, ValueRule
 from alfred_shared.contracts.calls import Args, Part
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.mapping import Origin, Pin, Target
 from alfred_shared.contracts.routes import Route, RouteCall
 from alfred_shared.errors import Refused
+from alfred_shared.expressions import parse
 from alfred_shared.schema import pointers
 
 
@@ -19,22 +24,38 @@ def rules_of(profile: Profile, route: Route, call: RouteCall) -> dict[str, Value
         for listed in recipe.calls:
             if listed.name == call.name:
                 rules.update(listed.values)
-    return rules
+    return listed_rules(rules, call.each, call.per_row) if call.each else rules
 
 
 def lookups_needed(move: Move) -> list[str]:
-    """Those that a rule uses, at a place for which no person has given a value."""
+    """Return the keys of those that a rule uses where no person has given a value."""
     if move.step.args is not None:
         return []
-    route = move.route
-    names = (
-        rule.lookup
-        for call in route.calls
-        for pointer, rule in rules_of(move.profile, route, call).items()
-        if rule.lookup
-        and call_pointers.prefix(route, call, "body") + pointer not in move.step.answers
-    )
-    return list(dict.fromkeys(names))
+    keys = (key for call in active_calls(move) for key in lookup_keys(move, call).values())
+    return list(dict.fromkeys(keys))
+
+
+def lookup_keys(move: Move, call: RouteCall) -> dict[str, str]:
+    """Return the key of the look-up that fills each pointer of the call."""
+    own, keys = call_pointers.prefix(move.route, call, "body"), {}
+    for pointer, rule in rules_of(move.profile, move.route, call).items():
+        if rule.lookup is None or own + pointer in move.step.answers:
+            continue
+        if move.profile.lookups[rule.lookup].table is None:
+            keys[pointer] = rule.lookup
+            continue
+        for row, key in enumerate(row_keys(move, rule.lookup)):
+            keys[pointer.replace("/*", f"/{row}", 1)] = key
+    return {pointer: key for pointer, key in keys.items() if own + pointer not in move.step.answers}
+
+
+def searched_fields(move: Move, keys: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for key in keys for name in lookup_of(move, key).field_names))
+
+
+def formula_fields(move: Move, call: RouteCall) -> list[str]:
+    rules = rules_of(move.profile, move.route, call).values()
+    return [name for rule in rules if rule.formula for name in parse(rule.formula).fields]
 
 
 def documents_of(move: Move) -> tuple[Document, ...]:
@@ -62,14 +83,14 @@ def targets(move: Move) -> dict[str, Target]:
         return _given(move, args)
     return {
         call_pointers.prefix(route, call, part): _target(move, call, part)
-        for call in route.calls
+        for call in active_calls(move)
         for part in call.schemas
     }
 
 
 def _given(move: Move, args: Args) -> dict[str, Target]:
     route, call = move.route, move.route.calls[0]
-    if len(route.calls) > 1:
+    if len(route.calls) > 1 or call.each:
         raise Refused("invalid_arguments", f"{route.name} is a recipe, and takes no arguments.")
     origin: Origin = "model" if move.step.tool_call else "request"
     given = {}
@@ -102,8 +123,15 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
             continue
         if pin := _pin(move, call, rule):
             pins[pointer] = pin
-        else:
+        elif not rule.lookup:
             rules[pointer] = rule
+        elif move.profile.lookups[rule.lookup].table:
+            # For a line that the table lacks, such as a charge on the whole document.
+            rules[pointer] = ValueRule(required=rule.required)
+    for pointer, key in call_pointers.under(
+        call_pointers.part_prefix(part), lookup_keys(move, call)
+    ):
+        pins[pointer] = _looked_up(move, key)
     for pointer, value in answers.items():
         if value is None:
             rules[pointer] = ValueRule(omit=True)
@@ -114,25 +142,27 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
         pins=pins,
         rules=rules,
         required_only=part != "body" or call.file is not None,
+        wanted=move.route.wanted if any(rule.formula for rule in rules.values()) else (),
     )
 
 
 def _pin(move: Move, call: RouteCall, rule: ValueRule) -> Pin | None:
     if rule.reply:
         return _later(rule.reply)
-    if rule.lookup:
-        found = move.step.lookups[rule.lookup]
-        if found.hit:
-            return Pin(value=found.hit.value, origin="lookup")
-        creation = move.profile.lookups[rule.lookup].create
-        assert creation is not None
-        return _later(pointers.join([creation_name(rule.lookup)])[1:] + creation.id)
     if rule.document == "name":
         documents = [*files_of(move, call).values(), *move.run.start.documents]
         if not documents:
             raise Refused("document_needed", f"{move.route.name} needs a document.")
         return Pin(value=documents[0].name, origin="request")
     return None
+
+
+def _looked_up(move: Move, key: str) -> Pin:
+    if hit := move.step.lookups[key].hit:
+        return Pin(value=hit.value, origin="lookup")
+    creation = lookup_of(move, key).create
+    assert creation is not None
+    return _later(pointers.join([creation_name(key)])[1:] + creation.id)
 
 
 def _later(link: str) -> Pin:

@@ -1,8 +1,11 @@
 """What the written calls of a half-done step have used, and no answer can change any more."""
 
+import re
+
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.conditions import condition_fields
 from alfred_operator.machine.lookups import creation_name
-from alfred_operator.machine.targets import rules_of
+from alfred_operator.machine.targets import formula_fields, lookup_keys, searched_fields
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.messages.public import CallRecord
 from alfred_shared.schema import pointers
@@ -14,19 +17,20 @@ def written_with(move: Move, pointer: str) -> CallRecord | None:
 
 
 def _uses(move: Move, record: CallRecord, pointer: str) -> bool:
-    call = next((call for call in move.route.calls if call.name == record.name), None)
-    looked_up = (
-        {r.lookup for r in rules_of(move.profile, move.route, call).values()} if call else ()
-    )
-    head, name, *_ = (*pointers.split(pointer), "")
+    call = call_pointers.call_named(move.route, record.name)
+    row = record.name.rpartition("/")[2]
+    keys = [key for key in move.step.lookups if creation_name(key) == record.name]
+    keys += lookup_keys(move, call).values() if call else ()
+    head, *rest = pointers.split(pointer)
     if f"/{head}" == call_pointers.LOOKUP:
-        return name in looked_up
+        return "/".join(rest) in keys
     if f"/{head}" == call_pointers.FIELDS:
-        mapped = (pointers.split(d.field)[0] for d in record.decisions if d.field)
-        sought = (
-            lookup.field
-            for key, lookup in move.profile.lookups.items()
-            if key in looked_up or creation_name(key) == record.name
-        )
-        return name in {*mapped, *sought}
-    return call is not None and call_pointers.lies_in(move.route, call, pointer)
+        used = {pointers.split(d.field)[0] for d in record.decisions if d.field}
+        used.update(searched_fields(move, keys), condition_fields(move))
+        used.update(formula_fields(move, call) if call else ())
+        return not used.isdisjoint(rest[:1])
+    if call is None or not call_pointers.lies_in(move.route, call, pointer):
+        return False
+    # Of a call for each row, the rows that are not yet written can still be corrected.
+    named = call.each and re.search(rf"/{re.escape(call.each)}/(\d+)/", pointer)
+    return not named or named[1].lstrip("0") == row.lstrip("0")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from alfred_operator.catalog import Catalog, Operation
+from alfred_operator.per_row import listed_rules, listed_schema, varying_parts
 from alfred_operator.planning.extraction_fields import wanted_for
 from alfred_operator.planning.pruning import without
 from alfred_shared.config.credentials import Credential
@@ -35,6 +36,8 @@ class PreparedCall:
     write: bool
     schemas: dict[Part, Schema]
     rules: Mapping[str, ValueRule]
+    listed: RecipeCall
+    per_row: tuple[Part, ...]
 
 
 def calls_of(profile: Profile, name: str) -> tuple[RecipeCall, ...]:
@@ -65,7 +68,13 @@ def prepare(profile: Profile, catalog: Catalog, call: RecipeCall) -> PreparedCal
         if schema["properties"]:
             schemas[part] = schema
     write = operation.write if policy.write is None else policy.write
-    return PreparedCall(call.name, operation, endpoint, write, schemas, rules)
+    per_row = varying_parts(profile, rules, schemas) if call.each else ()
+    if call.each:
+        if not per_row:
+            raise Refused("bad_profile", f"{call.name} takes nothing from the rows of {call.each}.")
+        schemas |= {part: listed_schema(schemas[part], call.each) for part in per_row}
+        rules = listed_rules(rules, call.each, per_row)
+    return PreparedCall(call.name, operation, endpoint, write, schemas, rules, call, per_row)
 
 
 def draft_route(
@@ -148,4 +157,6 @@ def _route_call(call: PreparedCall, blobs: dict[str, bytes]) -> RouteCall:
         schemas=hashes,
         file=call.operation.file,
         body_optional=call.operation.body_optional,
+        per_row=call.per_row,
+        **call.listed.model_dump(include={"when", "each", "optional", "expect"}),
     )

@@ -159,6 +159,14 @@ class LookUp(Released):
     value: str
     fresh: bool = False
     """Use neither the cache nor remembered answers."""
+    row: int | None = None
+    others: dict[str, str] = {}
+    """The values of the look-up's further fields."""
+
+    @property
+    def key(self) -> str:
+        """What the step knows the look-up by."""
+        return self.name if self.row is None else f"{self.name}/{self.row}"
 
 
 AnyCommand = Annotated[

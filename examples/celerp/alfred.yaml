@@ -1,0 +1,122 @@
+# Books supplier bills in Celerp, with the document attached: alfred run ... --operation book_bill
+#
+# Start Celerp with EXPOSE_OPENAPI_SCHEMA=true, save its /openapi.json beside this file, and change
+# each line marked YOURS. `make test-servers` runs this profile against Celerp 2.7.0.
+apis:
+  celerp:
+    spec: openapi.json
+    base_url: http://127.0.0.1:8000 # YOURS
+
+    auth:
+      type: login
+      secret: {env: CELERP_PASSWORD}
+      login:
+        # Without its cloud service, Celerp refuses a login while anybody is signed in. So Alfred
+        # logs in once and then renews that session. /auth/login-force would sign the others out.
+        url: /auth/login
+        body: {email: alfred@example.com, password: "{secret}"} # YOURS
+        refresh:
+          url: /auth/token/refresh
+          body: {refresh_token: "{refresh_token}"}
+
+    company: Nordlicht Handel GmbH # YOURS
+    country: DE # YOURS
+
+    # Listed for their policies. With no roles, users reach them only through the recipe.
+    operations:
+      create_doc_docs_post: {roles: [], confirm: bill}
+      create_contact_crm_contacts_post: {roles: [], confirm: supplier}
+
+    lookups:
+      supplier:
+        operation: list_contacts_crm_contacts_get
+        field: seller_name
+        args: {query: {contact_type: vendor, limit: 500}}
+        paging: {parameter: offset, start: 0, step: 500}
+        items: /items
+        create:
+          operation: create_contact_crm_contacts_post
+          args: {body: {name: "{value}", contact_type: vendor}}
+          id: /id
+      # Two suppliers can use one number, so the number alone proves nothing.
+      bill:
+        operation: list_docs_docs_get
+        field: invoice_number
+        args:
+          query: {doc_type: bill, contact_id: "{lookup:supplier}", exclude_status: void, limit: 500}
+        paging: {parameter: offset, start: 0, step: 500}
+        items: /items
+        name: /reference
+        match: exact
+
+    values:
+      create_doc_docs_post:
+        /doc_type: bill
+        /contact_id: {lookup: supplier}
+        # ref_id is Celerp's own number for the bill, and must be unique among all suppliers.
+        /ref_id: {omit: true}
+        /reference: {field: invoice_number, required: true}
+        # The spec omits this property. Without it, the bill is dated today.
+        /issue_date: {field: invoice_date, required: true}
+        /currency: {field: currency, required: true}
+        /subtotal: {field: net_amount, required: true}
+        /tax: {field: tax_amount, required: true}
+        /total: {field: total_amount, required: true}
+        /line_items: {required: true}
+        /line_items/*/description: {required: true}
+        /line_items/*/quantity: {required: true}
+        /line_items/*/unit_price: {required: true}
+        /line_items/*/line_total: {required: true}
+        # Otherwise the line is booked as stock.
+        /line_items/*/receive_as: expense
+        /line_items/*/account_code: "6950" # YOURS
+        /line_items/*/taxes/0/code:
+          field: tax_rate
+          required: true
+          table: {19: MwSt 19%, 7: MwSt 7%, 0: Exempt} # YOURS
+        /line_items/*/taxes/0/rate: {field: tax_rate, required: true}
+        # Celerp rounds tax line by line, and can miss the invoice's total unless it is told.
+        /line_items/*/taxes/0/amount: {field: line_tax, required: true}
+        # These mean your own items and older forms of the above.
+        /line_items/*/sku: {omit: true}
+        /line_items/*/item_id: {omit: true}
+        /line_items/*/tax_rate: {omit: true}
+        /doc_taxes: {omit: true}
+        # A discount or freight on the whole invoice is a line of its own.
+        /discount: {omit: true}
+        /shipping: {omit: true}
+
+    recipes:
+      book_bill:
+        description: Book a supplier's invoice as a bill, post it and attach the document
+        calls:
+          - name: bill
+            operation: create_doc_docs_post
+          # The draft is posted only if Celerp holds what the invoice says.
+          - name: check
+            operation: get_doc_docs__entity_id__get
+            values:
+              /@path/entity_id: {reply: bill/id}
+            expect: >
+              reply.total == doc.total_amount && reply.issue_date == doc.invoice_date
+              && reply.currency == doc.currency
+          - name: post
+            operation: finalize_doc_docs__entity_id__finalize_post
+            values:
+              /@path/entity_id: {reply: bill/id}
+          # Celerp refuses some types of file, such as XML. The bill is booked all the same.
+          - name: attach
+            operation: upload_doc_file_docs__entity_id__files_post
+            optional: true
+            values:
+              /@path/entity_id: {reply: bill/id}
+
+    documents:
+      - {operation: book_bill, type: com.example.invoice.received} # YOURS
+
+    # Every bill waits for a person until you take the # off these lines.
+    # auto_approve:
+    #   - name: small-bills
+    #     operations: [book_bill]
+    #     max_amount: 1000
+    #     currency: EUR

@@ -35,6 +35,12 @@ def test_lines_count_however_the_body_was_given(lines, amount, explicit):
     assert most_booked(result.decisions, None, has_document=False) == amount
 
 
+def test_a_body_without_a_total_counts_with_its_tax():
+    given = {"net": stated(900, "request"), "taxAmount": stated(171, "request")}
+    result = mapped({"net": "number", "taxAmount": "number"}, given)
+    assert most_booked(result.decisions, None, has_document=False) == 1071
+
+
 @pytest.mark.parametrize(
     ("value", "amount"),
     [

@@ -20,6 +20,13 @@ BILL = {
     "currency": "text",
     "lines": [{"quantity": "number", "unitPrice": "number", "taxRate": "number"}],
 }
+PROOF = {
+    "document_type": "document_type",
+    "invoice_date": "date",
+    "buyer_name": "addressee",
+    "total_amount": "total",
+}
+"""The facts without which a check cannot pass."""
 
 
 def findings(fields, *, sketch=BILL, purpose="createBill", pins=(), rules=(), **case):
@@ -32,11 +39,10 @@ def findings(fields, *, sketch=BILL, purpose="createBill", pins=(), rules=(), **
     "changes",
     [
         {},
-        dict.fromkeys(INVOICE),
-        *({name: None} for name in INVOICE),
+        *({name: None} for name in sorted(INVOICE.keys() - PROOF.keys())),
         {"net_amount": None, "tax_amount": None},
         {"total_amount": "154.71"},
-        *({"amount_due": due} for due in ("0.00", "154.50", "654.70")),
+        {"amount_due": "154.50"},
         {"total_amount": stated("154.70", "person")},
         {"buyer_name": "WEIDE"},
         {"buyer_name": "Weide AG, Einkauf"},
@@ -44,7 +50,7 @@ def findings(fields, *, sketch=BILL, purpose="createBill", pins=(), rules=(), **
         {"adjustments": [{"line_total": "5.00", "tax_rate": "0"}], "total_amount": "159.70"},
     ],
 )
-def test_a_correct_invoice_raises_no_alarm_whatever_it_lacks(changes):
+def test_a_correct_invoice_raises_no_alarm_whatever_else_it_lacks(changes):
     case = {"company": ["Weide AG"], "known_accounts": ["DE89 3704 0044 0532 0130 00"]}
     assert findings(read(**changes), **case) == []
 
@@ -52,6 +58,10 @@ def test_a_correct_invoice_raises_no_alarm_whatever_it_lacks(changes):
 @pytest.mark.parametrize(
     ("changes", "check"),
     [
+        *(({name: None}, check) for name, check in PROOF.items()),
+        ({"seller_name": None, "seller_vat_id": None}, "issuer"),
+        ({"amount_due": "0.00"}, "paid"),
+        ({"amount_due": "654.70"}, "amount_due"),
         ({"total_amount": "164.70"}, "totals"),
         ({"line_items": INVOICE["line_items"][:1]}, "lines"),
         ({"tax_rate": "7"}, "line_taxes"),

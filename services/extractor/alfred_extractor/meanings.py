@@ -6,6 +6,7 @@ from functools import lru_cache
 from alfred_shared.concepts import concept_of, concepts_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.text.normalise import compact
 from alfred_shared.values import to_decimal
@@ -31,6 +32,8 @@ def field_concepts(wanted: tuple[WantedField, ...], *, invoice: bool = False) ->
 
 @lru_cache(maxsize=256)
 def column_concepts(table: WantedField) -> Concepts:
+    if table.name in FACTS:
+        return {column.name: column.name for column in table.fields}
     return {c.name: concept_of(c.name, c.description, column=True) for c in table.fields}
 
 

@@ -2,20 +2,18 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from alfred_reviewer.doctypes.trade.case import Case
+from alfred_reviewer.doctypes.trade.history import teachings, with_history
 from alfred_shared.contracts.mapping import Finding
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.commands import ReviewWrite
 from alfred_shared.contracts.messages.replies import WriteReviewed
 from alfred_shared.doctypes import default_type, rules_for
-from alfred_shared.doctypes.trade.identity import party_keys
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Subscription, decoder
-from alfred_shared.storage import memories
 
 
 def review(case: Case) -> tuple[Finding, ...]:
@@ -37,10 +35,9 @@ async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReview
         side=command.side,
         doctype=command.doctype,
     )
-    if case.text("iban") and (keys := party_keys(command.fields)):
-        accounts = await memories.recall(context.database, "account", command.api, keys)
-        case = replace(case, known_accounts=[str(iban) for iban in accounts.values()])
-    return [WriteReviewed(**command.ids(), findings=review(case))]
+    case = await with_history(case, context.database, command.api)
+    taught = tuple(teachings(case, learns_company=not profile.company))
+    return [WriteReviewed(**command.ids(), findings=review(case), teachings=taught)]
 
 
 @asynccontextmanager

@@ -11,6 +11,7 @@ from typing import Literal
 from alfred_shared.contracts.fields import FieldType, WantedField
 from alfred_shared.doctypes import document_types
 from alfred_shared.doctypes.base import KIND
+from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.meanings import BY_BASIS, PLAIN_COLUMNS, TELLING, is_misnamed
 from alfred_shared.text.terms import Terms, terms_in_order, terms_of
 
@@ -213,10 +214,12 @@ def concept_of(
 def concepts_of(wanted: Sequence[WantedField]) -> dict[str, str | None]:
     """The concept of each field, by name. The whole list shows whether it is an invoice's."""
     clear = {f.name: concept_of(f.name, f.description, invoice=f.type == "table") for f in wanted}
+    clear |= {field.name: field.name for field in wanted if field.name in FACTS}
     if TELLING.isdisjoint(clear.values()):
         return clear
     taken = set(clear.values())
     for field in wanted:
-        if (concept := concept_of(field.name, field.description, invoice=True)) not in taken:
+        concept = concept_of(field.name, field.description, invoice=True)
+        if concept not in taken and field.name not in FACTS:
             clear[field.name] = concept
     return clear

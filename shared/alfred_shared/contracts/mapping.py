@@ -117,3 +117,13 @@ class Finding(Model):
     check: str
     message: str
     fields: tuple[str, ...] = ()
+
+
+class Teaching(Model):
+    """A memory that a document earns once it is booked; see `storage.memories`."""
+
+    kind: Literal["account", "company", "accepted"]
+    key: str
+    value: str
+    needs_person: bool = True
+    """A rule or `--yes` does not earn it."""

@@ -11,6 +11,7 @@ from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused import still_open
 from alfred_shared.config.profiles import ApprovalRule
 from alfred_shared.contracts.mapping import Question
+from alfred_shared.doctypes.trade.typed import mistyped_ids
 from alfred_shared.schema import pointers
 
 MAX_DOUBTS = 20
@@ -27,6 +28,7 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     people, doubts = approvers(move), doubts_of(move)
     if not writes:
         return Ending("needs_input", questions=doubts) if doubts and not people else None
+    doubts += tuple(mistyped_ids(step.fields or {}, decisions_of(step), call_pointers.FIELDS))
     doubts += still_open(move, unused_facts(move))
     needed = 2 if any(_wants_two(move, rule) for rule in move.profile.auto_approve) else 1
     if len(people) >= needed:
@@ -35,7 +37,8 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     changed = (
         step.corrected or step.released is not None or step.retried not in (None, step.plan_hash)
     )
-    blanket = not (people or changed or run.chat or run.start.conversation)
+    # Nor do they step in where a person approved another plan.
+    blanket = not (step.approvals or changed or run.chat or run.start.conversation)
     rule = next((r for r in _rules(move) if _covers(move, r)), None) if needed == 1 else None
     if blanket and (run.start.yes or rule):
         if doubts:

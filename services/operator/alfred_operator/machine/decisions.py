@@ -2,6 +2,7 @@
 
 from alfred_operator.machine.answers import apply_answers
 from alfred_operator.machine.approval import approvers
+from alfred_operator.machine.document_facts import keep_original_amount
 from alfred_operator.machine.recovery import cancel, forget_failure, reopen, retry, skip
 from alfred_operator.machine.replies import keep
 from alfred_operator.machine.state import NOT_WRITTEN, Approval
@@ -54,6 +55,7 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
             return _reject(move, actor, decision)
         case Answer():
             forget_failure(move)
+            keep_original_amount(move)
             ignored = move.step.ignored
             apply_answers(move, decision)
             for pointer in filter(is_lasting, set(move.step.ignored) - set(ignored)):
@@ -82,7 +84,8 @@ def _approve(move: Move, actor: Actor, decision: Approve) -> None:
     _check_role(move, actor)
     if actor.name in approvers(move):
         raise Refused("second_approver_needed", "You have approved. Another person must too.")
-    step.approvals = (*step.approvals, Approval(by=actor.name, plan_hash=step.plan_hash))
+    approval = Approval(by=actor.name, plan_hash=step.plan_hash, findings=step.findings or ())
+    step.approvals = (*step.approvals, approval)
     move.note("approved", f"plan {step.plan_hash}", actor.name)
 
 

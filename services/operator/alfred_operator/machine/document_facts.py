@@ -14,7 +14,7 @@ from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.doctypes.trade.identity import fact_in
 from alfred_shared.doctypes.trade.placed import unplaced_facts
-from alfred_shared.doctypes.trade.sent import most_booked
+from alfred_shared.doctypes.trade.sent import most_booked, most_stated
 from alfred_shared.values.numbers import machine_decimal
 
 
@@ -42,11 +42,19 @@ def purpose_of(move: Move) -> str:
 
 
 def amount_of(move: Move) -> Decimal | None:
-    """Return the most that the step may book, or None if that is not known."""
+    """Return the most that the document or the plan implies or implied. None if it is unknown."""
     has_document = bool(documents_of(move))
     read = (move.step.fields or {}).get(doctype_of(move.step).amount, MISSING)
     total = machine_decimal(read.value) if has_document and read.status == "confident" else None
-    return most_booked(decisions_of(move.step), total, has_document=has_document)
+    booked = most_booked(decisions_of(move.step), total, has_document=has_document)
+    stated = most_stated(move.step.fields or {})
+    return None if booked is None else max(booked, stated, move.step.original_amount)
+
+
+def keep_original_amount(move: Move) -> None:
+    """Note the amount before the first correction, so that lowering it escapes no limit."""
+    if move.step.route and not move.step.corrected:
+        move.step.original_amount = amount_of(move) or move.step.original_amount
 
 
 def unused_facts(move: Move) -> Iterable[Question]:

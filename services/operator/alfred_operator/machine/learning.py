@@ -9,7 +9,7 @@ from alfred_operator.machine.transition import ALFRED, Memory, Move
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LearnLayout
-from alfred_shared.doctypes.trade.identity import party_keys
+from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.schema import pointers
 from alfred_shared.storage.memories import Kind, intent_key, lookup_key
 
@@ -25,7 +25,8 @@ def layout_lesson(move: Move) -> LearnLayout | None:
         for name, field in facts_of(move.step).items()
         if field.stage != "request" and (name in seen or field.status != "uncertain")
     }
-    wanted = tuple(field for field in move.route.wanted if field.name in fields)
+    # These facts follow from wording, and have no fixed place on a sender's page.
+    wanted = tuple(f for f in move.route.wanted if f.name in fields and f != FACTS.get(f.name))
     return LearnLayout(
         request_id=move.run.id,
         correlation_id=move.run.correlation_id,
@@ -55,7 +56,5 @@ def memories_of(move: Move) -> list[Memory]:
             found.append(("lookup", remembered, record.model_dump()))
 
     if documents_of(move) and step.wrote():
-        facts = facts_of(step)
-        if (iban := facts.get("iban")) and iban.status == "confident":
-            found += [("account", key, iban.value) for key in party_keys(facts)]
+        found += [(t.kind, t.key, t.value) for t in step.teachings if people or not t.needs_person]
     return [Memory(kind, move.route.api, key, value, by) for kind, key, value in found]

@@ -31,6 +31,7 @@ from alfred_shared.contracts.messages.replies import (
     TurnTaken,
     WriteReviewed,
 )
+from alfred_shared.doctypes.trade.sent import most_stated
 
 CANCELLED = "cancelled"
 """The error of a cancelled run, and of the write that was stopped for it."""
@@ -78,13 +79,17 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
         case FieldsExtracted():
             move.step.fields = reply.fields | given_fields(move)
             move.step.content = reply.content
+            move.step.original_amount = max(move.step.original_amount, most_stated(reply.fields))
             read = sum(field.value is not None for field in reply.fields.values())
             move.note("extracted", f"{read} of {len(reply.fields)} fields")
         case FieldsMapped():
             move.step.mapped = reply.targets
             move.note("mapped", f"values: {sum(len(m.decisions) for m in reply.targets.values())}")
         case WriteReviewed():
-            move.step.findings = reply.findings
+            move.step.findings, move.step.teachings = reply.findings, reply.teachings
+            move.step.approvals = tuple(
+                a for a in move.step.approvals if set(reply.findings) <= set(a.findings)
+            )
             move.note("reviewed", ", ".join(f.check for f in reply.findings) or "no findings")
         case LookedUp():
             _looked_up(move, reply)

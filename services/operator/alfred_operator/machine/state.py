@@ -4,6 +4,8 @@
 Their members are replaced, never changed in place.
 """
 
+from decimal import Decimal
+
 from pydantic import ConfigDict
 
 from alfred_operator.machine.claims import OwnClaim
@@ -12,7 +14,7 @@ from alfred_shared.contracts.base_model import Error, Json, Model
 from alfred_shared.contracts.calls import Args, Candidate
 from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.fields import Field
-from alfred_shared.contracts.mapping import Finding, Mapped, Question
+from alfred_shared.contracts.mapping import Finding, Mapped, Question, Teaching
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import AnyCommand, LearnLayout
 from alfred_shared.contracts.messages.public import Attachment, AuditEntry, CallRecord, Status, Wait
@@ -59,6 +61,8 @@ class Attempt(Model):
 class Approval(Model):
     by: str
     plan_hash: str
+    findings: tuple[Finding, ...] = ()
+    """Those that the approver saw."""
 
 
 class Step(Model):
@@ -85,6 +89,13 @@ class Step(Model):
     answered_by: Actor | None = None
     mapped: dict[str, Mapped] | None = None
     findings: tuple[Finding, ...] | None = None
+    teachings: tuple[Teaching, ...] = ()
+    profile: tuple[str, str] | None = None
+    """The tenant and a digest of the profile under which it was planned."""
+    typed: dict[str, Field] = {}
+    """The fields that people had corrected when the document had to be read again."""
+    original_amount: Decimal = Decimal(0)
+    """The largest amount before anyone overruled the document or corrected the plan."""
     plan_hash: str | None = None
     approvals: tuple[Approval, ...] = ()
     released: str | None = None

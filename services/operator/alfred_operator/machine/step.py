@@ -9,6 +9,7 @@ from alfred_operator.machine.approval import authorize
 from alfred_operator.machine.conditions import open_conditions
 from alfred_operator.machine.confirming import confirmation, confirming_lookup
 from alfred_operator.machine.document_facts import facts_of, purpose_of
+from alfred_operator.machine.document_kind import kind_question
 from alfred_operator.machine.duplicates import DuplicateCheck
 from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
@@ -21,6 +22,7 @@ from alfred_operator.machine.plan import (
     record_of,
     with_replies,
 )
+from alfred_operator.machine.refresh import refresh
 from alfred_operator.machine.request_data import (
     empty_updates,
     pairings_for,
@@ -28,7 +30,7 @@ from alfred_operator.machine.request_data import (
     unused_data,
 )
 from alfred_operator.machine.state import Attempt
-from alfred_operator.machine.targets import documents_of, lookups_needed, targets
+from alfred_operator.machine.targets import documents_of, lookups_needed, rules_of, targets
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.config.access import may_use
 from alfred_shared.contracts.base_model import Error, Json
@@ -53,7 +55,11 @@ def proceed(move: Move) -> Next:
     if troubled := move.step.troubled():
         return _after_trouble(move, troubled)
     try:
-        return _route(move) or _read(move) or _look_up(move) or _map(move) or _act(move)
+        refresh(move)
+        following = _route(move) or _read(move) or _look_up(move) or _map(move) or _act(move)
+        asks = isinstance(following, Ending) and following.status == "needs_input"
+        kind = kind_question(move) if asks and not move.step.attempts else None
+        return Ending("needs_input", questions=(kind,)) if kind else following
     except Refused as refusal:
         return failure(move, Error.of(refusal))
 
@@ -68,7 +74,8 @@ def failure(move: Move, error: Error) -> Ending:
 
 
 def given_fields(move: Move) -> dict[str, Field]:
-    return {name: stated(value, "request") for name, value in move.run.start.data.items()}
+    given = {name: stated(value, "request") for name, value in move.run.start.data.items()}
+    return given | move.step.typed
 
 
 def _route(move: Move) -> Next | None:
@@ -155,6 +162,8 @@ def _map(move: Move) -> Next | None:
 def _for_the_body(move: Move) -> dict[str, Field]:
     """Without what was read only for the reviewer, which must not change what is sent."""
     asked_for = {field.name for field in move.profile.fields} | move.run.start.data.keys()
+    for call in move.route.calls:
+        asked_for |= {r.field for r in rules_of(move.profile, move.route, call).values() if r.field}
     aside = {field.name for field in move.route.wanted if field.incidental} - asked_for
     return {name: field for name, field in (move.step.fields or {}).items() if name not in aside}
 

@@ -9,6 +9,7 @@ from alfred_shared.config.profiles import Lookup, Profile, ValueRule
 from alfred_shared.contracts.calls import Part
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.doctypes import default_type, fields_of, recorded_by
+from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, fields_to_review
 from alfred_shared.expressions import parse
 from alfred_shared.schema import pointers
@@ -47,7 +48,7 @@ def wanted_for(
     if doctype.lines in (*wanted, *names):
         names.append(ADJUSTMENTS.name)
     for name in names:
-        wanted.setdefault(name, known.get(name) or WantedField(name=name))
+        wanted.setdefault(name, known.get(name) or FACTS.get(name) or WantedField(name=name))
     if has_documents:
         for field in fields_to_review(set(wanted), has_country=bool(profile.country)):
             wanted.setdefault(field.name, field)

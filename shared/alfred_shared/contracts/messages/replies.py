@@ -7,7 +7,7 @@ from pydantic import Discriminator
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.calls import ApiReply, Args, Candidate, Outcome
 from alfred_shared.contracts.fields import Document, Field
-from alfred_shared.contracts.mapping import Finding, Mapped
+from alfred_shared.contracts.mapping import Finding, Mapped, Teaching
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.public import Wait
 from alfred_shared.contracts.routes import Route
@@ -67,6 +67,7 @@ class WriteReviewed(Reply):
     type: Literal["reviewed"] = "reviewed"
 
     findings: tuple[Finding, ...] = ()
+    teachings: tuple[Teaching, ...] = ()
 
 
 class CallFinished(Reply):

@@ -4,8 +4,8 @@ from alfred_shared.doctypes import fields_of
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.doctypes.trade.fields import BILLED
 
-_CODES = ("380", "82", "218", "219", "326", "331", "388", "393", "575", "780", "875", "876", "877")
-"""Corrected (384), prepayment (386) and self-billed (389) invoices are not plain ones."""
+_CODES = ("380", "82", "218", "219", "331", "388", "393", "575", "780", "877")
+"""The plain invoices. `trade.facts.VARIANTS` has the codes of the others."""
 
 TYPE = DocumentType(
     name="invoice",

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from alfred_shared.contracts.fields import FieldType, WantedField
+from alfred_shared.doctypes.trade.facts import FACTS
 
 
 def _field(name: str, kind: FieldType, description: str, *columns: WantedField) -> WantedField:
@@ -69,5 +70,6 @@ def fields_to_review(wanted: Collection[str], *, has_country: bool) -> Iterator[
     """Yield the fields that the reviewer needs beside those wanted, even if no call takes them."""
     if "total_amount" in wanted:
         yield WantedField(name="amount_due", type="number", incidental=True)
+        yield from FACTS.values()
         if has_country:
             yield WantedField(name="seller_country", incidental=True)

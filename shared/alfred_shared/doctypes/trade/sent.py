@@ -1,11 +1,12 @@
 """The amounts in a planned call, read back from the mapper's decisions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
+from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.contracts.mapping import MappingDecision
-from alfred_shared.doctypes.trade.arithmetic import ZERO, Row, line_amount, line_product
+from alfred_shared.doctypes.trade.arithmetic import ZERO, Row, line_amount, line_gross, line_product
 from alfred_shared.doctypes.trade.fields import LINE_AMOUNTS, LINE_PRICES, TOTALS
 from alfred_shared.values.numbers import machine_decimal
 
@@ -41,6 +42,32 @@ def sent_tables(decisions: Sequence[MappingDecision]) -> list[list[Row]]:
     ]
 
 
+def rows_in(table: Field | None) -> list[Row]:
+    """Return the numbers in each row of a table that was read."""
+    rows = table.value if table and isinstance(table.value, list) else []
+    return [
+        {
+            name: number
+            for name, cell in row.items()
+            if (number := machine_decimal(cell)) is not None
+        }
+        for row in rows
+        if isinstance(row, dict)
+    ]
+
+
+def most_stated(fields: Mapping[str, Field]) -> Decimal:
+    """Return the largest amount that a document's totals or lines imply."""
+    sure = {n: f for n, f in fields.items() if f.status == "confident" or n == "total_amount"}
+    total, net, tax, due = (
+        machine_decimal(sure.get(name, MISSING).value) or ZERO
+        for name in ("total_amount", "net_amount", "tax_amount", "amount_due")
+    )
+    rows = (*rows_in(sure.get("line_items")), *rows_in(fields.get("adjustments")))
+    lines = sum((line_amount(row) or ZERO for row in rows), ZERO)
+    return max(map(abs, (total, net, net + tax, due, lines)))
+
+
 def books_an_amount(decisions: Sequence[MappingDecision]) -> bool:
     """Return whether the call has a total or a priced line."""
     rows = (row for table in sent_tables(decisions) for row in table)
@@ -74,4 +101,10 @@ def most_booked(
     # The API may take a line's amount, or its gross amount, or work it out from the price.
     for worth in (line_amount, line_product, lambda row: row.get("line_gross")) if rows else ():
         amounts.append(sum((worth(r) or own for r, own in zip(rows, stated, strict=True)), ZERO))
+    if amounts and total is None and "total_amount" not in totals:
+        taxes = (sent_number(d) or ZERO for d in decisions if d.concept == "tax_amount")
+        amounts += [
+            max(map(abs, amounts)) + abs(sum(taxes, ZERO)),
+            sum(map(line_gross, rows), ZERO),
+        ]
     return max(map(abs, amounts), default=None)

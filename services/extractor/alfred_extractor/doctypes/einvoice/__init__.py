@@ -2,12 +2,14 @@
 
 from alfred_extractor.doctypes.einvoice.cii import read_cii
 from alfred_extractor.doctypes.einvoice.parsed import EInvoice, Row, number, spelled
+from alfred_extractor.doctypes.einvoice.payment import add_payment_facts
 from alfred_extractor.doctypes.einvoice.tree import local_name, parse
 from alfred_extractor.doctypes.einvoice.ubl import read_ubl
 from alfred_extractor.meanings import column_concepts
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, Source, WantedField
 from alfred_shared.doctypes.trade.arithmetic import rounded, tax_at
+from alfred_shared.doctypes.trade.facts import FACTS
 
 __all__ = ["EInvoice", "einvoice_field", "read_einvoice"]
 
@@ -35,6 +37,7 @@ def read_einvoice(data: bytes, document: int = 0) -> EInvoice | None:
         return None
     if method := _PAYMENT_METHODS.get(invoice.values.pop("payment_method", "")):
         invoice.values["payment_method"] = method
+    add_payment_facts(invoice)
     return invoice
 
 
@@ -51,7 +54,9 @@ def einvoice_field(invoice: EInvoice, wanted: WantedField, concept: str | None) 
     if not value:
         if concept == "tax_rate" and invoice.tax_rates:
             return Field(missing=True, stage="einvoice", note="Several tax rates apply.")
-        settled = concept == "adjustments" and "line_items" in invoice.tables
+        # An XML with lines is complete. A BIC on the page may be that of another account.
+        settled = concept in ("adjustments", *FACTS) and "line_items" in invoice.tables
+        settled |= concept == "bic" and len(invoice.tables.get("bank_accounts", ())) > 1
         return Field(missing=True, stage="einvoice", note=doubt) if settled else None
     return Field(
         value=value,

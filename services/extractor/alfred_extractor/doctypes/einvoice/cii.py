@@ -1,7 +1,5 @@
 """UN/CEFACT Cross Industry Invoice: ZUGFeRD 1 and 2, Factur-X and XRechnung."""
 
-from itertools import zip_longest
-
 from lxml import etree
 
 from alfred_extractor.doctypes.einvoice.parsed import EInvoice
@@ -23,6 +21,7 @@ _RENAMED = {
     ),
     **{f"SpecifiedTradeSettlement{a}MonetarySummation": "Sums" for a in ("", "Header", "Line")},
     "HeaderExchangedDocument": "ExchangedDocument",
+    "SpecifiedExchangedDocumentContext": "ExchangedDocumentContext",
     "ApplicablePercent": "RateApplicablePercent",
 }
 _LINE = "IncludedSupplyChainTradeLineItem"
@@ -30,8 +29,10 @@ _CHARGE = "SpecifiedTradeAllowanceCharge"
 _FREIGHT = "SpecifiedLogisticsServiceCharge"
 _TERMS = "SpecifiedTradePaymentTerms"
 _TAX = "ApplicableTradeTax"
-_REPEATING = frozenset({_LINE, _CHARGE, _FREIGHT, _TERMS, "SellerTradeParty", "BuyerTradeParty"})
 _MEANS = "SpecifiedTradeSettlementPaymentMeans"
+_REPEATING = frozenset(
+    {_LINE, _CHARGE, _FREIGHT, _TERMS, _TAX, _MEANS, "SellerTradeParty", "BuyerTradeParty"}
+)
 _ORDER = "BuyerOrderReferencedDocument"
 
 _HEADER = {
@@ -42,18 +43,31 @@ _HEADER = {
     "order_date": [f"{_ORDER}/FormattedIssueDateTime/DateTimeString", f"{_ORDER}/IssueDateTime"],
     "reference": ["BuyerReference"],
     "payment_reference": ["PaymentReference"],
-    "payment_method": [f"{_MEANS}/TypeCode"],
-    "iban": [f"{_MEANS}/PayeePartyCreditorFinancialAccount/IBANID"],
-    "bank_account": [
-        f"{_MEANS}/PayeePartyCreditorFinancialAccount/{name}"
-        for name in ("IBANID", "ProprietaryID")
-    ],
-    "bic": [f"{_MEANS}/PayeeSpecifiedCreditorFinancialInstitution/BICID"],
+    "preceding_invoice": ["InvoiceReferencedDocument/IssuerAssignedID"],
+    "payee_name": ["PayeeTradeParty/Name"],
+    "prepaid_amount": ["Sums/TotalPrepaidAmount"],
     "currency": ["InvoiceCurrencyCode"],
     "net_amount": ["Sums/TaxBasisTotalAmount"],
     "total_amount": ["Sums/GrandTotalAmount"],
     "amount_due": ["Sums/DuePayableAmount"],
     "note": ["ExchangedDocument/IncludedNote/Content"],
+}
+_PAYMENT = {
+    "payment_method": ["TypeCode"],
+    "bank_account": [
+        f"PayeePartyCreditorFinancialAccount/{name}" for name in ("IBANID", "ProprietaryID")
+    ],
+    "bic": ["PayeeSpecifiedCreditorFinancialInstitution/BICID"],
+}
+_BREAKDOWN = {
+    "tax_category": ["CategoryCode"],
+    "tax_rate": ["RateApplicablePercent"],
+    "net_amount": ["BasisAmount"],
+    "tax_amount": ["CalculatedAmount"],
+}
+_DISCOUNT = {
+    "cash_discount_percent": ["ApplicableTradePaymentDiscountTerms/CalculationPercent"],
+    "cash_discount_days": ["ApplicableTradePaymentDiscountTerms/BasisPeriodMeasure"],
 }
 _PARTY = {
     "name": ["Name"],
@@ -98,7 +112,11 @@ def read_cii(root: etree._Element, invoice: EInvoice) -> None:
     invoice.take(node, _HEADER | in_currency)
     unmarked = [] if "Sums/TaxTotalAmount@currencyID" in node.texts else ["Sums/TaxTotalAmount"]
     invoice.put("tax_amount", node.first(f"Sums/TaxTotalAmount[{currency}]", *unmarked))
-    _taxes(node, invoice)
+    invoice.set_taxes(node.each(_TAX), _BREAKDOWN)
+    invoice.set_means(node.each(_MEANS), _PAYMENT)
+    invoice.remarks += node.texts.get("ExchangedDocument/IncludedNote/Content", ())
+    if node.first("ExchangedDocumentContext/TestIndicator/Indicator") in ("true", "1"):
+        invoice.put("document_variant", "test")
     _terms(node.each(_TERMS), invoice)
     for role in ("seller", "buyer"):
         for party in node.each(f"{role.title()}TradeParty")[:1]:
@@ -113,16 +131,12 @@ def read_cii(root: etree._Element, invoice: EInvoice) -> None:
         invoice.add_adjustment(charge, _ADJUSTMENT)
 
 
-def _taxes(node: Node, invoice: EInvoice) -> None:
-    amounts = node.texts.get(f"{_TAX}/CalculatedAmount", [])
-    rates = node.texts.get(f"{_TAX}/RateApplicablePercent", [])
-    invoice.set_taxes(list(zip_longest(rates, amounts)))
-
-
 def _terms(terms: list[Node], invoice: EInvoice) -> None:
     invoice.put(
         "payment_terms", " ".join(filter(None, (t.first("Description") for t in terms))) or None
     )
+    for term in reversed(terms):
+        invoice.take(term, _DISCOUNT)
     # The last day for a cash discount is not the due date.
     in_full = [t for t in terms if not any("PaymentDiscountTerms" in path for path in t.texts)]
     days = [day for t in in_full or terms if (day := t.first("DueDateDateTime/DateTimeString"))]

@@ -8,6 +8,7 @@ from decimal import Context, Decimal
 
 from alfred_extractor.doctypes.einvoice.tree import Node
 from alfred_shared.doctypes import default_type, document_types
+from alfred_shared.doctypes.trade.facts import VARIANTS
 from alfred_shared.values import compact_id, plain_decimal
 
 Paths = Mapping[str, Sequence[str]]
@@ -16,9 +17,10 @@ Row = dict[str, str | None]
 
 _DECIMAL = re.compile(r"[+-]?([0-9]{1,15}(\.[0-9]{0,30})?|\.[0-9]{1,30})")
 _DAY = re.compile(r"([0-9]{4})-?([0-9]{2})-?([0-9]{2})(Z|[T+-].*|[0-9]{4,6})?")
+_IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{8,30}")
 _PRICE_DIGITS = 15
 _DATES = ("invoice_date", "due_date", "delivery_date", "order_date")
-_AMOUNTS = ("net_amount", "tax_amount", "total_amount", "amount_due")
+_AMOUNTS = ("net_amount", "tax_amount", "total_amount", "amount_due", "prepaid_amount")
 _IDS = ("iban", "bic", "seller_vat_id", "buyer_vat_id")
 _STATED_ONCE = ("invoice_number", "invoice_date", "currency", "net_amount", "total_amount")
 
@@ -31,6 +33,8 @@ class EInvoice:
     doubts: dict[str, str] = field(default_factory=dict)
     """Why a value is uncertain or, where there is none, unusable."""
     tax_rates: set[Decimal] = field(default_factory=set)
+    remarks: list[str] = field(default_factory=list)
+    """Its notes and terms of payment."""
 
     def take(self, node: Node, paths: Paths, prefix: str = "") -> None:
         for concept, places in paths.items():
@@ -69,13 +73,38 @@ class EInvoice:
         if doctype is None:
             said = f"the type code {code[:10]}" if code else "no type code"
             self.doubts["document_type"] = f"The e-invoice has {said}, so it is no plain invoice."
+        self.put(
+            "document_variant", next((n for n, v in VARIANTS.items() if code in v.codes), None)
+        )
 
-    def set_taxes(self, taxes: Sequence[tuple[str | None, str | None]]) -> None:
-        """From the breakdown's rates and amounts. A category without a rate is not taxed."""
-        self.tax_rates = {number(rate) or Decimal(0) for rate, _ in taxes}
+    def set_means(self, means: Sequence[Node], paths: Paths) -> None:
+        """Take the means of payment. Each has its own account, and that account's BIC."""
+        rows = [{concept: node.first(*at) for concept, at in paths.items()} for node in means]
+        for concept in paths.keys() - {"bic", *self.values}:
+            self.put(concept, next(filter(None, (row[concept] for row in rows)), None))
+        accounts: dict[str, str | None] = {}
+        for row in rows:
+            # The same element may hold account numbers of every kind.
+            if _IBAN.fullmatch(iban := compact_id(row["bank_account"] or "")):
+                accounts[iban] = accounts.get(iban) or (row["bic"] and compact_id(row["bic"]))
+        self.tables["bank_accounts"] = [{"iban": i, "bic": bic} for i, bic in accounts.items()]
+        for first in self.tables["bank_accounts"][:1] or rows[:1]:
+            self.put("iban", first.get("iban"))
+            self.put("bic", first["bic"])
+
+    def set_taxes(self, taxes: Sequence[Node], paths: Paths) -> None:
+        """Take the breakdown. A category without a rate is not taxed."""
+        rows = [{concept: node.first(*at) for concept, at in paths.items()} for node in taxes]
+        for row in rows:
+            row["tax_rate"] = row["tax_rate"] or "0"
+            row.update({c: spelled(number(row[c])) for c in paths if c != "tax_category"})
+        self.tables["tax_breakdown"] = rows
+        if len(categories := {row["tax_category"] for row in rows}) == 1:
+            self.put("tax_category", categories.pop())
+        self.tax_rates = {number(row["tax_rate"]) or Decimal(0) for row in rows}
         if len(self.tax_rates) == 1:
             self.values["tax_rate"] = plain_decimal(min(self.tax_rates))
-        amounts = [number(amount) for _, amount in taxes]
+        amounts = [number(row["tax_amount"]) for row in rows]
         if amounts and None not in amounts and "tax_amount" not in {*self.values, *self.doubts}:
             self.values["tax_amount"] = plain_decimal(sum(filter(None, amounts), Decimal(0)))
 

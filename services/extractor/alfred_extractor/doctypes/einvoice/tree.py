@@ -33,6 +33,9 @@ class Node:
         for path in paths:
             if found := self.texts.get(path):
                 return found[0]
+            group, _, rest = path.partition("/")
+            if group in self.groups and (text := self.groups[group][0].first(rest)):
+                return text
         return None
 
     def each(self, path: str) -> list["Node"]:

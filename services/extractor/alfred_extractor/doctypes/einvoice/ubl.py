@@ -1,7 +1,5 @@
 """OASIS UBL invoices and credit notes: XRechnung, Peppol and their kin."""
 
-import re
-
 from lxml import etree
 
 from alfred_extractor.doctypes.einvoice.parsed import EInvoice
@@ -15,35 +13,46 @@ _RENAMED = {
 }
 _PARTIES = {"seller": "AccountingSupplierParty", "buyer": "AccountingCustomerParty"}
 _REPEATING = frozenset(
-    {"InvoiceLine", "AllowanceCharge", "TaxTotal", "TaxSubtotal", "PartyTaxScheme"}
+    {"InvoiceLine", "AllowanceCharge", "TaxTotal", "TaxSubtotal", "PartyTaxScheme", "PaymentMeans"}
     | set(_PARTIES.values())
 )
-_ACCOUNT = "PaymentMeans/PayeeFinancialAccount"
-_IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{8,30}")
+_ACCOUNT = "PayeeFinancialAccount"
 _CREDIT_NOTE = "381"
 
 _HEADER = {
     "invoice_number": ["ID"],
     "invoice_date": ["IssueDate"],
-    "due_date": ["DueDate", "PaymentMeans/PaymentDueDate", "PaymentTerms/PaymentDueDate"],
+    "due_date": ["DueDate", "PaymentTerms/PaymentDueDate"],
     "delivery_date": ["Delivery/ActualDeliveryDate"],
     "payment_terms": ["PaymentTerms/Note"],
     "order_number": ["OrderReference/ID"],
     "order_date": ["OrderReference/IssueDate"],
     "reference": ["BuyerReference"],
-    "payment_reference": ["PaymentMeans/PaymentID"],
-    "payment_method": ["PaymentMeans/PaymentMeansCode"],
-    "iban": [f"{_ACCOUNT}/ID"],
-    "bank_account": [f"{_ACCOUNT}/ID"],
-    "bic": [
-        f"{_ACCOUNT}/FinancialInstitutionBranch/{path}"
-        for path in ("FinancialInstitution/ID", "ID")
-    ],
+    "preceding_invoice": ["BillingReference/InvoiceDocumentReference/ID"],
+    "payee_name": ["PayeeParty/PartyName/Name"],
+    "prepaid_amount": ["LegalMonetaryTotal/PrepaidAmount"],
+    "cash_discount_percent": ["PaymentTerms/SettlementDiscountPercent"],
     "currency": ["DocumentCurrencyCode"],
     "net_amount": ["LegalMonetaryTotal/TaxExclusiveAmount"],
     "total_amount": ["LegalMonetaryTotal/TaxInclusiveAmount"],
     "amount_due": ["LegalMonetaryTotal/PayableAmount"],
     "note": ["Note"],
+}
+_PAYMENT = {
+    "due_date": ["PaymentDueDate"],
+    "payment_reference": ["PaymentID"],
+    "payment_method": ["PaymentMeansCode"],
+    "bank_account": [f"{_ACCOUNT}/ID"],
+    "bic": [
+        f"{_ACCOUNT}/FinancialInstitutionBranch/{path}"
+        for path in ("FinancialInstitution/ID", "ID")
+    ],
+}
+_BREAKDOWN = {
+    "tax_category": ["TaxCategory/ID"],
+    "tax_rate": ["TaxCategory/Percent"],
+    "net_amount": ["TaxableAmount"],
+    "tax_amount": ["TaxAmount"],
 }
 _PARTY = {
     "name": ["PartyLegalEntity/RegistrationName", "PartyName/Name"],
@@ -78,9 +87,8 @@ def read_ubl(root: etree._Element, invoice: EInvoice) -> None:
     is_credit = local_name(root) == "CreditNote"
     invoice.set_type(_CREDIT_NOTE if is_credit else node.first("InvoiceTypeCode"))
     invoice.take(node, _HEADER)
-    # The same element holds account numbers of every kind.
-    if not _IBAN.fullmatch(invoice.values.get("iban", "")):
-        invoice.values.pop("iban", None)
+    invoice.set_means(node.each("PaymentMeans"), _PAYMENT)
+    invoice.remarks += node.texts.get("Note", ())
     _taxes(node, invoice)
     for role, name in _PARTIES.items():
         for party in node.each(name)[:1]:
@@ -103,8 +111,5 @@ def _taxes(node: Node, invoice: EInvoice) -> None:
     for total in node.each("TaxTotal"):
         if total.first("TaxAmount@currencyID") in (currency, None) or currency is None:
             invoice.put("tax_amount", total.first("TaxAmount"))
-            parts = total.each("TaxSubtotal")
-            invoice.set_taxes(
-                [(p.first("TaxCategory/Percent"), p.first("TaxAmount")) for p in parts]
-            )
+            invoice.set_taxes(total.each("TaxSubtotal"), _BREAKDOWN)
             return

@@ -20,6 +20,7 @@ from alfred_shared.concepts import concept_of, concept_type
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.values import to_decimal
 
@@ -27,7 +28,7 @@ HEAD_DEPTH = 0.6
 _INVOICE_ONLY = frozenset(
     {"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"}
 )
-_NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "buyer_vat_id"}
+_NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "buyer_vat_id", *FACTS}
 """Where the reader of these finds nothing, a label that matches by name only misleads."""
 _CHECKED = frozenset({"iban", "bic", "seller_vat_id", "buyer_vat_id", "currency"})
 _PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
@@ -119,6 +120,8 @@ def table_of(
     columns = set(concepts.values())
     lists_items = concept_of(table.name, table.description, invoice=True) == "line_items"
     guess = None
+    if table.name in FACTS:
+        return invoice.read(table.name)
     if table.name == ADJUSTMENTS.name:
         guess, lists_items = invoice.read("adjustments"), True
     elif lists_items or ("description" in columns and columns & _PRICED_COLUMNS):

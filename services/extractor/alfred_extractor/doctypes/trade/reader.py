@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property, partial
 
+from alfred_extractor.doctypes.trade.facts import PrintedFacts, till_payment
 from alfred_extractor.doctypes.trade.head import references
 from alfred_extractor.doctypes.trade.head.currency import read_currency
 from alfred_extractor.doctypes.trade.head.dates import Dates
@@ -26,6 +27,7 @@ from alfred_extractor.layout.scoring import SURE, Guess, best_of
 from alfred_extractor.layout.spans import Row
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.base import OPPOSITE, DocumentType, Party
+from alfred_shared.doctypes.trade.facts import FACTS
 
 _AMOUNTS = (
     "total_amount",
@@ -63,6 +65,7 @@ class TradeDocument:
             "adjustments": lambda: adjustment_rows(self._listing, self._only_rate),
         }
         self._readers |= {role: partial(references.read_code, role, layout) for role in _CODES}
+        self._readers |= {name: partial(self._fact, name) for name in FACTS}
         self._readers |= {name: partial(self._total, name) for name in _AMOUNTS}
         self._readers |= {
             f"{party}_{fact}": partial(self._party_fact, party, fact)
@@ -72,6 +75,14 @@ class TradeDocument:
 
     def _total(self, concept: str) -> Guess | None:
         return self._totals.guesses.get(concept)
+
+    def _fact(self, concept: str) -> Guess | None:
+        guess: Guess | None = getattr(self._facts, concept)()
+        return guess
+
+    @cached_property
+    def _facts(self) -> PrintedFacts:
+        return PrintedFacts(self._layout, self.doctype, self.read, self._amounts)
 
     def _party_fact(self, party: Party, fact: str) -> Guess | None:
         """Return a fact about the issuer or the addressee, whichever the type makes this party."""
@@ -170,7 +181,9 @@ class TradeDocument:
     @cached_property
     def _kind(self) -> Guess | None:
         total = self.read("total_amount")
-        return read_type(self._layout, bool(total and str(total.value).startswith("-")))
+        titled = read_type(self._layout, bool(total and str(total.value).startswith("-")))
+        till = None if titled or not total else till_payment(self._layout)
+        return Guess("receipt", SURE, [till], verified=True) if till else titled
 
     @cached_property
     def _dates(self) -> Dates:

@@ -1,6 +1,6 @@
 """The checks of trade documents."""
 
-from alfred_reviewer.doctypes.trade import billing, checks, sums
+from alfred_reviewer.doctypes.trade import billing, checks, proof, sums
 
 COMMON = (
     sums.totals_add_up,
@@ -9,14 +9,20 @@ COMMON = (
     sums.lines_add_up,
     sums.line_taxes_add_up,
     checks.type_is_recorded,
-    checks.type_is_certain,
+    proof.kind_is_known,
+    proof.issuer_and_date_are_known,
     checks.is_ours,
     checks.is_not_our_own,
 )
 CHECKS = (
     *COMMON,
     sums.lines_give_the_total,
-    sums.nothing_is_prepaid,
+    sums.the_total_is_due,
+    proof.total_is_proven,
+    proof.replaces_nothing,
+    billing.is_unpaid,
+    billing.tax_is_the_sellers,
+    billing.payee_is_the_seller,
     billing.dates_agree,
     billing.is_domestic,
     billing.account_is_unchanged,

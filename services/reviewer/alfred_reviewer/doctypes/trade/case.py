@@ -1,19 +1,21 @@
 """A planned write, as the checks see it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
 from alfred_shared import values
-from alfred_shared.contracts.fields import Field
+from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.contracts.mapping import MappingDecision, Side
 from alfred_shared.doctypes import type_named, type_of
-from alfred_shared.doctypes.base import DocumentType
+from alfred_shared.doctypes.base import DocumentType, Party
 from alfred_shared.doctypes.trade.arithmetic import Row
-from alfred_shared.doctypes.trade.sent import sent_tables
+from alfred_shared.doctypes.trade.sent import books_an_amount, sent_tables
 from alfred_shared.doctypes.trade.sides import side_of
+from alfred_shared.schema import pointers
+from alfred_shared.values.companies import company_key
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,61 @@ class Case:
     decisions: Sequence[MappingDecision]
     company: Sequence[str] = ()
     known_accounts: Sequence[str] = ()
-    """The IBANs last booked for this supplier."""
+    """For each key of this supplier, the IBANs booked for it, joined by commas."""
     locale: str | None = None
     country: str | None = None
     side: Side | None = None
     doctype: str | None = None
+    accepted: Collection[str] = ()
+    """The checks whose present `subjects` a person has accepted from this supplier."""
+
+    def knows(self, name: str) -> bool:
+        return bool(self.text(name)) and self.fields[name].status == "confident"
+
+    def carries(self, *names: str) -> bool:
+        """Return whether a value in the body comes from one of these fields."""
+        sent = (d.field for d in self.decisions if d.field and d.value is not None)
+        return any(pointers.split(pointer)[0] in names for pointer in sent)
+
+    def cells(self, table: str, column: str) -> list[str]:
+        rows = self.fields.get(table, MISSING).value
+        cells = (row.get(column) for row in rows or () if isinstance(row, dict))
+        return [str(cell) for cell in cells if cell]
+
+    @cached_property
+    def subjects(self) -> dict[str, str]:
+        """What each check is about whose finding a person need accept only once for a supplier."""
+        names = {"addressee": f"{self.our_role}_name", "payee": "payee_name"}
+        return {check: company_key(self.text(name) or "") for check, name in names.items()}
+
+    @cached_property
+    def books(self) -> bool:
+        return books_an_amount(self.decisions)
+
+    @cached_property
+    def is_bill(self) -> bool:
+        return self.kind is None or self.kind.bills
+
+    @cached_property
+    def is_till_receipt(self) -> bool:
+        """It is paid on the spot, and need name no buyer."""
+        return self.kind == type_named("receipt") or self.text("payment_status") == "paid_at_till"
+
+    @cached_property
+    def our_role(self) -> Party:
+        return "seller" if self.is_sale else "buyer"
+
+    @cached_property
+    def accounts(self) -> list[str]:
+        """Every IBAN that the document asks to be paid into."""
+        named = (self.text("iban"), *self.cells("bank_accounts", "iban"))
+        return list(dict.fromkeys(values.compact_id(iban) for iban in named if iban))
+
+    @cached_property
+    def new_accounts(self) -> list[str]:
+        """The accounts that some key of the supplier does not know."""
+        known = [values.compact_id(listed).split(",") for listed in self.known_accounts]
+        return [iban for iban in self.accounts if any(iban not in each for each in known)]
 
     def text(self, name: str) -> str | None:
         field = self.fields.get(name)

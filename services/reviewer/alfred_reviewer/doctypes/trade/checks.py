@@ -1,9 +1,8 @@
-"""The checks. Each yields findings, and yields none where the facts that it needs are absent."""
+"""Checks that the document is of the right type, and concerns the company."""
 
 from collections.abc import Iterator
 
 from alfred_reviewer.doctypes.trade.case import Case
-from alfred_shared.contracts.fields import MISSING
 from alfred_shared.contracts.mapping import Finding
 from alfred_shared.doctypes import default_type, recorded_by, type_named
 from alfred_shared.doctypes.base import OPPOSITE, Party
@@ -34,21 +33,20 @@ def type_is_recorded(case: Case) -> Iterator[Finding]:
         yield Finding(check="document_type", message=message, fields=("document_type",))
 
 
-def type_is_certain(case: Case) -> Iterator[Finding]:
-    """Object to an e-invoice whose type code is not that of a known type."""
-    field = case.fields.get("document_type", MISSING)
-    if field.stage == "einvoice" and field.status == "uncertain":
-        yield Finding(check="document_type", message=str(field.note), fields=("document_type",))
-
-
 def is_ours(case: Case) -> Iterator[Finding]:
     """The company is the buyer of a purchase, and the seller of a sale."""
-    ours, kind = "seller" if case.is_sale else "buyer", case.kind or default_type()
-    name, verb = f"{ours}_name", "issued by" if ours == kind.issuer else "addressed to"
-    named = case.text(name)
-    if named and case.company and not any(names_company(named, own) for own in case.company):
-        noun = kind.label.partition(" ")[2]
-        message = f"The {noun} is {verb} {named}, not {' or '.join(case.company)}."
+    kind, name = case.kind or default_type(), f"{case.our_role}_name"
+    verb = "issued by" if case.our_role == kind.issuer else "addressed to"
+    named, noun, ours = case.text(name), kind.label.partition(" ")[2], " or ".join(case.company)
+    if not case.company or (named and any(names_company(named, own) for own in case.company)):
+        return
+    if "addressee" in case.accepted:
+        return
+    if named:
+        message = f"The {noun} is {verb} {named}, not {ours}."
+        yield Finding(check="addressee", message=message, fields=(name,))
+    elif case.books and name in case.fields and not case.is_till_receipt:
+        message = f"Nothing that was read shows that the {noun} is {verb} {ours}."
         yield Finding(check="addressee", message=message, fields=(name,))
 
 

@@ -92,9 +92,6 @@ def lines_give_the_total(case: Case) -> Iterator[Finding]:
     total = case.amount("total_amount")
     for rows in () if case.sent("total_amount") else case.tables:
         priced = [row for row in rows if line_amount(row)]
-        if priced and total is None and case.amount("net_amount") is None:
-            message = "No total was read, so the lines may be incomplete, and net or gross."
-            yield Finding(check="total", message=message, fields=("total_amount",))
         if (
             total is None
             or not priced
@@ -110,15 +107,21 @@ def lines_give_the_total(case: Case) -> Iterator[Finding]:
             yield Finding(check="total", message=message, fields=("line_items", "total_amount"))
 
 
-def nothing_is_prepaid(case: Case) -> Iterator[Finding]:
-    """An invoice that is paid in full is an everyday one, and raises no alarm."""
+def the_total_is_due(case: Case) -> Iterator[Finding]:
+    """Object to an amount due that is neither the total nor nothing, which `is_unpaid` sees."""
     due, total = case.amount("amount_due"), case.amount("total_amount")
-    if due and total and 0 < due < total - CASH_ROUNDING and not case.sent("amount_due"):
-        message = (
-            f"Only {due} of the total {total} is due. "
-            "Check that the rest is not booked or paid a second time."
-        )
-        yield Finding(check="prepaid", message=message, fields=("amount_due", "total_amount"))
+    if not (due and total) or case.sent("amount_due"):
+        return
+    if case.is_bill and due < 0:
+        check, message = "amount_due", f"The total is {total}, but a refund of {-due} is due."
+    elif abs(due) > abs(total) + CASH_ROUNDING:
+        check, message = "amount_due", f"{due} is due, which is more than the total {total}."
+    elif 0 < due < total - CASH_ROUNDING and not case.carries("prepaid_amount"):
+        check, message = "prepaid", f"Only {due} of the total {total} is due."
+    else:
+        return
+    message += " Check that the difference is not booked or paid a second time."
+    yield Finding(check=check, message=message, fields=("amount_due", "total_amount"))
 
 
 def _shown(amount: Decimal | int, case: Case) -> str:

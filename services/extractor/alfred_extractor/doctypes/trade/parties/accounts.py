@@ -32,12 +32,49 @@ def read_iban(layout: Layout) -> Guess | None:
 
 
 def read_bic(layout: Layout) -> Guess | None:
+    """Return the BIC of the account that `read_iban` gives."""
+    accounts, iban = _accounts(layout), read_iban(layout)
+    if len(accounts) < 2 or iban is None:
+        return next(_bics(layout), None)
+    return next((bic for account, bic in accounts if account.value == iban.value), None)
+
+
+def read_accounts(layout: Layout) -> Guess | None:
+    """Return every account to pay into, wherever it is named."""
+    accounts = _accounts(layout)
+    rows = [{"iban": iban.value} | ({"bic": bic.value} if bic else {}) for iban, bic in accounts]
+    return Guess(rows, CHECKED, accounts[0][0].spans, verified=True) if rows else None
+
+
+def _accounts(layout: Layout) -> list[tuple[Guess, Guess | None]]:
+    """Pair IBANs and BICs in order if they are as many, or else each BIC with the nearest IBAN."""
+    ibans: dict[str, Guess] = {}
+    for guess in (guess for row in layout.rows for guess in _ibans(row, layout)):
+        span = guess.spans[0]
+        if guess.verified and (not _is_debited(span) or says("transfer", _context(span))):
+            ibans.setdefault(guess.value, guess)
+    bics: dict[str, Guess] = {}
+    for bic in _bics(layout) if ibans else ():
+        bics.setdefault(bic.value, bic)
+    if len(bics) == len(ibans):
+        return list(zip(ibans.values(), bics.values(), strict=True))
+    paired = {min(ibans, key=lambda key: _distance(ibans[key], bic)): bic for bic in bics.values()}
+    return [(iban, paired.get(key)) for key, iban in ibans.items()]
+
+
+def _distance(iban: Guess, bic: Guess) -> tuple[bool, bool, int, float]:
+    """Rank an IBAN for a BIC, which usually stands beside or below its own."""
+    own, other = iban.spans[0], bic.spans[0]
+    lines = other.row.index - own.row.index
+    return own.row.page is not other.row.page, lines < 0, abs(lines), abs(own.box[0] - other.box[0])
+
+
+def _bics(layout: Layout) -> Iterator[Guess]:
     for place, _ in (option for label in layout.labels("bic") for option in places(label)):
         match = _BIC.match(place.text)
         if match and (bic := parse_bic(match[0])) and not _is_debited(place):
             doubt = _MAY_BE_DEBITED if _near_debit(place) else None
-            return Guess(bic, CHECKED, [place.part(0, match.end())], doubt)
-    return None
+            yield Guess(bic, CHECKED, [place.part(0, match.end())], doubt)
 
 
 def _ibans(row: Row, layout: Layout) -> Iterator[Guess]:

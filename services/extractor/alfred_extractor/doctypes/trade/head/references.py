@@ -26,7 +26,7 @@ _CODE = re.compile(
 )
 _NUMBER_SIGN = re.compile(r"(?:n[or°]|nummer|number|numero)\b[ .:#°]*|no(?=\d)")
 _NO_PREFIX = frozenset({"NO", "NR", "DU", "VOM", "OF", "ID", "EUR", "USD"})
-ASIDES = re.compile(r"(?: ?\((?:\d{3}|[^\d()]+)\))+")
+_ASIDES = re.compile(r"(?: ?\((?:\d{3}|[^\d()]+)\))+")
 _YEAR = re.compile(r"20\d\d")
 _PERIOD = re.compile(r"\d ?(%|tage|days|jours|dagen)")
 
@@ -109,7 +109,7 @@ def _by_title(label: Label, weight: float, layout: Layout) -> Iterator[Guess]:
     """As in "Invoice 2024-17", also with a type code between: "Rechnung (380) Nr. 17"."""
     weight *= 1 if heads_document(label, layout) else LOOSELY
     span = label.span
-    if asides := ASIDES.match(span.after().text):
+    if asides := _ASIDES.match(span.after().text):
         label = Label(Span(span.row, span.start, span.end + asides.end()), label.roles)
     for code, tie in codes_by(label, layout):
         announced = label.has_colon or bool(code.before().text.strip(" :"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from alfred_extractor.doctypes.trade.head.references import ASIDES, codes_by
+from alfred_extractor.doctypes.trade.head.references import codes_by
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label
 from alfred_extractor.layout.scoring import SURE, Guess, best_of
@@ -71,6 +71,5 @@ def _score(label: Label, doctype: DocumentType, layout: Layout) -> float:
         return MENTIONED if label.fills_cell and not label.has_colon else 0.0
     if span.words[0].bold and not label.has_colon:
         return PROMINENT
-    is_bare = ASIDES.fullmatch(span.after().text) or any(codes_by(label, layout))
-    heads = label.fills_cell or (label.starts_cell and is_bare)
+    heads = label.fills_cell or (label.starts_cell and any(codes_by(label, layout)))
     return PLAIN if heads else MENTIONED

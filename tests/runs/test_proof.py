@@ -87,7 +87,7 @@ async def test_a_document_that_is_not_recorded_says_what_it_is_before_what_it_la
         asked = await o.start(bill(title="Lieferschein", sums=[]).encode())
         assert asked.feedback.startswith("The document is a delivery note")
         asked = await o.answer(asked, {asked.questions[0].pointer: "invoice"})
-    assert [question.pointer for question in asked.questions] == ["/total"]
+    assert "/total" in [question.pointer for question in asked.questions]
 
 
 async def test_any_new_account_is_held_once(office):

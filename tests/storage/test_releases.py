@@ -119,8 +119,14 @@ async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
         async def next_command():
             return TypeAdapter(COMMANDS).validate_json((await released.get()).value)
 
+        async def find_supplier():
+            look_up = await next_command()
+            hit = {"value": "c1", "label": look_up.value}
+            await context.bus.publish(replies.LookedUp(**look_up.ids(), hit=hit))
+
         waiting = await desk.result(CLERK, "waiting")
         await desk.decide(CLERK, "waiting", Approve(plan_hash=waiting.plan_hash))
+        await find_supplier()  # Its profile may have changed, so it is planned again.
         assert (await next_command()).call.args.body == waiting.calls[0].body
         await desk.decide(CLERK, "half", Resume())
         assert (await next_command()).call.args.path == {"id": 2}
@@ -130,9 +136,7 @@ async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
         office = Office(context, desk, CLERK)
         assert await office.start(request_id="booked", **dict(same)) == booked
         again = asyncio.create_task(office.start(**dict(same)))
-        look_up = await next_command()
-        hit = {"value": "c1", "label": look_up.value}
-        await context.bus.publish(replies.LookedUp(**look_up.ids(), hit=hit))
+        await find_supplier()
         result = await again
     assert (result.status, result.duplicate_of) == ("duplicate", "booked")
     assert result.fields["invoice_number"].stage == "learned"

@@ -36,6 +36,6 @@ def refresh(move: Move) -> None:
     }
     if step.tool_call is None:
         typed = {name: f for name, f in (step.fields or {}).items() if f.stage == "person"}
-        step.typed = step.typed | typed
+        step.kept_fields = step.kept_fields | typed
         step.operation = f"{step.route.api}:{step.route.name}"
         step.route = step.fields = step.profile = None

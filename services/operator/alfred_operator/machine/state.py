@@ -92,7 +92,7 @@ class Step(Model):
     teachings: tuple[Teaching, ...] = ()
     profile: tuple[str, str] | None = None
     """The tenant and a digest of the profile under which it was planned."""
-    typed: dict[str, Field] = {}
+    kept_fields: dict[str, Field] = {}
     """The fields that people had corrected when the document had to be read again."""
     original_amount: Decimal = Decimal(0)
     """The largest amount before anyone overruled the document or corrected the plan."""

@@ -75,7 +75,7 @@ def failure(move: Move, error: Error) -> Ending:
 
 def given_fields(move: Move) -> dict[str, Field]:
     given = {name: stated(value, "request") for name, value in move.run.start.data.items()}
-    return given | move.step.typed
+    return given | move.step.kept_fields
 
 
 def _route(move: Move) -> Next | None:

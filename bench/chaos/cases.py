@@ -21,6 +21,7 @@ _PRINTED = 0.04
 _TWINS = 0.06
 _REPEATED = 0.1
 _REFUSED = 0.02
+_CANCELLED = 0.2
 _INVALID = 0.02
 _MALFORMED = 0.005
 _INVALID_PARTS: tuple[dict[str, Any], ...] = (
@@ -38,6 +39,9 @@ class Fate(StrEnum):
     REJECTED = "rejected by a person"
     IGNORED = "never decided"
     REFUSED = "refused by the API"
+    CANCELLED = "cancelled at any moment"
+    RETRIED = "cancelled and then retried"
+    INTERRUPTED = "in a batch that got Ctrl-C"
     INVALID = "invalid"
     MALFORMED = "malformed"
 
@@ -78,12 +82,24 @@ def make_cases(seed: int, count: int, apis: tuple[str, ...]) -> list[Case]:
     return cases[:count]
 
 
+def make_batch(seed: int, number: int, count: int, api: str) -> list[Case]:
+    """Return the files of a batch: each case's id is the name, and its message the content."""
+    first = seed * 10**5 + 90_000 + number * count
+    invoices = {f"file-{n}.xml": make_invoice(n, rows=1) for n in range(first, first + count)}
+    return [
+        Case(name, api, Fate.INTERRUPTED, _bill(invoice), cii_xml(invoice))
+        for name, invoice in invoices.items()
+    ]
+
+
 def _fate(random: Random, *, by_rule: bool) -> Fate:
     if random.random() < _INVALID:
         return Fate.INVALID
     if random.random() < _MALFORMED:
         return Fate.MALFORMED
     if by_rule:
+        if random.random() < _CANCELLED:
+            return random.choice((Fate.CANCELLED, Fate.RETRIED))
         return Fate.REFUSED if random.random() < _REFUSED else Fate.RULE
     return random.choices((Fate.APPROVED, Fate.REJECTED, Fate.IGNORED), (4, 1, 1))[0]
 

@@ -1,5 +1,6 @@
 """Holds what Alfred reported against what the API did. Pure, and blind to Alfred's database."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from bench.chaos.cases import KEYED, Case, Fate
 from bench.chaos.scenarios import API, DATABASE, EXECUTOR, LEASE_SECONDS, TIMEOUT_SECONDS, Blow
 
 UNKNOWN = "outcome_unknown"
-_MAY_BE_SENT = (Fate.RULE, Fate.APPROVED, Fate.REFUSED)
+_STOPPED = (Fate.CANCELLED, Fate.RETRIED, Fate.INTERRUPTED)
+_MAY_BE_SENT = (Fate.RULE, Fate.APPROVED, Fate.REFUSED, *_STOPPED)
 # From a call's arrival until its outcome must be recorded: the lease, doubled for a busy machine.
 _RECORDING_SECONDS = 2 * LEASE_SECONDS
 _NOT_SENT = ("not_sent", "api_unreachable", "api_rate_limited")
@@ -21,6 +23,9 @@ _ENDS: dict[Fate, tuple[str, ...]] = {
     Fate.REJECTED: ("rejected",),
     Fate.IGNORED: WAITING,
     Fate.REFUSED: ("failed",),
+    Fate.CANCELLED: ("cancelled", "succeeded"),
+    Fate.RETRIED: ("succeeded",),
+    Fate.INTERRUPTED: ("succeeded",),
     Fate.INVALID: ("failed",),
 }
 
@@ -32,6 +37,7 @@ class Rule(StrEnum):
     TWICE = "a bill was written twice"
     RESENT = "a write in doubt was sent again without its key"
     UNAPPROVED = "a bill was sent unapproved"
+    SENT_CANCELLED = "a bill was sent though its run was cancelled"
     WRONG_VALUES = "a bill was sent with wrong values"
     NOT_WRITTEN = "a request succeeded, but its bill was not written"
     UNREPORTED = "a bill was written, but no result says that it may have been"
@@ -207,6 +213,8 @@ def _judge_results(booking: Booking, evidence: Evidence) -> Iterator[tuple[Rule,
     for history in histories:
         if not _is_consistent(history):
             yield Rule.CONTRADICTION, str(sorted({(r.revision, r.status) for r in history}))
+        if len(histories) == 1 and (sent := _sent_while_cancelled(history, booking.calls)):
+            yield Rule.SENT_CANCELLED, f"{sent} calls"
     ends = [latest(history) for history in histories]
     # Of twins, one stands for the invoice, and the other must name it or have failed before it.
     end, *twins = sorted(ends, key=lambda r: (r.status == "duplicate", r.status == "failed"))
@@ -218,11 +226,25 @@ def _judge_results(booking: Booking, evidence: Evidence) -> Iterator[tuple[Rule,
     yield from _judge_end(cases[0], end, booking.calls, evidence.strikes)
 
 
+def _retries(result: Result) -> list[float]:
+    return [entry.at for entry in result.audit if entry.event == "retried"]
+
+
+def _sent_while_cancelled(history: Sequence[Result], calls: Sequence[Call]) -> int:
+    """Count the calls, 429s aside, that arrived before the last cancellation was retried."""
+    if not (cancelled := [result for result in history if result.status == "cancelled"]):
+        return 0
+    later = _retries(latest(history))[len(_retries(latest(cancelled))) :]
+    until = min(later, default=math.inf)
+    return sum(call.at < until and call.trouble is not Trouble.THROTTLE for call in calls)
+
+
 def _is_consistent(history: Sequence[Result]) -> bool:
     last = latest(history)
     return all(
         result.status == last.status
         or (result.revision < last.revision and result.status in (*WAITING, UNKNOWN))
+        or (len(_retries(result)) < len(_retries(last)) and result.retryable)
         for result in history
     )
 
@@ -237,7 +259,9 @@ def _judge_end(
     if written and end.status not in ("succeeded", UNKNOWN):
         yield Rule.UNREPORTED, said
     # A key settles every doubt, unless the API refuses: that says nothing of the earlier call.
-    may_doubt = case.fate in _MAY_BE_SENT and (case.api != KEYED or case.fate is Fate.REFUSED)
+    # A cancellation ends the resends.
+    unsettled = case.fate is Fate.REFUSED or (end.error and end.error.code == "cancelled")
+    may_doubt = case.fate in _MAY_BE_SENT and (case.api != KEYED or unsettled)
     # A sender that lost its claim while it could not go on may still report that it did not write.
     unsent = end.status == "failed" and end.error is not None and end.error.code in _NOT_SENT
     if unsent and may_doubt:

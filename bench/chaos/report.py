@@ -1,7 +1,7 @@
 """What happened in a run, in counts."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from alfred.compose import PIPELINE
 from bench.chaos.judge import UNKNOWN, Evidence, Violation, bookings, excuse, latest
@@ -35,6 +35,7 @@ def report(evidence: Evidence, violations: Sequence[Violation]) -> str:
         ),
         *_table("Results", (f"{c.api}: {ends[c.id].status}" for c in cases if c.id in ends)),
         *_table(f"Unknown outcomes ({settled} more were settled by a late outcome)", unknown),
+        *_table("Cancellations", _cancellations(evidence)),
         *_table("Dead letters", (letter.error.code for letter in evidence.dead_letters)),
         *_table("Violations", (violation.rule for violation in violations)),
     ]
@@ -42,6 +43,16 @@ def report(evidence: Evidence, violations: Sequence[Violation]) -> str:
         examples = [violation for violation in violations if violation.rule is rule][:_EXAMPLES]
         lines += (f"{rule}: {violation.detail}" for violation in examples)
     return "\n".join(lines)
+
+
+def _cancellations(evidence: Evidence) -> Iterator[str]:
+    """Yield when each cancellation that took effect came, and how its run ended."""
+    for history in evidence.results.values():
+        end = latest(history)
+        events = [entry.event for entry in end.audit]
+        if "withdrawn" in events:
+            released = "released" in events[: events.index("withdrawn")]
+            yield f"{'after' if released else 'before'} the release, in the end {end.status}"
 
 
 def _table(title: str, items: Iterable[str]) -> list[str]:

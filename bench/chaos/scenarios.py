@@ -9,6 +9,7 @@ from bench.chaos.cases import KEYED, UNKEYED
 
 OPERATOR, EXECUTOR = "operator", "executor"
 BROKER, DATABASE, API = "broker", "database", "api"
+COMMAND = "command"
 
 TIMEOUT_SECONDS = 3
 LEASE_MARGIN_SECONDS = 1
@@ -25,6 +26,8 @@ class Blow(StrEnum):
     """SIGSTOP until its lease and its Kafka session have run out."""
     JOIN = "join"
     """A new replica joins, and then an old one leaves for good."""
+    INTERRUPT = "interrupt"
+    """Ctrl-C in `alfred run --batch`. Then the same command is run again."""
 
 
 Fault = tuple[Blow, str]
@@ -41,6 +44,7 @@ class Scenario:
     trouble_rate: float = 0.06
     """The share of calls at which the API misbehaves."""
     replicas: int = 2
+    batch_files: int = 24
     apis: tuple[str, ...] = (KEYED, UNKEYED)
 
     def schedule(self, seed: int) -> list[Fault]:
@@ -61,6 +65,7 @@ FULL = Scenario(
         *_each(Blow.JOIN, *PIPELINE),
         *_each(Blow.STOP, OPERATOR, EXECUTOR, BROKER, DATABASE),
         *_each(Blow.KILL, BROKER, DATABASE, DATABASE),
+        *_each(Blow.INTERRUPT, COMMAND, times=4),
     ),
 )
 
@@ -70,6 +75,7 @@ SHORT = Scenario(
         *_each(Blow.KILL, *PIPELINE, EXECUTOR, BROKER, DATABASE),
         *_each(Blow.FREEZE, OPERATOR, EXECUTOR),
         *_each(Blow.JOIN, EXECUTOR),
+        *_each(Blow.INTERRUPT, COMMAND),
     ),
     gap_seconds=1,
     limit_seconds=400,

@@ -5,16 +5,19 @@ import json
 import logging
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from alfred.compose import PIPELINE
 from alfred_shared.config.settings import Settings
+from alfred_shared.contracts.messages.public import Result
 from alfred_shared.runtime.context import open_context
 from bench.chaos import scenarios
 from bench.chaos.api import Books, Call, spec
-from bench.chaos.cases import KEYED, OPERATION, RULE_LIMIT, Case, make_cases
+from bench.chaos.batches import Batches
+from bench.chaos.cases import KEYED, OPERATION, RULE_LIMIT, Case, make_batch, make_cases
 from bench.chaos.fleet import TOKEN, Fleet
 from bench.chaos.judge import Evidence, Strike
 from bench.chaos.scenarios import API, BROKER, DATABASE, EXECUTOR, Blow, Fault, Scenario
@@ -56,7 +59,14 @@ def run(
             fleet = Fleet(stack, servers, seed, commands or {})
             return asyncio.run(
                 _weather(
-                    scenario, seed, cases, Settings.model_validate(settings), books, fleet, tell
+                    scenario,
+                    seed,
+                    cases,
+                    Settings.model_validate(settings),
+                    books,
+                    fleet,
+                    partial(Batches, folder, env, books),
+                    tell,
                 )
             )
 
@@ -95,24 +105,34 @@ async def _weather(
     settings: Settings,
     books: Books,
     fleet: Fleet,
+    open_batches: Callable[[Callable[[Result], None]], Batches],
     tell: Tell,
 ) -> Evidence:
     async with open_context(settings) as context, books.serving():
         traffic = Traffic(context, seed)
+        batches = open_batches(traffic.hear)
         async with traffic.listening():
             try:
                 async with asyncio.timeout(scenario.limit_seconds):
-                    await _Storm(scenario, seed, books, fleet, traffic, tell).blow_over(cases)
+                    await _Storm(scenario, seed, books, fleet, traffic, batches, tell).blow_over(
+                        cases
+                    )
             except TimeoutError:
                 late = f"no rest after {scenario.limit_seconds:g} s"
                 fleet.mishaps += [late, *await fleet.behind()]
+    run_for = {case.number for case in traffic.sent.values()}
     return Evidence(
-        cases=list(traffic.sent.values()),
+        cases=[
+            *traffic.sent.values(),
+            *(c for c in traffic.files.values() if c.number not in run_for),
+        ],
         calls=books.log,
         results=traffic.results,
         approvals=traffic.approvals,
         dead_letters=traffic.dead_letters,
-        strikes=fleet.strikes + [Strike(Blow.FREEZE, API, API, *at) for at in books.standstills],
+        strikes=fleet.strikes
+        + batches.strikes
+        + [Strike(Blow.FREEZE, API, API, *at) for at in books.standstills],
         mishaps=fleet.mishaps,
     )
 
@@ -125,6 +145,7 @@ class _Storm:
         books: Books,
         fleet: Fleet,
         traffic: Traffic,
+        batches: Batches,
         tell: Tell,
     ) -> None:
         self._scenario = scenario
@@ -133,6 +154,8 @@ class _Storm:
         self._books = books
         self._fleet = fleet
         self._traffic = traffic
+        self._batches = batches
+        self._seed = seed
         self._tell = tell
         self._lasting = asyncio.TaskGroup()
 
@@ -155,6 +178,13 @@ class _Storm:
     async def _strike(self, fault: Fault) -> None:
         """Returns once the fault has begun."""
         blow, target = fault
+        if blow is Blow.INTERRUPT:
+            size, files = self._scenario.batch_files, self._traffic.files
+            api = self._random.choice(self._scenario.apis)
+            batch = make_batch(self._seed, len(files) // size, size, api)
+            files.update({case.id: case for case in batch})
+            await self._begin(self._batches.interrupt_and_finish(batch))
+            return
         if target == EXECUTOR and blow is not Blow.JOIN and await self._strike_a_sender(blow):
             return
         await asyncio.sleep(self._random.uniform(*_LEAD_SECONDS))

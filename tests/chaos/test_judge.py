@@ -151,3 +151,16 @@ def test_an_unknown_outcome_needs_a_fault_on_its_own_send(name):
     assert broken(history([UNKNOWN], calls, strikes=strikes)) == (
         set() if excused else {Rule.NEEDLESS_DOUBT}
     )
+
+
+def test_a_cancelled_bill_may_arrive_only_after_its_retry():
+    def retried(at):
+        end = result("succeeded")
+        end = end.but(audit=(*end.audit, AuditEntry(at=at, event="retried", by="")))
+        return history([result("cancelled", 5, retryable=True), end], [call()], Fate.RETRIED)
+
+    assert broken(retried(SENT - 1)) == set()
+    assert broken(retried(SENT + 1)) == {Rule.SENT_CANCELLED}
+    assert broken(history(["cancelled"], [THROTTLED], Fate.CANCELLED)) == set()
+    assert Rule.SENT_CANCELLED in broken(history(["cancelled"], [call()], Fate.CANCELLED))
+    assert broken(history(["cancelled"], [], Fate.INTERRUPTED)) == {Rule.WRONG_END}

@@ -14,7 +14,7 @@ def test_a_seed_fixes_the_requests_and_the_order_of_faults():
 
 def test_the_requests_hold_every_fate_twins_and_repeats_at_both_apis():
     cases = make_cases(1, 1000, FULL.apis)
-    assert {case.fate for case in cases} == set(Fate)
+    assert {case.fate for case in cases} == set(Fate) - {Fate.INTERRUPTED}
     bookings = Counter((case.api, case.number) for case in cases)
     assert {api for (api, _), count in bookings.items() if count == 2} == {KEYED, UNKEYED}
     assert {case.api for case in cases if case.repeated} == {KEYED, UNKEYED}

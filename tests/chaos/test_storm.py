@@ -20,7 +20,7 @@ def test_nothing_is_lost_doubled_or_unapproved_under_faults(tmp_path):
     evidence = run(SHORT, 1, tmp_path)
     violations = judge(evidence)
     assert not violations, f"{report(evidence, violations)}\nLogs: {tmp_path}"
-    assert len(evidence.cases) == SHORT.requests
+    assert len(evidence.cases) >= SHORT.requests + SHORT.batch_files
     assert {(strike.blow, strike.target) for strike in evidence.strikes} >= set(SHORT.faults)
 
 

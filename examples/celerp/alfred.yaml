@@ -59,6 +59,8 @@ apis:
         # The spec omits this property. Without it, the bill is dated today.
         /issue_date: {field: invoice_date, required: true}
         /currency: {field: currency, required: true}
+        # Celerp cannot post another currency without a rate, so that is asked before any write.
+        /conversion_rate: {formula: 'doc.currency == "EUR" ? 1 : null', required: true} # YOURS
         /subtotal: {field: net_amount, required: true}
         /tax: {field: tax_amount, required: true}
         /total: {field: total_amount, required: true}

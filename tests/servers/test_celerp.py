@@ -110,3 +110,14 @@ async def test_a_session_that_a_person_ended_is_logged_into_again(firm, celerp):
             with celerp.signed_in():
                 pass
     assert ledger(celerp) == owed_for(*sent)
+
+
+async def test_a_foreign_currency_asks_for_its_rate_before_anything_is_written(firm, celerp):
+    add_supplier(celerp)
+    sent = replace(invoice(9, [("1", "100", 19)]), currency="USD")
+    async with firm() as f:
+        asking = await f.book(zugferd_pdf(sent))
+        assert ([q.pointer for q in asking.questions], bills(celerp)) == (["/conversion_rate"], {})
+        done = await f.approve(await f.answer(asking, {"/conversion_rate": "0.9"}))
+    assert done.status == "succeeded", done.feedback
+    assert ledger(celerp)[sent.issued.isoformat(), PAYABLE] == Decimal("-107.1")

@@ -141,6 +141,11 @@ def _recipe_faults(profile: Profile) -> Faults:
             yield from _expression_faults(f"{key}.expect", call.expect, profile, "doc", "reply")
             if call.each is not None and not _is_table(call.each, profile):
                 yield f"{key}.each", f"{call.each!r} is not a known table; declare it under fields"
+            if call.each and profile.policy(call.operation).confirm:
+                yield (
+                    f"{key}.each",
+                    "the operation's confirm look-up cannot tell one row from another",
+                )
             earlier[call.name] = call
 
 

@@ -1,6 +1,6 @@
 """Asks the API whether it has a write, by the profile's `confirm` look-up."""
 
-from alfred_operator.machine.lookups import ids_found, look_up, sought
+from alfred_operator.machine.lookups import can_search, ids_found, look_up
 from alfred_operator.machine.targets import lookups_needed
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.messages.commands import LookUp
@@ -14,7 +14,7 @@ def confirming_lookup(move: Move, operation_id: str) -> str | None:
         return None
     lookup, ids = profile.lookups[name], ids_found(move, lookups_needed(move))
     can_ask = lookup.operation in move.route.helpers and lookup.depends_on <= ids.keys()
-    return name if can_ask and sought(move.step, lookup) else None
+    return name if can_ask and can_search(move, name) else None
 
 
 def confirmation(move: Move, name: str) -> LookUp:

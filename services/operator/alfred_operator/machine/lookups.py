@@ -49,16 +49,17 @@ def row_keys(move: Move, name: str) -> list[str]:
     return keys
 
 
-def sought(step: Step, lookup: Lookup, row: int | None = None) -> str:
-    """Return the value to look for, which is empty if it was not read."""
-    return _text(step, lookup.field, row)
-
-
 def search(move: Move, key: str) -> Found:
     """Return the values that the look-up goes by at present, with no result yet."""
     lookup, row = lookup_of(move, key), split_key(move, key)[1]
     others = {field: _text(move.step, field, row) for field in lookup.fields[1:]}
-    return Found(value=sought(move.step, lookup, row), others=others)
+    return Found(value=_text(move.step, lookup.field, row), others=others)
+
+
+def can_search(move: Move, key: str) -> bool:
+    """Return whether each field that the look-up goes by was read."""
+    asked = search(move, key)
+    return all((asked.value, *asked.others.values()))
 
 
 def found_id(move: Move, key: str) -> Json:
@@ -101,11 +102,7 @@ def look_up(
 
 def next_lookup(move: Move, keys: Sequence[str]) -> str | None:
     """Return the first that has not been tried with its fields' present values."""
-    for key in keys:
-        asked = search(move, key)
-        if asked.value and all(asked.others.values()) and _result(move, key) is None:
-            return key
-    return None
+    return next((k for k in keys if can_search(move, k) and not _result(move, k)), None)
 
 
 def open_lookups(move: Move, keys: Sequence[str]) -> tuple[Question, ...]:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from evals import booking, documents, extraction, mapping, routing
+from evals import booking, calls, documents, extraction, mapping, routing
 from evals.documents import Document
 from evals.report import Table, drops, raised, with_tables
 from tools.processes import LaunchError
@@ -15,12 +15,12 @@ from tools.processes import LaunchError
 FLOORS = Path(__file__).with_name("floors.json")
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 FOLDER_PARTS = ("learning", "booking", "extraction")
-PARTS = (*FOLDER_PARTS, "scans", "routing", "mapping")
+PARTS = (*FOLDER_PARTS, "scans", "routing", "calls", "mapping")
 
 
 def measure(parts: list[str], given: list[Document] | None, scratch: Path) -> list[Table]:
     """Return each part's table, for the given documents or else the generated ones."""
-    needs_documents = given is None and set(parts) - {"routing", "mapping"}
+    needs_documents = given is None and set(parts) - {"routing", "calls", "mapping"}
     printed = documents.printed() if needs_documents else given or []
     scans = documents.scanned(printed) if "scans" in parts else []
     xml = documents.e_invoices(scratch) if "extraction" in parts and given is None else []
@@ -33,6 +33,7 @@ def measure(parts: list[str], given: list[Document] | None, scratch: Path) -> li
             "extraction": lambda: extraction.evaluate(part, printed + xml, folder),
             "scans": lambda: extraction.evaluate(part, scans, folder),
             "routing": lambda: routing.evaluate(folder),
+            "calls": lambda: calls.evaluate(folder),
             "mapping": lambda: mapping.evaluate(folder),
         }[part]()
 

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from evals import calls
 from evals.apis import labelled_files, operations, spec_path
 from evals.command import Json, alfred
 from evals.report import Count, Percentage, Split, Table
@@ -82,10 +83,15 @@ def score(intent: Intent, result: Json) -> tuple[Counter[str], list[str]]:
 
 
 def fit(folder: Path) -> None:
-    """Rewrite the router's weights from the development intents."""
+    """Rewrite the router's weights from the development intents and sentences."""
     from tools import fit_routing
 
     cases = [intent for intent in intents() if intent.split is Split.DEVELOPMENT]
+    cases += [
+        Intent(case.api, case.split, case.text, [case.endpoint], needs_all=False)
+        for case in calls.cases()
+        if case.split is Split.DEVELOPMENT and case.values is not None
+    ]
     (folder / "specs").mkdir()
     for api in {intent.api for intent in cases}:
         shutil.copy(spec_path(api), folder / "specs")

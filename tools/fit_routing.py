@@ -11,8 +11,8 @@ With the mode `any`, each gold operation will do; with `all`, the intent takes a
 
 import argparse
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -21,16 +21,18 @@ from numpy.typing import NDArray
 
 from alfred_operator.catalog import load_spec
 from alfred_operator.planning.allowed_operations import AllowedOperations
+from alfred_operator.routing.calls import CallFeatures, call_features
 from alfred_operator.routing.features import WEIGHTS_FILE, Features
 from alfred_operator.routing.intents import parse_intent
 from alfred_operator.routing.operation_terms import view_of
-from alfred_operator.routing.ranking import Ranker
+from alfred_operator.routing.ranking import Hit, Ranker
 from alfred_shared.config.profiles import Profile
 from alfred_shared.errors import AlfredError
 
 Array = NDArray[np.float64]
 
-NAMES = (*Features._fields, "any_operation")
+SEARCH = (*Features._fields, "any_operation")
+CALLS = CallFeatures._fields
 FIXED = {"recipe": 2.0, "deprecated": -1.2}
 """A corpus has no recipes, and too few deprecated operations to learn from."""
 SHRINKAGE = 0.15
@@ -49,30 +51,55 @@ class Example:
     weight: float
 
 
+@dataclass(frozen=True)
+class Case:
+    api: AllowedOperations
+    intent: str
+    hits: list[Hit]
+    gold: list[str]
+    weight: float
+
+    def example(self, hits: Sequence[Hit], rows: Sequence[Sequence[float]], width: int) -> Example:
+        operations = [hit.view.operation for hit in hits]
+        right = [f"{each.method} {each.path}" in self.gold for each in operations]
+        features = np.array([*rows, [0.0] * width], dtype=float)
+        return Example(features, np.array([*right, not any(right)]), self.weight)
+
+    def for_search(self) -> Example:
+        return self.example(self.hits, [[*hit.features, 1.0] for hit in self.hits], len(SEARCH))
+
+    def for_calls(self, search: Mapping[str, float]) -> Example:
+        """Return the whole calls of the operations that these search weights rank first."""
+        odds = self.for_search().features[:-1] @ np.array(list(search.values()))
+        hits = [replace(h, log_odds=float(o)) for h, o in zip(self.hits, odds, strict=True)]
+        hits.sort(key=lambda hit: (-hit.log_odds, hit.view.operation.id))
+        calls = call_features(hits, lambda name: self.api.reader.bind(self.intent, name, False))
+        return self.example([hit for hit, _ in calls], [row for _, row in calls], len(CALLS))
+
+
 @cache
-def ranker_for(spec: Path) -> Ranker:
-    allowed_operations = AllowedOperations(Profile(spec=str(spec)), load_spec(str(spec)))
-    return Ranker([view_of(operation) for operation in allowed_operations.index().operations])
+def loaded(spec: Path) -> tuple[AllowedOperations, Ranker]:
+    api = AllowedOperations(Profile(spec=str(spec)), load_spec(str(spec)))
+    return api, Ranker([view_of(operation) for operation in api.reader.operations.values()])
 
 
-def examples_in(corpus: Path) -> Iterator[Example]:
+def cases_in(corpus: Path) -> Iterator[Case]:
     for line in filter(str.strip, (corpus / "cases.jsonl").read_text("utf-8-sig").split("\n")):
         case = json.loads(line)
-        ranker = ranker_for(corpus / "specs" / case["spec"])
-        task = ranker.with_id_hints(parse_intent(case["intent"])[0])
-        hits = ranker.rank(task, lambda _: True)
-        operations = [hit.view.operation for hit in hits]
-        right = [f"{each.method} {each.path}" in case["gold"] for each in operations]
-        rows = [*([*hit.features, 1.0] for hit in hits), [0.0] * len(NAMES)]
+        api, ranker = loaded(corpus / "specs" / case["spec"])
+        hits = ranker.rank(ranker.with_id_hints(parse_intent(case["intent"])[0]), lambda _: True)
         weight = SEVERAL_CALLS if case["mode"] == "all" else 1.0
-        yield Example(np.array(rows, dtype=float), np.array([*right, not any(right)]), weight)
+        yield Case(api, case["intent"], hits, case["gold"], weight)
 
 
-def fit(examples: Sequence[Example]) -> dict[str, float]:
-    """Return the weights of a softmax regression with a ridge penalty, by Newton's method."""
-    weights = np.array([FIXED.get(name, 0.0) for name in NAMES])
-    free = np.array([name not in FIXED for name in NAMES])
-    penalty = np.array([*(SHRINKAGE for _ in Features._fields), SHRINKAGE / 100])
+def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
+    """Return the weights of a softmax regression with a ridge penalty, by Newton's method.
+
+    The last name is the constant's.
+    """
+    weights = np.array([FIXED.get(name, 0.0) for name in names])
+    free = np.array([name not in FIXED for name in names])
+    penalty = np.array([*(SHRINKAGE for _ in names[1:]), SHRINKAGE / 100])
     for _ in range(ROUNDS):
         slope, curvature = penalty * weights, np.diag(penalty)
         for example in examples:
@@ -86,7 +113,7 @@ def fit(examples: Sequence[Example]) -> dict[str, float]:
             )
         step = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
         weights[free] -= step / max(1.0, np.abs(step).max() / LONGEST_STEP)
-    return {name: round(float(weight), 2) for name, weight in zip(NAMES, weights, strict=True)}
+    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
 
 
 def _softmax(scores: Array) -> Array:
@@ -102,13 +129,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--output", type=Path, default=WEIGHTS_FILE, help="default: the router's")
     arguments = parser.parse_args(argv)
     try:
-        examples = [example for corpus in arguments.corpora for example in examples_in(corpus)]
+        cases = [case for corpus in arguments.corpora for case in cases_in(corpus)]
     except (OSError, ValueError, KeyError, AlfredError) as error:
         parser.error(f"cannot read the corpus: {error}")
-    if not examples:
+    if not cases:
         parser.error("the corpus has no cases")
-    arguments.output.write_text(json.dumps(fit(examples), indent=2) + "\n")
-    print(f"Fitted to {len(examples)} intents, and written to {arguments.output}")
+    search = fit([case.for_search() for case in cases], SEARCH)
+    calls = fit([case.for_calls(search) for case in cases], CALLS)
+    arguments.output.write_text(json.dumps({"search": search, "calls": calls}, indent=2) + "\n")
+    print(f"Fitted to {len(cases)} intents, and written to {arguments.output}")
 
 
 if __name__ == "__main__":

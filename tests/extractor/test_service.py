@@ -57,7 +57,7 @@ async def test_a_scan_holds_up_no_other_document_and_keeps_its_ids():
     assert replies["scan/1"].fields["total_amount"].value == str(INVOICE.total)
     assert not wrong(replies["xml/1"].fields, INVOICE.truth())
     assert replies["bad/1"].error.code == "document_corrupt"
-    assert replies["intent/1"].fields["order_id"].value == "7"
+    assert replies["intent/1"].fields["order_id"].missing
 
 
 async def test_a_new_sender_costs_one_model_call_and_a_learned_one_or_an_einvoice_none(

@@ -1,7 +1,6 @@
 import pytest
 
-from alfred_operator.routing import Index
-from tests.support.small_apis import index_of, named, operation, operations
+from tests.support.small_apis import index_of, indexed, named, operation, operations
 
 INTENTS = [
     "Record this supplier invoice",
@@ -85,7 +84,7 @@ def test_a_summary_tells_where_the_path_does_not(summary):
 
 def test_a_body_tells_where_nothing_else_does():
     body = ("vendorName", "invoiceNumber", "grossAmount")
-    index = Index(
+    index = indexed(
         [*operations(NEIGHBOURS), operation("x", "POST", "/fi/apx", body_properties=body)]
     )
     assert selected(index, "Rechnung buchen") == "POST /fi/apx"
@@ -99,7 +98,7 @@ def test_the_suppliers_side_is_preferred_to_sales(path, sales):
 
 
 def test_a_suppliers_invoice_does_not_go_where_the_body_takes_only_a_customer():
-    index = Index([operation("x", "POST", "/invoices", body_properties=("customerId", "total"))])
+    index = indexed([operation("x", "POST", "/invoices", body_properties=("customerId", "total"))])
     assert selected(index, "Record this supplier invoice") is None
     assert selected(index, "Record this invoice") == "POST /invoices"
 
@@ -153,7 +152,7 @@ def test_a_forbidden_place_is_neither_selected_nor_listed():
 
 def test_a_recipe_is_preferred_to_its_bare_operation():
     recipe = operation("book_bill", "POST", "/bills", "Book a bill and attach it", recipe=True)
-    index = Index([*operations("POST /bills Create a bill"), recipe])
+    index = indexed([*operations("POST /bills Create a bill"), recipe])
     for intent in ("book this invoice", "Book this invoice and attach the PDF"):
         assert index.route(intent, has_documents=True).selected == recipe
 

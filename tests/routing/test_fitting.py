@@ -31,14 +31,17 @@ def corpus(tmp_path):
 
 
 def test_the_shipped_weights_cover_every_measure():
-    assert tuple(json.loads(WEIGHTS_FILE.read_bytes())) == fit_routing.NAMES
+    weights = json.loads(WEIGHTS_FILE.read_bytes())
+    assert tuple(weights["search"]) == fit_routing.SEARCH
+    assert tuple(weights["calls"]) == fit_routing.CALLS
 
 
 def test_fitted_weights_prefer_the_gold_of_every_case(corpus):
     output = corpus / "weights.json"
     fit_routing.main([str(corpus), "--output", str(output)])
-    weights = list(json.loads(output.read_bytes()).values())
-    examples = list(fit_routing.examples_in(corpus))
+    fitted = json.loads(output.read_bytes())
+    weights = list(fitted["calls"].values())
+    examples = [case.for_calls(fitted["search"]) for case in fit_routing.cases_in(corpus)]
     assert [each.right[(each.features @ weights).argmax()] for each in examples] == [True] * 5
 
 

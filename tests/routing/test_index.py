@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_operator.routing import Index
-from tests.support.small_apis import SHOP, index_of, named, operation
+from tests.support.small_apis import SHOP, index_of, indexed, named, operation
 
 INDEX = index_of(SHOP)
 GERMAN = index_of("""
@@ -137,7 +136,7 @@ def test_the_read_that_yields_a_needed_id_is_a_candidate(intent, needed):
 def test_a_current_operation_is_preferred_to_a_deprecated_one():
     old = operation("old", "GET", "/v1/orders", "List orders", deprecated=True)
     new = operation("new", "GET", "/v2/orders", "List orders")
-    assert Index([old, new]).route("List orders").candidates[0].operation == new
+    assert indexed([old, new]).route("List orders").candidates[0].operation == new
 
 
 def test_a_python_tool_is_found_by_its_name():
@@ -146,8 +145,8 @@ def test_a_python_tool_is_found_by_its_name():
         operation("refund_order", "CALL", "/refund_order", write=True),
         operation("create_ticket", "CALL", "/create_ticket", write=True),
     ]
-    assert Index(tools).route("Refund order 7").selected == tools[1]
-    assert Index(tools).route("Open a support ticket").selected == tools[2]
+    assert indexed(tools).route("Refund order 7").selected == tools[1]
+    assert indexed(tools).route("Open a support ticket").selected == tools[2]
 
 
 def test_the_api_that_fits_scores_higher_than_one_that_does_not():
@@ -175,6 +174,6 @@ def test_any_text_gets_ranked_candidates_from_what_is_allowed(intent, numbers, h
 @given(st.sampled_from(["GET", "POST", "PUT", "DELETE"]), INTENTS, INTENTS, INTENTS)
 def test_any_operation_can_be_indexed_and_found_by_its_id(method, path, summary, description):
     odd = operation("x1", method, path, summary, description)
-    index = Index([odd])
+    index = indexed([odd])
     assert index.route("x1").selected == odd
     assert len(index.route(summary, has_documents=True).candidates) <= 1

@@ -1,10 +1,9 @@
 import pytest
 
-from alfred_operator.routing import Index
 from alfred_operator.routing.paths import segments_of
-from tests.support.small_apis import index_of, named, operation
+from tests.support.small_apis import index_of, indexed, named, operation
 
-CALLS = Index(
+CALLS = indexed(
     operation(path, method, path, parameters=tuple(parameters))
     for method, path, *parameters in map(
         str.split,

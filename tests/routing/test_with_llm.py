@@ -2,17 +2,17 @@ import json
 
 import pytest
 
-from alfred_operator.routing import Index, SearchableApi, choose_with_llm
+from alfred_operator.routing import SearchableApi, choose_with_llm
 from alfred_operator.routing.with_llm import MAX_ROUNDS
 from alfred_shared.llm import open_model
 from tests.support.scripted_model import Say, calls
-from tests.support.small_apis import SHOP, index_of, named, operation, operations
+from tests.support.small_apis import SHOP, index_of, indexed, named, operation, operations
 
 WORDY = [
     operation(f"orders/{'x' * 80}{n}", "GET", f"/orders/{'y' * 300}/{n}", "Orders", "Größe " * 900)
     for n in range(600)
 ]
-LARGE = Index([*WORDY, *operations("POST /zymurgy Ferment")])
+LARGE = indexed([*WORDY, *operations("POST /zymurgy Ferment")])
 
 
 @pytest.fixture

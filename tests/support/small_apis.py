@@ -1,7 +1,13 @@
 """Operations for routing tests, written one a line as `METHOD /path Summary`."""
 
+import re
+from datetime import date
+
 from alfred_operator.catalog import OperationSummary
 from alfred_operator.routing import Index
+from alfred_operator.routing.arguments.binding import bind
+from alfred_operator.routing.arguments.properties import properties_of
+from alfred_operator.routing.operation_terms import view_of
 
 
 def operation(name, method, *texts, **details):
@@ -13,8 +19,28 @@ def operations(text):
     return [operation(f"op{n}", *row) for n, row in enumerate(rows)]
 
 
+def indexed(summaries):
+    """An index in which each parameter and property takes any value."""
+    by_id = {each.id: each for each in summaries}
+
+    def binding(intent, name, has_documents):
+        summary = by_id[name]
+        ids = re.findall(r"\{([^{}]*)\}", summary.path)
+        others = [each for each in summary.parameters if each not in ids]
+        properties = [
+            each
+            for part, names in (("path", ids), ("query", others), ("body", summary.body_properties))
+            for schema in [{"properties": {name: {} for name in names}, "required": ids}]
+            for each in properties_of(name, part, schema, summary.path)
+        ]
+        view = view_of(summary)
+        return bind(intent, view, properties, date(2026, 5, 20), has_documents=has_documents)
+
+    return Index(by_id.values(), binding)
+
+
 def index_of(text):
-    return Index(operations(text))
+    return indexed(operations(text))
 
 
 def named(operation):

@@ -16,7 +16,7 @@ from alfred_shared.config.loader import load_config
 from alfred_shared.config.profiles import Config
 from alfred_shared.config.settings import load_settings
 from alfred_shared.contracts.messages.public import MAX_INTENT_CHARACTERS
-from alfred_shared.errors import AlfredError, Refused
+from alfred_shared.errors import AlfredError, Refused, UsageError
 from alfred_shared.llm import ModelClient, open_model
 
 _USER = Actor(name="local:", roles=(LOCAL,))
@@ -40,9 +40,14 @@ class _Router:
         )
         if self.model is None:
             return local
-        choice = await choose_with_llm(
-            self.model, intent, {"": self.source}, has_documents=self.has_documents
-        )
+        try:
+            choice = await choose_with_llm(
+                self.model, intent, {"": self.source}, has_documents=self.has_documents
+            )
+        except AlfredError as error:
+            if local.selected is None or isinstance(error, UsageError):
+                raise
+            return local
         if choice.selected is None:
             return Routing(None, local.candidates)
         others = [match for match in local.candidates if match.operation != choice.selected]
@@ -62,7 +67,11 @@ def route_intents(
     settings = load_settings()
     _, profile = chosen_profile(Config() if spec else load_config(settings), spec, base_url, api)
     allowed_operations = AllowedOperations(profile, load_catalog(profile))
-    source = SearchableApi(allowed_operations.index(), allowed_operations.routable(_USER))
+    source = SearchableApi(
+        allowed_operations.index(),
+        allowed_operations.routable(_USER),
+        allowed_operations.catalog.title,
+    )
     router = _Router(source, open_model(settings), top, has_documents)
     answered = True
     # Lines are read outside the loop, so that Ctrl-C ends a wait for the next one at once.

@@ -74,7 +74,7 @@ class Extractor:
     ) -> Extraction:
         from alfred_extractor.intent import read_intent
 
-        return await self._completed(read_intent(text, wanted, locale), locale)
+        return await self._completed(read_intent(text, wanted), locale)
 
     async def learn(
         self,

@@ -23,6 +23,8 @@ class Pin(Model):
     origin: Origin
     later: bool = False
     """A placeholder for an earlier reply or a file: placed as it is, and not validated."""
+    spoken: bool = False
+    """A number or a date from an intent: in people's spelling and units, not the API's."""
 
 
 class Target(Model):

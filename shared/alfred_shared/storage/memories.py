@@ -2,7 +2,7 @@
 
 | kind | key | value |
 | --- | --- | --- |
-| route | `intent_key(intent)` | the operation id or recipe name |
+| route | `wording_key(intent)`; in 0.1.0 `intent_key` | the operation id or recipe name |
 | lookup | `lookup_key(tenant, name, value)` | the record, as a `Candidate` |
 | account | each of `party_keys(fields)` | the IBANs booked for that supplier, joined by commas |
 | ignored | the part of a request, the operation and the name of what may stay unused | true |
@@ -94,6 +94,17 @@ async def recall_pairings(database: Database, api: str, operation: str) -> Pairi
 def intent_key(intent: str) -> str:
     """Return a key that is the same for intents that differ only in spelling or numbers."""
     return re.sub(r"\d+", "0", plain(intent))[:500]
+
+
+def wording_key(intent: str) -> str:
+    """Return a key that is also the same for other quotes, dates, addresses and `owner/name`."""
+    from alfred_shared.text.tokens import tokenise
+
+    def masked(kind: str, text: str) -> str:
+        is_value = kind in ("quote", "email", "url", "date") or (kind == "id" and "/" in text)
+        return "0" if is_value else text
+
+    return intent_key(" ".join(masked(token.kind, token.text) for token in tokenise(intent)))
 
 
 def lookup_key(tenant: str, name: str, value: str, others: Mapping[str, str] = {}) -> str:

@@ -76,10 +76,10 @@ class Leaves:
                 self.ledger.excused.append((pointer, None))
             return self.ledger.settle(pointer, pin.value, pin.origin, "set"), FIRM
         value = pin.value.strip() if isinstance(pin.value, str) else pin.value
-        fact = Fact(value, pin.origin, exact=pin.origin != "person")
+        fact = Fact(value, pin.origin, exact=pin.origin != "person" and not pin.spoken)
         form = _form(shape, node, self.setting(node, pointer)[1])
         try:
-            cast = Caster(scope.header, self.party).cast(fact, form, literal=True)
+            cast = Caster(scope.header, self.party).cast(fact, form, literal=not pin.spoken)
         except Unfit as unfit:
             self.ledger.ask_unfit(pointer, fact, unfit)
             return ABSENT, FIRM

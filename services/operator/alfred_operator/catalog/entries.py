@@ -76,6 +76,9 @@ class Catalog(Protocol):
         Raises `Refused`: `unknown_operation`, `broken_operation` or `unsupported_operation`.
         """
 
+    def reply_schema(self, operation_id: str) -> dict[str, Json]:
+        """Return the schema of the operation's JSON reply: empty if none can be read."""
+
 
 def unknown_operation(name: str, known: Iterable[str]) -> Refused:
     from difflib import get_close_matches

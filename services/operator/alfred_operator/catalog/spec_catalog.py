@@ -70,6 +70,16 @@ class SpecCatalog:
             message = f"The spec's operation {operation_id} is broken: {error}."
             raise Refused("broken_operation", message) from error
 
+    def reply_schema(self, operation_id: str) -> dict[str, Json]:
+        replies = as_dict(self._listed[operation_id].node.get("responses"))
+        with suppress(SpecError, Unsupported):
+            for reply in (self._references.follow(r) for s, r in replies.items() if s[:1] == "2"):
+                content = as_dict(reply.get("content"))
+                media = next((content[each] for each in content if bodies.is_json(each)), reply)
+                if schema := as_dict(media).get("schema"):
+                    return translate(schema, self._references, self._families)
+        return {}
+
     def _resolve(self, operation_id: str, listed: SpecOperation) -> Operation:
         # Specs tell operations on one path apart by a fragment, which is never sent.
         path = listed.path.partition("#")[0]

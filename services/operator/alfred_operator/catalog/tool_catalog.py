@@ -9,6 +9,7 @@ from alfred_operator.catalog.entries import (
     Security,
     unknown_operation,
 )
+from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import TOOL_METHOD, Endpoint
 from alfred_shared.tools import Tool, load_tools
 
@@ -39,6 +40,9 @@ class ToolCatalog:
             media_type="application/json",
         )
         return Operation(endpoint, {"body": tool.schema()}, base_url="", write=not tool.read_only)
+
+    def reply_schema(self, operation_id: str) -> dict[str, Json]:
+        return {}
 
 
 def _summary(tool: Tool) -> OperationSummary:

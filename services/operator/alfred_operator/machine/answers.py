@@ -8,6 +8,7 @@ from alfred_operator.machine.request_data import UNUSED_DATA, pair
 from alfred_operator.machine.state import Step
 from alfred_operator.machine.transition import Move
 from alfred_operator.machine.unused import is_lasting
+from alfred_operator.machine.unused_words import settle_words
 from alfred_operator.machine.written import written_with
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
@@ -29,6 +30,7 @@ def apply_answers(move: Move, answer: Answer) -> None:
     step = move.step
     if values and (step.route is None or step.fields is None):
         raise Refused("bad_pointer", f"Answer {call_pointers.OPERATION} first, and by itself.")
+    settle_words(move, values)
     # Look-ups last, since a choice belongs to the value that its field has by then.
     for pointer in sorted(values, key=lambda pointer: pointer.startswith(call_pointers.LOOKUP)):
         _apply(move, pointer, values[pointer], answer.sources.get(pointer))

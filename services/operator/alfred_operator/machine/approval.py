@@ -5,6 +5,7 @@ from decimal import Decimal
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.conditions import active_calls, condition_fields
 from alfred_operator.machine.document_facts import amount_of, currency_of, unused_facts
+from alfred_operator.machine.intent_values import intent_values
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import formula_fields, lookups_needed, searched_fields
 from alfred_operator.machine.transition import Ending, Move
@@ -118,7 +119,8 @@ def _covers(move: Move, rule: ApprovalRule) -> bool:
         names = {pointers.split(d.field)[0] for d in decisions if d.field}
         names.update(searched_fields(move, lookups_needed(move)), condition_fields(move))
         names.update(name for call in active_calls(move) for name in formula_fields(move, call))
-        stages = {fields[name].stage for name in names if name in fields} or {"request"}
-        if not stages.issubset(rule.sources):
+        stages = {fields[name].stage for name in names if name in fields}
+        stages.update("intent" for _ in intent_values(move))
+        if not (stages or {"request"}).issubset(rule.sources):
             return False
     return _in_currency(move, rule) and all(d.confidence >= rule.min_confidence for d in decisions)

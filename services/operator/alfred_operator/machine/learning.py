@@ -11,7 +11,7 @@ from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LearnLayout
 from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.schema import pointers
-from alfred_shared.storage.memories import Kind, intent_key, lookup_key
+from alfred_shared.storage.memories import Kind, lookup_key, wording_key
 
 
 def layout_lesson(move: Move) -> LearnLayout | None:
@@ -44,7 +44,7 @@ def memories_of(move: Move) -> list[Memory]:
 
     intent = move.run.start.intent
     if intent and not step.pinned and (people or step.operation):
-        found.append(("route", intent_key(intent), move.route.name))
+        found.append(("route", wording_key(intent), move.route.name))
 
     for key, state in step.lookups.items():
         name, record = split_key(move, key)[0], state.hit if state.by_person else None

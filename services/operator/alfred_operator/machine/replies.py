@@ -72,7 +72,7 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
         case StepPlanned(route=None):
             move.step.choices = reply.candidates
         case StepPlanned(route=route) if route:
-            move.step.route = route
+            move.step.route, move.step.reading = route, reply.reading
             move.note("routed", f"{route.name} ({reply.chosen_by})")
         case TurnTaken():
             hear_turn(move, reply)
@@ -182,6 +182,9 @@ def _failed(move: Move, reply: CommandFailed) -> Ending | None:
         _finished(move, CallFinished(**pending.ids(), outcome=outcome, error=reply.error))
     elif doubtful := move.step.troubled():
         keep(move, doubtful.but(checked=True))
+    elif isinstance(pending, LookUp) and pending.name.startswith("/"):
+        # No profile vouches for the look-up of a name in the intent, so a person gives the id.
+        _looked_up(move, LookedUp(**pending.ids()))
     else:
         return failure(move, reply.error)
     return None

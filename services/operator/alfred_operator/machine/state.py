@@ -14,6 +14,7 @@ from alfred_shared.contracts.base_model import Error, Json, Model
 from alfred_shared.contracts.calls import Args, Candidate
 from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.fields import Field
+from alfred_shared.contracts.intents import IntentReading
 from alfred_shared.contracts.mapping import Finding, Mapped, Question, Teaching
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import AnyCommand, LearnLayout
@@ -75,6 +76,7 @@ class Step(Model):
     tool_call: ToolCall | None = None
     choices: tuple[Candidate, ...] | None = None
     route: Route | None = None
+    reading: IntentReading | None = None
     pinned: bool = False
     fields: dict[str, Field] | None = None
     lookups: dict[str, Found] = {}

@@ -11,6 +11,7 @@ from alfred_operator.machine.confirming import confirmation, confirming_lookup
 from alfred_operator.machine.document_facts import facts_of, purpose_of
 from alfred_operator.machine.document_kind import kind_question
 from alfred_operator.machine.duplicates import DuplicateCheck
+from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
 from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
 from alfred_operator.machine.plan import (
@@ -32,6 +33,7 @@ from alfred_operator.machine.request_data import (
 from alfred_operator.machine.state import Attempt
 from alfred_operator.machine.targets import documents_of, lookups_needed, rules_of, targets
 from alfred_operator.machine.transition import Ending, Move
+from alfred_operator.machine.unused_words import word_questions
 from alfred_shared.config.access import may_use
 from alfred_shared.contracts.base_model import Error, Json
 from alfred_shared.contracts.fields import Field, stated
@@ -75,7 +77,7 @@ def failure(move: Move, error: Error) -> Ending:
 
 def given_fields(move: Move) -> dict[str, Field]:
     given = {name: stated(value, "request") for name, value in move.run.start.data.items()}
-    return given | move.step.kept_fields
+    return intent_fields(move) | given | move.step.kept_fields
 
 
 def _route(move: Move) -> Next | None:
@@ -106,8 +108,8 @@ def _read(move: Move) -> Next | None:
     if step.fields is not None:
         return None
     documents = documents_of(move)
-    wanted = tuple(f for f in move.route.wanted if documents or f.name not in start.data)
-    if step.args is not None or not wanted or not (documents or start.intent):
+    wanted = move.route.wanted if documents else left_for_llm(move)
+    if step.args is not None or not wanted:
         step.fields = given_fields(move)
         return None
     text = "" if documents else start.intent
@@ -128,7 +130,7 @@ def _look_up(move: Move) -> Next | None:
     if questions := open_lookups(move, names):
         move.step.mapped = None
         return Ending("needs_input", questions=questions)
-    return None
+    return look_up_names(move)
 
 
 def _map(move: Move) -> Next | None:
@@ -153,7 +155,8 @@ def _map(move: Move) -> Next | None:
         for key, mapped in step.mapped.items()
         for question in mapped.questions
     )
-    questions = (*unused_data(move), *questions) or tuple(empty_updates(move))
+    unused = (*unused_data(move), *word_questions(move))
+    questions = (*unused, *questions) or tuple(empty_updates(move))
     if questions or not all(mapped.valid for mapped in step.mapped.values()):
         return Ending("needs_input", questions=questions)
     return None

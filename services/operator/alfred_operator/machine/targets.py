@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.conditions import active_calls
+from alfred_operator.machine.intent_values import intent_pins
 from alfred_operator.machine.lookups import creation_name, lookup_of, row_keys
 from alfred_operator.machine.transition import Move
 from alfred_operator.per_row import listed_rules
@@ -112,7 +113,9 @@ def _given(move: Move, args: Args) -> dict[str, Target]:
 
 
 def _target(move: Move, call: RouteCall, part: Part) -> Target:
-    pins: dict[str, Pin] = {}
+    pins = dict(
+        call_pointers.under(call_pointers.prefix(move.route, call, part), intent_pins(move))
+    )
     rules: dict[str, ValueRule] = {}
     every = rules_of(move.profile, move.route, call)
     answers = dict(

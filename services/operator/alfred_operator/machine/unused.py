@@ -7,8 +7,9 @@ from alfred_operator.machine.transition import Memory, Move
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.unused import UNUSED
 from alfred_shared.schema import pointers
+from alfred_shared.storage.memories import wording_key
 
-_LASTING = (f"{UNUSED}/facts/", f"{UNUSED}/data/")
+_LASTING = (f"{UNUSED}/facts/", f"{UNUSED}/data/", f"{UNUSED}/words/")
 
 
 def still_open(move: Move, questions: Iterable[Question]) -> tuple[Question, ...]:
@@ -38,4 +39,6 @@ def _is_ignored(move: Move, pointer: str) -> bool:
 
 def _key(move: Move, pointer: str) -> str:
     _, part, name = pointers.split(pointer)
+    if part == "words":  # "Not" may be idle in one wording, and forbid the call in the next.
+        name = f"{name[:200]} in {wording_key(move.run.start.intent)}"
     return f"{part}:{move.route.name}:{name[:400]}"

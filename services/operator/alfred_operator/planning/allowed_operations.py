@@ -10,11 +10,13 @@ from alfred_shared.config.access import Actor, may_use
 from alfred_shared.config.profiles import Profile
 
 if TYPE_CHECKING:
+    from alfred_operator.planning.intent_reader import IntentReader
     from alfred_operator.routing import Index
 
 
 class AllowedOperations:
-    def __init__(self, profile: Profile, catalog: Catalog) -> None:
+    def __init__(self, profile: Profile, catalog: Catalog, api: str = "") -> None:
+        self.api = api
         self.profile = profile
         self.catalog = catalog
 
@@ -64,10 +66,18 @@ class AllowedOperations:
         stated = self.profile.policy(summary.id).write
         return summary.write if stated is None else stated
 
+    @cached_property
+    def reader(self) -> "IntentReader":
+        from alfred_operator.planning.intent_reader import IntentReader
+
+        recipes = self.profile.recipes
+        operations = {
+            name: replace(summary, recipe=name in recipes, write=self._writes(summary))
+            for name, summary in self.summaries.items()
+        }
+        return IntentReader(self.profile, self.catalog, operations, self.api)
+
     def index(self) -> "Index":
         from alfred_operator import routing
 
-        return routing.Index(
-            replace(summary, recipe=summary.id in self.profile.recipes, write=self._writes(summary))
-            for summary in self.summaries.values()
-        )
+        return routing.Index(self.reader.operations.values(), self.reader.bind)

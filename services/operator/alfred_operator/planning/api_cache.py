@@ -27,8 +27,7 @@ MAX_UNNAMED = 8
 
 class LoadedApi(AllowedOperations):
     def __init__(self, api: str, profile: Profile, catalog: Catalog, context: Context) -> None:
-        super().__init__(profile, catalog)
-        self.api = api
+        super().__init__(profile, catalog, api)
         self._blobs = context.blobs
         self._routes: SingleFlight[tuple[str, bool], Route] = SingleFlight()
         self._index: SingleFlight[None, routing.Index] = SingleFlight()

@@ -14,9 +14,10 @@ from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import PlanStep
+from alfred_shared.errors import AlfredError, Refused, UsageError
 from alfred_shared.llm import LlmDown, ModelClient
 from alfred_shared.storage.database import Database, shared
-from alfred_shared.storage.memories import intent_key, recall
+from alfred_shared.storage.memories import intent_key, recall, wording_key
 from alfred_shared.storage.tables.planning import model_choices
 
 MAX_CANDIDATES = 5
@@ -57,17 +58,24 @@ class Chooser:
             return await _search(step, apis)
         try:
             return await self._by_model(self._model, step, apis)
-        except LlmDown:
-            return await _search(step, apis)
+        except UsageError:
+            raise
+        except AlfredError as error:
+            # What the search finds still holds. Only a short outage is worth waiting for.
+            found = await _search(step, apis)
+            is_lasting = isinstance(error, Refused) and found.candidates
+            if found.pick or is_lasting or isinstance(error, LlmDown):
+                return found
+            raise
 
     async def _remembered(
         self, step: PlanStep, apis: Sequence[LoadedApi]
     ) -> tuple[LoadedApi, str] | None:
-        if not (key := intent_key(step.intent)):
-            return None
+        keys = [*filter(None, dict.fromkeys((wording_key(step.intent), intent_key(step.intent))))]
         picks = []
         for loaded in apis:
-            name = (await recall(self._database, "route", loaded.api, [key])).get(key)
+            known = await recall(self._database, "route", loaded.api, keys)
+            name = next((known[key] for key in keys if key in known), None)
             if isinstance(name, str) and loaded.allows(step.actor, name):
                 picks.append((loaded, name))
         return picks[0] if len(picks) == 1 else None
@@ -101,7 +109,8 @@ class Chooser:
         self, model: ModelClient, key: str, step: PlanStep, apis: Sequence[LoadedApi]
     ) -> Chosen:
         sources = {
-            o.api: SearchableApi(await o.shared_index(), o.routable(step.actor)) for o in apis
+            o.api: SearchableApi(await o.shared_index(), o.routable(step.actor), o.catalog.title)
+            for o in apis
         }
         choice = await choose_with_llm(
             model, step.intent, sources, has_documents=step.has_documents

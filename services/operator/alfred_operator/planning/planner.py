@@ -1,7 +1,7 @@
 """Answers the operator's planning commands."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import structlog
@@ -47,18 +47,14 @@ class RoutePlanner:
         """Plan a step. Raises `Refused` for an unknown, forbidden or unusable API or operation."""
         if step.operation is not None:
             loaded, name = await self._pinned(step.actor, step.api, step.operation)
-            return StepPlanned(**step.ids(), route=await loaded.route(name, step.has_documents))
+            return await _planned(step, loaded, name)
         apis = await self._apis.named_or_all(step.api)
         if not (open_to_actor := [loaded for loaded in apis if loaded.usable(step.actor)]):
             raise Refused("not_permitted", "No profile lists an operation that you may use.")
         chosen = await self._chooser.choose(step, open_to_actor)
-        pick = chosen.pick
-        return StepPlanned(
-            **step.ids(),
-            route=await pick[0].route(pick[1], step.has_documents) if pick else None,
-            chosen_by=chosen.by,
-            candidates=chosen.candidates,
-            model_calls=chosen.model_calls,
+        planned = await _planned(step, *chosen.pick) if chosen.pick else StepPlanned(**step.ids())
+        return planned.but(
+            chosen_by=chosen.by, candidates=chosen.candidates, model_calls=chosen.model_calls
         )
 
     async def take_turn(self, turn: TakeTurn) -> TurnTaken:
@@ -87,6 +83,14 @@ class RoutePlanner:
         if self._model is None:
             raise Refused("no_model", "A chat of several steps needs a model. Set ALFRED_LLM.")
         return Turns(self._context, self._model)
+
+
+async def _planned(step: PlanStep, loaded: LoadedApi, name: str) -> StepPlanned:
+    planned = StepPlanned(**step.ids(), route=await loaded.route(name, step.has_documents))
+    if not step.intent.strip() or step.intent.strip() == name:
+        return planned
+    may_call = partial(loaded.allows, step.actor)
+    return planned.but(reading=loaded.reader.read(step.intent, name, step.has_documents, may_call))
 
 
 def _only_api(apis: Sequence[LoadedApi], actor: Actor, name: str) -> LoadedApi:

@@ -148,7 +148,10 @@ def _german_verbs(clause: Clause, later: list[Clause]) -> Iterator[tuple[Token, 
         if position == 0:
             separable = (lexicon().verb(token.text, "de", particle) for particle in particles)
             verb = next(filter(None, separable), verb)
-            if verb and _PARTICIPLE.search(token.text) and not verb.lemma.endswith("ten"):
+            # "Erstatte" commands, and "Erstattete Bestellungen" does not.
+            is_participle = token.text.rstrip("nrs").endswith("tete")
+            is_ambiguous = verb and verb.lemma.endswith("ten") and not is_participle
+            if verb and _PARTICIPLE.search(token.text) and not is_ambiguous:
                 continue
         passive = clause.tokens[-1].text == "werden"
         infinitive = position == len(tokens) - 1 and token.text.endswith("n")

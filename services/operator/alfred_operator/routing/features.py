@@ -95,9 +95,12 @@ class Features(NamedTuple):
 
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-"""Each feature's weight, in log odds. `tools/fit_routing.py` writes it."""
-_FITTED: dict[str, float] = json.loads(WEIGHTS_FILE.read_bytes())
-_WEIGHTS = [_FITTED.get(name, 0.0) for name in Features._fields]
+"""Each feature's weight in log odds, for the search and for whole calls.
+
+`tools/fit_routing.py` writes it.
+"""
+FITTED: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
+_WEIGHTS = [FITTED["search"].get(name, 0.0) for name in Features._fields]
 """A new feature has the weight 0 until it is fitted."""
 
 _COMMONEST = 0.25
@@ -115,7 +118,9 @@ _AS_FIELD = 0.7
 
 def log_odds(features: Features) -> float:
     """Return the log odds of this operation against "no operation fits"."""
-    return _FITTED["any_operation"] + sum(a * b for a, b in zip(features, _WEIGHTS, strict=True))
+    return FITTED["search"]["any_operation"] + sum(
+        a * b for a, b in zip(features, _WEIGHTS, strict=True)
+    )
 
 
 class TermRarity:

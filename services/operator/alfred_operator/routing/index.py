@@ -2,11 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from alfred_operator.catalog import OperationSummary
 from alfred_operator.routing import booking
+from alfred_operator.routing.arguments.binding import Binding
+from alfred_operator.routing.calls import rank_calls
 from alfred_operator.routing.intents import Task, parse_intent
 from alfred_operator.routing.operation_terms import OperationView, view_of
 from alfred_operator.routing.prerequisites import Prerequisites, remainder, takes_named
@@ -24,7 +26,11 @@ _FOLLOWED = 8
 class Index:
     """Immutable once built, so threads and tasks may share it."""
 
-    def __init__(self, operations: Iterable[OperationSummary]) -> None:
+    def __init__(
+        self, operations: Iterable[OperationSummary], bind: Callable[[str, str, bool], Binding]
+    ) -> None:
+        """`bind` takes an intent, an operation's id, and whether there are documents."""
+        self._bind = bind
         self.operations = tuple(operations)
         self._views = {operation.id: view_of(operation) for operation in self.operations}
         views = list(self._views.values())
@@ -55,7 +61,9 @@ class Index:
         # The bulk of the traffic needs no search.
         if not (asked is booking.Booking.YES and clear and has_documents):
             rankings = [self._ranker.rank(task, usable) for task in tasks]
-            selected = choose(tasks, rankings)
+            calls = rank_calls(rankings[0], lambda name: self._bind(intent, name, has_documents))
+            selected = choose(tasks, calls)
+            rankings[0] = [*(call.hit for call in calls), *rankings[0][len(calls) :]]
             candidates = self._candidates(tasks, rankings, usable)
         if booking.takes_over(asked, targets, selected):
             candidates = _targets_first(targets, candidates)

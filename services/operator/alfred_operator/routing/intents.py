@@ -48,9 +48,13 @@ class Task:
     many: bool
     ordered: bool
     """Whether it is a command, rather than a question, a remark or a prohibition."""
+    announces: bool
+    """Whether it opens as "New ticket: …" does, which commands without a verb."""
     has_id: bool
     has_name: bool
     id_prefixes: tuple[str, ...]
+    has_path: bool
+    """Whether it has an id of two parts, such as `owner/repo`."""
     numbered: tuple[SearchTerm, ...]
     """The kinds of record that it gives an id for: the "order" of "order 7"."""
     called: tuple[SearchTerm, ...]
@@ -92,9 +96,11 @@ def _task(main: Clause, clauses: list[Clause], language: Language, hedged: bool)
         ),
         many=many or bool(focus and _is_plural(focus[-1], language)),
         ordered=main.leads and not (main.asks or hedged or _is_negated(main, language)),
+        announces=not (main.leads or hedged) and any(map(_is_new, tokens[:1])),
         has_id=bool(ids),
         has_name=any(token.kind == "name" for token in tokens),
         id_prefixes=tuple(found[1] for each in ids if (found := _ID_PREFIX.match(each))),
+        has_path=any(each.count("/") == 1 for each in ids),
         numbered=tuple(_labels(nouns, "id", grammar)),
         called=tuple(_labels(nouns, "name", grammar)),
         containers=tuple(_containers(main, grammar)),
@@ -106,7 +112,7 @@ def _actions(clause: Clause, tokens: list[Token], grammar: Grammar) -> Mapping[s
         return _READ
     if not clause.verb and not grammar.changes.isdisjoint(token.text for token in tokens):
         return _CHANGED
-    is_new = any("new" in term.concepts for token in clause.tokens for term in token.terms)
+    is_new = any(map(_is_new, clause.tokens))
     has_id = any(token.kind == "id" for token in tokens)
     if is_new and not clause.leads:
         return _CHANGED if has_id and not clause.verb else _SOMETHING_NEW
@@ -222,6 +228,10 @@ def _containers(clause: Clause, grammar: Grammar) -> Iterator[SearchTerm]:
         moved = (t for t in tokens if t not in nouns)
         if nouns and any(t.terms or t.kind == "name" or t.text in grammar.pronouns for t in moved):
             yield nouns[-1].terms[-1]
+
+
+def _is_new(token: Token) -> bool:
+    return any("new" in term.concepts for term in token.terms)
 
 
 def _is_content(token: Token) -> bool:

@@ -2,11 +2,13 @@
 
 import heapq
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from alfred_operator.routing.arguments.pairing import abbreviates
 from alfred_operator.routing.features import (
     FeatureExtractor,
     Features,
@@ -15,7 +17,7 @@ from alfred_operator.routing.features import (
     log_odds,
 )
 from alfred_operator.routing.intents import Task, TaskWord
-from alfred_operator.routing.lexicon import SearchTerm
+from alfred_operator.routing.lexicon import SearchTerm, search_terms
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 
 Usable = Callable[[OperationView], bool]
@@ -30,6 +32,7 @@ _MOST_UNEXPLAINED = 2.0
 _ABSENT_KNOWN, _ABSENT_UNKNOWN = 0.7, 0.35
 """The weight of a word that no operation has: higher if the lexicon knows it."""
 _ID_PREFIX = 0.7
+_TWO_PART_ID = re.compile(r"(\w+)/\{[^/]*\}/\{")
 _PER_TITLE_TERM = 0.02
 _LEAST_WORTH = 0.5
 """The least weight of a word that the API mentions only in passing."""
@@ -70,14 +73,21 @@ class Ranker:
                 self._terms[key].append(term)
         self._rarity = TermRarity(views)
         self._records = {record for view in views for record in view.needs if record}
+        paths = (_TWO_PART_ID.search(view.operation.path) for view in views)
+        owned = Counter(found[1] for found in paths if found).most_common(1)
+        self._owned = search_terms(owned[0][0])[-1:] if owned else ()
+        """The kind of record that an id of two parts names."""
 
     def with_id_hints(self, task: Task) -> Task:
         """Add the records that id prefixes suggest: an invoice for `INV-7`, if the API has any."""
         hints = []
         for prefix in dict.fromkeys(task.id_prefixes):
-            records = [record for record in self._records if _abbreviates(prefix, record)]
+            records = [record for record in self._records if abbreviates(prefix, record)]
             if keys := {term.lemma: 1.0 for record in records for term in record}:
                 hints.append(TaskWord(SearchTerm(prefix, keys, keys), _ID_PREFIX, optional=True))
+        said = {key for word in task.words for key in word.term.keys}
+        owned = (term for term in self._owned if task.has_path and said.isdisjoint(term.keys))
+        hints += [TaskWord(term, _ID_PREFIX, optional=True) for term in owned]
         numbered = (*task.numbered, *(hint.term for hint in hints))
         return replace(task, words=(*task.words, *hints), numbered=numbered)
 
@@ -142,9 +152,3 @@ def _overlap(
         overlooked=max((word.weight * (top - own) for word, own, top in needed), default=0.0),
         unexplained=min(_MOST_UNEXPLAINED, unexplained),
     )
-
-
-def _abbreviates(prefix: str, record: SearchTerms) -> bool:
-    words = " ".join(term.lemma for term in record).split()
-    initials = "".join(word[0] for word in words)
-    return prefix == initials or (len(words) == 1 and words[0].startswith(prefix))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from alfred_operator.catalog import OperationSummary
+from alfred_operator.routing.calls import Call
 from alfred_operator.routing.intents import Task
 from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView
@@ -18,21 +19,48 @@ _CREATING = frozenset(
 """Verbs that any create operation satisfies, unlike "pay" or "send"."""
 
 
-def choose(tasks: Sequence[Task], rankings: Sequence[Sequence[Hit]]) -> OperationSummary | None:
+def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | None:
     """Return the operation to call, or None if it is unclear or the tasks need several."""
-    if not all(rankings) or len({hits[0].view.operation.id for hits in rankings}) > 1:
+    if not calls:
         return None
-    # "Stop it, then remove it" is two calls, even if one operation comes nearest to both.
-    if any(hits[0].features.action < _MOST for hits in rankings):
-        return None
-    task, hits = tasks[0], rankings[0]
-    best, operation = hits[0], hits[0].view.operation
-    probability = sum(hit.probability for hit in hits if _interchangeable(best, hit))
+    task, best, is_whole = tasks[0], calls[0].hit, calls[0].features.whole
+    operation = best.view.operation
+    probability = sum(call.hit.probability for call in calls if _interchangeable(best, call.hit))
     if probability < (_SURE_OF_WRITE if operation.write else _SURE_OF_READ):
         return None
+    # "Stop it, then remove it" is two calls, even if one operation comes nearest to both.
+    if not is_whole and (len(tasks) > 1 or best.features.action < _MOST):
+        return None
+    # "Stop" must not reach `kill` in an API that has both.
+    if not calls[0].features.same_verb and any(
+        call.features.same_verb and call.features.whole for call in calls
+    ):
+        return None
     if "read" in best.view.kinds:
-        return operation if _answers(task, best) else None
+        return operation if is_whole or _answers(task, best) else None
+    if is_whole and calls[0].features.arguments:
+        return operation if _may_write(tasks, best) else None
     return operation if _is_plain_order(task, best) and _does_as_told(task, best) else None
+
+
+def _may_write(tasks: Sequence[Task], hit: Hit) -> bool:
+    """Return whether a call that uses every word is also asked for, and names what it changes."""
+    task, features = tasks[0], hit.features
+    creates = hit.view.kinds.get("create", 0) >= _MOST
+    is_ordered = all(each.ordered for each in tasks) or (creates and task.announces)
+    is_named = max(features.named, features.verb, features.numbered_fits) >= _HALF
+    return is_ordered and is_named and features.action >= _SOME and not _overreaches(task, hit)
+
+
+def _overreaches(task: Task, hit: Hit) -> bool:
+    """Return whether the write changes more than the task names, or something else."""
+    view, features = hit.view, hit.features
+    deletes_all = "delete" in view.kinds and view.plural and not task.many
+    # "Take Ben out of group 4" must not delete the group.
+    deletes_container = "delete" in view.kinds and features.on_container > _HALF
+    # "Restart server 7" must not reach `/servers/7/destroy-with-backups/retry`.
+    elsewhere = features.unsaid_qualifiers > _OVER_ONE_NAME
+    return deletes_all or deletes_container or elsewhere or bool(features.many_misfits)
 
 
 def _interchangeable(best: Hit, other: Hit) -> bool:
@@ -71,13 +99,7 @@ def _is_plain_order(task: Task, hit: Hit) -> bool:
     """Return whether the task commands a change to this kind and number of records."""
     view, features = hit.view, hit.features
     other_record = features.numbered_misfits > _NEARLY_ALL and view.needs
-    deletes_all = "delete" in view.kinds and view.plural and not task.many
-    # "Take Ben out of group 4" must not delete the group.
-    deletes_container = "delete" in view.kinds and features.on_container > _HALF
-    # "Restart server 7" must not reach `/servers/7/destroy-with-backups/retry`.
-    elsewhere = features.unsaid_qualifiers > _OVER_ONE_NAME
-    misfits = (other_record, elsewhere, features.many_misfits, features.changes_new)
-    doubtful = deletes_all or deletes_container or any(misfits)
+    doubtful = other_record or features.changes_new or _overreaches(task, hit)
     return task.ordered and features.named >= _HALF and features.words >= _SOME and not doubtful
 
 

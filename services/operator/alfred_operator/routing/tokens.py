@@ -103,7 +103,9 @@ def _find_names(tokens: list[Token], language: Language) -> None:
         after = tokens[position + 1] if position + 1 < len(tokens) else Token("break", ".")
         known = token.terms[-1].known
         if before.kind == "break" and before.text != ",":
-            named = not known and after.capital
+            particle = next(each.text for each in reversed(tokens) if each.kind != "break")
+            is_verb = language == "de" and lexicon().verb(token.text, "de", particle)
+            named = not (known or is_verb) and after.capital
         elif language == "de":
             # Every German noun has a capital, but a name alone has no article.
             named = not known and (after.capital or before.text not in determiners)

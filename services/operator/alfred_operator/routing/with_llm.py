@@ -16,6 +16,7 @@ _HITS_PER_SEARCH = 12
 _MAX_INTENT = 1500
 _MAX_QUERY = 100
 _MAX_SEARCHES_PER_ROUND = 3
+_MAX_TITLE = 80
 _MAX_PATH = 160
 _MAX_ABOUT = 360
 _TOOL_CHARACTERS = 11_000
@@ -46,6 +47,11 @@ class SearchableApi:
 
     index: Index
     allowed: Allowed | None = None
+    title: str = ""
+    """The spec's."""
+
+    def usable(self) -> list[OperationSummary]:
+        return [o for o in self.index.operations if self.allowed is None or self.allowed(o.id)]
 
 
 @dataclass(frozen=True)
@@ -76,8 +82,10 @@ async def choose_with_llm(
     calls: list[ModelCall] = []
     for rounds_left in reversed(range(MAX_ROUNDS)):
         tools, by_name = _as_tools(offers, qualify=len(sources) > 1)
-        tools += [_SEARCH, _NOTHING] if rounds_left else [_NOTHING]
-        messages = _messages(intent, has_documents, searched)
+        # An empty shortlist shows only that the request's words are not the API's.
+        may_give_up = bool(tools or searched)
+        tools += [_SEARCH] * bool(rounds_left) + [_NOTHING] * may_give_up
+        messages = _messages(intent, sources, has_documents, searched)
         turn = await model.chat(messages, purpose="route", tools=tools)
         calls.append(turn.call)
         names = [call.name for call in turn.tool_calls]
@@ -85,7 +93,9 @@ async def choose_with_llm(
             return Choice(*chosen, tuple(calls))
         queries = _queries(turn.tool_calls)
         if not queries:
-            return Choice(None, None, tuple(calls), nothing_fits=_NOTHING.name in names)
+            return Choice(
+                None, None, tuple(calls), nothing_fits=may_give_up and _NOTHING.name in names
+            )
         searched += queries
         share = _HITS_PER_SEARCH // len(queries)
         offers = [
@@ -104,12 +114,7 @@ def _search(
         hits += [(api, match) for match in routing.candidates]
     hits.sort(key=lambda hit: -hit[1].score)
     offers = [(api, match.operation) for api, match in hits[:top]]
-    usable = [
-        (api, operation)
-        for api, source in sources.items()
-        for operation in source.index.operations
-        if source.allowed is None or source.allowed(operation.id)
-    ]
+    usable = [(api, each) for api, source in sources.items() for each in source.usable()]
     return offers + usable if len(usable) <= SHORTLIST * 2 else offers
 
 
@@ -140,8 +145,11 @@ def _describe(operation: OperationSummary) -> str:
     return f"{kind} {operation.path[:_MAX_PATH]}: {note}{about[:_MAX_ABOUT]}"
 
 
-def _messages(intent: str, has_documents: bool, searched: list[str]) -> list[ChatMessage]:
-    notes = [_INSTRUCTIONS]
+def _messages(
+    intent: str, sources: Mapping[str, SearchableApi], has_documents: bool, searched: list[str]
+) -> list[ChatMessage]:
+    titles = (f"{api} {source.title}".strip()[:_MAX_TITLE] for api, source in sources.items())
+    notes = [_INSTRUCTIONS, f"The catalog is of {json.dumps([*titles], ensure_ascii=False)}."]
     if has_documents:
         notes.append("A document is attached to the request, and supplies the values.")
     if searched:

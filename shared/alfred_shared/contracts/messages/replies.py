@@ -7,6 +7,7 @@ from pydantic import Discriminator
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.calls import ApiReply, Args, Candidate, Outcome
 from alfred_shared.contracts.fields import Document, Field
+from alfred_shared.contracts.intents import IntentReading
 from alfred_shared.contracts.mapping import Finding, Mapped, Teaching
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.public import Wait
@@ -25,6 +26,8 @@ class StepPlanned(Reply):
     type: Literal["planned"] = "planned"
 
     route: Route | None = None
+    reading: IntentReading | None = None
+    """With a route, what the intent says about it."""
     chosen_by: Literal["pinned", "remembered", "search", "model"] = "pinned"
     candidates: tuple[Candidate, ...] = ()
 

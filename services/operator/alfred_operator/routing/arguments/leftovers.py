@@ -1,0 +1,145 @@
+"""Finds the words that neither the operation nor a value uses, and that may matter."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain
+
+from alfred_operator.routing.arguments.periods import month_number
+from alfred_operator.routing.arguments.properties import Property
+from alfred_operator.routing.arguments.sentence import RELATED, SAME, Usage, Word
+from alfred_operator.routing.lexicon import SearchTerm, lexicon
+from alfred_operator.routing.operation_terms import OperationView
+
+_ACTION_FITS = 0.4
+_ABOUT_ANY_RECORD = frozenset({"detail", "data", "list", "number", "current", "search", "summary"})
+_PAPERS = frozenset(
+    {"invoice", "supplier_invoice", "voucher", "receipt", "document", "pdf", "file", "expense"}
+    | {"attachment", "attach", "upload", "accounting", "book", "register", "import", "capture"}
+    | {"submit", "incoming", "supplier", "purchase", "payable", "image", "photo", "email", "new"}
+    | {"sales_invoice", "search"}
+)
+"""What people call a document that is to be booked, and booking it."""
+_CREATING = frozenset(
+    {"book", "register", "generate", "place", "schedule", "start", "report", "new"}
+)
+
+
+def take_paper_words(usage: Usage, *, has_documents: bool) -> None:
+    """Take the words of an ordinary request to book, in which no API's choice is meant."""
+    sentence = usage.sentence
+    for word in sentence.words:
+        is_paper = (
+            word.terms and not word.phrase and all(term.concepts & _PAPERS for term in word.terms)
+        )
+        if word.phrase and word.phrase.concepts & _PAPERS:
+            usage.take(map(sentence.at, word.phrase_indexes))
+        elif (
+            is_paper
+            or (word.verb and word.verb.concepts & _PAPERS)
+            or (has_documents and word.is_in("about_documents") and not _negates(usage, word))
+        ):
+            usage.take([word])
+        elif has_documents and month_number(word) and _describes(usage, word):
+            year = sentence.at(word.index + 1)
+            usage.take([word, year] if year.kind == "time" else [word])
+
+
+def unused_words(
+    usage: Usage,
+    view: OperationView,
+    properties: Sequence[Property],
+    filled: Collection[Property],
+    api_words: Collection[str],
+) -> list[Word]:
+    """Return the words that are left once the values have taken theirs."""
+    sentence, reads = usage.sentence, "read" in view.kinds
+    names = (*view.head, *view.qualifiers, *chain(*view.parents), *view.placeholders, *view.verbs)
+    labels = tuple(term for each in filled for term in (*each.terms, *each.record_terms))
+    with_values = {word.clause for word in sentence.words if not usage.is_free(word)}
+    for word in (word for word in sentence.words if word.terms and not word.is_firm):
+        usage.take_matching(word, (*names, *view.title, *view.labels, *labels), SAME)
+        # A close word will do for the record or the action, but not for what qualifies it.
+        if (word.verb or not sentence.at(word.index + 1).is_content) and not _undoes(word):
+            usage.take_matching(word, (*view.head, *view.verbs), RELATED)
+        is_plain = [term for term in word.terms if _is_plain(term, word, view, filled)]
+        usage.take_matching(word, is_plain, 1)
+        if word.verb and _verb_fits(word.verb, view, has_value=word.clause in with_values):
+            usage.take([word] if word.kind == "word" else [])
+            usage.take(_particles(usage, word))
+        if word.phrase and _is_plain(word.phrase, word, view, filled):
+            usage.take(map(sentence.at, word.phrase_indexes))
+    by_person = reads and any(p.has_word("person_names") and not p.is_date for p in properties)
+    return [
+        word
+        for word in sentence.words
+        if usage.is_free(word) and word.key not in api_words
+        if word.is_literal or word.is_content or word.is_firm or (by_person and word.is_in("mine"))
+        if word.key != "no" or _negates(usage, word)
+    ]
+
+
+def _negates(usage: Usage, word: Word) -> bool:
+    """Return whether it is a negation, which the "no" of "order no. 7" is not."""
+    at = usage.sentence.at
+    numbers = at(word.index + 1 + (at(word.index + 1).kind == "break")).is_literal
+    return word.is_in("negations") and not (word.key == "no" and numbers)
+
+
+def _describes(usage: Usage, month: Word) -> bool:
+    """Return whether a month says which invoice it is, and not when to book it."""
+    before = usage.sentence.at(month.index - 1)
+    return before.key in ("for", "fuer", "the", "your") or not before.is_stop
+
+
+def _undoes(word: Word) -> bool:
+    return any(term.lemma.startswith(("un", "ent")) for term in word.meanings)
+
+
+def _verb_fits(verb: SearchTerm, view: OperationView, *, has_value: bool) -> bool:
+    """Return whether the verb asks for no more than this kind of operation."""
+    fit = max(verb.actions.get(kind, 0.0) * weight for kind, weight in view.kinds.items())
+    if "weak" in verb.actions or "mark" in verb.concepts:
+        return True
+    if not verb.generic:
+        if "read" in view.kinds:
+            return verb.actions.get("read") == 1 and not verb.concepts & {"download", "print"}
+        return view.kinds.get("create", 0) >= _ACTION_FITS and bool(verb.concepts & _CREATING)
+    if verb.actions.get("delete") == 1:
+        return view.kinds.get("delete") == 1
+    if "read" in view.kinds or verb.actions.get("read") == 1:
+        return fit >= _ACTION_FITS
+    return "delete" not in view.kinds and (fit >= _ACTION_FITS or has_value or "act" in view.kinds)
+
+
+def _particles(usage: Usage, word: Word) -> list[Word]:
+    """Return the other words of a verb such as "get rid of" or "leg … an"."""
+    lemma = word.verb.lemma if word.verb else ""
+    return [
+        other
+        for other in usage.sentence.after(word)
+        if not other.is_firm
+        and (other.key in lemma.split() or (other.key and lemma.startswith(other.key)))
+    ]
+
+
+def _is_plain(
+    term: SearchTerm, word: Word, view: OperationView, filled: Collection[Property]
+) -> bool:
+    """Return whether a term narrows or changes nothing in a call of this kind."""
+    if "read" not in view.kinds:
+        is_new = "new" in term.concepts and "delete" not in view.kinds
+        is_auxiliary = term.generic and not term.noun and not word.verb
+        return is_new or "number" in term.concepts or (is_auxiliary and _is_auxiliary(term, view))
+    if term.concepts & (_ABOUT_ANY_RECORD | {"count"}) or (term.generic and "read" in term.actions):
+        return True
+    # One record comes whole, so asking for its status or its address leaves nothing out.
+    if view.item and term.noun:
+        return True
+    # "Orders placed in May"
+    is_made = term.actions.get("create") == 1 and (term.generic or term.concepts & _CREATING)
+    return bool(is_made) and any(each.is_date for each in filled)
+
+
+def _is_auxiliary(term: SearchTerm, view: OperationView) -> bool:
+    return term.lemma in lexicon().grammar["en"].light_verbs or _verb_fits(
+        term, view, has_value=False
+    )

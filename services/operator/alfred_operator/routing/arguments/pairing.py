@@ -1,0 +1,441 @@
+"""Pairs values with properties. A value goes where the evidence is best, and nowhere on a tie."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from alfred_operator.routing.arguments.mentions import Mention
+from alfred_operator.routing.arguments.properties import Bound, Property
+from alfred_operator.routing.arguments.sentence import SAME, Sentence, Word, likeness
+from alfred_operator.routing.lexicon import SearchTerm
+from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_shared.schema.leaves import QUALIFIERS
+from alfred_shared.text.terms import terms_of
+
+# The kinds of evidence, the strongest first.
+LABELLED, _TRAILING, _PREFIXED, _CUED, _PARTLY, _DISTANT, _BY_FORM = 4, 3.5, 3, 2.6, 2.2, 2, 1.5
+_NUDGE = 0.1
+"""What a further matching word, or a sign such as "required", adds."""
+_PER_UNSAID_PARENT = 0.45
+_TEXTS = ("quote", "name", "word", "text", "reason")
+_ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Pair:
+    mention: Mention
+    property: Property
+    score: float
+    label: tuple[Word, ...] = ()
+    """The words that name the property."""
+
+
+class Pairing:
+    """Scores the pairs for one sentence and one operation."""
+
+    def __init__(self, sentence: Sentence, view: OperationView, properties: Sequence[Property]):
+        self._sentence = sentence
+        self._view = view
+        self._properties = properties
+        self._reads = "read" in view.kinds
+        self._verbs = frozenset().union(*(w.verb.concepts for w in sentence.words if w.verb))
+
+    def best(self, mentions: Sequence[Mention], taken: Sequence[Property]) -> list[Pair]:
+        """Return the pairs that no other pair for the same value or property equals."""
+        free = [each for each in self._properties if each not in taken and not each.is_flag]
+        parts = [part for mention in mentions for part in self._with_bounds(mention)]
+        scored = (self._pair(m, p) for m in parts for p in free if self._can_hold(p, m))
+        pairs = sorted(filter(None, scored), key=lambda pair: -pair.score)
+        chosen: list[Pair] = []
+        while pairs:
+            first = pairs[0]
+            tied = [p for p in pairs if first.score - p.score < _NUDGE / 4 and _rivals(first, p)]
+            # The same name in two calls of a recipe, or in the path and the body, is one value.
+            if all(p.mention is first.mention and _is_namesake(p, first) for p in tied):
+                chosen += tied
+                pairs = [p for p in pairs if not any(_rivals(p, each) for each in tied)]
+            else:
+                pairs = [p for p in pairs if all(p.mention is not each.mention for each in tied)]
+        # Half a period would be another period.
+        lost = {m.words for m in parts if all(pair.mention is not m for pair in chosen)}
+        return [pair for pair in chosen if pair.mention.words not in lost]
+
+    def _with_bounds(self, mention: Mention) -> Iterator[Mention]:
+        """Yield the mention as the ends of a range, where it gives one or both."""
+        if mention.is_negated:
+            return
+        if mention.kind in ("amount", "number") and self._reads:
+            above, below = mention.follows("above"), mention.follows("below")
+            yield replace(mention, bound="start" if above else "end" if below else None)
+        elif mention.kind != "date":
+            yield mention
+        elif bound := self._date_bound(mention):
+            yield replace(mention, bound=bound)
+        elif period := mention.period:
+            takes_day = any(p.is_date and not p.bound for p in self._properties)
+            if period.first == period.last and (takes_day or not self._reads):
+                yield mention
+            # "From 5 May" may be that day, or all days since.
+            elif period.first != period.last or all(w.key != "from" for w in mention.links):
+                yield from (replace(mention, bound="start"), replace(mention, bound="end"))
+        else:
+            yield mention
+
+    def _date_bound(self, mention: Mention) -> Bound | None:
+        earlier = list(self._sentence.before(mention.words[0]))
+        following = self._sentence.at(mention.words[-1].index + 1)
+        closes = following.is_in("ends") or following.key in ("to", "on", "onwards", "-")
+        if mention.follows("starts") or (mention.follows("sources") and closes):
+            return "start"
+        prior = earlier[len(mention.links) :][:1]
+        continues = any(w.is_literal for w in prior) and any(
+            w.key in ("between", "zwischen") or (w.key == "from" and mention.follows("targets"))
+            for w in earlier[: len(mention.links) + 5]
+        )
+        return "end" if mention.follows("ends") or continues else None
+
+    def _can_hold(self, target: Property, mention: Mention) -> bool:
+        kind, text = mention.kind, mention.texts[0]
+        if len(mention.texts) > 1 and not target.takes_several:
+            return False
+        if target.choices:
+            return kind in ("number", "id", "quote") and text in map(str, target.choices)
+        if kind == "date" or target.is_date:
+            is_deadline = mention.bound == "end" and bool(target.field_terms & {"due", "expiry"})
+            may_differ = not self._reads and (is_deadline or not mention.bound)
+            return (
+                kind == "date" and target.is_date and (mention.bound == target.bound or may_differ)
+            )
+        if (mention.bound != target.bound and self._reads) or kind == "time":
+            return False
+        if (
+            kind in ("amount", "number", "percent")
+            and "update" in self._view.kinds
+            and mention.follows("steps")
+        ):
+            return False  # "By 10" needs the present value.
+        if kind == "percent":
+            return bool(target.field_terms & {"percent", "rate"})
+        if kind == "amount":
+            return not target.is_id and (target.is_money or target.is_numeric)
+        if kind == "duration":
+            return target.is_numeric and not (target.is_id or target.is_money)
+        if kind == "number":
+            is_prose = target.is_named("title_names", "text_names") and target.part != "path"
+            return not is_prose and (not target.is_id or text.isdecimal())
+        if target.is_numeric and kind == "id":
+            return text.lstrip("#").isdecimal()
+        # A name for an id is looked up.
+        return kind not in ("text", "reason") if target.is_id else not target.is_numeric
+
+    def _pair(self, mention: Mention, target: Property) -> Pair | None:
+        found = [self._by_label(mention, target), self._by_trailer(mention, target)]
+        if not self._has_other_label(mention, target):
+            found += [self._by_distant_label(mention, target), (self._by_form(mention, target), ())]
+        found.append(self._by_cue(mention, target))
+        score, label = max(found, key=lambda each: each[0])
+        if mention.kind == "word" and not self._may_be_value(mention, target, score):
+            return None
+        words = self._sentence.words
+        said = [[w for w in words if any(map(w.names, parent))] for parent in target.parents]
+        unsaid = sum(not each for each in said)
+        if not score or (unsaid and score < _PREFIXED and not target.required):
+            return None
+        score += _NUDGE * self._signs(mention, target) - _PER_UNSAID_PARENT * unsaid
+        return Pair(mention, target, score, (*label, *(word for each in said for word in each)))
+
+    def _signs(self, mention: Mention, target: Property) -> float:
+        """Return the small signs for and against a pair, which decide between equal evidence."""
+        is_code = mention.kind in ("id", "number")
+        takes_code = target.is_id or "number" in target.field_terms
+        is_exclusive = target.has_word("exclusive_names")
+        return (
+            2 * target.required
+            + (target.part == "path")
+            + 2 * (is_code == takes_code)
+            + 2 * self._is_cued(mention, target)
+            + (is_exclusive == mention.follows("excluding")) / 2
+            - (target.takes_several and len(mention.texts) == 1) / 2
+            - len(target.parents)
+            - 4 * target.is_deprecated
+        )
+
+    def _is_own(self, target: Property) -> bool:
+        """Return whether it names the operation's record itself, as `title` or `tag_name` may."""
+        head = self._view.head
+        own = all(any(_is_part(term, each) for each in head) for term in target.core)
+        return own or target.is_named("title_names")
+
+    def _names(self, target: Property) -> Iterator[SearchTerms]:
+        """Yield each set of terms that names the property."""
+        yield from filter(None, (target.core or target.terms, target.record_terms))
+        names_record = not target.core or target.is_named("title_names")
+        is_key = target.is_id or target.is_named("title_names") or "number" in target.field_terms
+        if (
+            names_record
+            and is_key
+            and target.part != "path"
+            and not target.parents
+            and (target.is_id or not self._view.item)
+        ):
+            yield self._view.head[-1:]
+
+    def _naming(self, words: Sequence[Word], target: Property) -> tuple[float, tuple[Word, ...]]:
+        """Return the share of the property's name that the words say. The first must say some."""
+        best: tuple[float, tuple[Word, ...]] = (0.0, ())
+        others = words[0].field_terms & QUALIFIERS - {"gross"} if words else frozenset()
+        if not words or others - target.field_terms - terms_of(target.shape.description[:60]):
+            return best
+        for name in filter(None, self._names(target)):
+            saying = tuple(w for w in words if any(map(w.names, (*name, *target.terms))))
+            share = sum(any(w.names(term) for w in saying) for term in name) / len(name)
+            if words[0] in saying and share > best[0]:
+                best = share, saying
+        return best
+
+    def _by_label(self, mention: Mention, target: Property) -> tuple[float, tuple[Word, ...]]:
+        label = mention.label
+        spelled = "_".join(word.key for word in (*mention.links[:1], *label[:1])[:1])
+        if spelled.replace("_", "").replace("-", "") == "".join(target.words) and (
+            not mention.is_apart or mention.kind == "email"
+        ):
+            return LABELLED + 3 * _NUDGE, label[:1]
+        share, words = self._naming(label, target)
+        is_key = (target.is_id or target.part == "path" or self._is_own(target)) and not (
+            target.is_date or target.is_money
+        )
+        sets = mention.follows("roles", "steps") or (mention.follows("targets") and not self._reads)
+        names_head = any(w.likeness(term) >= SAME for w in words[:1] for term in self._view.head)
+        if mention.is_apart and is_key and (not sets or target.part == "path"):
+            return 0.0, ()
+        is_typed = target.is_date or target.is_money or target.part == "path"
+        if (
+            names_head
+            and not is_typed
+            and (mention.is_apart or (words[0].verb and not target.is_id))
+        ):
+            return 0.0, ()
+        if share == 1:
+            said = sum(any(w.names(term) for w in words) for term in target.terms)
+            exact = sum(any(w.likeness(term) == 1 for w in words) for term in target.terms)
+            return LABELLED - _NUDGE * (3 * mention.is_apart - said - exact), words
+        if share >= 0.5 and not names_head:
+            return _PARTLY, words
+        described = label and not mention.is_apart and any(map(label[0].names, target.about[:3]))
+        is_plain = described and not any(label[0].likeness(t) >= SAME for t in self._view.head)
+        return (_DISTANT, label[:1]) if is_plain and not label[0].verb else (0.0, ())
+
+    def _by_trailer(self, mention: Mention, target: Property) -> tuple[float, tuple[Word, ...]]:
+        share, words = self._naming([mention.trailer] if mention.trailer else [], target)
+        counts = mention.kind == "number" and (target.is_id or not target.is_numeric)
+        return (_TRAILING, words) if share == 1 and not counts else (0.0, ())
+
+    def _has_other_label(self, mention: Mention, target: Property) -> bool:
+        """Return whether a noun before it says what it is: the 3 of "customer 3" is no order."""
+        if not mention.label or mention.is_apart or mention.follows("namers", "causes"):
+            return False
+        nearest = mention.label[0]
+        if nearest.verb or mention.kind in ("date", "amount", "email", "url", "phone"):
+            return False
+        is_head = any(nearest.likeness(term) >= SAME for term in self._view.head)
+        if mention.kind == "number" and target.is_named("size_names"):
+            return not nearest.is_in("newest")
+        is_path = "/" in mention.texts[0] and bool(target.follows)
+        return not (is_path or (is_head and mention.kind in ("quote", "text")))
+
+    def _by_distant_label(
+        self, mention: Mention, target: Property
+    ) -> tuple[float, tuple[Word, ...]]:
+        """Score "set the deadline of issue 3 to 5 May" and "assign issue 5 to bernd"."""
+        if mention.is_apart and not (
+            mention.follows("targets", "roles") or "rename" in self._verbs
+        ):
+            return 0.0, ()
+        if (
+            "rename" in self._verbs
+            and mention.is_apart
+            and target.part != "path"
+            and (target.is_named("title_names") or target.words == ("new", "name"))
+        ):
+            verbs = (w for w in self._sentence.words if w.verb and "rename" in w.verb.concepts)
+            return _DISTANT, (*verbs,)
+        if target.part == "path" or (self._reads and not mention.trailer):
+            return 0.0, ()
+        at = self._sentence.at
+        free = [
+            word
+            for word in self._sentence.words
+            if word.is_content
+            and word not in mention.words
+            and (word.verb or not at(word.index + 1).is_literal)
+            and (word.verb or word.index < mention.words[0].index)
+        ]
+        name = target.core or target.terms
+        saying = tuple(word for word in free if any(map(word.names, name)))
+        is_said = name and all(any(word.names(term) for word in saying) for term in name)
+        is_own = bool(target.core) and self._is_own(target) and not target.is_named("title_names")
+        return (_DISTANT, saying) if is_said and (mention.is_apart or not is_own) else (0.0, ())
+
+    def _is_cued(self, mention: Mention, target: Property) -> bool:
+        near = mention.links if mention.is_apart else (*mention.links, *mention.lead)
+        if any(word.is_in("sources") for word in near):
+            return target.has_word("source_names")
+        return any(word.is_in("targets") for word in near) and target.has_word("target_names")
+
+    def _by_cue(self, mention: Mention, target: Property) -> tuple[float, tuple[Word, ...]]:
+        """Score "from" and "to", an id's prefix such as `cus_`, and what is searched for."""
+        kind, text = mention.kind, mention.texts[0]
+        label = () if mention.is_apart else mention.label[:1]
+        if (
+            not target.is_date
+            and kind not in ("amount", "date")
+            and self._is_cued(mention, target)
+            and all(any(map(word.names, target.about)) for word in label)
+        ):
+            return _CUED, label
+        if (
+            kind == "id"
+            and (prefix := _ID_PREFIX.match(text))
+            and not target.is_numeric
+            and any(abbreviates(prefix[1].lower(), name) for name in self._names(target))
+        ):
+            is_key = target.is_id or target.part == "path" or target.core == target.terms
+            return _PREFIXED * is_key, ()
+        if (
+            target.is_named("search_names")
+            and self._reads
+            and kind in ("quote", "name", "word")
+            and mention.links[:1]
+            and mention.links[0].key
+            in (
+                "for",
+                "nach",
+                "about",
+                "named",
+                "called",
+                "namens",
+            )
+        ):
+            return _CUED * ("search" in self._verbs or not mention.is_apart), ()
+        return 0.0, ()
+
+    def _by_form(self, mention: Mention, target: Property) -> float:
+        """Score a value that no word labels, by its form alone."""
+        kind, terms, is_top = mention.kind, target.field_terms, not target.parents
+        if target.follows and kind == "id" and mention.texts[0].count("/") == 1:
+            return _PARTLY + _NUDGE * mention.follows("places")
+        if kind in ("email", "phone", "url", "domain"):
+            fits = kind in terms or target.shape.format in (kind, kind.replace("url", "uri"))
+            return _PARTLY * (fits and not self._is_directed(mention, target)) + _NUDGE * (
+                fits and len(target.terms) == 1
+            )
+        if kind == "date":
+            is_plain = self._is_own(target) or terms & {"created", "create"}
+            return _BY_FORM * bool(is_plain or target.required) + _NUDGE * (not target.core)
+        if kind == "reason":
+            return _PARTLY * ("reason" in terms)
+        if kind == "duration":
+            return _BY_FORM * bool(terms & {"period", "duration", "hour", "minute"})
+        if kind == "amount":
+            return _BY_FORM * self._is_sum(target)
+        if kind in ("id", "number"):
+            return self._code_by_form(mention, target)
+        if target.part == "path":
+            is_object = not mention.is_apart or mention.follows("places", "sources", "targets")
+            return _BY_FORM * (is_object and not target.follows and bool(target.record))
+        if kind == "word" or target.is_id or not is_top or mention.is_apart:
+            return 0.0
+        if kind == "name" and not (mention.label or mention.follows("namers")):
+            return 0.0
+        if self._reads:
+            return _BY_FORM * (target.is_named("search_names") or target.words == ("name",))
+        if target.is_named("title_names") and not self._view.item:
+            return _BY_FORM + _NUDGE
+        is_text = target.is_named("text_names") and kind != "name" and not self._view.item
+        return _BY_FORM * (is_text or (target.required and self._is_own(target)))
+
+    def _is_directed(self, mention: Mention, target: Property) -> bool:
+        """Return whether it is a sender or a recipient, and the sentence does not say which."""
+        return target.has_word("source_names", "target_names") and not self._is_cued(
+            mention, target
+        )
+
+    def _is_sum(self, target: Property) -> bool:
+        is_main = (
+            target.required
+            or self._is_own(target)
+            or len(target.core) == 1 == len(target.terms) - bool(target.bound)
+        )
+        return target.is_money and is_main and not target.field_terms & QUALIFIERS
+
+    def _code_by_form(self, mention: Mention, target: Property) -> float:
+        following = self._sentence.at(mention.words[-1].index + 1)
+        if mention.kind == "number" and mention.trailer:
+            counts = any(mention.trailer.likeness(term) >= SAME for term in self._view.head)
+            is_first = any(word.is_in("newest") for word in (*mention.links, *mention.label[:1]))
+            return _PARTLY * (
+                self._reads and target.is_named("size_names") and (counts or is_first)
+            )
+        if mention.kind == "number" and self._is_sum(target):
+            is_sum = {"with", "mit", "for", "over", "ueber", "of"} & {w.key for w in mention.links}
+            is_object = not mention.links and any(word.verb for word in mention.label[:1])
+            return (_BY_FORM - _NUDGE) * bool(is_sum or is_object or mention.bound)
+        is_share = mention.kind == "number" and following.key in ("of", "von")
+        takes_it = target.is_id or (target.part == "path" and mention.kind == "id")
+        is_key = takes_it and target.required
+        return _BY_FORM * (is_key and not is_share and not self._precedes_another(target))
+
+    def _precedes_another(self, target: Property) -> bool:
+        return any(other.follows == target.path[-1] for other in self._properties)
+
+    def _may_be_value(self, mention: Mention, target: Property, score: float) -> bool:
+        """Return whether a plain word can be a value here, rather than an adjective or a noun."""
+        word, has_article = mention.words[-1], any(w.key in _ARTICLES for w in mention.links[:1])
+        is_led = mention.is_apart or mention.follows("roles")
+        following = self._sentence.at(word.index + 1)
+        if following.is_content and self._sentence.language == "en":
+            # "In the kontor organization" names one, and "delete the stale branch" does not.
+            labels_next = self._sentence.at(word.index + 2).is_literal
+            if not ((is_led and score == _TRAILING) or labels_next or following.key.endswith("ed")):
+                return False
+        elif has_article or word.key.endswith("ly"):
+            return False
+        if (
+            following.is_content
+            and self._sentence.language == "de"
+            and following.text[0].isupper()
+            and word.key.endswith(("e", "en", "er", "es"))
+            and score < LABELLED
+        ):
+            return False
+        if not all(each.is_known for each in mention.words):
+            return True
+        if target.part == "path" and not self._reads:
+            return False
+        has_lead = bool(mention.lead) and not self._is_own(target)
+        is_german = self._sentence.language == "de" and word.text[0].islower()
+        return score == _CUED or (
+            score >= LABELLED - 3 * _NUDGE and (has_lead or is_german or is_led)
+        )
+
+
+_ARTICLES = frozenset({"a", "an", "the", "der", "die", "das", "den", "dem", "ein", "eine", "einen"})
+
+
+def abbreviates(prefix: str, record: SearchTerms) -> bool:
+    """Return whether an id's prefix stands for this kind of record, as `inv` or `po` may."""
+    words = " ".join(term.lemma for term in record).split()
+    initials = "".join(word[0] for word in words)
+    return prefix == initials or (len(words) == 1 and words[0].startswith(prefix))
+
+
+def _is_part(term: SearchTerm, of: SearchTerm) -> bool:
+    return likeness(term, of) >= SAME or term.lemma in of.lemma.split()
+
+
+def _rivals(first: Pair, second: Pair) -> bool:
+    return first.mention is second.mention or first.property is second.property
+
+
+def _is_namesake(first: Pair, second: Pair) -> bool:
+    return first.property.path == second.property.path

@@ -1,0 +1,205 @@
+"""The parameters and body properties that an intent can give a value for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import Literal
+
+from alfred_operator.routing.arguments.sentence import word_class
+from alfred_operator.routing.lexicon import lexicon, search_terms
+from alfred_operator.routing.operation_terms import SearchTerms
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Part
+from alfred_shared.schema import pointers
+from alfred_shared.schema.leaves import EVERY_ROW, Leaf, leaves
+from alfred_shared.schema.view import SchemaView
+from alfred_shared.text.normalise import words_of
+from alfred_shared.text.terms import Terms, terms_of
+
+Bound = Literal["start", "end"]
+
+
+MAX_PROPERTIES = 150
+"""Of one schema, the outermost first."""
+_DESCRIPTION_TERMS = 8
+_TIMESTAMP = re.compile(r"unix|epoch|timestamp|iso.?8601|rfc.?3339|yyyy", re.IGNORECASE)
+_ABOUT_ID = re.compile(r"^(?:\W*\w+){0,4}?\W*\b(?:ids?|identifier)\b", re.IGNORECASE)
+_TAKES_NAME = re.compile(r"\b(?:\w*names?|slug|handle) or\b|\bor (?:\w+ )?\w*(?:name|slug)", re.I)
+_LISTED = re.compile(r"(?:values are|one of|either):? (.*)", re.I | re.S)
+_RUN_TOGETHER = re.compile(r"(?<=[a-z]{4})(?=name$)|(?:(?<=^from)|(?<=^to))(?=date|email|time)")
+_MONEY = frozenset({"amount", "price", "total", "balance", "cost"})
+_SHORT_FORMS = {"org": "organization", "desc": "description", "qty": "quantity", "q": "keyword"}
+
+
+@dataclass(frozen=True, eq=False)
+class Property:
+    call: str
+    part: Part | None
+    """None for a field that the profile takes a value from."""
+    path: tuple[str, ...]
+    shape: SchemaView
+    required: bool = False
+    record: str = ""
+    """What else names it: a path parameter's segment, or the look-up that a field serves."""
+    follows: str = ""
+    """The path parameter right before it, as `owner` is before `repo`."""
+    is_wrapped: bool = False
+    """Whether its outermost object is all that the body has, as in `{"account": {…}}`."""
+    borrowed_choices: tuple[Json, ...] = ()
+    """For a property without an enumeration, that of its namesake in the records' list."""
+
+    @property
+    def pointer(self) -> str:
+        return pointers.join(self.path)
+
+    @cached_property
+    def single(self) -> SchemaView:
+        return self.shape.items if self.shape.is_array else self.shape
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """Its path, without rows and without wrappers such as `data` or `filter[…]`."""
+        steps = [each for name in self.path for each in re.findall(r"[^\[\]]+", name)]
+        *outer, name = [step for step in steps if step != EVERY_ROW] or [""]
+        kept = outer[self.is_wrapped :]
+        return [*(step for step in kept if step.lower() not in word_class("wrapper_names")), name]
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The words of its name. A name such as `gte` or `id` continues its parent's."""
+        *outer, name = self._names
+        own = words_of(_RUN_TOGETHER.sub("_", name))
+        continues = word_class("id_names") | word_class("start_names") | word_class("end_names")
+        return (*words_of(outer[-1]), *own) if outer and continues.issuperset(own) else (*own,)
+
+    @cached_property
+    def terms(self) -> SearchTerms:
+        return _terms(self.words)
+
+    @cached_property
+    def core(self) -> SearchTerms:
+        """The terms that a label must say: `customer` of `customer_id`, but none of `name`."""
+        plain = word_class("plain_flags" if self.is_flag else "plain_names")
+        if self.bound:
+            plain |= word_class(f"{self.bound}_names")
+        return _terms([word for word in self.words if word not in plain])
+
+    @cached_property
+    def parents(self) -> tuple[SearchTerms, ...]:
+        """The names of the objects around it."""
+        outer = (_terms(words_of(name)) for name in self._names[:-1])
+        return tuple(terms for terms in outer if not set(terms) <= set(self.terms))
+
+    @cached_property
+    def record_terms(self) -> SearchTerms:
+        return _terms(words_of(self.record))
+
+    @cached_property
+    def about(self) -> SearchTerms:
+        return search_terms(self.shape.description[:120])[:_DESCRIPTION_TERMS]
+
+    @cached_property
+    def field_terms(self) -> Terms:
+        return terms_of(" ".join(self.words))
+
+    def is_named(self, *classes: str) -> bool:
+        """Return whether its whole name is in one of these word classes."""
+        return any("".join(self.words) in word_class(name) for name in classes)
+
+    def has_word(self, *classes: str) -> bool:
+        return any(not word_class(name).isdisjoint(self.words) for name in classes)
+
+    @cached_property
+    def choices(self) -> tuple[Json, ...]:
+        if self.is_flag:
+            return ()
+        listed = _LISTED.search(self.shape.description)
+        described = re.findall(r'"([\w-]+)"', listed[1]) if listed else []
+        described = described if len(described) > 1 and not self.is_id else []
+        return self.single.choices or self.borrowed_choices or (*dict.fromkeys(described),)
+
+    @cached_property
+    def is_flag(self) -> bool:
+        return self.shape.types == {"boolean"}
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return bool(self.single.types) and self.single.types <= {"integer", "number"}
+
+    @cached_property
+    def is_date(self) -> bool:
+        if self.is_flag or self.shape.choices or self.words in (("filter",), ("filters",)):
+            return False
+        if self.shape.format in ("date", "date-time", "unix-time"):
+            return True
+        if any("date" in terms_of(word) for word in self.words) or self.words[-1:] in (
+            ("at",),
+            ("on",),
+        ):
+            return not self.has_word("id_names")
+        # The bounds of a range, such as `created[gte]`, seldom have a description of their own.
+        is_range = len(self.path) > 1 and self.words[:1] in (("created",), ("updated",))
+        return is_range or _TIMESTAMP.search(self.shape.description[:200]) is not None
+
+    @cached_property
+    def has_time(self) -> bool:
+        return self.shape.format == "date-time" or self.is_numeric
+
+    @cached_property
+    def is_money(self) -> bool:
+        return not (self.is_id or self.is_date) and bool(self.field_terms & _MONEY)
+
+    @cached_property
+    def is_id(self) -> bool:
+        """Whether it takes a record's id, and no name in its place."""
+        about = self.shape.description
+        if _TAKES_NAME.search(about) or "name" in self.words or self.field_terms & {"vat", "tax"}:
+            return False
+        is_key = self.part == "path" and self.is_numeric
+        by_format = self.single.format == "uuid"
+        return is_key or by_format or self.has_word("id_names") or bool(_ABOUT_ID.search(about))
+
+    @cached_property
+    def takes_several(self) -> bool:
+        return self.shape.is_array or bool(re.search(r"(?i)comma.sep", self.shape.description))
+
+    @cached_property
+    def bound(self) -> Bound | None:
+        """Which end of a range it gives."""
+        if not (self.is_date or self.is_numeric) or self.is_id or self.is_named("size_names"):
+            return None
+        if self.has_word("start_names"):
+            return "start"
+        return "end" if self.has_word("end_names") else None
+
+    @cached_property
+    def is_deprecated(self) -> bool:
+        said = self.shape.description.lower().startswith("deprecated")
+        return said or self.shape.keywords.get("deprecated") is True
+
+
+def properties_of(call: str, part: Part, schema: Json, path: str) -> Iterator[Property]:
+    """Yield the properties of one part of a call whose operation has this `path`."""
+    segments = path.split("/") if part == "path" else []
+    previous = {after.strip("{}"): before for before, after in pairwise(segments)}
+    followed = {
+        before.strip("{}") for after, before in previous.items() if f"{{{after}}}" in segments
+    }
+    root = SchemaView(schema)
+    is_wrapped = part == "body" and len(root.members) == 1
+    found: Iterator[Leaf] = leaves(Leaf, root, lambda _: True)
+    for leaf in islice(found, MAX_PROPERTIES):
+        shape, before = leaf.shape, previous.get(leaf.name, "")
+        if not leaf.name or shape.is_table or shape.fixed or shape.types == {"object"}:
+            continue
+        follows = before.strip("{}") if "{" in before else ""
+        record = previous.get(follows, "") if follows else "" if leaf.name in followed else before
+        yield Property(call, part, leaf.path, shape, leaf.inevitable, record, follows, is_wrapped)
+
+
+def _terms(words: Sequence[str]) -> SearchTerms:
+    stop_words = lexicon().grammar["en"].stop_words - {"first", "second"}
+    full = (_SHORT_FORMS.get(word, word) for word in words)
+    return tuple(t for word in full if word not in stop_words for t in lexicon().word(word, "en"))

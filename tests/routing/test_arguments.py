@@ -1,0 +1,196 @@
+"""What a sentence gives an operation, and which of its words are left."""
+
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alfred_operator.routing.arguments.binding import bind
+from alfred_operator.routing.arguments.properties import properties_of
+from alfred_operator.routing.operation_terms import view_of
+from tests.support.small_apis import operation
+
+TEXT, NUMBER, KEY = {"type": "string"}, {"type": "number"}, {"type": "integer"}
+FLAG, DAY = {"type": "boolean"}, {"type": "string", "format": "date"}
+MOMENT = {"type": "string", "format": "date-time"}
+REPO = {"owner": TEXT, "repo": TEXT}
+ISSUE = {"title": TEXT, "assignees": {"type": "array", "items": TEXT}, "dueDate": DAY}
+OPERATIONS = {
+    "orders": ("GET /orders List orders", {}, {
+        "status": {"enum": ["unpaid", "paid", "refunded"]}, "customer_id": KEY,
+        "since": DAY, "until": DAY, "min_total": NUMBER, "limit": KEY,
+    }),
+    "refund": ("POST /orders/{order_id}/refunds Refund an order", {"order_id": KEY}, {
+        "amount": NUMBER, "reason": TEXT,
+    }),
+    "ticket": ("PATCH /tickets/{id} Update a ticket", {"id": KEY}, {
+        "status": {"enum": ["open", "pending", "closed"]}, "priority": {"enum": ["low", "high"]},
+        "subject": TEXT, "cost": NUMBER,
+    }),
+    "repo": ("POST /repos Create a repository", {}, {"name": TEXT, "private": FLAG}),
+    "settings": ("PATCH /repos/{owner}/{repo} Edit a repository", REPO, {
+        "archived": FLAG, "has_wiki": FLAG,
+    }),
+    "issue": ("POST /repos/{owner}/{repo}/issues Create an issue", REPO, ISSUE),
+    "issues": ("GET /repos/{owner}/{repo}/issues List issues", REPO, {
+        "state": {"enum": ["open", "closed", "all"]}, "created_by": TEXT,
+        "since": MOMENT, "before": MOMENT,
+    }),
+    "edit": ("PATCH /repos/{owner}/{repo}/issues/{index} Edit an issue",
+         REPO | {"index": KEY}, ISSUE),
+    "branch": ("DELETE /repos/{owner}/{repo}/branches/{branch} Delete a branch",
+         REPO | {"branch": TEXT}, {}),
+}  # fmt: skip
+AB = {"owner": "a", "repo": "b"}
+
+
+def bound(name, intent):
+    line, path, rest = OPERATIONS[name]
+    summary = operation(name, *line.split(maxsplit=2))
+    schemas = {
+        "path": {"properties": path, "required": list(path)},
+        "body" if summary.write else "query": {"properties": rest},
+    }
+    properties = [
+        each
+        for part, schema in schemas.items()
+        for each in properties_of(name, part, schema, summary.path)
+    ]
+    return bind(intent, view_of(summary), properties, date(2026, 5, 20))
+
+
+def read(name, intent):
+    binding = bound(name, intent)
+    values = {each.property.path[-1]: each.names or each.value for each in binding.arguments}
+    return values, " ".join(word.text for word in binding.unused)
+
+
+@pytest.mark.parametrize(
+    ("name", "intent", "values"),
+    [
+        ("refund", "Refund order no. 1004.", {"order_id": "1004"}),
+        ("refund", "Erstatte Bestellung #1004 komplett", {"order_id": "1004"}),
+        ("refund", "Refund 50 of order 1004", {"order_id": "1004", "amount": "50"}),
+        ("refund", "Refund 250 cents on order 4", {"order_id": "4", "amount": "2.50"}),
+        ("refund", "Refund order 17 with 25.50 because it did not arrive",
+         {"order_id": "17", "amount": "25.50", "reason": "it did not arrive"}),
+        ("refund", "Erstatte 1.025,50 € für Bestellung 17 wegen Transportschaden",
+         {"order_id": "17", "amount": "1.025,50 €", "reason": "Transportschaden"}),
+        ("refund", 'order_id=4, reason="Too late" amount=5',
+         {"order_id": "4", "reason": "Too late", "amount": "5"}),
+        ("repo", "Erstelle ein privates Repository", {"private": True}),
+        ("repo", "Create a public repo called notes", {"private": False, "name": "notes"}),
+        ("issue", 'Erstelle das Issue "Drucker" in a/b und weise es bernd zu',
+         AB | {"title": "Drucker", "assignees": ["bernd"]}),
+        ("edit", "Assign issue 2 in a/b to kim and lee",
+         AB | {"index": "2", "assignees": ["kim", "lee"]}),
+        ("edit", "Set the due date of issue 2 in a/b to tomorrow",
+         AB | {"index": "2", "dueDate": "2026-05-21"}),
+        ("ticket", "Close ticket 1", {"id": "1", "status": "closed"}),
+        ("ticket", "Reopen ticket 1", {"id": "1", "status": "open"}),
+        ("ticket", "Change the priority of ticket 1 from high to low",
+         {"id": "1", "priority": "low"}),
+        ("ticket", 'Rename ticket 1 to "Late order 5"', {"id": "1", "subject": "Late order 5"}),
+        ("settings", "Unarchive a/b", AB | {"archived": False}),
+        ("settings", "Schalte das Wiki von a/b aus", AB | {"has_wiki": False}),
+        ("orders", "Orders that haven't been paid", {"status": "unpaid"}),
+        ("orders", "List the last 5 paid orders of customer 3",
+         {"limit": "5", "status": "paid", "customer_id": "3"}),
+        ("orders", "Show orders of the customer Hotel Seeblick",
+         {"customer_id": ("Hotel Seeblick",)}),
+        ("orders", "Orders over 500 €", {"min_total": "500 €"}),
+        ("orders", "List orders of 2025", {"since": "2025-01-01", "until": "2025-12-31"}),
+        ("orders", "Bestellungen vom letzten Monat",
+         {"since": "2026-04-01", "until": "2026-04-30"}),
+        ("orders", "Orders before March 2026", {"until": "2026-02-28"}),
+        ("orders", "Orders after 3 March 2026", {"since": "2026-03-04"}),
+        ("orders", "Orders from 1 March 2026 to 9 March 2026",
+         {"since": "2026-03-01", "until": "2026-03-09"}),
+        ("issues", "Issues in a/b in Q1 2026",
+         AB | {"since": "2026-01-01T00:00:00Z", "before": "2026-04-01T00:00:00Z"}),
+        ("issues", "List all issues in a/b", AB | {"state": "all"}),
+        ("issues", "Issues in a/b that are not closed", AB | {"state": "open"}),
+        ("branch", "Delete the branch old-import in a/b", AB | {"branch": "old-import"}),
+    ],
+)  # fmt: skip
+def test_every_word_is_used(name, intent, values):
+    assert read(name, intent) == (values, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "intent", "values", "unused"),
+    [
+        ("refund", "Refund 10% of order 1004", {"order_id": "1004"}, "10%"),
+        ("refund", "Refund half of order 1004", {"order_id": "1004"}, "half"),
+        ("refund", "Teilerstattung für Bestellung 4", {"order_id": "4"}, "Teilerstattung"),
+        ("refund", "Refund 20.00 or 30.00 on order 4",
+         {"order_id": "4", "amount": "20.00"}, "30.00"),
+        ("refund", "Refund orders 17 and 18", {}, "17 18"),
+        ("refund", "Refund the order of customer 3", {}, "customer 3"),
+        ("refund", "Refund order 4 with 3 boxes", {"order_id": "4"}, "3 boxes"),
+        ("refund", "Never refund order 4", {"order_id": "4"}, "Never"),
+        ("refund", "Refund order 4 and delete it", {"order_id": "4"}, "delete"),
+        ("refund", "Refund order 4 tomorrow", {"order_id": "4"}, "tomorrow"),
+        ("orders", "Show orders of Hotel Seeblick", {}, "Hotel Seeblick"),
+        ("orders", "List paid or refunded orders", {}, "paid refunded"),
+        ("orders", "List orders that are not refunded", {}, "not refunded"),
+        ("orders", "List orders except for customer 3", {}, "except customer 3"),
+        ("orders", "List orders under 20 €", {}, "20 €"),
+        ("issues", "List my issues in a/b", AB, "my"),
+        ("ticket", "Raise the cost of ticket 1 by 10", {"id": "1"}, "cost 10"),
+        ("edit", "Remove the assignee kim from issue 2 in a/b",
+         AB | {"index": "2", "assignees": ["kim"]}, "Remove"),
+        ("branch", "Delete the stale branch in a/b", AB, "stale"),
+        ("branch", "Delete the branch protection in a/b", AB, "protection"),
+    ],
+)  # fmt: skip
+def test_nothing_is_guessed(name, intent, values, unused):
+    assert read(name, intent) == (values, unused)
+
+
+PLAIN = {
+    "refund": "refund order 1004",
+    "orders": "list the paid orders",
+    "ticket": "close ticket 1",
+    "repo": "erstelle ein privates Repository",
+    "issues": "zeig die Issues in a/b",
+    "branch": "delete the branch old-import in a/b",
+}
+IDLE = ["please", "kindly", "now", "just"]
+MEANINGFUL = st.one_of(
+    st.sampled_from(["not", "without", "half", "second", "unless", "yesterday", "Hotel Seeblick"]),
+    st.sampled_from(["12%", "4711", "9,90 €", '"Spare parts"', "kim@example.com", "3 May 2026"]),
+    st.from_regex(r"\A[xq][a-z]{5,8}\Z"),
+)
+
+
+@given(
+    st.sampled_from(sorted(PLAIN)), st.lists(st.tuples(MEANINGFUL, st.integers(0, 9)), max_size=3)
+)
+def test_however_a_sentence_is_varied_each_word_is_used_or_left_to_ask_about(name, additions):
+    words = [(word, False) for word in PLAIN[name].split()]
+    for text, position in additions:
+        words.insert(position, (text, True))
+    intent = " ".join(word for word, _ in words)
+    binding = bound(name, intent)
+    counted = [*binding.unused, *(word for each in binding.arguments for word in each.words)]
+    for position in (n for n, (_, is_added) in enumerate(words) if is_added):
+        start = sum(len(word) + 1 for word, _ in words[:position])
+        if not any(word.start <= start < word.end for word in counted):
+            # Only a word that changes another's value may vanish, such as the "not" of "not paid".
+            without = " ".join(word for n, (word, _) in enumerate(words) if n != position)
+            assert read(name, intent) != read(name, without)
+
+
+@given(
+    st.sampled_from(["refund", "orders", "ticket", "branch"]), st.sampled_from(IDLE), st.booleans()
+)
+def test_politeness_changes_nothing(name, word, in_front):
+    intent = f"{word} {PLAIN[name]}" if in_front else f"{PLAIN[name]} {word}, thanks!"
+    assert read(name, intent) == (read(name, PLAIN[name])[0], "")
+
+
+@given(st.sampled_from(sorted(OPERATIONS)), st.text(max_size=80))
+def test_any_text_gives_words_of_that_text(name, text):
+    assert all(text[word.start : word.end] == word.text for word in bound(name, text).unused)

@@ -86,6 +86,14 @@ async def test_formulas_fill_the_head_and_each_line(office, books):
     assert (bill["postedOn"], bill["share"]) == (INVOICE.issued.isoformat(), 12.02)
 
 
+async def test_a_formula_reads_the_tax_facts_and_its_decision_names_them(office):
+    formula = 'doc.currency + ":" + string(sum(doc.tax_breakdown.map(t, t.net_amount)))'
+    async with office(bill_with({"/account": {"formula": formula}})) as o:
+        (call,) = (await o.start(XML)).calls
+    (decision,) = [d for d in call.decisions if d.pointer == "/account"]
+    assert (decision.value, decision.field) == (f"EUR:{INVOICE.net}", "/tax_breakdown")
+
+
 async def test_a_formula_that_lacks_a_field_asks(office, books):
     values = {"/account": {"formula": 'doc.project == "1" ? "a" : "b"'}}
     async with office(bill_with(values)) as o:

@@ -13,10 +13,9 @@ from alfred_shared.expressions import parse
 def known_fields(profile: Profile) -> dict[str, WantedField]:
     """Return the fields whose type is known: those of any document, and the profile's own."""
     typed = {field.name: field for each in document_types().values() for field in fields_of(each)}
-    reviewed = (field.name for field in fields_to_review(typed, has_country=True))
-    extras = {
-        name: WantedField(name=name, type=concept_type(name)) for name in (*EXTRAS, *reviewed)
-    }
+    extras = {name: WantedField(name=name, type=concept_type(name)) for name in EXTRAS}
+    for field in fields_to_review(typed, has_country=True):
+        extras[field.name] = field.but(incidental=False)
     return extras | typed | {field.name: field for field in (ADJUSTMENTS, *profile.fields)}
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from alfred_mapper.inputs.input_values import Fact, derived
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import WantedField
+from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.expressions import parse, present, typed
 
 Find = Callable[[str], Fact | None]
@@ -37,6 +38,8 @@ def computed(
 
     line = values(expression.columns, in_line, columns)
     doc = values(expression.fields, in_document, fields)
+    # A decision names its first source, and the reviewer looks there for tax and payment facts.
+    sources.sort(key=lambda fact: (fact.field or "").removeprefix("/") not in FACTS)
     try:
         value = expression.evaluate(doc=doc, line=line)
     except ValueError as error:

@@ -219,6 +219,15 @@ async def test_a_reply_with_another_total_stops_the_recipe_for_a_person(office, 
         assert (await o.start(other, operation="book", yes=True)).status == "succeeded"
 
 
+async def test_a_read_that_was_not_as_expected_is_checked_again_by_a_retry(office, books):
+    books.trouble["GET", "/bills/1"] = [books.api.reply(200, {"total": 1})] * 2
+    check = ATTACH | {"name": "check", "operation": "getBill", "expect": "reply.total > 1"}
+    async with office(recipe(BILL, check, ATTACH)) as o:
+        again = await o.decide(await o.start(XML, operation="book", yes=True), Resume())
+        assert (again.status, books.files) == ("needs_input", {})
+        assert (await o.decide(again, Resume())).status == "succeeded"
+
+
 @pytest.mark.parametrize(
     ("profile", "fault"),
     [

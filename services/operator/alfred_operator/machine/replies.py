@@ -159,7 +159,12 @@ def _finished(move: Move, reply: CallFinished) -> Ending | None:
         return Ending("cancelled", reply.error)
     if attempt.dismissed:
         return _written_after_all(move, record.name)
-    return failure(move, error) if (error := unexpected(move, record)) else None
+    if (error := unexpected(move, record)) is None:
+        return None
+    if not record.write:
+        # As a failed call, it is read and checked again by a retry.
+        keep(move, attempt.but(record=record.but(status="failed", error=error)))
+    return failure(move, error)
 
 
 def _written_after_all(move: Move, name: str) -> Ending | None:

@@ -11,6 +11,8 @@ from operator import attrgetter
 from typing import Any
 
 from aiokafka import AIOKafkaClient, AIOKafkaConsumer, AIOKafkaProducer, errors
+from aiokafka.conn import AIOKafkaConnection, CloseReason
+from aiokafka.errors import KafkaConnectionError
 from aiokafka.protocol.commit import OffsetFetchRequest
 
 from alfred_shared.errors import UsageError
@@ -107,3 +109,24 @@ def _raise_offset_errors(client: AIOKafkaClient) -> None:
         return answer
 
     client.send = send_and_check
+
+
+def _report_closed_sockets() -> None:
+    """Turn uvloop's error for a closed socket into the one that aiokafka's tasks survive."""
+    send = AIOKafkaConnection.send
+
+    def send_or_report(
+        connection: AIOKafkaConnection, *arguments: object, **options: object
+    ) -> object:
+        try:
+            return send(connection, *arguments, **options)
+        except RuntimeError as error:
+            if "the handler is closed" not in str(error):
+                raise
+            connection.close(reason=CloseReason.CONNECTION_BROKEN)
+            raise KafkaConnectionError("The connection is closed.") from error
+
+    AIOKafkaConnection.send = send_or_report
+
+
+_report_closed_sockets()

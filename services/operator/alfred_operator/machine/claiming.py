@@ -38,10 +38,9 @@ def follow_step(move: Move, status: Status) -> None:
 
 def state_of(step: Step, status: Status) -> State | None:
     """Return the state of the step's claim, or None if it has certainly booked nothing."""
-    assert step.route is not None
-    names = {call.name for call in booking_calls(step.route)}
+    names = _booking_names(step)
     written = _written(step)
-    if written == names:
+    if written and written == names:
         return "written"
     if not written and any(a.dismissed for name, a in step.attempts.items() if name in names):
         return "dismissed"
@@ -53,5 +52,9 @@ def state_of(step: Step, status: Status) -> State | None:
 
 
 def _written(step: Step) -> set[str]:
-    assert step.route is not None
-    return {call.name for call in booking_calls(step.route)} & {r.name for r in step.wrote()}
+    return _booking_names(step) & {record.name for record in step.wrote()}
+
+
+def _booking_names(step: Step) -> set[str]:
+    """Return no names for a step without a route: a retried one that is being planned anew."""
+    return {call.name for call in booking_calls(step.route)} if step.route else set()

@@ -8,6 +8,7 @@ from itertools import count
 import pytest
 
 from examples.invoices import BUYER, Line, cii_xml, make_invoice, text_pdf, ubl_xml, zugferd_pdf
+from tests.support.documents import unwrapped
 
 SEEDS = count(100)
 WRITES = ("createInvoices", "voucherFactorySaveVoucher")
@@ -37,7 +38,8 @@ async def test_a_rule_books_each_form_of_invoice_with_its_lines_and_file(firm, v
             assert result.status == "succeeded", result.feedback
             bill = vendor.bills[-1]
             assert (bill.contact, bill.number, bill.currency) == (supplier, sent.number, "EUR")
-            assert (bill.issued, bill.due, bill.files) == (sent.issued, sent.due, [data])
+            assert (bill.issued, bill.due) == (sent.issued, sent.due)
+            assert list(map(unwrapped, bill.files)) == [data]
             assert bill.sums == (sent.net, sent.tax, sent.total)
             rows = [(row.text, row.rate, row.net) for row in bill.rows]
             assert rows == [(line.description, line.tax_rate, line.total) for line in sent.lines]

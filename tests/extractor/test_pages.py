@@ -147,12 +147,12 @@ BAD = {
     "document_empty": [b"", b" \n"],
     "document_corrupt": [b"%PDF-1.7 nothing", b"\x89PNG\r\n\x1a\nnothing", cii_xml(INVOICE)[:900]],
     "document_encrypted": [locked("secret")],
-    "document_unsupported": [b"PK\x03\x04\x00\x00", b"<html><p>Hello</p></html>", b"Gr\xfc\xdfe"],
+    "document_unsupported": [b"\x00\x01\x02", b"<html><p>Hello</p></html>", b"Gr\xfc\xdfe"],
     "document_unreadable": [pdf()],
     "document_too_large": [b"word " * 300_000, b"<a>" + b"<b/>" * 2_000_001 + b"</a>"],
     "too_many_pages": [many_pages()],
     "too_many_pixels": [picture((12_000, 11_000), mode="1")],
-    "too_many_attachments": [mail("", *[b"<a/>"] * 51)],
+    "too_many_attachments": [mail("", *[b"<a/>"] * 1001)],
     "xml_doctype": [b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'],
     "xml_too_deep": [
         b"<CrossIndustryInvoice>" + b"<a>" * n + b"</a>" * n + b"</CrossIndustryInvoice>"

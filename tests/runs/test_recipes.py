@@ -158,7 +158,7 @@ async def test_a_plan_shows_its_files_and_fixed_parameters(office, books):
     fixed = {"header": {"Tenant": "b"}}
     async with office(PROFILE | {"parameters": fixed}) as o:
         waiting = await o.start(XML, operation="book")
-    assert [call.files for call in waiting.calls] == [(), ("invoice",)]
+    assert [call.files for call in waiting.calls] == [(), ("invoice.pdf",)]
     assert [call.fixed_parameters for call in waiting.calls] == [fixed, fixed]
 
 

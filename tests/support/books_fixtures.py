@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import pytest
 
+from tests.support.documents import unwrapped
+
 
 def _operation(operation_id, summary, *, body=None, media_type="application/json", parameters=()):
     operation = {"operationId": operation_id, "summary": summary, "responses": {"200": {}}}
@@ -94,7 +96,7 @@ class Books:
         kind, *rest = request.path.strip("/").split("/")
         records = getattr(self, kind)
         if request.method == "PUT":
-            self.files[int(rest[0])] = request.body
+            self.files[int(rest[0])] = unwrapped(request.body)
             return self.api.reply(204)
         if request.method == "POST":
             number = len(records) + 1

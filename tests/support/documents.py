@@ -1,8 +1,13 @@
 """Small documents, and the wrappings in which they arrive."""
 
+import io
+import zipfile
+from datetime import UTC, datetime
 from email.message import EmailMessage
+from functools import cache
 
 import pymupdf
+from PIL import Image
 
 
 def page(text):
@@ -29,3 +34,84 @@ def forwarded(*attachments):
     message = _message("Fwd: Document")
     message.add_attachment(_message("Document", *attachments))
     return message.as_bytes()
+
+
+def sheet(*lines):
+    """Return a one-page PDF with one line under the other."""
+    return page("\n".join(lines))
+
+
+def receipt_lines(shop, day, total):
+    return [shop, "Receipt", f"Date: {day}", f"Coffee    {total}", f"Total: {total} EUR"]
+
+
+TERMS = sheet("Allgemeine Geschäftsbedingungen", "Je Mahnung berechnen wir 5,00 EUR.")
+
+
+def joined(first, *others):
+    """Return one PDF of all pages, which keeps the files that the first embeds."""
+    document = pymupdf.open(stream=first)
+    for other in others:
+        document.insert_pdf(pymupdf.open(stream=other))
+    return bytes(document.tobytes())
+
+
+def locked(data):
+    return pymupdf.open(stream=data).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x")
+
+
+def logo():
+    buffer = io.BytesIO()
+    Image.new("RGB", (180, 60), "navy").save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def zipped(*files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("__MACOSX/post/._0", b"\0\5\26\7")
+        for index, data in enumerate(files):
+            archive.writestr(f"post/{index}", data)
+    return buffer.getvalue()
+
+
+def outlook(*files):
+    from msgforge import Message
+
+    message = Message(subject="Document", text_body="Please see the attachment.")
+    for index, data in enumerate(files):
+        message.attach_bytes(f"file-{index}", data)
+    return message.as_bytes()
+
+
+@cache
+def _signer():
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes
+    from cryptography.hazmat.primitives.asymmetric import ec
+
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=Sender")
+    days = (datetime(2020, 1, 1, tzinfo=UTC), datetime(2040, 1, 1, tzinfo=UTC))
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *days)
+    return builder.sign(key, hashes.SHA256()), key, hashes.SHA256()
+
+
+def signed(*files, detached=False):
+    """Return an S/MIME mail. Unless `detached`, its whole content is inside `smime.p7m`."""
+    from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+
+    builder = pkcs7.PKCS7SignatureBuilder().set_data(mailed(*files)).add_signer(*_signer())
+    if detached:
+        return builder.sign(Encoding.SMIME, [pkcs7.PKCS7Options.DetachedSignature])
+    message = _message("Signed")
+    content = builder.sign(Encoding.DER, [])
+    message.set_content(content, "application", "pkcs7-mime", filename="smime.p7m")
+    return message.as_bytes()
+
+
+def unwrapped(attached):
+    """Return the XML inside the PDF that is attached for a bare e-invoice, or else the file."""
+    if not attached.startswith(b"%PDF"):
+        return attached
+    document = pymupdf.open(stream=attached)
+    return document.embfile_get(0) if document.embfile_names() == ["invoice.xml"] else attached

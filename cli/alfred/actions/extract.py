@@ -45,11 +45,18 @@ async def extract_files(
                 elif as_json:
                     read = {key: _record(field) for key, field in outcome.fields.items()}
                     calls = len(outcome.model_calls)
-                    emit({"file": name, "extracted": read, "model_calls": calls})
+                    emit({"file": name, "extracted": read, "model_calls": calls} | _unused(outcome))
                 else:
                     _print(name, outcome.fields)
+                    for file in _unused(outcome).get("unused", ()):
+                        console().print(printable(f"Not used: {file['name']}. {file['reason']}"))
                 advance()
     return all_read
+
+
+def _unused(outcome: Extraction) -> dict[str, list[dict[str, str]]]:
+    files = outcome.read.unused if outcome.read else []
+    return {"unused": [{"name": name, "reason": why} for name, why in files]} if files else {}
 
 
 def _wanted(path: Path | None) -> Sequence[WantedField]:

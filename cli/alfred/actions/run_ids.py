@@ -23,7 +23,7 @@ def run_ids(home: Path, starts: Sequence[Start], unfinished: Iterable[str]) -> I
     """Yield an id for each start: those of an earlier command if it left one of them unfinished."""
     digests = _digests(starts)
     wanted = set(digests)
-    left = sorted(each for each in unfinished if each[_TOKEN_DIGITS:] in wanted)
+    left = sorted(each for each in map(origin, unfinished) if each[_TOKEN_DIGITS:] in wanted)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (home / "commands.lock").open("ab") as locks:
         tokens = dict.fromkeys(each[:_TOKEN_DIGITS] for each in left)
@@ -32,6 +32,11 @@ def run_ids(home: Path, starts: Sequence[Start], unfinished: Iterable[str]) -> I
         _lock(locks, token)
         earlier = {each[_TOKEN_DIGITS:]: each for each in left if each[:_TOKEN_DIGITS] in free}
         yield [earlier.get(each, token + each) for each in digests]
+
+
+def origin(request_id: str) -> str:
+    """Return the id of the run that this one was split from, or else its own."""
+    return request_id.partition("~")[0]
 
 
 def _digests(starts: Sequence[Start]) -> list[str]:

@@ -13,10 +13,11 @@ from alfred.terminal.output import say
 from alfred_shared.bus import check_broker
 from alfred_shared.config.access import LOCAL, Actor
 from alfred_shared.config.settings import Settings, load_settings
-from alfred_shared.contracts.decisions import Cancel, Decision, Retry, Start
+from alfred_shared.contracts.decisions import Answer, Cancel, Decision, Retry, Start
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import DecisionStored, Result, Wait
+from alfred_shared.contracts.unused import SPLIT
 from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.runtime.context import Context, open_context
@@ -81,7 +82,18 @@ class Session:
         return await self.start(start, request_id)
 
     async def decide(self, request_id: str, decision: Decision) -> Result:
-        return await self._follow(await self.run_client.decide(self.actor, request_id, decision))
+        result = await self._follow(await self.run_client.decide(self.actor, request_id, decision))
+        if isinstance(decision, Answer) and SPLIT in decision.values.values():
+            for other in result.other_runs:
+                await self.follow_other(other, again=False)
+        return result
+
+    async def follow_other(self, request_id: str, *, again: bool) -> Result:
+        """Wait for one of a result's `other_runs`. With `again`, an earlier command left it."""
+        if again and (start := await self.run_client.split_off(request_id)):
+            return await self.start_or_retry(start, request_id)
+        ids = dict.fromkeys(("request_id", "correlation_id", "decision_id"), request_id)
+        return await self._follow(DecisionStored.model_validate(ids))
 
     async def _follow(self, stored: DecisionStored) -> Result:
         """Wait until the run is at rest. If the command is interrupted first, cancel the run."""

@@ -11,7 +11,7 @@ from typing import TypeVar
 import typer
 
 from alfred.actions.interruption import Interruption
-from alfred.actions.run_ids import run_ids
+from alfred.actions.run_ids import origin, run_ids
 from alfred.actions.session import Session
 from alfred.terminal.output import console, fail, printable, say
 from alfred.terminal.report import exit_code, print_status, report
@@ -70,7 +70,7 @@ async def run_one(
 
 
 async def run_batch(session: Session, start: Start, files: Sequence[Path], *, as_json: bool) -> int:
-    """Start one run per file concurrently, and report them in the order given."""
+    """Start a run for each document concurrently, and report them in the order given."""
     width = asyncio.Semaphore(BATCH_WIDTH)
     interruption = Interruption(session.context, as_json=as_json)
 
@@ -83,26 +83,38 @@ async def run_batch(session: Session, start: Start, files: Sequence[Path], *, as
                     interruption.stop(error)
                 return error
 
-    async def run(each: Start | AlfredError, request_id: str) -> Result | AlfredError:
-        if isinstance(each, AlfredError):
-            return each
-        return await attempt(partial(session.start_or_retry, each, request_id))
+    async def other(request_id: str) -> Result | AlfredError:
+        async with width:
+            try:  # It has started, so it is followed, and cancelled, after an interruption too.
+                return await session.follow_other(request_id, again=origin(request_id) in resumed)
+            except AlfredError as error:
+                return error
 
-    statuses = []
+    async def run(each: Start | AlfredError, request_id: str) -> list[Result | AlfredError]:
+        if isinstance(each, AlfredError):
+            return [each]
+        first = await attempt(partial(session.start_or_retry, each, request_id))
+        others = first.other_runs if isinstance(first, Result) else ()
+        return [first, *await asyncio.gather(*map(other, others))]
+
+    statuses: list[str] = []
     async with interruption.watching():
         read = await asyncio.gather(*(attempt(partial(session.document, path)) for path in files))
-        starts = [d if isinstance(d, AlfredError) else start.but(documents=(d,)) for d in read]
+        starts = [
+            d if isinstance(d, AlfredError) else start.but(documents=(d,), split=True) for d in read
+        ]
+        resumed = set(map(origin, await session.run_client.unfinished(session.actor)))
         with await _ids(session, [s if isinstance(s, Start) else start for s in starts]) as ids:
             runs = list(zip(files, map(asyncio.create_task, map(run, starts, ids)), strict=True))
             for path, task in runs if as_json else _with_progress(runs):
-                statuses.append(_report_file(path, await task, as_json=as_json))
+                statuses += (_report_file(path, each, as_json=as_json) for each in await task)
     if not as_json:
         counts = (f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
         console().print(", ".join(counts), style="bold")
     left = sum(status in ("cancelled", "unfinished") for status in statuses)
     if not (interruption.cause and left):
         return exit_code(statuses)
-    say(f"{left} of {len(files)} files are left. Run the same command again to finish.")
+    say(f"{left} of {len(statuses)} files are left. Run the same command again to finish.")
     return interruption.exit_code
 
 

@@ -33,7 +33,7 @@ def run(
     yes: Yes = False,
     dry_run: DryRun = False,
     force: Force = False,
-    batch: Annotated[bool, typer.Option("--batch", help="Make one run per file.")] = False,
+    batch: Annotated[bool, typer.Option("--batch", help="Make one run per document.")] = False,
     request_id: RequestId = None,
     as_json: AsJson = False,
 ) -> None:

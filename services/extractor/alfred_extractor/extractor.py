@@ -30,7 +30,8 @@ MAX_DEFAULT_WORKERS = 4
 class Extraction:
     fields: dict[str, Field]
     model_calls: tuple[ModelCall, ...] = ()
-    content: str | None = None
+    read: ReadResult | None = None
+    """What the worker found besides the fields."""
 
 
 class Extractor:
@@ -54,10 +55,13 @@ class Extractor:
         locale: str | None,
         *,
         ocr: bool,
+        apart: bool = False,
+        attach: bool = False,
     ) -> Extraction:
         """Extract the fields. Without `ocr`, a scan raises `NeedsOcr` before the LLM is asked."""
         learned = await self._layouts.any()
-        job = Read(tuple(files), tuple(wanted), locale, ocr, learned, self.model is not None)
+        has_model = self.model is not None
+        job = Read(tuple(files), tuple(wanted), locale, ocr, learned, has_model, apart, attach)
         output = await (self.scans if ocr else self.texts).run(job)
         return await self._completed(decode(output, ReadResult), locale)
 
@@ -100,11 +104,11 @@ class Extractor:
 
     async def _completed(self, reading: ReadResult, locale: str | None) -> Extraction:
         if not (self.model and reading.open and reading.evidence):
-            return Extraction(reading.fields, content=reading.content)
+            return Extraction(reading.fields, read=reading)
         from alfred_extractor.llm.prompt import ask_model
 
         fields, calls = await ask_model(self.model, reading, reading.evidence, locale)
-        return Extraction(fields, calls, reading.content)
+        return Extraction(fields, calls, reading)
 
 
 @asynccontextmanager

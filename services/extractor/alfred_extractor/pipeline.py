@@ -1,13 +1,17 @@
 """The stages that run in a worker: e-invoice, layout reader, OCR and what was learned."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from alfred_extractor.doctypes.einvoice.crosscheck import contradicted, unseen
-from alfred_extractor.doctypes.trade.answers import invoice_count
+from alfred_extractor.doctypes.trade.boundaries import Gist
 from alfred_extractor.doctypes.trade.checks import ADDED_BY_RATE
-from alfred_extractor.files.bundle import Bundle, PagedDocument, open_bundle
+from alfred_extractor.files.bundle import PagedDocument, open_bundle
+from alfred_extractor.files.grouping import Group, Grouping, group_files
+from alfred_extractor.files.pieces import attachment_of, piece_of
+from alfred_extractor.files.record_fields import record_fields
 from alfred_extractor.files.rotation import as_read, as_seen
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.llm.page_selection import evidence_for
@@ -17,14 +21,12 @@ from alfred_extractor.templates.reading import apply_layout
 from alfred_extractor.templates.template import Layout, best_fit, marks_of
 from alfred_extractor.value_search import Printed
 from alfred_extractor.workers.protocol import LearnedLayout, Read, ReadResult, Teach
-from alfred_shared.contracts.fields import MISSING, Field, WantedField
+from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.errors import Refused
-from alfred_shared.text.normalise import compact
 
 _BILL = default_type()
-_NUMBER = tuple(field for field in _BILL.fields if field.name == _BILL.number)
 _WORTH_OCR = frozenset(
     {None, "iban", _BILL.number, _BILL.date, _BILL.issuer_name, _BILL.amount, _BILL.lines}
 )
@@ -46,29 +48,65 @@ class _Read:
 
 
 def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
-    bundle = open_bundle(job.files)
-    _refuse_several(invoice.values.get(_BILL.number) for invoice in bundle.einvoices)
-    if bundle.einvoices:
-        return _read_einvoice(bundle, job, callbacks)
-    main, *others = _ranked(bundle, job, callbacks)
-    fields = _seen(main)
+    """Return the document's fields or, where the files hold several, each document's files."""
+    found = group_files(open_bundle(job.files), job.ocr, callbacks.alive)
+    unused = [(part.name, str(part.problem)) for part in found.unread]
+    if len(found.groups) > 1:
+        if not job.apart:
+            message = f"There are {len(found.groups)} documents here. Send each by itself."
+            raise Refused("several_invoices", message)
+        pieces = []
+        for group in found.groups:
+            pieces.append(piece_of(group))
+            callbacks.alive()
+        return ReadResult({}, pieces=pieces, unused=unused)
+    group = found.groups[0] if found.groups else Group()
+    if group.record:
+        paper, result = None, ReadResult(record_fields(group.record, job.wanted, job.locale))
+        result.content = hashlib.sha256(group.record.csv()).hexdigest()
+    elif group.einvoices:
+        paper = group.printed_copy
+        result = _read_einvoice(group, job, callbacks)
+    else:
+        paper, result = _read_papers(found, job, callbacks)
+    result.unused += unused
+    result.is_business = bool(found.groups)
+    result.attachment = attachment_of(group, paper) if job.attach else None
+    return result
+
+
+def _read_papers(
+    found: Grouping, job: Read, callbacks: WorkerCallbacks
+) -> tuple[PagedDocument, ReadResult]:
+    """Return the main paper and its fields, with the gaps that other papers fill."""
+    main, *others = _ranked(found, job, callbacks)
+    fields, unused = _seen(main), []
     concepts = field_concepts(job.wanted)
     for other in others:
+        used = clashes = False
         for name, field in _seen(other).items():
             if fields[name].value is None and field.status == "confident":
                 aside = other.paper.is_mail_text or concepts[name] is not None
                 fields[name] = doubted(field, "Not from the main document.") if aside else field
+                used = True
+            elif field.status == "confident":
+                clashes |= field.value != fields[name].value
+        # Beside a bill, a page without prices is its evidence. Beside a form, it may be a second.
+        is_trivial = other.paper.is_mail_text or (other.paper.gist or Gist()).is_small_print
+        if not (found.groups or is_trivial) and (clashes or not used):
+            unused.append((other.paper.parts[0].name, "It may be a document of its own."))
     unsettled = (f for f in job.wanted if fields[f.name].status != "confident" and not f.incidental)
     open_fields = [f for f in unsettled if f.name not in main.absent or fields[f.name].value]
-    content = "+".join(sorted(main.paper.hashes))
-    return replace(_reading(job, main.paper, fields, open_fields), content=content)
+    result = _reading(job, main.paper, fields, open_fields)
+    return main.paper, replace(result, content=main.paper.content, unused=unused)
 
 
 def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedLayout | None:
     bundle = open_bundle(job.files)
-    if bundle.einvoices:
+    if bundle.einvoices or bundle.records:
         return None
-    paper = _ranked(bundle, Read(job.files, job.wanted, ocr=job.ocr), callbacks)[0].paper
+    found = group_files(bundle, job.ocr, callbacks.alive)
+    paper = _ranked(found, Read(job.files, job.wanted, ocr=job.ocr), callbacks)[0].paper
     printed = Printed(paper.pages)
     confirmed = {name: as_read(field, paper.sheets) for name, field in job.fields.items()}
     doctype = _type_on(paper, confirmed)
@@ -77,17 +115,18 @@ def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedLayout | None:
     return LearnedLayout(learned.id, learned.mark, learned.model_dump_json()) if learned else None
 
 
-def _ranked(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> list[_Read]:
-    """Each paper read by itself; first the one that says most. A mail's text comes last."""
-    for paper in bundle.papers:
-        paper.read_scans(job.ocr, callbacks.alive)
-    papers = [p for p in bundle.papers if any(s.page.words or s.page.widgets for s in p.sheets)]
-    if not papers:
-        raise Refused("document_unreadable", "No text could be read in the document.")
-    if len(papers) > 1:
-        _refuse_several(_number_on(paper) for paper in papers)
-    reads = [_read_paper(paper, job, callbacks) for paper in papers]
-    return sorted(reads, key=lambda r: (r.paper.is_mail_text, -_certainty(r.fields)))
+def _ranked(found: Grouping, job: Read, callbacks: WorkerCallbacks) -> list[_Read]:
+    """Read each paper by itself. Return first the document's own, then the one that says most."""
+    ranked = []
+    for papers in (*(group.papers for group in found.groups), found.rest):
+        reads = [_read_paper(paper, job, callbacks) for paper in papers]
+        ranked += sorted(reads, key=_rank)
+    return ranked
+
+
+def _rank(read: _Read) -> tuple[bool, bool, float]:
+    gist = read.paper.gist or Gist()
+    return read.paper.is_mail_text, not gist.is_bill, -_certainty(read.fields)
 
 
 def _certainty(fields: dict[str, Field]) -> float:
@@ -95,8 +134,6 @@ def _certainty(fields: dict[str, Field]) -> float:
 
 
 def _read_paper(paper: PagedDocument, job: Read, callbacks: WorkerCallbacks) -> _Read:
-    if (count := invoice_count(paper.pages)) > 1:
-        raise _several(count)
     result = _read_pages(paper, job, callbacks)
     concepts = field_concepts(job.wanted)
     lacking = (n for n, f in result.fields.items() if f.value is None and n not in result.absent)
@@ -129,17 +166,17 @@ def _issued_alike(layouts: Sequence[Layout], doctype: DocumentType) -> list[Layo
     return [each for each in layouts if each.issuer == doctype.issuer]
 
 
-def _read_einvoice(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> ReadResult:
+def _read_einvoice(group: Group, job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     from alfred_extractor.doctypes.einvoice import einvoice_field
 
-    invoice = bundle.einvoices[0]
+    invoice, *twins = (invoice for invoice, _ in group.einvoices)
     concepts = field_concepts(job.wanted, invoice=True)
     stated = {f.name: einvoice_field(invoice, f, concepts[f.name]) for f in job.wanted}
     fields = {
         name: field or Field(missing=True, note=invoice.doubts.get(concepts[name] or ""))
         for name, field in stated.items()
     }
-    for twin in bundle.einvoices[1:]:
+    for twin in twins:
         for f in job.wanted:
             other = einvoice_field(twin, f, concepts[f.name])
             if other and fields[f.name].value and f.type != "table":
@@ -147,8 +184,10 @@ def _read_einvoice(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> Rea
     lacking = [field for field in job.wanted if stated[field.name] is None]
     # What the standard has a place for and the XML lacks, the invoice lacks: no OCR, no model.
     unusual = [field for field in lacking if concepts[field.name] is None]
-    paper = _printed_copy(bundle, job, callbacks, scans=bool(unusual))
+    paper = group.printed_copy
     if paper:
+        if unusual:
+            paper.read_scans(job.ocr, callbacks.alive)
         doubtful = unseen(Printed(paper.pages, job.locale), job.wanted, fields, concepts)
         if len(invoice.tax_rates) > 1:
             doubtful = [field for field in doubtful if concepts[field.name] != ADDED_BY_RATE]
@@ -160,38 +199,6 @@ def _read_einvoice(bundle: Bundle, job: Read, callbacks: WorkerCallbacks) -> Rea
                 fields[f.name] = as_seen(read[f.name], paper.sheets)
     open_fields = [field for field in unusual if fields[field.name].status != "confident"]
     return _reading(job, paper, fields, open_fields)
-
-
-def _printed_copy(
-    bundle: Bundle, job: Read, callbacks: WorkerCallbacks, *, scans: bool
-) -> PagedDocument | None:
-    """The paper that shows the e-invoice. Any other must not be a second invoice."""
-    papers = [paper for paper in bundle.papers if not paper.is_mail_text]
-    number = bundle.einvoices[0].values.get(_BILL.number)
-    numbered = []
-    for paper in papers:
-        if scans or not paper.has_einvoice:
-            paper.read_scans(job.ocr, callbacks.alive)
-        if not paper.has_einvoice and (own := _number_on(paper)):
-            _refuse_several([number, own])
-            numbered.append(paper)
-    return next(iter([p for p in papers if p.has_einvoice] or numbered or papers), None)
-
-
-def _number_on(paper: PagedDocument) -> str | None:
-    if paper.is_mail_text:
-        return None
-    field = read_fields(paper.pages, _NUMBER).get(_BILL.number, MISSING)
-    return str(field.value) if field.status == "confident" else None
-
-
-def _refuse_several(numbers: Iterable[str | None]) -> None:
-    if (count := len({compact(number) for number in numbers if number})) > 1:
-        raise _several(count)
-
-
-def _several(count: int) -> Refused:
-    return Refused("several_invoices", f"There are {count} invoices here. Send each by itself.")
 
 
 def _seen(result: _Read) -> dict[str, Field]:

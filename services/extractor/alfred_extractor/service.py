@@ -1,5 +1,6 @@
 """The extractor on the bus."""
 
+import hashlib
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
@@ -9,8 +10,9 @@ from pydantic import Discriminator
 
 from alfred_extractor.extractor import Extraction, Extractor, open_extractor
 from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.protocol import InputFile, NeedsOcr
+from alfred_extractor.workers.protocol import InputFile, NeedsOcr, ReadResult
 from alfred_shared.contracts.fields import Document
+from alfred_shared.contracts.files import FileReport, Piece, UnusedFile
 from alfred_shared.contracts.messages.base import Command, Message, Topic
 from alfred_shared.contracts.messages.commands import ExtractFields, LearnLayout, ReadScan
 from alfred_shared.contracts.messages.replies import FieldsExtracted
@@ -25,6 +27,9 @@ TEXTS_IN_FLIGHT = 256
 SCANS_A_WORKER = 2
 """Kept low so that another replica can take over a backlog; higher when scans wait for an LLM."""
 SCANS_A_WORKER_WITH_MODEL = 8
+
+_MAX_SHOWN = 300
+_TO_SCAN = ReadScan.model_fields.keys() - {"type"}
 
 _count_of = cache(metrics.EXTRACTED_FIELDS.labels)
 _confidence_of = cache(metrics.EXTRACTION_CONFIDENCE.labels)
@@ -43,18 +48,46 @@ class _Handlers:
         wanted, locale = message.wanted, message.locale
         if not message.documents:
             return _reply(message, await self._extractor.read_intent(message.text, wanted, locale))
-        files = await self._files(message.documents)
         try:
-            return _reply(message, await self._extractor.read(files, wanted, locale, ocr=False))
+            return await self._read(message, ocr=False)
         except NeedsOcr:
-            documents = message.documents
-            return [ReadScan(**message.ids(), documents=documents, wanted=wanted, locale=locale)]
+            return [ReadScan(**{name: getattr(message, name) for name in _TO_SCAN})]
 
     async def scan(self, command: ReadScan) -> Sequence[Message]:
         """Extract fields with OCR. A redelivery reads again and replies again."""
-        files = await self._files(command.documents)
-        read = await self._extractor.read(files, command.wanted, command.locale, ocr=True)
-        return _reply(command, read)
+        return await self._read(command, ocr=True)
+
+    async def _read(self, command: ExtractFields | ReadScan, *, ocr: bool) -> Sequence[Message]:
+        extraction = await self._extractor.read(
+            await self._files(command.documents),
+            command.wanted,
+            command.locale,
+            ocr=ocr,
+            apart=command.apart,
+            attach=command.attach,
+        )
+        assert extraction.read is not None
+        return _reply(command, extraction, await self._report(extraction.read, command.documents))
+
+    async def _report(self, read: ReadResult, given: Sequence[Document]) -> FileReport:
+        """Store the files that the worker made, and describe them."""
+        known = {document.sha256: document for document in given}
+
+        async def stored(file: InputFile) -> Document:
+            same = known.get(hashlib.sha256(file.data).hexdigest())
+            return same or await self._blobs.put_document(*file)
+
+        return FileReport(
+            pieces=tuple(
+                [
+                    Piece(label=_shown(label), documents=tuple([await stored(f) for f in files]))
+                    for label, files in read.pieces
+                ]
+            ),
+            unused=tuple(UnusedFile(name=_shown(n), reason=_shown(why)) for n, why in read.unused),
+            attachment=await stored(read.attachment) if read.attachment else None,
+            is_business=read.is_business,
+        )
 
     async def _learn(self, lesson: LearnLayout) -> None:
         stages = {field.stage for field in lesson.fields.values()}
@@ -69,7 +102,13 @@ class _Handlers:
         return [InputFile(d.name, await self._blobs.get("documents", d.sha256)) for d in documents]
 
 
-def _reply(command: Command, extraction: Extraction) -> list[Message]:
+def _shown(text: str) -> str:
+    return "".join(filter(str.isprintable, text))[:_MAX_SHOWN]
+
+
+def _reply(
+    command: Command, extraction: Extraction, files: FileReport | None = None
+) -> list[Message]:
     for field in extraction.fields.values():
         found = field.status != "missing"
         _count_of(field.stage if found else "none", field.status).inc()
@@ -78,7 +117,11 @@ def _reply(command: Command, extraction: Extraction) -> list[Message]:
     calls = extraction.model_calls
     return [
         FieldsExtracted(
-            **command.ids(), fields=extraction.fields, content=extraction.content, model_calls=calls
+            **command.ids(),
+            fields=extraction.fields,
+            content=extraction.read.content if extraction.read else None,
+            files=files or FileReport(),
+            model_calls=calls,
         )
     ]
 

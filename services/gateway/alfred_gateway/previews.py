@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 
 from alfred_shared.errors import Refused
-from alfred_shared.files.formats import parts_of
+from alfred_shared.files.containers import parts_of
 from alfred_shared.files.pages import PageView, open_pages
 from alfred_shared.workers.child import serve_jobs
 
@@ -21,7 +21,7 @@ Preview = Callable[[bytes, int], bytes]
 def outline(data: bytes, _: int) -> bytes:
     """Return the size of each page or, for a document without pages, its text."""
     sizes = [page.size for page in open_pages(data)]
-    raw = b"" if sizes else b"\n".join(part.data for part in parts_of("", data))
+    raw = b"" if sizes else b"\n".join(p.data for p in parts_of("", data) if not p.problem)
     encoding = "utf-16" if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
     text = None if sizes else raw[:MAX_TEXT_BYTES].decode(encoding, "replace")
     found = {"pages": sizes, "text": text, "truncated": len(raw) > MAX_TEXT_BYTES}

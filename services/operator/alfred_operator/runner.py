@@ -18,7 +18,7 @@ from alfred_operator.store.write_stopper import stop_write
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import PlanStep
-from alfred_shared.contracts.messages.public import Result
+from alfred_shared.contracts.messages.public import DecisionStored, Result
 from alfred_shared.contracts.messages.replies import CommandDelayed, CommandFailed
 from alfred_shared.errors import AlfredError, Refused
 from alfred_shared.runtime.context import Context
@@ -94,8 +94,20 @@ class Runner:
                 await self.outbox.publish(
                     move.run, result, command=not isinstance(event, CommandDelayed)
                 )
+                await self._announce(move)
             break
         return move
+
+    async def _announce(self, move: Move) -> None:
+        """Point at the runs that the transition stored. After a crash, the sweep finds them."""
+        shared = move.run.correlation_id
+        if move.starts:
+            await self._context.bus.publish(
+                *(
+                    DecisionStored(request_id=i, correlation_id=shared, decision_id=i)
+                    for i in move.starts
+                )
+            )
 
     async def _advance(self, run: Run | None, event: Event, world: World) -> Move | None:
         try:

@@ -183,7 +183,7 @@ def _rules_faults(
             yield f"{key}.lookup", "a look-up by a column needs * in the pointer, or each"
         if rule.reply is not None and (fault := _reply_fault(rule.reply, call, earlier)):
             yield f"{key}.reply", fault
-        if rule.document == "content" and call.each:
+        if rule.sends_file and call.each:
             yield f"{key}.document", "a call for each row cannot carry the document"
         variables = ("doc", "line") if in_rows else ("doc",)
         yield from _expression_faults(f"{key}.formula", rule.formula, profile, *variables)

@@ -40,9 +40,14 @@ class ValueRule(Strict):
     lookup: str | None = None
     reply: str | None = None
     """An earlier call of the recipe and a pointer into its reply: `bill/Invoices/0/InvoiceID`."""
-    document: Literal["content", "name"] | None = None
+    document: Literal["content", "original", "name"] | None = None
+    """The document as people read it, the file as it came, or the name of the one that is sent."""
     # Rules travel in messages, and an older replica refuses a key that it does not know.
     formula: str | None = Field(None, exclude_if=not_)
+
+    @property
+    def sends_file(self) -> bool:
+        return self.document in ("content", "original")
 
     @model_validator(mode="before")
     @classmethod

@@ -31,6 +31,10 @@ class Start(Model):
     yes: bool = False
     dry_run: bool = False
     force: bool = False
+    split: bool = False
+    """Start a run for each further document that the files hold, instead of asking."""
+    set_aside: bool = False
+    """End at once if the files hold no business document."""
     conversation: str | None = None
     """Set for a chat."""
     history: tuple[Exchange, ...] = ()

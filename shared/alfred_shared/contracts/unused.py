@@ -11,6 +11,8 @@ from alfred_shared.schema import pointers
 UNUSED = "/@unused"
 IGNORE = "@ignore"
 """The answer that lets the call go without that part."""
+SPLIT = "@split"
+"""The answer that gives each of several documents a run of its own."""
 
 RequestPart = Literal["words", "data", "files", "facts"]
 

@@ -1,16 +1,16 @@
-"""Detects a file's format from its content, checks its size, and splits a mail into parts."""
+"""Detects a file's format from its content, and checks its size."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
 from alfred_shared.errors import Refused
 
-Format = Literal["pdf", "image", "xml", "mail", "text"]
+Format = Literal["pdf", "image", "xml", "mail", "zip", "ole", "signed", "table", "text"]
 
 MAX_DOCUMENT_BYTES = 50 * 2**20
-MAX_ATTACHMENTS = 50
-MAX_LOGO_BYTES = 64 * 2**10
 _HEAD_BYTES = 1024  # ISO 32000 readers look this far for the header.
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
@@ -19,12 +19,18 @@ _SIGNATURES = {
     "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF....WEBP",
     "image/bmp": rb"BM....\x00{4}",
+    "application/zip": rb"PK\x03\x04|PK\x05\x06",
+    "application/x-ole-storage": rb"\xd0\xcf\x11\xe0",
+    "application/pkcs7-mime": rb"\x30.{1,5}\x06.\x2a\x86\x48\x86\xf7\x0d\x01[\x07\x09]",
     "application/xml": rb"(\xef\xbb\xbf)?\s*<[?!A-Za-z]|\xff\xfe<\x00|\xfe\xff\x00<",
 }
 _FORMATS: dict[str, Format] = {
     "application/pdf": "pdf",
     "application/xml": "xml",
     "message/rfc822": "mail",
+    "application/zip": "zip",
+    "application/x-ole-storage": "ole",
+    "application/pkcs7-mime": "signed",
 }
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
@@ -33,12 +39,22 @@ _MAIL_HEADER = re.compile(rb"(?im)^(?:mime-version|message-id|received|content-t
 
 @dataclass(frozen=True, slots=True)
 class FilePart:
-    """A file, or a piece of a mail."""
+    """A file, or a piece of a mail, an archive or a workbook."""
 
     name: str
     format: Format
     data: bytes
     is_mail_text: bool = False
+    is_enclosure: bool = False
+    """An e-invoice carries it as evidence."""
+    original: bytes | None = None
+    """The file, where `data` is the text that was taken from it."""
+    problem: Refused | None = None
+    """Why it cannot be read."""
+
+
+class OverLimit(Refused):
+    """A limit on what a file may hold is passed. It refuses the whole file, not one part."""
 
 
 def check_size(name: str, size: int) -> None:
@@ -67,55 +83,12 @@ def format_of(data: bytes) -> Format:
     return "image" if kind.startswith("image/") else _FORMATS.get(kind, "text")
 
 
-def parts_of(name: str, data: bytes) -> list[FilePart]:
-    """Return the file itself or, for a mail, its readable attachments and then its text."""
-    kind = format_of(data)
-    if kind != "mail":
-        return [FilePart(name, kind, data)]
+@contextmanager
+def damage_refused(kind: str) -> Iterator[None]:
+    """Turn any decoder error into `document_corrupt`: the decoders share no error class."""
     try:
-        return _mail_parts(name, data)
-    except (RecursionError, LookupError, ValueError) as error:
-        raise Refused("document_corrupt", "The mail is damaged or nested too deeply.") from error
-
-
-def _mail_parts(name: str, data: bytes) -> list[FilePart]:
-    from email import message_from_bytes, policy
-
-    mail = message_from_bytes(data, policy=policy.default)
-    parts = []
-    for piece in mail.walk():
-        content = piece.get_payload(decode=True)
-        if not isinstance(content, bytes) or piece.get_content_type() == "text/html":
-            continue
-        kind = format_of(content)
-        # Phones send photos inline too, so size tells them from a signature's logo.
-        is_inline = kind == "image" and piece["Content-ID"] and not piece.is_attachment()
-        is_logo = is_inline and len(content) <= MAX_LOGO_BYTES
-        if kind in ("pdf", "image", "xml") and not is_logo:
-            parts.append(FilePart(piece.get_filename() or name, kind, content))
-    if len(parts) > MAX_ATTACHMENTS:
-        raise Refused("too_many_attachments", f"A mail may have {MAX_ATTACHMENTS} attachments.")
-    body = mail.get_body(("plain", "html"))
-    text = str(body.get_content()) if body else ""
-    if body and body.get_content_subtype() == "html":
-        text = _html_text(text)
-    text = f"{mail['Subject'] or ''}\n\n{text}"
-    return [*parts, FilePart(name, "text", text.encode(errors="replace"), is_mail_text=True)]
-
-
-def _html_text(markup: str) -> str:
-    from html.parser import HTMLParser
-
-    pieces: list[str] = []
-    breaks = dict.fromkeys(("br", "p", "div", "tr", "li", "h1", "h2", "h3"), "\n") | {"td": "\t"}
-
-    class Reader(HTMLParser):
-        def handle_starttag(self, tag: str, attrs: object) -> None:
-            pieces.append(breaks.get(tag, ""))
-
-        def handle_data(self, data: str) -> None:
-            if not self.cdata_elem:
-                pieces.append(re.sub(r"\s+", " ", data))
-
-    Reader().feed(markup)
-    return "".join(pieces)
+        yield
+    except (Refused, MemoryError):
+        raise
+    except Exception as error:
+        raise Refused("document_corrupt", f"The {kind} is damaged and cannot be read.") from error

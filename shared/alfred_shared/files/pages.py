@@ -2,19 +2,19 @@
 
 Every box, `Source.bbox` included, is in points from the top left corner of such a page, after
 PDF rotation and EXIF orientation. A picture's shorter side counts as 595 points, like A4's. The
-pages of a mail are those of its attachments, in order. PyMuPDF supports only one thread at a time.
+pages of a mail or an archive are those of its files, in order. PyMuPDF supports only one thread.
 """
 
 import io
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from alfred_shared.errors import Refused
-from alfred_shared.files.formats import FilePart, parts_of
+from alfred_shared.files.containers import parts_of
+from alfred_shared.files.formats import FilePart, damage_refused
 
 if TYPE_CHECKING:
     import pymupdf
@@ -149,12 +149,21 @@ def open_pages(data: bytes) -> Sequence[PageView]:
 
     Raises `Refused`: `document_corrupt`, `document_encrypted`, `too_many_pages`, `too_many_pixels`.
     """
-    pages = [page for part in parts_of("", data) for page in pages_of(part)]
+    parts = parts_of("", data)
+    pages: list[PageView] = []
+    for part in parts:
+        try:
+            pages += pages_of(part)
+        except Refused:
+            if len(parts) == 1:
+                raise
     _check_pages(len(pages))
     return pages
 
 
 def pages_of(part: FilePart) -> Sequence[PageView]:
+    if part.problem:
+        raise part.problem
     if part.format == "pdf":
         document = _open_pdf(part.data)
         return [PdfPage(document, index) for index in range(document.page_count)]
@@ -167,17 +176,6 @@ def pages_of(part: FilePart) -> Sequence[PageView]:
         frames = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
     _check_pages(frames)
     return [PicturePage(part.data, frame) for frame in range(frames)]
-
-
-@contextmanager
-def damage_refused(kind: str) -> Iterator[None]:
-    """Turn any decoder error into `document_corrupt`: the decoders share no error class."""
-    try:
-        yield
-    except (Refused, MemoryError):
-        raise
-    except Exception as error:
-        raise Refused("document_corrupt", f"The {kind} is damaged and cannot be read.") from error
 
 
 def _open_pdf(data: bytes) -> "pymupdf.Document":

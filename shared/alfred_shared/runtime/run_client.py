@@ -155,6 +155,12 @@ class RunClient:
             for row in await self._database.fetch(query)
         ]
 
+    async def split_off(self, request_id: str) -> Start | None:
+        """Return what one of a result's `other_runs` was asked, unless that is purged."""
+        query = select(decisions.c.decision).where(decisions.c.id == request_id)
+        rows = await self._database.fetch(query)
+        return Start.model_validate_json(rows[0].decision) if rows else None
+
     async def unfinished(self, actor: Actor) -> list[str]:
         """Return the ids of the actor's runs that are running, cancelled or only requested."""
         begun = select(runs.c.id).where(

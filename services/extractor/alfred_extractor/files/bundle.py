@@ -2,17 +2,22 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from alfred_extractor.doctypes.trade.boundaries import Gist
 from alfred_extractor.files.embedded_xml import embedded_xml
 from alfred_extractor.files.page import Page
 from alfred_extractor.files.plain_text import text_page
 from alfred_extractor.files.rotation import OrientedPage
+from alfred_extractor.files.tables import Record, read_table
 from alfred_extractor.files.text_layer import pictures_on, read_text_layer
 from alfred_extractor.workers.protocol import InputFile, NeedsOcr
 from alfred_shared.errors import Refused
-from alfred_shared.files.formats import FilePart, check_size, parts_of
+from alfred_shared.files.containers import is_logo, parts_of
+from alfred_shared.files.formats import FilePart, OverLimit, check_size
+from alfred_shared.files.names import stem_of
 from alfred_shared.files.pages import MAX_PAGES, PageView, PdfPage, pages_of
 
 if TYPE_CHECKING:
@@ -27,10 +32,28 @@ class PagedDocument:
 
     sheets: list[OrientedPage] = field(default_factory=list)
     views: list[PageView | None] = field(default_factory=list)
-    hashes: list[str] = field(default_factory=list)
-    """The SHA-256 of each file or attachment that it is made of."""
-    is_mail_text: bool = False
-    has_einvoice: bool = False
+    parts: list[FilePart] = field(default_factory=list)
+    """The file that each page is from."""
+    is_whole: bool = True
+    einvoice_number: str | None = None
+    """Set if it embeds an e-invoice."""
+    gist: Gist | None = None
+
+    @property
+    def is_mail_text(self) -> bool:
+        return self.parts[0].is_mail_text
+
+    @property
+    def content(self) -> str:
+        """The SHA-256 of each file that it is made of."""
+        files = {part.data for part in self.parts}
+        return "+".join(sorted(hashlib.sha256(data).hexdigest() for data in files))
+
+    def only(self, pages: range) -> "PagedDocument":
+        kept = slice(pages.start, pages.stop)
+        parts = self.parts[kept]
+        is_whole = self.parts.count(parts[0]) == parts.count(parts[0])
+        return PagedDocument(self.sheets[kept], self.views[kept], parts, is_whole)
 
     @property
     def pages(self) -> list[Page]:
@@ -74,74 +97,83 @@ class PagedDocument:
 @dataclass(slots=True)
 class Bundle:
     papers: list[PagedDocument] = field(default_factory=list)
-    einvoices: list["EInvoice"] = field(default_factory=list)
+    einvoices: list[tuple["EInvoice", FilePart, PagedDocument | None]] = field(default_factory=list)
+    """Each with its XML, and the PDF that embeds it."""
+    records: list[Record] = field(default_factory=list)
+    unread: list[FilePart] = field(default_factory=list)
 
 
 def open_bundle(files: Sequence[InputFile]) -> Bundle:
+    """Open every file. One that cannot be opened is listed, and stops no other."""
     bundle, pictures, seen = Bundle(), PagedDocument(), set()
     for document, file in enumerate(files):
         check_size(file.name, len(file.data.strip()))
-        parts, pages_before = parts_of(*file), 0
-        for part in parts:
-            views = pages_of(part)
-            if part.data not in seen:
-                seen.add(part.data)
-                paper = (
-                    pictures
-                    if part.format == "image"
-                    else PagedDocument(is_mail_text=part.is_mail_text)
-                )
-                found = _einvoices(part, views, document, alone=len(parts) == len(files) == 1)
-                bundle.einvoices += found
-                paper.has_einvoice = bool(found)
-                if not paper.sheets and part.format != "xml":
-                    bundle.papers.append(paper)
-                paper.hashes.append(hashlib.sha256(part.data).hexdigest())
-                _add_pages(paper, part, views, document, pages_before)
-            pages_before += len(views)
-            if pages_before > MAX_PAGES:
-                raise Refused("too_many_pages", f"A document may have {MAX_PAGES} pages.")
+        pages_before = 0
+        for part in parts_of(*file):
+            try:
+                views = pages_of(part)
+                pages_before += len(views)
+                if pages_before > MAX_PAGES:
+                    raise OverLimit("too_many_pages", f"A document may have {MAX_PAGES} pages.")
+                if part.data not in seen and not (len(files) > 1 and is_logo(part)):
+                    seen.add(part.data)
+                    paper = pictures if part.format == "image" else PagedDocument()
+                    _add(bundle, paper, part, views, document, pages_before - len(views))
+            except OverLimit:
+                raise
+            except Refused as problem:
+                if not part.is_enclosure:
+                    bundle.unread.append(replace(part, problem=problem))
     return bundle
 
 
-def _add_pages(
+def _add(
+    bundle: Bundle,
     paper: PagedDocument,
     part: FilePart,
     views: Sequence[PageView],
     document: int,
     pages_before: int,
 ) -> None:
-    if part.format == "text":
-        paper.sheets.append(OrientedPage(text_page(part.data, 1), document=document))
-        paper.views.append(None)
-    for number, view in enumerate(views, pages_before + 1):
-        place = len(paper.sheets) + 1
+    if part.is_enclosure and part.format != "pdf":
+        return
+    if part.format == "xml":
+        bundle.einvoices.append((_einvoice(part.data, document), part, None))
+        return
+    sheets = []
+    if part.format in ("text", "table"):
+        text = part.data
+        if not part.is_mail_text:
+            check_size(part.name, len(text.strip()))
+            read = text if part.format == "text" and part.original else read_table(part)
+            if isinstance(read, list):
+                bundle.records += read
+                return
+            text = read
+        sheets.append(OrientedPage(text_page(text, 1), document=document))
+    for number, view in enumerate(views, 1):
+        place = len(paper.sheets) + number
         if isinstance(view, PdfPage):
             sheet = read_text_layer(view, place)
         else:
             sheet = OrientedPage(Page(place, *view.size, []), needs_ocr=True)
-        sheet.document, sheet.number = document, number
-        paper.sheets.append(sheet)
-        paper.views.append(view)
+        sheet.document, sheet.number = document, pages_before + number
+        sheets.append(sheet)
+    if views and isinstance(views[0], PdfPage) and not part.is_enclosure:
+        for data in embedded_xml(views[0]):
+            with suppress(Refused):  # The printed pages are still there to read.
+                xml = FilePart(f"{stem_of(part.name)}.xml", "xml", data)
+                bundle.einvoices.append((_einvoice(data, document), xml, paper))
+    if not paper.sheets:
+        bundle.papers.append(paper)
+    paper.sheets += sheets
+    paper.views += views or [None]
+    paper.parts += [part] * len(sheets)
 
 
-def _einvoices(
-    part: FilePart, views: Sequence[PageView], document: int, *, alone: bool
-) -> list["EInvoice"]:
-    embedded = embedded_xml(views[0]) if views and isinstance(views[0], PdfPage) else []
-    if part.format != "xml" and not embedded:
-        return []
+def _einvoice(data: bytes, document: int) -> "EInvoice":
     from alfred_extractor.doctypes.einvoice import read_einvoice
 
-    if part.format == "xml":
-        invoice = read_einvoice(part.data, document)
-        if invoice is None and alone:
-            raise Refused("document_unsupported", "The XML is not a CII, ZUGFeRD or UBL invoice.")
-        return [invoice] if invoice else []
-    found = []
-    for data in embedded:
-        try:
-            found.append(read_einvoice(data, document))
-        except Refused:
-            continue  # The printed pages are still there to read.
-    return [invoice for invoice in found if invoice]
+    if invoice := read_einvoice(data, document):
+        return invoice
+    raise Refused("document_unsupported", "The XML is not a CII, ZUGFeRD or UBL invoice.")

@@ -2,7 +2,8 @@
 
 from pymupdf import mupdf
 
-from alfred_shared.files.pages import PdfPage, damage_refused
+from alfred_shared.files.formats import damage_refused
+from alfred_shared.files.pages import PdfPage
 
 MAX_EMBEDDED_FILES = 50
 _STANDARD_NAMES = ("factur-x.xml", "zugferd-invoice.xml", "xrechnung.xml")

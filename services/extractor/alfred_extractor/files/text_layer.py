@@ -13,7 +13,8 @@ from alfred_extractor.files.page import Page, Widget, Word, enclose
 from alfred_extractor.files.rotation import IDENTITY, OrientedPage, Transform
 from alfred_shared.contracts.fields import Box
 from alfred_shared.contracts.storable import UNSTORABLE
-from alfred_shared.files.pages import PdfPage, damage_refused
+from alfred_shared.files.formats import damage_refused
+from alfred_shared.files.pages import PdfPage
 
 FEW_WORDS = 25
 """A scan may carry this many in a stamp, a header or a fax line."""

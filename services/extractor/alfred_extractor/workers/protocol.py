@@ -20,6 +20,11 @@ class InputFile(NamedTuple):
     data: bytes
 
 
+class PieceFiles(NamedTuple):
+    label: str
+    files: list[InputFile]
+
+
 @dataclass(frozen=True, slots=True)
 class Read:
     """A job to read fields. Its result is a `ReadResult`."""
@@ -32,11 +37,15 @@ class Read:
     learned: bool = False
     """Whether any layout is stored."""
     for_model: bool = False
+    apart: bool = False
+    """Without it, several documents are refused."""
+    attach: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Send the fields as JSON, which the worker caches: pickling them for each job is slow."""
         wanted = _wanted_list().dump_json(self.wanted)
-        return _read, (self.files, wanted, self.locale, self.ocr, self.learned, self.for_model)
+        options = (self.ocr, self.learned, self.for_model, self.apart, self.attach)
+        return _read, (self.files, wanted, self.locale, *options)
 
 
 def _read(files: tuple[InputFile, ...], wanted: bytes, *rest: Any) -> Read:
@@ -89,6 +98,11 @@ class ReadResult:
     evidence: PromptPages | None = None
     content: str | None = None
     """Hash of the document that was read, without what came with it."""
+    pieces: list[PieceFiles] = field(default_factory=list)
+    unused: list[tuple[str, str]] = field(default_factory=list)
+    """The name of each file that was not used, and why."""
+    attachment: InputFile | None = None
+    is_business: bool = True
 
 
 class NeedsOcr(Exception):

@@ -49,6 +49,8 @@ class Submission(JsonBody):
     documents: tuple[Attached, ...] = Field((), max_length=MAX_DOCUMENTS)
     dry_run: bool = False
     force: bool = False
+    split: bool = False
+    """Start a run for each document that the files hold. The result lists `other_runs`."""
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:

@@ -45,6 +45,7 @@ def read_request(record: Record) -> InputRecord:
         intent=request.intent or "",
         operation=request.operation,
         data=request.data or {},
+        split=request.split,
     )
     return input_record(RunRequest(**ids, start=start, attachments=request.documents or ()))
 

@@ -2,6 +2,7 @@
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.duplicate_questions import take_answer
+from alfred_operator.machine.files import SEVERAL, choose_document
 from alfred_operator.machine.lookups import row_keys, search, split_key
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.request_data import UNUSED_DATA, pair
@@ -23,6 +24,11 @@ from alfred_shared.values import parse_date, parse_number, plain_decimal, to_dec
 def apply_answers(move: Move, answer: Answer) -> None:
     """Afterwards the step has no plan, and no approval."""
     values = {"/" + pointer.removeprefix("/"): value for pointer, value in answer.values.items()}
+    if SEVERAL in values:
+        choose_document(move, values.pop(SEVERAL))
+        for pointer, value in values.items():
+            _ignore(move, pointer, value)
+        return  # Nothing has been read yet, so nothing is corrected.
     if call_pointers.DUPLICATE in values:
         take_answer(move, values.pop(call_pointers.DUPLICATE))
     if call_pointers.OPERATION in values:

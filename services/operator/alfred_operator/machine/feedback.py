@@ -18,6 +18,8 @@ def feedback(run: Run, calls: Sequence[CallRecord]) -> str:
     if run.status == "running":
         return f"Waiting. {run.waiting.message}" if run.waiting else ""
     text = _sentence(run, calls)
+    if others := len(run.files.others):
+        text += f" Runs started for the request's other documents: {others}."
     plain_chat = run.start.conversation and not run.chat and run.status != "needs_approval"
     return f"{text}\n\n{WITHOUT_MODEL}" if plain_chat else text
 

@@ -2,6 +2,7 @@
 
 from alfred_operator.machine.chat import give_up, hear_turn
 from alfred_operator.machine.conditions import unexpected
+from alfred_operator.machine.files import take_report
 from alfred_operator.machine.state import Attempt, Found, Run
 from alfred_operator.machine.step import failure, given_fields
 from alfred_operator.machine.transition import Ending, Move
@@ -82,6 +83,7 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
             move.step.original_amount = max(move.step.original_amount, most_stated(reply.fields))
             read = sum(field.value is not None for field in reply.fields.values())
             move.note("extracted", f"{read} of {len(reply.fields)} fields")
+            take_report(move, reply.files)
         case FieldsMapped():
             move.step.mapped = reply.targets
             move.note("mapped", f"values: {sum(len(m.decisions) for m in reply.targets.values())}")

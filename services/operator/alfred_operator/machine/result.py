@@ -47,7 +47,8 @@ def result_of(move: Move) -> Result:
         target=(profile and profile.base_url) or (route and route.base_url) or None,
         plan_hash=step.plan_hash,
         calls=calls,
-        documents=run.start.documents,
+        documents=(*run.files.chosen, *run.start.documents),
+        other_runs=run.files.others,
         fields=step.fields or {},
         findings=step.findings or (),
         questions=run.questions,
@@ -73,5 +74,5 @@ def title_of(run: Run) -> str:
     parts = [read(doctype.issuer_name), read(doctype.number), read(doctype.amount, "currency")]
     if not any(parts):
         parts = [run.start.intent or run.start.operation or ""]
-    title = " · ".join(filter(None, [*parts, *(d.name for d in run.start.documents[:1])]))
+    title = " · ".join(filter(None, [*parts, *(d.name for d in run.documents[:1])]))
     return " ".join(title.replace("\0", "").split())[:TITLE_CHARACTERS]

@@ -9,11 +9,12 @@ from decimal import Decimal
 from pydantic import ConfigDict
 
 from alfred_operator.machine.claims import OwnClaim
+from alfred_operator.machine.run_files import RunFiles
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error, Json, Model
 from alfred_shared.contracts.calls import Args, Candidate
 from alfred_shared.contracts.decisions import Start
-from alfred_shared.contracts.fields import Field
+from alfred_shared.contracts.fields import Document, Field
 from alfred_shared.contracts.intents import IntentReading
 from alfred_shared.contracts.mapping import Finding, Mapped, Question, Teaching
 from alfred_shared.contracts.messages.base import ModelCall
@@ -159,6 +160,7 @@ class Run(Model):
     status: Status = "running"
     step: Step | None = None
     chat: Chat | None = None
+    files: RunFiles = RunFiles()
 
     issued: int = 0
     pending: AnyCommand | None = None
@@ -173,6 +175,11 @@ class Run(Model):
     """It stopped for a person at least once."""
     audit: tuple[AuditEntry, ...] = ()
     model_calls: tuple[ModelCall, ...] = ()
+
+    @property
+    def documents(self) -> tuple[Document, ...]:
+        """The files of the document that it books."""
+        return self.files.chosen or self.start.documents
 
     @property
     def resumable(self) -> bool:

@@ -11,6 +11,7 @@ from alfred_operator.machine.confirming import confirmation, confirming_lookup
 from alfred_operator.machine.document_facts import facts_of, purpose_of
 from alfred_operator.machine.document_kind import kind_question
 from alfred_operator.machine.duplicates import DuplicateCheck
+from alfred_operator.machine.files import ask_about_files, is_to_unpack
 from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
 from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
@@ -31,7 +32,13 @@ from alfred_operator.machine.request_data import (
     unused_data,
 )
 from alfred_operator.machine.state import Attempt
-from alfred_operator.machine.targets import documents_of, lookups_needed, rules_of, targets
+from alfred_operator.machine.targets import (
+    documents_of,
+    files_of,
+    lookups_needed,
+    rules_of,
+    targets,
+)
 from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused_words import word_questions
 from alfred_shared.config.access import may_use
@@ -58,7 +65,9 @@ def proceed(move: Move) -> Next:
         return _after_trouble(move, troubled)
     try:
         refresh(move)
-        following = _route(move) or _read(move) or _look_up(move) or _map(move) or _act(move)
+        if stop := _route(move) or _read(move) or ask_about_files(move):
+            return stop
+        following = _look_up(move) or _map(move) or _act(move)
         asks = isinstance(following, Ending) and following.status == "needs_input"
         kind = kind_question(move) if asks and not move.step.attempts else None
         return Ending("needs_input", questions=(kind,)) if kind else following
@@ -109,12 +118,18 @@ def _read(move: Move) -> Next | None:
         return None
     documents = documents_of(move)
     wanted = move.route.wanted if documents else left_for_llm(move)
-    if step.args is not None or not wanted:
+    if step.args is not None or not (wanted or is_to_unpack(move)):
         step.fields = given_fields(move)
         return None
     text = "" if documents else start.intent
     return ExtractFields(
-        **move.ids(), documents=documents, text=text, wanted=wanted, locale=move.profile.locale
+        **move.ids(),
+        documents=documents,
+        text=text,
+        wanted=wanted,
+        locale=move.profile.locale,
+        apart=True,
+        attach=any(files_of(move, call) for call in move.route.calls),
     )
 
 

@@ -15,6 +15,7 @@ from alfred_shared.contracts.mapping import Origin, Pin, Target
 from alfred_shared.contracts.routes import Route, RouteCall
 from alfred_shared.errors import Refused
 from alfred_shared.expressions import parse
+from alfred_shared.files.names import clean_name
 from alfred_shared.schema import pointers
 
 
@@ -61,21 +62,26 @@ def formula_fields(move: Move, call: RouteCall) -> list[str]:
 
 def documents_of(move: Move) -> tuple[Document, ...]:
     """The documents that this step reads: none where its arguments were given outright."""
-    return () if move.step.args is not None else move.run.start.documents
+    return () if move.step.args is not None else move.run.documents
 
 
 def files_of(move: Move, call: RouteCall) -> dict[str, Document]:
-    documents = move.run.start.documents
+    documents = move.run.documents
     if not documents:
         return {}
     rules = rules_of(move.profile, move.route, call)
-    spots = [pointer for pointer, rule in rules.items() if rule.document == "content"]
+    spots = [pointer for pointer, rule in rules.items() if rule.sends_file]
     if not spots and call.file is not None:
         omitted = call.file in rules and rules[call.file].omit
         spots = [] if omitted else [call.file]
     # Of a PDF and its XML, the PDF is the one that people want to find attached.
     shown = next((d for d in documents if not d.media_type.endswith("xml")), documents[0])
-    return dict.fromkeys(spots, shown)
+    if move.step.args is None:
+        shown = move.run.files.report.attachment or shown
+    files = {
+        s: documents[0] if s in rules and rules[s].document == "original" else shown for s in spots
+    }
+    return {spot: d.but(name=clean_name(d.name, d.media_type)) for spot, d in files.items()}
 
 
 def targets(move: Move) -> dict[str, Target]:
@@ -122,7 +128,7 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
         call_pointers.under(call_pointers.prefix(move.route, call, part), move.step.answers)
     )
     for pointer, rule in call_pointers.under(call_pointers.part_prefix(part), every):
-        if pointer in answers or rule.document == "content":
+        if pointer in answers or rule.sends_file:
             continue
         if pin := _pin(move, call, rule):
             pins[pointer] = pin
@@ -153,10 +159,10 @@ def _pin(move: Move, call: RouteCall, rule: ValueRule) -> Pin | None:
     if rule.reply:
         return _later(rule.reply)
     if rule.document == "name":
-        documents = [*files_of(move, call).values(), *move.run.start.documents]
+        documents = [*files_of(move, call).values(), *move.run.documents]
         if not documents:
             raise Refused("document_needed", f"{move.route.name} needs a document.")
-        return Pin(value=documents[0].name, origin="request")
+        return Pin(value=clean_name(documents[0].name, documents[0].media_type), origin="request")
     return None
 
 

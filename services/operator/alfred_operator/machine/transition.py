@@ -9,6 +9,7 @@ from alfred_operator.machine.state import Run, Step
 from alfred_shared.config.profiles import Profile
 from alfred_shared.contracts.base_model import Error, Json, digest
 from alfred_shared.contracts.calls import tenant_key
+from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import AnyCommand
 from alfred_shared.contracts.messages.public import WAITING, AuditEntry, Status
@@ -74,6 +75,8 @@ class Move:
     behind: Claim | None = None
     """The write in flight that the run waits for."""
     memories: list[Memory] = field(default_factory=list)
+    starts: dict[str, Start] = field(default_factory=dict)
+    """More runs to start, by request id."""
 
     @property
     def step(self) -> Step:

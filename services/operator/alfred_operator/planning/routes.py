@@ -56,7 +56,7 @@ def prepare(profile: Profile, catalog: Catalog, call: RecipeCall) -> PreparedCal
     schemas: dict[Part, Schema] = {}
     for part, schema in operation.schemas.items():
         if part == "body":
-            places = [pointer for pointer, rule in rules.items() if rule.document == "content"]
+            places = [pointer for pointer, rule in rules.items() if rule.sends_file]
             for pointer in places:
                 schema = without(schema, pointers.split(pointer))
             if "" not in places:

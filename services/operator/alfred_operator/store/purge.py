@@ -96,7 +96,7 @@ async def _blobs_of_kept_runs(database: Database, before: float) -> set[str]:
     while rows := await database.fetch(query.where(runs.c.id > last)):
         for row in rows:
             run = read_run(row.state)
-            needed.update(document.sha256 for document in run.start.documents)
+            needed.update(d.sha256 for d in (*run.start.documents, *run.files.documents()))
             if run.chat:
                 needed.add(run.chat.transcript)
             last = run.id

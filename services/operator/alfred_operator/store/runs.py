@@ -81,7 +81,7 @@ class _Saving:
         move = self.move
         released = move.base_url is not None
         claiming = move.searched or move.taken or move.restated
-        return bool(self.decision_id or released or claiming or move.memories)
+        return bool(self.decision_id or released or claiming or move.memories or move.starts)
 
 
 class RunStore:
@@ -101,6 +101,7 @@ class RunStore:
         ).returning(runs.c.id)
         self._save = shared(save)
         self._release = releases.insert()
+        self._start = database.insert(decisions).on_conflict_do_nothing()
         insert = database.insert(memories)
         self._remember = insert.on_conflict_do_update(
             index_elements=list(memories.primary_key),
@@ -234,10 +235,27 @@ class RunStore:
                     "confirmed_by": memory.confirmed_by,
                     "confirmed_at": now,
                 }
+        if started := [row for saving in batch for row in _started_by(saving.move)]:
+            await connection.execute(self._start, started)
         if released:
             await connection.execute(self._release, released)
         if remembered:
             await connection.execute(self._remember, [remembered[k] for k in sorted(remembered)])
+
+
+def _started_by(move: Move) -> list[dict[str, Any]]:
+    """Return a stored decision for each run that the transition starts, under that run's id."""
+    return [
+        {
+            "id": request_id,
+            "request_id": request_id,
+            "correlation_id": move.run.correlation_id,
+            "actor": move.run.actor.model_dump_json(),
+            "decision": start.model_dump_json(),
+            "created_at": move.world.now,
+        }
+        for request_id, start in move.starts.items()
+    ]
 
 
 def read_run(state: str) -> Run:

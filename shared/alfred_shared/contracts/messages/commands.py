@@ -63,6 +63,10 @@ class ExtractFields(Command):
     """The intent, which is the source when there is no document."""
     wanted: tuple[WantedField, ...]
     locale: str | None = None
+    apart: bool = False
+    """Report several documents as pieces. Without it they are refused."""
+    attach: bool = False
+    """Also make the file to attach in the books."""
 
 
 class ReadScan(Command):
@@ -74,6 +78,8 @@ class ReadScan(Command):
     documents: tuple[Document, ...]
     wanted: tuple[WantedField, ...]
     locale: str | None = None
+    apart: bool = False
+    attach: bool = False
 
 
 class LearnLayout(Message):

@@ -68,6 +68,8 @@ class Request(Strict):
     operation: Id | None = None
     data: dict[str, Json] | None = None
     documents: tuple[Attachment, ...] | None = Declared(None, max_length=MAX_DOCUMENTS)
+    split: bool = False
+    """Start a run for each document that the files hold."""
 
 
 class CallRecord(Model):
@@ -128,6 +130,8 @@ class Result(Message):
     questions: tuple[Question, ...] = ()
     error: Error | None = None
     duplicate_of: str | None = None
+    other_runs: tuple[str, ...] = ()
+    """Those that were started for the request's other documents."""
     resumable: bool = False
     retryable: bool = False
     waiting: Wait | None = None

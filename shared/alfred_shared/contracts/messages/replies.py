@@ -7,6 +7,7 @@ from pydantic import Discriminator
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.calls import ApiReply, Args, Candidate, Outcome
 from alfred_shared.contracts.fields import Document, Field
+from alfred_shared.contracts.files import FileReport
 from alfred_shared.contracts.intents import IntentReading
 from alfred_shared.contracts.mapping import Finding, Mapped, Teaching
 from alfred_shared.contracts.messages.base import Reply
@@ -58,6 +59,7 @@ class FieldsExtracted(Reply):
     fields: dict[str, Field]
     content: str | None = None
     """Hash of the document that was read, without the mail or the attachments around it."""
+    files: FileReport = FileReport()
 
 
 class FieldsMapped(Reply):

@@ -1,0 +1,89 @@
+"""A workbook or a CSV file with a header is one document for each row."""
+
+import io
+from datetime import date
+
+import openpyxl
+import pytest
+
+from alfred_extractor import pipeline
+from alfred_extractor.workers.protocol import InputFile, Read
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from alfred_shared.errors import Refused
+from tests.extractor.rig import Reader
+
+NAMES = ("invoice_number", "invoice_date", "seller_name", "total_amount")
+HEADER = "Rechnungsnummer;Datum;Lieferant;Brutto\n"
+CSV = HEADER + "007;01.12.2026;Grün & Co;1.250\nX-2;24.12.2026;Blau GmbH;238,5\n"
+ROWS = [("007", "2026-12-01", "Grün & Co", "1250"), ("X-2", "2026-12-24", "Blau GmbH", "238.5")]
+
+
+def read(data, name="list.csv"):
+    return pipeline.read(Read((InputFile(name, data),), INVOICE_FIELDS, apart=True), Reader())
+
+
+def rows(data, name="list.csv"):
+    fields = [read(p.files[0].data, p.files[0].name).fields for p in read(data, name).pieces]
+    assert all(each[name].status == "confident" for each in fields for name in NAMES)
+    return [tuple(each[name].value for name in NAMES) for each in fields]
+
+
+def workbook(*sheets):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CSV.encode(),
+        CSV.replace("\n", "\r\n").encode("cp1252"),
+        CSV.replace(";", "\t").encode("utf-16"),
+        ("sep=;\nBills, December\n\n" + CSV + ";;;\nSumme;;;1.488,50\n\nAs of today").encode(),
+        CSV.replace("007", '="007"').replace(";", " ; ").encode("utf-8-sig"),
+        CSV.replace("238,5", '"238,5"').replace(";", ",").encode(),
+    ],
+    ids=["plain", "windows", "unicode-text", "title-and-sum", "padded", "commas"],
+)
+def test_a_csv_file_as_people_save_it(data):
+    assert rows(data) == ROWS
+
+
+def test_every_sheet_of_a_workbook_counts():
+    header = ["Invoice no.", "Date", "Supplier", "Total (EUR)"]
+    first = [["December"], [], header, ["007", date(2026, 12, 1), "Grün & Co", 1250]]
+    second = [header, ["X-2", date(2026, 12, 24), "Blau GmbH", 238.5]]
+    assert rows(workbook(first, second), "list.xlsx") == ROWS
+
+
+def test_an_invoice_written_in_a_spreadsheet_is_one_document():
+    head = [["Invoice"], ["Invoice number:", "S-19"], ["Invoice date:", date(2026, 12, 1)], []]
+    lines = [["Description", "Quantity", "Price", "Amount"], ["Tea", 2, 5.25, 10.5]]
+    result = read(workbook([*head, *lines, ["Coffee", 1, 7.25, 7.25], ["Total", "", "", 17.75]]))
+    assert (result.fields["invoice_number"].value, result.pieces) == ("S-19", [])
+
+
+@pytest.mark.parametrize(
+    "body", ["1;01.12.2026;Grün;1.250\n", "1;01.12.2026;Grün;10,00\n" * 2], ids=["1.250", "lines"]
+)
+def test_an_amount_that_the_table_leaves_open_is_uncertain(body):
+    assert read((HEADER + body).encode()).fields["total_amount"].status == "uncertain"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(CSV.removeprefix(HEADER), "no header"), (CSV + "3;01.12.2026;A;B;5,00", "Row 4")],
+)
+def test_a_table_that_cannot_be_understood_says_why(text, cause):
+    with pytest.raises(Refused, match=cause):
+        read(text.encode())
+
+
+def test_ten_thousand_rows_are_ten_thousand_documents():
+    body = "".join(f"N-{n};01.12.2026;Grün;{n},50\n" for n in range(10_000))
+    assert len(read((HEADER + body).encode()).pieces) == 10_000

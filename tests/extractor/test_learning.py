@@ -97,6 +97,7 @@ def knows_finnish():
 def test_corrections_teach_unknown_labels_headings_and_the_order_of_dates(knows_finnish):
     fields = knows_finnish.reading(finnish("K-208", "06/07/2025", 85)).fields
     truth = finnish_truth("K-208", "2025-06-07", 85)
+    truth["line_items"] = [row | {"tax_rate": "10"} for row in truth["line_items"]]
     assert not wrong(fields, truth)
     assert {fields[name].status for name in truth} == {"confident"}
 

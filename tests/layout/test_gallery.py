@@ -5,26 +5,19 @@ An empty value is one that must be missing. All others must be confident, unless
 
 import random
 import re
-import tomllib
 from dataclasses import replace
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
 from alfred_extractor.doctypes.trade.answers import invoice_count
 from alfred_extractor.layout.reader import read_fields
-from tests.layout.sketch import sketch, wanted
-
-COLUMNS = ("description", "quantity", "unit_price", "line_total")
+from evals.training.sketches import COLUMNS, gallery, sketch, wanted
 
 
 def documents():
-    for path in sorted((Path(__file__).parent / "gallery").glob("*.txt")):
-        for entry in re.split(r"^#### ", path.read_text("utf-8"), flags=re.MULTILINE)[1:]:
-            title, _, rest = entry.partition("\n")
-            facts, _, drawing = rest.partition("\n----\n")
-            yield pytest.param(tomllib.loads(facts), drawing, id=f"{path.stem}: {title}")
+    for path, title, facts, drawing in gallery():
+        yield pytest.param(facts, drawing, id=f"{path.stem}: {title}")
 
 
 def same(expected, value):

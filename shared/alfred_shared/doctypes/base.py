@@ -39,8 +39,6 @@ class DocumentType:
     """Invoices print its title beside the number of the document that led to them."""
     cites_invoice: bool = False
     """It prints the number of the invoice that it is about."""
-    title_weight: float = 0.0
-    """The score of a code that follows its title, as the value of `invoice_number`."""
 
     @property
     def issuer_name(self) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from alfred_extractor.layout.candidates import Figure, PrintedDay
+from alfred_extractor.layout.figures import Figure, PrintedDay
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.layout.vocabulary import cues
 from alfred_shared.values import DateOrder, Day, Separator, date_order, decimal_separator

@@ -5,8 +5,8 @@ from functools import cached_property
 from statistics import median
 
 from alfred_extractor.files.page import Page
-from alfred_extractor.layout.candidates import Figure, PrintedDay, days_in, figures_in
 from alfred_extractor.layout.conventions import DayReader, regions_in, separator_of, settle_figures
+from alfred_extractor.layout.figures import Figure, PrintedDay, days_in, figures_in
 from alfred_extractor.layout.labels import Label, labels_in
 from alfred_extractor.layout.spans import Row, Span, rows_of
 

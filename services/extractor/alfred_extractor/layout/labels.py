@@ -1,14 +1,16 @@
-"""Labels on the page, and the places where their values may stand."""
+"""Labels on the page, and where their values may stand."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum, auto
+from functools import cached_property
 
 from alfred_extractor.layout.spans import Row, Span, below, overlap, right_of
 from alfred_extractor.layout.vocabulary import lexicon
 
 PUNCTUATION = " :：;.,#°=_*|•·–—)-"
+FAR_BELOW = 3.5
 _ASIDE = re.compile(r"\W*\([^\d()]*\)")
 _WORD_BEFORE = re.compile(r"(?:^|\s)[a-z']{2,}\.? ?$")
 _VALUE_BEFORE = re.compile(r":[^:]*[a-z\d][^:]*$")
@@ -18,15 +20,16 @@ _IN_CODE = re.compile(r"_\w|['’]s\b")
 _COLON = re.compile(r"[ .)°]*:")
 
 
-class Place(Enum):
-    """Where a value stands, and how strongly that ties it to the label."""
+class Position(StrEnum):
+    """Where a value stands from its label. Each is the name of a feature."""
 
-    INLINE = 1.0
-    RIGHT = 0.98
-    BELOW = 0.94
+    INLINE = auto()
+    RIGHT = auto()
+    BELOW = auto()
+    FAR_BELOW = auto()
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Label:
     span: Span
     roles: tuple[str, ...]
@@ -39,19 +42,19 @@ class Label:
     def has_colon(self) -> bool:
         return _COLON.match(self.span.row.folded, self.span.end) is not None
 
-    @property
+    @cached_property
     def starts_cell(self) -> bool:
         return not self.span.before().text.strip(PUNCTUATION + "(")
 
     @property
     def stands_free(self) -> bool:
-        """No word before it may change its meaning, as "Expiry" changes that of "date"."""
+        """Whether no word before it changes its meaning, as "Expiry" does to "date"."""
         before = self.span.before().folded
         return not _WORD_BEFORE.search(before) or bool(
             self.has_colon and _VALUE_BEFORE.search(before)
         )
 
-    @property
+    @cached_property
     def rest(self) -> Span:
         """What its cell says after it, less an aside such as "(please quote)"."""
         rest = self.span.after()
@@ -75,7 +78,7 @@ def labels_in(row: Row) -> list[Label]:
 
 
 def is_caption(span: Span) -> bool:
-    """It names a value and holds none."""
+    """Return whether the span is only a label, without a value."""
     if span.text.rstrip().endswith(":"):
         return True
     letters = span.folded.strip(PUNCTUATION)
@@ -83,23 +86,25 @@ def is_caption(span: Span) -> bool:
     return named >= len(letters) > 0
 
 
-def places(label: Label) -> Iterator[tuple[Span, Place]]:
-    """Where the label's value may begin, the likeliest place first."""
+def values_by(label: Label) -> Iterator[tuple[Span, Position]]:
+    """Yield the spans at which the label's value may begin, the likeliest first."""
     rest = label.rest
     if rest.text:
-        yield rest, Place.INLINE
+        yield rest, Position.INLINE
         if not is_caption(rest):
             return
     beside = right_of(label.span.cell)
     if beside and not is_caption(beside):
-        yield beside.stripped(" :"), Place.RIGHT
+        yield beside.stripped(" :"), Position.RIGHT
     if under := below(label.span):
         is_alone = label.fills_cell or (label.has_colon and ":" not in label.span.before().text)
-        yield (under if is_alone else _part_under(label.span, under)), Place.BELOW
+        yield (under if is_alone else _part_under(label.span, under)), Position.BELOW
+    elif label.fills_cell and (under := below(label.span, FAR_BELOW)):
+        yield under, Position.FAR_BELOW
 
 
 def _part_under(heading: Span, cell: Span) -> Span:
-    """Close headings run together into one cell, and so do their values."""
+    """Return the part of a cell that belongs to one of several run-together headings."""
     for index in cell.row.word_range(cell.start, cell.end):
         word = cell.row.word_span(index)
         if overlap(word.box, heading.box) > 0:

@@ -1,75 +1,165 @@
-"""Weighing the evidence for a value, and turning the best guess into a field."""
+"""Gives each guess a probability from its features, and turns the best one into a field."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from math import exp
+from pathlib import Path
+from typing import NamedTuple
 
+from alfred_extractor.layout.lookalikes import mixes_lookalikes
 from alfred_extractor.layout.spans import Span, source_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import MISSING, Field
 
-SURE = 0.8
-"""A score from here up is safe to book, unless a rival comes close."""
-PLAUSIBLE = 0.4
-"""A score below this is a weak guess, and the field is missing."""
-CLEAR_LEAD = 0.15
-REPEATED = 0.05
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+SURE = 0.9
+"""The probability from which a value is confident."""
+MOST_IF_VETOED, MOST = 0.7, 0.99
 LEGIBLE = 0.97
 """OCR confidence below which characters need a check digit or a sum to vouch for them."""
-AS_DIGITS = str.maketrans("OIlSB", "01158")
-"""The letters that OCR takes for digits."""
-_LOOKALIKE = re.compile(r"\d[OoIl]+(?![a-z])|(?<![A-Za-z])[OoIl]+\d|[A-Z][OI]\d|[A-Z]0[A-Z]")
 HARD_TO_READ = "The scan is hard to read here."
 
 
 @dataclass(slots=True)
 class Guess:
+    """A candidate for a field's value."""
+
     value: Json
-    score: float
+    features: Sequence[str]
+    """What speaks for and against it. A feature that is listed twice counts twice."""
     spans: Sequence[Span]
     doubt: str | None = None
-    """Keeps the value uncertain whatever its score."""
+    """A veto: why the value is uncertain whatever its probability."""
     verified: bool = False
     """A check digit or a sum shows that the characters were read correctly."""
     remark: str | None = None
+    probability: float = 0.0
+    has_rival: bool = False
+
+    @property
+    def is_sure(self) -> bool:
+        return self.probability >= SURE and not self.doubt
 
 
-def best_of(guesses: Iterable[Guess]) -> Guess | None:
-    """The best-supported value. It is in doubt if another is supported nearly as well."""
+class Ranking(NamedTuple):
+    """One decision of the reader, as `recording` collects it."""
+
+    scorer: str
+    subject: str
+    printings: list[list[Guess]]
+    """The guesses, grouped by value."""
+    ranked: list[Guess]
+
+
+_recorded: ContextVar[list[Ranking] | None] = ContextVar("rankings", default=None)
+
+
+@contextmanager
+def recording() -> Iterator[list[Ranking]]:
+    """Yield a list that collects each ranking made in the block."""
+    rankings: list[Ranking] = []
+    token = _recorded.set(rankings)
+    try:
+        yield rankings
+    finally:
+        _recorded.reset(token)
+
+
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    """Return each scorer's weights by feature. `python -m evals.fit_reader` fits them."""
+    return dict(json.loads(WEIGHTS_FILE.read_bytes()))
+
+
+def present(**features: object) -> list[str]:
+    """Return the names of the arguments that are true."""
+    return [name for name, holds in features.items() if holds]
+
+
+def rank(scorer: str, guesses: Iterable[Guess], subject: str = "") -> list[Guess]:
+    """Return the best guess of each value with its probability, the likeliest first.
+
+    A guess scores the sum of its features' weights. The probabilities are the softmax of the
+    scores and of a zero that stands for "none of these". `subject` names the field that is read.
+    """
     by_value: dict[str, list[Guess]] = {}
     for guess in guesses:
         by_value.setdefault(str(guess.value).casefold(), []).append(guess)
-    ranked = sorted(map(_merged, by_value.values()), key=lambda guess: -guess.score)
-    if not ranked or ranked[0].score < PLAUSIBLE:
-        return None
-    best = ranked[0]
-    if len(ranked) > 1 and best.score - ranked[1].score < CLEAR_LEAD:
-        best.doubt = best.doubt or "The document offers another value that fits nearly as well."
+    printings = [_described(same) for same in by_value.values()]
+    weight = weights()[scorer]
+
+    def score(guess: Guess) -> float:
+        return sum([weight.get(feature, 0.0) for feature in guess.features])
+
+    best = [max(same, key=lambda g: (score(g), g.doubt is None)) for same in printings]
+    scores = [score(guess) for guess in best]
+    top = max([0.0, *scores])
+    total = exp(-top) + sum(exp(each - top) for each in scores)
+    for guess, each in zip(best, scores, strict=True):
+        guess.probability = exp(each - top) / total
+    best.sort(key=lambda guess: -guess.probability)
+    if best and (rankings := _recorded.get()) is not None:
+        rankings.append(Ranking(scorer, subject or scorer, printings, best))
     return best
 
 
-def _merged(same: list[Guess]) -> Guess:
-    best = max(same, key=lambda guess: (guess.score, guess.doubt is None))
-    repeated = len({id(guess.spans[0].row) for guess in same if guess.spans}) > 1
-    return replace(best, score=best.score + REPEATED * repeated)
+def _described(same: list[Guess]) -> list[Guess]:
+    """Return copies of one value's guesses, with the features that every scorer has."""
+    spans = [guess.spans[0] for guess in same if guess.spans]
+    repeated = any(span.row is not spans[0].row for span in spans)
+    common = present(bias=True, repeated=repeated, scanned=spans and spans[0].scanned)
+    return [
+        Guess(g.value, [*g.features, *common], g.spans, g.doubt, g.verified, g.remark) for g in same
+    ]
+
+
+def choose(
+    scorer: str, guesses: Iterable[Guess], subject: str = "", *, odds: float = 1
+) -> Guess | None:
+    """Return the likeliest guess, unless "none of these" is more than `odds` times as likely."""
+    ranked = rank(scorer, guesses, subject)
+    none = 1 - sum(guess.probability for guess in ranked)
+    if not ranked or odds * ranked[0].probability < none:
+        return None
+    ranked[0].has_rival = len(ranked) > 1 and ranked[1].probability > none
+    return ranked[0]
+
+
+def stated(value: Json, spans: Sequence[Span], *, verified: bool = True) -> Guess:
+    """Return a guess that a plain rule gives, with no rival to score it against."""
+    return Guess(value, (), spans, verified=verified, probability=SURE)
 
 
 def to_field(guess: Guess | None) -> Field:
-    if guess is None or guess.score < PLAUSIBLE:
+    if guess is None:
         return MISSING
-    doubt = guess.doubt
-    if not doubt and guess.score < SURE:
-        doubt = "No clear label or other evidence on the page confirms this value."
-    if not doubt and not guess.verified and any(s.legibility < LEGIBLE for s in guess.spans):
-        doubt = HARD_TO_READ
-    scanned = any(span.row.page.ocr for span in guess.spans)
-    if not doubt and scanned and not guess.verified and _LOOKALIKE.search(str(guess.value)):
-        doubt = "On a scan, a letter among these digits may be a digit, or the reverse."
+    scanned = any(span.scanned for span in guess.spans)
+    veto = guess.doubt or (None if guess.verified else _misread(guess, scanned))
+    doubt = veto
+    if not veto and guess.probability < SURE:
+        doubt = (
+            "The document offers another value that fits nearly as well."
+            if guess.has_rival
+            else "No clear label or other evidence on the page confirms this value."
+        )
     return Field(
         value=guess.value,
-        confidence=round(min(guess.score, SURE - 0.1 if doubt else 0.99), 2),
+        confidence=round(min(guess.probability, MOST_IF_VETOED if veto else MOST), 2),
         status="uncertain" if doubt else "confident",
         source=source_of(guess.spans) if guess.spans else None,
         stage="ocr" if scanned else "layout",
         note=doubt or guess.remark,
     )
+
+
+def _misread(guess: Guess, scanned: bool) -> str | None:
+    """Return why OCR may have got a character wrong, if it may."""
+    if any(span.legibility < LEGIBLE for span in guess.spans):
+        return HARD_TO_READ
+    if scanned and mixes_lookalikes(str(guess.value)):
+        return "On a scan, a letter among these digits may be a digit, or the reverse."
+    return None

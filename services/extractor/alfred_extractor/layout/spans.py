@@ -161,8 +161,8 @@ class Span:
 
     def stripped(self, leading: str = " ", trailing: str = " ") -> "Span":
         text = self.text
-        start = len(text) - len(text.lstrip(leading))
-        return self.part(start, max(start, len(text.rstrip(trailing))))
+        start, end = len(text) - len(text.lstrip(leading)), len(text.rstrip(trailing))
+        return self.part(start, max(start, end)) if start or end < len(text) else self
 
     def before(self) -> "Span":
         """What its cell says before it."""

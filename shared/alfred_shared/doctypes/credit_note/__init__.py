@@ -23,6 +23,5 @@ TYPE = DocumentType(
     codes=_CODES,
     series="credit_note",
     cites_invoice=True,
-    title_weight=0.87,
     fields=BILLED,
 )

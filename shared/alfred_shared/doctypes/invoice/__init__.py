@@ -32,7 +32,6 @@ TYPE = DocumentType(
     operations=("invoice",),
     codes=_CODES,
     bills=True,
-    title_weight=0.87,
     fields=BILLED,
 )
 

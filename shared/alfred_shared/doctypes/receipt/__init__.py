@@ -15,6 +15,5 @@ TYPE = DocumentType(
     ),
     operations=("receipt",),
     bills=True,
-    title_weight=0.77,
     fields=BILLED,
 )

@@ -12,7 +12,8 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.answers import Answers
 from alfred_extractor.layout.forms.choices import choice_in
 from alfred_extractor.layout.forms.mentions import spellings
-from alfred_extractor.layout.scoring import AS_DIGITS, PLAUSIBLE, SURE, Guess, best_of
+from alfred_extractor.layout.lookalikes import as_digits
+from alfred_extractor.layout.scoring import SURE, Guess, choose
 from alfred_extractor.layout.tables.records import read_records
 from alfred_extractor.layout.vocabulary import squash
 from alfred_extractor.meanings import column_concepts
@@ -35,7 +36,7 @@ _PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
 
 
 def invoice_count(pages: Sequence[Page]) -> int:
-    """How many invoices the pages hold: runs of pages with a number and a total of their own."""
+    """Return how many runs of pages have a number and a total of their own."""
     if len(pages) < 2:
         return 1
     starts: dict[Json, int] = {}
@@ -45,8 +46,8 @@ def invoice_count(pages: Sequence[Page]) -> int:
             page, words=[word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
         )
         layout = Layout([head])
-        number = best_of(number_guesses(layout)) if layout.rows else None
-        if number and number.score >= SURE and not number.doubt:
+        number = choose("invoice_number", number_guesses(layout)) if layout.rows else None
+        if number and number.is_sure:
             key = _without_lookalikes(str(number.value)) if any_scanned else number.value
             starts.setdefault(key, index)
     if len(starts) < 2:
@@ -54,11 +55,11 @@ def invoice_count(pages: Sequence[Page]) -> int:
     edges = [*starts.values(), len(pages)]
     parts = (Layout(pages[start:end]) for start, end in pairwise(edges))
     totals = (TradeDocument(part).read("total_amount") for part in parts)
-    return max(sum(total is not None and total.score >= PLAUSIBLE for total in totals), 1)
+    return max(sum(total is not None for total in totals), 1)
 
 
 def _without_lookalikes(number: str) -> str:
-    return squash(number).upper().replace("L", "l").translate(AS_DIGITS)
+    return as_digits(squash(number).upper().replace("L", "l"))
 
 
 def value_of(
@@ -85,19 +86,19 @@ def value_of(
     if own and _misleads(own, concept):
         own = None
     if own and known and squash(str(own.value)) == squash(str(known.value)):
-        return replace(own, score=max(own.score, known.score))
-    return own or (known if known and (known.score >= SURE or invoice.is_one) else None)
+        return replace(own, probability=max(own.probability, known.probability))
+    return own or (known if known and (known.probability >= SURE or invoice.is_one) else None)
 
 
 def _misleads(answer: Guess, concept: str) -> bool:
-    """What the invoice's own readers passed over for a reason."""
+    """Return whether the invoice's own readers passed over this answer for a reason."""
     if concept == "due_date":
         return is_for_discount(answer.spans[0])
-    return concept in _CHECKED and answer.score < SURE
+    return concept in _CHECKED and answer.probability < SURE
 
 
 def _as_wanted(guess: Guess | None, concept: str, field: WantedField) -> Guess | None:
-    """The guess if it is of the field's type, in the field's words where it has choices."""
+    """Return the guess if it is of the field's type, as one of its choices if it has any."""
     if guess is None:
         return None
     value, kind = str(guess.value), concept_type(concept)
@@ -134,7 +135,7 @@ def table_of(
 def _wanted_cells(
     row: dict[str, Json], table: WantedField, concepts: Mapping[str, str | None]
 ) -> Json:
-    """The row holds its cells under their concepts, and under their printed headings."""
+    """Return a row's wanted cells, found by their concepts or their printed headings."""
     if not table.fields:
         return {
             name: row[name]

@@ -10,14 +10,13 @@ from alfred_extractor.doctypes.trade.parties.accounts import read_accounts
 from alfred_extractor.doctypes.trade.sums.amounts import Amount
 from alfred_extractor.doctypes.trade.wording import Said, Sentence, Wording, has_sign, sentences_of
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.scoring import Guess
+from alfred_extractor.layout.scoring import Guess, stated
 from alfred_extractor.layout.spans import Span
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.doctypes.trade.arithmetic import ZERO, tax_at, tolerance
 from alfred_shared.doctypes.trade.facts import BUYER_OWES_TAX
 from alfred_shared.values import plain_decimal, to_decimal
 
-STATED = 0.9
 LONG_LINE = 6
 """A line of this many words is running text, and may go on below."""
 MAX_HEADING_WORDS = 7
@@ -54,12 +53,12 @@ class PrintedFacts:
         return _guess(self._wording.preceding_invoice(number, any_cited=cites))
 
     def tax_category(self) -> Guess | None:
-        stated, tax = _guess(self._wording.first("category")), self._read("tax_amount")
+        worded, tax = _guess(self._wording.first("category")), self._read("tax_amount")
         if not (tax and self._number("tax_amount")):
-            return stated
+            return worded
         # Where one rate taxes the whole amount, any other wording is boilerplate.
-        if stated and stated.value in BUYER_OWES_TAX and not self._number("tax_rate"):
-            return replace(stated, doubt="The document also charges tax.")
+        if worded and worded.value in BUYER_OWES_TAX and not self._number("tax_rate"):
+            return replace(worded, doubt="The document also charges tax.")
         return replace(tax, value="S")
 
     def tax_breakdown(self) -> Guess | None:
@@ -83,14 +82,14 @@ class PrintedFacts:
         if total is None or not self._doctype.bills:
             return None
         if till := till_payment(self._layout):
-            return Guess("paid_at_till", STATED, [till], verified=True)
+            return stated("paid_at_till", [till])
         if paid := next(filter(self._covers_total, self._wording.paid()), None) or self._stamp():
             return _guess(Said("paid", paid))
         if due and self._number("amount_due") == 0 and self._number("total_amount"):
             return replace(due, value="paid")
         if self._doctype.name == "receipt":
-            return Guess("paid", STATED, [])
-        return _guess(self._wording.first("payment", "direct_debit")) or Guess("open", STATED, [])
+            return stated("paid", [])
+        return _guess(self._wording.first("payment", "direct_debit")) or stated("open", [])
 
     def prepaid_amount(self) -> Guess | None:
         paid, due, total = map(self._number, ("amount_paid", "amount_due", "total_amount"))
@@ -183,7 +182,7 @@ def _goes_on(line: Span) -> bool:
 
 def _guess(said: Said | None, *, verified: bool = True) -> Guess | None:
     """Return the guess. A wording that matched was read well enough, but a name may not be."""
-    return Guess(said.value, STATED, said.sentence.spans, verified=verified) if said else None
+    return stated(said.value, said.sentence.spans, verified=verified) if said else None
 
 
 def _row(category: str | None, rate: Decimal, net: Decimal | None, tax: Decimal) -> dict[str, str]:

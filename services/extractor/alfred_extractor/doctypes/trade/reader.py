@@ -8,7 +8,6 @@ from alfred_extractor.doctypes.trade.facts import PrintedFacts, till_payment
 from alfred_extractor.doctypes.trade.head import references
 from alfred_extractor.doctypes.trade.head.currency import read_currency
 from alfred_extractor.doctypes.trade.head.dates import Dates
-from alfred_extractor.doctypes.trade.head.references import LABELLED
 from alfred_extractor.doctypes.trade.head.titles import read_type
 from alfred_extractor.doctypes.trade.parties import accounts, details
 from alfred_extractor.doctypes.trade.parties.assign_roles import Parties, read_parties
@@ -23,7 +22,7 @@ from alfred_extractor.doctypes.trade.tables.line_items import (
 )
 from alfred_extractor.doctypes.trade.tables.search import Table, find_tables, sure_rows
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.scoring import SURE, Guess, best_of
+from alfred_extractor.layout.scoring import SURE, Guess, choose, stated
 from alfred_extractor.layout.spans import Row
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.base import OPPOSITE, DocumentType, Party
@@ -92,7 +91,7 @@ class TradeDocument:
         else:
             guess = (self._vat_ids if fact == "vat_id" else self._contacts).get(key)
         kind = self._kind
-        if guess and kind and self.doctype.issuer == "buyer" and (kind.doubt or kind.score < SURE):
+        if guess and kind and self.doctype.issuer == "buyer" and not kind.is_sure:
             return replace(guess, doubt=f"This holds only if the document is {self.doctype.label}.")
         return guess
 
@@ -114,19 +113,19 @@ class TradeDocument:
 
     @cached_property
     def _own_number(self) -> Guess | None:
-        return best_of(self._own_numbers) or self._number
+        return choose("labelled", self._own_numbers, self.doctype.number) or self._number
 
     @cached_property
     def _own_numbers(self) -> list[Guess]:
-        labels = (self.doctype.number, f"title_{self.doctype.name}")
-        return [g for role in labels for g in references.by_labels(role, LABELLED, self._layout)]
+        roles = (self.doctype.number, f"title_{self.doctype.name}")
+        return references.labelled_codes(self._layout, *roles)
 
     @cached_property
     def _own_date(self) -> Guess | None:
         number = self._own_number
         numbers = (*self._own_numbers, *self._numbers)
-        places = [g.spans[0] for g in numbers if number and g.value == number.value]
-        return self._dates.labelled(self.doctype.date) or self._dates.issued(places)
+        printings = [g.spans[0] for g in numbers if number and g.value == number.value]
+        return self._dates.labelled(self.doctype.date) or self._dates.issued(printings)
 
     @cached_property
     def is_one(self) -> bool:
@@ -168,7 +167,7 @@ class TradeDocument:
     @property
     def _only_rate(self) -> str | None:
         rate = self.read("tax_rate")
-        return str(rate.value) if rate and rate.score >= SURE else None
+        return str(rate.value) if rate and rate.probability >= SURE else None
 
     @cached_property
     def _numbers(self) -> list[Guess]:
@@ -176,14 +175,14 @@ class TradeDocument:
 
     @cached_property
     def _number(self) -> Guess | None:
-        return best_of(self._numbers)
+        return choose("invoice_number", self._numbers)
 
     @cached_property
     def _kind(self) -> Guess | None:
         total = self.read("total_amount")
         titled = read_type(self._layout, bool(total and str(total.value).startswith("-")))
         till = None if titled or not total else till_payment(self._layout)
-        return Guess("receipt", SURE, [till], verified=True) if till else titled
+        return stated("receipt", [till]) if till else titled
 
     @cached_property
     def _dates(self) -> Dates:

@@ -18,10 +18,8 @@ MIN_SIMILARITY = 78
 MAX_DESCRIPTION_WORDS = 6
 MAX_MENTIONS = 40
 MAX_WORD_GAP = 2.6
-CLOSE = 0.88
-DESCRIBED, TRANSLATED, SHORTENED, VAGUE = 0.99, 0.97, 0.75, 0.4
-"""How surely a label means a field when it is not the field's name letter for letter."""
-ABBREVIATED = 0.7
+CLEARLY_ALIKE = 85
+_CLOSE = frozenset({"exact", "described", "translated", "misread"})
 _RUN_TOGETHER = re.compile(r"(?<=[A-Z]{3})(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=[A-Z]{3})")
 _CAPTION = re.compile(r"(?:\d{1,2}[a-z]?[.)] )?([^\d:?]{2,50}?)(?: ?[:?]|$|(?<=[a-z.]) (?=\d))")
 _GENERIC = frozenset({"name", "number", "id", "code"})
@@ -39,37 +37,42 @@ _UMLAUTS = (("ae", "a"), ("oe", "o"), ("ue", "u"), ("ss", "s"))
 
 @dataclass(slots=True, eq=False)
 class Mention:
-    """A place where a wanted field's name is printed."""
+    """A printing of a wanted field's name."""
 
     span: Span
-    likeness: float
+    match: str
+    """The feature that says how the label matches the name."""
+
+    @property
+    def is_close(self) -> bool:
+        return self.match in _CLOSE
 
 
 def _words(field: WantedField) -> list[str]:
     return TOKEN.findall(fold(split_camel_case(field.name)))
 
 
-def spellings(field: WantedField) -> dict[str, float]:
-    """The letters of the labels that the field may have, and how surely each means it."""
+def spellings(field: WantedField) -> dict[str, str]:
+    """Return the letters of the labels that the field may have, and how each matches."""
     words = _words(field)
-    found = {"".join(words): 1.0}
+    found = {"".join(words): "exact"}
     for group in _SPELLINGS:
         for word in set(words) & set(group):
-            found |= {"".join(other if w == word else w for w in words): 1.0 for other in group}
+            found |= {"".join(other if w == word else w for w in words): "exact" for other in group}
     for key in list(found):
         for digraph, letter in _UMLAUTS:
             key = key.replace(digraph, letter)
-        found.setdefault(key, 1.0)
+        found.setdefault(key, "exact")
     if len(words) > 1 and words[-1] in _SPELLINGS[0]:
         # As "S/N" for a serial number, and "NI No." for a national insurance number.
         initials = "".join(word[0] for word in words[:-1])
         endings = _SPELLINGS[0] if len(initials) > 1 else ("n",)
-        found = {initials + ending: ABBREVIATED for ending in endings} | found
+        found = {initials + ending: "abbreviated" for ending in endings} | found
     if len(words) > 1 and words[-1].isdigit():
-        found.setdefault("".join(words[:-1]), CLOSE)
+        found.setdefault("".join(words[:-1]), "nearly")
     if 0 < len(field.description.split()) <= MAX_DESCRIPTION_WORDS:
-        found.setdefault(squash(field.description), DESCRIBED)
-    return {key: weight for key, weight in found.items() if key}
+        found.setdefault(squash(field.description), "described")
+    return {key: match for key, match in found.items() if key}
 
 
 class _Letters:
@@ -111,7 +114,7 @@ class _Letters:
             ((fuzz.ratio(key, self.text[a:b]), a, b) for a, b in runs), default=(0, 0, 0)
         )
         if MIN_SIMILARITY <= score < 100:
-            yield Span(self.row, self.starts[a], self.ends[b]), min(score / 100 + 0.04, 1.0)
+            yield Span(self.row, self.starts[a], self.ends[b]), score
 
 
 class Mentions:
@@ -125,11 +128,11 @@ class Mentions:
         return self._found[field.name]
 
     def in_row(self, row: Row) -> list[Span]:
-        """The labels of all wanted fields, at which another field's value must end."""
+        """Return the labels of all wanted fields, at which another field's value must end."""
         return self._by_row.get(row, [])
 
     def fills(self, cell: Span) -> bool:
-        """Whether the cell is the label of some wanted field."""
+        """Return whether the cell is the label of some wanted field."""
         opening = (span for span in self.in_row(cell.row) if cell.part(0, 2).holds(span))
         return any(len(s.text) > 0.6 * len(cell.text) or s.text.isupper() for s in opening)
 
@@ -139,7 +142,7 @@ class Mentions:
         return [span for _, span in self._captions if not self._is_claimed(span)]
 
     def _is_claimed(self, caption: Span) -> bool:
-        """A wanted label may open a longer one if a colon follows that; else a value follows."""
+        """Return whether the caption is a wanted label, and no longer one that it opens."""
         opening = [span for span in self.in_row(caption.row) if caption.part(0, 2).holds(span)]
         is_whole = caption.after().text.lstrip().startswith(":")
         return any(not is_whole or span.end >= caption.end - 1 for span in opening)
@@ -151,7 +154,7 @@ class Mentions:
             m
             for field in self._wanted
             for m in self.of(field)
-            if m.likeness > CLOSE and not m.span.text.islower()
+            if m.is_close and not m.span.text.islower()
         ):
             rows.setdefault(mention.span.row, []).append(mention.span)
         return rows
@@ -164,22 +167,19 @@ class Mentions:
         keys = spellings(field)
         for letters in self._letters:
             exact = [
-                Mention(span, weight) for key, weight in keys.items() for span in letters.exact(key)
+                Mention(span, match) for key, match in keys.items() for span in letters.exact(key)
             ]
             yield from exact
             if letters.row.page.ocr and not exact:
-                close = (
-                    Mention(s, weight * alike)
-                    for key, weight in keys.items()
-                    if len(key) >= MIN_FUZZY_LETTERS and weight > ABBREVIATED
-                    for s, alike in letters.similar(key)
-                )
-                yield from sorted(close, key=lambda mention: -mention.likeness)[:1]
+                long = (k for k in keys if len(k) >= MIN_FUZZY_LETTERS and keys[k] != "abbreviated")
+                similar = [found for key in long for found in letters.similar(key)]
+                for span, score in sorted(similar, key=lambda found: -found[1])[:1]:
+                    yield Mention(span, "misread" if score >= CLEARLY_ALIKE else "nearly")
             yield from self._wrapped(letters.row, keys)
         yield from self._translated(field)
 
-    def _wrapped(self, row: Row, keys: dict[str, float]) -> Iterator[Mention]:
-        """A label that runs over two lines; its value stands by the second."""
+    def _wrapped(self, row: Row, keys: dict[str, str]) -> Iterator[Mention]:
+        """Yield the second line of each label that runs over two."""
         for cell in row.cells:
             first = squash(cell.text) if len(cell.text) < 40 else ""
             for key in (
@@ -192,7 +192,7 @@ class Mentions:
                     )
 
     def _translated(self, field: WantedField) -> Iterator[Mention]:
-        """A label with the same meaning in other words, another order or another language."""
+        """Yield the labels with the same meaning in other words, order or language."""
         wanted = terms_of(field.name)
         core = wanted - _GENERIC
         for terms, span in self._captions if wanted else ():
@@ -200,16 +200,17 @@ class Mentions:
             if terms == wanted:
                 # "Required date" has the terms of "Date", but says more.
                 says_less = len(terms) == 1 and terms <= _KINDS and len(_words(field)) > 1
-                yield Mention(span, VAGUE if says_less else TRANSLATED)
+                if not says_less:
+                    yield Mention(span, "translated")
             elif terms ^ wanted == {"id", "number"}:
-                yield Mention(span, CLOSE)
+                yield Mention(span, "nearly")
             elif (own and own == core and not (terms & _GENERIC and wanted & _GENERIC)) or (
                 own and own < core and "date" not in own and core - own <= self._terms_above(span)
             ):
-                yield Mention(span, SHORTENED)
+                yield Mention(span, "shortened")
 
     def _terms_above(self, span: Span) -> frozenset[str]:
-        """A section's heading supplies the rest of a name: "Vehicle" above "Registration"."""
+        """Return the terms of the section's heading, as "Vehicle" above "Registration"."""
         headings = (
             row.text for row in span.row.preceding() if len(row.cells) == 1 and len(row.words) < 6
         )

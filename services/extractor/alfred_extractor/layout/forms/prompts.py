@@ -8,7 +8,6 @@ from alfred_extractor.layout.spans import Span
 LEADING, TRAILING = " :：?;.,_=-–—)#*|", " _|*:-–—"
 HINT = re.compile(r"[ .:]*\((?:e?[ns]|[^()\d]{4,})\)")
 """As in "Name (please print)" and "Date(s)"."""
-NO_COLON, AFTER_A_VALUE, PART_OF_LABEL, PART_OF_TEXT = 0.95, 0.8, 0.75, 0.52
 
 _REST_OF_LABEL = re.compile(r" (?:name|no|nr|number|#|address)\W*", re.IGNORECASE)
 _COLON = re.compile(r"[ .#)']*[:?]")
@@ -21,8 +20,8 @@ class Prompt:
     label: Span
     rest: Span
     """What its cell holds after it."""
-    quality: float
-    """From 0 for words in a sentence to 1 for a label and nothing else."""
+    features: list[str]
+    """What makes it less than a label and nothing else."""
 
     @property
     def has_colon(self) -> bool:
@@ -31,45 +30,38 @@ class Prompt:
 
 
 def prompt_at(name: Span) -> Prompt:
-    rest, quality = name.after(), 1.0
+    rest, features = name.after(), []
     if more := HINT.match(rest.text) or _REST_OF_LABEL.fullmatch(rest.text):
         rest = rest.part(more.end())
     colon = _COLON.match(name.row.text, rest.start) is not None
     longer = None if colon else _LONGER_LABEL.match(rest.text)
     if longer and (" " not in longer[0].strip() or longer[0].islower()):
-        rest, quality, colon = rest.part(longer.end()), PART_OF_LABEL, True
+        rest, features, colon = rest.part(longer.end()), ["part_of_label"], True
     label, rest = Span(name.row, name.start, rest.start), rest.stripped(LEADING, TRAILING)
-    quality *= _by_words_before(name, colon) * (1 if colon else _by_words_after(name, rest))
-    return Prompt(label, rest, quality)
+    features += _words_before(name, colon) + ([] if colon else _words_after(name, rest))
+    return Prompt(label, rest, features)
 
 
-def _by_words_before(name: Span, colon: bool) -> float:
+def _words_before(name: Span, colon: bool) -> list[str]:
     before = name.before()
     words = _ENUMERATION.sub("", before.folded).strip(" (*-•_.")
     if not words:
-        return 1.0
+        return []
     if words[-1].isalpha() and ":" not in words and before.text.isupper() == name.text.isupper():
         if colon and words.count(" ") < 3:
-            return PART_OF_LABEL
-        return PART_OF_TEXT if words.count(" ") < 2 else 0.0
-    return 1.0 if colon else AFTER_A_VALUE * name.text[0].isupper()
+            return ["part_of_label"]
+        return ["part_of_text" if words.count(" ") < 2 else "in_sentence"]
+    return [] if colon else ["after_value" if name.text[0].isupper() else "in_sentence"]
 
 
-def _typeface_changes(name: Span, rest: Span) -> bool:
-    return name.words[-1].bold != rest.words[0].bold
-
-
-def _by_words_after(name: Span, rest: Span) -> float:
-    """Without a colon, only a digit or a change of case shows where a label ends."""
+def _words_after(name: Span, rest: Span) -> list[str]:
+    """Return the features of a label without a colon, which a digit or a change of type ends."""
     if not rest.text:
-        return 1.0
-    if _typeface_changes(name, rest):
-        return NO_COLON
+        return []
     first = rest.text.split()[0]
-    if not first[0].isalpha() or any(map(str.isdigit, first)):
-        return NO_COLON
-    if first[0].islower():
-        return 0.0
-    if first.isupper() != name.text.isupper():
-        return NO_COLON
-    return PART_OF_TEXT if rest.word_count <= 6 else 0.0
+    is_code = not first[0].isalpha() or any(map(str.isdigit, first))
+    if is_code or name.words[-1].bold != rest.words[0].bold:
+        return ["no_colon"]
+    if not first[0].islower() and first.isupper() != name.text.isupper():
+        return ["no_colon"]
+    return ["in_sentence" if first[0].islower() or rest.word_count > 6 else "part_of_text"]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 
 from alfred_extractor.doctypes.trade.tables.columns import NUMBER_ROLES, TEXT_ROLES, Column
-from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, Span, overlap
 from alfred_extractor.layout.vocabulary import says
 

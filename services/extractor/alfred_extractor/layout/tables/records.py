@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from alfred_extractor.doctypes.trade.tables.columns import Column, Header, header_at
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.mentions import spellings
-from alfred_extractor.layout.scoring import Guess
+from alfred_extractor.layout.scoring import MOST_IF_VETOED, Guess
 from alfred_extractor.layout.spans import Row, Span, gap, overlap
 from alfred_extractor.layout.vocabulary import squash
 from alfred_shared.concepts import terms_of
@@ -43,7 +43,7 @@ def read_records(
         for r in records
     ]
     spans = [span for record in records for cell in record.values() for span in cell]
-    return Guess(list(rows), 0.7, spans, _UNCHECKED) if rows else None
+    return Guess(list(rows), (), spans, _UNCHECKED, probability=MOST_IF_VETOED) if rows else None
 
 
 def _likeness(heading: str, column: WantedField) -> float:

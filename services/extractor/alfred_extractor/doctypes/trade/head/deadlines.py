@@ -15,7 +15,7 @@ _END_OF_PERIOD = re.compile(r"\d\d[./]\d+[./]\d+\W+\w+( \w+)?\W*$")
 
 
 def is_deadline(day: Span) -> bool:
-    """It follows "by" or "on" in a sentence about paying."""
+    """Return whether the date follows "by" or "on" in a sentence about paying."""
     own = day.before().folded
     if own.strip() and not says("until", own) and not says("on_day", own):
         return False
@@ -28,7 +28,7 @@ def is_deadline(day: Span) -> bool:
 
 
 def is_for_discount(day: Span) -> bool:
-    """The clause around it offers a discount for paying early."""
+    """Return whether the clause around the date offers a discount for paying early."""
     before = re.split(r"\d{4}\b", _CLAUSE_END.split(_sentence_before(day))[-1])[-1]
     after = _CLAUSE_END.split(day.row.folded[day.end :])[0].partition(" bis ")[0]
     after = _SENTENCE_END.split(after)[0]

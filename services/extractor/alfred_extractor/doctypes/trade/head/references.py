@@ -4,20 +4,11 @@ import re
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.labels import Label, Place, is_caption, places
-from alfred_extractor.layout.scoring import SURE, Guess, best_of
-from alfred_extractor.layout.spans import Span, below, left_of
+from alfred_extractor.layout.labels import Label, Position, is_caption, values_by
+from alfred_extractor.layout.scoring import Guess, choose, present
+from alfred_extractor.layout.spans import Span, above, below, left_of
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.doctypes import document_types
-
-LABELLED = 0.92
-BY_LABEL, BY_DOCUMENT, BESIDE_INVOICE = 0.95, 0.84, 0.7
-"""A receipt or document number counts for less where an invoice number is printed too."""
-BY_BARE_LABEL = {"number": 0.45, "reference": 0.36}
-NEAR_TITLE, NEAR_DATE = 0.3, 0.16
-LOOSELY = 0.6
-"""What is left of a weight where the label is part of a sentence, or the value of a longer text."""
-STATED_TERMS = 0.82
 
 _CODE = re.compile(
     r"(?:[A-Z]{1,4} (?=\d{2}))?(?=\S*\d)[^\W_]"
@@ -28,18 +19,19 @@ _NUMBER_SIGN = re.compile(r"(?:n[or°]|nummer|number|numero)\b[ .:#°]*|no(?=\d)
 _NO_PREFIX = frozenset({"NO", "NR", "DU", "VOM", "OF", "ID", "EUR", "USD"})
 _ASIDES = re.compile(r"(?: ?\((?:\d{3}|[^\d()]+)\))+")
 _YEAR = re.compile(r"20\d\d")
+_UNKNOWN_LABEL = re.compile(r"(?:[^\d:]{2,30}[:#°] ?)?")
 _PERIOD = re.compile(r"\d ?(%|tage|days|jours|dagen)")
 
 
-def code_at(place: Span, layout: Layout) -> Span | None:
-    """An identifier at the start of the span: it has a digit, and is no date or amount."""
-    if sign := _NUMBER_SIGN.match(place.folded):
-        place = place.part(sign.end())
-    place = place.stripped("#: ")
-    match = _CODE.match(place.text)
+def code_at(span: Span, layout: Layout) -> Span | None:
+    """Return the identifier that opens the span: it has a digit, and is no date or amount."""
+    if sign := _NUMBER_SIGN.match(span.folded):
+        span = span.part(sign.end())
+    span = span.stripped("#: ")
+    match = _CODE.match(span.text)
     if not match or match[0].split()[0] in _NO_PREFIX:
         return None
-    code = place.part(0, match.end()).stripped(" ", "./- ")
+    code = span.part(0, match.end()).stripped(" ", "./- ")
     for day in layout.days_in(code):
         if day.span.start == code.start and day.span.end >= code.end:
             return None
@@ -52,52 +44,79 @@ def code_at(place: Span, layout: Layout) -> Span | None:
     return code if code.has_digit else None
 
 
-def codes_by(label: Label, layout: Layout) -> Iterator[tuple[Span, float]]:
-    """The identifiers by a label, and how firmly they belong to it."""
-    for place, where in places(label):
-        if code := code_at(place, layout):
-            rest = Span(code.row, code.end, place.end).stripped(" ,.")
-            if not rest.text or layout.days_in(rest.part(0, 14)) or layout.opening_label(rest):
-                yield code, where.value
+def codes_by(label: Label, layout: Layout) -> Iterator[Guess]:
+    """Yield the identifiers by a label, with the features of their position."""
+    in_sentence = not (label.stands_free or label.has_colon)
+    for span, position in values_by(label):
+        code = code_at(span, layout)
+        if code and (position is Position.INLINE or not _has_own_label(code, layout)):
+            rest = Span(code.row, code.end, span.end).stripped(" ,.")
+            ends = not rest.text or layout.days_in(rest.part(0, 14)) or layout.opening_label(rest)
+            opens_text = not ends and position is not Position.INLINE
+            features = present(in_sentence=in_sentence, opens_text=opens_text)
+            yield Guess(code.text, [position, *features], [code])
+            if ends:
                 return
-            yield code, where.value if where is Place.INLINE else LOOSELY / 1.2
+
+
+def _has_own_label(code: Span, layout: Layout) -> bool:
+    return any("number" not in label.roles for label in layout.labels_in(code.before()))
 
 
 def own_labels(role: str, layout: Layout) -> list[Label]:
-    """Beside a "Credit note date", an "Invoice date" is that of the invoice being corrected."""
+    """Return a role's labels, less those of an invoice that this credit note corrects."""
     labels = layout.labels(role)
     credited = [label for label in labels if says("credit", label.span.folded)]
     titles = (t for t in layout.labels("title_invoice") if layout.is_large(t.span))
     return credited if credited and not any(titles) else labels
 
 
-def by_labels(role: str, weight: float, layout: Layout) -> Iterator[Guess]:
-    for label in own_labels(role, layout):
-        explicit = label.stands_free or label.has_colon
-        for code, tie in codes_by(label, layout):
-            yield Guess(code.text, weight * tie * (1 if explicit else 0.75), [code])
+def labelled_codes(layout: Layout, *roles: str) -> list[Guess]:
+    labels = (label for role in roles for label in own_labels(role, layout))
+    return [guess for label in labels for guess in codes_by(label, layout)]
 
 
 def read_code(role: str, layout: Layout) -> Guess | None:
-    return best_of(by_labels(role, LABELLED, layout))
+    return choose("labelled", labelled_codes(layout, role), role)
 
 
 def number_guesses(layout: Layout) -> list[Guess]:
-    """A bare "No." or "Ref." counts only where no label says whose number it is."""
-    found = list(by_labels("invoice_number", BY_LABEL, layout))
-    named = any(guess.score >= SURE for guess in found)
-    found += by_labels("document_number", BESIDE_INVOICE if named else BY_DOCUMENT, layout)
+    """Return the identifiers that may be the document's own number."""
+    found = [
+        _described(guess, layout, role)
+        for role in ("invoice_number", "document_number")
+        for guess in labelled_codes(layout, role)
+    ]
+    is_labelled = any("invoice_number" in guess.features for guess in found)
     for name, doctype in document_types().items():
-        for label in layout.labels(f"title_{name}") if doctype.title_weight else ():
-            found += _by_title(label, doctype.title_weight, layout)
-    if not any(guess.score >= SURE for guess in found):
-        for role, weight in BY_BARE_LABEL.items():
-            found += (g for label in layout.labels(role) for g in _by_bare(label, weight, layout))
-    return found
+        for label in layout.labels(f"title_{name}"):
+            if not doctype.cited or layout.is_large(label.span):
+                found += _by_title(label, name, layout)
+    for role in ("number", "reference"):
+        for label in layout.labels(role):
+            if label.starts_cell and layout.on_first_page(label.span):
+                for guess in codes_by(label, layout):
+                    found.append(
+                        _described(guess, layout, role, *_surroundings(label.span, layout))
+                    )
+    return found if is_labelled else [*found, *_unlabelled(layout)]
+
+
+def _described(guess: Guess, layout: Layout, *features: str) -> Guess:
+    code = guess.spans[0]
+    shape = present(
+        short=len(code.text) < 3,
+        year=_YEAR.fullmatch(code.text),
+        late=code.depth > 1 / 2 and not layout.is_slip,
+        in_street=code.after().word_count and says("street", code.cell.folded),
+        priced=layout.is_priced(code.row),
+    )
+    guess.features = [*guess.features, *features, *shape]
+    return guess
 
 
 def heads_document(title: Label, layout: Layout) -> bool:
-    """As opposed to a mention of some other invoice in a sentence or among the sums."""
+    """Return whether a title is a heading, and no mention in a sentence or among the sums."""
     span = title.span
     priced = any(f.is_money and f.span.start > span.end + 20 for f in layout.figures(span.row))
     if priced:
@@ -105,72 +124,79 @@ def heads_document(title: Label, layout: Layout) -> bool:
     return title.starts_cell or title.stands_free
 
 
-def _by_title(label: Label, weight: float, layout: Layout) -> Iterator[Guess]:
-    """As in "Invoice 2024-17", also with a type code between: "Rechnung (380) Nr. 17"."""
-    weight *= 1 if heads_document(label, layout) else LOOSELY
-    span = label.span
+def _by_title(label: Label, name: str, layout: Layout) -> Iterator[Guess]:
+    """Yield the code of "Invoice 2024-17", also after a type code: "Rechnung (380) Nr. 17"."""
+    span, heads = label.span, heads_document(label, layout)
     if asides := _ASIDES.match(span.after().text):
         label = Label(Span(span.row, span.start, span.end + asides.end()), label.roles)
-    for code, tie in codes_by(label, layout):
-        announced = label.has_colon or bool(code.before().text.strip(" :"))
-        if len(code.text) > 2 or label.has_colon or "#" in code.cell.text:
-            firm = (announced or len(code.text) > 5) and not _YEAR.fullmatch(code.text)
-            yield Guess(code.text, weight * tie * (1 if firm else LOOSELY), [code])
+    for guess in codes_by(label, layout):
+        before = guess.spans[0].before().text
+        features = present(
+            title=True,
+            cited_title=document_types()[name].cited,
+            mentioned=not heads,
+            large_title=layout.is_large(span),
+            bare_digits=len(guess.value) < 6 and not label.has_colon and not before.strip(),
+        )
+        yield _described(guess, layout, f"title_{name}", *features)
 
 
-def _by_bare(label: Label, weight: float, layout: Layout) -> Iterator[Guess]:
-    span, row = label.span, label.span.row
-    if not label.starts_cell or not layout.on_first_page(span):
-        return
-    over = [other for near in (row, *row.preceding(3)) for other in layout.row_labels(near)]
+def _surroundings(span: Span, layout: Layout) -> list[str]:
+    """Return the features that tie a vague label, or a code without one, to the document."""
+    row = span.row
+    over = (other for near in (row, *row.preceding(3)) for other in layout.row_labels(near))
     rows = (row, *row.preceding(1), *row.following(2))
-    around = {role for near in rows for other in layout.row_labels(near) for role in other.roles}
-    titled = any(other.is_title and other.starts_cell for other in over)
-    # A row of headings such as "Number  Date  Customer" is the document's own, wherever it stands.
-    heads = label.fills_cell and any("date" in other.roles for other in layout.row_labels(row))
-    weight += NEAR_TITLE * (titled or (heads and _is_strip(label, layout)))
-    weight += NEAR_DATE * bool(around & {"date", "invoice_date"})
-    for code, tie in codes_by(label, layout):
-        is_house_number = says("street", span.cell.folded) and len(code.after().text) > 3
-        is_row_number = code.row is not row and len(code.text) < 3
-        if not is_house_number and not is_row_number:
-            yield Guess(code.text, weight * tie, [code])
+    return present(
+        near_title=any(other.is_title and other.starts_cell for other in over),
+        near_date=any(layout.days(near) and not layout.is_priced(near) for near in rows),
+        beside_date=any("date" in other.roles for other in layout.row_labels(row)),
+    )
 
 
-def _is_strip(label: Label, layout: Layout) -> bool:
-    """One line of values stands under the headings, and no price, so they head no item table."""
-    under = below(label.span)
-    if under is None or layout.is_priced(under.row) or not layout.days(under.row):
-        return False
-    return not any(layout.days(row) for row in under.row.following(1))
+def _unlabelled(layout: Layout) -> Iterator[Guess]:
+    """Yield the codes near a title or a date that no known label claims."""
+    head = (row for row in layout.outer_rows if row.cells[0].depth < 1 / 2)
+    for cell in (cell for row in head for cell in row.cells):
+        if not cell.has_digit or not layout.on_first_page(cell) or layout.labels_in(cell):
+            continue
+        label = _UNKNOWN_LABEL.match(cell.text)
+        code = code_at(cell.part(label.end() if label else 0), layout)
+        if code and code.end == cell.end and (around := _surroundings(cell, layout)):
+            neighbours = filter(None, (left_of(cell), above(cell, 1)))
+            if not any(is_caption(n) and layout.labels_in(n) for n in neighbours):
+                features = present(unlabelled=True, holds_year=_YEAR.search(code.text))
+                yield _described(Guess(code.text, features, [code]), layout, *around)
 
 
 def read_text(role: str, layout: Layout) -> Guess | None:
-    """A short text beside its label."""
-    guesses = []
+    """Return the short text beside a label."""
+    return choose("labelled", _texts(role, layout), role)
+
+
+def _texts(role: str, layout: Layout) -> Iterator[Guess]:
     for label in layout.labels(role):
         if label.starts_cell and (label.has_colon or label.fills_cell):
-            values = (p for p in places(label) if not is_caption(p[0]) and ":" not in p[0].text)
-            guesses += [Guess(s.text, LABELLED * where.value, [s]) for s, where in values][:1]
-    return best_of(guesses)
+            values = (v for v in values_by(label) if not is_caption(v[0]) and ":" not in v[0].text)
+            yield from [Guess(span.text, [position], [span]) for span, position in values][:1]
 
 
 def read_payment_terms(layout: Layout) -> Guess | None:
-    if labelled := read_text("payment_terms", layout):
-        line = labelled.spans[0]
-        if not line.has_digit and not says("terms", line.folded):
-            labelled.score *= LOOSELY
-        return _with_next_line(labelled)
-    for cell in (c for row in layout.outer_rows if says("terms", row.folded) for c in row.cells):
-        if says("terms", cell.folded) and (says("payment", cell.folded) or cell.word_count < 4):
-            return _with_next_line(Guess(cell.text, STATED_TERMS, [cell]))
-    return None
+    guesses = list(_texts("payment_terms", layout))
+    for guess in guesses:
+        if not guess.spans[0].has_digit and not says("terms", guess.spans[0].folded):
+            guess.features = [*guess.features, "no_period"]
+    if not guesses:
+        rows = (row for row in layout.outer_rows if says("terms", row.folded))
+        cells = (cell for row in rows for cell in row.cells if says("terms", cell.folded))
+        stated = (cell for cell in cells if says("payment", cell.folded) or cell.word_count < 4)
+        guesses = [Guess(cell.text, ["stated"], [cell]) for cell in stated][:1]
+    return choose("labelled", map(_with_next_line, guesses), "payment_terms")
 
 
 def _with_next_line(guess: Guess) -> Guess:
-    """Terms that go on about a discount mean something else without their second line."""
+    """Return the terms with their second line, if that names another period or a discount."""
     line = guess.spans[0]
     under = None if line.text.endswith(".") else below(line, 0.6)
     if under and _PERIOD.search(under.folded) and not left_of(under):
-        return Guess(f"{line.text} {under.text}", guess.score, [line, under])
+        return Guess(f"{line.text} {under.text}", guess.features, [line, under])
     return guess

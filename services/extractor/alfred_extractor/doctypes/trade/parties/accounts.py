@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.labels import places
-from alfred_extractor.layout.scoring import AS_DIGITS, Guess
+from alfred_extractor.layout.labels import values_by
+from alfred_extractor.layout.lookalikes import as_digits
+from alfred_extractor.layout.scoring import Guess, choose, rank
 from alfred_extractor.layout.spans import Row, Span, above, below
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import compact_id, parse_bic, parse_iban
 
-CHECKED, UNCHECKED = 0.95, 0.5
 SHORTEST_IBAN = 15
 NEXT_LINE = 0.8
 _IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?[\dO]{2}(?:[ -]{0,2}[A-Z0-9]){6,32}")
@@ -22,13 +22,13 @@ _MAY_BE_DEBITED = "A direct debit is mentioned nearby, so this may be the buyer'
 
 
 def read_iban(layout: Layout) -> Guess | None:
-    """Of several accounts of the seller, the first."""
+    """Return the seller's first account, preferring one whose check digits hold."""
     found = (guess for row in layout.rows for guess in _ibans(row, layout))
     payable = (guess for guess in found if not _is_debited(guess.spans[0]))
-    best = max(payable, key=lambda guess: guess.score, default=None)
+    best = max(payable, key=lambda guess: guess.verified, default=None)
     if best and best.verified and _near_debit(best.spans[0]):
         best.doubt = _MAY_BE_DEBITED
-    return best
+    return choose("account", [best] if best else [], "iban")
 
 
 def read_bic(layout: Layout) -> Guess | None:
@@ -43,7 +43,8 @@ def read_accounts(layout: Layout) -> Guess | None:
     """Return every account to pay into, wherever it is named."""
     accounts = _accounts(layout)
     rows = [{"iban": iban.value} | ({"bic": bic.value} if bic else {}) for iban, bic in accounts]
-    return Guess(rows, CHECKED, accounts[0][0].spans, verified=True) if rows else None
+    guesses = [Guess(rows, ["checked"], accounts[0][0].spans, verified=True)] if rows else []
+    return choose("account", guesses, "bank_accounts")
 
 
 def _accounts(layout: Layout) -> list[tuple[Guess, Guess | None]]:
@@ -70,11 +71,12 @@ def _distance(iban: Guess, bic: Guess) -> tuple[bool, bool, int, float]:
 
 
 def _bics(layout: Layout) -> Iterator[Guess]:
-    for place, _ in (option for label in layout.labels("bic") for option in places(label)):
-        match = _BIC.match(place.text)
-        if match and (bic := parse_bic(match[0])) and not _is_debited(place):
-            doubt = _MAY_BE_DEBITED if _near_debit(place) else None
-            yield Guess(bic, CHECKED, [place.part(0, match.end())], doubt)
+    for value, _ in (option for label in layout.labels("bic") for option in values_by(label)):
+        match = _BIC.match(value.text)
+        if match and (bic := parse_bic(match[0])) and not _is_debited(value):
+            doubt = _MAY_BE_DEBITED if _near_debit(value) else None
+            guess = Guess(bic, ["checked"], [value.part(0, match.end())], doubt)
+            yield from rank("account", [guess], "bic")
 
 
 def _ibans(row: Row, layout: Layout) -> Iterator[Guess]:
@@ -88,7 +90,7 @@ def _ibans(row: Row, layout: Layout) -> Iterator[Guess]:
 
 
 def _checked(span: Span) -> Guess | None:
-    """The check digits show where the number ends, which may be on the next line."""
+    """Return the IBAN up to where its check digits hold, which may be on the next line."""
     if sum(map(str.isdigit, span.text)) < SHORTEST_IBAN // 2:
         return None
     ends = (match.end() for match in _GROUP_END.finditer(span.text))
@@ -99,15 +101,15 @@ def _checked(span: Span) -> Guess | None:
     for spans in options:
         text = compact_id("".join(part.text for part in spans))
         if iban := next(filter(None, map(parse_iban, _readings(text, span.scanned))), None):
-            return Guess(iban, CHECKED, spans, verified=True)
+            return Guess(iban, ["checked"], spans, verified=True)
     return None
 
 
 def _readings(text: str, scanned: bool) -> Iterator[str]:
-    """OCR mistakes digits for letters; some countries have real letters for the bank."""
+    """Yield the text and, on a scan, its spellings with digits for look-alike letters."""
     yield text
     if scanned:
-        digits = text.translate(AS_DIGITS)
+        digits = as_digits(text)
         yield text[:2] + digits[2:]
         yield text[:2] + digits[2:4] + text[4:8] + digits[8:]
 
@@ -118,7 +120,7 @@ def _unchecked(span: Span, layout: Layout) -> Guess | None:
     masked = _MASKED.search(span.row.text, span.start, span.end + 3)
     if len(number) < SHORTEST_IBAN or masked or not _is_labelled(span, layout):
         return None
-    return Guess(number, UNCHECKED, [span], "The IBAN's check digits are wrong.")
+    return Guess(number, [], [span], "The IBAN's check digits are wrong.")
 
 
 def _is_labelled(span: Span, layout: Layout) -> bool:
@@ -126,12 +128,12 @@ def _is_labelled(span: Span, layout: Layout) -> bool:
     if span.start == 0 and previous and previous.folded.rstrip(": ").endswith("iban"):
         return True
     near = (lb for row in (span.row, *span.row.preceding(3)) for lb in layout.row_labels(row))
-    starts = (place for label in near if "iban" in label.roles for place, _ in places(label))
-    return any(place.part(0, 3).holds(span) for place in starts)
+    starts = (value for label in near if "iban" in label.roles for value, _ in values_by(label))
+    return any(value.part(0, 3).holds(span) for value in starts)
 
 
 def _context(span: Span) -> str:
-    """Its own line and the two above, and the next if the sentence goes on."""
+    """Return its own line and the two above, and the next if the sentence goes on."""
     cell = span.cell
     own = cell.folded if span.in_footer else span.row.folded[: cell.end]
     first = above(cell, 1.5)

@@ -27,6 +27,7 @@ _NUMBERED_STREET = re.compile(
 )
 _SEPARATOR = re.compile(r" *[|•·●▪■♦*∙⋅] *| +[-–—−/I] +|, +|  +")
 _BULLET = re.compile(r" *[|•·●▪■♦∙⋅] *| +[-–—−] +")
+_RUN_ON = re.compile(r"\D+ [|•·] .*\d")
 _CONTACT_DETAIL = re.compile(r"@|www|:")
 _LONG_NUMBER = re.compile(r"\d{6}|\d{3}[ -]\d{4}")
 _ADDRESS_FORMS = tuple(
@@ -66,6 +67,11 @@ def find_addresses(rows: Sequence[Row], layout: Layout) -> list[Address]:
     return found
 
 
+def runs_on(line: Span) -> bool:
+    """Return whether the line has words, a bullet and a number, as a sender's line has."""
+    return _RUN_ON.match(line.text) is not None
+
+
 def _is_address_line(cell: Span, layout: Layout) -> bool:
     if cell.word_count > MAX_LINE_WORDS or not cell.has_digit:
         return False
@@ -73,7 +79,7 @@ def _is_address_line(cell: Span, layout: Layout) -> bool:
 
 
 def _is_labelled(cell: Span, layout: Layout) -> bool:
-    """It opens with a label, so it is some other fact and not part of a name or address."""
+    """Return whether it opens with a label, and so is no part of a name or address."""
     label = layout.opening_label(cell)
     if label is None:
         return is_caption(cell)
@@ -84,7 +90,7 @@ def _is_labelled(cell: Span, layout: Layout) -> bool:
 
 
 def _runs(row: Row) -> Iterator[list[Span]]:
-    """Cells that only a bullet or a wide space parts."""
+    """Yield the runs of cells that only a bullet or a wide space parts."""
     run = [row.cells[0]]
     for cell in row.cells[1:]:
         if space(run[-1], cell) > BULLET_GAP:
@@ -117,7 +123,8 @@ def _on_one_line(line: Span, layout: Layout) -> Address | None:
 def _block_around(first: Span, senders: set[Span], layout: Layout) -> Address:
     stack, heading = [first], None
     while len(stack) < MAX_BLOCK_LINES and (over := above(stack[0], BLOCK_GAP + PARAGRAPH_GAP)):
-        if over in senders or _is_labelled(over, layout) or not _continues(over, stack[0]):
+        is_sender = over in senders or runs_on(over)
+        if is_sender or _is_labelled(over, layout) or not _continues(over, stack[0]):
             heading = over
             break
         if len(stack) > 1 and _parted(over, stack[0], stack[1]):
@@ -131,7 +138,7 @@ def _block_around(first: Span, senders: set[Span], layout: Layout) -> Address:
 
 
 def _street_index(stack: Sequence[Span]) -> int:
-    """The stack ends at a street or, if the street had no telling word, at the town below it."""
+    """Return which line is the street, in a stack that ends at the street or the town."""
     last = len(stack) - 1
     if not last or is_street(stack[last]) or legal_form_end(stack[last - 1]):
         return last
@@ -145,13 +152,13 @@ def _continues(a: Span, b: Span) -> bool:
 
 
 def _parted(over: Span, line: Span, under: Span) -> bool:
-    """The gap above the line is clearly wider than the block's own line spacing."""
+    """Return whether the gap above the line is clearly wider than the one below it."""
     extra = gap(over.box, line.box) - max(gap(line.box, under.box), 0)
     return extra > (BLOCK_GAP if is_street(line) else PARAGRAPH_GAP) * line.height
 
 
 def address_from(first_lines: Sequence[Span], layout: Layout) -> list[Span]:
-    """These lines and those below, down to the town and its country."""
+    """Return these lines and those below, down to the town and its country."""
     lines = list(first_lines)
     while len(lines) < MAX_BLOCK_LINES and (under := below(lines[-1], BLOCK_GAP)):
         if not _continues(under, lines[-1]) or not _is_place(under, layout):
@@ -170,14 +177,14 @@ def _is_place(line: Span, layout: Layout) -> bool:
 
 
 def _follows_town(town: Span, under: Span) -> bool:
-    """A country, or a state that punctuation ties to the town."""
+    """Return whether the line is a country, or a state that punctuation ties to the town."""
     plain = not under.has_digit and under.word_count < 5 and not says("not_a_name", under.folded)
     tied = town.text.endswith(",") or under.text.endswith(".")
     return is_country(under.text) or (plain and tied)
 
 
 def address_parts(lines: Sequence[Span]) -> dict[str, str]:
-    """The address on one line and, where they are clear, its street, postcode, town and country."""
+    """Return the address on one line and, if clear, its street, postcode, town and country."""
     pieces = [piece for line in lines for piece in _BULLET.split(line.text.rstrip(",")) if piece]
     parts = {"address": ", ".join(pieces)}
     if len(pieces) > 1 and is_country(pieces[-1]):

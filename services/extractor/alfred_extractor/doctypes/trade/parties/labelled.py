@@ -13,49 +13,48 @@ from alfred_extractor.doctypes.trade.parties.names import (
     wraps,
 )
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.labels import Label, Place, is_caption, places
+from alfred_extractor.layout.labels import Label, Position, is_caption, values_by
 from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
 from alfred_extractor.layout.vocabulary import says
 
 MAX_LINES_TO_NAME = 6
 NEXT_COLUMN = 9
 """What stands this many text heights to the right is likelier another block than a value."""
-FAR_BELOW = 3.5
 _ADDRESS_FOLLOWS = re.compile(r"(?:,| [|•·–-]) (?=.*\d)")
 
 
-def labelled_name(label: Label, role: str, layout: Layout) -> list[Span] | None:
+def labelled_name(label: Label, role: str, layout: Layout) -> tuple[list[Span], bool] | None:
+    """Return the name by a label, and whether it stands as far to the right as another block."""
     if role != "account_holder" and not _announces(label, role):
         return None
-    for start, place in _places(label):
-        name = _first_name(start, layout, stacked=place is Place.BELOW)
+    for start, position in _starts(label):
+        stacked = position in (Position.BELOW, Position.FAR_BELOW)
+        name = _first_name(start, layout, stacked=stacked)
         # After "Kind regards" comes a person as often as a firm.
         if name and (role != "closing" or legal_form_end(name[-1])):
-            return name
+            return name, position is Position.RIGHT and space(label.span, start) > NEXT_COLUMN
     return None
 
 
 def _announces(label: Label, role: str) -> bool:
-    """As opposed to the word "customer" in a sentence."""
+    """Return whether it is a label, and not the word "customer" in a sentence."""
     if not label.starts_cell:
         return label.has_colon and (label.stands_free or label.span.word_count > 2)
     is_phrase = label.span.word_count > 1 and role in ("seller", "buyer")
     return label.has_colon or label.fills_cell or is_phrase or is_caption(label.span.cell)
 
 
-def _places(label: Label) -> list[tuple[Span, Place]]:
-    """A party's label heads a block, unless it is one in a list of labels with values beside."""
-    found = list(places(label))
-    if not found and (under := below(label.span, FAR_BELOW)):
-        return [(under, Place.BELOW)]
-    listed = any(place is Place.BELOW and is_caption(s) and right_of(s) for s, place in found)
-    far = any(place is Place.RIGHT and space(label.span, s) > NEXT_COLUMN for s, place in found)
-    last = Place.BELOW if listed or (label.has_colon and not far) else Place.RIGHT
-    return sorted(found, key=lambda option: option[1] is last)
+def _starts(label: Label) -> list[tuple[Span, Position]]:
+    """Return where the name may begin: below the label, unless that is one of a list of labels."""
+    found = list(values_by(label))
+    listed = any(at is Position.BELOW and is_caption(s) and right_of(s) for s, at in found)
+    far = any(at is Position.RIGHT and space(label.span, s) > NEXT_COLUMN for s, at in found)
+    last = Position.BELOW if listed or (label.has_colon and not far) else Position.RIGHT
+    return sorted(found, key=lambda option: (option[1] is Position.FAR_BELOW, option[1] is last))
 
 
 def _first_name(first: Span, layout: Layout, *, stacked: bool) -> list[Span] | None:
-    """The first name from this line down, past salutations, contacts and labelled numbers."""
+    """Return the first name from this line down, past salutations, contacts and numbers."""
     line: Span | None = first
     contact = None
     for _ in range(MAX_LINES_TO_NAME):
@@ -82,7 +81,7 @@ def _precedes_name(line: Span, stacked: bool) -> bool:
 
 
 def _name_on(line: Span, layout: Layout) -> Span | None:
-    """The name on a line that may go on with an address or the next label."""
+    """Return the name on a line that may go on with an address or the next label."""
     labels = (lb.span for lb in layout.labels_in(line) if lb.has_colon)
     end = min((span.start for span in labels if span.start > line.start), default=line.end)
     line = Span(line.row, line.start, end)
@@ -96,7 +95,7 @@ def _name_on(line: Span, layout: Layout) -> Span | None:
 
 
 def _firm_under(name: Span, layout: Layout) -> Span | None:
-    """A person's name may stand above that of the firm."""
+    """Return the firm's name that stands under a person's."""
     under = None if legal_form_end(name) else below(name, WRAP_GAP)
     if under is None or not aligned(name, under) or not legal_form_end(under):
         return None

@@ -1,21 +1,30 @@
-"""Each place where a name is printed, with what that place says about its bearer."""
+"""Each printing of a name, with the features that say whose name it may be."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from alfred_extractor.doctypes.trade.parties.addresses import Address, find_addresses
+from alfred_extractor.doctypes.trade.parties.addresses import (
+    BLOCK_GAP,
+    Address,
+    find_addresses,
+    runs_on,
+)
 from alfred_extractor.doctypes.trade.parties.labelled import address_under, labelled_name
 from alfred_extractor.doctypes.trade.parties.names import (
     WRAP_GAP,
+    has_postcode,
+    is_country,
     legal_form_end,
     name_in,
     whole_name,
     wraps,
 )
-from alfred_extractor.layout.document import Layout
+from alfred_extractor.doctypes.trade.tables.columns import printed_role
+from alfred_extractor.layout.document import LARGER, Layout
 from alfred_extractor.layout.labels import is_caption
-from alfred_extractor.layout.spans import Row, Span, above, aligned, below, overlap
+from alfred_extractor.layout.scoring import present
+from alfred_extractor.layout.spans import Row, Span, above, aligned, below, left_of, overlap
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.doctypes.base import DocumentType
 
@@ -23,10 +32,11 @@ LABELS = ("seller", "buyer", "ship_to", "third_party", "account_holder", "closin
 HEADER_DEPTH = 0.2
 WINDOW_DEPTHS = (0.11, 0.33)
 """Where a window envelope shows the address."""
-LATE_DEPTH = 0.5
-LARGER = 1.15
-DETAIL_LINES, DETAIL_GAP = 3, 1.8
+DISPLAY = 1.4
+MAX_HEAD_ROWS = 30
+DETAIL_LINES, DETAIL_GAP = 4, 1.8
 SHORT_LABEL = 4
+_BY_CUSTOM = frozenset({"window", "only_address"})
 _ISSUERS_DETAILS = ("phone", "fax", "website", "register", "iban", "tax_number")
 _SITE_OR_PHONE = re.compile(r"www\.|^\+?[\d ().-]{9,}$")
 _CLAUSE_END = re.compile(r" [|•·–—−-] |: |, (?=.{7})")
@@ -35,7 +45,7 @@ _CLAUSE_END = re.compile(r" [|•·–—−-] |: |, (?=.{7})")
 @dataclass(slots=True)
 class Sighting:
     name: list[Span]
-    evidence: list[str]
+    features: list[str]
     address: Sequence[Span] = ()
 
 
@@ -45,14 +55,25 @@ def find_sightings(layout: Layout, item_rows: set[Row], doctype: DocumentType) -
     addresses = find_addresses(rows, layout)
     is_letter = any(_under_sender(address, addresses) for address in addresses if address.names)
     found = list(_labelled(layout, set(rows), first_item, doctype, is_letter=is_letter))
-    has_addressee = any("addressee" in sighting.evidence for sighting in found)
-    found += filter(None, (_addressed(a, addresses, has_addressee, layout) for a in addresses))
+    has_addressee = any("addressee" in sighting.features for sighting in found)
+    found += filter(None, (_addressed(a, addresses, layout) for a in addresses))
     for sighting in found if doctype.issuer == "buyer" else ():
         # Goods go to the buyer, so here a delivery address is the issuer's.
-        sighting.evidence = ["own_premises" if e == "ship_to" else e for e in sighting.evidence]
-    wrapped = {(span.row, span.start) for sighting in found for span in sighting.name[1:]}
-    heads = [head for head in _heads(rows, layout) if (head.row, head.start) not in wrapped]
-    return [*found, *_in_letterhead(heads, has_addressee, layout), *_in_footer(rows, layout)]
+        sighting.features = ["own_premises" if e == "ship_to" else e for e in sighting.features]
+    head = [r for r in rows[:MAX_HEAD_ROWS] if r.index < first_item and r.page is rows[0].page]
+    wrapped = {span.cell for sighting in found for span in sighting.name[1:]}
+    named = {span.cell for sighting in found for span in sighting.name}
+    streets = {line.cell for address in addresses for line in address.lines} - named
+    names = list(_names_in(head, wrapped | streets, layout))
+    found += _in_letterhead(names, layout)
+    found += (_in_block(name, layout) for name in names if name.cell not in named)
+    if has_addressee or any(label.fills_cell for label in layout.labels("buyer")):
+        for sighting in found:
+            # Beside a labelled addressee, the usual position of an address says nothing.
+            sighting.features = [f for f in sighting.features if f not in _BY_CUSTOM]
+            if {"topmost", "address"}.intersection(sighting.features):
+                sighting.features.append("addressee_is_labelled")
+    return [*found, *_in_footer(rows, layout)]
 
 
 def _labelled(
@@ -63,14 +84,18 @@ def _labelled(
             span = label.span
             # A bare "To" names the addressee only in the head, not on a payment slip.
             in_head = span.row.index < first_item and layout.on_first_page(span)
-            counts = span.row in rows and (in_head or len(span.text) > SHORT_LABEL)
+            is_clear = len(span.text) > SHORT_LABEL or (in_head and not _heads_table(span.row))
+            counts = span.row in rows and is_clear
             if is_letter and says("of_shipment", span.folded) and label.rest.text:
                 # The letter has its own sender and recipient; these are those of the goods.
                 continue
-            if counts and (name := labelled_name(label, role, layout)):
+            if counts and (labelled := labelled_name(label, role, layout)):
+                name, is_far = labelled
                 is_customer = in_head and _names_customer_account(span)
-                evidence = [part_of("buyer" if is_customer else role, span, doctype)]
-                yield Sighting(name, evidence, address_under(name[-1], layout))
+                part = part_of("buyer" if is_customer else role, span, doctype)
+                address = address_under(name[-1], layout)
+                is_loose = is_far and not any(map(has_postcode, address)) and not label.has_colon
+                yield Sighting(name, [f"far_from_{part}" if is_loose else part], address)
 
 
 def part_of(role: str, label: Span, doctype: DocumentType) -> str:
@@ -85,16 +110,14 @@ def part_of(role: str, label: Span, doctype: DocumentType) -> str:
 
 
 def _names_customer_account(label: Span) -> bool:
-    """An "Account name" with no bank details around it is that of the customer's account."""
+    """Return whether it is an "Account name" with no bank details around it."""
     if not says("account_name", label.folded):
         return False
     rows = (*label.row.preceding(4), label.row, *label.row.following(4))
     return not any(says("bank_details", row.folded) for row in rows)
 
 
-def _addressed(
-    address: Address, every: list[Address], has_addressee: bool, layout: Layout
-) -> Sighting | None:
+def _addressed(address: Address, every: list[Address], layout: Layout) -> Sighting | None:
     name = _addressee(address, layout)
     if name is None:
         return None
@@ -105,23 +128,38 @@ def _addressed(
         labelled = heading and layout.opening_label(heading) and is_caption(heading)
         return None if labelled else Sighting(name, ["sender_line"], address.lines)
     blocks = [other for other in every if not other.on_one_line and not other.lines[0].in_footer]
-    evidence = ["address", *_surroundings(address, every, layout), *_height(name[0], layout)]
-    if sum(name_in(line) is not None for line in address.names) > len(name):
-        evidence.append("one_of_several_lines")
-    if address in blocks[:1]:
-        evidence.append("first_address" if has_addressee or len(blocks) > 1 else "only_address")
-    return Sighting(name, evidence, address.lines)
+    features = ["address", *_surroundings(address, every, layout), *_height(name[0], layout)]
+    is_first = address in blocks[:1]
+    beside = [b.lines[0].box for b in blocks if b is not address and _level(b, address)]
+    features += present(
+        one_of_several_lines=sum(name_in(n) is not None for n in address.names) > len(name),
+        only_address=is_first and len(blocks) == 1,
+        first_address=is_first and len(blocks) > 1 and not beside,
+        second_address=address in blocks[1:2] and not beside,
+        left_address=beside and all(name[0].box[0] < box[0] for box in beside),
+        right_address=beside and all(name[0].box[0] > box[0] for box in beside),
+    )
+    return Sighting(name, features, address.lines)
+
+
+def _level(a: Address, b: Address) -> bool:
+    first, second = a.lines[0], b.lines[0]
+    return (
+        first.row.page is second.row.page and abs(first.box[1] - second.box[1]) < 3 * first.height
+    )
 
 
 def _addressee(address: Address, layout: Layout) -> list[Span] | None:
-    """The line with a legal form, or else the top one."""
+    """Return the line that names a firm, or else the top one."""
     lines = (line for line in address.names if not layout.opens_with(line, "contact"))
     names = [name for line in lines if (name := name_in(line)) and not is_caption(name)]
     if not names:
         return None
     # A logo that OCR read stands above the name that it shortens.
     names = [n for i, n in enumerate(names) if not any(_repeats(m, n) for m in names[i + 1 :])]
-    firm = next((index for index, name in enumerate(names) if legal_form_end(name)), 0)
+    is_saluted = says("salutation", address.names[0].folded.split()[0])
+    traded = (i for i, name in enumerate(names) if is_saluted and says("trade", name.folded))
+    firm = next((i for i, name in enumerate(names) if legal_form_end(name)), next(traded, 0))
     return whole_name(names[firm - 1 if firm and wraps(names[firm - 1], names[firm]) else firm])
 
 
@@ -130,7 +168,7 @@ def _repeats(name: Span, logo: Span) -> bool:
 
 
 def _height(name: Span, layout: Layout) -> Iterator[str]:
-    if not layout.on_first_page(name) or name.depth > LATE_DEPTH:
+    if not layout.on_first_page(name) or name.depth > 1 / 2:
         yield "late"
     elif WINDOW_DEPTHS[0] < name.depth < WINDOW_DEPTHS[1] and not layout.is_slip:
         yield "window"
@@ -170,19 +208,23 @@ def _details_under(line: Span, layout: Layout) -> Iterator[str]:
             yield "other_details"
 
 
-def _heads(rows: Sequence[Row], layout: Layout) -> Iterator[Span]:
-    """The names at the top of the first page."""
+def _heads_table(row: Row) -> bool:
+    return len(row.cells) > 2 and sum(bool(printed_role(cell.text)) for cell in row.cells) > 2
+
+
+def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator[Span]:
+    """Yield whatever may be a name and is neither a label, a label's value nor a heading."""
     for row in rows:
-        first = row.cells[0]
-        if not layout.on_first_page(first) or (first.depth >= HEADER_DEPTH and row.index > 2):
+        if _heads_table(row):
             return
         for before, cell in zip((None, *row.cells), row.cells, strict=False):
-            label = layout.opens_with(cell, "name")
-            if label and label.has_colon and (firm := _firm_in(label.rest, layout)):
-                yield firm
+            label = layout.opening_label(cell)
+            if label and "name" in label.roles and label.has_colon:
+                yield from filter(None, [_firm_in(label.rest, layout)])
             is_value = before is not None and before.text.endswith(":")
             is_title = any(label.is_title for label in layout.labels_in(cell))
-            if is_value or is_title or layout.opening_label(cell) or _labels_a_number(cell):
+            is_label = label and (label.has_colon or cell.has_digit or is_caption(cell))
+            if is_value or is_title or is_label or (cell in taken and not runs_on(cell)):
                 continue
             firm = _firm_in(cell, layout)
             goes_on = firm is not None and cell.word_count > firm.word_count + 2
@@ -190,24 +232,43 @@ def _heads(rows: Sequence[Row], layout: Layout) -> Iterator[Span]:
                 yield name
 
 
-def _labels_a_number(cell: Span) -> bool:
-    """A word in the style of the bare number below it is a label that no word list has."""
-    under = below(cell, WRAP_GAP) if cell.word_count == 1 else None
-    if under is None or cell.height > LARGER * under.height:
-        return False
-    return under.text.replace(" ", "").isdigit()
+def _in_block(name: Span, layout: Layout) -> Sighting:
+    """Return a name that has no label and heads no address of a known form."""
+    if runs_on(name.cell):
+        return Sighting([name], ["sender_line"])
+    over, left = above(name, 1), left_of(name.cell)
+    is_value = left is not None and layout.opening_label(left) and is_caption(left)
+    if is_value or (over and aligned(over, name) and name_in(over) and not layout.labels_in(over)):
+        return Sighting([name], ["inner_line"])
+    lines = [name]
+    while len(lines) < 5 and (under := below(lines[-1], BLOCK_GAP)) and aligned(name, under):
+        lines.append(under)
+    plain = [line for line in lines[1:] if ":" not in line.text and not is_caption(line)]
+    features = present(
+        no_address=True,
+        heads_block=len(plain) > 1,
+        over_number=any(line.has_digit and line.word_count > 1 for line in plain),
+        over_country=any(is_country(line.text) for line in plain),
+        labels_number=len(lines) > 1 and lines[1].word_count == 1 and lines[1].has_digit,
+        opens_with_label=layout.opening_label(name),
+        after_contact=over and layout.opens_with(over, "contact"),
+    )
+    return Sighting(whole_name(name), [*features, *(_height(name, layout) if plain else ())])
 
 
-def _in_letterhead(heads: list[Span], has_addressee: bool, layout: Layout) -> Iterator[Sighting]:
+def _in_letterhead(names: list[Span], layout: Layout) -> Iterator[Sighting]:
+    heads = [name for name in names if name.depth < HEADER_DEPTH or name.row.index < 3]
+    heads = [
+        head for head in heads if head.height > layout.text_height or not layout.opening_label(head)
+    ]
     largest = max(heads, key=lambda head: head.height, default=None)
     for head in heads:
-        evidence = ["topmost"] if _is_topmost(head, heads) else []
-        if head is largest and _stands_out(head, layout):
-            evidence.append("largest")
-        if evidence or legal_form_end(head):
-            name = _over_two_lines(head, heads) or whole_name(head)
-            evidence += _details_under(name[-1], layout)
-            yield Sighting(name, [*evidence, "addressee_is_another"] if has_addressee else evidence)
+        features = present(
+            topmost=_is_topmost(head, heads), largest=head is largest and _stands_out(head, layout)
+        )
+        if features or legal_form_end(head):
+            name = _over_two_lines(head, heads, layout) or whole_name(head)
+            yield Sighting(name, [*features, *_details_under(name[-1], layout)])
 
 
 def _stands_out(head: Span, layout: Layout) -> bool:
@@ -216,18 +277,21 @@ def _stands_out(head: Span, layout: Layout) -> bool:
 
 
 def _is_topmost(head: Span, heads: Sequence[Span]) -> bool:
-    """Level with the first name of the page, or nearly so in a column of its own."""
+    """Return whether it is level with the page's first name, or nearly so in its column."""
     if head.row is heads[0].row:
         return True
     covered = any(h.box[1] < head.box[1] and overlap(h.box, head.box) > 0 for h in heads)
     return not covered and head.box[1] - heads[0].box[1] < 2 * head.height
 
 
-def _over_two_lines(head: Span, heads: Sequence[Span]) -> list[Span] | None:
-    """Two lines in one style that end in a legal form, with no address below, are one name."""
+def _over_two_lines(head: Span, heads: Sequence[Span], layout: Layout) -> list[Span] | None:
+    """Return two lines in one style that are large, or end in a legal form with nothing below."""
     under = below(head, WRAP_GAP)
     second = next((other for other in heads if under and under.holds(other)), None)
-    if not second or legal_form_end(head) or not legal_form_end(second) or below(second, WRAP_GAP):
+    if not second or legal_form_end(head):
+        return None
+    is_display = not head.scanned and head.height > DISPLAY * layout.text_height
+    if not is_display and (not legal_form_end(second) or below(second, WRAP_GAP)):
         return None
     alike = abs(head.height - second.height) < 0.05 * head.height and aligned(head, second)
     return [head, second] if alike else None
@@ -239,7 +303,7 @@ def _in_footer(rows: Sequence[Row], layout: Layout) -> Iterator[Sighting]:
 
 
 def _firm_in(cell: Span, layout: Layout) -> Span | None:
-    """A name with a legal form at the start of a cell that may go on about other things."""
+    """Return the name with a legal form that opens a cell."""
     end = legal_form_end(cell.part(0, len(_CLAUSE_END.split(cell.text)[0])))
     if not end or layout.opening_label(cell) or says("bank", cell.folded[:end]):
         return None

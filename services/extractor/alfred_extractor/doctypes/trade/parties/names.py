@@ -26,10 +26,14 @@ _POSTCODE = re.compile(
 _NOT_IN_NAMES = re.compile(r"@|://|www\.|\d{5}|\d[.,/]\d\d|[:!?€$£%]")
 _HOUSE_NUMBER_FIRST = re.compile(r"\d+[a-zA-Z]?,? \w+ \w")
 _REGISTRATION = re.compile(r" *[(（][^()]*\d{4}[^()]*\)?.*$| +\d{5,}-?[A-Z]?$")
-_GOES_ON = ("&", " und", " and", " et", " en", " für", " of")
+_GOES_ON = ("&", "+", " und", " and", " et", " en", " für", " of")
 
 
 def has_postcode(span: Span) -> bool:
+    if len(span.text) == 5 and span.text.isdigit():
+        # Forms print the postcode and the town in boxes of their own.
+        town = right_of(span)
+        return bool(town and space(span, town) < 3 and town.text.isupper() and not town.has_digit)
     return _POSTCODE.search(span.text) is not None
 
 
@@ -44,7 +48,7 @@ def is_street(span: Span) -> bool:
 
 
 def name_in(span: Span) -> Span | None:
-    """The span, less a registration number, if it could be a name."""
+    """Return the span, less a registration number, if it could be a name."""
     if registration := _REGISTRATION.search(span.text):
         span = span.part(0, registration.start())
     span = span.stripped(" :*-|•·", " ,;*-|•·")
@@ -69,7 +73,7 @@ def _captions_a_sum(span: Span) -> bool:
 
 
 def legal_form_end(span: Span) -> int | None:
-    """Where "GmbH" or "Ltd." ends, if one follows some other word."""
+    """Return where "GmbH" or "Ltd." ends, if one follows some other word."""
     text = span.text
     forms = cues("text")["legal_form"].finditer(span.folded)
     ends = [m.end() for m in forms if m.start() > 1 and not text[m.start() : m.end()].islower()]
@@ -84,15 +88,15 @@ def without_legal_form(folded: str) -> str:
 
 
 def wraps(first: Span, second: Span) -> bool:
-    """Whether one name runs over both lines, so that the second is no name by itself."""
-    if first.text.endswith(_GOES_ON) or second.text.startswith("&"):
+    """Return whether one name runs over both lines, so that the second is no name by itself."""
+    if first.text.endswith(_GOES_ON) or second.text.startswith(("&", "+ ")):
         return True
     own = cues("text")["trade"].sub("", without_legal_form(second.folded))
     return own != second.folded and len(squash(own)) < 3 and not legal_form_end(first)
 
 
 def whole_name(name: Span) -> list[Span]:
-    """The name with its rest, after a wide space or on the line onto which it wraps."""
+    """Return the name with its rest, after a wide space or on the next line."""
     beside = right_of(name) if name.scanned else None
     if beside and space(name, beside) < WIDE_SPACE and wraps(name, beside) and name_in(beside):
         return [name, beside]

@@ -12,63 +12,74 @@ MAX_ADJUSTMENTS = 6
 
 
 @dataclass(slots=True)
-class Term:
-    """A printed amount, or the sum of several."""
+class PrintedSum:
+    """A printed amount, or the sum of several, taken as one kind of amount."""
 
     value: Decimal
-    weight: float
     parts: Sequence[Amount]
+    named: bool = False
+    """A caption names it as that kind."""
+    allowed: bool = False
+    """A caption names it, or leaves it possible."""
+
+    @property
+    def strength(self) -> int:
+        return self.named + self.allowed
 
 
-class Ledger:
+class AmountIndex:
     """`row_sums` are the sums that the items may have; `extras` those of discounts and charges."""
 
     def __init__(self, amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> None:
         self.amounts, self.row_sums = amounts, row_sums
         self.by_value: dict[Decimal, list[Amount]] = {}
+        self._values: dict[str, dict[Decimal, None]] = {}
         for amount in amounts:
             self.by_value.setdefault(amount.value, []).append(amount)
+            for kind in (*amount.said.names, *amount.said.allows):
+                self._values.setdefault(kind, {})[amount.value] = None
         self.rates = {a.rate.value for a in amounts if a.rate and 0 < a.rate.value <= MAX_RATE}
-        self.taxes = [*self.terms("tax"), *self._summed("tax")]
-        self.nets = [*self.terms("net"), *self._summed("net")]
-        self.extras = {sum(map(signed, some), Decimal(0)) for some in subsets(self.adjustments)}
-        self.paid, self.due = self.sizes("paid"), self.sizes("due")
-        self.tendered = self.sizes("tendered") | self.paid
-        self.change, self.rounding = self.sizes("change"), self.sizes("rounding")
-
-    @property
-    def adjustments(self) -> list[Amount]:
-        return [a for a in self.amounts if a.value and (a.weight("discount") or a.weight("charge"))]
-
-    def term(self, value: Decimal, kind: str) -> Term | None:
-        same = self.by_value.get(value)
-        best = max(same, key=lambda amount: amount.weight(kind)) if same else None
-        return Term(value, best.weight(kind), [best]) if best else None
-
-    def terms(self, kind: str) -> list[Term]:
-        found = (self.term(value, kind) for value in self.by_value)
-        return sorted((t for t in found if t and t.weight), key=lambda t: -t.weight)[
-            :MAX_CANDIDATES
+        self.taxes = [*self.of_kind("tax"), *self._summed("tax")]
+        self.nets = [*self.of_kind("net"), *self._summed("net")]
+        adjustments = [
+            a for a in amounts if a.value and (a.may_be("discount") or a.may_be("charge"))
         ]
+        self.extras = {sum(map(signed, some), Decimal(0)) for some in subsets(adjustments)}
+        self.paid, self.due = self._sizes("paid"), self._sizes("due")
+        self.tendered = self._sizes("tendered") | self.paid
+        self.change, self.rounding = self._sizes("change"), self._sizes("rounding")
 
-    def sizes(self, kind: str) -> set[Decimal]:
-        return {abs(term.value) for term in self.terms(kind)}
+    def find(self, value: Decimal, kind: str) -> PrintedSum | None:
+        """Return the printing of a value whose caption best fits the kind."""
+        same = (
+            PrintedSum(value, [amount], kind in amount.said.names, amount.may_be(kind))
+            for amount in self.by_value.get(value, ())
+        )
+        return max(same, key=lambda each: each.strength, default=None)
 
-    def _summed(self, kind: str) -> Iterator[Term]:
-        """With several rates, the sum may be printed nowhere."""
-        parts = [a for a in self.amounts if a.weight(kind) >= 0.4 and a.value][-MAX_CANDIDATES:]
-        rated = [amount for amount in parts if amount.rate]
+    def of_kind(self, kind: str) -> list[PrintedSum]:
+        """Return the values that may be of a kind, the named ones first."""
+        found = filter(None, (self.find(value, kind) for value in self._values.get(kind, ())))
+        return sorted(found, key=lambda each: -each.strength)[:MAX_CANDIDATES]
+
+    def _sizes(self, kind: str) -> set[Decimal]:
+        return {abs(each.value) for each in self.of_kind(kind)}
+
+    def _summed(self, kind: str) -> Iterator[PrintedSum]:
+        """Yield the sums over several rates, which may be printed nowhere."""
+        parts = [a for a in self.amounts if a.may_be(kind) and a.value][-MAX_CANDIDATES:]
+        named = [amount for amount in parts if kind in amount.said.names]
+        rated = [amount for amount in (named if kind == "tax" else parts) if amount.rate]
         distinct = list({(a.value, a.rate and a.rate.value): a for a in rated}.values())
-        for some in (distinct, rated, parts if kind == "tax" else []):
-            total = sum((amount.value for amount in some), Decimal(0))
+        for some in (distinct, rated, named if kind == "tax" else []):
             if len(some) > 1:
-                printed = self.term(total, kind)
-                weight = min(amount.weight(kind) for amount in some) - 0.05
-                yield Term(total, weight, printed.parts if printed else some)
+                total = sum((amount.value for amount in some), Decimal(0))
+                printed, all_named = self.find(total, kind), all(a in named for a in some)
+                yield PrintedSum(total, printed.parts if printed else some, all_named, True)
 
 
 def signed(amount: Amount) -> Decimal:
-    return -abs(amount.value) if amount.weight("discount") else amount.value
+    return -abs(amount.value) if amount.may_be("discount") else amount.value
 
 
 def subsets(amounts: Sequence[Amount]) -> Iterator[tuple[Amount, ...]]:

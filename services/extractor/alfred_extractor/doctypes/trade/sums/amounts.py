@@ -5,15 +5,20 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from alfred_extractor.doctypes.trade.sums.captions import SUMS, cues_of, meanings, meanings_in_row
-from alfred_extractor.layout.candidates import Figure
+from alfred_extractor.doctypes.trade.sums.captions import (
+    SUMS,
+    Caption,
+    classify,
+    classify_in_row,
+    cues_of,
+)
 from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import currency_in
 
 MAX_CAPTION_WORDS = 8
-IN_A_SENTENCE = 0.7
 MAX_HEADING_LENGTH = 50
 MAX_ROWS_UNDER_HEADING = 5
 MAX_RATE = 30
@@ -26,7 +31,7 @@ _WORD = re.compile(r"[a-z]{2}")
 @dataclass(slots=True, eq=False)
 class Amount:
     figure: Figure
-    means: dict[str, float]
+    said: Caption
     caption: Span | None = None
     rate: Figure | None = None
     """A percentage in its caption or its row."""
@@ -35,8 +40,13 @@ class Amount:
     def value(self) -> Decimal:
         return self.figure.value
 
-    def weight(self, kind: str) -> float:
-        return self.means.get(kind, 0.0)
+    def may_be(self, kind: str) -> bool:
+        return kind in self.said.names or kind in self.said.allows
+
+    @property
+    def is_known(self) -> bool:
+        """Whether its caption says that it is some kind of amount."""
+        return bool(self.said.names or self.said.allows)
 
 
 def find_amounts(layout: Layout, item_rows: Collection[Row]) -> list[Amount]:
@@ -45,7 +55,7 @@ def find_amounts(layout: Layout, item_rows: Collection[Row]) -> list[Amount]:
 
 
 def _unconverted(amounts: list[Amount]) -> list[Amount]:
-    """Where most amounts are in the first currency, those in another repeat them for reference."""
+    """Return the amounts less the few that repeat others in a second currency."""
     marked = {amount: codes for amount in amounts if (codes := _currencies(amount))}
     first = set(next(iter(marked.values()), ()))
     foreign = {amount for amount, codes in marked.items() if first.isdisjoint(codes)}
@@ -77,16 +87,15 @@ def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterato
             rate = rate or figure
             continue
         headed = _cues(heading) - {"rate"}
-        means = (
-            meanings_in_row(said, headed, last=not leads) if shares else meanings(said or headed)
+        known = (
+            classify_in_row(said, headed, last=not leads) if shares else classify(said or headed)
         )
         if caption and caption.word_count > MAX_CAPTION_WORDS:
-            means = {kind: weight * IN_A_SENTENCE for kind, weight in means.items()}
-        if figure.is_money or (means and not (money and figure.value)):
-            headed_rates = (
-                (f for f in layout.figures_in(heading) if f.percent) if heading else iter(())
-            )
-            yield Amount(figure, means, caption or heading, rate or next(headed_rates, None))
+            known = known.weakened("sentence")
+        rates = (f for f in layout.figures_in(heading) if f.percent) if heading else iter(())
+        amount = Amount(figure, known, caption or heading, rate or next(rates, None))
+        if figure.is_money or (amount.is_known and not (money and figure.value)):
+            yield amount
 
 
 def _cues(span: Span | None) -> frozenset[str]:
@@ -98,7 +107,7 @@ def _start(span: Span | None) -> tuple[Row, int] | None:
 
 
 def _may_count(figure: Figure, beside_money: bool, layout: Layout) -> bool:
-    """A whole number may be a rate, a zero, or an amount in a document that prints no cents."""
+    """Return whether it is money, or a whole number that may be a rate or an amount."""
     if figure.is_money or figure.percent:
         return figure.is_money
     ends_cell = not figure.span.after().text.strip() and len(figure.span.text) < 10
@@ -106,7 +115,7 @@ def _may_count(figure: Figure, beside_money: bool, layout: Layout) -> bool:
 
 
 def _is_rate(figure: Figure, heading: Span, amounts_follow: bool) -> bool:
-    """A percentage that is printed without its sign, under a heading such as "VAT %"."""
+    """Return whether it is a percentage without its sign, under a heading like "VAT %"."""
     headed = cues_of(heading.folded)
     if figure.value > MAX_RATE or heading.has_digit:
         return False
@@ -116,7 +125,7 @@ def _is_rate(figure: Figure, heading: Span, amounts_follow: bool) -> bool:
 
 
 def _caption(figure: Figure, money: list[Figure]) -> Span | None:
-    """The words to its left, back to the amount before, and any that follow as in "9 € TTC"."""
+    """Return the words left of it, back to the amount before, and the "TTC" of "9 € TTC"."""
     span, row, cell = figure.span, figure.span.row, figure.span.cell
     tail = span.after()
     is_last = not money or money[-1].span.start <= span.start
@@ -133,13 +142,13 @@ def _caption(figure: Figure, money: list[Figure]) -> Span | None:
 
 
 def _is_wording(folded: str) -> bool:
-    """As opposed to figures, a currency, or a word like "on" between two amounts."""
+    """Return whether the text has more than figures, a currency or a word like "on"."""
     words = (word for word in folded.split() if len(word) > 3 and _WORD.match(word))
     return bool(cues_of(folded) - {"rate"}) or any(not says("filler", word) for word in words)
 
 
 def _with_opening(caption: Span) -> Span:
-    """Wide spacing, as on a till roll, cuts a caption into several cells."""
+    """Return the caption with the cells that wide spacing cut off its start."""
     for cell in reversed([cell for cell in caption.row.cells if cell.end <= caption.start]):
         if cell.has_digit or space(cell, caption) > WIDE_SPACE:
             break
@@ -148,7 +157,7 @@ def _with_opening(caption: Span) -> Span:
 
 
 def _heading(figure: Span, layout: Layout, barriers: Collection[Row]) -> Span | None:
-    """The words at the top of its column."""
+    """Return the words at the top of its column."""
     span = figure
     for _ in range(MAX_ROWS_UNDER_HEADING):
         over = above(span, 2.2) or _above_left(span)
@@ -163,7 +172,7 @@ def _heading(figure: Span, layout: Layout, barriers: Collection[Row]) -> Span | 
 
 
 def _above_left(span: Span) -> Span | None:
-    """Figures are flush right in their column, and headings often flush left."""
+    """Return the flush-left heading of a column whose figures are flush right."""
     previous = span.row.previous
     if previous is None or span.box[1] - previous.box[3] > 2 * span.height:
         return None
@@ -173,7 +182,7 @@ def _above_left(span: Span) -> Span | None:
 
 
 def _part_over(heading: Span, span: Span) -> Span:
-    """The share of run-together headings that is not over another cell of the figure's row."""
+    """Return the part of run-together headings that is over this span."""
     others = [c for c in span.row.cells if c is not span.cell and overlap(c.box, heading.box) > 0]
     own = [
         word

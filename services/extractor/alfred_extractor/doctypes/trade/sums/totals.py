@@ -1,21 +1,19 @@
-"""Net amount, tax, total and the amounts around them, with what leaves them in doubt."""
+"""Net amount, tax, total and the amounts around them, with the vetoes on them."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from alfred_extractor.doctypes.trade.sums.amount_index import Ledger, Term
+from alfred_extractor.doctypes.trade.sums.amount_index import AmountIndex, PrintedSum
 from alfred_extractor.doctypes.trade.sums.amounts import MAX_RATE, Amount
-from alfred_extractor.doctypes.trade.sums.balancing import ADDS_UP, ROWS_FIT, Reading, readings_of
-from alfred_extractor.doctypes.trade.sums.captions import summing_share
+from alfred_extractor.doctypes.trade.sums.balancing import Breakdown, breakdowns
+from alfred_extractor.doctypes.trade.sums.captions import EARLIER, summing_share
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT
-from alfred_extractor.layout.scoring import CLEAR_LEAD, SURE, Guess
+from alfred_extractor.layout.labels import Position
+from alfred_extractor.layout.scoring import Guess, choose, present
 from alfred_shared.doctypes.trade.arithmetic import tax_at
 from alfred_shared.values import plain_decimal
 
-NAMED = 0.6
-"""A caption of this weight names its amount even where no sum confirms it."""
-UNCONFIRMED = 0.75
 CLOSE_TOTALS = Decimal("0.10")
 _DISAGREE = "The net amount and the tax do not add up to the total."
 _BY_CAPTION = {
@@ -28,126 +26,135 @@ _BY_CAPTION = {
 
 @dataclass(slots=True)
 class Totals:
-    guesses: dict[str, Guess] = field(default_factory=dict)
+    guesses: dict[str, Guess | None] = field(default_factory=dict)
     sums: list[Decimal] = field(default_factory=list)
     """What the items may add up to, the net amount first."""
 
 
 def read_totals(amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> Totals:
-    """`row_sums` are the sums that the items may have."""
-    ledger = Ledger(amounts, row_sums)
-    readings = readings_of(ledger)
-    if not readings:
+    """Return the document's sums. `row_sums` are the sums that its items may have."""
+    index = AmountIndex(amounts, row_sums)
+    options = {plain_decimal(each.gross.value): each for each in breakdowns(index)}
+    for each in options.values():
+        _settle_marks(each)
+    total = choose("total_amount", (_total(each, index) for each in options.values()))
+    if total is None:
         return Totals()
-    best = readings[0]
-    if best.balanced:
-        _settle_marks(best)
-    else:
-        _go_by_captions(best, ledger)
-    doubt = _contradiction(best, ledger) or _rival(readings)
-    checked = best.balanced or best.support >= ROWS_FIT
-    unsure = doubt or (_unproven(best, ledger, checked) if _is_scanned(best) else None)
-    guesses = {"total_amount": _guess(best.gross, best.score, unsure, checked)}
-    for name, term in (("net_amount", best.net), ("tax_amount", best.tax)):
-        if term:
-            guesses[name] = _guess(term, _part_score(term, best, ledger), doubt, best.balanced)
-    if rate := _only_rate(best, ledger, doubt):
-        guesses["tax_rate"] = rate
+    best = options[total.value]
+    if not best.balanced:
+        _go_by_captions(best, index)
+    doubt = _contradiction(best, index)
+    guesses: dict[str, Guess | None] = {"total_amount": total}
+    for name, part in (("net_amount", best.net), ("tax_amount", best.tax)):
+        if part:
+            guess = _guess(part, _part_features(part, best, total, index), doubt, best.balanced)
+            guesses[name] = choose(name, [guess])
+    total.doubt = (
+        doubt or total.doubt or (_unproven(total, best, index) if _scanned(best) else None)
+    )
+    guesses["tax_rate"] = _only_rate(best, index, doubt, total.probability)
+    for name, kind in _BY_CAPTION.items():
+        captioned = (_guess(each, [Position.RIGHT]) for each in reversed(index.of_kind(kind)))
+        guesses[name] = choose("labelled", captioned, name)
     sums = [best.net.value] if best.net else []
     sums += [best.gross.value - best.tax.value] if best.tax else []
-    return Totals(guesses | _captioned(ledger), [*sums, best.gross.value])
+    return Totals(guesses, [*sums, best.gross.value])
 
 
-def _go_by_captions(reading: Reading, ledger: Ledger) -> None:
-    gross = reading.gross.value
-    taxes = (tax for tax in ledger.taxes if tax.weight >= NAMED and 2 * abs(tax.value) < abs(gross))
-    reading.tax = max(taxes, key=lambda term: term.weight, default=None)
-    # Where tax is due, a subtotal as large as the total includes it.
-    nets = (
-        n
-        for n in ledger.terms("net")
-        if n.value != gross or not (reading.tax and reading.tax.value)
+def _total(total: Breakdown, index: AmountIndex) -> Guess:
+    same = index.by_value[total.gross.value]
+    captions = {a.said.name for a in same if a.may_be("gross")} or {same[0].said.name}
+    if size := -total.gross.value:
+        # A payment of the whole amount is often printed with a minus.
+        captions |= {"paid" for amount in index.by_value.get(size, ()) if amount.may_be("paid")}
+    features = [*total.sums, *(f"caption_{name}" for name in sorted(captions))]
+    features += present(
+        due_with_earlier=captions == {"due"}
+        and any(a.value and a.said is EARLIER for a in index.amounts),
+        printed_twice=len(same) > 1,
+        bold=any(amount.figure.span.words[0].bold for amount in same),
+        whole=not total.gross.parts[0].figure.is_money,
     )
-    reading.net = next((net for net in nets if net.weight >= NAMED), None)
+    checked = total.balanced or not {"rows_fit", "payment_fits"}.isdisjoint(total.sums)
+    return _guess(total.gross, features, verified=checked)
 
 
-def _contradiction(best: Reading, ledger: Ledger) -> str | None:
+def _part_features(
+    part: PrintedSum, best: Breakdown, total: Guess, index: AmountIndex
+) -> list[str]:
+    caption = part.parts[0].caption
+    return [f for f in best.sums if f in ("adds_up", "rate_fits", "untaxed")] + present(
+        named=part.named,
+        total_sure=total.is_sure,
+        only_tax=best.net is None and len(index.taxes) == 1,
+        plain_caption=caption and summing_share(caption.folded) > 1 / 2,
+    )
+
+
+def _go_by_captions(total: Breakdown, index: AmountIndex) -> None:
+    """Set the net amount and tax of a total that no sum confirms."""
+    gross = total.gross.value
+    taxes = [tax for tax in index.taxes if tax.named and 2 * abs(tax.value) < abs(gross)]
+    total.tax = max(taxes, key=lambda tax: tax.parts[0].said.name == "tax_summed", default=None)
+    # Where tax is due, a subtotal as large as the total includes it.
+    is_taxed = total.tax is not None and total.tax.value
+    nets = [n for n in index.of_kind("net") if n.named and not (is_taxed and n.value == gross)]
+    total.net = min(nets, key=lambda net: net.parts[0].said.name == "subtotal", default=None)
+
+
+def _contradiction(best: Breakdown, index: AmountIndex) -> str | None:
     gross = abs(best.gross.value)
     if best.net and best.tax:
         slip = abs(gross - abs(best.net.value) - abs(best.tax.value))
         # Programs round a cent astray, but on a scan that cent may as well be a misread digit.
-        forgiven = slip in ledger.rounding or (best.balanced and not _is_scanned(best))
+        forgiven = slip in index.rounding or (best.balanced and not _scanned(best))
         return _DISAGREE if slip and not forgiven else None
     if best.net and not best.balanced and abs(best.net.value) > gross:
         return "The net amount is larger than the total."
     return None
 
 
-def _rival(readings: Sequence[Reading]) -> str | None:
-    best = readings[0]
-    rival = next((r for r in readings if abs(r.gross.value) != abs(best.gross.value)), None)
-    close = rival is not None and best.score - rival.score < CLEAR_LEAD
-    return "Another amount may be the total." if close else None
-
-
-def _unproven(best: Reading, ledger: Ledger, checked: bool) -> str | None:
-    """OCR may misread a digit or miss a line, so a scanned total needs more than its caption."""
+def _unproven(total: Guess, best: Breakdown, index: AmountIndex) -> str | None:
+    """Return the veto on a scanned total: OCR may misread a digit or miss a line."""
     value = best.gross.value
-    totals = (term.value for term in ledger.terms("gross") if term.weight >= NAMED)
+    totals = (each.value for each in index.of_kind("gross") if each.named)
     if any(0 < abs(other - value) < CLOSE_TOTALS for other in totals):
         return "Two totals differ by a few cents, through rounding or a misread digit."
-    repeated = len(ledger.by_value[value]) > 1
-    return None if checked or repeated else "No sum on the scan confirms the total."
+    repeated = len(index.by_value[value]) > 1
+    return None if total.verified or repeated else "No sum on the scan confirms the total."
 
 
-def _is_scanned(reading: Reading) -> bool:
-    return reading.gross.parts[0].figure.span.scanned
+def _scanned(total: Breakdown) -> bool:
+    return total.gross.parts[0].figure.span.scanned
 
 
-def _part_score(term: Term, best: Reading, ledger: Ledger) -> float:
-    if best.balanced:
-        return max(term.weight + ADDS_UP, min(best.score, SURE))
-    # With one tax and no net amount printed, there is nothing to check and nothing to mistake.
-    alone = best.net is None and len(ledger.taxes) == 1 and term.weight >= UNCONFIRMED
-    caption = term.parts[0].caption
-    alone = alone and caption is not None and summing_share(caption.folded) > 0.5
-    return (
-        SURE
-        if alone and best.score >= SURE and not _is_scanned(best)
-        else min(term.weight, UNCONFIRMED)
-    )
+def _settle_marks(total: Breakdown) -> None:
+    """Settle ambiguous figures by their sum: `1,000 + 100 = 1,100` proves thousands."""
+    if total.tax and total.net:
+        figures = [a.figure for each in (total.gross, total.net, total.tax) for a in each.parts]
+        if any(figure.value and figure.other is None for figure in figures):
+            for figure in figures:
+                figure.other = None
 
 
-def _settle_marks(best: Reading) -> None:
-    """`1,000 + 100 = 1,100` holds only if the commas part thousands."""
-    figures = [a.figure for term in (best.gross, best.net, best.tax) if term for a in term.parts]
-    if best.tax and best.net and any(f.value and f.other is None for f in figures):
-        for figure in figures:
-            figure.other = None
-
-
-def _only_rate(best: Reading, ledger: Ledger, doubt: str | None) -> Guess | None:
-    """The printed rate that accounts for all of the tax."""
+def _only_rate(
+    best: Breakdown, index: AmountIndex, doubt: str | None, probability: float
+) -> Guess | None:
+    """Return the printed rate that accounts for all of the tax."""
     if not best.tax:
         return None
     tax = abs(best.tax.value)
     base = abs(best.gross.value) - tax
-    for rate in (amount.rate for amount in ledger.amounts if amount.rate):
+    for rate in (amount.rate for amount in index.amounts if amount.rate):
         if rate.value <= MAX_RATE and abs(tax_at(rate.value, base) - tax) <= 3 * CENT:
-            return Guess(f"{rate.value.normalize():f}", best.score, [rate.span], doubt, True)
+            text = f"{rate.value.normalize():f}"
+            return Guess(text, (), [rate.span], doubt, verified=True, probability=probability)
     return None
 
 
-def _captioned(ledger: Ledger) -> dict[str, Guess]:
-    guesses = {}
-    for name, kind in _BY_CAPTION.items():
-        if found := ledger.terms(kind):
-            several = "Several amounts carry this caption." if len(found) > 1 else None
-            guesses[name] = _guess(found[-1], SURE, several, False)
-    return guesses
-
-
-def _guess(term: Term, score: float, doubt: str | None, verified: bool) -> Guess:
-    doubt = doubt or next((a.figure.doubt for a in term.parts if a.figure.doubt), None)
-    spans = [amount.figure.span for amount in term.parts]
-    return Guess(plain_decimal(term.value), score, spans, doubt, verified)
+def _guess(
+    amount: PrintedSum, features: Sequence[str], doubt: str | None = None, verified: bool = False
+) -> Guess:
+    doubt = doubt or next((a.figure.doubt for a in amount.parts if a.figure.doubt), None)
+    spans = [part.figure.span for part in amount.parts]
+    return Guess(plain_decimal(amount.value), features, spans, doubt, verified)

@@ -13,8 +13,8 @@ from alfred_extractor.doctypes.trade.tables.columns import (
 )
 from alfred_extractor.doctypes.trade.tables.items import Item
 from alfred_extractor.doctypes.trade.tables.line_maths import assign_roles
-from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, Span, right_of
 from alfred_extractor.layout.tables.grid import GridRow
 from alfred_extractor.layout.tables.wrapping import Block

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 
 from alfred_extractor.doctypes.trade.sums.captions import SUMMING, SUMS, cues_of, summing_share
@@ -14,8 +15,8 @@ from alfred_extractor.doctypes.trade.tables.line_maths import (
     multiplies,
 )
 from alfred_extractor.doctypes.trade.tables.subtotals import Proof, group_heads, prove
-from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, Span, gap
 from alfred_extractor.layout.tables.grid import GridRow, flush_left, sort_into, widen_text_columns
 from alfred_extractor.layout.tables.wrapping import Block, share_out
@@ -24,7 +25,7 @@ LAST_LINES_OF_PAGE = 0.9
 MAX_DETAIL_LINES = 20
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Item:
     block: Block
     roles: Roles
@@ -50,12 +51,12 @@ class Item:
     def row(self) -> Row:
         return self.block.anchor.row
 
-    @property
+    @cached_property
     def amount(self) -> Decimal:
         figure = self.figure(self.roles.total)
         return figure.value if figure else Decimal(0)
 
-    @property
+    @cached_property
     def multiplies(self) -> bool | None:
         return multiplies(self.block.anchor, self.roles)
 

@@ -12,9 +12,9 @@ from alfred_extractor.doctypes.trade.tables.columns import Column
 from alfred_extractor.doctypes.trade.tables.items import Item
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT, is_gross
 from alfred_extractor.doctypes.trade.tables.search import Table
-from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.scoring import Guess
+from alfred_extractor.layout.figures import Figure
+from alfred_extractor.layout.scoring import Guess, present, rank
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.layout.vocabulary import fold
 from alfred_shared.values import plain_decimal
@@ -24,7 +24,6 @@ MAX_DETAIL = 110
 MAX_STRAY_ROWS = 12
 LEGIBLE_WORDS = 0.75
 """A misread letter in a description does less harm than one in a number."""
-CHECKED, UNCHECKED = 0.95, 0.6
 
 
 @dataclass(slots=True)
@@ -34,10 +33,12 @@ class Listing:
     items: list[Item]
     extras: Sequence[Amount] = field(default_factory=tuple)
     adds_up: bool = False
+    to_net: bool = False
+    """A net amount or tax was found too, so the tax is not among the items."""
 
 
 def row_sums(tables: Sequence[Table]) -> set[Decimal]:
-    """Sums below a table may have been taken for rows, so its end is left open."""
+    """Return the sums that the items may have, wherever their table ends."""
     runs = (_running(table.items) for table in _choices(tables))
     return {total for run in runs for total in (run[1:] or run)[-MAX_STRAY_ROWS:]}
 
@@ -52,18 +53,18 @@ def _signed(item: Item) -> Decimal:
 
 
 def _choices(tables: Sequence[Table]) -> list[Table]:
-    """Each table alone and, as for goods and labour under headers of their own, all together."""
+    """Return each table alone and, for goods and labour under their own headers, all joined."""
     headed = [table for table in tables if table.headed]
     joined = sorted((i for t in headed for i in t.items), key=lambda i: i.row.index)
     return [*tables[:4], *([Table(joined)] if len(headed) > 1 else [])]
 
 
 def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]) -> Listing:
-    """The first table that adds up to one of the sums; failing that, the likeliest."""
+    """Return the first table that adds up to one of the sums, or else the likeliest."""
     extras = [
         a
         for a in amounts
-        if a.value and (a.weight("discount") or a.weight("charge") or a.weight("rounding"))
+        if a.value and (a.may_be("discount") or a.may_be("charge") or a.may_be("rounding"))
     ]
     bridges = [(), *subsets(extras)]
     for table in _choices(tables):
@@ -75,20 +76,28 @@ def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[A
             for bridge in bridges:
                 reached = running[count - 1] + sum(map(signed, bridge))
                 if any(abs(abs(reached) - abs(total)) <= slack for total in sums):
-                    return Listing(table.items[:count], bridge, adds_up=True)
+                    return Listing(table.items[:count], bridge, True, len(sums) > 1)
     likeliest = next((table for table in tables if table.headed or table.strength[0]), None)
     return Listing(likeliest.items if likeliest else [])
 
 
 def item_rows(listing: Listing, layout: Layout, only_rate: str | None) -> Guess | None:
-    """Rows with every cell that was found, both by its concept and by its printed heading."""
+    """Return rows with each cell under its concept and under its printed heading."""
     items = [item for item in listing.items if not item.adjusts]
     if not items:
         return None
     rows = [_cells(item, layout, only_rate) for item in items]
     doubt = _doubt(listing, items)
     spans = [cell for item in items for cell in item.row.cells]
-    return Guess(list(rows), CHECKED if listing.adds_up else UNCHECKED, spans, doubt, verified=True)
+    roles = items[0].roles
+    features = present(
+        adds_up=listing.adds_up,
+        multiplies=all(item.multiplies for item in items),
+        unknown_headings=any(c and c.headings and not c.role for c in (roles.text, roles.total)),
+        to_net=listing.adds_up and listing.to_net,
+        ends_unlike=not listing.to_net and items[0].multiplies and not items[-1].multiplies,
+    )
+    return rank("line_items", [Guess(list(rows), features, spans, doubt, verified=True)])[0]
 
 
 def _doubt(listing: Listing, items: Sequence[Item]) -> str | None:
@@ -124,6 +133,7 @@ def _has_unread_figure(item: Item) -> bool:
 
 
 def adjustment_rows(listing: Listing, only_rate: str | None) -> Guess | None:
+    """Return the discounts and charges that arithmetic shows to lead from the items to a total."""
     if not listing.adds_up:
         return None
     rows: list[dict[str, str]] = []
@@ -138,10 +148,10 @@ def adjustment_rows(listing: Listing, only_rate: str | None) -> Guess | None:
     for extra in listing.extras:
         caption = extra.caption.text.strip(" :") if extra.caption else ""
         rows.append(
-            _adjustment(caption, signed(extra), None if extra.weight("rounding") else only_rate)
+            _adjustment(caption, signed(extra), None if extra.may_be("rounding") else only_rate)
         )
         spans.append(extra.figure.span)
-    return Guess(list(rows), CHECKED, spans, verified=True)
+    return Guess(list(rows), (), spans, verified=True, probability=1.0)
 
 
 def _adjustment(description: str, amount: Decimal, rate: str | None) -> dict[str, str]:
@@ -207,7 +217,7 @@ def _rate(item: Item) -> str | None:
 
 
 def _description(item: Item) -> str:
-    """The item's name, with as much of the detail below it as a ledger's line takes."""
+    """Return the item's name, with as much of the detail below it as a booked line takes."""
     named = [
         s
         for column in item.roles.all("item")

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from alfred_extractor.doctypes.trade.sums.captions import cues_of
 from alfred_extractor.doctypes.trade.tables.columns import TEXT_ROLES, Column
-from alfred_extractor.layout.candidates import Figure
+from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.tables.grid import GridRow
 from alfred_extractor.layout.vocabulary import fold
 
@@ -127,6 +127,8 @@ def multiplies(line: GridRow, roles: Roles) -> bool | None:
 
 def _product(line: GridRow, roles: Roles) -> float | None:
     """1 for a plain product, a little less for one that needs a discount, tax or price base."""
+    if not (roles.quantity and roles.price):
+        return None
     factors = (roles.quantity, roles.price, roles.total)
     quantity, price, total = (line.figures.get(column) if column else None for column in factors)
     if not (quantity and price and total) or quantity.percent or price.percent:

@@ -18,8 +18,8 @@ from alfred_extractor.doctypes.trade.tables.columns import (
 )
 from alfred_extractor.doctypes.trade.tables.items import Item, read_items
 from alfred_extractor.doctypes.trade.tables.sentences import read_sentences
-from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, gap, overlap
 from alfred_extractor.layout.vocabulary import squash
 

@@ -8,8 +8,8 @@ from alfred_extractor.doctypes.trade.sums.captions import SUMS, cues_of
 from alfred_extractor.doctypes.trade.tables.columns import Column
 from alfred_extractor.doctypes.trade.tables.items import Item
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT, Roles
-from alfred_extractor.layout.candidates import Figure
 from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, Span
 from alfred_extractor.layout.tables.grid import GridRow
 from alfred_extractor.layout.tables.wrapping import Block

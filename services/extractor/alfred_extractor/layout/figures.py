@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from alfred_extractor.layout.lookalikes import as_digits
 from alfred_extractor.layout.spans import Row, Span
 from alfred_extractor.layout.vocabulary import CACHED_TEXTS, says
 from alfred_shared.values import Day, Number, Separator, currency_in, find_dates, parse_number
@@ -24,12 +25,13 @@ _MARK_AFTER = re.compile(rf"-? ?(?:(?P<percent>%)|(?P<mark>Euros?|{_MARK})(?![^\
 # A dash after a word or between spaces joins or parts things; it is no minus.
 _MINUS_BEFORE = re.compile(r"(?<![^\W_])[-−–]$|(?:^|(?<=: ))[-−–] $")
 _MINUS_AFTER = re.compile(r"-(?!\w| \d)| ?CR\b")
+_PERCENT_CELL = re.compile(r"  %(?:  |$)")
 _NO_CENTS = re.compile(r"[.,][-–]+")
 _JOINED_BEFORE = re.compile(r"(?:[^\W_][-/_]|\d:|[^\W\d_]|#)$")
 _JOINED_AFTER = re.compile(r"[-/:_][^\W_]")
 _MAY_HOLD_DATE = re.compile(r"\d ?[-/.] ?\d+ ?[-/.] ?\d|\d\d(?:\D|$).*\d|\d.*\d\d")
 _SLIPS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
-    (re.compile(r"\b\d[\dOo]*[.,][\dOo]{2}\b"), lambda m: m[0].upper().replace("O", "0")),
+    (re.compile(r"\b\d[\dOo]*[.,][\dOo]{2}\b"), lambda m: as_digits(m[0])),
     (re.compile(r"(?<![\w.,])(\d+)(?:\. | \.)(\d\d)$"), lambda m: f" {m[1]}.{m[2]}"),
     (re.compile(r"(?<=\d[/.-]20\d\d)\d\d?:\d\d"), lambda m: " " * len(m[0])),
 )
@@ -108,7 +110,8 @@ def figures_in(row: Row, days: Sequence[Span]) -> Iterator[Figure]:
         for start, end, (value, other, separator), currencies, percent in _figures(_mended(cell)):
             span = cell if end - start == cell.end - cell.start else cell.part(start, end)
             if not any(day.start < span.end and span.start < day.end for day in days):
-                yield Figure(span, value, currencies, percent, other, separator)
+                apart = span.end == cell.end and _PERCENT_CELL.match(row.text, cell.end) is not None
+                yield Figure(span, value, currencies, percent or apart, other, separator)
 
 
 class _Written(NamedTuple):

@@ -1,0 +1,1 @@
+"""The labelled pages on which the layout reader's weights are fitted."""

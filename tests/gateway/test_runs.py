@@ -135,6 +135,20 @@ async def test_pages_of_runs_neither_skip_nor_repeat(desk):
     assert seen == ids[::-1]
 
 
+async def test_runs_are_filtered_by_supplier_and_date_and_exported(desk):
+    ada, bob = await desk.user("ada"), await desk.user("bob")
+    await book(ada, "a.pdf", text_pdf(INVOICE))
+    await ada.submit(operation="get_stats")
+    day = INVOICE.issued.isoformat()
+    query = {"supplier": INVOICE.seller.name, "from": day, "to": day}
+    (run,) = (await ada.ok("GET", "/api/runs", params=query))["runs"]
+    assert (run["number"], run["date"]) == (INVOICE.number, day)
+    _, row = (await ada.http.get("/api/runs.csv", params=query)).text.splitlines()
+    assert row.startswith(day) and run["request_id"] in row
+    assert len((await bob.http.get("/api/runs.csv")).text.splitlines()) == 1
+    assert (await ada.http.get("/api/runs", params={"from": "31.12.2026"})).is_client_error
+
+
 async def test_the_words_of_a_page_lie_where_the_values_were_read(desk):
     ada = await desk.user("ada")
     run = await book(ada, 'Rechnung "ä".pdf', text_pdf(INVOICE))

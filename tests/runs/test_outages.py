@@ -14,6 +14,7 @@ from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.decisions import Cancel, Retry
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.runtime.run_client import RunClient
+from alfred_shared.storage.run_list import RunFilter
 from examples.invoices import cii_xml, make_invoice
 from tests.runs.test_recovery import XML, begin, held_up
 from tests.support.books_fixtures import Office
@@ -67,7 +68,7 @@ async def request(o, name, **document):
 
 async def listed(o, count, **filters):
     async with asyncio.timeout(25):
-        while len(found := await o.desk.runs(ADMIN, limit=200, **filters)) < count:
+        while len(found := await o.desk.runs(ADMIN, RunFilter(**filters), limit=200)) < count:
             await asyncio.sleep(0.1)
     return found
 

@@ -20,6 +20,7 @@ from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.runtime.service import Record, decoder
 from alfred_shared.storage.migrations import alembic_config, all_tables
+from alfred_shared.storage.run_list import RunFilter
 from alfred_shared.storage.tables.operator import releases, runs
 from tests.storage.record_release import PASSWORD
 from tests.support.books_fixtures import Office
@@ -106,6 +107,15 @@ async def test_stored_runs_users_and_releases_open_whole(release, restored):
         seals = {row.seal for row in await context.database.fetch(select(releases))}
     sent = [m["value"] for m in stored(release, "messages.json") if m["topic"] == Topic.EXECUTE]
     assert {TypeAdapter(COMMANDS).validate_json(value).seal() for value in sent} <= seals
+
+
+async def test_stored_runs_are_listed_with_their_documents_facts(restored):
+    async with running(restored, ()) as context:
+        client = RunClient(context)
+        fields = (await client.result(CLERK, "waiting")).fields
+        facts = [fields[name].value for name in ("seller_name", "invoice_number", "total_amount")]
+        (run,) = await client.runs(CLERK, RunFilter(supplier=facts[0], search=facts[1]))
+    assert [run.request_id, run.supplier, run.number, run.total] == ["waiting", *facts]
 
 
 async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):

@@ -1,12 +1,13 @@
 """Commands that look at runs and decide them."""
 
 import json
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from alfred.options import Api, AsJson, run_async
-from alfred.terminal.output import console, emit, fail, printable
+from alfred.terminal.output import fail
 from alfred_shared.errors import Refused, UsageError
 
 if TYPE_CHECKING:
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Run = Annotated[str, typer.Argument(help="The run's request_id.")]
+_DAY: dict[str, Any] = {
+    "formats": ["%Y-%m-%d"],
+    "metavar": "YYYY-MM-DD",
+    "help": "By document date, this day included.",
+}
 
 
 @app.command()
@@ -133,46 +139,48 @@ def runs(
     api: Api = None,
     operation: Annotated[str | None, typer.Option(metavar="ID")] = None,
     search: Annotated[str | None, typer.Option(help="A supplier, number or file name.")] = None,
+    supplier: Annotated[str | None, typer.Option(help="Words of the supplier's name.")] = None,
+    month: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m"], metavar="YYYY-MM", help="By document date."),
+    ] = None,
+    first: Annotated[datetime | None, typer.Option("--from", **_DAY)] = None,
+    last: Annotated[datetime | None, typer.Option("--to", **_DAY)] = None,
     days: Annotated[float | None, typer.Option(min=0, help="Only runs this recent.")] = None,
-    limit: Annotated[int, typer.Option(min=1)] = 50,
+    limit: Annotated[int | None, typer.Option(min=1, help="50, or all with --csv.")] = None,
     as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
 ) -> None:
     """List runs, newest first."""
+    import calendar
     import time
     from typing import get_args
 
-    from alfred.actions.session import reading
-    from alfred.terminal.report import clock, held_up, table
+    from alfred.actions.list_runs import list_runs
     from alfred_shared.contracts.messages.public import Status
-    from alfred_shared.runtime.run_client import RunSummary
+    from alfred_shared.storage.run_list import RunFilter
 
     if not set(status or ()) <= set(get_args(Status)):
         raise UsageError("usage", f"--status is one of {', '.join(get_args(Status))}.")
-
-    async def work() -> list[RunSummary]:
-        async with reading() as session:
-            return await session.run_client.runs(
-                session.actor,
-                statuses=status or (),
-                api=api,
-                operation=operation,
-                search=search,
-                since=None if days is None else time.time() - days * 86_400,
-                limit=limit,
-            )
-
-    found = run_async(work())
-    if as_json:
-        for summary in found:
-            emit(summary.model_dump())
-        return
-    listing = table(None, "Run", "Started", "Status", "Operation", "About")
-    listing.columns[0].no_wrap = True
-    for s in found:
-        about = f"{s.title}\n{held_up(s.waiting)}" if s.waiting else s.title
-        cells = (s.request_id, clock(s.created_at), s.status, s.operation or "", about)
-        listing.add_row(*map(printable, cells))
-    console().print(listing if found else "No runs.")
+    if as_json and as_csv:
+        raise UsageError("usage", "Give either --json or --csv.")
+    if month and (first or last):
+        raise UsageError("usage", "Give either --month, or --from and --to.")
+    if month:
+        first, last = month, month.replace(day=calendar.monthrange(month.year, month.month)[1])
+    if first and last and last < first:
+        raise UsageError("usage", "--to lies before --from.")
+    wanted = RunFilter(
+        statuses=tuple(status or ()),
+        api=api,
+        operation=operation,
+        search=search,
+        supplier=supplier,
+        since=None if days is None else time.time() - days * 86_400,
+        first_day=first.date() if first else None,
+        last_day=last.date() if last else None,
+    )
+    run_async(list_runs(wanted, limit, "csv" if as_csv else "json" if as_json else "text"))
 
 
 def _value(text: str) -> Any:

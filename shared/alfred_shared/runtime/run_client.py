@@ -4,11 +4,11 @@ import asyncio
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import and_, bindparam, case, func, or_, select
+from sqlalchemy import and_, bindparam, case, or_, select
 
 from alfred_shared.config.access import ADMIN, APPROVER, LOCAL, Actor, may_see
 from alfred_shared.contracts.base_model import Error, Model
@@ -18,11 +18,13 @@ from alfred_shared.contracts.storable import UNSTORABLE, storable
 from alfred_shared.errors import Refused, Unavailable, UsageError
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Record
+from alfred_shared.storage.run_list import RunFilter
 from alfred_shared.storage.tables.decisions import decisions
 from alfred_shared.storage.tables.operator import runs
 
 T = TypeVar("T")
 
+_PAGE = 500
 _RUN = select(
     runs.c.owner, runs.c.correlation_id, runs.c.status, runs.c.revision, runs.c.result
 ).where(runs.c.id == bindparam("id"))
@@ -41,6 +43,17 @@ class RunSummary(Model):
     created_at: float
     updated_at: float
     waiting: Wait | None = None
+    kind: str | None = None
+    """The type of its document. The members below are that document's, too."""
+    supplier: str | None = None
+    number: str | None = None
+    date: str | None = None
+    due: str | None = None
+    net: str | None = None
+    tax: str | None = None
+    total: str | None = None
+    """A decimal, like `net` and `tax`. Negative for a credit note."""
+    currency: str | None = None
 
 
 class RunClient:
@@ -115,12 +128,8 @@ class RunClient:
     async def runs(
         self,
         actor: Actor,
+        wanted: RunFilter | None = None,
         *,
-        statuses: Sequence[str] = (),
-        api: str | None = None,
-        operation: str | None = None,
-        search: str | None = None,
-        since: float | None = None,
         after: tuple[float, str] | None = None,
         limit: int = 50,
     ) -> list[RunSummary]:
@@ -132,16 +141,7 @@ class RunClient:
         )
         if not actor.has(LOCAL, ADMIN, APPROVER):
             query = query.where(runs.c.owner == actor.name)
-        if statuses:
-            query = query.where(runs.c.status.in_(statuses))
-        if api:
-            query = query.where(runs.c.api == api)
-        if operation:
-            query = query.where(runs.c.operation == operation)
-        if search:
-            query = query.where(func.lower(runs.c.title).contains(search.lower(), autoescape=True))
-        if since:
-            query = query.where(runs.c.created_at >= since)
+        query = query.where(*(wanted or RunFilter()).conditions())
         if after:
             created_at, last = after
             tie = and_(runs.c.created_at == created_at, runs.c.id < last)
@@ -154,6 +154,14 @@ class RunClient:
             )
             for row in await self._database.fetch(query)
         ]
+
+    async def all_runs(self, actor: Actor, wanted: RunFilter) -> AsyncIterator[RunSummary]:
+        """Yield every run that fits, newest first."""
+        after = None
+        while page := await self.runs(actor, wanted, after=after, limit=_PAGE):
+            for summary in page:
+                yield summary
+            after = page[-1].created_at, page[-1].request_id
 
     async def split_off(self, request_id: str) -> Start | None:
         """Return what one of a result's `other_runs` was asked, unless that is purged."""

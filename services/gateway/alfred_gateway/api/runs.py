@@ -1,10 +1,12 @@
 """Submitting, listing, following and deciding runs."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from contextlib import suppress
+from datetime import date
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Depends, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -28,6 +30,8 @@ from alfred_shared.contracts.messages.public import (
 from alfred_shared.contracts.storable import storable
 from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.runtime.run_client import RunSummary
+from alfred_shared.runtime.run_export import csv_header, csv_row
+from alfred_shared.storage.run_list import RunFilter
 
 OPERATOR_SECONDS = 15.0
 MAX_WAIT_SECONDS = 60
@@ -88,23 +92,51 @@ async def submit(caller: Known, body: Submission, wait: Wait = 0) -> Result:
     return await _outcome(caller, await gateway.run_client.start(actor, start, request_id), wait)
 
 
-@router.get("")
-async def list_runs(
-    caller: Known,
+def _filter(
     status: Annotated[tuple[Status, ...], Query()] = (),
     api: str | None = None,
     operation: str | None = None,
     search: Annotated[str | None, Query(max_length=200)] = None,
+    supplier: Annotated[str | None, Query(max_length=200)] = None,
+    first_day: Annotated[date | None, Query(alias="from")] = None,
+    last_day: Annotated[date | None, Query(alias="to")] = None,
+) -> RunFilter:
+    return RunFilter(
+        statuses=status,
+        api=api,
+        operation=operation,
+        search=search,
+        supplier=supplier,
+        first_day=first_day,
+        last_day=last_day,
+    )
+
+
+Wanted = Annotated[RunFilter, Depends(_filter)]
+
+
+@router.get(".csv")
+async def export_runs(caller: Known, wanted: Wanted) -> StreamingResponse:
+    async def lines() -> AsyncIterator[bytes]:
+        yield csv_header()
+        async for summary in caller.gateway.run_client.all_runs(caller.actor, wanted):
+            yield csv_row(summary)
+
+    headers = {"Content-Disposition": 'attachment; filename="runs.csv"'}
+    return StreamingResponse(lines(), media_type="text/csv; charset=utf-8", headers=headers)
+
+
+@router.get("")
+async def list_runs(
+    caller: Known,
+    wanted: Wanted,
     cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,12}(\.[0-9]+)?:")] = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> RunPage:
     created_at, _, last = (cursor or "").partition(":")
     found = await caller.gateway.run_client.runs(
         caller.actor,
-        statuses=status,
-        api=api,
-        operation=operation,
-        search=search,
+        wanted,
         after=(float(created_at), last) if cursor else None,
         limit=limit + 1,
     )

@@ -22,7 +22,7 @@ _SHARE, _MIN_DELAY, _MAX_DELAY = 0.1, 1.0, 300.0
 _MARK = (
     update(runs)
     .where(runs.c.id == bindparam("run"), runs.c.revision == bindparam("at_revision"))
-    .values(published=True, due_at=bindparam("due"))
+    .values(published=True, due_at=bindparam("again_at"))
 )
 
 
@@ -62,7 +62,11 @@ class Outbox:
             messages.append(progress)
         await self._bus.publish(*messages)
         if run.revision >= self._marks.get(run.id, {}).get("at_revision", 0):
-            self._marks[run.id] = {"run": run.id, "at_revision": run.revision, "due": _due(run)}
+            self._marks[run.id] = {
+                "run": run.id,
+                "at_revision": run.revision,
+                "again_at": _due(run),
+            }
 
     def has_published(self, run: Run) -> bool:
         return self._marks.get(run.id, {}).get("at_revision") == run.revision

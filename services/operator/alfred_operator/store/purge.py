@@ -14,7 +14,7 @@ from alfred_shared.storage.blobs import Blobs, Kind
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.decisions import decisions
 from alfred_shared.storage.tables.executor import parked_calls, writes
-from alfred_shared.storage.tables.operator import claims, releases, runs
+from alfred_shared.storage.tables.operator import LIST_COLUMNS, claims, releases, runs
 from alfred_shared.storage.tables.planning import model_choices
 
 OPEN = ("running", "outcome_unknown", *WAITING)
@@ -25,6 +25,7 @@ _BLANK = (
     update(runs)
     .where(runs.c.id == bindparam("run"))
     .values(title="", purged_at=bindparam("at"), state=bindparam("rest"), result=bindparam("shown"))
+    .values(dict.fromkeys(LIST_COLUMNS))
 )
 
 

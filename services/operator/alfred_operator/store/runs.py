@@ -10,6 +10,7 @@ from sqlalchemy import bindparam, literal_column, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alfred_operator.machine.claims import Claim
+from alfred_operator.machine.document_facts import facts_of
 from alfred_operator.machine.result import title_of
 from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move
@@ -19,6 +20,7 @@ from alfred_shared.contracts.messages.commands import Released
 from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Unavailable
 from alfred_shared.storage.database import Database, shared
+from alfred_shared.storage.run_list import list_columns
 from alfred_shared.storage.tables.decisions import decisions
 from alfred_shared.storage.tables.operator import memories, releases, runs
 
@@ -134,7 +136,9 @@ class RunStore:
     def _row(self, move: Move, result: Result | None) -> dict[str, Any]:
         run, now = move.run, move.world.now
         route = run.step.route if run.step else None
+        title = title_of(run)
         return {
+            **list_columns(facts_of(run.step) if run.step else {}, title),
             "id": run.id,
             "revision": run.revision,
             "correlation_id": run.correlation_id,
@@ -142,7 +146,7 @@ class RunStore:
             "owner": run.actor.name,
             "api": route.api if route else run.start.api,
             "operation": route.name if route else run.start.operation,
-            "title": title_of(run),
+            "title": title,
             "created_at": run.created_at,
             "updated_at": now,
             "published": False,

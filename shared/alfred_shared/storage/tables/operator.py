@@ -4,6 +4,11 @@ from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, tex
 
 from alfred_shared.storage.tables import metadata
 
+LIST_COLUMNS = (
+    "kind", "supplier", "number", "date", "due", "net", "tax", "total", "currency",
+    "supplier_words", "words",
+)  # fmt: skip
+
 runs = Table(
     "runs",
     metadata,
@@ -26,6 +31,9 @@ runs = Table(
     Column("state", Text, nullable=False),
     # The run as others see it. For a run from a topic, written only when it stops or is held up.
     Column("result", Text),
+    # What a list shows of the document, and searches. See `alfred_shared.storage.run_list`.
+    *(Column(name, Text) for name in LIST_COLUMNS),
+    Index(None, "date"),
     Index(None, "status", "created_at"),
     Index(None, "owner", "created_at"),
     Index(

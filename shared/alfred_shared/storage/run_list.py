@@ -1,0 +1,69 @@
+"""The columns of `runs` that a list shows and searches, and the filters on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from unicodedata import normalize
+
+from sqlalchemy import ColumnElement, and_, false, or_
+
+from alfred_shared.contracts.fields import Field
+from alfred_shared.doctypes.trade.listed import listed_facts
+from alfred_shared.storage.tables.operator import runs
+from alfred_shared.text.normalise import compact, fold
+
+
+def list_columns(fields: Mapping[str, Field], title: str) -> dict[str, str | None]:
+    """Return the columns for a run with these fields and this title."""
+    facts = listed_facts(fields)
+    about = (title, facts["supplier"], facts["number"], facts["date"])
+    return facts | {
+        "supplier_words": _searchable(facts["supplier"] or ""),
+        "words": _searchable(" ".join(filter(None, about))),
+    }
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFilter:
+    statuses: tuple[str, ...] = ()
+    api: str | None = None
+    operation: str | None = None
+    search: str | None = None
+    supplier: str | None = None
+    since: float | None = None
+    """The earliest start of a run."""
+    first_day: date | None = None
+    last_day: date | None = None
+    """Both bound the document's date or, where none was read, the day (UTC) of the run's start."""
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        wanted: list[ColumnElement[bool]] = []
+        wanted += [runs.c.status.in_(self.statuses)] if self.statuses else []
+        for column, value in ((runs.c.api, self.api), (runs.c.operation, self.operation)):
+            wanted += [column == value] if value else []
+        for column, text in ((runs.c.words, self.search), (runs.c.supplier_words, self.supplier)):
+            if text and text.strip():
+                words = filter(None, map(compact, text.split()))
+                wanted += [column.contains(word, autoescape=True) for word in words] or [false()]
+        if self.since:
+            wanted.append(runs.c.created_at >= self.since)
+        if self.first_day or self.last_day:
+            wanted.append(_dated(self.first_day or date.min, self.last_day or date.max))
+        return wanted
+
+
+def _dated(first: date, last: date) -> ColumnElement[bool]:
+    begin, end = datetime.combine(first, time.min, UTC), datetime.combine(last, time.max, UTC)
+    started = runs.c.created_at.between(begin.timestamp(), end.timestamp())
+    dated = runs.c.date.between(first.isoformat(), last.isoformat())
+    return or_(dated, and_(runs.c.date.is_(None), started))
+
+
+def _searchable(text: str) -> str | None:
+    """Return the words without case and punctuation, with `ö` as both `oe` and `o`.
+
+    They are folded here, since the databases differ in what they take for a letter's other case.
+    """
+    spellings = (text, fold(normalize("NFC", text), keep_offsets=True))
+    words = (compact(word) for spelling in spellings for word in spelling.split())
+    return " ".join(dict.fromkeys(filter(None, words))) or None

@@ -67,6 +67,12 @@ services:
     # To scale it, set GATEWAY_PORTS to a range such as 8080-8083.
     ports: ["127.0.0.1:${GATEWAY_PORTS:-8080}:8080"]
 
+  intake:
+    <<: *service
+    build: {context: ., dockerfile: deploy/Dockerfile, args: {SERVICE: intake}}
+    # The mailboxes' passwords reach this service alone. A watched folder may lie under /config.
+    env_file: [{path: alfred.env, required: false}, {path: intake.env, required: false}]
+
   shop:
     build: {context: ., dockerfile: deploy/shop.Dockerfile}
     environment:

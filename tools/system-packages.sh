@@ -13,6 +13,7 @@ need curl curl
 need openssl openssl
 need prometheus prometheus
 need chromium chromium
+[ -x /usr/lib/dovecot/imap ] || missing="$missing dovecot-imapd"
 [ -x /usr/sbin/pgbouncer ] || need pgbouncer pgbouncer
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || need initdb postgresql
 # The invoice generators of `make eval` set their text with these.

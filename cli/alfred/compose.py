@@ -9,7 +9,7 @@ from alfred_shared.errors import UsageError
 from alfred_shared.runtime.context import Context, open_context
 
 PIPELINE = ("extractor", "operator", "mapper", "reviewer", "executor")
-SERVICES = (*PIPELINE, "gateway")
+SERVICES = (*PIPELINE, "gateway", "intake")
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ namespace: alfred
 labels:
   - pairs: {app.kubernetes.io/name: alfred}
     includeSelectors: true
-resources: [operator.yaml, extractor.yaml, mapper.yaml, reviewer.yaml, executor.yaml, gateway.yaml]
+resources: [operator.yaml, extractor.yaml, mapper.yaml, reviewer.yaml, executor.yaml, gateway.yaml, intake.yaml]
 patches:
   - path: pod.patch.yaml
     target: {kind: Deployment}
@@ -36,3 +36,4 @@ images:
   - {name: alfred-reviewer, newTag: 0.1.0}
   - {name: alfred-executor, newTag: 0.1.0}
   - {name: alfred-gateway, newTag: 0.1.0}
+  - {name: alfred-intake, newTag: 0.1.0}

@@ -117,3 +117,15 @@ tests:
             exp_annotations:
               summary: Over a fifth of the runs fail.
               runbook: docs/operations.md#alfredrunsfailing
+  - interval: 1m
+    input_series:
+      - {series: 'alfred_intake_source_up{source="invoices"}', values: 1x10 0x30}
+    alert_rule_test:
+      - {alertname: AlfredIntakeDown, eval_time: 20m}
+      - alertname: AlfredIntakeDown
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, source: invoices}
+            exp_annotations:
+              summary: No post comes in from invoices.
+              runbook: docs/operations.md#alfredintakedown

@@ -69,3 +69,10 @@ groups:
         annotations:
           summary: "Over a fifth of the runs fail."
           runbook: docs/operations.md#alfredrunsfailing
+      - alert: AlfredIntakeDown
+        expr: max by (source) (alfred_intake_source_up) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "No post comes in from {{ $labels.source }}."
+          runbook: docs/operations.md#alfredintakedown

@@ -16,7 +16,8 @@ def serve(
         list[str] | None,
         typer.Argument(
             metavar="[NAME]...",
-            help="operator, extractor, mapper, reviewer, executor or gateway. By default all.",
+            help="operator, extractor, mapper, reviewer, executor, gateway or intake. "
+            "By default all.",
         ),
     ] = None,
 ) -> None:

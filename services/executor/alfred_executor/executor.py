@@ -19,7 +19,6 @@ from alfred_executor.transport.circuit_breaker import CircuitBreaker, Postponed
 from alfred_executor.transport.classify_response import Kind, Verdict
 from alfred_executor.transport.response_body import ResponseBody, to_reply
 from alfred_executor.writes.delivery import Interrupted, Writes
-from alfred_executor.writes.uncancellable import Uncancellable, retry_forever
 from alfred_executor.writes.write_log import WriteLog
 from alfred_shared.contracts.calls import TOOL_METHOD, ApiCall
 from alfred_shared.contracts.messages.base import Reply
@@ -27,6 +26,7 @@ from alfred_shared.contracts.messages.commands import ExecuteCall, LookUp
 from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.errors import Refused, Unauthorized
 from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.uncancellable import Uncancellable, retry_forever
 from alfred_shared.storage.rate_limits import RateLimiter
 
 _ANNOUNCE_SECONDS = 5.0

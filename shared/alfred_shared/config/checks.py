@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
 from alfred_shared.config.credentials import Credential, Login
+from alfred_shared.config.intake import event_source
 from alfred_shared.config.profiles import Config, Lookup, Profile, RecipeCall, ValueRule
 
 Faults = Iterator[tuple[str, str]]
@@ -21,6 +23,13 @@ def config_faults(config: Config) -> Faults:
             yield f"apis.{name}", "an API's name cannot be empty or begin with ~"
         for key, fault in _profile_faults(profile):
             yield f"apis.{name}.{key}", fault
+    rules = [rule for profile in config.apis.values() for rule in profile.documents]
+    for name, post in config.intake.items():
+        origin = event_source(name)
+        if not any(
+            fnmatchcase(origin, r.source) and fnmatchcase(post.event_type, r.type) for r in rules
+        ):
+            yield f"intake.{name}", f"no profile has a documents rule for the source {origin}"
     for index, source in enumerate(config.document_sources):
         if not source:
             yield f"document_sources.{index}", "is empty"

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from alfred_shared.config.checks import config_faults
 from alfred_shared.config.credentials import Credential, Secret, TokenCall
+from alfred_shared.config.intake import IntakeSource
 from alfred_shared.config.profiles import Config, Profile
 from alfred_shared.config.secret_parameters import find_secret_parameters
 from alfred_shared.config.settings import Settings
@@ -71,6 +72,7 @@ def _read(path: Path) -> dict[str, Json]:
 def _located(config: Config, folder: Path) -> Config:
     return config.but(
         apis={name: _profile(p, f"apis.{name}", folder) for name, p in config.apis.items()},
+        intake={name: _intake(source, folder) for name, source in config.intake.items()},
         document_sources=tuple(s and located(s, folder) for s in config.document_sources),
     )
 
@@ -88,10 +90,22 @@ def _profile(profile: Profile, key: str, folder: Path) -> Profile:
     )
 
 
-def _credential(credential: Credential, folder: Path, base_url: str | None) -> Credential:
-    def secret(named: Secret | None) -> Secret | None:
-        return named.but(file=located(named.file, folder)) if named and named.file else named
+def _intake(source: IntakeSource, folder: Path) -> IntakeSource:
+    if (box := source.mailbox) is None:
+        return source.but(folder=located(source.folder or "", folder))
+    box = box.but(
+        ca_file=box.ca_file and located(box.ca_file, folder),
+        password=_secret(box.password, folder),
+        oauth2=box.oauth2 and _credential(box.oauth2, folder, None),
+    )
+    return source.but(mailbox=box)
 
+
+def _secret(named: Secret | None, folder: Path) -> Secret | None:
+    return named.but(file=located(named.file, folder)) if named and named.file else named
+
+
+def _credential(credential: Credential, folder: Path, base_url: str | None) -> Credential:
     def url(call: TokenCall) -> str:
         return base_url.rstrip("/") + call.url if base_url and call.url[:1] == "/" else call.url
 
@@ -99,8 +113,8 @@ def _credential(credential: Credential, folder: Path, base_url: str | None) -> C
         refresh = login.refresh and login.refresh.but(url=url(login.refresh))
         login = login.but(url=url(login), refresh=refresh)
     return credential.but(
-        secret=secret(credential.secret),
-        refresh_token=secret(credential.refresh_token),
+        secret=_secret(credential.secret, folder),
+        refresh_token=_secret(credential.refresh_token, folder),
         login=login,
     )
 

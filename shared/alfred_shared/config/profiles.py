@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from alfred_shared.config.credentials import Credential
+from alfred_shared.config.intake import IntakeSource
 from alfred_shared.contracts.base_model import Json, Strict
 from alfred_shared.contracts.calls import Args, Location
 from alfred_shared.contracts.fields import Stage, WantedField
@@ -269,5 +270,6 @@ class Profile(Strict):
 
 class Config(Strict):
     apis: dict[str, Profile] = {}
+    intake: dict[str, IntakeSource] = {}
     document_sources: tuple[str, ...] = ()
     """Folders, `s3://` prefixes and `https://` prefixes that a document's `uri` may lie under."""

@@ -115,6 +115,19 @@ MODEL_COST = Counter(
     ["model", "purpose"],
 )
 
+# The intake
+
+INTAKE_ITEMS = Counter("alfred_intake_items_total", "New mails and files.", ["source"])
+INTAKE_UP = Gauge(
+    "alfred_intake_source_up",
+    "0 if the last look at a mailbox or folder failed. The log's source_failed says why.",
+    ["source"],
+)
+INTAKE_PENDING = Gauge(
+    "alfred_intake_pending",
+    "Mails and files that have no run yet. If it stays up, check the operator and dead letters.",
+)
+
 # The gateway
 
 HTTP_REQUESTS = Counter(

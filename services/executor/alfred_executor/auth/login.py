@@ -8,11 +8,12 @@ from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urlencode
 
-from alfred_executor.auth.issuer import TIMEOUT, TOKEN_PATTERN, Grant, Issuer, Send
+from alfred_executor.auth.issuer import Issuer, Send
 from alfred_executor.auth.redaction import Redactor
 from alfred_executor.request.bodies import FORM, JSON
 from alfred_executor.request.encoding import HttpRequest
 from alfred_executor.transport.response_body import read_body
+from alfred_shared.auth.grants import TIMEOUT, TOKEN_PATTERN, Grant
 from alfred_shared.config.credentials import Credential, TokenCall
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.errors import Refused

@@ -13,7 +13,7 @@ from uuid import UUID
 
 from opentelemetry.trace import SpanKind
 
-from alfred_executor.auth.issuer import Grant, TokenOutage
+from alfred_executor.auth.issuer import TokenOutage
 from alfred_executor.auth.redaction import Redactor
 from alfred_executor.auth.schemes import placements
 from alfred_executor.auth.tokens import Tokens
@@ -23,11 +23,12 @@ from alfred_executor.request.encoding import HttpRequest, encode
 from alfred_executor.transport.circuit_breaker import RetryBudget
 from alfred_executor.transport.classify_response import Expectation, Kind, Verdict, classify
 from alfred_executor.transport.exchange import HttpExchange
-from alfred_executor.writes.uncancellable import Uncancellable
+from alfred_shared.auth.grants import Grant
 from alfred_shared.config.secret_parameters import secret_values
 from alfred_shared.contracts.calls import ApiCall, tenant_key
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.context import Context
+from alfred_shared.runtime.uncancellable import Uncancellable
 from alfred_shared.telemetry import metrics
 from alfred_shared.telemetry.tracing import span, trace_headers
 

@@ -20,7 +20,6 @@ from alfred_executor.transport.classify_response import (
     Verdict,
 )
 from alfred_executor.transport.response_body import to_reply
-from alfred_executor.writes.uncancellable import Uncancellable, retry_forever
 from alfred_executor.writes.write_log import Lease, WriteLog, WriteState
 from alfred_shared.contracts.calls import Outcome
 from alfred_shared.contracts.messages.commands import ExecuteCall
@@ -28,6 +27,7 @@ from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.retry import backoff
+from alfred_shared.runtime.uncancellable import Uncancellable, retry_forever
 
 Announce = Callable[[ExecuteCall, CallFinished], Awaitable[None]]
 

@@ -18,7 +18,7 @@ from alfred_operator.intake.input_records import (
 from alfred_shared.config.profiles import DocumentRule, Profile
 from alfred_shared.contracts.base_model import Error, Json, Model, explain
 from alfred_shared.contracts.decisions import Start
-from alfred_shared.contracts.messages.public import Attachment
+from alfred_shared.contracts.messages.public import Attachment, event_run_id
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.service import Record
 
@@ -33,10 +33,15 @@ class Event(Model):
     type: str = Field(min_length=1, max_length=_MAX_ATTRIBUTE)
     subject: str | None = Field(None, max_length=_MAX_ATTRIBUTE)
     correlationid: Json = None
-    document: Attachment
+    split: bool = False
+    setaside: bool = False
+    document: Attachment | None = None
+    error: Error | None = None
+    """Why the producer could not hand the document over."""
 
     def matches(self, rule: DocumentRule) -> bool:
-        values = (self.type, self.source, self.subject or "", self.document.uri or "")
+        uri = self.document.uri if self.document else None
+        values = (self.type, self.source, self.subject or "", uri or "")
         return all(map(fnmatchcase, values, (rule.type, rule.source, rule.subject, rule.uri)))
 
 
@@ -103,12 +108,14 @@ def _cloud_event(event: dict[str, Json]) -> dict[str, Json]:
     inline = members.get("base64") or encoded
     if isinstance(data, str) and _is_type(event.get("datacontenttype"), "xml"):
         inline = base64.b64encode(data.encode()).decode()
+    if not (uri or inline) and isinstance(members.get("error"), dict):
+        return event | {"document": None, "error": members["error"]}
     if not (uri or inline):
         raise Refused("invalid_event", "The event has no document: give data.uri or data.base64.")
     subject = str(event.get("subject") or "").rpartition("/")[2][:_MAX_NAME]
     name = members.get("name") or (subject if inline else None)
     source = {"base64": inline} if inline else {"uri": uri}
-    return event | {"document": {"name": name or None, **source}}
+    return event | {"document": {"name": name or None, **source}, "error": None}
 
 
 def _decoded(encoded: Json) -> Json:
@@ -120,7 +127,7 @@ def _decoded(encoded: Json) -> Json:
 
 def _run_request(event: Event, record: Record, profiles: Mapping[str, Profile]) -> RunRequest:
     starts = [
-        Start(api=name, operation=rule.operation)
+        Start(api=name, operation=rule.operation, split=event.split, set_aside=event.setaside)
         for name, profile in profiles.items()
         if (rule := next(filter(event.matches, profile.documents), None))
     ]
@@ -130,11 +137,12 @@ def _run_request(event: Event, record: Record, profiles: Mapping[str, Profile]) 
     if len(starts) > 1:
         apis = " and ".join(str(start.api) for start in starts)
         raise Refused("ambiguous_event", f"Rules of {apis} match {about}.")
-    request_id = derived_id(event.source, event.id)
+    request_id = event_run_id(event.source, event.id)
     given = usable_id(event.correlationid) or usable_id(record.headers.get("correlation_id"))
     return RunRequest(
         request_id=request_id,
         correlation_id=given or request_id,
         start=starts[0],
-        attachments=(event.document,),
+        attachments=(event.document,) if event.document else (),
+        error=event.error,
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field as Declared
 from pydantic import model_validator
 
-from alfred_shared.contracts.base_model import Error, Json, Model, Strict
+from alfred_shared.contracts.base_model import Error, Json, Model, Strict, digest
 from alfred_shared.contracts.calls import ApiReply, Location, Outcome
 from alfred_shared.contracts.fields import Document, Field
 from alfred_shared.contracts.mapping import Finding, MappingDecision, Question
@@ -41,6 +41,11 @@ class Wait(Model):
     message: str
     since: float
     """Seconds since the epoch."""
+
+
+def event_run_id(source: str, event_id: str) -> str:
+    """Return the id of the run that a CloudEvent starts."""
+    return digest([source, event_id])[:32]
 
 
 class Attachment(Strict):

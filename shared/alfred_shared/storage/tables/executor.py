@@ -41,7 +41,7 @@ oauth_tokens = Table(
     "oauth_tokens",
     metadata,
     Column("key", Text, primary_key=True),
-    # Encrypted with a key made from the configured secret, which only the executor has.
+    # Encrypted with a key made from the configured secret, which only its service has.
     Column("sealed", Text, nullable=False),
     # Set while one replica asks for a new token.
     Column("lease_until", Double),

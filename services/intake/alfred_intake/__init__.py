@@ -1,0 +1,1 @@
+"""The intake: turns the post in mailboxes and folders into document events."""

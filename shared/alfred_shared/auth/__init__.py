@@ -1,0 +1,1 @@
+"""Tokens that expire, for the services that hold credentials."""

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from alfred_executor.lookups.party_records import party_of
 from alfred_executor.lookups.record_matching import Directory
 from alfred_shared.config.profiles import Lookup
 from alfred_shared.contracts.calls import Candidate
@@ -122,3 +123,24 @@ async def test_a_failing_read_or_a_wrong_pointer_is_refused_not_a_miss(look_up, 
         await look_up("Firm a")
     with pytest.raises(Refused, match="no list of records at /rows"):
         await look_up("Firm a", items="/rows")
+
+
+@pytest.mark.parametrize(
+    ("record", "facts"),
+    [
+        ({"vat_number": "de 136 695 976"}, {"vat_ids": ("DE136695976",)}),
+        ({"x": "DE136695976", "y": "DE136695977"}, {"vat_ids": ("DE136695976",)}),
+        ({"TaxNumber": "12-3456789", "phone": "123456789"}, {"vat_ids": ("123456789",)}),
+        (
+            {"banks": [{"no": "DE89 3704 0044 0532 0130 00"}]},
+            {"ibans": ("DE89370400440532013000",)},
+        ),
+        ({"address": {"country": {"code": "CA", "name": "Canada"}}}, {"country": "CA"}),
+        ({"addresses": [{"country": "CA"}, {"country": "US"}]}, {}),
+        ({"CurrencyRef": {"value": "CAD"}, "code": "EUR"}, {"currency": "CAD"}),
+        ({"parent": {"vatId": "DE136695976"}, "vatId": "n/a"}, {}),
+    ],
+)
+def test_a_records_facts_are_known_by_their_names_or_check_digits(record, facts):
+    party = party_of(record, 7, "Acme")
+    assert party.model_dump(exclude_defaults=True) == {"id": 7, "name": "Acme", **facts}

@@ -40,7 +40,7 @@ class Executor:
         self._uncancellable = Uncancellable()
         self._write_log = WriteLog(context.database)
         self._rates = RateLimiter(context.database)
-        self._lookups = Lookups(context.database)
+        self._lookups = Lookups(context.database, context.blobs)
         self._delayed = DelayedCalls(context)
         self._http = Http(context, self._uncancellable)
         self._writes = Writes(context, self._write_log, self._uncancellable, self._announce)

@@ -3,11 +3,14 @@
 from collections.abc import Awaitable, Callable
 from urllib.parse import parse_qs, urlsplit
 
+from alfred_executor.lookups.party_records import party_of
 from alfred_executor.lookups.record_matching import Directory
 from alfred_executor.transport.response_body import ResponseBody
 from alfred_shared.config.profiles import Lookup, Paging
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiCall, Candidate
+from alfred_shared.contracts.parties import KnownParty
+from alfred_shared.doctypes.trade.identity import SIDE_BY_NAME_FIELD
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 
@@ -20,6 +23,7 @@ _MORE = ("has_more", "hasMore", "next", "next_cursor", "nextPageToken", "@odata.
 async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory:
     records: dict[str, Candidate] = {}
     details: dict[str, dict[str, Json]] = {}
+    parties: dict[str, KnownParty] = {}
 
     def add(items: list[Json]) -> bool:
         """Add the items, and return whether any was new."""
@@ -31,6 +35,8 @@ async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory
                 raise Refused("lookup_failed", message)
             label = "" if name is None else str(name)
             records[str(identifier)] = Candidate(value=identifier, label=label)
+            if lookup.field in SIDE_BY_NAME_FIELD:
+                parties[str(identifier)] = party_of(item, identifier, label)
             if lookup.also:
                 held = {field: pointers.find(item, at) for at, field in lookup.also.items()}
                 details[str(identifier)] = held
@@ -43,7 +49,7 @@ async def list_records(call: ApiCall, lookup: Lookup, fetch: Fetch) -> Directory
         add(_items(body, lookup, call))
         complete = not _says_more(body)
     return Directory(
-        list(records.values()), details, exact=lookup.match == "exact", complete=complete
+        list(records.values()), details, parties, exact=lookup.match == "exact", complete=complete
     )
 
 

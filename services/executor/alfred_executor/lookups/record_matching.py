@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.parties import KnownParty
 from alfred_shared.text.normalise import compact
 from alfred_shared.values.companies import company_key, same_company
 from alfred_shared.values.numbers import machine_decimal
@@ -21,6 +22,7 @@ class Directory:
         self,
         records: Sequence[Candidate],
         details: Mapping[str, Mapping[str, Json]] = {},
+        parties: Mapping[str, KnownParty] = {},
         *,
         exact: bool,
         complete: bool,
@@ -28,15 +30,17 @@ class Directory:
         """`details` holds, by a record's id and a field's name, what that field must equal."""
         self._details = details
         self.records = records
+        self.parties = parties
+        """By id, if the records are suppliers or customers."""
         self._exact = exact
-        self._complete = complete
+        self.complete = complete
         self._by_key: dict[str, list[Candidate]] = defaultdict(list)
         for record in records:
             self._by_key[self._key(record.label)].append(record)
 
     def hit(self, name: str, others: Mapping[str, str] = {}) -> Candidate | None:
         """Return the only record of this name. An incomplete listing could hide a second one."""
-        if not self._complete or not (key := self._key(name)):
+        if not self.complete or not (key := self._key(name)):
             return None
         equal = [record for record in self._by_key.get(key, []) if self._agrees(record, others)]
         if not self._exact:

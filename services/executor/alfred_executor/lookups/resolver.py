@@ -12,6 +12,7 @@ from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.contracts.messages.replies import LookedUp
 from alfred_shared.storage import memories
+from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.memories import lookup_key
 
@@ -23,6 +24,7 @@ _MAX_RECORDS = 100_000
 class _Listing:
     directory: Directory | None = None
     begun: float = 0
+    blob: str | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
@@ -31,28 +33,37 @@ class _Listing:
 
 
 class Lookups:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, blobs: Blobs) -> None:
         self._database = database
+        self._blobs = blobs
         self._listings: OrderedDict[str, _Listing] = OrderedDict()
 
     async def look_up(self, command: LookUp, base_url: str, fetch: Fetch) -> LookedUp:
+        return await self._search(command, self._listing(command, base_url), fetch)
+
+    async def _search(self, command: LookUp, listing: _Listing, fetch: Fetch) -> LookedUp:
         asked = time.monotonic()
-        listing = self._listing(command, base_url)
         if not command.fresh and (hit := await self._known(command, listing, asked)):
             return LookedUp(**command.ids(), hit=hit)
         async with listing.lock:
             if not command.fresh and (hit := _cached(command, listing, asked)):
                 return LookedUp(**command.ids(), hit=hit)
             # Only a listing begun after the question can show that a record is not there.
-            if listing.directory is None or listing.begun <= asked:
-                begun = time.monotonic()
-                listing.directory = await list_records(command.call, command.lookup, fetch)
-                listing.begun = begun
-                self._evict()
-            directory = listing.directory
+            directory = await self._listed_since(asked, command, listing, fetch)
         if hit := directory.hit(command.value, command.others):
             return LookedUp(**command.ids(), hit=hit)
         return LookedUp(**command.ids(), candidates=directory.closest(command.value))
+
+    async def _listed_since(
+        self, moment: float, command: LookUp, listing: _Listing, fetch: Fetch
+    ) -> Directory:
+        """Return a listing that was begun after that moment. The caller holds the lock."""
+        if listing.directory is None or listing.begun <= moment:
+            begun = time.monotonic()
+            listing.directory = await list_records(command.call, command.lookup, fetch)
+            listing.begun, listing.blob = begun, None
+            self._evict()
+        return listing.directory
 
     async def _known(self, command: LookUp, listing: _Listing, asked: float) -> Candidate | None:
         key = lookup_key(command.call.tenant, command.name, command.value, command.others)

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 
 from alfred_shared.contracts.fields import MISSING, Field, stated
-from alfred_shared.contracts.mapping import MappingDecision
+from alfred_shared.contracts.mapping import MappingDecision, Side
 from alfred_shared.doctypes.base import DocumentType, Party
 from alfred_shared.doctypes.trade.fields import SUMS, TOTALS
 from alfred_shared.doctypes.trade.sent import sent_number
 from alfred_shared.text.normalise import compact
 from alfred_shared.values.companies import stored_name_keys
+
+SIDE_BY_NAME_FIELD: dict[str, Side] = {"seller_name": "purchase", "buyer_name": "sale"}
+"""What a write is for us if the record with this name is looked up for it."""
 
 _TEXTS = ("seller_name", "seller_vat_id", "buyer_name", "invoice_number", "iban", "currency")
 

@@ -106,6 +106,11 @@ def test_every_document_in_a_file_is_found(document, expected):
     assert totals(read(document)) == sorted(expected)
 
 
+def test_a_cover_letter_that_repeats_the_total_is_no_second_document():
+    letter = sheet("Date: 2025-01-02", "Dear customer,", f"Total: {total(A)} {A.currency}")
+    assert read(joined(letter, PDF_A)).pieces == []
+
+
 def test_a_cut_zugferd_keeps_its_xml():
     first, _ = read(joined(zugferd_pdf(A), PDF_B)).pieces
     assert read(*(file.data for file in first.files)).fields["total_amount"].stage == "einvoice"

@@ -47,8 +47,13 @@ def workbook(*sheets):
         ("sep=;\nBills, December\n\n" + CSV + ";;;\nSumme;;;1.488,50\n\nAs of today").encode(),
         CSV.replace("007", '="007"').replace(";", " ; ").encode("utf-8-sig"),
         CSV.replace("238,5", '"238,5"').replace(";", ",").encode(),
+        CSV.replace("24.12.2026", "46380")
+        .replace("238,5", "2,385E+02")
+        .replace("1.250", "1250")
+        .replace("ü", "u\u0308")
+        .encode(),
     ],
-    ids=["plain", "windows", "unicode-text", "title-and-sum", "padded", "commas"],
+    ids=["plain", "windows", "unicode-text", "title-and-sum", "padded", "commas", "unformatted"],
 )
 def test_a_csv_file_as_people_save_it(data):
     assert rows(data) == ROWS
@@ -82,6 +87,11 @@ def test_an_amount_that_the_table_leaves_open_is_uncertain(body):
 def test_a_table_that_cannot_be_understood_says_why(text, cause):
     with pytest.raises(Refused, match=cause):
         read(text.encode())
+
+
+def test_a_cell_that_is_no_number_is_reported():
+    ((_, why),) = read((HEADER + "1;01.12.2026;Grün;#REF!").encode()).unused
+    assert why == "'#REF!' is no number."
 
 
 def test_ten_thousand_rows_are_ten_thousand_documents():

@@ -5,6 +5,7 @@ import pytest
 
 from alfred_shared.config.settings import Settings
 from examples.invoices import cii_xml, make_invoice, text_pdf
+from tests.support.documents import zipped
 
 TICKET = {"operation": "create_ticket", "args": {"body": {"subject": "Late parcel"}}}
 REFUND = {"operation": "refund_order", "args": {"path": {"order_id": 1004}, "body": {}}}
@@ -33,6 +34,24 @@ async def test_a_write_waits_for_an_approval_of_its_own_plan(desk, shop):
     done = (await ada.decide(run, "approve")).json()
     assert (done["status"], shop.rows("tickets")[-1]["subject"]) == ("succeeded", "Late parcel")
     assert ("approved", "ada") in [(entry["event"], entry["by"]) for entry in done["audit"]]
+
+
+async def test_a_submission_with_split_starts_a_run_of_the_users_for_each_document(desk):
+    ada, other = await desk.user("ada"), make_invoice(2)
+    post = await ada.upload("post.zip", zipped(cii_xml(INVOICE), text_pdf(other)))
+    run = await ada.submit(operation="create_supplier_invoice", documents=[post], split=True)
+    assert (run["fields"]["invoice_number"]["value"], run["status"]) == (
+        INVOICE.number,
+        "needs_approval",
+    )
+    (second,) = run["other_runs"]
+    async with asyncio.timeout(30):
+        while (found := (await ada.http.get(f"/api/runs/{second}")).json()).get("status") != run[
+            "status"
+        ]:
+            await asyncio.sleep(0.05)
+    assert (found["owner"], found["fields"]["invoice_number"]["value"]) == ("ada", other.number)
+    assert (await ada.http.get(f"/api/runs/{second}/documents/0")).json()["pages"]
 
 
 async def test_a_run_is_cancelled_and_retried_over_http(desk):

@@ -10,6 +10,7 @@ import time
 import pytest
 
 from examples.invoices import cii_xml, make_invoice
+from tests.support.documents import zipped
 
 SLOW = {"calls": 1, "seconds": 2}
 COUNT = 8
@@ -48,6 +49,26 @@ def until(condition):
 
 def numbers(books):
     return sorted(bill["invoiceNumber"] for bill in books.bills)
+
+
+def test_a_rerun_finishes_the_documents_that_were_split_from_one_file(
+    books, batch, launch, run_alfred, tmp_path
+):
+    def interrupt(request):
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.5)
+        return books.serve(request)
+
+    files = slice(2, 2 + COUNT)
+    (tmp_path / "post.zip").write_bytes(zipped(*(path.read_bytes() for path in batch[files])))
+    batch[files] = ["post.zip"]
+    books.configure(rate_limit=SLOW)
+    books.trouble["POST", "/bills"] = [books.serve, interrupt]
+    process = launch(batch)
+    assert "6 of 8 files are left" in process.communicate(timeout=60)[1]
+    books.configure()
+    assert [line["status"] for line in run_alfred(*batch).lines] == ["succeeded"] * COUNT
+    assert numbers(books) == sorted(make_invoice(n).number for n in range(COUNT))
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -63,6 +63,8 @@ def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     group = found.groups[0] if found.groups else Group()
     if group.record:
         paper, result = None, ReadResult(record_fields(group.record, job.wanted, job.locale))
+        bad = ((name, f.note) for name, f in result.fields.items() if f.missing and f.note)
+        result.unused = [(f"{group.record.name} {name}", note) for name, note in bad]
         result.content = hashlib.sha256(group.record.csv()).hexdigest()
     elif group.einvoices:
         paper = group.printed_copy

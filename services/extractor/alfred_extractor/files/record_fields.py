@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from alfred_extractor.files.tables import Record, heading_concept
+from alfred_extractor.files.tables import EXPONENT, Record, heading_concept
 from alfred_extractor.meanings import doubted, field_concepts
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField, stated
 from alfred_shared.doctypes.trade.fields import SUMS
@@ -64,6 +64,8 @@ def _field(cells: Sequence[str], wanted: WantedField, locale: str | None) -> Fie
     if value is None:
         return Field(missing=True, note=f"{text!r} is no {wanted.type}.")
     field = stated(value, "layout", Source(text=text))
+    if EXPONENT.fullmatch(text) and "+" in text:
+        return doubted(field, "A spreadsheet has rounded it.")
     if len(texts) > 1:
         return doubted(field, f"The table also gives {texts[1]!r}.")
     return doubted(field, f"{text!r} can be read in two ways.") if unclear else field

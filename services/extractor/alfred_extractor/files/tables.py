@@ -3,9 +3,12 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
 
 from alfred_shared.concepts import concept_of, concept_type
 from alfred_shared.doctypes import default_type
@@ -22,7 +25,12 @@ _SAMPLE_CHARACTERS = 20_000
 _MAX_TITLE_ROWS = 30
 _TABLE_NAME = re.compile(r"\.(csv|tsv)$", re.IGNORECASE)
 _SUM = re.compile(r"(grand |sub|zwischen|gesamt|end)?(total|totaal|summe?|gesamt)s?\W*", re.I)
+_UNIT = re.compile(r"[(\[].*[)\]]|in \w+|[A-Z]{3}|[a-z]{1,5}")
 _FORMULA = re.compile(r'="(.*)"')
+_WIDE_DIGITS = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
+_SERIAL_DAY = re.compile(r"[45]\d{4}")
+_SERIAL_EPOCH = date(1899, 12, 30)
+EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
 _NOTHING = frozenset({"-", "–", "n/a", "#n/a", "na", "null", "none"})
 
 Row = list[str]
@@ -56,14 +64,16 @@ def read_table(part: FilePart) -> list[Record] | bytes:
         if part.format == "table":
             return aligned(rows).encode()
         if declared:
-            message = "The table has no header. Put the columns' names in its first row."
+            message = (
+                "The table has no header, or no row below it. Its first row must name the columns."
+            )
             raise Refused("document_unsupported", message)
         return part.data
     if _is_form(rows, top):
         return aligned(rows).encode()
     if len(rows) - top - 1 > MAX_ROWS and sum(map(any, rows[top + 1 :])) > MAX_ROWS:
         raise OverLimit("too_many_rows", f"A table may have {MAX_ROWS:,} rows.")
-    return _records(stem_of(part.name), rows[top], dict(_data_rows(rows, top)))
+    return _records(part, rows[top], dict(_data_rows(rows, top)))
 
 
 def _rows(data: bytes, *, declared: bool) -> list[Row] | None:
@@ -99,6 +109,7 @@ def _regularity(sample: str, delimiter: str) -> tuple[bool, int, int]:
 
 
 def _tidied(cell: str) -> str:
+    cell = unicodedata.normalize("NFC", cell).translate(_WIDE_DIGITS)
     cell = " ".join(cell.replace("\u200b", "").replace("\ufeff", "").split())
     return quoted[1] if (quoted := _FORMULA.fullmatch(cell)) else cell
 
@@ -126,13 +137,20 @@ def _data_rows(rows: Sequence[Row], top: int) -> Iterator[tuple[int, Row]]:
     """Yield each row with its number, but no remark, row of sums or repeat of the header."""
     header = rows[top]
     for number, row in enumerate(rows[top + 1 :], top + 2):
-        cells = [cell for cell in row if cell]
+        cells = [cell for cell in row if any(map(str.isalnum, cell))]
         words = [cell for cell in cells if not parse_number(cell)] if cells else []
         is_remark = len(cells) == len(words) == 1 and (
             not any(rows[number - 2]) or row[0][:1] == "#"
         )
         is_sum = len(words) == 1 and _SUM.fullmatch(words[0])
-        if not cells or row == header or is_sum or (is_remark and sum(map(bool, header)) > 2):
+        is_units = number == top + 2 and all(map(_UNIT.fullmatch, cells))
+        if (
+            not cells
+            or row == header
+            or is_sum
+            or is_units
+            or (is_remark and sum(map(bool, header)) > 2)
+        ):
             continue
         if any(row[len(header) :]):
             message = f"Row {number} has more cells than the header. Put quotes around its values."
@@ -141,30 +159,40 @@ def _data_rows(rows: Sequence[Row], top: int) -> Iterator[tuple[int, Row]]:
         yield number, ["" if cell.lower() in _NOTHING else cell for cell in padded]
 
 
-def _records(stem: str, header: Row, rows: dict[int, Row]) -> list[Record]:
+def _records(part: FilePart, header: Row, rows: dict[int, Row]) -> list[Record]:
     concepts = [heading_concept(heading) for heading in header]
     for index, concept in enumerate(concepts):
-        if concept:
-            _settle_spelling(list(rows.values()), index, concept)
+        kind = concept and concept_type(concept)
+        if kind == "date":
+            _settle_dates(list(rows.values()), index)
+        elif kind == "number" and part.format != "table":
+            # A workbook's numbers are spelled here, so they prove nothing about its text cells.
+            _settle_numbers(list(rows.values()), index)
     keys = [concepts.index(c) for c in (_BILL.number, _BILL.issuer_name) if c in concepts]
     records: dict[object, Record] = {}
     for number, row in rows.items():
         numbered = _BILL.number in concepts and row[keys[0]]
         key = tuple(compact(row[index]) for index in keys) if numbered else number
-        name = f"{stem} row {number}.csv"
+        name = f"{stem_of(part.name)} row {number}.csv"
         records.setdefault(key, Record(name, header, [])).rows.append(row)
     return list(records.values())
 
 
-def _settle_spelling(rows: Sequence[Row], index: int, concept: str) -> None:
+def _settle_dates(rows: Sequence[Row], index: int) -> None:
     """Rewrite the cells that only their column makes clear, since each row is read by itself."""
-    cells = [row[index] for row in rows]
-    if concept_type(concept) == "date" and (order := date_order(cells)):
-        for row in rows:
-            if (day := parse_date(row[index], order)) and not day.ambiguous:
-                row[index] = day.value.isoformat()
-    elif concept_type(concept) == "number" and (separator := decimal_separator(cells)):
-        for row in rows:
-            alone, read = parse_number(row[index]), parse_number(row[index], separator)
-            if alone and alone.ambiguous and read:
-                row[index] = unmistakable(read.value)
+    order = date_order(row[index] for row in rows)
+    for row in rows:
+        if _SERIAL_DAY.fullmatch(row[index]):
+            row[index] = str(_SERIAL_EPOCH + timedelta(int(row[index])))
+        elif order and (day := parse_date(row[index], order)) and not day.ambiguous:
+            row[index] = day.value.isoformat()
+
+
+def _settle_numbers(rows: Sequence[Row], index: int) -> None:
+    separator = decimal_separator(row[index] for row in rows)
+    for row in rows:
+        alone, read = parse_number(row[index]), parse_number(row[index], separator)
+        if EXPONENT.fullmatch(row[index]):
+            row[index] = unmistakable(Decimal(row[index].replace(",", ".")))
+        elif alone and alone.ambiguous and read and separator:
+            row[index] = unmistakable(read.value)

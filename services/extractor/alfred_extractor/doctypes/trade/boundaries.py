@@ -19,8 +19,7 @@ HEAD_DEPTH = 0.6
 _TITLE_WORDS = 25
 _MIN_CITED = 4
 _NUMBER, _DATE, _TOTAL, _ISSUER = "invoice_number", "invoice_date", "total_amount", "seller_name"
-_HEAD = tuple(field for field in INVOICE_FIELDS if field.name in (KIND.name, _NUMBER))
-_GIST = (*_HEAD, *(field for field in INVOICE_FIELDS if field.name in (_DATE, _TOTAL)))
+_GIST = tuple(f for f in INVOICE_FIELDS if f.name in (KIND.name, _NUMBER, _DATE, _TOTAL))
 _LOOKALIKES = str.maketrans("oilsbz", "011582")
 _CURRENCY = r"(?:[€$£¥]|\b(?:EUR|USD|GBP|CHF|PLN|CZK|SEK|DKK|NOK|HUF|CAD|AUD|JPY)\b)"
 _PRICE = re.compile(rf"\d ?{_CURRENCY}|{_CURRENCY} ?\d")
@@ -52,7 +51,7 @@ class Gist:
     @property
     def is_bill(self) -> bool:
         """Whether it says that it asks for, or gives back, money."""
-        return bool(self.kind and _is_billing(self.kind))
+        return _is_billing(self.kind)
 
     @property
     def is_document(self) -> bool:
@@ -76,8 +75,8 @@ class Gist:
         return ", ".join(str(fact) for fact in facts if fact)
 
 
-def _is_billing(kind: DocumentType) -> bool:
-    return kind.bills or kind.name == "credit_note"
+def _is_billing(kind: DocumentType | None) -> bool:
+    return kind is not None and (kind.bills or kind.name == "credit_note")
 
 
 def gist_of(pages: Sequence[Page]) -> Gist:
@@ -112,6 +111,10 @@ def exact_gist(values: Mapping[str, str]) -> Gist:
 
 def _sure(fields: Mapping[str, Field], name: str) -> str | None:
     return str(fields[name].value) if fields[name].status == "confident" else None
+
+
+def _read(pages: Sequence[Page], name: str) -> str | None:
+    return _sure(read_fields(pages, [field for field in _GIST if field.name == name]), name)
 
 
 def _key(number: str, *, scanned: bool) -> str:
@@ -156,7 +159,7 @@ def page_runs(
 ) -> list[range]:
     """Return the pages of each document, by index. `loose` pages came as files of their own.
 
-    A document starts at a new number. Without one, it takes a total on both sides of the cut.
+    A document starts at a new number. Without one, it takes another total or day.
     """
     if len(pages) < 2:
         return [range(len(pages))]
@@ -166,9 +169,8 @@ def page_runs(
     numbered = False
     for index, page in enumerate(pages):
         words = [word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
-        head = read_fields([replace(page, words=words)], _HEAD)
-        number = _sure(head, _NUMBER) or (first_number if index == 0 else None)
-        kind = type_named(_sure(head, KIND.name))
+        head = [replace(page, words=words)]
+        number = _read(head, _NUMBER) or (first_number if index == 0 else None)
         alive()
         if number:
             key = _key(number, scanned=scanned)
@@ -176,7 +178,7 @@ def page_runs(
                 starts[index] = bool(seen)
             seen.add(key)
             numbered = True
-        elif index and (loose or not numbered or (kind and _is_billing(kind))):
+        elif index and (loose or not numbered or _is_billing(type_named(_read(head, KIND.name)))):
             text = compact(" ".join(word.text for word in page.words))
             if not any(
                 len(key) >= _MIN_CITED and key in _key(text, scanned=scanned) for key in seen
@@ -195,11 +197,20 @@ def _joined(pages: Sequence[Page], starts: Mapping[int, bool], *, loose: bool) -
         gist = gist_of(pages[start:end])
         if starts[start] and gist.number:
             is_own = gist.is_priced and (gist.total is not None or gist.kind is not None)
+        elif last is None:
+            is_own = gist.total is not None or (gist.is_priced and gist.date is not None)
         else:
-            is_own = gist.total is not None and (gist.date is not None or loose)
-            if is_own and last and not loose:
-                is_own = (gist.total, gist.date) != (last.total, last.date)
+            is_own = _follows(gist, last, loose=loose)
         if is_own and not gist.is_small_print:
             edges.append(start if edges else 0)
             last = gist
     return [range(*edge) for edge in pairwise([*(edges or [0]), len(pages)])]
+
+
+def _follows(gist: Gist, last: Gist, *, loose: bool) -> bool:
+    """Return whether pages that no second number marks are a new document after `last`."""
+    has_totals = gist.total is not None and last.total is not None
+    if has_totals and (loose or (gist.date and gist.total != last.total)):
+        return True
+    other_day = None not in (gist.date, last.date) and gist.date != last.date
+    return gist.is_priced and other_day and (loose or (gist.is_bill and last.is_bill))

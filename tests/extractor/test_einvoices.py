@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings
@@ -189,3 +190,20 @@ def test_an_enclosed_earlier_invoice_is_not_the_invoice():
     earlier = cii_xml(make_invoice(2))
     data = edited(zugferd_pdf(INVOICE), lambda d: d.embfile_add("earlier.xml", earlier))
     assert not wrong(read(data), INVOICE.truth())
+
+
+@pytest.mark.parametrize(
+    ("xml", "due", "rounding"),
+    [
+        (CII, "ram:DuePayableAmount", "ram:RoundingAmount"),
+        (UBL, "cbc:PayableAmount", "cbc:PayableRoundingAmount"),
+    ],
+    ids=["cii", "ubl"],
+)
+def test_the_payable_rounding_is_part_of_the_total(xml, due, rounding):
+    payable = str(Decimal(INVOICE.truth()["total_amount"]) - Decimal("0.40"))
+    sums = f"<{rounding}>-0.40</{rounding}><{due}>{payable}</{due}>"
+    rounded = re.sub(f"<{due}.*</{due}>", sums, xml).encode()
+    fields = read(rounded, wanted=(*INVOICE_FIELDS, ADJUSTMENTS))
+    assert fields["total_amount"].value == payable
+    assert fields["adjustments"].value[-1]["line_total"] == "-0.40"

@@ -17,18 +17,18 @@ MAX_CHARACTERS = 80
 
 # English, German, French, Dutch, Spanish, Italian, Portuguese, Scandinavian and Polish.
 _MONTH_NAMES = (
-    "january januar jaenner janner janvier januari enero gennaio janeiro stycznia",
-    "february februar feber fevrier februari febrero febbraio fevereiro lutego",
-    "march maerz marz mrz mars maart mrt marzo marco marts marca",
-    "april avril abril aprile kwietnia",
+    "january januar jaenner janner janvier januari enero gennaio janeiro stycznia styczen",
+    "february februar feber fevrier februari febrero febbraio fevereiro lutego luty",
+    "march maerz marz mrz mars maart mrt marzo marco marts marca marzec",
+    "april avril abril aprile kwietnia kwiecien",
     "may mai mei mayo maggio maio maj maja",
-    "june juni juin junio giugno junho czerwca",
-    "july juli juillet julio luglio julho lipca",
-    "august aout augustus agosto augusti sierpnia",
-    "september septembre septiembre settembre setembro wrzesnia",
-    "october oktober octobre octubre ottobre outubro pazdziernika",
-    "november novembre noviembre novembro listopada",
-    "december dezember decembre diciembre dicembre dezembro desember grudnia",
+    "june juni juin junio giugno junho czerwca czerwiec",
+    "july juli juillet julio luglio julho lipca lipiec",
+    "august aout augustus agosto augusti sierpnia sierpien",
+    "september septembre septiembre settembre setembro wrzesnia wrzesien",
+    "october oktober octobre octubre ottobre outubro pazdziernika pazdziernik",
+    "november novembre noviembre novembro listopada listopad",
+    "december dezember decembre diciembre dicembre dezembro desember grudnia grudzien",
 )
 _WORD = r"[^\W\d_]{3,12}"
 _GAP = r"[\s.,/\-]{0,3}"

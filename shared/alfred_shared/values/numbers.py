@@ -13,12 +13,14 @@ Separator = Literal[".", ","]
 MAX_CHARACTERS = 64
 _PLAIN = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?")
 _MARKS = str.maketrans(
-    dict.fromkeys("−–—‐‑", "-")
+    dict.fromkeys("−–—‐‑‒―﹣－△▲", "-")
     | dict.fromkeys("\u00a0\u202f\u2009\u2007\t", " ")
     | dict.fromkeys("’‘`´ʼ", "'")
     | dict.fromkeys("\u200e\u200f\ufeff", "")
 )
 _WRITTEN = re.compile(r"([^0-9]*?)((?:(?<![^\W\d])[.,])?[0-9](?:[0-9.,' ]*[0-9])?)([^0-9]*)")
+_MINUS_WORDS = re.compile(r"^\./\.|(?<![^\W\d])cr\.?$", re.IGNORECASE)
+"""The bookkeeper's minus before a number, and "credit" after it."""
 _NO_CENTS = re.compile(r"(?<=[0-9])([.,])-{1,2}(?![0-9])")
 _GROUPED = re.compile(
     r"[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
@@ -52,7 +54,8 @@ def parse_number(
     """
     if len(text) > MAX_CHARACTERS:
         return None
-    written = _WRITTEN.fullmatch(_NO_CENTS.sub(r"\g<1>00", text.translate(_MARKS).strip()))
+    text = _NO_CENTS.sub(r"\g<1>00", text.translate(_MARKS).strip())
+    written = _WRITTEN.fullmatch(_MINUS_WORDS.sub("-", text))
     if not written:
         return None
     before, digits, after = written.groups()

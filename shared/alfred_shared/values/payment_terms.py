@@ -6,7 +6,7 @@ from alfred_shared.text.normalise import plain
 
 MAX_CHARACTERS = 500
 _PERIOD = re.compile(
-    r"\b(\d{1,3}) ?(?:(?:kalender|calendar )?(?:days?|tagen?|tg|jours?|dagen)"
+    r"\b(\d{1,3}) ?(?:(?:kalender|calendar )?(?:days?|tagen?|tg|jours?|dagen|giorni|gg|dias|dni)"
     r"|(weeks?|wochen?))\b"
     r"|\b(?:net|netto) ?(\d{1,3})\b(?! ?(?:days?|tagen?|tg|jours?|dagen|weeks?|wochen?)\b)"
 )
@@ -19,12 +19,15 @@ _FROM_INVOICE_DATE = re.compile(
     r"((the )?invoice( date)?|date of (the |this )?(invoice|issue)|issue date|invoicing"
     r"|(rechnungs|beleg|ausstellungs)datum|rechnungsstellung|factuurdatum"
     r"|date (de (la )?factur(e|ation)|d emission))\b"
+    r"|\b(dalla |desde (la )?)?(data (della )?fattura|fecha (de )?factura|df|od daty wystawienia)\b"
 )
-_DISCOUNT = re.compile(r"\b(skonto|discount|escompte|korting)\b")
+_DISCOUNT = re.compile(r"\b(skonto|discount|escompte|korting|sconto|descuento)\b")
 _WITHOUT_DISCOUNT = re.compile(
     r"\b(ohne|kein|no|without|sans|pas d|zonder) (skonto|discount|escompte|korting|deductions?"
     r"|(jeden )?abzug|abzuege)"
 )
+_DISCOUNT_CODE = re.compile(r"#(SKONTO|VERZUG)#\S*#")
+"""XRechnung's coded line for a cash discount or for interest, beside the terms in words."""
 _IN_FULL = re.compile(r"\b(net|netto)\b")
 # Any other word may name another start ("after delivery") or way to count ("working days").
 _NEUTRAL = (
@@ -35,6 +38,7 @@ _NEUTRAL = (
     r"|ist|zur?|auf|unser|konto|per|ueberweisung|mit|bei|oder|sonst|abzueglich|bis|zum|spaetestens"
     r"|paiement|reglement|conditions?|echeance|a|sous|dans|les|de|par|virement|nets|facture"
     r"|betaling(stermijn)?|betalen|voldoen|te|graag|gelieve|factuur"
+    r"|pagamento|bonifico|bancario|entro|pago|transferencia|przelew|termin"
 )
 
 
@@ -43,6 +47,7 @@ def payment_days(text: str) -> int | None:
 
     Return None unless every word is known to leave the invoice date as the start.
     """
+    text = _DISCOUNT_CODE.sub(" ", text)
     words = _WITHOUT_DISCOUNT.sub("net", plain(text[:MAX_CHARACTERS]))
     if text.strip().isdecimal() and len(words) <= 3:
         return int(words)

@@ -82,7 +82,8 @@ class PagedDocument:
         added = False
         for index in sorted({0, len(self.sheets) - 1}):
             sheet, view = self.sheets[index], self.views[index]
-            if isinstance(view, PdfPage) and not sheet.page.ocr and (regions := pictures_on(view)):
+            is_pictured = sheet.has_wide_picture and not sheet.page.ocr
+            if isinstance(view, PdfPage) and is_pictured and (regions := pictures_on(view)):
                 if not ocr:
                     raise NeedsOcr
                 from alfred_extractor.ocr import read_regions

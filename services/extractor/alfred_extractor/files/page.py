@@ -25,7 +25,7 @@ class Word:
     """Font size in points; 0 where only the box is known."""
     bold: bool = False
     confidence: float = 1.0
-    """How sure OCR was of the characters."""
+    """How sure OCR was of the characters. It is low too for a word that may be struck out."""
 
 
 @dataclass(slots=True)
@@ -46,6 +46,8 @@ class Page:
     words: list[Word]
     ocr: bool = False
     widgets: tuple[Widget, ...] = ()
+    codes: tuple[str, ...] = ()
+    """The text of its QR codes."""
 
 
 @dataclass(slots=True, eq=False)

@@ -49,6 +49,7 @@ class OrientedPage:
     needs_ocr: bool = False
     margin: Box | None = None
     """Where text runs up the edge of the page as seen. `page` has that text below its foot."""
+    has_wide_picture: bool = False
     document: int = 0
     number: int | None = None
     """The page's number within its document; None for plain text."""

@@ -1,16 +1,24 @@
-"""The words and form fields of a PDF page."""
+"""The words, form fields and QR codes that a person sees on a PDF page."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import pymupdf
 
 from alfred_extractor.files.legibility import is_legible
 from alfred_extractor.files.page import Page, Widget, Word, enclose
+from alfred_extractor.files.painting import Painting, read_painting
+from alfred_extractor.files.qr_codes import codes_on
 from alfred_extractor.files.rotation import IDENTITY, OrientedPage, Transform
+from alfred_extractor.files.stamps import is_note, without_stamps
+from alfred_extractor.files.strikes import lines_among, without_struck
+from alfred_extractor.files.visibility import MIN_CONTRAST, PaintedWord, visible
 from alfred_shared.contracts.fields import Box
 from alfred_shared.contracts.storable import UNSTORABLE
 from alfred_shared.files.formats import damage_refused
@@ -21,9 +29,11 @@ FEW_WORDS = 25
 SCAN_SHARE = 0.5
 MIN_PICTURE_WIDTH_SHARE = 0.3
 MIN_PICTURE_HEIGHT = 12.0
+MIN_SIZE = 2.2
+"""Nobody reads print of fewer points than this."""
 
-# Ligatures are spelled out, and a glyph without a character is not passed off as its number.
-_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
+_NOTES = (pymupdf.mupdf.PDF_ANNOT_STAMP, pymupdf.mupdf.PDF_ANNOT_FREE_TEXT)
+_STRIKE_MARK = "\u0336"
 _ASCENT, _DESCENT = 0.9, 0.25
 _MAX_SLANT_DEGREES = 10
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi", re.IGNORECASE)
@@ -38,10 +48,13 @@ def read_text_layer(view: PdfPage, number: int) -> OrientedPage:
         rect, rotation = source.rect, source.rotation
         # MuPDF's coordinates ignore /Rotate.
         size = (rect.height, rect.width) if rotation % 180 else (rect.width, rect.height)
-        by_direction = _words_by_direction(source)
+        painting = read_painting(source)
+        by_direction = _words_by_direction(source, painting)
         direction = max(by_direction, key=lambda d: len(by_direction[d]), default=-rotation % 360)
         upright = Transform.within(-direction, *size) if direction else IDENTITY
         words = _turned(by_direction.pop(direction, []), upright)
+        words = without_struck(words, lines_among(painting.shapes, words, source, upright))
+        words = without_stamps(words)
         width, height = size[::-1] if direction % 180 else size
         sheet = OrientedPage(Page(number, width, height, words))
         if askew := (direction + rotation) % 360:
@@ -51,6 +64,11 @@ def read_text_layer(view: PdfPage, number: int) -> OrientedPage:
         else:
             sheet.needs_ocr = len(words) < FEW_WORDS and _shows_more(source, len(words))
             _add_margin_text(sheet, by_direction, size, rotation)
+        pictures = (shape.box for shape in painting.shapes if shape.colour is None)
+        least = MIN_PICTURE_WIDTH_SHARE * rect.width
+        sheet.has_wide_picture = any(max(b[2] - b[0], b[3] - b[1]) >= least for b in pictures)
+        if not sheet.needs_ocr:
+            sheet.page.codes = codes_on(source, painting.shapes, words)
         if source.first_widget:
             sheet.page.widgets = tuple(_widgets(source, upright))
     return sheet
@@ -83,40 +101,63 @@ def _shows_more(source: pymupdf.Page, words: int) -> bool:
     return bool(pictured or drawn["fill-path"] or drawn["fill-text"])
 
 
-def _words_by_direction(source: pymupdf.Page) -> dict[int, list[Word]]:
-    """Group visible words by degrees clockwise, leaving out slanted text such as watermarks."""
-    text = source.get_textpage(flags=_FLAGS)
-    lines = {
-        (block["number"], index): line
-        for block in text.extractDICT()["blocks"]
-        for index, line in enumerate(block.get("lines", ()))
-    }
+def _words_by_direction(source: pymupdf.Page, painting: Painting) -> dict[int, list[Word]]:
+    """Group the sender's visible words by degrees clockwise."""
+    painted = visible(source, list(_painted_words(painting)), painting.shapes)
     found: dict[int, list[Word]] = defaultdict(list)
     seen = set()
-    for left, top, right, bottom, spelled, block, index, _ in text.extractWORDS():
-        line = lines.get((block, index))
+    for word, _, _, direction in _without_notes(source, painted):
         # Some programs embolden a word by printing it twice.
-        place = (spelled, round(left / 2), round(top / 2))
-        if not line or not line["spans"] or place in seen:
-            continue
-        seen.add(place)
-        direction = 0 if line["dir"] == (1, 0) else _direction(*line["dir"])
-        span = _span_at(line["spans"], (left + right) / 2)
-        # Hidden text is a scanner's own OCR, of unknown quality, or meant to mislead.
-        if direction is None or not span["alpha"]:
-            continue
-        size = span["size"]
-        if direction == 0 and 0.6 * size < bottom - top < 2.2 * size:
-            # Fonts disagree about their height; the baseline is the same for all.
-            top, bottom = span["origin"][1] - _ASCENT * size, span["origin"][1] + _DESCENT * size
-        bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(span["font"]))
-        if not spelled.isprintable():
-            spelled = _INVISIBLE.sub("", spelled).replace("\xad", "-")
-        if spelled.strip():
-            found[direction].append(Word(spelled, (left, top, right, bottom), size, bold))
+        place = (word.text, round(word.box[0] / 2), round(word.box[1] / 2))
+        if place not in seen:
+            seen.add(place)
+            found[direction].append(word)
     return found
 
 
+def _painted_words(painting: Painting) -> Iterator[PaintedWord]:
+    """Yield the words, leaving out slanted text such as watermarks, and tiny or unpainted text."""
+    for place, words in groupby(painting.words, key=itemgetter(5, 6)):
+        order, line = painting.lines.get(place, (0, {}))
+        spans = line.get("spans")
+        if not spans or (direction := _direction(*line["dir"])) is None:
+            continue
+        for left, top, right, bottom, spelled, _, _, _ in words:
+            span = spans[0] if len(spans) == 1 else _span_at(spans, (left + right) / 2)
+            size = span["size"]
+            is_tiny = size < MIN_SIZE and min(right - left, bottom - top) < 1.5 * MIN_SIZE
+            # Hidden text is a scanner's own OCR, of unknown quality, or meant to mislead.
+            if is_tiny or span["alpha"] < MIN_CONTRAST:
+                continue
+            if direction == 0 and 0.6 * size < bottom - top < 2.2 * size:
+                # Fonts disagree about their height; the baseline is the same for all.
+                baseline = span["origin"][1]
+                top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
+            if not spelled.isprintable():
+                spelled = _INVISIBLE.sub("", spelled).replace("\xad", "-")
+            if spelled.strip() and _STRIKE_MARK not in spelled:
+                bold = _is_bold(span["font"], span["flags"])
+                word = Word(spelled, (left, top, right, bottom), size, bold)
+                yield word, order, span["color"], direction
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font: str, flags: int) -> bool:
+    return bool(flags & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(font))
+
+
+def _without_notes(source: pymupdf.Page, words: list[PaintedWord]) -> list[PaintedWord]:
+    """Return the words less those of stamp annotations and of typed notes."""
+    for annotation in source.annots(_NOTES) if source.first_annot else ():
+        own = annotation.get_text("words")
+        text = " ".join(word[4] for word in own)
+        if annotation.type[0] == pymupdf.mupdf.PDF_ANNOT_STAMP or is_note(text):
+            noted, area = {word[4] for word in own}, annotation.rect
+            words = [w for w in words if not (w[0].text in noted and area.intersects(w[0].box))]
+    return words
+
+
+@lru_cache(maxsize=64)
 def _direction(cos: float, sin: float) -> int | None:
     degrees = math.degrees(math.atan2(sin, cos))
     nearest = round(degrees / 90) * 90

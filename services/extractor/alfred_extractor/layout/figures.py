@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from alfred_extractor.layout.lookalikes import as_digits
+from alfred_extractor.layout.signs import DASHES, bracketed, has_minus_apart, negated
 from alfred_extractor.layout.spans import Row, Span
 from alfred_extractor.layout.vocabulary import CACHED_TEXTS, says
 from alfred_shared.values import Day, Number, Separator, currency_in, find_dates, parse_number
@@ -22,9 +23,6 @@ _DIGITS = re.compile(
 _MARK = r"[A-Z]{0,3}[$€£¥₹]|[A-Za-zčł]{2,4}\.?"
 _MARK_BEFORE = re.compile(rf"(?<![^\W\d])(?P<mark>{_MARK}) ?(?:[-−–] ?)?$")
 _MARK_AFTER = re.compile(rf"-? ?(?:(?P<percent>%)|(?P<mark>Euros?|{_MARK})(?![^\W\d]))")
-# A dash after a word or between spaces joins or parts things; it is no minus.
-_MINUS_BEFORE = re.compile(r"(?<![^\W_])[-−–]$|(?:^|(?<=: ))[-−–] $")
-_MINUS_AFTER = re.compile(r"-(?!\w| \d)| ?CR\b")
 _PERCENT_CELL = re.compile(r"  %(?:  |$)")
 _NO_CENTS = re.compile(r"[.,][-–]+")
 _JOINED_BEFORE = re.compile(r"(?:[^\W_][-/_]|\d:|[^\W\d_]|#)$")
@@ -78,7 +76,7 @@ class PrintedDay:
 
 def _mended(cell: Span) -> str:
     """The cell without OCR's usual slips in numbers, at the same length so that offsets hold."""
-    text = cell.text
+    text = cell.text if cell.text.isascii() else cell.text.translate(DASHES)
     for slip, mend in _SLIPS if cell.scanned else ():
         text = slip.sub(mend, text)
     return text
@@ -111,6 +109,8 @@ def figures_in(row: Row, days: Sequence[Span]) -> Iterator[Figure]:
             span = cell if end - start == cell.end - cell.start else cell.part(start, end)
             if not any(day.start < span.end and span.start < day.end for day in days):
                 apart = span.end == cell.end and _PERCENT_CELL.match(row.text, cell.end) is not None
+                if span is cell and separator and value > 0 and has_minus_apart(cell):
+                    value = -value
                 yield Figure(span, value, currencies, percent or apart, other, separator)
 
 
@@ -149,13 +149,10 @@ def _with_marks(text: str, digits: _Written, earliest: int) -> _Written:
     percent = bool(after and after["percent"])
     if after and (percent or (not currencies and (currencies := _currencies(after["mark"])))):
         end = after.end()
-    if text[start - 1 : start] == "(" and text[end : end + 1] == ")" and not percent:
-        start, end = start - 1, end + 1
-    elif minus := _MINUS_BEFORE.search(text, max(earliest, start - 2), start):
-        start = minus.start()
-    elif minus := _MINUS_AFTER.match(text, end):
-        end = minus.end()
-    if re.search(r"[-−–(]|CR$", _NO_CENTS.sub("", text[start:end])):
+    marked, is_money = end - start, not percent and bool(currencies or number.separator)
+    signed = None if percent else bracketed(text, start, end, is_money)
+    start, end = signed or negated(text, start, end, earliest, is_money) or (start, end)
+    if end - start > marked or re.search(r"[-−–]", _NO_CENTS.sub("", text[start:end])):
         number = Number(-number.value, number.other and -number.other, number.separator)
     return _Written(start, end, number, currencies, percent)
 

@@ -114,9 +114,17 @@ class Cues:
         self._tests = [
             (_plain_letters(p), name, p) for name, some in patterns.items() for p in some
         ]
+        self._by_name = {
+            name: [(letters, pattern) for letters, own, pattern in self._tests if own == name]
+            for name in patterns
+        }
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         return _compile(self._sources[name])
+
+    def fits(self, name: str, folded: str) -> bool:
+        hopeful = [pattern for letters, pattern in self._by_name[name] if letters in folded]
+        return any(_compile(pattern).search(folded) for pattern in hopeful)
 
     def matching(self, folded: str) -> tuple[str, ...]:
         hopeful = [(name, pattern) for letters, name, pattern in self._tests if letters in folded]
@@ -145,7 +153,7 @@ def cues(group: str) -> Cues:
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def says(cue: str, folded: str) -> bool:
-    return cues("text")[cue].search(folded) is not None
+    return cues("text").fits(cue, folded)
 
 
 @cache

@@ -5,12 +5,17 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from alfred_extractor.files.page import Page, Word
+from alfred_extractor.files.qr_codes import decode_codes
 from alfred_extractor.files.rotation import OrientedPage, Transform
+from alfred_extractor.files.stamps import without_stamps
+from alfred_extractor.files.strikes import without_struck
 from alfred_extractor.ocr.detection import Strip, cut, find_strips, is_sideways, lone_marks, skew
 from alfred_extractor.ocr.networks import Pixels
 from alfred_extractor.ocr.recognition import certainty, read_strip
+from alfred_extractor.ocr.rules import find_rules
 from alfred_shared.contracts.fields import Box
 from alfred_shared.files.pages import PageView
 
@@ -39,12 +44,18 @@ def read_picture(view: PageView, number: int) -> OrientedPage:
     rows, columns = picture.shape
     angle = skew(strips)
     level = Transform.within(-angle, columns / scale, rows / scale)
-    page = Page(number, columns / scale, rows / scale, _words(picture, strips, scale, level), True)
+    rules = [level.box(rule) for rule in find_rules(picture, scale)]
+    words = without_stamps(without_struck(_words(picture, strips, scale, level), rules))
+    page = Page(number, columns / scale, rows / scale, words, True)
+    page.codes = decode_codes(Image.fromarray(picture))
     return OrientedPage(page, Transform.within(90 * quarters - angle, *view.size))
 
 
 def read_regions(view: PageView, sheet: OrientedPage, regions: Sequence[Box]) -> list[Word]:
-    """Return the words that the text layer lacks in `regions` of the displayed page."""
+    """Return the words that the text layer lacks in `regions` of the displayed page.
+
+    The page is rendered for this, so it also gets any QR code that lies inside a larger picture.
+    """
     picture, scale = _render(view)
     quarters = round(math.atan2(sheet.turn.sin, sheet.turn.cos) / (math.pi / 2))
     picture = np.rot90(picture, -quarters)
@@ -54,7 +65,8 @@ def read_regions(view: PageView, sheet: OrientedPage, regions: Sequence[Box]) ->
         kept[window] = picture[window]
     for word in sheet.page.words:
         kept[_window(word.box, scale)] = _PAPER
-    return _words(kept, _find(kept), scale, Transform())
+    sheet.page.codes = sheet.page.codes or decode_codes(Image.fromarray(picture))
+    return without_stamps(_words(kept, _find(kept), scale, Transform()))
 
 
 def _window(box: Box, scale: float) -> tuple[slice, slice]:

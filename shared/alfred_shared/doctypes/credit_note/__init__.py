@@ -16,7 +16,8 @@ TYPE = DocumentType(
         ),
         (
             "{facture d avoir|storno|stornobeleg|stornierung|refund|refund receipt|nota de crédito|"
-            "nota di credito|kaufmännische gutschrift|cancellation invoice}"
+            "nota di credito|factura rectificativa|nota de abono|faktura korygująca|"
+            "kaufmännische gutschrift|cancellation invoice}"
         ),
     ),
     operations=("credit",),

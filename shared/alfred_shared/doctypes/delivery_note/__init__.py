@@ -6,7 +6,10 @@ from alfred_shared.doctypes.trade.fields import BILLED
 TYPE = DocumentType(
     name="delivery_note",
     label="a delivery note",
-    titles=("{delivery note|packing slip|lieferschein|bon de livraison|pakbon}",),
+    titles=(
+        "{delivery note|packing slip|lieferschein|bon de livraison|pakbon}",
+        "{documento di trasporto|albarán}",
+    ),
     operations=("delivery note", "goods receipt", "shipment"),
     codes=("270", "351"),
     cited=True,

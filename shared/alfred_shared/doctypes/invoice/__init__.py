@@ -22,6 +22,7 @@ TYPE = DocumentType(
             "{rechnung und lieferschein|rechnung lieferschein|lieferschein und rechnung|"
             "lieferschein rechnung}"
         ),
+        "{faktura vat|fattura elettronica|fattura accompagnatoria|factura simplificada}",
         "{|votre} facture {|d acompte|de solde}",
         "{|uw|kopie|verkoop|voorschot} factuur",
         (

@@ -7,7 +7,10 @@ from alfred_shared.doctypes.trade.fields import AMOUNTS, PARTIES
 TYPE = DocumentType(
     name="order",
     label="a purchase order",
-    titles=("{purchase order|bestellung|bestellschein|bon de commande|inkooporder|bestelbon}",),
+    titles=(
+        "{purchase order|bestellung|bestellschein|bon de commande|inkooporder|bestelbon}",
+        "{ordine di acquisto|orden de compra|zamówienie}",
+    ),
     operations=("order",),
     codes=("220", "105"),
     fields=(

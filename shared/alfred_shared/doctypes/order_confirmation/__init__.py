@@ -9,7 +9,8 @@ TYPE = DocumentType(
     titles=(
         (
             "{sales order|order confirmation|order acknowledgement|auftragsbestätigung|"
-            "bestellbestätigung|confirmation de commande|orderbevestiging}"
+            "bestellbestätigung|confirmation de commande|orderbevestiging|"
+            "conferma d ordine|confirmación de pedido|potwierdzenie zamówienia}"
         ),
     ),
     operations=("order confirmation",),

@@ -8,7 +8,7 @@ TYPE = DocumentType(
     label="a pro forma invoice",
     titles=(
         "proforma {|invoice|rechnung|factuur}",
-        "facture proforma",
+        "{facture|fattura|factura|faktura} proforma",
     ),
     operations=("proforma invoice", "pro forma invoice", "proforma", "pro forma"),
     codes=("325",),

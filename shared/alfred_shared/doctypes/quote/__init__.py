@@ -6,7 +6,10 @@ from alfred_shared.doctypes.trade.fields import BILLED
 TYPE = DocumentType(
     name="quote",
     label="a quote",
-    titles=("{quote|quotation|estimate|angebot|kostenvoranschlag|devis|offerte}",),
+    titles=(
+        "{quote|quotation|estimate|angebot|kostenvoranschlag|devis|offerte}",
+        "{preventivo|presupuesto|oferta cenowa}",
+    ),
     operations=("quote",),
     codes=("310",),
     cited=True,

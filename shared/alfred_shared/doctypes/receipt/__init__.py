@@ -10,7 +10,8 @@ TYPE = DocumentType(
         "{|official|sales|cash|payment} receipt",
         (
             "{quittung|kassenbon|kassenbeleg|kaufbeleg|zahlungsbeleg|reçu|ticket de caisse|"
-            "kassabon|kwitantie|cash bill|cash sale|cash sales}"
+            "kassabon|kwitantie|cash bill|cash sale|cash sales|"
+            "ricevuta|scontrino|recibo|paragon fiskalny}"
         ),
     ),
     operations=("receipt",),

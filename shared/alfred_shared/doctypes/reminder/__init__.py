@@ -10,7 +10,8 @@ TYPE = DocumentType(
         "{|payment} reminder",
         (
             "{mahnung|letzte mahnung|zahlungserinnerung|relance|lettre de relance|"
-            "rappel de paiement|aanmaning|herinnering|betalingsherinnering}"
+            "rappel de paiement|aanmaning|herinnering|betalingsherinnering|"
+            "sollecito di pagamento|recordatorio de pago|wezwanie do zapłaty}"
         ),
     ),
     operations=("reminder",),

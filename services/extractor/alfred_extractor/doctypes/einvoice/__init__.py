@@ -37,6 +37,7 @@ def read_einvoice(data: bytes, document: int = 0) -> EInvoice | None:
         return None
     if method := _PAYMENT_METHODS.get(invoice.values.pop("payment_method", "")):
         invoice.values["payment_method"] = method
+    invoice.apply_rounding()
     add_payment_facts(invoice)
     return invoice
 

@@ -45,6 +45,7 @@ _HEADER = {
     "payment_reference": ["PaymentReference"],
     "preceding_invoice": ["InvoiceReferencedDocument/IssuerAssignedID"],
     "payee_name": ["PayeeTradeParty/Name"],
+    "rounding": ["Sums/RoundingAmount"],
     "prepaid_amount": ["Sums/TotalPrepaidAmount"],
     "currency": ["InvoiceCurrencyCode"],
     "net_amount": ["Sums/TaxBasisTotalAmount"],

@@ -108,6 +108,19 @@ class EInvoice:
         if amounts and None not in amounts and "tax_amount" not in {*self.values, *self.doubts}:
             self.values["tax_amount"] = plain_decimal(sum(filter(None, amounts), Decimal(0)))
 
+    def apply_rounding(self) -> None:
+        """Make the rounding (BT-114) a part of the total and an untaxed adjustment, as in print."""
+        rounding = number(self.values.pop("rounding", None))
+        total, due, prepaid = (
+            number(self.values.get(name))
+            for name in ("total_amount", "amount_due", "prepaid_amount")
+        )
+        # Some senders have rounded the total already.
+        if rounding and total is not None and due != total - (prepaid or 0):
+            self.values["total_amount"] = plain_decimal(total + rounding)
+            row = {"description": "Rounding", "tax_rate": "0", "line_total": spelled(rounding)}
+            self.tables.setdefault("adjustments", []).append(row)
+
     def add_line(self, node: Node, paths: Paths) -> None:
         row: Row = {concept: node.first(*places) for concept, places in paths.items()}
         if row["line_total"] is None and row["quantity"] is None:

@@ -30,6 +30,7 @@ _HEADER = {
     "reference": ["BuyerReference"],
     "preceding_invoice": ["BillingReference/InvoiceDocumentReference/ID"],
     "payee_name": ["PayeeParty/PartyName/Name"],
+    "rounding": ["LegalMonetaryTotal/PayableRoundingAmount"],
     "prepaid_amount": ["LegalMonetaryTotal/PrepaidAmount"],
     "cash_discount_percent": ["PaymentTerms/SettlementDiscountPercent"],
     "currency": ["DocumentCurrencyCode"],

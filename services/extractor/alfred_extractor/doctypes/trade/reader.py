@@ -8,10 +8,17 @@ from alfred_extractor.doctypes.trade.facts import PrintedFacts, till_payment
 from alfred_extractor.doctypes.trade.head import references
 from alfred_extractor.doctypes.trade.head.currency import read_currency
 from alfred_extractor.doctypes.trade.head.dates import Dates
+from alfred_extractor.doctypes.trade.head.terms import TermsTable, find_terms_table, start_doubt
 from alfred_extractor.doctypes.trade.head.titles import read_type
 from alfred_extractor.doctypes.trade.parties import accounts, details
 from alfred_extractor.doctypes.trade.parties.assign_roles import Parties, read_parties
 from alfred_extractor.doctypes.trade.sums.amounts import Amount, find_amounts
+from alfred_extractor.doctypes.trade.sums.balances import balance_doubt, with_balances
+from alfred_extractor.doctypes.trade.sums.conversions import (
+    Conversion,
+    find_conversion,
+    read_exchange_rate,
+)
 from alfred_extractor.doctypes.trade.sums.totals import Totals, read_totals
 from alfred_extractor.doctypes.trade.tables.line_items import (
     Listing,
@@ -21,6 +28,7 @@ from alfred_extractor.doctypes.trade.tables.line_items import (
     settle,
 )
 from alfred_extractor.doctypes.trade.tables.search import Table, find_tables, sure_rows
+from alfred_extractor.doctypes.trade.tables.tax_codes import TaxLegend, read_legend
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.scoring import SURE, Guess, choose, stated
 from alfred_extractor.layout.spans import Row
@@ -49,18 +57,19 @@ class TradeDocument:
             "document_type": lambda: self._kind,
             "invoice_number": lambda: self._number,
             "invoice_date": lambda: self._issued,
-            "due_date": lambda: self._dates.due(self._issued),
+            "due_date": self._due,
             "delivery_date": lambda: self._dates.labelled("delivery_date"),
             "order_date": lambda: self._dates.labelled("order_date"),
-            "payment_terms": partial(references.read_payment_terms, layout),
+            "payment_terms": self._payment_terms,
             "payment_method": partial(references.read_text, "payment_method", layout),
             "payment_reference": partial(references.read_text, "payment_reference", layout),
             "seller_tax_number": self._if_sellers(partial(references.read_code, "tax_number")),
             "iban": self._if_sellers(accounts.read_iban),
             "bank_account": self._if_sellers(accounts.read_iban),
             "bic": self._if_sellers(accounts.read_bic),
-            "currency": lambda: read_currency(layout, self.read("total_amount")),
-            "line_items": lambda: item_rows(self._listing, layout, self._only_rate),
+            "currency": self._currency,
+            "exchange_rate": self._exchange_rate,
+            "line_items": lambda: item_rows(self._listing, layout, self._only_rate, self._legend),
             "adjustments": lambda: adjustment_rows(self._listing, self._only_rate),
         }
         self._readers |= {role: partial(references.read_code, role, layout) for role in _CODES}
@@ -74,6 +83,22 @@ class TradeDocument:
 
     def _total(self, concept: str) -> Guess | None:
         return self._totals.guesses.get(concept)
+
+    def _due(self) -> Guess | None:
+        return self._terms_table.due if self._terms_table else self._dates.due(self._issued)
+
+    def _payment_terms(self) -> Guess | None:
+        terms = references.read_payment_terms(self._layout)
+        if terms and not terms.doubt and not self._due():
+            terms.doubt = start_doubt(self._layout, self._issued)
+        return terms
+
+    def _currency(self) -> Guess | None:
+        return self._conversion.currency or read_currency(self._layout, self.read("total_amount"))
+
+    def _exchange_rate(self) -> Guess | None:
+        billed = self._currency()
+        return read_exchange_rate(self._layout, self._conversion, billed and billed.value)
 
     def _fact(self, concept: str) -> Guess | None:
         guess: Guess | None = getattr(self._facts, concept)()
@@ -150,11 +175,30 @@ class TradeDocument:
 
     @cached_property
     def _amounts(self) -> list[Amount]:
-        return find_amounts(self._layout, self._item_rows)
+        terms = self._terms_table.rows if self._terms_table else ()
+        ignored = self._conversion.converted.union(*map(self._layout.figures, terms))
+        return with_balances(find_amounts(self._layout, self._item_rows, ignored), self._layout)
+
+    @cached_property
+    def _terms_table(self) -> TermsTable | None:
+        return find_terms_table(self._layout)
+
+    @cached_property
+    def _conversion(self) -> Conversion:
+        return find_conversion(self._layout, self._item_rows)
+
+    @property
+    def _legend(self) -> TaxLegend:
+        return read_legend(self._layout, {item.row for item in self._listing.items})
 
     @cached_property
     def _totals(self) -> Totals:
-        return read_totals(self._amounts, row_sums(self._tables))
+        totals = read_totals(self._amounts, row_sums(self._tables))
+        if (total := totals.guesses.get("total_amount")) and not total.doubt:
+            total.doubt = self._conversion.doubt or balance_doubt(
+                total, self._amounts, self._layout
+            )
+        return totals
 
     @cached_property
     def _listing(self) -> Listing:

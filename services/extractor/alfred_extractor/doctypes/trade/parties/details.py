@@ -9,7 +9,8 @@ from alfred_extractor.doctypes.trade.parties.name_candidates import part_of
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label, Position, values_by
 from alfred_extractor.layout.scoring import Guess, choose, present
-from alfred_extractor.layout.spans import Span, left_of, overlap, space
+from alfred_extractor.layout.spans import Span, above, left_of, overlap, space
+from alfred_extractor.layout.vocabulary import cues, says
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.values import compact_id, parse_vat_id
 
@@ -25,6 +26,7 @@ _OTHER_TAX_ID = re.compile(
     r"|(?![\d.,]+[.,]\d\d\b(?![.\d]))(?:[A-Z]{1,3}[ -]?)?\d(?:[ .-]?\d){6,14}(?:[ .]?B[ .]?\d\d)?\b"
     r"|[A-Z]{2}(?=(?:\D?\d){6})[A-Z\d]{8,12}\b"
 )
+_CLAUSE_END = re.compile(r"(?<=[a-z]{5})\. |[·|•]|\d{3}")
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _PHONE = re.compile(r"[+(]?\d[\d ()/.-]{5,}\d")
 
@@ -66,13 +68,24 @@ def _vat_ids(layout: Layout, doctype: DocumentType) -> Iterator[tuple[Guess, str
         for label in layout.labels(role):
             if label.span.row in rows and (guess := _labelled(label)):
                 seen.add((guess.spans[0].row, guess.value))
-                yield guess, None if role == "vat_id" else part_of("buyer", label.span, doctype)
+                is_buyers = role != "vat_id" or _follows_buyer(label.span)
+                yield guess, part_of("buyer", label.span, doctype) if is_buyers else None
     for row in layout.outer_rows:
         for match in _VAT_ID.finditer(row.text):
             begins_iban = re.match(r" \d", row.text[match.end() :])
             is_new = (row, compact_id(match[0])) not in seen
             if is_new and not begins_iban and (number := parse_vat_id(match[0])):
-                yield Guess(number, ["checked"], [Span(row, *match.span())], verified=True), None
+                span = Span(row, *match.span())
+                part = part_of("buyer", span, doctype) if _follows_buyer(span) else None
+                yield Guess(number, ["checked"], [span], verified=True), part
+
+
+def _follows_buyer(span: Span) -> bool:
+    """Return whether its sentence last named the buyer, as a reverse charge note does."""
+    over = above(span.cell, 1)
+    wrapped = over.folded if over and over.word_count > 6 and not over.has_digit else ""
+    clause = _CLAUSE_END.split(f"{wrapped} {span.before().folded}")[-1]
+    return says("of_buyer", cues("text")["of_seller"].split(clause + span.folded)[-1])
 
 
 def _labelled(label: Label) -> Guess | None:

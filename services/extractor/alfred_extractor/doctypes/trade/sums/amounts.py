@@ -16,7 +16,6 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
 from alfred_extractor.layout.vocabulary import says
-from alfred_shared.values import currency_in
 
 MAX_CAPTION_WORDS = 8
 MAX_HEADING_LENGTH = 50
@@ -24,7 +23,6 @@ MAX_ROWS_UNDER_HEADING = 5
 MAX_RATE = 30
 WIDE_SPACE = 1.6
 _QUALIFIERS = frozenset({"gross", "net", "due", "including", "without"})
-_IN_CURRENCY = re.compile(r"\b(?:in|en) ([A-Z]{3})\b")
 _WORD = re.compile(r"[a-z]{2}")
 
 
@@ -49,26 +47,17 @@ class Amount:
         return bool(self.said.names or self.said.allows)
 
 
-def find_amounts(layout: Layout, item_rows: Collection[Row]) -> list[Amount]:
+def find_amounts(
+    layout: Layout, item_rows: Collection[Row], ignored: Collection[Figure] = ()
+) -> list[Amount]:
     rows = (row for row in layout.rows if row not in item_rows and layout.figures(row))
-    return _unconverted([a for row in rows for a in _amounts_in(row, layout, item_rows)])
+    return [amount for row in rows for amount in _amounts_in(row, layout, item_rows, ignored)]
 
 
-def _unconverted(amounts: list[Amount]) -> list[Amount]:
-    """Return the amounts less the few that repeat others in a second currency."""
-    marked = {amount: codes for amount in amounts if (codes := _currencies(amount))}
-    first = set(next(iter(marked.values()), ()))
-    foreign = {amount for amount, codes in marked.items() if first.isdisjoint(codes)}
-    return [a for a in amounts if a not in foreign] if 2 * len(foreign) < len(marked) else amounts
-
-
-def _currencies(amount: Amount) -> tuple[str, ...]:
-    named = _IN_CURRENCY.search(amount.caption.text) if amount.caption else None
-    return amount.figure.currencies or (currency_in(named[1]) if named else ())
-
-
-def _amounts_in(row: Row, layout: Layout, item_rows: Collection[Row]) -> Iterator[Amount]:
-    figures = layout.figures(row)
+def _amounts_in(
+    row: Row, layout: Layout, item_rows: Collection[Row], ignored: Collection[Figure]
+) -> Iterator[Amount]:
+    figures = [figure for figure in layout.figures(row) if figure not in ignored]
     money = [figure for figure in figures if figure.is_money]
     rate = next((f for f in figures if f.percent and 0 <= f.value <= 100), None)
     captions = {f: _caption(f, money) for f in figures if _may_count(f, bool(money), layout)}

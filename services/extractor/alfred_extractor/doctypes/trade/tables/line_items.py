@@ -12,6 +12,7 @@ from alfred_extractor.doctypes.trade.tables.columns import Column
 from alfred_extractor.doctypes.trade.tables.items import Item
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT, is_gross
 from alfred_extractor.doctypes.trade.tables.search import Table
+from alfred_extractor.doctypes.trade.tables.tax_codes import TaxLegend
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.scoring import Guess, present, rank
@@ -81,13 +82,17 @@ def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[A
     return Listing(likeliest.items if likeliest else [])
 
 
-def item_rows(listing: Listing, layout: Layout, only_rate: str | None) -> Guess | None:
+def item_rows(
+    listing: Listing, layout: Layout, only_rate: str | None, legend: TaxLegend
+) -> Guess | None:
     """Return rows with each cell under its concept and under its printed heading."""
     items = [item for item in listing.items if not item.adjusts]
     if not items:
         return None
-    rows = [_cells(item, layout, only_rate) for item in items]
+    rows = [_cells(item, layout, only_rate, legend) for item in items]
     doubt = _doubt(listing, items)
+    if any("tax_rate" not in row and _rate(item) for item, row in zip(items, rows, strict=True)):
+        doubt = doubt or "The rows have tax codes, and no legend gives their rates."
     spans = [cell for item in items for cell in item.row.cells]
     roles = items[0].roles
     features = present(
@@ -159,7 +164,7 @@ def _adjustment(description: str, amount: Decimal, rate: str | None) -> dict[str
     return row | {"tax_rate": rate} if rate else row
 
 
-def _cells(item: Item, layout: Layout, only_rate: str | None) -> dict[str, str]:
+def _cells(item: Item, layout: Layout, only_rate: str | None, legend: TaxLegend) -> dict[str, str]:
     roles = item.roles
     first = {
         role: next(iter(roles.all(role)), None)
@@ -173,7 +178,7 @@ def _cells(item: Item, layout: Layout, only_rate: str | None) -> dict[str, str]:
         "quantity": _plain(item.figure(roles.quantity)),
         "unit_price": _plain(item.figure(roles.price)),
         "line_total": _plain(item.figure(roles.total)),
-        "tax_rate": _rate(item) or only_rate,
+        "tax_rate": legend.rate_of(item) or _rate(item, legend) or only_rate,
         "line_tax": next(
             (_plain(f) for f in taxes if f and f.is_money and _plain(f) != _rate(item)), None
         ),
@@ -206,9 +211,11 @@ def _words(item: Item, column: Column | None, limit: int | None = None) -> str:
     return " ".join(span.text for span in item.spans(column)[:limit])
 
 
-def _rate(item: Item) -> str | None:
+def _rate(item: Item, legend: TaxLegend | None = None) -> str | None:
     for column in item.roles.all("tax"):
         figure = item.figure(column)
+        if figure and legend and legend.is_code(figure):
+            continue
         heading = fold(column.heading)
         named = "rate" in cues_of(heading) and not any(map(str.isdigit, heading))
         if figure and figure.value <= MAX_RATE and (figure.percent or named or not figure.is_money):

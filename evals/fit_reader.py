@@ -15,9 +15,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from alfred_extractor.doctypes.trade.tables.line_maths import FACTORS
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.scoring import WEIGHTS_FILE, Ranking, recording, weights
 from alfred_shared.contracts.fields import WantedField
+from evals.command import Json
 from evals.training import samples
 from evals.training.canvas import Sample
 from evals.values import is_right, right_rows
@@ -65,17 +67,28 @@ def examples_in(sample: Sample, weight: float) -> Iterator[tuple[str, Example]]:
 
 def _judge(ranking: Ranking, sample: Sample) -> list[bool] | None:
     """Return which values are right, or None if the sample has no label for them."""
+    if ranking.scorer == "columns":
+        return _judge_columns(ranking, sample.truth.get("line_items") or [])
     name = ranking.subject
     for part, party in _PARTIES.items():
         name = name.replace(part, party)
     field = next((field for field in sample.fields if field["name"] == name), None)
-    if field is None or name not in sample.truth or sample.truth.get("document_type") == "order":
+    if field is None or name not in sample.truth:
         return None
     label, values = sample.truth[name], [same[0].value for same in ranking.printings]
     if field["type"] != "table":
         return [is_right(field["type"], label, value) for value in values]
     rows = label or []
     return [right_rows(field["fields"], rows, v) == len(rows) == len(v) for v in values]
+
+
+def _judge_columns(ranking: Ranking, rows: list[Json]) -> list[bool] | None:
+    """Return which choices of columns give a labelled row. None if no choice does."""
+    right = [
+        any(all(is_right("number", row.get(n), cells[n]) for n in FACTORS) for row in rows)
+        for cells in (same[0].value for same in ranking.printings)
+    ]
+    return right if any(right) else None
 
 
 class _Design:

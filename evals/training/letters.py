@@ -399,7 +399,12 @@ class _Letter:
         seller, canvas = self.seller, self.canvas
         if self.chance(0.1):
             canvas.put(
-                Line(self.say.pick("Powered by Billo|Billo Software Ltd|Page 1 of 1"), scale=0.8),
+                Line(
+                    self.say.pick(
+                        "Powered by Billo|Made with Billo|Billo Software Ltd|Page 1 of 1|Page 1|1/1"
+                    ),
+                    scale=0.8,
+                ),
                 297,
                 820,
                 "centre",

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alfred_extractor.doctypes.trade.answers import invoice_count
+from alfred_extractor.doctypes.trade.boundaries import page_runs
 from alfred_extractor.files.page import Page, Word
 from alfred_extractor.layout.reader import read_fields
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
@@ -97,13 +97,13 @@ def test_a_field_points_to_its_words():
     ],
 )
 def test_invoices_in_one_file_are_counted_by_their_numbers_and_totals(sheets, count):
-    assert invoice_count(sketch("\n=\n".join(sheets))) == count
+    assert len(page_runs(sketch("\n=\n".join(sheets)))) == count
 
 
 def test_a_scanned_page_and_a_typed_one_with_one_number_are_one_invoice():
     sheet = "Invoice number: RE-1001\n\n\n\nGrand total   119.00"
     scanned, typed = sketch(f"{sheet}\n=\n{sheet}")
-    assert invoice_count([replace(scanned, ocr=True), typed]) == 1
+    assert len(page_runs([replace(scanned, ocr=True), typed])) == 1
 
 
 SCRAPS = (

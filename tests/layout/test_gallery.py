@@ -10,7 +10,7 @@ from decimal import Decimal
 
 import pytest
 
-from alfred_extractor.doctypes.trade.answers import invoice_count
+from alfred_extractor.doctypes.trade.boundaries import page_runs
 from alfred_extractor.layout.reader import read_fields
 from evals.training.sketches import COLUMNS, gallery, sketch, wanted
 
@@ -54,7 +54,7 @@ def faults(facts, pages):
 def test_a_document_is_read_as_a_person_reads_it(facts, drawing):
     pages = sketch(drawing)
     assert list(faults(facts, pages)) == []
-    assert invoice_count(pages) == 1
+    assert len(page_runs(pages)) == 1
 
 
 @pytest.mark.parametrize(("facts", "drawing"), list(documents()))

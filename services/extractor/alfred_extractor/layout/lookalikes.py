@@ -2,9 +2,10 @@
 
 import re
 
-_DIGIT_OF = {"O": "0", "o": "0", "I": "1", "l": "1", "S": "5", "B": "8"}
+_DIGIT_OF = {"O": "0", "o": "0", "I": "1", "l": "1", "L": "1", "Z": "2", "S": "5", "B": "8"}
 _AS_DIGITS = str.maketrans(_DIGIT_OF)
-_ALIKE = "".join(letter for letter, digit in _DIGIT_OF.items() if digit in "01")
+_ALIKE = "OoIl"
+"""Those that look alike in any typeface."""
 _MIXED = re.compile(rf"\d[{_ALIKE}]+(?![a-z])|(?<![A-Za-z])[{_ALIKE}]+\d|[A-Z][OI]\d|[A-Z]0[A-Z]")
 
 

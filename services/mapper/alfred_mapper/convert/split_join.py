@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from alfred_shared import values
 from alfred_shared.concepts import PARTY_TERMS, Terms, terms_of
+from alfred_shared.values.addresses import parse_town
 from alfred_shared.values.companies import parse_company
 
 Label = tuple[str, ...]
@@ -20,15 +21,6 @@ _HOUSE = r"\d{1,5}(?: ?[a-zA-Z])?(?: ?[-/] ?\d{1,4}[a-zA-Z]?)?"
 _STREETS = (
     re.compile(rf"(?P<street>\D*[^\d\s,]),? (?P<house>{_HOUSE})"),
     re.compile(rf"(?P<house>{_HOUSE}),? (?P<street>\D{{3,}})"),
-)
-_TOWNS = (
-    re.compile(
-        r"(?:[A-Z]{1,2}-)?(?P<code>\d{4} ?[A-Z]{2}|\d{2,3}[- ]\d{2,3}|\d{4,5}) (?P<city>\D+)"
-    ),
-    re.compile(
-        r"(?P<city>[^\d,]+?)(?:,? (?P<region>[A-Z]{2,3}))?,? "
-        r"(?P<code>\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
-    ),
 )
 _TITLES = re.compile(r"^(?:(?:mrs?|ms|miss|herrn?|frau|dr|prof|mme)\.? )+", re.IGNORECASE)
 _NAME_WORD = r"[^\W\d_][^\W\d_'’-]*(?:['’-][^\W\d_]+)*"
@@ -95,11 +87,11 @@ def _address(text: str) -> dict[Label, str]:
 
 
 def _town(text: str) -> dict[Label, str]:
-    match = next(filter(None, (pattern.fullmatch(text) for pattern in _TOWNS)), None)
-    if match is None or "," in match["city"] or "house" in terms_of(match["city"]):
+    town = parse_town(text)
+    if town is None or "house" in terms_of(town.city):
         return {}
-    region = match.groupdict().get("region")
-    return {POSTAL_CODE: match["code"], CITY: match["city"]} | ({REGION: region} if region else {})
+    region: dict[Label, str] = {REGION: town.region} if town.region else {}
+    return {POSTAL_CODE: town.postal_code, CITY: town.city, **region}
 
 
 def _street(text: str) -> dict[Label, str]:

@@ -1,19 +1,15 @@
 """Answers a wanted field from what is known of trade documents, or else from its own name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
 
 from alfred_extractor.doctypes.trade.head.deadlines import is_for_discount
-from alfred_extractor.doctypes.trade.head.references import number_guesses
 from alfred_extractor.doctypes.trade.reader import TradeDocument
-from alfred_extractor.files.page import Page
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.answers import Answers
 from alfred_extractor.layout.forms.choices import choice_in
 from alfred_extractor.layout.forms.mentions import spellings
-from alfred_extractor.layout.lookalikes import as_digits
-from alfred_extractor.layout.scoring import SURE, Guess, choose
+from alfred_extractor.layout.scoring import SURE, Guess
 from alfred_extractor.layout.tables.records import read_records
 from alfred_extractor.layout.vocabulary import squash
 from alfred_extractor.meanings import column_concepts
@@ -25,7 +21,6 @@ from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.values import to_decimal
 
-HEAD_DEPTH = 0.6
 _INVOICE_ONLY = frozenset(
     {"invoice_number", "invoice_date", "total_amount", "net_amount", "tax_amount", "line_items"}
 )
@@ -33,33 +28,6 @@ _NEVER_BY_NAME = frozenset(field.name for field in INVOICE_FIELDS) | {"bic", "bu
 """Where the reader of these finds nothing, a label that matches by name only misleads."""
 _CHECKED = frozenset({"iban", "bic", "seller_vat_id", "buyer_vat_id", "currency"})
 _PRICED_COLUMNS = frozenset({"line_total", "unit_price", "line_gross"})
-
-
-def invoice_count(pages: Sequence[Page]) -> int:
-    """Return how many runs of pages have a number and a total of their own."""
-    if len(pages) < 2:
-        return 1
-    starts: dict[Json, int] = {}
-    any_scanned = any(page.ocr for page in pages)
-    for index, page in enumerate(pages):
-        head = replace(
-            page, words=[word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
-        )
-        layout = Layout([head])
-        number = choose("invoice_number", number_guesses(layout)) if layout.rows else None
-        if number and number.is_sure:
-            key = _without_lookalikes(str(number.value)) if any_scanned else number.value
-            starts.setdefault(key, index)
-    if len(starts) < 2:
-        return 1
-    edges = [*starts.values(), len(pages)]
-    parts = (Layout(pages[start:end]) for start, end in pairwise(edges))
-    totals = (TradeDocument(part).read("total_amount") for part in parts)
-    return max(sum(total is not None for total in totals), 1)
-
-
-def _without_lookalikes(number: str) -> str:
-    return as_digits(squash(number).upper().replace("L", "l"))
 
 
 def value_of(

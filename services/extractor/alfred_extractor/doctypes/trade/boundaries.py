@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from alfred_extractor.files.page import Page
+from alfred_extractor.layout.lookalikes import as_digits
 from alfred_extractor.layout.reader import read_fields
 from alfred_shared.contracts.fields import Field
 from alfred_shared.doctypes import default_type, type_named
@@ -20,7 +21,6 @@ _TITLE_WORDS = 25
 _MIN_CITED = 4
 _NUMBER, _DATE, _TOTAL, _ISSUER = "invoice_number", "invoice_date", "total_amount", "seller_name"
 _GIST = tuple(f for f in INVOICE_FIELDS if f.name in (KIND.name, _NUMBER, _DATE, _TOTAL))
-_LOOKALIKES = str.maketrans("oilsbz", "011582")
 _CURRENCY = r"(?:[€$£¥]|\b(?:EUR|USD|GBP|CHF|PLN|CZK|SEK|DKK|NOK|HUF|CAD|AUD|JPY)\b)"
 _PRICE = re.compile(rf"\d ?{_CURRENCY}|{_CURRENCY} ?\d")
 _SMALL_PRINT = re.compile(
@@ -118,7 +118,7 @@ def _read(pages: Sequence[Page], name: str) -> str | None:
 
 
 def _key(number: str, *, scanned: bool) -> str:
-    return compact(number).lower().translate(_LOOKALIKES if scanned else {})
+    return as_digits(compact(number).upper()) if scanned else compact(number).upper()
 
 
 def belongs_to(other: Gist, main: Gist) -> bool:

@@ -15,6 +15,7 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.spans import Row, Span, above, aligned, below, gap, space
 from alfred_extractor.layout.vocabulary import says
+from alfred_shared.values.addresses import parse_town
 
 BLOCK_GAP = 1.6
 """Text heights between the lines of one block, at most."""
@@ -30,14 +31,6 @@ _BULLET = re.compile(r" *[|•·●▪■♦∙⋅] *| +[-–—−] +")
 _RUN_ON = re.compile(r"\D+ [|•·] .*\d")
 _CONTACT_DETAIL = re.compile(r"@|www|:")
 _LONG_NUMBER = re.compile(r"\d{6}|\d{3}[ -]\d{4}")
-_ADDRESS_FORMS = tuple(
-    re.compile(r"(?P<street>.+), " + town)
-    for town in (
-        r"(?P<city>[^,\d]+?),? [A-Z]{2,3},? (?P<postal_code>\d{4,5}(?:-\d{4})?)",
-        r"(?:[A-Z]{1,2}[- ])?(?P<postal_code>\d{4,5}(?: ?[A-Z]{2}\b)?) (?P<city>[^,]+)",
-        r"(?P<city>[^,\d]+?),? (?P<postal_code>[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})",
-    )
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -189,5 +182,10 @@ def address_parts(lines: Sequence[Span]) -> dict[str, str]:
     parts = {"address": ", ".join(pieces)}
     if len(pieces) > 1 and is_country(pieces[-1]):
         parts["country"] = pieces.pop()
-    matches = (form.fullmatch(", ".join(pieces)) for form in _ADDRESS_FORMS)
-    return parts | next((match.groupdict() for match in matches if match), {})
+    text = ", ".join(pieces)
+    for comma in reversed(list(re.finditer(", ", text))):
+        # The "OR 97204" of "Portland, OR 97204" is no town by itself.
+        if (town := parse_town(text[comma.end() :])) and not re.fullmatch("[A-Z]{2,3}", town.city):
+            street = text[: comma.start()]
+            return parts | {"street": street, "postal_code": town.postal_code, "city": town.city}
+    return parts

@@ -17,8 +17,9 @@ from alfred_shared.doctypes.base import DocumentType
 
 MAX_NAMES = 20
 _NOT_THE_ISSUER = frozenset({"addressee", "ship_to", "third_party", "under_sender_line", "saluted"})
-_BARE = frozenset({"address", "only_address", "topmost", "window"})
 _PLACED = frozenset({"address", "issuer", "addressee", "sender_line", "largest"})
+_PROMINENT = _PLACED | {"topmost", "footer", "account_holder", "closing"}
+_BARE = frozenset({"address", "only_address", "topmost", "window"})
 _OF_A_LETTER = frozenset({"issuer", "under_sender_line", "closing"})
 _DOMAIN = re.compile(
     r"(?:@|www\.|://)(?:[a-z\d-]+\.)*?([a-z\d-]{3,})\.(?:co\.|com\.)?[a-z]{2,7}\b(?![.-][a-z])"
@@ -139,6 +140,11 @@ def _is_firm(party: NamedParty) -> bool:
     return any(legal_form_end(span) for sighting in party.sightings for span in sighting.name)
 
 
+def _is_prose(party: NamedParty) -> bool:
+    words = party.sightings[0].name[0].text.split()[1:]
+    return any(word.islower() and len(word) > 3 for word in words) and not _is_firm(party)
+
+
 def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
     """Add the features of each name's own words, and of its echoes in the footer or a domain."""
     rows = layout.outer_rows
@@ -147,6 +153,10 @@ def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
     }
     footer = " ".join(row.folded for row in rows if row.cells[0].in_footer and not layout.is_slip)
     tops = [p for p in parties if "topmost" in p.features and not p.features & _NOT_THE_ISSUER]
+    others = [party for party in parties if party.features & _NOT_THE_ISSUER]
+    rivals = [
+        p for p in parties if p not in others and p.features & _PROMINENT and not _is_prose(p)
+    ]
     blocks = any(party.features & {"heads_block", "addressee", "issuer"} for party in parties)
     # Without a known title, the line at the top may be one in another language.
     has_title = any(label.is_title for row in rows for label in layout.row_labels(row))
@@ -159,10 +169,11 @@ def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
             legal_form=is_firm,
             trade=not is_firm and says("trade", name.folded),
             one_word=name.word_count == 1 and not is_firm and party.features.isdisjoint(_PLACED),
-            prose=not is_firm and any(w.islower() and len(w) > 3 for w in name.text.split()[1:]),
+            prose=_is_prose(party),
             bare_address="only_address" in party.features
             and party.features <= _BARE
             and not blocks,
+            unrivalled=others and rivals == [party],
             top_beside_title=tops == [party] and has_title,
             lower_case=name.text.islower(),
             footer=echoed and "addressee" not in party.features,

@@ -1,10 +1,10 @@
 """The name that follows a label such as "Bill to" or "Verkäufer"."""
 
-import re
 
 from alfred_extractor.doctypes.trade.parties.addresses import BLOCK_GAP, address_from
 from alfred_extractor.doctypes.trade.parties.names import (
     WRAP_GAP,
+    before_address,
     has_postcode,
     is_street,
     legal_form_end,
@@ -20,11 +20,10 @@ from alfred_extractor.layout.vocabulary import says
 MAX_LINES_TO_NAME = 6
 NEXT_COLUMN = 9
 """What stands this many text heights to the right is likelier another block than a value."""
-_ADDRESS_FOLLOWS = re.compile(r"(?:,| [|•·–-]) (?=.*\d)")
 
 
 def labelled_name(label: Label, role: str, layout: Layout) -> tuple[list[Span], bool] | None:
-    """Return the name by a label, and whether it stands as far to the right as another block."""
+    """Return the name by a label, and whether it stands as far away as another block."""
     if role != "account_holder" and not _announces(label, role):
         return None
     for start, position in _starts(label):
@@ -32,7 +31,8 @@ def labelled_name(label: Label, role: str, layout: Layout) -> tuple[list[Span], 
         name = _first_name(start, layout, stacked=stacked)
         # After "Kind regards" comes a person as often as a firm.
         if name and (role != "closing" or legal_form_end(name[-1])):
-            return name, position is Position.RIGHT and space(label.span, start) > NEXT_COLUMN
+            is_far = position is Position.RIGHT and space(label.span, start) > NEXT_COLUMN
+            return name, is_far or position is Position.FAR_BELOW
     return None
 
 
@@ -84,9 +84,7 @@ def _name_on(line: Span, layout: Layout) -> Span | None:
     """Return the name on a line that may go on with an address or the next label."""
     labels = (lb.span for lb in layout.labels_in(line) if lb.has_colon)
     end = min((span.start for span in labels if span.start > line.start), default=line.end)
-    line = Span(line.row, line.start, end)
-    if address := _ADDRESS_FOLLOWS.search(line.text, legal_form_end(line) or 0):
-        line = line.part(0, address.start())
+    line = before_address(Span(line.row, line.start, end))
     name = name_in(line)
     if name and is_caption(name):
         # Samples and cash sales name the party just "Customer".

@@ -13,6 +13,7 @@ from alfred_extractor.doctypes.trade.parties.addresses import (
 from alfred_extractor.doctypes.trade.parties.labelled import address_under, labelled_name
 from alfred_extractor.doctypes.trade.parties.names import (
     WRAP_GAP,
+    before_address,
     has_postcode,
     is_country,
     legal_form_end,
@@ -94,7 +95,8 @@ def _labelled(
                 is_customer = in_head and _names_customer_account(span)
                 part = part_of("buyer" if is_customer else role, span, doctype)
                 address = address_under(name[-1], layout)
-                is_loose = is_far and not any(map(has_postcode, address)) and not label.has_colon
+                is_loose = is_far and not any(map(has_postcode, address))
+                is_loose &= not label.has_colon or name[0].row is not span.row
                 yield Sighting(name, [f"far_from_{part}" if is_loose else part], address)
 
 
@@ -228,13 +230,13 @@ def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator
                 continue
             firm = _firm_in(cell, layout)
             goes_on = firm is not None and cell.word_count > firm.word_count + 2
-            if name := firm if goes_on else name_in(cell) or firm:
+            if name := firm if goes_on else name_in(before_address(cell)) or firm:
                 yield name
 
 
 def _in_block(name: Span, layout: Layout) -> Sighting:
     """Return a name that has no label and heads no address of a known form."""
-    if runs_on(name.cell):
+    if runs_on(name.cell) or (name.after().has_digit and name.after().word_count > 3):
         return Sighting([name], ["sender_line"])
     over, left = above(name, 1), left_of(name.cell)
     is_value = left is not None and layout.opening_label(left) and is_caption(left)

@@ -5,6 +5,7 @@ import re
 from alfred_extractor.doctypes.trade.sums.captions import summing_share
 from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
 from alfred_extractor.layout.vocabulary import cues, says, squash
+from alfred_shared.values.addresses import mentions_postcode
 from alfred_shared.values.countries import is_country_name
 
 MAX_NAME_WORDS = 9
@@ -12,17 +13,7 @@ MAX_LOWER_CASE_WORDS = 2
 MAX_STREET_LENGTH = 90
 WRAP_GAP = 0.7
 WIDE_SPACE = 1.5
-_POSTCODE = re.compile(
-    # Before the town, as in most of Europe.
-    r"(?:^|[,.] ?| [-–|•·] )(?:[A-Z]{1,2}[- ]{1,3})?(?:\d{4,5}|\d{3} \d\d|\d{4} ?[A-Z]{2}),? +"
-    r"[A-ZÀ-Ý'][^\W\d]"
-    # After the state, as in the United States and Australia.
-    r"|[A-Za-z],? +[A-Z]{2,3},? +\d{4,5}(?:-\d{4})?\b"
-    # British and Canadian.
-    r"|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"
-    # After the town, as in India.
-    r"|^[A-Z][A-Za-z .]+(?:,| -|, [A-Za-z ]+) ?\d{5,6}\b"
-)
+_ADDRESS_FOLLOWS = re.compile(r" [|•·] |(?:,| [–-]) (?=.*(?:\d|, | [–-] ))")
 _NOT_IN_NAMES = re.compile(r"@|://|www\.|\d{5}|\d[.,/]\d\d|[:!?€$£%]")
 _HOUSE_NUMBER_FIRST = re.compile(r"\d+[a-zA-Z]?,? \w+ \w")
 _REGISTRATION = re.compile(r" *[(（][^()]*\d{4}[^()]*\)?.*$| +\d{5,}-?[A-Z]?$")
@@ -34,7 +25,7 @@ def has_postcode(span: Span) -> bool:
         # Forms print the postcode and the town in boxes of their own.
         town = right_of(span)
         return bool(town and space(span, town) < 3 and town.text.isupper() and not town.has_digit)
-    return _POSTCODE.search(span.text) is not None
+    return mentions_postcode(span.text)
 
 
 def is_country(text: str) -> bool:
@@ -65,6 +56,12 @@ def name_in(span: Span) -> Span | None:
     is_sentence = sum(w.islower() and len(w) > 3 for w in text.split()) > MAX_LOWER_CASE_WORDS
     is_place = _HOUSE_NUMBER_FIRST.match(text) or is_street(span) or has_postcode(span)
     return None if is_sentence or is_place or _captions_a_sum(span) else span
+
+
+def before_address(line: Span) -> Span:
+    """Return the start of a line that goes on with an address, or else all of it."""
+    address = _ADDRESS_FOLLOWS.search(line.text, legal_form_end(line) or 0)
+    return line.part(0, address.start()) if address else line
 
 
 def _captions_a_sum(span: Span) -> bool:

@@ -16,6 +16,7 @@ from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.scoring import Guess, choose, present
 from alfred_extractor.layout.spans import Span, gap
 from alfred_extractor.layout.vocabulary import says
+from alfred_shared.values.addresses import may_mention_postcode
 
 HEAD_LINES = 18
 NAME_LINES = 6
@@ -31,7 +32,6 @@ _REGISTRATION_FOLLOWS = re.compile(r"(?<=.{4}) ?[(（]?\b(co\W*(reg|no)|[a-z]{0,
 _PHONE = re.compile(r"\b\d{2,4} ?[-/ ] ?\d{3,4} ?\d{3,5}\b|\d{8}")
 _PHONE_FOLLOWS = re.compile(r"\W+(tel|phone|ph|fax)\b\W*[\d(+]")
 _ONLINE = re.compile(r"@.*\.|www")
-_TOWN = re.compile(r"\b\d{5}\b(?!-)[ ,.]*[A-Za-z]|[A-Za-z][ ,.]+\d{5}\b(?!-)|\b\d{5}[A-Z]{3}")
 
 
 def read_shop(layout: Layout) -> dict[str, Guess]:
@@ -89,13 +89,13 @@ def _joined(spans: Sequence[Span], joint: str) -> str:
 
 
 def _has_town(line: Span) -> bool:
-    return has_postcode(line) or _TOWN.search(line.text) is not None
+    return has_postcode(line) or may_mention_postcode(line.text)
 
 
 def _closes(line: Span) -> bool:
     """Return whether the line names the town. By a street, four digits may be a plot."""
     return _has_town(line) and bool(
-        _TOWN.search(line.text) or "," in line.text or not is_street(line)
+        may_mention_postcode(line.text) or "," in line.text or not is_street(line)
     )
 
 

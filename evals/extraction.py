@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from evals.command import Json, alfred
 from evals.documents import Document
-from evals.report import Count, Percentage, Table
+from evals.report import Count, Percentage, Split, Table
 from evals.values import is_right, right_rows
 
 COLUMNS: dict[str, Percentage | Count] = {
@@ -16,11 +17,45 @@ COLUMNS: dict[str, Percentage | Count] = {
     "Coverage": Percentage("printed and confident", "printed"),
     "Row F1": Percentage("rows in both", "rows"),
 }
+CALIBRATION: dict[str, Percentage | Count] = {
+    "Values": Count("values"),
+    "Mean confidence": Percentage("percent", "hundreds", has_floor=False),
+    "Right": Percentage("right", "values", has_floor=False),
+}
+BANDS = {99: "0.99 and above", 90: "0.90 to 0.98", 71: "0.71 to 0.89", 0: "0.00 to 0.70"}
 
 
 def evaluate(name: str, documents: list[Document], folder: Path) -> Table:
     """Return the figures for documents read with nothing learned."""
-    table, by_fields = Table(name, COLUMNS), dict[str, list[Document]]()
+    table = Table(name, COLUMNS)
+    for document, extracted in _extract(documents, folder):
+        counts, wrong = score(document, extracted)
+        misses = (f"{document.path}: {field} {fault}" for field, fault in wrong.items())
+        table.add(document.split, document.kind, counts, misses)
+    return table
+
+
+def calibration(documents: list[Document], folder: Path) -> Table:
+    """Return how often values are right, by their confidence. Fitted-on documents are left out."""
+    table, unseen = (
+        Table("confidence", CALIBRATION),
+        [d for d in documents if d.split is not Split.DEVELOPMENT],
+    )
+    for document, extracted in _extract(unseen, folder):
+        for field in (field for field in document.fields if field["type"] != "table"):
+            found = extracted.get(field["name"], {})
+            if found.get("value") is not None and field["name"] in document.truth:
+                right = is_right(field["type"], document.truth[field["name"]], found["value"])
+                percent = round(100 * found["confidence"])
+                band = next(name for least, name in BANDS.items() if percent >= least)
+                counts = {"values": 1, "right": right, "percent": percent, "hundreds": 100}
+                table.add(document.split, band, counts)
+    table.rows = dict(sorted(table.rows.items(), reverse=True))
+    return table
+
+
+def _extract(documents: list[Document], folder: Path) -> Iterator[tuple[Document, Json]]:
+    by_fields = dict[str, list[Document]]()
     for document in documents:
         by_fields.setdefault(json.dumps(document.fields), []).append(document)
     for fields, alike in by_fields.items():
@@ -28,11 +63,7 @@ def evaluate(name: str, documents: list[Document], folder: Path) -> Table:
         paths = list(dict.fromkeys(document.path for document in alike))
         results = alfred(folder, "extract", *paths, "--fields", "fields.json", results=len(paths))
         by_file = {result["file"]: result.get("extracted") or {} for result in results}
-        for document in alike:
-            counts, wrong = score(document, by_file[str(document.path)])
-            misses = (f"{document.path}: {field} {fault}" for field, fault in wrong.items())
-            table.add(document.split, document.kind, counts, misses)
-    return table
+        yield from ((document, by_file[str(document.path)]) for document in alike)
 
 
 def score(document: Document, extracted: Json) -> tuple[Counter[str], dict[str, str]]:

@@ -28,6 +28,7 @@ class Percentage:
 
     part: str
     whole: str
+    has_floor: bool = True
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ class Table:
             for title, value in self._values(split, row).items():
                 column = self.columns[title]
                 is_fault = isinstance(column, Count) and column.is_fault
-                if split is not Split.FOLDER and (is_fault or isinstance(column, Percentage)):
+                has_floor = isinstance(column, Percentage) and column.has_floor
+                if split is not Split.FOLDER and (is_fault or has_floor):
                     yield Figure(f"{self.name} / {split} / {row} / {title}", value or 0, is_fault)
 
     def _values(self, split: Split, row: str) -> dict[str, float | None]:

@@ -65,12 +65,11 @@ def read_parties(layout: Layout, item_rows: set[Row], doctype: DocumentType) -> 
     ]
     for party in others:
         is_last = addressed == [party]
-        only_labelled = labelled == [party]
         party.features.update(
             present(
                 last_address=is_last,
                 all_that_remains=is_last and is_known,
-                only_labelled=only_labelled,
+                another_is_labelled=labelled and party not in labelled,
             )
         )
     addressee, more = _choose_party("addressee", others)
@@ -169,7 +168,7 @@ def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
             legal_form=is_firm,
             trade=not is_firm and says("trade", name.folded),
             one_word=name.word_count == 1 and not is_firm and party.features.isdisjoint(_PLACED),
-            prose=_is_prose(party),
+            prose=_is_prose(party) and not name.text.islower(),
             bare_address="only_address" in party.features
             and party.features <= _BARE
             and not blocks,

@@ -1,6 +1,5 @@
 """The name that follows a label such as "Bill to" or "Verkäufer"."""
 
-
 from alfred_extractor.doctypes.trade.parties.addresses import BLOCK_GAP, address_from
 from alfred_extractor.doctypes.trade.parties.names import (
     WRAP_GAP,

@@ -219,6 +219,10 @@ def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator
     for row in rows:
         if _heads_table(row):
             return
+        if len(row.cells) == 2 and any(
+            f.is_money for f in layout.figures_in(row.cells[1].part(0, 1))
+        ):
+            continue
         for before, cell in zip((None, *row.cells), row.cells, strict=False):
             label = layout.opening_label(cell)
             if label and "name" in label.roles and label.has_colon:
@@ -226,6 +230,7 @@ def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator
             is_value = before is not None and before.text.endswith(":")
             is_title = any(label.is_title for label in layout.labels_in(cell))
             is_label = label and (label.has_colon or cell.has_digit or is_caption(cell))
+            is_value |= cell.has_digit and bool(layout.days_in(cell))
             if is_value or is_title or is_label or (cell in taken and not runs_on(cell)):
                 continue
             firm = _firm_in(cell, layout)

@@ -71,7 +71,9 @@ def _options(columns: Sequence[Column], numeric: list[Column]) -> Iterator[Roles
     totals = [c for c in numeric if c.role in _TOTAL]
     # Of equally good options the first wins, so the rightmost total comes first.
     for total, quantity, price in product(totals[:-6:-1], quantities[:5], prices[:6]):
-        if total not in (quantity, price) and (quantity is None or quantity is not price):
+        # Only its heading or a product shows that a number is a quantity.
+        is_counted = quantity is None or (quantity is not price and (price or quantity.role))
+        if total not in (quantity, price) and is_counted:
             yield Roles(columns, None, quantity, price, total)
 
 

@@ -8,6 +8,7 @@ from typing import Protocol
 from alfred_extractor.doctypes.einvoice.crosscheck import contradicted, unseen
 from alfred_extractor.doctypes.trade.boundaries import Gist
 from alfred_extractor.doctypes.trade.checks import ADDED_BY_RATE
+from alfred_extractor.doctypes.trade.payment_codes import checked_by_codes
 from alfred_extractor.files.bundle import PagedDocument, open_bundle
 from alfred_extractor.files.grouping import Group, Grouping, group_files
 from alfred_extractor.files.pieces import attachment_of, piece_of
@@ -145,6 +146,7 @@ def _read_paper(paper: PagedDocument, job: Read, callbacks: WorkerCallbacks) -> 
         for name, field in _read_pages(paper, job, callbacks).fields.items():
             if field.confidence > result.fields[name].confidence:
                 result.fields[name] = field.but(stage="ocr") if field.stage == "layout" else field
+    result.fields = checked_by_codes(result.fields, concepts, paper.pages, job.locale)
     return result
 
 
@@ -199,6 +201,7 @@ def _read_einvoice(group: Group, job: Read, callbacks: WorkerCallbacks) -> ReadR
         for f in lacking:
             if read[f.name].status == "confident" or f in unusual:
                 fields[f.name] = as_seen(read[f.name], paper.sheets)
+        fields = checked_by_codes(fields, concepts, paper.pages, job.locale)
     open_fields = [field for field in unusual if fields[field.name].status != "confident"]
     return _reading(job, paper, fields, open_fields)
 

@@ -14,9 +14,11 @@ _LEGAL_FORMS = """
     ltd, limited; l.l.c, limited liability company; l.l.p; p.l.c, public limited company
     inc, incorporated; corp, corporation; co, company; pte
     pty; pvt; pty ltd, proprietary limited; pvt ltd, private limited
-    s.a, societe anonyme; s.a.r.l; s.a.s; s.a.s.u; eurl; snc; scop; sprl; bvba
-    b.v; n.v; v.o.f; s.r.l; s.p.a; s.l; s.l.u; ltda; lda
-    s.r.o, spol s r.o; a.s, a/s; aps; a.b; oy; oyj; kft; zrt; d.o.o; sp z o.o, z o.o
+    s.a, societe anonyme, sociedad anonima; s.a.r.l; s.a.s; s.a.s.u; eurl; snc; scop; sprl; bvba
+    b.v; n.v; v.o.f; s.r.l; s.p.a; s.l, sociedad limitada; s.l.u; ltda; lda
+    s.r.o, spol s r.o; a.s, a/s; aps; a.b; oy; oyj; kft; zrt; d.o.o
+    sp z o.o, z o.o, społka z o.o
+    s.r.l.s; s.c.a.r.l; s.a.u; s.l.l; s coop; sp j, społka jawna; sp k, społka komandytowa
     bhd, berhad; sdn bhd, sendirian berhad, s/b, sb
 """
 _SPELLINGS = [form.strip().split(", ") for form in re.split(r"[;\n]", _LEGAL_FORMS.strip())]

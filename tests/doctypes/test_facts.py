@@ -118,6 +118,14 @@ def test_a_credit_note_names_its_invoice():
     assert printed(bill("Bitte geben Sie die Rechnung RE-1001 an."))["preceding_invoice"] is None
 
 
+@pytest.mark.parametrize(
+    ("text", "status"), [("Wir erstatten Ihnen den Betrag.", "confident"), ("", "uncertain")]
+)
+def test_a_correction_is_surely_a_credit_only_if_it_gives_money_back(text, status):
+    page = text_page(bill(text, title="Rechnungskorrektur").encode(), 1)
+    assert read_fields([page], INVOICE_FIELDS)["document_type"].status == status
+
+
 def test_a_printed_bic_belongs_to_its_own_account():
     facts = printed(bill() + f"IBAN: {SECOND}  BIC: BYLADEM1001\n")
     assert facts["bank_accounts"] == [{"iban": FIRST}, {"iban": SECOND, "bic": "BYLADEM1001"}]

@@ -74,6 +74,15 @@ class Runner:
     async def _try(self, run: Run | None, event: Event, decision_id: str | None) -> Move | None:
         world = await self._world(event.start.api if isinstance(event, Requested) else None, run)
         while (move := await self._advance(run, event, world)) is not None:
+            if needed := move.needed - world.remembered.keys():
+                database = self._context.database
+                values = {
+                    (kind, api, key): (await recall(database, kind, api, [key])).get(key)
+                    for kind, api, key in needed
+                }
+                world = replace(world, remembered={**world.remembered, **values})
+                if any(value is not None for value in values.values()):
+                    continue
             if move.run.questions and (keys := sorted(move.recalls - world.ignored.keys())):
                 found = await recall(self._context.database, "ignored", move.route.api, keys)
                 world = replace(world, ignored={**world.ignored, **{k: k in found for k in keys}})

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
+from alfred_shared.config.coding_checks import coding_faults
 from alfred_shared.config.credentials import Credential, Login
 from alfred_shared.config.intake import event_source
 from alfred_shared.config.profiles import Config, Lookup, Profile, RecipeCall, ValueRule
@@ -75,6 +76,7 @@ def _profile_faults(profile: Profile) -> Faults:
     yield from _recipe_faults(profile)
     yield from _policy_faults(profile)
     yield from _trigger_faults(profile)
+    yield from coding_faults(profile)
 
 
 def _is_locale(name: str) -> bool:
@@ -182,13 +184,19 @@ def _rules_faults(
             _PARAMETER_POINTER.fullmatch(pointer)
         ):
             yield key, "a parameter is /@path/NAME, /@query/NAME, /@header/NAME or /@cookie/NAME"
-        if conflict := _conflict(rule):
+        lookup = profile.lookups.get(rule.lookup or "")
+        is_optional = lookup is not None and lookup.optional
+        # A formula may stand in where an optional look-up finds nothing.
+        if conflict := _conflict(rule.but(formula=None) if is_optional else rule):
             yield key, f"{' and '.join(conflict)} cannot be combined"
         if rule.lookup is not None and rule.lookup not in profile.lookups:
             yield f"{key}.lookup", f"there is no look-up named {rule.lookup!r}"
-        elif rule.lookup is not None and profile.lookups[rule.lookup].depends_on:
-            yield f"{key}.lookup", "a look-up with {lookup:NAME} in its args can only confirm"
-        elif rule.lookup is not None and profile.lookups[rule.lookup].table and not in_rows:
+        elif lookup and lookup.depends_on and not is_optional:
+            yield (
+                f"{key}.lookup",
+                "a look-up with {lookup:NAME} in its args can only confirm, or be optional",
+            )
+        elif lookup and lookup.table and not in_rows:
             yield f"{key}.lookup", "a look-up by a column needs * in the pointer, or each"
         if rule.reply is not None and (fault := _reply_fault(rule.reply, call, earlier)):
             yield f"{key}.reply", fault

@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from alfred_shared.config.coding import CodedProperty, TaxCode
 from alfred_shared.config.credentials import Credential
 from alfred_shared.config.intake import IntakeSource
 from alfred_shared.contracts.base_model import Json, Strict
@@ -31,7 +32,10 @@ class ValueRule(Strict):
     field: str | None = None
     """A field's name; under a `*` pointer, a column's name first."""
     table: dict[str, Json] | None = None
-    """Translates the field's value. A value that it lacks is a question."""
+    """Translates the field's value. A value that it lacks is a question.
+
+    `tax_codes` stands for the profile's, and is held as an empty table.
+    """
     unit: Literal["major", "minor"] | None = None
     format: str | None = None
     """A CLDR date pattern such as `dd.MM.yyyy`."""
@@ -45,14 +49,22 @@ class ValueRule(Strict):
     """The document as people read it, the file as it came, or the name of the one that is sent."""
     # Rules travel in messages, and an older replica refuses a key that it does not know.
     formula: str | None = Field(None, exclude_if=not_)
+    lifts: tuple[str, ...] | None = Field(None, exclude=True)
+    """The facts whose findings the formula's value lifts. By default all that it reads."""
 
     @property
     def sends_file(self) -> bool:
         return self.document in ("content", "original")
 
+    @property
+    def takes_tax_code(self) -> bool:
+        return self.table == {}
+
     @model_validator(mode="before")
     @classmethod
-    def _constant(cls, raw: object) -> object:
+    def _short_forms(cls, raw: object) -> object:
+        if isinstance(raw, dict) and raw.get("table") == "tax_codes":
+            return {**raw, "table": {}, "required": True}
         return raw if isinstance(raw, dict | cls) else {"value": raw}
 
 
@@ -78,11 +90,12 @@ class Lookup(Strict):
     """Finds a record's id by a field's value. `{value}` in `args` stands for that value.
 
     `{field:NAME}` stands for another field. A field is a name, or `TABLE/*/COLUMN` for each row.
-    In a look-up that confirms a write, `{lookup:NAME}` stands for the id that another one gave.
+    In one that confirms, lists or is optional, `{lookup:NAME}` stands for another one's id.
     """
 
     operation: str
-    field: str
+    field: str = ""
+    """Empty for one that only lists."""
     args: Args = Args()
     items: str = ""
     id: str = "/id"
@@ -93,6 +106,8 @@ class Lookup(Strict):
     create: Creation | None = None
     also: dict[str, str] = Field({}, exclude_if=not_)
     """By pointer into a record, further fields that it must equal."""
+    optional: bool = Field(False, exclude_if=not_)
+    """Without one clear match it supplies nothing, and nobody is asked."""
 
     @property
     def fields(self) -> list[str]:
@@ -104,7 +119,8 @@ class Lookup(Strict):
     def field_names(self) -> list[str]:
         """The fields and tables that the search or the creation reads."""
         created = placeholders(self.create.args, "field") if self.create else []
-        return list(dict.fromkeys(field.partition("/")[0] for field in (*self.fields, *created)))
+        named = filter(None, (*self.fields, *created))
+        return list(dict.fromkeys(field.partition("/")[0] for field in named))
 
     @property
     def table(self) -> str | None:
@@ -141,6 +157,7 @@ class OperationPolicy(Strict):
     """A look-up whose one hit proves that a write in doubt took place."""
     confirm_refusals: bool = False
     """Run that look-up after a refusal too, since the API may write and still refuse."""
+    max_file_bytes: int | None = Field(None, gt=0)
 
 
 class RecipeCall(Strict):
@@ -161,6 +178,8 @@ class Recipe(Strict):
     description: str = ""
     roles: tuple[str, ...] | None = None
     calls: tuple[RecipeCall, ...] = Field(min_length=1)
+    negative_credits: bool = False
+    """It books a credit note as a bill over negative amounts."""
 
 
 class ApprovalRule(Strict):
@@ -225,6 +244,10 @@ class Profile(Strict):
     """By operation id or recipe name, what a plan may leave unused (shell-style patterns)."""
     lookups: dict[str, Lookup] = {}
     recipes: dict[str, Recipe] = {}
+    document_types: dict[str, str] = {}
+    """The recipe or operation for each type. A run of any of them takes its document's."""
+    tax_codes: tuple[TaxCode, ...] = ()
+    coding: dict[str, CodedProperty] = {}
     auto_approve: tuple[ApprovalRule, ...] = ()
     documents: tuple[DocumentRule, ...] = ()
     company: tuple[str, ...] = ()

@@ -1,6 +1,9 @@
 """What the mapper is told about a schema, and what it says of the value it made."""
 
+from operator import not_
 from typing import Literal
+
+from pydantic import Field
 
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json, Model
@@ -58,6 +61,8 @@ class MappingDecision(Model):
     scale: int = 0
     """The value is the amount times ten to this power: 2 for cents."""
     uncertain: bool = False
+    candidates: tuple[Candidate, ...] = Field((), exclude_if=not_)
+    """While the run waits: the codes to choose from. Of several lines, the first has them."""
 
 
 class DocumentSummary(Model):

@@ -9,6 +9,8 @@
 | pairing | see `pairing_entries` | a field's property, or the allowed value that a text means |
 | company | a name's `company_key` | a name under which the firm receives documents |
 | accepted | a check and one of `party_keys(fields)` | what a person accepted from that supplier |
+| coding | `coding_key(tenant, name)` | by property, that supplier's `Habit` |
+| tax_code | `tax_code_key(tenant, combination)` | the API's tax code |
 """
 
 import asyncio
@@ -25,7 +27,9 @@ from alfred_shared.storage.database import Database, shared
 from alfred_shared.storage.tables.operator import memories
 from alfred_shared.text.normalise import compact, plain
 
-Kind = Literal["route", "lookup", "account", "ignored", "pairing", "company", "accepted"]
+Kind = Literal[
+    "coding", "tax_code", "route", "lookup", "account", "ignored", "pairing", "company", "accepted"
+]
 
 _RECALL = shared(
     select(memories.c.key, memories.c.value).where(
@@ -111,3 +115,11 @@ def lookup_key(tenant: str, name: str, value: str, others: Mapping[str, str] = {
     """Return the key of a look-up's value. Record ids hold only within one tenant."""
     name += f"+{digest(dict(others))[:16]}" if others else ""
     return f"{name}:{compact(value)[:400]}@{tenant}"
+
+
+def coding_key(tenant: str, party: str) -> str:
+    return f"{compact(party)[:400]}@{tenant}"
+
+
+def tax_code_key(tenant: str, combination: str) -> str:
+    return f"{combination[:400]}@{tenant}"

@@ -1,6 +1,8 @@
 """Applies a person's answers and corrections to a step."""
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.coding_questions import answer_tax
+from alfred_operator.machine.coding_state import TAX
 from alfred_operator.machine.duplicate_questions import take_answer
 from alfred_operator.machine.files import SEVERAL, choose_document
 from alfred_operator.machine.lookups import row_keys, search, split_key
@@ -44,6 +46,7 @@ def apply_answers(move: Move, answer: Answer) -> None:
         return  # The plan is as it was, so whatever covered it still does.
     step.mapped = step.findings = step.plan_hash = step.released = None
     step.approvals, step.corrected = (), True
+    step.coding = step.coding.but(stage="done")
 
 
 def _choose_operation(move: Move, name: Json) -> None:
@@ -63,6 +66,8 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
         _correct_field(move, rest, value, source)
     elif f"/{head}" == call_pointers.LOOKUP:
         _choose_record(move, "/".join(rest), value)
+    elif pointer.startswith(TAX):
+        answer_tax(move, pointer, value)
     elif pointer.startswith(UNUSED_DATA) and value != IGNORE:
         pair(move, pointer, value)
     elif f"/{head}" == UNUSED:

@@ -19,7 +19,9 @@ def active_calls(move: Move) -> list[RouteCall]:
 
 
 def condition_fields(move: Move) -> list[str]:
-    return [name for call in move.route.calls if call.when for name in parse(call.when).fields]
+    """Return the fields that decide which calls are sent, and with which tax codes."""
+    names = [name for call in move.route.calls if call.when for name in parse(call.when).fields]
+    return [*names, *move.step.coding.fields]
 
 
 def open_conditions(move: Move) -> tuple[Question, ...]:

@@ -2,6 +2,7 @@
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.document_facts import purpose_of
+from alfred_operator.machine.document_routes import books_its_type
 from alfred_operator.machine.targets import documents_of, rules_of
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.calls import Candidate
@@ -17,7 +18,7 @@ def kind_question(move: Move) -> Question | None:
     if kind is None or kind.bills or fields[KIND.name].stage in ("person", "request"):
         return None
     recorded = recorded_by(purpose_of(move))
-    if kind in recorded or not recorded or _body_states_kind(move):
+    if kind in recorded or not recorded or books_its_type(move) or _body_states_kind(move):
         return None
     wanted = default_type() if default_type() in recorded else recorded[0]
     message = (

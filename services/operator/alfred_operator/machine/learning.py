@@ -1,6 +1,7 @@
 """What later runs gain from this one. Nothing is learned from an unconfirmed guess."""
 
 from alfred_operator.machine.approval import approvers
+from alfred_operator.machine.coding import coding_learned
 from alfred_operator.machine.document_facts import facts_of
 from alfred_operator.machine.lookups import creation_name, found_id, split_key
 from alfred_operator.machine.plan import decisions_of
@@ -17,7 +18,7 @@ from alfred_shared.storage.memories import Kind, lookup_key, wording_key
 def layout_lesson(move: Move) -> LearnLayout | None:
     """For a plan that a person approved: the values that they saw in it, or that were certain."""
     documents = documents_of(move)
-    if not documents or not approvers(move):
+    if not documents or not approvers(move) or move.step.resigned:
         return None
     seen = {pointers.split(d.field)[0] for d in decisions_of(move.step) if d.field}
     fields = {
@@ -57,4 +58,5 @@ def memories_of(move: Move) -> list[Memory]:
 
     if documents_of(move) and step.wrote():
         found += [(t.kind, t.key, t.value) for t in step.teachings if people or not t.needs_person]
-    return [Memory(kind, move.route.api, key, value, by) for kind, key, value in found]
+    coded = coding_learned(move, by) if people and step.wrote() else ()
+    return [*(Memory(kind, move.route.api, key, value, by) for kind, key, value in found), *coded]

@@ -53,7 +53,23 @@ def search(move: Move, key: str) -> Found:
     """Return the values that the look-up goes by at present, with no result yet."""
     lookup, row = lookup_of(move, key), split_key(move, key)[1]
     others = {field: _text(move.step, field, row) for field in lookup.fields[1:]}
+    if lookup.optional:
+        # What it finds for one supplier does not hold for another.
+        ids = records_needed(move, key) or dict.fromkeys(lookup.depends_on, "")
+        others |= {f"@{name}": id_ for name, id_ in ids.items()}
     return Found(value=_text(move.step, lookup.field, row), others=others)
+
+
+def records_needed(move: Move, key: str) -> dict[str, str] | None:
+    """Return the ids that the look-up's `args` name, or None if one was not found."""
+    found = {name: move.step.lookups.get(name) for name in lookup_of(move, key).depends_on}
+    ids = {name: str(each.hit.value) for name, each in found.items() if each and each.hit}
+    return ids if len(ids) == len(found) else None
+
+
+def finds_nothing(move: Move, key: str) -> bool:
+    """Return whether the look-up is optional and has no record."""
+    return lookup_of(move, key).optional and not ((found := _result(move, key)) and found.hit)
 
 
 def can_search(move: Move, key: str) -> bool:
@@ -88,6 +104,7 @@ def look_up(
     move: Move, key: str, *, fresh: bool = False, ids: Mapping[str, str] | None = None
 ) -> LookUp:
     (name, row), lookup, asked = split_key(move, key), lookup_of(move, key), search(move, key)
+    ids = records_needed(move, key) if ids is None else ids
     return LookUp(
         **move.ids(),
         call=_helper_call(move, key, lookup.operation, lookup.args, write=False, ids=ids or {}),

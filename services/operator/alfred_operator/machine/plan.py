@@ -41,6 +41,16 @@ def planned_calls(move: Move) -> list[Planned]:
     ]
 
 
+def check_sizes(move: Move, plan: list[Planned]) -> None:
+    """Raise `Refused` for a file that a call would be refused for, before any is sent."""
+    for planned in plan:
+        limit = move.profile.policy(planned.call.endpoint.operation_id).max_file_bytes
+        for file in planned.call.files.values() if not planned.optional else ():
+            if limit and file.size > limit:
+                message = f"{file.name} has {file.size:,} bytes; {planned.name} takes {limit:,}."
+                raise Refused("file_too_large", f"{message} Send a smaller copy.")
+
+
 def next_call(move: Move, plan: list[Planned]) -> Planned | None:
     """Return the first call not yet sent, except one that needs a failed optional call's reply."""
     lost = {name for name, a in move.step.attempts.items() if a.record.status == "failed"}

@@ -1,6 +1,7 @@
 """Takes a service's reply into the run."""
 
 from alfred_operator.machine.chat import give_up, hear_turn
+from alfred_operator.machine.coding import take_listing
 from alfred_operator.machine.conditions import unexpected
 from alfred_operator.machine.files import take_report
 from alfred_operator.machine.state import Attempt, Found, Run
@@ -93,6 +94,8 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
                 a for a in move.step.approvals if set(reply.findings) <= set(a.findings)
             )
             move.note("reviewed", ", ".join(f.check for f in reply.findings) or "no findings")
+        case LookedUp() if move.step.coding.stage == "plain" and move.step.mapped is not None:
+            take_listing(move, reply)
         case LookedUp():
             _looked_up(move, reply)
         case CallFinished():

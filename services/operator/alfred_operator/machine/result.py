@@ -1,5 +1,6 @@
 """A run as others see it."""
 
+from alfred_operator.machine.coding_questions import explained
 from alfred_operator.machine.feedback import feedback
 from alfred_operator.machine.plan import planned_calls, record_of
 from alfred_operator.machine.state import Run, Step
@@ -21,7 +22,7 @@ def records_of(move: Move) -> list[CallRecord]:
                 records[planned.name] = record_of(move, planned)
     except (Refused, KeyError):
         pass  # The profile changed under the plan. What was sent is still reported.
-    shown = list(records.values())
+    shown = explained(move, list(records.values()))
     if move.run.status in ("rejected", "cancelled"):
         shown = [r.but(error=move.run.error) if r.status == "planned" else r for r in shown]
     return [record.but(turn=len(chat.turns) - 1) for record in shown] if chat else shown

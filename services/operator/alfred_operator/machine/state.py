@@ -9,6 +9,7 @@ from decimal import Decimal
 from pydantic import ConfigDict
 
 from alfred_operator.machine.claims import OwnClaim
+from alfred_operator.machine.coding_state import Coding
 from alfred_operator.machine.run_files import RunFiles
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error, Json, Model
@@ -82,6 +83,11 @@ class Step(Model):
     fields: dict[str, Field] | None = None
     lookups: dict[str, Found] = {}
     answers: dict[str, Json] = {}
+    coding: Coding = Coding()
+    rerouted: bool = False
+    """Its fields were read for another route, from which the document's type sent it here."""
+    resigned: bool = False
+    """Its amounts have another sign than on the document."""
     paired: dict[str, str] = {}
     """The property that a person named for each unused key of the request."""
     typed: tuple[str, ...] = ()

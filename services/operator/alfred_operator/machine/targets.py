@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.conditions import active_calls
 from alfred_operator.machine.intent_values import intent_pins
-from alfred_operator.machine.lookups import creation_name, lookup_of, row_keys
+from alfred_operator.machine.lookups import creation_name, finds_nothing, lookup_of, row_keys
 from alfred_operator.machine.transition import Move
 from alfred_operator.per_row import listed_rules
 from alfred_shared.config.profiles import Profile, ValueRule
@@ -37,11 +37,19 @@ def lookups_needed(move: Move) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
+def optional_lookups(move: Move) -> list[str]:
+    calls = active_calls(move) if move.step.args is None else ()
+    rules = (rule for call in calls for rule in rules_of(move.profile, move.route, call).values())
+    return [r.lookup for r in rules if r.lookup and move.profile.lookups[r.lookup].optional]
+
+
 def lookup_keys(move: Move, call: RouteCall) -> dict[str, str]:
     """Return the key of the look-up that fills each pointer of the call."""
     own, keys = call_pointers.prefix(move.route, call, "body"), {}
     for pointer, rule in rules_of(move.profile, move.route, call).items():
         if rule.lookup is None or own + pointer in move.step.answers:
+            continue
+        if finds_nothing(move, rule.lookup):
             continue
         if move.profile.lookups[rule.lookup].table is None:
             keys[pointer] = rule.lookup
@@ -124,9 +132,9 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
     )
     rules: dict[str, ValueRule] = {}
     every = rules_of(move.profile, move.route, call)
-    answers = dict(
-        call_pointers.under(call_pointers.prefix(move.route, call, part), move.step.answers)
-    )
+    own, coding = call_pointers.prefix(move.route, call, part), move.step.coding
+    given = {at: value for at, value in move.step.answers.items() if at not in coding.withheld}
+    answers = dict(call_pointers.under(own, given))
     for pointer, rule in call_pointers.under(call_pointers.part_prefix(part), every):
         if pointer in answers or rule.sends_file:
             continue
@@ -137,10 +145,14 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
         elif move.profile.lookups[rule.lookup].table:
             # For a line that the table lacks, such as a charge on the whole document.
             rules[pointer] = ValueRule(required=rule.required)
+        elif finds_nothing(move, rule.lookup):
+            rules[pointer] = rule.but(lookup=None, omit=not (rule.formula or rule.required))
     for pointer, key in call_pointers.under(
         call_pointers.part_prefix(part), lookup_keys(move, call)
     ):
         pins[pointer] = _looked_up(move, key)
+    for pointer, value in call_pointers.under(own, coding.pins):
+        pins[pointer] = Pin(value=value, origin="profile")
     for pointer, value in answers.items():
         if value is None:
             rules[pointer] = ValueRule(omit=True)

@@ -34,6 +34,8 @@ class World:
     max_tokens: int = 200_000
     stopped: CallFinished | None = None
     """The outcome of the write that the first try at a cancellation asked to stop."""
+    remembered: Mapping[tuple[Kind, str, str], Json] = field(default_factory=dict)
+    """The value or None for each of `Move.needed` of an earlier try."""
     ignored: Mapping[str, bool] = field(default_factory=dict)
     """For each of `Move.recalls` of an earlier try, whether that memory exists."""
     claims: tuple[Claim, ...] = ()
@@ -66,6 +68,8 @@ class Move:
     """Set when the pending command is to be released to the executor."""
     recalls: frozenset[str] = frozenset()
     """Keys of `ignored` memories that would spare a question. The runner looks, and tries again."""
+    needed: set[tuple[Kind, str, str]] = field(default_factory=set)
+    """The memories that it depends on. Where one exists, the runner tries again with it."""
     searched: set[str] = field(default_factory=set)
     """Keys of claims. Unless `world.claims` is what they find, the transition is tried again."""
     searched_legacy: set[str] = field(default_factory=set)
@@ -101,6 +105,10 @@ class Move:
     @property
     def tenant(self) -> str:
         return tenant_key(self.target, self.profile.parameters)
+
+    def recall(self, kind: Kind, key: str) -> Json:
+        self.needed.add(memory := (kind, self.route.api, key))
+        return self.world.remembered.get(memory)
 
     def note(self, event: str, detail: str = "", by: str = ALFRED) -> None:
         entry = AuditEntry(at=self.world.now, event=event, by=by, detail=detail)

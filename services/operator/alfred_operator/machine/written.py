@@ -29,6 +29,8 @@ def _uses(move: Move, record: CallRecord, pointer: str) -> bool:
         used.update(searched_fields(move, keys), condition_fields(move))
         used.update(formula_fields(move, call) if call else ())
         return not used.isdisjoint(rest[:1])
+    if slots := [slot for slot in move.step.coding.slots if pointer in slot.asked_at]:
+        return any(d.pointer == slot.pointer for d in record.decisions for slot in slots)
     if call is None or not call_pointers.lies_in(move.route, call, pointer):
         return False
     # Of a call for each row, the rows that are not yet written can still be corrected.

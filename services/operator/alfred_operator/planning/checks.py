@@ -23,6 +23,8 @@ def named_operations(profile: Profile) -> Iterator[tuple[str, str]]:
     for name, recipe in profile.recipes.items():
         for index, call in enumerate(recipe.calls):
             yield f"recipes.{name}.calls.{index}.operation", call.operation
+    for name, coded in profile.coding.items():
+        yield from ((f"coding.{name}.at", operation) for operation in coded.at)
     for index, rule in enumerate(profile.auto_approve):
         for name in rule.operations:
             if name not in profile.recipes:

@@ -10,6 +10,7 @@ from alfred_operator.catalog.entries import unknown_operation
 from alfred_operator.planning.api_cache import ApiCache, LoadedApi, refuse_faults
 from alfred_operator.planning.checks import base_url_faults
 from alfred_shared.config.access import Actor
+from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
 from alfred_shared.contracts.messages.replies import StepPlanned, TurnTaken
 from alfred_shared.errors import Refused
@@ -52,7 +53,8 @@ class RoutePlanner:
         if not (open_to_actor := [loaded for loaded in apis if loaded.usable(step.actor)]):
             raise Refused("not_permitted", "No profile lists an operation that you may use.")
         chosen = await self._chooser.choose(step, open_to_actor)
-        planned = await _planned(step, *chosen.pick) if chosen.pick else StepPlanned(**step.ids())
+        pick = chosen.pick or _by_type(step, open_to_actor, chosen.candidates)
+        planned = await _planned(step, *pick) if pick else StepPlanned(**step.ids())
         return planned.but(
             chosen_by=chosen.by, candidates=chosen.candidates, model_calls=chosen.model_calls
         )
@@ -91,6 +93,19 @@ async def _planned(step: PlanStep, loaded: LoadedApi, name: str) -> StepPlanned:
         return planned
     may_call = partial(loaded.allows, step.actor)
     return planned.but(reading=loaded.reader.read(step.intent, name, step.has_documents, may_call))
+
+
+def _by_type(
+    step: PlanStep, apis: Sequence[LoadedApi], candidates: Sequence[Candidate]
+) -> tuple[LoadedApi, str] | None:
+    """Return a recipe if the doubt is only between those that the document's type picks from."""
+    best = {str(candidate.value) for candidate in candidates[:2]}
+    for loaded in apis if step.has_documents and best else ():
+        prefix = f"{loaded.api}:" * (len(apis) > 1)
+        names = [n for n in loaded.profile.document_types.values() if prefix + n in best]
+        if len(set(names)) == len(best):
+            return loaded, names[0]
+    return None
 
 
 def _only_api(apis: Sequence[LoadedApi], actor: Actor, name: str) -> LoadedApi:

@@ -119,6 +119,8 @@ def _supplied(profile: Profile, catalog: Catalog, endpoint: Endpoint) -> Iterato
 def _lookups(profile: Profile, calls: list[PreparedCall]) -> Iterator[Lookup]:
     names = [rule.lookup for call in calls for rule in call.rules.values()]
     names += [profile.policy(call.endpoint.operation_id).confirm for call in calls]
+    operations = {call.endpoint.operation_id for call in calls}
+    names += [n for c in profile.coding.values() if operations & c.at.keys() for n in c.lookups]
     for lookup in (profile.lookups[name] for name in dict.fromkeys(names) if name):
         yield lookup
         if lookup.create and (confirm := profile.policy(lookup.create.operation).confirm):

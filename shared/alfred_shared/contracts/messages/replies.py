@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Discriminator
 
-from alfred_shared.contracts.base_model import Error, Model
+from alfred_shared.contracts.base_model import Error, Json, Model
 from alfred_shared.contracts.calls import ApiReply, Args, Candidate, Outcome
 from alfred_shared.contracts.fields import Document, Field
 from alfred_shared.contracts.files import FileReport
@@ -93,6 +93,10 @@ class LookedUp(Reply):
 
     hit: Candidate | None = None
     candidates: tuple[Candidate, ...] = ()
+    details: tuple[dict[str, Json], ...] = ()
+    """For `LookUp.listing`: what each of `candidates` has at the pointers asked for."""
+    complete: bool = False
+    """For `LookUp.listing`: `candidates` are all the records that there are."""
 
 
 class CommandFailed(Reply):

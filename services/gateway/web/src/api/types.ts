@@ -68,6 +68,7 @@ export interface MappingDecision {
   field: string | null;
   verbatim: boolean;
   uncertain: boolean;
+  candidates?: { value: Json; label: string }[];
 }
 
 export interface Question {

@@ -1,6 +1,7 @@
 import { useEffect, useId, useRef } from "react";
 
 import { Button } from "../ui/Button";
+import { shown } from "../ui/format";
 import { useKeys } from "../ui/keys";
 import type { Correction } from "./correction";
 
@@ -34,10 +35,16 @@ export function Editor({ correction, busy, hint }: Props) {
       <input
         ref={input}
         id={id}
+        list={draft.target.candidates?.length ? `${id}-choices` : undefined}
         autoComplete="off"
         value={draft.text}
         onChange={(event) => correction.type(event.target.value)}
       />
+      <datalist id={`${id}-choices`}>
+        {draft.target.candidates?.map(({ label, value }) => (
+          <option key={shown(value)} value={shown(value)} label={label} />
+        ))}
+      </datalist>
       <Button onClick={correction.cancel}>Cancel</Button>
       <Button type="submit" tone="primary" disabled={busy}>
         Save

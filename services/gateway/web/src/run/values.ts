@@ -11,6 +11,8 @@ export interface Target {
   pointer: string;
   /** Takes a value picked on the page. Correcting a field also teaches the extractor. */
   field?: string;
+  /** The API's own values to choose from. */
+  candidates?: MappingDecision["candidates"];
 }
 
 export interface Row {
@@ -74,6 +76,11 @@ export function callRows(run: Run, call: Call): Row[] {
   const later = `/@calls/${escape(call.name)}`;
   const prefix = call.decisions.some(({ pointer }) => pointer.startsWith(later)) ? later : "";
   const decisions = new Map(call.decisions.map((decision) => [decision.pointer, decision]));
+  // Of several lines, only the first carries the choices.
+  const column = (pointer: string) => pointer.replace(/\/\d+(?=\/)/g, "/*");
+  const offered = new Map(
+    call.decisions.flatMap((d) => (d.candidates ? [[column(d.pointer), d.candidates]] : [])),
+  );
   const parameters = Object.entries(call.parameters).flatMap(([location, values]) =>
     Object.keys(values).length ? leaves(values, `/@${location}`) : [],
   );
@@ -84,7 +91,8 @@ export function callRows(run: Run, call: Call): Row[] {
       const field = read && decision.field ? fieldTarget(run, decision.field) : undefined;
       const editable = decision !== undefined && decision.source !== "reply";
       const label = labelOf(place);
-      const own = { label, value, pointer: prefix + place, field: field?.field };
+      const candidates = offered.get(column(prefix + place));
+      const own = { label, value, pointer: prefix + place, field: field?.field, candidates };
       return {
         key: prefix + place,
         label,
@@ -118,12 +126,12 @@ export function fieldRows(run: Run): Row[] {
 }
 
 export function questionTarget(run: Run, question: Question): Target {
-  const { pointer, reason, value } = question;
+  const { pointer, reason, value, candidates } = question;
   const isChoice = pointer.startsWith("/@lookup") || pointer.startsWith("/@operation");
   const cause = pointer.startsWith(`${FIELDS}/`) ? pointer.slice(FIELDS.length) : question.field;
   const field = cause && !isChoice ? fieldTarget(run, cause) : undefined;
   if (field && (reason === "missing" || reason === "uncertain")) return field;
-  return { label: labelOf(pointer), value, pointer, field: field?.field };
+  return { label: labelOf(pointer), value, pointer, field: field?.field, candidates };
 }
 
 export interface Mark {

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from alfred_reviewer.doctypes.trade.case import Case
 from alfred_shared.contracts.mapping import Finding
 from alfred_shared.doctypes.trade.facts import BUYER_OWES_TAX
-from alfred_shared.values import compact_id, parse_country
+from alfred_shared.doctypes.trade.tax import COUNTRY_FIELD, seller_origin
+from alfred_shared.values import compact_id
 from alfred_shared.values.companies import same_company
 
 LONGEST_TERM_DAYS = 2 * 366
-_VAT_PREFIXES = {"EL": "GR", "XI": "GB", "EU": "a country outside the EU"}
 
 
 def dates_agree(case: Case) -> Iterator[Finding]:
@@ -60,9 +60,9 @@ def tax_is_the_sellers(case: Case) -> Iterator[Finding]:
 
 def is_domestic(case: Case) -> Iterator[Finding]:
     """A rate says nothing of whose tax it is, and a reverse charge looks like no tax at all."""
-    if case.country is None or case.is_sale:
+    if case.country is None or case.is_sale or COUNTRY_FIELD in case.carried:
         return
-    if origin := _origin(case):
+    if origin := seller_origin(case.fields, case.locale):
         sign = f"The supplier is in {origin}, not {case.country}" if origin != case.country else ""
     else:
         from babel.numbers import get_territory_currencies
@@ -75,12 +75,3 @@ def is_domestic(case: Case) -> Iterator[Finding]:
         )
         message = f"{sign}. {risk}: check the tax code."
         yield Finding(check="abroad", message=message, fields=("seller_vat_id", "seller_country"))
-
-
-def _origin(case: Case) -> str | None:
-    """The VAT id comes first: a foreign firm that is registered here charges this country's tax."""
-    vat, bank = (compact_id(case.text(name) or "")[:2] for name in ("seller_vat_id", "iban"))
-    signs = (text for text in (vat, case.text("seller_country"), bank) if text)
-    return _VAT_PREFIXES.get(vat) or next(
-        filter(None, (parse_country(s, case.locale) for s in signs)), None
-    )

@@ -32,12 +32,16 @@ class Case:
     doctype: str | None = None
     accepted: Collection[str] = ()
     """The checks whose present `subjects` a person has accepted from this supplier."""
+    carried: Collection[str] = ()
+    """The fields that the plan accounts for besides, as by a formula or a tax code."""
 
     def knows(self, name: str) -> bool:
         return bool(self.text(name)) and self.fields[name].status == "confident"
 
     def carries(self, *names: str) -> bool:
         """Return whether a value in the body comes from one of these fields."""
+        if any(name in self.carried for name in names):
+            return True
         sent = (d.field for d in self.decisions if d.field and d.value is not None)
         return any(pointers.split(pointer)[0] in names for pointer in sent)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from alfred_reviewer.doctypes.trade.case import Case
 from alfred_shared.contracts.mapping import Finding
 from alfred_shared.doctypes import default_type, recorded_by, type_named
-from alfred_shared.doctypes.base import OPPOSITE, Party
+from alfred_shared.doctypes.base import KIND, OPPOSITE, Party
 from alfred_shared.doctypes.trade.fields import TOTALS
 from alfred_shared.values.companies import company_key, names_company
 
@@ -15,7 +15,7 @@ def type_is_recorded(case: Case) -> Iterator[Finding]:
     kind = case.kind or default_type()
     # A summary may mention anything, so only the operation's name speaks against a bill.
     recorded = recorded_by(case.purpose, by_summary=not kind.bills)
-    if kind in recorded or (kind.bills and not recorded):
+    if kind in recorded or (kind.bills and not recorded) or KIND.name in case.carried:
         return
     if case.kind is None and all(other.issuer == kind.issuer for other in recorded):
         return

@@ -18,13 +18,18 @@ from alfred_shared.doctypes.trade.arithmetic import (
 from alfred_shared.doctypes.trade.facts import VARIANTS
 from alfred_shared.doctypes.trade.fields import SUMS
 from alfred_shared.doctypes.trade.sent import rows_in
+from alfred_shared.doctypes.trade.signs import CREDIT
 
 
 def kind_is_known(case: Case) -> Iterator[Finding]:
     """Object to a document that does not clearly say what it is, or that is no plain bill."""
     field, name = case.fields.get(KIND.name), "document_variant"
-    if variant := VARIANTS.get(case.text(name) or ""):
-        if case.books and case.is_bill and not case.carries(name):
+    is_credit = case.kind is not None and case.kind.name == CREDIT
+    # Every credit note corrects something.
+    if (variant := VARIANTS.get(case.text(name) or "")) and not (
+        is_credit and case.text(name) == "corrected"
+    ):
+        if case.books and (case.is_bill or is_credit) and not case.carries(name):
             message = f"The document is {variant.label}. {variant.risk}"
             yield Finding(check="document_type", message=message, fields=(name,))
     elif field and field.stage == "einvoice" and field.status == "uncertain":

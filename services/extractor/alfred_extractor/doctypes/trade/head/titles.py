@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from alfred_extractor.doctypes.trade.head.references import codes_by
+from alfred_extractor.doctypes.trade.wording import has_sign
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label
 from alfred_extractor.layout.scoring import Guess, choose, present
@@ -30,7 +31,15 @@ def read_type(layout: Layout, total_is_negative: bool) -> Guess | None:
     best = choose("document_type", guesses)
     if best and best.value == "invoice" and total_is_negative:
         return replace(best, value="credit_note", remark="The total is negative.")
+    if best and not total_is_negative and _may_raise_the_debt(best, layout):
+        return replace(best, doubt="A correction may replace the invoice, or credit it.")
     return best
+
+
+def _may_raise_the_debt(title: Guess, layout: Layout) -> bool:
+    """Return whether the title is that of a correction, and no line speaks of money back."""
+    is_correction = any(has_sign("correction", span.folded) for span in title.spans)
+    return is_correction and not any(has_sign("refund", row.folded) for row in layout.rows)
 
 
 def _guesses(layout: Layout) -> Iterator[Guess]:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from evals import booking, calls, documents, extraction, mapping, routing
+from evals import booking, calls, documents, extraction, fit_mapping, mapping, routing
 from evals.documents import Document
 from evals.report import Table, drops, raised, with_tables
 from tools.processes import LaunchError
@@ -34,7 +34,7 @@ def measure(parts: list[str], given: list[Document] | None, scratch: Path) -> li
             "scans": lambda: extraction.evaluate(part, scans, folder),
             "routing": lambda: routing.evaluate(folder),
             "calls": lambda: calls.evaluate(folder),
-            "mapping": lambda: mapping.evaluate(folder),
+            "mapping": lambda: mapping.evaluate(mapping.cases()),
         }[part]()
 
     with ThreadPoolExecutor(2) as pool:
@@ -59,8 +59,10 @@ def main() -> int:
     except (OSError, ValueError, KeyError) as error:
         parser.error(f"cannot read {options.documents / 'cases.jsonl'}: {error!r}")
     with TemporaryDirectory(prefix="alfred-eval-") as scratch:
-        if options.fit:
+        if options.fit and "routing" in (options.parts or known):
             routing.fit(Path(mkdtemp(dir=scratch)))
+        if options.fit and "mapping" in (options.parts or known):
+            fit_mapping.fit()
         tables = measure(list(options.parts or known), given, Path(scratch))
     for table in tables:
         print(f"## {table.name.capitalize()}\n\n{table.markdown()}\n")

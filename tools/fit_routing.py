@@ -17,7 +17,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from alfred_operator.catalog import load_spec
 from alfred_operator.planning.allowed_operations import AllowedOperations
@@ -28,8 +27,7 @@ from alfred_operator.routing.operation_terms import view_of
 from alfred_operator.routing.ranking import Hit, Ranker
 from alfred_shared.config.profiles import Profile
 from alfred_shared.errors import AlfredError
-
-Array = NDArray[np.float64]
+from tools.softmax import Example, fit_softmax
 
 SEARCH = (*Features._fields, "any_operation")
 CALLS = CallFeatures._fields
@@ -38,17 +36,6 @@ FIXED = {"recipe": 2.0, "deprecated": -1.2}
 SHRINKAGE = 0.15
 SEVERAL_CALLS = 0.5
 """What a case of the mode `all` counts: its gold does not say which call is the main one."""
-ROUNDS = 30
-LONGEST_STEP = 1.0
-"""Far from the answer, a full Newton step overshoots."""
-
-
-@dataclass(frozen=True)
-class Example:
-    features: Array
-    """A row for each operation examined, and a last one of zeros for "nothing fits"."""
-    right: NDArray[np.bool_]
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -93,32 +80,10 @@ def cases_in(corpus: Path) -> Iterator[Case]:
 
 
 def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
-    """Return the weights of a softmax regression with a ridge penalty, by Newton's method.
-
-    The last name is the constant's.
-    """
-    weights = np.array([FIXED.get(name, 0.0) for name in names])
-    free = np.array([name not in FIXED for name in names])
+    """Return the weights by name. The last name is the constant's."""
     penalty = np.array([*(SHRINKAGE for _ in names[1:]), SHRINKAGE / 100])
-    for _ in range(ROUNDS):
-        slope, curvature = penalty * weights, np.diag(penalty)
-        for example in examples:
-            rows, scores = example.features, example.features @ weights
-            probabilities = _softmax(scores)
-            expected = probabilities @ rows
-            wanted = _softmax(scores[example.right]) @ rows[example.right]
-            slope += example.weight * (expected - wanted)
-            curvature += example.weight * (
-                (rows.T * probabilities) @ rows - np.outer(expected, expected)
-            )
-        step = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
-        weights[free] -= step / max(1.0, np.abs(step).max() / LONGEST_STEP)
+    weights = fit_softmax(examples, penalty, np.array([FIXED.get(name, 0.0) for name in names]))
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
-
-
-def _softmax(scores: Array) -> Array:
-    odds: Array = np.exp(scores - scores.max())
-    return odds / float(odds.sum())
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from alfred_mapper.convert import split_join
 from alfred_operator.planning.schema_fields import wanted_fields
+from alfred_shared.contracts.fields import MISSING, stated
 from alfred_shared.doctypes.trade.sides import side_asked
 from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
 
@@ -14,15 +15,11 @@ PERSON = {"firstName": "text", "lastName": "text"}
 @pytest.mark.parametrize(
     ("field", "value", "name", "kind", "sent"),
     [
-        ("refund_reason", "Broken", "reason", "text", "Broken"),
-        ("Erstattungsbetrag", "12,50", "amount", "number", 12.5),
         ("founded", "1999", "founded_year", "integer", 1999),
         ("speed", "Express", "serviceLevel", ("STANDARD", "EXPRESS"), "EXPRESS"),
         ("service_from", "2024-02-01", "periodStart", "date|Start of the service", "2024-02-01"),
         ("Kostenst.", "100", "costCenter", "text", "100"),
-        ("supplier_number", "7", "accountNumber", "text|Own number for this contact", "7"),
         ("invoice_number", "R-1", "invoice_id", "text|Your invoice number", "R-1"),
-        ("Tätigkeit", "Review", "notes", "text", "Review"),
         ("country", "Sweden", "purchaseCountry", "text|ISO code", "SE"),
         ("po_number", "P-1", "reference", "text|Such as a purchase order number", "P-1"),
         ("Zahlungsziel", "28.03.2024", "dueDate", "date", "2024-03-28"),
@@ -63,6 +60,8 @@ def test_a_field_fills_a_place_that_says_the_same_another_way(field, value, name
         ("email", "a@example.com", "assignee_email"),
         ("bank", "Sparbank", "routing_number"),
         ("Sollkonto", "4930", "creditAccount"),
+        ("currency", "EUR", "currency_id"),
+        ("Land", "DE", "countryId"),
     ],
 )
 def test_a_field_stays_out_of_a_place_that_only_shares_a_word(field, value, name):
@@ -99,15 +98,37 @@ def test_a_value_is_split_or_joined_only_where_that_is_clear(fields, sketch, val
 
 
 @pytest.mark.parametrize(
-    ("fields", "body"),
+    ("field", "value", "place"),
     [
-        ({"payout_amount": "10.00"}, {"amount": 10}),
-        ({"payout_amount": "10.00", "wallet_amount": "5.00"}, {}),
-        ({"deposit_amount": "10.00"}, {}),
+        ("Erstattungsbetrag", "12,50", "/amount"),
+        ("payout_amount", "10.00", "/amount"),
+        ("refund_reason", "Broken", "/reason"),
+        ("supplier_number", "7", "/accountNumber"),
+        ("amout", 5, "/amount"),
     ],
 )
-def test_a_required_amount_takes_only_a_sum_without_a_rival(fields, body):
-    assert mapped({"amount*": "number"}, raw(fields)).body == body
+def test_a_likely_place_is_offered_first_and_not_taken(field, value, place):
+    sketch = {"sent": "boolean", "accountNumber": "text|Own number for this contact"}
+    result = mapped(sketch | {"amount": "number", "reason": "text"}, raw({field: value}))
+    (unplaced,) = result.unplaced
+    assert (result.body, unplaced.candidates[0].value) == ({}, place)
+    assert place in unplaced.why
+
+
+def test_the_operation_explains_a_word_of_a_fields_name():
+    fields = raw({"refund_reason": "Broken", "Erstattungsbetrag": "12,50"})
+    result = mapped({"amount": "number", "reason": "text"}, fields, purpose="createRefund")
+    assert result.body == {"amount": 12.5, "reason": "Broken"}
+
+
+@pytest.mark.parametrize("kind", ["text|The currency", "integer|1 for EUR", "text"])
+def test_a_printed_code_never_fills_an_id(kind):
+    assert mapped({"currency_id": kind, "total": "number"}, read()).body == {"total": 154.7}
+
+
+def test_an_empty_field_does_not_hold_its_place_against_the_request():
+    fields = {"licensePlate": MISSING, "Kennzeichen": stated("UL-A 1", "request")}
+    assert mapped({"licensePlate": "text"}, fields).body == {"licensePlate": "UL-A 1"}
 
 
 def test_a_callers_lines_are_sent_as_given_beside_a_stated_price_basis():

@@ -4,13 +4,17 @@ import pytest
 from typer.testing import CliRunner
 
 from alfred.commands.mapping import app
+from alfred_mapper.jsonl import map_line
 from alfred_mapper.service import MappingService
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.mapping import Pin, Target
 from alfred_shared.contracts.messages.commands import MapFields
+from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.llm import open_model
 from alfred_shared.storage.blobs import open_blobs
 from tests.mapper.sketch import Raw, raw, read, schema
+
+AMOUNT = {"amount": "number"}
 
 
 @pytest.fixture
@@ -33,7 +37,7 @@ def answer(place, option):
     return {"answers": [{"place": place, "option": option}]}
 
 
-async def test_the_model_is_not_asked_when_nothing_required_is_open(ask, scripted_model):
+async def test_the_model_is_not_asked_about_what_was_read_and_is_not_needed(ask, scripted_model):
     result, _ = await ask({"total*": "number", "zork": "text"}, read())
     assert (result.valid, scripted_model.requests) == (True, [])
 
@@ -46,7 +50,7 @@ async def test_a_fault_in_the_parameters_is_not_said_to_be_in_the_body(ask):
 
 
 async def test_the_model_pairs_open_names_once_for_a_set_of_fields(ask, scripted_model):
-    scripted_model.say(answer("/plate", "/Kfz"))
+    scripted_model.say(answer("/plate", "Kfz"))
     first, calls = await ask({"plate*": "text"}, raw({"Kfz": "UL-A 1"}))
     second, more = await ask({"plate*": "text"}, raw({"Kfz": "UL-B 2"}))
     assert (first.body, calls, second.body, more) == (
@@ -62,7 +66,7 @@ async def test_the_model_cannot_invent_a_value_or_turn_a_name_into_an_id(ask, sc
         {
             "answers": [
                 {"place": "/plate", "option": "UL-X 9"},
-                {"place": "/ledgerId", "option": "/seller_name"},
+                {"place": "/ledgerId", "option": "seller_name"},
             ]
         }
     )
@@ -71,8 +75,8 @@ async def test_the_model_cannot_invent_a_value_or_turn_a_name_into_an_id(ask, sc
 
 
 async def test_the_model_repairs_a_pairing_that_fails_and_then_stops(ask, scripted_model):
-    scripted_model.say(answer("/mileage", "/a"), answer("/mileage", "/b"), answer("/mileage", "/c"))
-    result, calls = await ask({"mileage*": "integer"}, raw({"a": "x", "b": "y", "c": "7"}))
+    scripted_model.say(answer("/mileage", "a"), answer("/mileage", "b"), answer("/mileage", "c"))
+    result, calls = await ask({"mileage*": "integer"}, raw({"a": "1.5", "b": "2.5", "c": "7"}))
     assert (result.valid, calls) == (False, 2)
 
 
@@ -80,6 +84,43 @@ async def test_the_models_choice_among_allowed_values_is_uncertain(ask, scripted
     scripted_model.say(answer("/fuel", "petrol"))
     result, _ = await ask({"fuel*": ("petrol", "diesel")}, raw({"fuel": "Super"}))
     assert (result.body, result.decisions[0].uncertain) == ({"fuel": "petrol"}, True)
+
+
+async def test_the_model_is_asked_about_optional_properties_and_columns(ask, scripted_model):
+    pairs = {"/plate": "Kfz", "/trips/*/distance": "trips.zork"}
+    scripted_model.say({"answers": [{"place": at, "option": name} for at, name in pairs.items()]})
+    sketch = {"plate": "text", "trips": [{"goal": "text", "distance": "integer"}]}
+    rows = [{"goal": "Ulm", "zork": "12"}, {"goal": "Jena", "zork": "340"}]
+    result, calls = await ask(sketch, raw({"Kfz": "UL-A 1", "trips": rows}))
+    assert (result.body["trips"][1], calls) == ({"goal": "Jena", "distance": 340}, 1)
+    assert result.suggested.fields == {name: at for at, name in pairs.items()}
+    prompt = json.loads(scripted_model.requests[0]["messages"][-1]["content"])
+    assert prompt["fields"]["trips.zork"] == ["12", "340"]
+
+
+@pytest.mark.parametrize("error", [Refused, Unavailable])
+async def test_an_error_of_the_model_keeps_the_local_result(error):
+    class Broken:
+        async def structured(self, *_, purpose):
+            raise error("down", "It is down.")
+
+    line = {"extracted": {"amount": 5, "zork": "x"}, "schema": schema(AMOUNT | {"plate": "text"})}
+    result = await map_line(json.dumps(line).encode(), Broken())
+    assert (result.body, [each.name for each in result.unplaced]) == ({"amount": 5}, ["zork"])
+    assert "It is down." in result.warnings[0]
+
+
+def test_the_command_shows_the_ranked_places_and_explains_what_was_read():
+    fields = {"amout": 5, "due_date": {"value": "2026-01-01", "stage": "layout"}}
+    line = json.dumps({"extracted": fields, "schema": schema(AMOUNT)})
+    plain, explained = (
+        json.loads(CliRunner().invoke(app, ["--json", *more], input=line).stdout)
+        for more in ([], ["--explain"])
+    )
+    assert plain["unplaced"][0]["candidates"][0]["value"] == "/amount"
+    assert "The field amout has no place in the request." in plain["warnings"]
+    assert [each["name"] for each in explained["unplaced"]] == ["amout", "due_date"]
+    assert "could go to /amount" in " ".join(CliRunner().invoke(app, input=line).stdout.split())
 
 
 async def test_given_parameters_are_cast(ask):

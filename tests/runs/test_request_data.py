@@ -3,8 +3,11 @@
 import json
 
 import pytest
+import yaml
 
+from alfred.actions.save_memories import with_key
 from alfred_shared.contracts.calls import Args
+from alfred_shared.contracts.decisions import Reject
 from alfred_shared.errors import Refused
 from examples.invoices import cii_xml, make_invoice
 from tests.mapper.sketch import schema
@@ -30,7 +33,7 @@ def shop(office, books):
     books.spec.write_text(json.dumps(SPEC | {"paths": SPEC["paths"] | PATHS}))
     books.api.default = lambda _: books.api.reply(201, {"id": 1})
     names = ["refund", "ticket", "reset", "createBill"]
-    return lambda **profile: office({"operations": names} | profile)
+    return lambda settings=(), **profile: office({"operations": names} | profile, **dict(settings))
 
 
 def sent(books):
@@ -87,8 +90,6 @@ async def test_a_pairing_is_asked_for_once(shop, books, answer, wrap):
 
 
 async def test_the_pairing_of_a_rejected_plan_is_not_kept(shop):
-    from alfred_shared.contracts.decisions import Reject
-
     async with shop() as o:
         asking = await o.start(operation="refund", data=TYPO)
         await o.decide(await o.answer(asking, {"/@unused/data/zork": "/amount"}), Reject())
@@ -144,3 +145,37 @@ async def test_an_update_sends_the_empty_value_that_was_given(shop, books):
     async with shop() as o:
         await o.start(operation="ticket", data={"id": 1, "labels": []}, yes=True)
     assert sent(books) == [{"id": 1, "labels": []}]
+
+
+async def test_the_models_pairing_is_kept_once_a_person_approves_it(shop, books, scripted_model):
+    scripted_model.say({"answers": [{"place": "/amount", "option": "zork"}]})
+    settings = scripted_model.settings().model_dump(exclude_unset=True)
+    async with shop(settings) as o:
+        await o.start(operation="refund", data=TYPO, yes=True)
+        waiting = await o.start(operation="refund", data=TYPO)
+    async with shop() as o:
+        assert asked(await o.start(operation="refund", data=TYPO)) == ["/@unused/data/zork"]
+        await o.approve(waiting)
+        await o.start(operation="refund", data=TYPO, yes=True)
+    assert (sent(books), len(scripted_model.requests)) == ([{"order_id": 7, "amount": 5}] * 3, 1)
+
+
+async def test_what_is_remembered_can_be_saved_in_the_profile(shop, books, run_alfred):
+    async with shop() as o:
+        asking = await o.start(operation="refund", data=TYPO | {"channel": "Plastik", "x": True})
+        answers = {"/amount": 5, "/channel": "card", "/@unused/data/x": "@ignore"}
+        await o.approve(await o.answer(asking, answers))
+    assert run_alfred("memories", "save", "books").code == 0
+    profile = yaml.safe_load(books.config.read_text())["apis"]["books"]
+    pairings = {"fields": {"zork": "/amount"}, "words": {"/channel": {"plastik": "card"}}}
+    assert (profile["pairings"], profile["ignore"]) == ({"refund": pairings}, {"refund": ["x"]})
+
+
+@pytest.mark.parametrize(
+    "old", ["", "    ignore:\n      a:\n        - b\n", "    ignore: {a: [b]}\n"]
+)
+def test_saving_keeps_the_rest_of_the_file(old):
+    text = f"# Ours\napis:\n  shop:\n    spec: s.json  # Local\n{old}    # Slow\n    timeout: 60\n"
+    changed = with_key(text, "shop", "ignore", {"refund": ["no", "größe"]})
+    assert yaml.safe_load(changed)["apis"]["shop"]["ignore"] == {"refund": ["no", "größe"]}
+    assert all(line in changed for line in text.replace(old, "").splitlines())

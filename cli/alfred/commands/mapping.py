@@ -1,6 +1,6 @@
 """`alfred map`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,12 +13,17 @@ app = typer.Typer()
 
 
 @app.command("map")
-def map_fields(as_json: AsJson = False) -> None:
+def map_fields(
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Also list read fields that have no place.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Fill JSON Schemas from fields. Reads {"extracted", "schema", "locale"?} lines on stdin."""
-    raise typer.Exit(run_async(_map_lines(as_json)))
+    raise typer.Exit(run_async(_map_lines(explain, as_json)))
 
 
-async def _map_lines(as_json: bool) -> int:
+async def _map_lines(explain: bool, as_json: bool) -> int:
     """Map each line. Return the exit code: 1 if one was refused, else 3 if one needs input."""
     import sys
 
@@ -33,7 +38,7 @@ async def _map_lines(as_json: bool) -> int:
     try:
         for line in filter(bytes.strip, sys.stdin.buffer):
             try:
-                mapped = await map_line(line, model)
+                mapped = await map_line(line, model, list_read=explain)
             except AlfredError as error:
                 refused = True
                 blank: dict[str, object] = {
@@ -74,6 +79,10 @@ def _show(mapped: "Mapped") -> None:
     )
     for warning in mapped.warnings:
         console().print(printable(f"Warning: {warning}"), style="yellow")
+    for spare in mapped.unplaced:
+        offered = ", ".join(f"{each.value} ({each.score:.0%})" for each in spare.candidates)
+        ranking = f" It could go to {offered}." if offered else ""
+        console().print(printable(f"{spare.name}: {spare.why}.{ranking}"))
     for question in mapped.questions:
         console().print(printable(f"Question: {question.message}"), style="red")
     console().print("Valid." if mapped.valid else "Not valid.")

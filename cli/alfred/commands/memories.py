@@ -13,9 +13,7 @@ group = typer.Typer(help="Choices that Alfred remembers.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(group, name="memories")
 
-Kind = Annotated[
-    str | None, typer.Option(help="route, lookup, account, company, accepted or ignored.")
-]
+Kind = Annotated[str | None, typer.Option(help="Such as route, lookup, pairing or ignored.")]
 
 
 @group.command("list")
@@ -33,6 +31,18 @@ def forget(
 ) -> None:
     """Forget memories, so that Alfred asks again."""
     run_async(_show({"api": api, "kind": kind, "key": key}, forget=True, as_json=as_json))
+
+
+@group.command()
+def save(api: str, as_json: AsJson = False) -> None:
+    """Write the remembered pairings and ignored keys into the API's profile."""
+    from alfred.actions.save_memories import save_memories
+
+    path, saved = run_async(save_memories(api))
+    if as_json:
+        emit({"path": str(path), **saved})
+    else:
+        console().print(printable(f"Wrote {' and '.join(saved)} of {api} to {path}."))
 
 
 async def _show(wanted: dict[str, str | None], *, forget: bool, as_json: bool) -> None:

@@ -8,14 +8,14 @@ from typing import Self
 from pydantic import ValidationError, model_validator
 
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.mapper import Mapper
-from alfred_mapper.matching.llm_fallback import map_with_model
+from alfred_mapper.llm_fallback import map_with_llm
+from alfred_mapper.mapper import Mapper, Task
 from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.base_model import Json, Model, explain
 from alfred_shared.contracts.fields import Field
 from alfred_shared.contracts.mapping import Mapped, Question, Target
 from alfred_shared.contracts.pairings import Pairings
-from alfred_shared.errors import Refused
+from alfred_shared.errors import AlfredError, Refused
 from alfred_shared.llm import ModelClient
 from alfred_shared.values.locales import find_locale
 
@@ -37,7 +37,7 @@ class MapRecord(Model):
         return self
 
 
-async def map_line(line: bytes, model: ModelClient | None) -> Mapped:
+async def map_line(line: bytes, llm: ModelClient | None, *, list_read: bool = False) -> Mapped:
     if len(line) > MAX_LINE_BYTES:
         raise Refused("too_large", f"A line may have {MAX_LINE_BYTES // 2**20} MiB.")
     try:
@@ -54,13 +54,13 @@ async def map_line(line: bytes, model: ModelClient | None) -> Mapped:
     except ValueError as error:
         raise Refused("invalid_json", f"The line is not JSON: {error}") from error
     facts = Facts(fields, record.locale)
-    target = Target(schema_hash="")
-    mapped, _ = await map_with_model(model, mapper, facts, target, record.purpose, record.pairings)
+    task = Task(facts, Target(schema_hash=""), record.purpose, record.pairings, list_read)
+    mapped, _ = await map_with_llm(llm, mapper, task, survives=AlfredError)
     return _with_doubts(with_unplaced(facts, {"": mapped})[""], facts)
 
 
 def _finite(text: str) -> float | str:
-    """A number too large for a float stays text, since JSON has no infinity."""
+    """Return a float, or the text if it is too large for one, since JSON has no infinity."""
     return number if math.isfinite(number := float(text)) else text
 
 
@@ -70,7 +70,7 @@ def _mapper(schema: str) -> Mapper:
 
 
 def _field(given: Json) -> Field:
-    """Besides a whole field: one with only `value` and `confidence`, or a bare value."""
+    """Read a whole field, one with only `value` and `confidence`, or a bare value."""
     if not (isinstance(given, dict) and given.keys() & {"value", "missing"}):
         given = {"value": given}
     field = Field.model_validate({"confidence": 1.0, "status": "confident"} | given)
@@ -80,7 +80,7 @@ def _field(given: Json) -> Field:
 
 
 def _with_doubts(mapped: Mapped, facts: Facts) -> Mapped:
-    """What the operator would stop a run for."""
+    """Add a warning for each thing that would stop a run."""
     uncertain = [f"{d.pointer} is uncertain." for d in mapped.decisions if d.uncertain]
     unplaced = [f"The field {each.name} has no place in the request." for each in mapped.unplaced]
     mapped = mapped.but(warnings=(*mapped.warnings, *unplaced, *uncertain))

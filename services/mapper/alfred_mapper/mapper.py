@@ -1,28 +1,28 @@
-"""Fields and a schema in, a validated body out."""
+"""Maps fields to a validated body for one schema."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-
-from rapidfuzz.fuzz import ratio
+from typing import NamedTuple
 
 from alfred_mapper.build.answers import pairings_from
-from alfred_mapper.build.body import Builder
-from alfred_mapper.build.decision_log import BODY, Ledger
+from alfred_mapper.build.body import BodyBuilder
+from alfred_mapper.build.decision_log import BODY, DecisionLog
 from alfred_mapper.build.explicit_body import given_body
-from alfred_mapper.build.resolve_value import Leaves
+from alfred_mapper.build.resolve_value import ValueResolver
 from alfred_mapper.build.undeclared import DeclaredKeys
 from alfred_mapper.convert.casts import Caster
+from alfred_mapper.convert.enums import allowed_value
 from alfred_mapper.doctypes.trade.derivations import DERIVATIONS, Header, derivations_of
 from alfred_mapper.doctypes.trade.parties import other_party
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.inputs.target_fields import Slot, slots_of
-from alfred_mapper.matching.by_value_type import choices_met
-from alfred_mapper.matching.plan import Brief, Plan, Planner
-from alfred_mapper.unplaced import as_unplaced, spare_fields
+from alfred_mapper.inputs.target_fields import Property, properties_of
+from alfred_mapper.matching.candidates import Context, topic_of
+from alfred_mapper.matching.plan import Plan
+from alfred_mapper.matching.plan_builder import PlanBuilder, PlanInput
+from alfred_mapper.unplaced import as_unplaced, ranked, spare_fields
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.base_model import Json
-from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Mapped, Pin, Question, Target
 from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.doctypes.trade.fields import MONEY
@@ -34,129 +34,138 @@ from alfred_shared.schema.view import SchemaView
 PLANS_KEPT = 128
 NO_PAIRINGS = Pairings()
 _SIDES = frozenset({"purchase", "sale", "seller", "buyer"})
+_WORD_LENGTHS = range(3, 40)
+"""A shorter text is a code, which may be in any enumeration."""
+
+
+class Task(NamedTuple):
+    """One target to fill."""
+
+    facts: Facts
+    target: Target
+    purpose: str = ""
+    pairings: Pairings = NO_PAIRINGS
+    explain: bool = False
+    """List the unplaced fields that the extractor read, too."""
+
+
+class Attempt(NamedTuple):
+    """A result, with what the LLM needs to improve on it."""
+
+    mapped: Mapped
+    plan: Plan
+    resolver: ValueResolver
 
 
 @dataclass
 class Advice:
-    """What the model said about one plan."""
+    """What the LLM was asked about one set of fields, and what it chose."""
 
-    hints: dict[str, str] = field(default_factory=dict)
-    """Fields by the pointer of the place that they fill."""
-    words: dict[str, dict[str, Json]] = field(default_factory=dict)
+    pairings: Pairings = NO_PAIRINGS
     asked: set[tuple[str, str]] = field(default_factory=set)
-    tried: set[tuple[str, str]] = field(default_factory=set)
+    """Each property, with a field or a text that was offered for it."""
 
 
 class Mapper:
-    """For one schema. It keeps the compiled validator and a plan for each set of fields."""
+    """Keeps a schema's compiled validator, and a plan for each set of fields."""
 
     def __init__(self, schema: Json) -> None:
         self.validator = Validator(schema)
         self.shape = SchemaView(schema)
-        self.plan = lru_cache(PLANS_KEPT)(self._plan)
         self.advice = lru_cache(PLANS_KEPT)(lambda _: Advice())
+        self._plan = lru_cache(PLANS_KEPT)(
+            lambda given: PlanBuilder(self.shape, given).plan(self.properties)
+        )
+        self._topic = lru_cache(PLANS_KEPT)(lambda text: topic_of(terms_of(text), self.properties))
 
     @cached_property
-    def slots(self) -> list[Slot]:
-        return slots_of(self.shape)
-
-    def _plan(self, brief: Brief) -> Plan:
-        return Planner(self.shape, self.slots, brief).plan()
-
-    def brief(
-        self, facts: Facts, target: Target, purpose: str, advice: Advice | None, pairings: Pairings
-    ) -> Brief:
-        settings = dict.fromkeys(target.pins) | {k: r.field for k, r in target.rules.items()}
-        return Brief(
-            facts.keys,
-            other_party(facts, target, purpose, self._side),
-            tuple(settings.items()),
-            target.required_only,
-            tuple(advice.hints.items()) if advice else (),
-            tuple(key for key, rule in target.rules.items() if rule.omit),
-            choices_met(facts, self.slots),
-            frozenset(derivations_of(facts.doctype).keys() - DERIVATIONS.keys()),
-            tuple(pairings.fields.items()),
-        )
+    def properties(self) -> list[Property]:
+        return properties_of(self.shape)
 
     @cached_property
     def _side(self) -> frozenset[str]:
         """What the schema's own names say of whom it deals with."""
-        near = [slot for slot in self.slots if slot.within <= {"seller", "buyer", "party"}]
-        roles = {str(slot.meaning.role) for slot in near if slot.meaning.concept == "name"}
-        return frozenset(roles.union(*(slot.context & _SIDES for slot in near)))
+        near = [prop for prop in self.properties if prop.within <= {"seller", "buyer", "party"}]
+        roles = {str(prop.meaning.role) for prop in near if prop.meaning.concept == "name"}
+        return frozenset(roles.union(*(prop.context & _SIDES for prop in near)))
 
-    def map(
-        self,
-        facts: Facts,
-        target: Target,
-        purpose: str = "",
-        advice: Advice | None = None,
-        pairings: Pairings = NO_PAIRINGS,
-    ) -> Mapped:
-        if target.given is not None:
-            return self._given(facts, target, target.given, pairings)
-        brief = self.brief(facts, target, purpose, advice, pairings)
-        plan = self.plan(brief)
-        suggested = Pairings(words=advice.words) if advice else NO_PAIRINGS
-        leaves = Leaves(target, brief.party, _is_update(purpose), pairings, suggested)
-        header = Header(facts, plan, facts.record)
+    def context(self, task: Task) -> Context:
+        facts, target = task.facts, task.target
+        keys = (key for key in facts.keys if key.look in ("words", "code") and not key.sources)
+        texts = {key.pointer: str(facts.record[key.pointer].value) for key in keys}
+        met = frozenset(
+            (prop.path, pointer)
+            for pointer, text in texts.items()
+            for prop in (self.properties if len(text) in _WORD_LENGTHS else ())
+            if allowed_value(text, prop.shape.items if prop.shape.is_array else prop.shape)
+        )
+        party = other_party(facts, target, task.purpose, self._side)
+        return Context(party, self._topic(task.purpose), target.required_only, met)
+
+    def map(self, task: Task) -> Mapped:
+        if task.target.given is not None:
+            return self._given(task.facts, task.target, task.target.given, task.pairings)
+        return self.attempt(task).mapped
+
+    def attempt(self, task: Task, suggested: Pairings = NO_PAIRINGS) -> Attempt:
+        """Map the fields, with the LLM's `suggested` pairings beside the confirmed ones."""
+        facts, target, context = task.facts, task.target, self.context(task)
+        settings = dict.fromkeys(target.pins) | {at: r.field for at, r in target.rules.items()}
+        paired = {"model": suggested.fields, "paired": task.pairings.fields}
+        given = PlanInput(
+            facts.keys,
+            context,
+            tuple(settings.items()),
+            tuple(pointer for pointer, rule in target.rules.items() if rule.omit),
+            frozenset(derivations_of(facts.doctype).keys() - DERIVATIONS.keys()),
+            tuple((*pair, rule) for rule, fields in paired.items() for pair in fields.items()),
+        )
+        plan, is_update = self._plan(given), _is_update(task.purpose)
+        resolver = ValueResolver(target, context.party, is_update, task.pairings, suggested)
+        header, log = Header(facts, plan, facts.record), resolver.log
         try:
-            body = Builder(leaves).body(self.shape, plan, header)
+            body = BodyBuilder(resolver).body(self.shape, plan, header)
         except ArithmeticError as error:
             raise Refused("bad_number", "An amount is too large to compute with.") from error
         if not target.required_only:
-            leaves.ledger.warnings += _losses(header, leaves.ledger)
-        spare = spare_fields(facts, leaves.ledger.used, blanks=leaves.is_update)
-        answered = pairings_from(leaves.answered, spare, Caster(header, brief.party))
-        filled = {d.pointer for d in leaves.ledger.decisions if d.source != "spec"}
-        unplaced = tuple(
-            as_unplaced(name, values[0]).but(candidates=self._candidates(name, filled))
-            for name, values in spare.items()
-            if name not in answered.fields
-        )
-        return self._validated(body, leaves.ledger).but(unplaced=unplaced, answered=answered)
-
-    def _candidates(self, name: str, filled: set[str]) -> tuple[Candidate, ...]:
-        free = (slot for slot in self.slots if pointers.join(slot.path) not in filled)
-        found = (
-            Candidate(
-                value=pointers.join(s.path), label=s.description, score=ratio(name, s.name) / 100
-            )
-            for s in free
-        )
-        return tuple(sorted(found, key=lambda each: -(each.score or 0))[:3])
+            log.warnings += _losses(header, log)
+        spare = spare_fields(facts, log.used, blanks=is_update, read=task.explain)
+        answered = pairings_from(resolver.answered, spare, Caster(header, context.party))
+        spare = {name: values for name, values in spare.items() if name not in answered.fields}
+        unplaced = tuple(ranked(spare, plan, facts, log.decisions))
+        mapped = self._validated(body, log).but(unplaced=unplaced, answered=answered)
+        return Attempt(mapped, plan, resolver)
 
     def _given(self, facts: Facts, target: Target, given: Pin, pairings: Pairings) -> Mapped:
-        ledger, answers = Ledger(), {at: pin.value for at, pin in target.pins.items()}
+        log, answers = DecisionLog(), {at: pin.value for at, pin in target.pins.items()}
         keys = DeclaredKeys(pairings, answers)
         is_object = self.shape.is_object or self.shape.types == {"object"}
         value = {} if given.value is None and is_object else keys.of(given.value, self.shape)
         target = target.but(given=given.but(value=value))
-        body = given_body(self.shape, self.slots, facts, target, ledger)
-        spare = spare_fields(facts, (), blanks=False).items()
+        body = given_body(self.shape, self.properties, facts, target, log)
+        spare = spare_fields(facts, ()).items()
         why = "the call's arguments were given outright"
         unplaced = (*keys.unplaced.values(), *(as_unplaced(n, v[0], why) for n, v in spare))
         answered = Pairings(fields=keys.answered)
-        return self._validated(body, ledger).but(unplaced=unplaced, answered=answered)
+        return self._validated(body, log).but(unplaced=unplaced, answered=answered)
 
-    def _validated(self, body: Json, ledger: Ledger) -> Mapped:
-        questions = {question.pointer: question for question in ledger.questions}
+    def _validated(self, body: Json, log: DecisionLog) -> Mapped:
+        questions = {question.pointer: question for question in log.questions}
         for fault in self.validator.faults(body):
             is_asked = any(pointers.is_within(asked, fault.pointer) for asked in questions)
-            if not is_asked and not self._is_excused(fault, ledger):
-                questions[fault.pointer] = _question(fault, body, ledger)
+            if not is_asked and not self._is_excused(fault, log):
+                questions[fault.pointer] = _question(fault, body, log)
         return Mapped.model_construct(
             body=body,
             valid=not questions,
-            decisions=tuple(ledger.decisions),
-            warnings=tuple(dict.fromkeys(ledger.warnings)),
+            decisions=tuple(log.decisions),
+            warnings=tuple(dict.fromkeys(log.warnings)),
             missing=tuple(pointer for pointer, q in questions.items() if q.reason == "missing"),
             questions=tuple(questions.values()),
         )
 
-    def _is_excused(self, fault: SchemaViolation, ledger: Ledger) -> bool:
-        for pointer, keyword in ledger.excused:
+    def _is_excused(self, fault: SchemaViolation, log: DecisionLog) -> bool:
+        for pointer, keyword in log.excused:
             if (
                 pointers.is_within(fault.pointer, pointer)
                 if keyword is None
@@ -172,8 +181,8 @@ def _is_update(purpose: str) -> bool:
     return "update" in terms and "create" not in terms
 
 
-def _question(fault: SchemaViolation, body: Json, ledger: Ledger) -> Question:
-    fields = (each.field for each in ledger.decisions if each.pointer == fault.pointer)
+def _question(fault: SchemaViolation, body: Json, log: DecisionLog) -> Question:
+    fields = (each.field for each in log.decisions if each.pointer == fault.pointer)
     return Question(
         pointer=fault.pointer,
         reason="missing" if fault.keyword == "required" else "invalid",
@@ -183,9 +192,9 @@ def _question(fault: SchemaViolation, body: Json, ledger: Ledger) -> Question:
     )
 
 
-def _losses(header: Header, ledger: Ledger) -> Iterator[str]:
-    """What an approver should know that the API will not be told."""
-    places = header.plan.places.keys() | (header.plan.lines.places if header.plan.lines else ())
-    has_currency = any(decision.concept == "currency" for decision in ledger.decisions)
-    if places & MONEY and header.currency and not (has_currency or ledger.questions):
+def _losses(header: Header, log: DecisionLog) -> Iterator[str]:
+    """Yield a warning if amounts are sent without their currency."""
+    filled = header.plan.filled.keys() | (header.plan.lines.filled if header.plan.lines else ())
+    has_currency = any(decision.concept == "currency" for decision in log.decisions)
+    if filled & MONEY and header.currency and not (has_currency or log.questions):
         yield f"The body has no place for the currency, {header.currency}."

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from alfred_mapper.build.decision_log import BODY
-from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.mapper import Mapper
-from alfred_mapper.matching.llm_fallback import map_with_model
+from alfred_mapper.inputs.input_values import Facts, dotted
+from alfred_mapper.llm_fallback import map_with_llm
+from alfred_mapper.mapper import Mapper, Task
 from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.mapping import Mapped
 from alfred_shared.contracts.messages.base import ModelCall, Topic
@@ -22,45 +22,44 @@ from alfred_shared.runtime.service import Subscription, decoder
 from alfred_shared.schema import pointers
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
-from alfred_shared.storage.memories import recall_pairings
+from alfred_shared.storage.memories import recall_pairings, recall_under
 
 SCHEMAS_KEPT = 128
 _PARAMETERS = ("@path", "@query", "@header", "@cookie")
 
 
 class MappingService:
-    def __init__(self, blobs: Blobs, database: Database, model: ModelClient | None) -> None:
+    def __init__(self, blobs: Blobs, database: Database, llm: ModelClient | None) -> None:
         self._database = database
         self._blobs = blobs
-        self._model = model
+        self._llm = llm
         self._mappers: OrderedDict[str, Mapper] = OrderedDict()
 
     async def handle(self, command: MapFields) -> Sequence[FieldsMapped]:
-        """A second delivery maps again and replies again. Nothing is stored."""
+        """Map each target. Nothing is stored, so a second delivery only replies again."""
         facts = Facts(command.fields, command.locale, command.side, command.doctype, command.typed)
         pairings = command.pairings
         if command.api:
             pairings = (
                 await recall_pairings(self._database, command.api, command.operation) | pairings
             )
+        ignored = {*command.ignored}
+        if command.api and self._llm:
+            prefix = f"data:{command.operation}:"
+            ignored.update(await recall_under(self._database, "ignored", command.api, prefix))
         targets: dict[str, Mapped] = {}
         calls: list[ModelCall] = []
-        for name, target in command.targets.items():
+        # Parameters first, so that the LLM is not asked about the fields that they take.
+        for name in sorted(command.targets, key=lambda name: not name.endswith(_PARAMETERS)):
+            target, is_parameters = command.targets[name], name.endswith(_PARAMETERS)
+            target = target.but(required_only=True) if is_parameters else target
+            task = Task(facts, target, command.purpose, _share_of(name, command, pairings))
             mapper = await self._mapper(target.schema_hash)
-            if name.endswith(_PARAMETERS):
-                target = target.but(required_only=True)
-            targets[name], made = await map_with_model(
-                self._model,
-                mapper,
-                facts,
-                target,
-                command.purpose,
-                _share_of(name, command, pairings),
-            )
-            if name.endswith(_PARAMETERS):
-                targets[name] = _about_parameters(targets[name], name.rpartition("@")[2])
+            mapped, made = await map_with_llm(self._llm, mapper, task, ignored)
+            targets[name] = _about_parameters(mapped, name) if is_parameters else mapped
+            ignored.update(dotted(d.field) for d in mapped.decisions if d.field and is_parameters)
             calls += made
-        targets = with_unplaced(facts, targets)
+        targets = with_unplaced(facts, {name: targets[name] for name in command.targets})
         return [FieldsMapped(**command.ids(), targets=targets, model_calls=tuple(calls))]
 
     async def _mapper(self, schema_hash: str) -> Mapper:
@@ -90,8 +89,8 @@ def _share_of(target: str, command: MapFields, pairings: Pairings) -> Pairings:
     )
 
 
-def _about_parameters(mapped: Mapped, location: str) -> Mapped:
-    whole = f"The set of {location} parameters"
+def _about_parameters(mapped: Mapped, target: str) -> Mapped:
+    whole = f"The set of {target.rpartition('@')[2]} parameters"
     questions = (
         q if q.pointer else q.but(message=q.message.replace(BODY, whole, 1))
         for q in mapped.questions

@@ -1,36 +1,82 @@
 """Finds the keys of a request that no property took."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from textwrap import shorten
 
+from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.input_values import Fact, Facts, Record, dotted
-from alfred_shared.contracts.mapping import Mapped, Unplaced
+from alfred_mapper.inputs.target_fields import Property
+from alfred_mapper.matching.assignment import SURE
+from alfred_mapper.matching.plan import Plan
+from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.mapping import Mapped, MappingDecision, Unplaced
 from alfred_shared.schema.trimming import trim
 
-MAX_CANDIDATES = 10
+MAX_CANDIDATES = 5
 NO_PROPERTY = "no property is left that takes such a value"
 _SHOWN_CHARACTERS = 300
+_LABEL_CHARACTERS = 120
+_SETTLED = ("profile", "lookup", "reply", "request")
 
 
-def spare_fields(facts: Facts, used: Collection[str], *, blanks: bool) -> dict[str, list[Fact]]:
+def spare_fields(
+    facts: Facts, used: Collection[str], *, blanks: bool = False, read: bool = False
+) -> dict[str, list[Fact]]:
     """Return the stated values that are not among `used`, by name. A column has several.
 
-    `blanks` says whether a null or an empty text counts, as it does in an update.
+    `blanks` counts a null or an empty text too, and `read` what the extractor read.
     """
     spare: dict[str, list[Fact]] = defaultdict(list)
-    taken = set(used)
+    record = {at: fact for at, fact in facts.record.items() if read or not fact.exact}
+    taken = set(used) if record else set()
     touched = {outer for pointer in taken for outer in _with_parents(pointer)}
-    for name, fact in _stated(facts.record, "", touched):
+    for name, fact in _stated(record, "", touched):
         is_stated = fact.value is not None or (blanks and fact.origin == "request")
         if is_stated and taken.isdisjoint(_with_parents(str(fact.field))):
             spare[name].append(fact)
     return spare
 
 
+def ranked(
+    spare: Mapping[str, list[Fact]], plan: Plan, facts: Facts, decisions: Sequence[MappingDecision]
+) -> Iterator[Unplaced]:
+    """Yield each spare field with the properties that could take it, and why none did."""
+    taken = {
+        for_every_row(decision.pointer): decision
+        for decision in (decisions if spare else ())
+        if decision.source in _SETTLED
+        or (decision.source == "document" and not facts.from_document)
+    }
+    for name, values in spare.items():
+        matches = sorted(plan.candidates(name), key=lambda each: -each[1].odds)
+        free = [(pointer, match) for pointer, match in matches if pointer not in taken]
+        total = 1 + sum(match.odds for _, match in free)
+        candidates = tuple(
+            Candidate(value=at, label=label_of(match.prop), score=round(match.odds / total, 3))
+            for at, match in free[:MAX_CANDIDATES]
+        )
+        why = NO_PROPERTY
+        if matches and (holder := taken.get(matches[0][0])) and matches[0][1].odds > 1:
+            source = dotted(holder.field) if holder.field else f"the {holder.source}"
+            why = f"{matches[0][0]} fits best, but has its value from {source}"
+        elif free and free[0][1].veto:
+            why = f"{free[0][0]} is nearest, but {free[0][1].veto}"
+        elif free and (probability := free[0][1].odds / total) < SURE:
+            why = f"{free[0][0]} is nearest, with a probability of only {probability:.0%}"
+        elif free:
+            why = f"{free[0][0]} fits, but cannot take this value, or its object is incomplete"
+        yield as_unplaced(name, values[0], why).but(candidates=candidates)
+
+
+def label_of(prop: Property) -> str:
+    return shorten(prop.description, _LABEL_CHARACTERS, placeholder="…") or prop.name
+
+
 def _stated(record: Record, table: str, touched: set[str]) -> Iterator[tuple[str, Fact]]:
     """Yield the single values. A table of which nothing was used counts as one."""
     for pointer, fact in record.items():
-        if fact.exact or fact.derivation or fact.has_members:
+        if fact.derivation or fact.has_members:
             continue
         if fact.rows and fact.field in touched:
             for row in fact.rows:
@@ -52,7 +98,7 @@ def as_unplaced(name: str, fact: Fact, why: str = NO_PROPERTY) -> Unplaced:
 def with_unplaced(facts: Facts, targets: Mapping[str, Mapped]) -> dict[str, Mapped]:
     """List each field that no target took, once, on the target that took the most."""
     if not targets:
-        spare = spare_fields(facts, (), blanks=False).items()
+        spare = spare_fields(facts, ()).items()
         unplaced = tuple(as_unplaced(name, values[0]) for name, values in spare)
         return {"": Mapped(body=None, valid=True, unplaced=unplaced)}
     main = max(targets, key=lambda name: len(targets[name].decisions))

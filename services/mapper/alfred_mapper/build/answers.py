@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from alfred_mapper.convert.casts import Caster, Unfit
+from alfred_mapper.convert.casts import Caster, CastError
 from alfred_mapper.inputs.input_values import Fact
-from alfred_mapper.inputs.target_types import Form
+from alfred_mapper.inputs.target_types import ValueType
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.doctypes.base import KIND
@@ -21,7 +21,7 @@ class Answered(NamedTuple):
     pointer: str
     """With `*` for the row."""
     value: Json
-    form: Form
+    expected: ValueType
     overruled: Fact | None
     """The field that would have filled the property."""
 
@@ -37,15 +37,15 @@ def word_in(pairings: Pairings, pointer: str, fact: Fact) -> Json:
     return None if fact.doubt else next(found, None)
 
 
-def is_translatable(form: Form, value: Json) -> bool:
+def is_translatable(expected: ValueType, value: Json) -> bool:
     """Return whether `value` may be another word for one of the property's allowed values.
 
     A number, currency, country or type of document that the schema lacks has no synonym in it.
     """
     if not isinstance(value, str) or len(value) > MAX_WORD_CHARACTERS:
         return False
-    is_closed = form.kind in ("currency", "country") or form.meaning.concept == KIND.name
-    is_listed = len(form.shape.choices) > 1 or form.kind == "boolean"
+    is_closed = expected.kind in ("currency", "country") or expected.meaning.concept == KIND.name
+    is_listed = len(expected.shape.choices) > 1 or expected.kind == "boolean"
     return is_listed and not is_closed and not any(map(str.isdigit, value))
 
 
@@ -61,14 +61,14 @@ def pairings_from(
     for answer in answers:
         by_property[answer.pointer].append(answer)
         fact = answer.overruled
-        is_word = fact and not fact.doubt and is_translatable(answer.form, fact.value)
-        if fact and is_word and _cast(caster, fact, answer.form) is None:
+        is_word = fact and not fact.doubt and is_translatable(answer.expected, fact.value)
+        if fact and is_word and _cast(caster, fact, answer.expected) is None:
             words[answer.pointer][fact.value] = answer.value
     pairs = [
         (name, pointer)
         for pointer, given in by_property.items()
         for name, facts in spare.items()
-        if _are_equal([_cast(caster, fact, given[0].form) for fact in facts], given)
+        if _are_equal([_cast(caster, fact, given[0].expected) for fact in facts], given)
     ]
     counts = Counter(each for pair in pairs for each in pair)
     fields = {name: pointer for name, pointer in pairs if counts[name] == counts[pointer] == 1}
@@ -81,8 +81,8 @@ def _are_equal(values: list[Json], answers: list[Answered]) -> bool:
     return repeated == [answer.value for answer in answers]
 
 
-def _cast(caster: Caster, fact: Fact, form: Form) -> Json:
+def _cast(caster: Caster, fact: Fact, expected: ValueType) -> Json:
     try:
-        return None if fact.value is None else caster.cast(fact, form).value
-    except Unfit:
+        return None if fact.value is None else caster.cast(fact, expected).value
+    except CastError:
         return None

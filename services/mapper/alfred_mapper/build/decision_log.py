@@ -1,10 +1,10 @@
-"""The decisions, warnings and questions of one mapping, as they accumulate."""
+"""Collects the decisions, warnings and questions of one mapping."""
 
 import reprlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from alfred_mapper.convert.casts import Unfit
+from alfred_mapper.convert.casts import CastError
 from alfred_mapper.inputs.input_values import Fact
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
@@ -24,7 +24,7 @@ def quoted(value: Json) -> str:
 
 
 @dataclass(slots=True)
-class Ledger:
+class DecisionLog:
     decisions: list[MappingDecision] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
@@ -40,14 +40,14 @@ class Ledger:
     def mark(self) -> Mark:
         return tuple(map(len, self._lists))
 
-    def take_back(self, mark: Mark) -> "Ledger":
+    def take_back(self, mark: Mark) -> "DecisionLog":
         """Remove and return what came after `mark`."""
-        taken = Ledger(*(each[start:] for each, start in zip(self._lists, mark, strict=True)))
+        taken = DecisionLog(*(each[start:] for each, start in zip(self._lists, mark, strict=True)))
         for each, start in zip(self._lists, mark, strict=True):
             del each[start:]
         return taken
 
-    def add(self, other: "Ledger") -> None:
+    def add(self, other: "DecisionLog") -> None:
         for ours, theirs in zip(self._lists, other._lists, strict=True):
             ours += theirs
 
@@ -69,16 +69,17 @@ class Ledger:
             )
         )
 
-    def ask_unfit(self, pointer: str, fact: Fact, unfit: Unfit) -> None:
-        self.used += fact.carries
+    def ask_invalid(self, pointer: str, fact: Fact, error: CastError, used: bool = True) -> None:
+        """Ask about a value. Unless it is `used`, its field still counts as unplaced."""
+        self.used += fact.carries if used else ()
         trouble = "is unclear" if fact.value is None else f"cannot take {quoted(fact.value)}"
         self.questions.append(
             Question(
                 pointer=pointer,
-                reason=unfit.reason,
-                message=f"{pointer} {trouble}: {unfit.why}.",
+                reason=error.reason,
+                message=f"{pointer} {trouble}: {error.why}.",
                 value=fact.value,
-                candidates=candidates(unfit.candidates),
+                candidates=candidates(error.candidates),
                 field=fact.field,
             )
         )

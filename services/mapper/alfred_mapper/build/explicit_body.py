@@ -1,15 +1,15 @@
-"""A value that the caller stated whole. It is checked, and changed only by pins."""
+"""Checks a value that the caller stated whole. Only pins change it."""
 
 from collections.abc import Iterator
 
-from alfred_mapper.build.decision_log import Ledger
-from alfred_mapper.convert.casts import Caster, Unfit
+from alfred_mapper.build.decision_log import DecisionLog
+from alfred_mapper.convert.casts import Caster, CastError
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.properties import holds_lines
 from alfred_mapper.inputs.input_values import Fact, Facts
-from alfred_mapper.inputs.target_fields import Slot, slots_of
-from alfred_mapper.inputs.target_types import form_of
-from alfred_mapper.matching.plan import Node, Plan
+from alfred_mapper.inputs.target_fields import Property, properties_of
+from alfred_mapper.inputs.target_types import value_type_of
+from alfred_mapper.matching.plan import Plan
 from alfred_shared import values
 from alfred_shared.concepts import Meaning, is_party_fact
 from alfred_shared.contracts.base_model import Json
@@ -25,31 +25,31 @@ _NO_MEANING = Meaning(frozenset())
 
 
 def given_body(
-    shape: SchemaView, slots: list[Slot], facts: Facts, target: Target, ledger: Ledger
+    shape: SchemaView, properties: list[Property], facts: Facts, target: Target, log: DecisionLog
 ) -> Json:
     assert target.given is not None
     body, origins = target.given.value, dict[str, Origin]()
     if target.given.later:
-        ledger.excused.append(("", None))
+        log.excused.append(("", None))
     if target.required_only:
         body = _as_parameters(body, shape)
-    caster = Caster(Header(facts, Plan(Node(), [], [], {}), {}), None)
+    caster = Caster(Header(facts, Plan(), {}), None)
     for key, pin in sorted(target.pins.items()):
         for pointer in _expanded(body, pointers.split(key), ""):
             fact = Fact(pin.value, pin.origin, exact=pin.origin != "person")
             value = pin.value
             try:
                 if pin.later:
-                    ledger.excused.append((pointer, None))
+                    log.excused.append((pointer, None))
                 elif value is not None:
-                    form = form_of(shape.at(pointer), _NO_MEANING)
+                    form = value_type_of(shape.at(pointer), _NO_MEANING)
                     value = caster.cast(fact, form, literal=True).value
                 body, origins[pointer] = pointers.replaced(body, pointer, value), pin.origin
-            except Unfit as unfit:
-                ledger.ask_unfit(pointer, fact, unfit)
+            except CastError as error:
+                log.ask_invalid(pointer, fact, error)
             except KeyError:
-                ledger.ask_unfit(pointer, fact, Unfit("invalid", "there is no such row"))
-    _record(body, slots, origins, target.given.origin, ledger)
+                log.ask_invalid(pointer, fact, CastError("invalid", "there is no such row"))
+    _record(body, properties, origins, target.given.origin, log)
     return body
 
 
@@ -65,7 +65,7 @@ def _expanded(value: Json, tokens: list[str], pointer: str) -> Iterator[str]:
 
 
 def _as_parameters(value: Json, shape: SchemaView, depth: int = 0) -> Json:
-    """On the wire a parameter is text, so `5` and `"5"` are the same."""
+    """Return parameters in their schema's types. On the wire, `5` and `"5"` are the same."""
     if depth > MAX_DEPTH:
         return value
     if isinstance(value, dict):
@@ -90,18 +90,22 @@ def _as_parameters(value: Json, shape: SchemaView, depth: int = 0) -> Json:
     return value
 
 
-def _is_line_table(slot: Slot) -> bool:
-    return slot.shape.is_table and holds_lines(slot.name, slot.shape)
+def _is_line_table(prop: Property) -> bool:
+    return prop.shape.is_table and holds_lines(prop.name, prop.shape)
 
 
 def _record(
-    body: Json, slots: list[Slot], origins: dict[str, Origin], origin: Origin, ledger: Ledger
+    body: Json,
+    properties: list[Property],
+    origins: dict[str, Origin],
+    origin: Origin,
+    log: DecisionLog,
 ) -> None:
-    """One decision for each single value, with its concept, so that amount limits apply."""
-    by_path = {slot.path: slot for slot in slots}
-    rows = [(*slot.path, EVERY_ROW) for slot in slots if _is_line_table(slot)]
+    """Log one decision for each single value, with its concept, so that amount limits apply."""
+    by_path = {prop.path: prop for prop in properties}
+    rows = [(*prop.path, EVERY_ROW) for prop in properties if _is_line_table(prop)]
     for row in rows:
-        cells = slots_of(by_path[row[:-1]].shape.items, column=True)
+        cells = properties_of(by_path[row[:-1]].shape.items, column=True)
         by_path |= {row + cell.path: cell for cell in cells}
     pending: list[tuple[str, tuple[str, ...], Json, Origin]] = [("", (), body, origin)]
     currency = None
@@ -123,14 +127,14 @@ def _record(
                 for k, v in reversed(members)
             ]
             continue
-        slot = None if isinstance(value, dict | list) else by_path.get(path)
-        concept = slot.meaning.concept if slot and not is_party_fact(slot.meaning.concept) else None
+        prop = None if isinstance(value, dict | list) else by_path.get(path)
+        concept = prop.meaning.concept if prop and not is_party_fact(prop.meaning.concept) else None
         currency = str(value).upper() if concept == "currency" else currency
-        if slot and concept and form_of(slot.shape, slot.meaning).minor:
-            minor.append(len(ledger.decisions))
+        if prop and concept and value_type_of(prop.shape, prop.meaning).minor:
+            minor.append(len(log.decisions))
         if concept != "currency" and any(path[: len(row)] == row for row in rows):
             concept = CELL + (concept or "other")  # Every row counts, whatever it holds.
-        ledger.decisions.append(
+        log.decisions.append(
             MappingDecision(
                 pointer=pointer,
                 value=value,
@@ -141,4 +145,4 @@ def _record(
             )
         )
     for index in minor:
-        ledger.decisions[index] = ledger.decisions[index].but(scale=values.minor_digits(currency))
+        log.decisions[index] = log.decisions[index].but(scale=values.minor_digits(currency))

@@ -22,7 +22,7 @@ MAX_ROWS = 20_000
 MAX_DEPTH = 12
 
 Kind = Literal["text", "percent", "boolean", "object", "table"]
-Look = Literal["", "unknown", "number", "date", "email", "url", "words"]
+Look = Literal["", "unknown", "list", "number", "date", "email", "url", "code", "words", "prose"]
 READ, REQUESTED, ANSWERED = range(3)
 UNIT_BESIDE = "unit beside the number"
 
@@ -30,7 +30,12 @@ _ORIGINS: dict[str | None, Origin] = {"request": "request", "intent": "request",
 _RANKS: dict[str | None, int] = {"request": REQUESTED, "person": ANSWERED}
 _IDENTIFYING = frozenset({"id", "number", "code", "reference", "version", "date", "phone"})
 _BLANKS = frozenset({"-", "--", "–", "—", "n/a", "n.a.", "k.a.", "k. a."})
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_LOOKS: dict[Look, re.Pattern[str]] = {
+    "url": re.compile(r"(\w+://|www\.)\S+"),
+    "email": re.compile(r"[^@\s]+@[^@\s]+"),
+    "code": re.compile(r"(?=.*[\d_])\S+"),
+}
+_WORDS_OF_PROSE = 5
 
 
 @dataclass(slots=True)
@@ -63,13 +68,13 @@ Record = dict[str, Fact]
 """By pointer, relative to the fields or to a table's row."""
 
 
-class Key(NamedTuple):
+class FieldKey(NamedTuple):
     """What a plan depends on of one field. Of its value, that is only the look."""
 
     pointer: str
     kind: Kind
     rank: int
-    columns: tuple["Key", ...] = ()
+    columns: tuple["FieldKey", ...] = ()
     look: Look = ""
     """Empty for what the extractor read, whose names are ours or the schema's own."""
     label: split_join.Label = ()
@@ -110,7 +115,7 @@ class Facts:
         self.record: Record = {}
         self.from_document = False
         self._plain: dict[str, values.Number] = {}
-        keys: dict[str, Key] = {}
+        keys: dict[str, FieldKey] = {}
         for name, field in fields.items():
             pointer, rank = pointers.join([name]), _RANKS.get(field.stage, READ)
             exact = field.stage is not None and rank != REQUESTED
@@ -173,12 +178,12 @@ class Facts:
 
 
 def _flatten(
-    fact: Fact, pointer: str, rank: int, record: Record, keys: dict[str, Key], depth: int
+    fact: Fact, pointer: str, rank: int, record: Record, keys: dict[str, FieldKey], depth: int
 ) -> None:
     value = fact.value
     record[pointer] = fact
     kind: Kind = "text"
-    columns: tuple[Key, ...] = ()
+    columns: tuple[FieldKey, ...] = ()
     if isinstance(value, str):
         fact.value = text = value.strip() or None
         fact.blank = ""
@@ -200,7 +205,9 @@ def _flatten(
             kind, columns = "table", _rows(fact, rank, depth)
     known = keys.get(pointer)
     if known is None or known.look == "unknown" or (known.kind == "text" and kind != "text"):
-        keys[pointer] = Key(pointer, kind, rank, columns, "" if fact.exact else _look(fact.value))
+        keys[pointer] = FieldKey(
+            pointer, kind, rank, columns, "" if fact.exact else _look(fact.value)
+        )
     elif columns:
         merged = {key.pointer: key for key in (*columns, *known.columns)}
         keys[pointer] = known._replace(columns=tuple(merged.values()))
@@ -216,16 +223,18 @@ def _kind_of_text(text: str) -> Kind:
 
 def _look(value: Json) -> Look:
     if value is None or isinstance(value, dict | list):
-        return "unknown"
+        return "unknown" if value is None else "list"
     text = str(value)
     if not text.isdecimal() and values.parse_date(text):
         return "date"
     if values.parse_number(text, units=True):
         return "number"
-    return "email" if _EMAIL.fullmatch(text) else "url" if "://" in text else "words"
+    if text.count(" ") >= _WORDS_OF_PROSE:
+        return "prose"
+    return next((look for look, pattern in _LOOKS.items() if pattern.fullmatch(text)), "words")
 
 
-def _add_parts(record: Record, keys: dict[str, Key]) -> None:
+def _add_parts(record: Record, keys: dict[str, FieldKey]) -> None:
     """Offer each address or name in its other form too. The plan takes the one with a place."""
     texts = {
         pointer: fact.value
@@ -244,7 +253,7 @@ def _add_parts(record: Record, keys: dict[str, Key]) -> None:
             derived(text, how, *map(record.__getitem__, sources)), exact=False
         )
         rank = keys[sources[0]].rank
-        keys.setdefault(pointer, Key(pointer, "text", rank, (), _look(text), label, sources))
+        keys.setdefault(pointer, FieldKey(pointer, "text", rank, (), _look(text), label, sources))
         return pointer
 
     for label, sources, text in split_join.joined(by_terms):
@@ -279,11 +288,11 @@ def _members(fact: Fact, pointer: str) -> list[tuple[str, Fact]]:
     return [(name, _part(fact, prefix + name, member)) for name, member in names.items()]
 
 
-def _rows(table: Fact, rank: int, depth: int) -> tuple[Key, ...]:
+def _rows(table: Fact, rank: int, depth: int) -> tuple[FieldKey, ...]:
     if len(table.value) > MAX_ROWS:
         raise Refused("too_many_rows", f"A table may have {MAX_ROWS} rows.")
     table.rows = []
-    columns: dict[str, Key] = {}
+    columns: dict[str, FieldKey] = {}
     names = {name: pointers.join([name]) for name in {n: None for row in table.value for n in row}}
     for index, cells in enumerate(table.value):
         row: Record = {}

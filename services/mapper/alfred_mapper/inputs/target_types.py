@@ -35,7 +35,7 @@ _DECIMAL_FORMATS = frozenset({"decimal", "amount", "money", "double", "float", "
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class ValueType:
     shape: SchemaView
     meaning: Meaning
     rule: ValueRule | None
@@ -54,16 +54,16 @@ class Form:
     """The power of ten for an amount in thousandths or millionths, whatever its currency."""
 
 
-def form_of(
+def value_type_of(
     shape: SchemaView, meaning: Meaning, rule: ValueRule | None = None, name: str = ""
-) -> Form:
+) -> ValueType:
     kind, strict = _kind(shape, meaning, rule)
     if kind == "date":
         pattern = (rule and rule.format) or date_formats.described_pattern(shape)
-        return Form(shape, meaning, rule, kind, strict, pattern=pattern)
+        return ValueType(shape, meaning, rule, kind, strict, pattern=pattern)
     if kind != "number":
         is_free = kind == "text" and not (rule or shape.choices or "pattern" in shape.keywords)
-        return Form(shape, meaning, rule, kind, strict, is_free_text=is_free)
+        return ValueType(shape, meaning, rule, kind, strict, is_free_text=is_free)
     is_rate = "rate" in meaning.terms and not meaning.terms & {"exchange", "currency"}
     minor = "minor" in meaning.terms or (shape.in_minor_units and "quantity" not in meaning.terms)
     if rule and rule.unit:
@@ -75,7 +75,7 @@ def form_of(
     unit = units.wanted_unit(name, shape.description)
     about = "" if rule and rule.unit else f"{name} {shape.description}"
     finer = next((power for power, words in _FINER.items() if words.search(about)), 0)
-    return Form(
+    return ValueType(
         shape,
         meaning,
         rule,

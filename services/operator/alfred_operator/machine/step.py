@@ -160,6 +160,7 @@ def _map(move: Move) -> Next | None:
                 api=move.route.api,
                 operation=move.route.name,
                 pairings=pairings_for(move),
+                ignored=move.profile.ignore.get(move.route.name, ()),
                 typed=step.typed,
                 locale=move.profile.locale,
                 **_deal(move),

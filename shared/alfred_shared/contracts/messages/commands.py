@@ -125,6 +125,8 @@ class MapFields(_AboutADeal):
     """Whose remembered pairings apply."""
     pairings: Pairings = Pairings()
     """These win over remembered ones. A pointer begins with the name of its target."""
+    ignored: tuple[str, ...] = ()
+    """The names of the fields that are known to have no property."""
     typed: tuple[str, ...] = ()
     """The pointers of the fields and cells that a person corrected."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from alfred_extractor.layout.vocabulary import TOKEN, fold, squash
-from alfred_shared.concepts import terms_of
+from alfred_shared.text.choices import choice_meant, only
 
 _TICKS = "☒☑✓✔✗✘■●◉"
 _TICKED = re.compile(rf"(?:[{_TICKS}]|[\[(] ?[xX] ?[\])])([^{_TICKS}☐□○\[(]*)")
@@ -22,8 +22,8 @@ def choice_in(text: str, choices: Sequence[str]) -> str | None:
     text = ticked(text)
     named = [choice for choice in choices if _words(choice) in _words(text)]
     longest = [c for c in named if not any(c != o and squash(c) in squash(o) for o in named)]
-    found = longest or [choice for choice in choices if terms_of(choice) == terms_of(text)]
-    return found[0] if len(found) == 1 else None
+    found: str | None = only(longest) if longest else choice_meant(text, [(c, c) for c in choices])
+    return found
 
 
 def _words(text: str) -> str:

@@ -55,10 +55,10 @@ class Lines:
         """`fixed` is the basis that a profile or a person set. Without rows, one is made."""
         self._header = header
         self._plan = plan
-        self._places = places = plan.places
+        self._filled = filled = plan.filled
         self._columns = [concept for concept in _NUMBERS if concept in plan.known]
-        self._amount_places = amounts = [places[c] for c in LINE_AMOUNTS if c in places]
-        is_computed = any("quantity" in terms_of(slot.description) for slot in amounts)
+        self._amounts = amounts = [filled[c] for c in LINE_AMOUNTS if c in filled]
+        is_computed = any("quantity" in terms_of(prop.description) for prop in amounts)
         self._stores_amounts = bool(amounts) and not is_computed
         self.rows = [self._read(row) for row in rows or [header.record]]
         if not rows:
@@ -66,11 +66,11 @@ class Lines:
         self._add_adjustments(bool(rows))
         # Lines that a caller gives beside "prices include tax" are meant that way.
         self._stated = self._stated_basis() or (None if header.facts.from_document else fixed)
-        has_switch = PRICE_BASIS in places or PRICE_BASIS in header.plan.places
+        has_switch = PRICE_BASIS in filled or PRICE_BASIS in header.plan.filled
         self._wanted = fixed or (has_switch and self._stated) or self._usual_basis()
         self.basis: Basis | None = self._wanted if self._stated else None
         """Of the amounts as they are sent, if it is known."""
-        self._alone = not header.plan.places.keys() & {"total_amount", "tax_amount"}
+        self._alone = not header.plan.filled.keys() & {"total_amount", "tax_amount"}
         """The API gets no total, and so will take the lines' for it."""
         self._settle_amounts()
         clear = [line for line in self.rows if not line.unclear]
@@ -83,7 +83,7 @@ class Lines:
 
     def implied(self) -> Iterator[Fact]:
         """Yield the stated values that need no property, since the lines as sent say the same."""
-        if not self._places.keys() & {*LINE_PRICES, *LINE_AMOUNTS}:
+        if not self._filled.keys() & {*LINE_PRICES, *LINE_AMOUNTS}:
             return
         for concept in ("net_amount", "total_amount"):
             fact = self._header.stated(concept)
@@ -185,10 +185,10 @@ class Lines:
 
     def _usual_basis(self) -> Basis:
         """An API that takes a line's tax apart from its price takes that price without tax."""
-        places = self._places.keys()
-        if "unit_price_gross" in places and "unit_price_net" not in places:
+        filled = self._filled.keys()
+        if "unit_price_gross" in filled and "unit_price_net" not in filled:
             return "gross"
-        if places & {"unit_price_net", "tax_rate", "line_tax"}:
+        if filled & {"unit_price_net", "tax_rate", "line_tax"}:
             return "net"
         return self._stated or "net"
 
@@ -205,7 +205,7 @@ class Lines:
         if gap and abs(gap) <= (len(self.rows) + 1) * header.cent and header.facts.from_document:
             largest = max(self.rows, key=lambda line: abs(line.numbers["line_total"]))
             amount, source = largest.numbers["line_total"] + gap, largest.facts["line_total"]
-            if "description" not in self._places or "item_code" in self._places:
+            if "description" not in self._filled or "item_code" in self._filled:
                 largest.put("line_total", amount, "with the invoice's rounding", source)
                 return
             how = "a line for the invoice's rounding"
@@ -225,7 +225,7 @@ class Lines:
         stated = self._stated or "net"
         if f"line_{stated}" not in numbers:
             line.alias(f"line_{stated}", "line_total")
-        needs_tax = stated != self._wanted or self._places.keys() & {"line_tax", _other(stated)}
+        needs_tax = stated != self._wanted or self._filled.keys() & {"line_tax", _other(stated)}
         if "line_tax" in numbers or not needs_tax:
             return
         amount, rate = numbers["line_total"], numbers.get("tax_rate")
@@ -243,7 +243,7 @@ class Lines:
         """The same for tax. Where the API would work out a line's tax by itself, that is asked."""
         stated = self._header.number("tax_amount")
         unknown = [line for line in self.rows if "line_tax" not in line.numbers]
-        if stated and self._alone and "line_tax" in self._places and self._wanted == "net":
+        if stated and self._alone and "line_tax" in self._filled and self._wanted == "net":
             for line in unknown if self._header.facts.from_document else ():
                 why = "the document does not show which of its tax rates applies to this line"
                 line.facts["line_tax"] = Fact(None, "derived", derivation="tax", doubt=why)
@@ -280,9 +280,9 @@ class Lines:
 
     def _even_out(self) -> None:
         """For an API that takes gross lines, and neither their tax nor the invoice's."""
-        header, places = self._header, self._places.keys()
+        header, filled = self._header, self._filled.keys()
         applies = self._alone and self._wanted == "gross" and header.facts.from_document
-        if not applies or places & {"line_tax", *LINE_PRICES} or "tax_rate" not in places:
+        if not applies or filled & {"line_tax", *LINE_PRICES} or "tax_rate" not in filled:
             return
 
         def tax_of(rate: Decimal, gross: Decimal) -> Decimal:
@@ -324,14 +324,14 @@ class Lines:
             )
             return
         converted = numbers["line_total"] != numbers[f"line_{self._wanted}"]
-        has_price = bool(self._places.keys() & LINE_PRICES)
+        has_price = bool(self._filled.keys() & LINE_PRICES)
         if line.typed.keys() & {"quantity", "unit_price"} and not self._agrees(line):
             why = "{quantity} times {unit_price} is not the line's amount, {line_total}"
             for concept in LINE_PRICES if has_price else LINE_AMOUNTS:
                 line.question(concept, why.format_map(numbers))
             return
         line.alias("line_total", f"line_{self._wanted}")
-        if converted or "quantity" not in self._places:
+        if converted or "quantity" not in self._filled:
             line.typed.pop("unit_price", None)  # The API's price is another thing than that one.
         if has_price:
             self._price(line, converted)
@@ -340,12 +340,12 @@ class Lines:
         numbers, facts, header = line.numbers, line.facts, self._header
         if converted or not self._multiplies_out(line):
             amount, quantity = numbers["line_total"], numbers.get("quantity")
-            share = amount / quantity if quantity and "quantity" in self._places else None
+            share = amount / quantity if quantity and "quantity" in self._filled else None
             is_kept = quantity and not quantity.scaleb(PRICE_PLACES) % 1
             if is_kept and share is not None and share == header.rounded(share):
                 sources = facts["line_total"], facts["quantity"]
                 line.put("unit_price", header.rounded(share), "line amount by quantity", *sources)
-            elif line.typed.get("quantity", ONE) != ONE and "quantity" in self._places:
+            elif line.typed.get("quantity", ONE) != ONE and "quantity" in self._filled:
                 line.question("unit_price", f"{amount} by {quantity} is no whole number of cents")
                 numbers["unit_price"] = amount
             else:
@@ -359,27 +359,27 @@ class Lines:
             line.alias(f"unit_price_{self._wanted}", "unit_price")
         other = _other(self._wanted)
         price = other.replace("line", "unit_price")
-        if price in self._places and other in numbers and numbers.get("quantity"):
+        if price in self._filled and other in numbers and numbers.get("quantity"):
             share = header.rounded(numbers[other] / numbers["quantity"])
             line.put(price, share, "line amount by quantity", facts[other], facts["quantity"])
 
     def _multiplies_out(self, line: Line) -> bool:
         """Whether quantity and price can be sent as printed without changing the amount."""
-        numbers, places = line.numbers, self._places
-        amounts, is_stored = self._amount_places, self._stores_amounts
+        numbers, filled = line.numbers, self._filled
+        amounts, is_stored = self._amounts, self._stores_amounts
         if not {"quantity", "unit_price"} <= numbers.keys():
             lacks = {"quantity"} - numbers.keys() | (
                 {"unit_price"} - numbers.keys() and {*LINE_PRICES}
             )
-            is_needed = any(places[concept].required for concept in lacks & places.keys())
+            is_needed = any(filled[concept].required for concept in lacks & filled.keys())
             return is_stored and not is_needed
         # An API may compute the amount even where it also takes one, so what was read is restated.
         if is_stored and (any(s.required for s in amounts) or not self._header.facts.from_document):
             return True
         if any(numbers[c].scaleb(PRICE_PLACES) % 1 for c in ("quantity", "unit_price")):
             return False
-        sent = ("quantity", *_DISCOUNTS) if "quantity" in places else ()
-        factors = {c: numbers[c] for c in sent if c in places and c in numbers}
+        sent = ("quantity", *_DISCOUNTS) if "quantity" in filled else ()
+        factors = {c: numbers[c] for c in sent if c in filled and c in numbers}
         product = line_product(factors | {"unit_price": numbers["unit_price"]}) or ZERO
         return self._header.rounded(product) == numbers["line_total"]
 

@@ -1,74 +1,94 @@
 """What a schema's property means, given that the schema may be a trade document's."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from alfred_shared.concepts import Meaning, Terms, concept_type, meaning_of, terms_of
+from alfred_mapper.inputs.described import Described
+from alfred_shared.concepts import PARTY_TERMS, Meaning, Terms, concept_type, meaning_of, terms_of
 from alfred_shared.doctypes.trade.fields import LINE_AMOUNTS, LINE_PRICES
 from alfred_shared.schema.leaves import QUALIFIERS
 from alfred_shared.schema.view import SchemaView
 from alfred_shared.values import is_currency
 
-if TYPE_CHECKING:
-    from alfred_mapper.inputs.target_fields import Slot
-
 PRICE_BASIS = "price_basis"
 """The concept of a switch that says whether line amounts include tax."""
 _CURRENCY_CODE = re.compile(r"\b(ISO|EUR|USD|GBP)\b")
+_PAYEE = re.compile("payee|beneficiar|creditor", re.IGNORECASE)
 _BASIS_WORDS = frozenset({"net", "gross", "price", "amount", "line", "item", "tax", "vat"})
 
 
-def in_its_object(slot: "Slot", meaning: Meaning, within: Terms, *, is_nested: bool) -> Meaning:
+def in_a_payment(prop: Described, *meanings: Meaning) -> Sequence[Meaning]:
+    """Return the meanings, with a recipient as the seller if the property is in a payment."""
+    if not any("recipient" in meaning.terms for meaning in meanings):
+        return meanings
+    is_transfer = prop.beside & {"iban", "payment_reference"} or "transfer" in prop.context
+    if "invoice_date" in prop.beside or not (is_transfer or _PAYEE.search(" ".join(prop.path))):
+        return meanings
+    return [
+        meaning_of("", within=m.terms - PARTY_TERMS | {"seller"}) if "recipient" in m.terms else m
+        for m in meanings
+    ]
+
+
+def in_its_object(prop: Described, meaning: Meaning, within: Terms, *, is_nested: bool) -> Meaning:
     """Return the meaning of a property's name, corrected by its type and its neighbours."""
-    shape, terms = slot.shape, meaning.terms
+    shape, terms = prop.shape, meaning.terms
     if shape.is_table:
-        is_lines = holds_lines(slot.name, shape) and not is_nested
+        is_lines = holds_lines(prop.name, shape) and not is_nested
         return Meaning(terms, "line_items" if is_lines else None, meaning.role)
     if _is_basis_switch(shape, terms):
         return Meaning(terms, PRICE_BASIS)
     if meaning.concept is None and not terms & QUALIFIERS and _lists_currencies(shape):
         return replace(meaning, concept=None if within else "currency")
-    if terms == {"currency", "id"} and _CURRENCY_CODE.search(slot.description):
-        return replace(meaning, concept="currency")
+    if terms == {"currency", "id"}:
+        is_code = "string" in shape.types and _CURRENCY_CODE.search(prop.description)
+        return replace(meaning, concept="currency" if is_code or shape.choices else None)
     if shape.is_array and concept_type(meaning.concept or "") == "number":
         return Meaning(terms)
-    if meaning.concept == "address" and slot.beside & {"city", "postal_code"}:
+    if meaning.concept == "address" and prop.beside & {"city", "postal_code"}:
         return replace(meaning, concept="street")
     if meaning.concept == "payment_terms" and shape.format in ("date", "date-time"):
         return replace(meaning, concept="due_date", vague=False)
-    if _is_letterhead(slot, terms):
+    if _is_letterhead(prop, terms):
         return meaning_of("seller" if "from" in terms else "buyer")
-    if terms == {"invoice"} and "total_amount" in slot.beside and not slot.holds_id:
-        meaning = replace(meaning, concept=meaning.concept or _bare_invoice(slot))
-    if _is_printed_id(slot, meaning):
+    if terms == {"invoice"} and "total_amount" in prop.beside and not prop.holds_id:
+        meaning = replace(meaning, concept=meaning.concept or _bare_invoice(prop))
+    if _is_printed_id(prop, meaning):
         return meaning
-    is_id = shape.format == "uuid" or (meaning.vague and "id" in terms and "tax" not in terms)
-    is_record = meaning.concept == "name" and "name" not in terms and slot.holds_id
+    is_id = shape.format == "uuid" or ("id" in terms and not _is_printed(meaning))
+    is_record = meaning.concept == "name" and "name" not in terms and prop.holds_id
     if is_id or is_record or shape.types == {"boolean"} or meaning.is_lines:
         return Meaning(terms | {"id"} if is_record else terms, None, meaning.role)
     return meaning
 
 
-def _bare_invoice(slot: "Slot") -> str | None:
-    """Beside its total, a text named `invoice` is the invoice's number."""
-    is_text = slot.shape.types == {"string"} and not (slot.shape.format or slot.description)
-    return "invoice_number" if is_text and "invoice_number" not in slot.beside else None
+def _is_printed(meaning: Meaning) -> bool:
+    """Return whether a name with `id` in it means something that documents print."""
+    return "tax" in meaning.terms or (
+        str(meaning.concept).endswith("_number") and not meaning.vague
+    )
 
 
-def _is_letterhead(slot: "Slot", terms: Terms) -> bool:
-    """`from` and `to`, in an invoice that has no other place for its parties."""
-    is_invoice = slot.beside & {"invoice_number", "total_amount"} and "name" not in slot.beside
-    is_text = slot.shape.types == {"string"} and not (slot.shape.format or slot.description)
+def _bare_invoice(prop: Described) -> str | None:
+    """Return the concept of a text named `invoice` beside a total: the invoice's number."""
+    is_text = prop.shape.types == {"string"} and not (prop.shape.format or prop.description)
+    return "invoice_number" if is_text and "invoice_number" not in prop.beside else None
+
+
+def _is_letterhead(prop: Described, terms: Terms) -> bool:
+    """Return whether it is `from` or `to` in an invoice that has no other names."""
+    is_invoice = prop.beside & {"invoice_number", "total_amount"} and "name" not in prop.beside
+    is_text = prop.shape.types == {"string"} and not (prop.shape.format or prop.description)
     return terms in ({"from"}, {"to"}) and is_text and bool(is_invoice)
 
 
-def _is_printed_id(slot: "Slot", meaning: Meaning) -> bool:
-    """An `invoiceId` is the number if it says so, or is required beside the invoice's date."""
-    is_text = slot.shape.types == {"string"} and not slot.shape.format
-    is_alone = "invoice_date" in slot.beside and slot.required
-    is_said = {"invoice", "number"} <= slot.subject and "id" not in terms_of(slot.description)
-    is_open = meaning.concept == "invoice_number" and "invoice_number" not in slot.beside
+def _is_printed_id(prop: Described, meaning: Meaning) -> bool:
+    """Return whether an `invoiceId` is described as the number, or required beside the date."""
+    is_text = prop.shape.types == {"string"} and not prop.shape.format
+    is_alone = "invoice_date" in prop.beside and prop.required
+    is_said = {"invoice", "number"} <= prop.subject and "id" not in terms_of(prop.description)
+    is_open = meaning.concept == "invoice_number" and "invoice_number" not in prop.beside
     return is_open and is_text and (is_alone or is_said)
 
 
@@ -87,7 +107,7 @@ def _lists_currencies(shape: SchemaView) -> bool:
 
 
 def holds_lines(name: str, table: SchemaView) -> bool:
-    """Whether the rows are a document's lines, rather than documents or something else."""
+    """Return whether the rows are a document's lines, rather than documents or something else."""
     members = table.items.members
     header = (meaning_of(key) for key in members)
     if any(not m.vague and m.concept in ("invoice_number", "invoice_date") for m in header):

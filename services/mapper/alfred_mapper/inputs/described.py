@@ -1,0 +1,49 @@
+"""What a property's description and its neighbours say, before its meaning is worked out."""
+
+import re
+from functools import cached_property, lru_cache
+
+from alfred_shared.concepts import Terms, clauses, meaning_of, terms_of
+from alfred_shared.schema.leaves import Leaf
+from alfred_shared.text.normalise import compact
+
+_AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
+
+
+class Described(Leaf):
+    @cached_property
+    def beside(self) -> frozenset[str | None]:
+        """The unambiguous concepts among the properties of its object."""
+        return _clear_concepts(self.siblings)
+
+    @cached_property
+    def description(self) -> str:
+        title = str(self.shape.keywords.get("title", ""))
+        return self.shape.description or ("" if compact(title) == compact(self.name) else title)
+
+    @cached_property
+    def described(self) -> Terms:
+        return terms_of(self.description)
+
+    @cached_property
+    def clauses(self) -> list[Terms]:
+        return clauses(self.description)
+
+    @property
+    def opening(self) -> str:
+        return _AFTER_SUBJECT.split(self.description, maxsplit=1)[0]
+
+    @cached_property
+    def subject(self) -> Terms:
+        """What the description is about: `notes`, of "Notes for the carrier"."""
+        return terms_of(self.opening)
+
+    @cached_property
+    def holds_id(self) -> bool:
+        described = any("id" in clause for clause in self.clauses[:1])
+        return described or bool(self.shape.types & {"integer", "number"})
+
+
+@lru_cache(maxsize=256)
+def _clear_concepts(names: tuple[str, ...]) -> frozenset[str | None]:
+    return frozenset(m.concept for m in map(meaning_of, names) if not m.vague)

@@ -1,4 +1,4 @@
-# Books supplier bills in Celerp, with the document attached: alfred run ... --operation book_bill
+# Books supplier bills and credit notes in Celerp: alfred run "book this" FILE
 #
 # Start Celerp with EXPOSE_OPENAPI_SCHEMA=true, save its /openapi.json beside this file, and change
 # each line marked YOURS. `make test-servers` runs this profile against Celerp 2.7.0.
@@ -22,6 +22,30 @@ apis:
     company: Nordlicht Handel GmbH # YOURS
     country: DE # YOURS
 
+    # Any other type, such as a reminder, ends the run.
+    document_types: {invoice: book_bill, receipt: book_bill, credit_note: book_credit}
+
+    # YOURS. Any other combination is asked for once.
+    tax_codes:
+      - {rate: 19, code: MwSt 19%}
+      - {rate: 7, code: MwSt 7%}
+      - {rate: 0, code: Exempt}
+      # Celerp posts no tax for these. The code marks the lines for your tax return.
+      - {category: AE, country: [home, abroad], code: Reverse charge}
+      - {category: K, country: EU, code: Intra-EU acquisition}
+
+    coding:
+      account:
+        at: {create_doc_docs_post: /line_items/*/account_code}
+        choices: accounts
+        history:
+          lookup: earlier_bills
+          value: /line_items/*/account_code
+          description: /line_items/*/description
+
+    fields:
+      - {name: exchange_rate, type: number, incidental: true}
+
     # Listed for their policies. With no roles, users reach them only through the recipe.
     operations:
       create_doc_docs_post: {roles: [], confirm: bill}
@@ -43,24 +67,44 @@ apis:
         operation: list_docs_docs_get
         field: invoice_number
         args:
-          query: {doc_type: bill, contact_id: "{lookup:supplier}", exclude_status: void, limit: 500}
+          query: {contact_id: "{lookup:supplier}", exclude_status: void, limit: 500}
         paging: {parameter: offset, start: 0, step: 500}
         items: /items
         name: /reference
         match: exact
+        also: {/issue_date: invoice_date, /total: total_amount}
+      credited_bill:
+        operation: list_docs_docs_get
+        field: preceding_invoice
+        optional: true
+        args:
+          query: {doc_type: bill, contact_id: "{lookup:supplier}", all_issued: true, limit: 500}
+        paging: {parameter: offset, start: 0, step: 500}
+        items: /items
+        name: /reference
+        match: exact
+      earlier_bills:
+        operation: list_docs_docs_get
+        args:
+          query: {doc_type: bill, contact_id: "{lookup:supplier}", all_issued: true, limit: 20}
+        items: /items
+      accounts: {operation: get_chart_accounting_chart_get, items: /items, id: /code}
 
     values:
       create_doc_docs_post:
         /doc_type: bill
         /contact_id: {lookup: supplier}
+        /contact_name: {field: seller_name}
         # ref_id is Celerp's own number for the bill, and must be unique among all suppliers.
         /ref_id: {omit: true}
         /reference: {field: invoice_number, required: true}
         # The spec omits this property. Without it, the bill is dated today.
         /issue_date: {field: invoice_date, required: true}
         /currency: {field: currency, required: true}
-        # Celerp cannot post another currency without a rate, so that is asked before any write.
-        /conversion_rate: {formula: 'doc.currency == "EUR" ? 1 : null', required: true} # YOURS
+        # Celerp cannot post another currency without a rate, so that is asked if none is printed.
+        /conversion_rate:
+          formula: 'doc.currency == "EUR" ? 1 : doc.exchange_rate' # YOURS
+          required: true
         /subtotal: {field: net_amount, required: true}
         /tax: {field: tax_amount, required: true}
         /total: {field: total_amount, required: true}
@@ -71,11 +115,8 @@ apis:
         /line_items/*/line_total: {required: true}
         # Otherwise the line is booked as stock.
         /line_items/*/receive_as: expense
-        /line_items/*/account_code: "6950" # YOURS
-        /line_items/*/taxes/0/code:
-          field: tax_rate
-          required: true
-          table: {19: MwSt 19%, 7: MwSt 7%, 0: Exempt} # YOURS
+        /line_items/*/account_code: "6950" # YOURS, for a supplier with no bills yet
+        /line_items/*/taxes/0/code: {field: tax_rate, table: tax_codes}
         /line_items/*/taxes/0/rate: {field: tax_rate, required: true}
         # Celerp rounds tax line by line, and can miss the invoice's total unless it is told.
         /line_items/*/taxes/0/amount: {field: line_tax, required: true}
@@ -94,24 +135,58 @@ apis:
         calls:
           - name: bill
             operation: create_doc_docs_post
+            values:
+              /notes:
+                formula: >
+                  (has(doc.payment_status) && doc.payment_status == "direct_debit"
+                    ? "Collected by direct debit: do not transfer. " : "")
+                  + (has(doc.cash_discount_percent) && has(doc.cash_discount_days)
+                    ? string(doc.cash_discount_percent) + "% discount within "
+                      + string(doc.cash_discount_days) + " days. " : "")
+                  + (has(doc.payee_name) ? "Pay to " + doc.payee_name + ". " : "")
           # The draft is posted only if Celerp holds what the invoice says.
-          - name: check
+          - &check
+            name: check
             operation: get_doc_docs__entity_id__get
             values:
               /@path/entity_id: {reply: bill/id}
             expect: >
               reply.total == doc.total_amount && reply.issue_date == doc.invoice_date
               && reply.currency == doc.currency
-          - name: post
+          - &post
+            name: post
             operation: finalize_doc_docs__entity_id__finalize_post
             values:
               /@path/entity_id: {reply: bill/id}
-          # Celerp refuses some types of file, such as XML. The bill is booked all the same.
-          - name: attach
+          - name: pay
+            operation: record_payment_docs__entity_id__payment_post
+            when: has(doc.payment_status) && doc.payment_status in ["paid", "paid_at_till"]
+            values:
+              /@path/entity_id: {reply: bill/id}
+              /amount: {field: total_amount}
+              /payment_date: {field: invoice_date}
+              /bank_account: "1111" # YOURS: the account against which you clear such payments
+              /method: {omit: true}
+          # Celerp refuses some types of file. The bill is booked all the same.
+          - &attach
+            name: attach
             operation: upload_doc_file_docs__entity_id__files_post
             optional: true
             values:
               /@path/entity_id: {reply: bill/id}
+      book_credit:
+        description: Book a supplier's credit note, set it against its bill and attach the document
+        calls:
+          - name: bill
+            operation: create_doc_docs_post
+            values:
+              /doc_type: debit_note
+              /original_doc_id: {lookup: credited_bill}
+              /notes:
+                formula: 'has(doc.preceding_invoice) ? "Credits " + doc.preceding_invoice : null'
+          - *check
+          - *post
+          - *attach
 
     documents:
       - {operation: book_bill, type: com.example.invoice.received} # YOURS
@@ -119,6 +194,6 @@ apis:
     # Every bill waits for a person until you take the # off these lines.
     # auto_approve:
     #   - name: small-bills
-    #     operations: [book_bill]
+    #     operations: [book_bill, book_credit]
     #     max_amount: 1000
     #     currency: EUR

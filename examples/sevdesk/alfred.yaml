@@ -1,5 +1,4 @@
-# Books supplier invoices in sevDesk as vouchers, with the document attached:
-# alfred run ... --operation book_bill
+# Books supplier invoices and credit notes in sevDesk as vouchers: alfred run "book this" FILE
 #
 # Save the OpenAPI file from https://api.sevdesk.de beside this one as openapi.yaml, and change each
 # line marked YOURS. The profile is for a firm on sevDesk's Update 2.0 that deducts input tax. It has
@@ -18,6 +17,22 @@ apis:
 
     company: Nordlicht Handel GmbH # YOURS
     country: DE
+
+    # Any other type, such as a reminder, ends the run.
+    document_types: {invoice: book_bill, receipt: book_bill, credit_note: book_bill}
+
+    # sevDesk's tax rules, of which a voucher has one. Any other combination is asked for once.
+    tax_codes:
+      - {rate: [19, 7, 0], code: "9"} # an expense with input tax
+      - {category: K, country: EU, code: "8"} # an intra-community acquisition
+      - {category: AE, country: EU, code: "14"} # § 13b (1)
+      - {category: AE, country: [home, abroad], code: "12"} # § 13b (2)
+
+    # sevDesk lists a voucher without its lines, so the books give no history.
+    coding:
+      account:
+        at: {voucherFactorySaveVoucher: /voucherPosSave/*/accountDatev/id}
+        choices: accounts
 
     # Listed for their policies. With no roles, users reach them only through the recipe.
     # sevDesk has no idempotency keys, so a write in doubt is looked for, and never sent again.
@@ -63,6 +78,12 @@ apis:
         items: /objects
         name: /description
         match: exact
+      accounts:
+        operation: forExpense
+        items: /objects
+        id: /accountDatevId
+        name: /accountName
+        cache_seconds: 900
 
     values:
       voucherFactorySaveVoucher:
@@ -71,7 +92,7 @@ apis:
         /voucher/voucherType: VOU
         /voucher/creditDebit: C # an expense
         /voucher/status: 50 # a draft; 100 is open for payment
-        /voucher/taxRule/id: "9" # an expense with input tax
+        /voucher/taxRule/id: {field: tax_rate, table: tax_codes}
         /voucher/taxRule/objectName: TaxRule
         /voucher/supplier/id: {lookup: supplier}
         /voucher/supplier/objectName: Contact
@@ -89,17 +110,28 @@ apis:
         /voucherPosSave: {field: line_items, required: true}
         /voucherPosSave/*/objectName: VoucherPos
         /voucherPosSave/*/mapAll: true
-        /voucherPosSave/*/comment: {field: description}
+        # A voucher has no note, so the lines say how it is paid and which invoice it refers to.
+        /voucherPosSave/*/comment:
+          formula: >
+            (has(line.description) ? line.description : "")
+            + (has(doc.cash_discount_percent) && has(doc.cash_discount_days)
+              ? " (" + string(doc.cash_discount_percent) + "% Skonto in "
+                + string(doc.cash_discount_days) + " Tagen)" : "")
+            + (has(doc.payee_name) ? " (zahlbar an " + doc.payee_name + ")" : "")
+            + (has(doc.payment_status) && doc.payment_status == "direct_debit" ? " (Lastschrift)" : "")
+            + (has(doc.preceding_invoice) ? " (zu " + doc.preceding_invoice + ")" : "")
+          lifts: [payee_name]
         # YOURS: the accountDatevId from forAccountNumber, not the account's number.
         /voucherPosSave/*/accountDatev/id: 4321
         /voucherPosSave/*/accountDatev/objectName: AccountDatev
         # sevDesk rounds tax line by line. Only gross lines always add up to the invoice's total.
         /voucherPosSave/*/net: false
-        /voucherPosSave/*/taxRate: {field: tax_rate, table: {19: 19, 7: 7, 0: 0}}
+        /voucherPosSave/*/taxRate: {field: tax_rate}
 
     recipes:
       book_bill:
-        description: Book a supplier's invoice as a voucher, with the document attached
+        description: Book a supplier's invoice or credit note as a voucher, and attach the document
+        negative_credits: true
         calls:
           - name: upload
             operation: voucherUploadFile

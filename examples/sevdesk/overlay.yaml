@@ -10,3 +10,9 @@ actions:
   - description: The name of an uploaded file is text.
     target: $.components.schemas.saveVoucher.properties.filename.format
     remove: true
+  - description: sevDesk reads the last members by their order, so this one is sent even as null.
+    target: $.components.schemas.saveVoucher.required
+    update: [voucherPosDelete]
+  - description: No position is deleted from a new voucher.
+    target: $.components.schemas.saveVoucher.properties.voucherPosDelete
+    update: {type: object, nullable: true}

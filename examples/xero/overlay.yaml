@@ -8,5 +8,5 @@ actions:
     target: $.paths['/Invoices'].get.parameters[?@.schema.type == 'array']
     update: {explode: false}
   - description: These defaults describe replies, and have no place in a request.
-    target: $.components.schemas['Contact','Invoice'].properties['HasAttachments','HasErrors','HasValidationErrors'].default
+    target: $.components.schemas['Contact','Invoice','CreditNote'].properties['HasAttachments','HasErrors','HasValidationErrors'].default
     remove: true

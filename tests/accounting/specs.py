@@ -62,13 +62,32 @@ XERO = spec(
                 record(Invoices=listing(named("Invoice"))),
             ),
         },
-        "/Invoices/{InvoiceID}/Attachments/{FileName}": {
+        "/CreditNotes": {
+            "get": operation("getCreditNotes", TENANT),
             "put": operation(
-                "createInvoiceAttachmentByFileName",
-                [*WRITE[:2], *parameters("path", True, InvoiceID=UUID, FileName=TEXT)],
-                BINARY,
-                "application/octet-stream",
+                "createCreditNotes",
+                [*WRITE, *parameters("query", unitdp=WHOLE)],
+                record(CreditNotes=listing(named("CreditNote"))),
+            ),
+        },
+        "/Accounts": {"get": operation("getAccounts", TENANT)},
+        "/Invoices/{InvoiceID}/History": {
+            "put": operation(
+                "createInvoiceHistory",
+                [*WRITE[:2], *parameters("path", True, InvoiceID=UUID)],
+                record(HistoryRecords=listing(record(Details=TEXT))),
             )
+        },
+        **{
+            f"/{kind}s/{{{kind}ID}}/Attachments/{{FileName}}": {
+                "put": operation(
+                    f"create{kind}AttachmentByFileName",
+                    [*WRITE[:2], *parameters("path", True, **{f"{kind}ID": UUID}, FileName=TEXT)],
+                    BINARY,
+                    "application/octet-stream",
+                )
+            }
+            for kind in ("Invoice", "CreditNote")
         },
     },
     {
@@ -88,6 +107,17 @@ XERO = spec(
             CurrencyCode=one_of("EUR", "GBP", "USD"),
             Status=one_of("DRAFT", "AUTHORISED"),
             Total=NUMBER | {"readOnly": True},
+        ),
+        "CreditNote": record(
+            Type=one_of("ACCPAYCREDIT", "ACCRECCREDIT"),
+            Contact=named("Contact"),
+            LineItems=listing(named("LineItem")),
+            Date=TEXT | {"description": "The day of issue, as YYYY-MM-DD"},
+            LineAmountTypes=one_of("Exclusive", "Inclusive", "NoTax"),
+            CreditNoteNumber=TEXT,
+            Reference=TEXT,
+            CurrencyCode=one_of("EUR", "GBP", "USD"),
+            Status=one_of("DRAFT", "AUTHORISED"),
         ),
         "LineItem": record(
             Description=TEXT,
@@ -114,6 +144,7 @@ SEVDESK = spec(
             "post": operation("createContact", body=record("category", name=TEXT, category=LINK)),
         },
         "/Voucher": {"get": operation("getVouchers", parameters("query", descriptionLike=TEXT))},
+        "/ReceiptGuidance/forExpense": {"get": operation("forExpense")},
         "/Voucher/Factory/uploadTempFile": {
             "post": operation("voucherUploadFile", body=record(file=BINARY), media_type="form-data")
         },
@@ -126,6 +157,7 @@ SEVDESK = spec(
             "voucher voucherPos",
             voucher=named("Model_Voucher"),
             voucherPosSave=listing(named("Model_VoucherPos")),
+            voucherPosDelete={"properties": LINK["properties"], "required": LINK["required"]},
             filename=BINARY,
         ),
         "Model_Voucher": record(

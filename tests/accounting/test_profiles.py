@@ -136,17 +136,16 @@ async def test_what_would_be_booked_wrongly_waits_for_a_person(firm, vendor, sup
     abroad = replace(SELLER, vat_id="CY10259033P", country="CY")
     unnamed = replace(SELLER, vat_id="", iban="", country="")
     cases = [
-        ("document_type", cii_xml(invoice(credit_note=True))),
         ("addressee", cii_xml(invoice(seller=BUYER, buyer=SELLER))),
-        ("abroad", cii_xml(invoice(("1", "100.00", 19), seller=abroad))),
-        ("abroad", cii_xml(invoice(("1", "100.00", 0), seller=abroad))),
-        ("abroad", cii_xml(invoice(("1", "100.00", 0), seller=unnamed, currency="USD"))),
+        ("choice", cii_xml(invoice(("1", "100.00", 19), seller=abroad))),
+        ("choice", cii_xml(invoice(("1", "100.00", 0), seller=abroad))),
+        ("choice", cii_xml(invoice(("1", "100.00", 0), seller=unnamed, currency="USD"))),
         ("prepaid", edited(invoice(), DuePayableAmount="20.00")),
         (
             "total",
             edited(invoice(("1", "100.00", 19)), TaxTotalAmount="9.50", GrandTotalAmount="109.50"),
         ),
-        ("invalid", cii_xml(invoice(("1", "100.00", 16)))),
+        ("choice", cii_xml(invoice(("1", "100.00", 16)))),
         ("missing", cii_xml(invoice(currency=""))),
         ("missing", cii_xml(invoice(number=""))),
     ]
@@ -155,19 +154,6 @@ async def test_what_would_be_booked_wrongly_waits_for_a_person(firm, vendor, sup
             result = await f.book(data)
             causes = [x.check for x in result.findings] + [x.reason for x in result.questions]
             assert (cause in causes, vendor.bills) == (True, []), (cause, result.feedback)
-
-
-async def test_one_answer_sets_the_tax_of_every_line(firm, vendor, supplier):
-    pointer, value = {
-        "Xero": ("/Invoices/0/LineItems/*/TaxType", "TAX003"),
-        "Sevdesk": ("/voucherPosSave/*/taxRate", "0"),
-    }[type(vendor).__name__]
-    vendor.rates = {"TAX003": 20}
-    sent = invoice(("1", "100.00", 20), ("2", "25.00", 20))
-    async with firm() as f:
-        waiting = await f.answer(await f.book(cii_xml(sent)), {pointer: value})
-        assert (await f.approve(waiting)).status == "succeeded"
-    assert vendor.bills[0].sums[2] == sent.total
 
 
 @pytest.mark.parametrize("vendor", ["sevdesk"], indirect=True)

@@ -37,6 +37,8 @@ class Row:
     rate: Decimal
     net: Decimal
     tax: Decimal
+    account: str = ""
+    tax_code: str = ""
 
 
 @dataclass
@@ -49,6 +51,9 @@ class Bill:
     currency: str
     rows: list[Row]
     files: list[bytes] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    sign: int = 1
+    """-1 for a credit note that has positive amounts."""
 
     @property
     def sums(self):
@@ -102,9 +107,15 @@ class Xero(Vendor):
         ("PUT", "/Contacts"): "createContacts",
         ("GET", "/Invoices"): "getInvoices",
         ("PUT", "/Invoices"): "createInvoices",
-        ("PUT", "/Invoices/(.+)/Attachments/(.+)"): "createInvoiceAttachmentByFileName",
+        ("PUT", "/Invoices/(.+)/Attachments/(.+)"): "attach",
+        ("PUT", "/Invoices/(.+)/History"): "createInvoiceHistory",
+        ("GET", "/CreditNotes"): "getCreditNotes",
+        ("PUT", "/CreditNotes"): "createCreditNotes",
+        ("PUT", "/CreditNotes/(.+)/Attachments/(.+)"): "attach",
+        ("GET", "/Accounts"): "getAccounts",
     }
-    rates = {"TAX001": 19, "TAX002": 7, "NONE": 0}
+    rates = {"TAX001": 19, "TAX002": 7, "NONE": 0, "REVERSECHARGES": 0}
+    accounts = ("429", "453", "720")
 
     def new_id(self):
         return str(uuid.uuid4())
@@ -132,9 +143,14 @@ class Xero(Vendor):
     def getInvoices(self, request):
         wanted = {name: text.split(",") for name, text in _query(request).items()}
         found = [
-            {"InvoiceID": bill.id, "InvoiceNumber": bill.number}
-            for bill in self.bills
-            if bill.number in wanted.get("InvoiceNumbers", [bill.number])
+            {
+                "InvoiceID": bill.id,
+                "InvoiceNumber": bill.number,
+                "LineItems": [{"Description": r.text, "AccountCode": r.account} for r in bill.rows],
+            }
+            for bill in reversed(self.bills)
+            if bill.sign > 0
+            and bill.number in wanted.get("InvoiceNumbers", [bill.number])
             and bill.contact in wanted.get("ContactIDs", [bill.contact])
         ]
         return {"Invoices": found}
@@ -146,6 +162,28 @@ class Xero(Vendor):
             (sent,) = _body(request)["Invoices"]
             self.bills.append(self._bill(identifier, sent, int(_query(request).get("unitdp", 2))))
         return {"Invoices": [{"InvoiceID": identifier}]}
+
+    def getAccounts(self, request):
+        return {"Accounts": [{"Code": code, "Name": f"Account {code}"} for code in self.accounts]}
+
+    def createInvoiceHistory(self, request, identifier):
+        (bill,) = [bill for bill in self.bills if bill.id == identifier]
+        bill.notes += [record["Details"] for record in request.json["HistoryRecords"]]
+        return request.json
+
+    def getCreditNotes(self, request):
+        query = _query(request)
+        own = (b for b in self.bills if b.sign < 0 and b.contact in query["where"])
+        found = [{"CreditNoteID": bill.id, "CreditNoteNumber": bill.number} for bill in own]
+        return {"CreditNotes": found if query["page"] == "1" else []}
+
+    def createCreditNotes(self, request):
+        (sent,) = _body(request)["CreditNotes"]
+        demand(sent["Type"] == "ACCPAYCREDIT", "not a supplier's credit note")
+        as_bill = sent | {"Type": "ACCPAY", "InvoiceNumber": sent["CreditNoteNumber"]}
+        self.bills.append(note := self._bill(self.new_id(), as_bill, 4))
+        note.sign = -1
+        return {"CreditNotes": [{"CreditNoteID": note.id}]}
 
     def _bill(self, identifier, sent, places):
         demand(sent.get("Type") == "ACCPAY", "not a bill")
@@ -175,9 +213,11 @@ class Xero(Vendor):
         inclusive = basis == "Inclusive"
         tax = rounded(line.get("TaxAmount", amount * rate / (100 + rate * inclusive)))
         demand(rate or not tax, "tax on a line without a rate")
-        return Row(line["Description"], rate, amount - tax * inclusive, tax)
+        demand(line["AccountCode"] in self.accounts, "no such account")
+        codes = line["AccountCode"], line.get("TaxType")
+        return Row(line["Description"], rate, amount - tax * inclusive, tax, *codes)
 
-    def createInvoiceAttachmentByFileName(self, request, identifier, name):
+    def attach(self, request, identifier, name):
         bills = [bill for bill in self.bills if bill.id == identifier]
         demand(bills and "." in name, "no such invoice, or a name without a type")
         bills[0].files.append(request.body)
@@ -191,8 +231,10 @@ class Sevdesk(Vendor):
         ("GET", "/Voucher"): "getVouchers",
         ("POST", "/Voucher/Factory/uploadTempFile"): "voucherUploadFile",
         ("POST", "/Voucher/Factory/saveVoucher"): "voucherFactorySaveVoucher",
+        ("GET", "/ReceiptGuidance/forExpense"): "forExpense",
     }
-    RATES = {"8": (0, 7, 19), "9": (0, 7, 19), "10": (0,), "14": (0,)}
+    accounts = ("4321", "4322", "4323")
+    RATES = {"8": (0, 7, 19), "9": (0, 7, 19), "10": (0,), "12": (0,), "14": (0,)}
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
@@ -225,6 +267,12 @@ class Sevdesk(Vendor):
         ]
         return {"objects": found}
 
+    def forExpense(self, request):
+        found = [
+            {"accountDatevId": int(id_), "accountName": f"Konto {id_}"} for id_ in self.accounts
+        ]
+        return {"objects": found}
+
     def voucherUploadFile(self, request):
         head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
         (part,) = message_from_bytes(head + request.body).get_payload()
@@ -240,6 +288,8 @@ class Sevdesk(Vendor):
         demand(str(voucher["supplier"]["id"]) in self.contacts, "no such contact")
         demand(currency == "EUR" or voucher.get("propertyForeignCurrencyDeadline"), "no rate")
         demand(len({position["net"] for position in positions}) < 2, "net and gross are mixed")
+        demand(list(sent)[-2:] == ["voucherPosDelete", "filename"], "the last members are not kept")
+        demand(sent["voucherPosDelete"] is None, "no such position")
         demand(sent.get("filename") in self._uploads, "no such file")
         bill = Bill(
             self.new_id(),
@@ -258,12 +308,13 @@ class Sevdesk(Vendor):
         rate, text = Decimal(position["taxRate"]), position.get("comment") or ""
         demand(rate in self.RATES.get(rule, ()), "the tax rule does not allow the rate")
         demand(position["mapAll"] is True and position["accountDatev"]["id"], "no account")
+        codes = str(position["accountDatev"]["id"]), rule
         if position["net"]:
             net = rounded(position["sumNet"])
-            return Row(text, rate, net, rounded(net * rate / 100))
+            return Row(text, rate, net, rounded(net * rate / 100), *codes)
         gross = rounded(position["sumGross"])
         net = rounded(gross * 100 / (100 + rate))
-        return Row(text, rate, net, gross - net)
+        return Row(text, rate, net, gross - net, *codes)
 
 
 def _german_day(text):

@@ -34,6 +34,7 @@ async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReview
         country=profile.country,
         side=command.side,
         doctype=command.doctype,
+        carried=command.carried,
     )
     case = await with_history(case, context.database, command.api)
     taught = tuple(teachings(case, learns_company=not profile.company))

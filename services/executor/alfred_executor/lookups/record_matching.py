@@ -28,7 +28,7 @@ class Directory:
         complete: bool,
     ) -> None:
         """`details` holds, by a record's id and a field's name, what that field must equal."""
-        self._details = details
+        self.details = details
         self.records = records
         self.parties = parties
         """By id, if the records are suppliers or customers."""
@@ -66,7 +66,7 @@ class Directory:
         return tuple(scored)[:MAX_CANDIDATES]
 
     def _agrees(self, record: Candidate, others: Mapping[str, str]) -> bool:
-        details = self._details.get(str(record.value), {})
+        details = self.details.get(str(record.value), {})
         return all(_equal(held, others[field]) for field, held in details.items())
 
     def _key(self, name: str) -> str:

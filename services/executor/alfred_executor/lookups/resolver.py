@@ -17,6 +17,8 @@ from alfred_shared.storage.database import Database
 from alfred_shared.storage.memories import lookup_key
 
 _MAX_LISTINGS = 1024
+_MAX_LISTED = 5000
+"""The most records that a reply carries."""
 _MAX_RECORDS = 100_000
 
 
@@ -39,6 +41,8 @@ class Lookups:
         self._listings: OrderedDict[str, _Listing] = OrderedDict()
 
     async def look_up(self, command: LookUp, base_url: str, fetch: Fetch) -> LookedUp:
+        if command.listing is not None:
+            return await self._list(command, base_url, fetch)
         return await self._search(command, self._listing(command, base_url), fetch)
 
     async def _search(self, command: LookUp, listing: _Listing, fetch: Fetch) -> LookedUp:
@@ -64,6 +68,21 @@ class Lookups:
             listing.begun, listing.blob = begun, None
             self._evict()
         return listing.directory
+
+    async def _list(self, command: LookUp, base_url: str, fetch: Fetch) -> LookedUp:
+        kept = {pointer: pointer for pointer in command.listing or ()}
+        command = command.but(lookup=command.lookup.but(also=kept))
+        listing = self._listing(command, base_url)
+        oldest = time.monotonic() - (0 if command.fresh else command.lookup.cache_seconds)
+        async with listing.lock:
+            directory = await self._listed_since(oldest, command, listing, fetch)
+        records = tuple(directory.records[:_MAX_LISTED])
+        return LookedUp(
+            **command.ids(),
+            candidates=records,
+            details=tuple(dict(directory.details[str(r.value)]) for r in records if kept),
+            complete=directory.complete and len(records) == len(directory.records),
+        )
 
     async def _known(self, command: LookUp, listing: _Listing, asked: float) -> Candidate | None:
         key = lookup_key(command.call.tenant, command.name, command.value, command.others)

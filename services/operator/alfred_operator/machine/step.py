@@ -6,10 +6,14 @@ forget what follows from the corrected value.
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.approval import authorize
+from alfred_operator.machine.carried_facts import carried_facts, decisions_to_review
+from alfred_operator.machine.coding import begin_mapping, code_plan
+from alfred_operator.machine.coding_questions import with_coding
 from alfred_operator.machine.conditions import open_conditions
 from alfred_operator.machine.confirming import confirmation, confirming_lookup
 from alfred_operator.machine.document_facts import facts_of, purpose_of
 from alfred_operator.machine.document_kind import kind_question
+from alfred_operator.machine.document_routes import sort_document
 from alfred_operator.machine.duplicates import DuplicateCheck
 from alfred_operator.machine.files import ask_about_files, is_to_unpack
 from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
@@ -17,6 +21,7 @@ from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
 from alfred_operator.machine.plan import (
     Planned,
+    check_sizes,
     decisions_of,
     next_call,
     plan_hash,
@@ -35,7 +40,9 @@ from alfred_operator.machine.state import Attempt
 from alfred_operator.machine.targets import (
     documents_of,
     files_of,
+    formula_fields,
     lookups_needed,
+    optional_lookups,
     rules_of,
     targets,
 )
@@ -66,6 +73,8 @@ def proceed(move: Move) -> Next:
     try:
         refresh(move)
         if stop := _route(move) or _read(move) or ask_about_files(move):
+            return stop
+        if stop := sort_document(move) or _route(move) or _read(move):
             return stop
         following = _look_up(move) or _map(move) or _act(move)
         asks = isinstance(following, Ending) and following.status == "needs_input"
@@ -138,7 +147,7 @@ def _look_up(move: Move) -> Next | None:
         move.step.mapped = None
         return Ending("needs_input", questions=questions)
     names = lookups_needed(move)
-    if name := next_lookup(move, names):
+    if name := next_lookup(move, [*names, *optional_lookups(move)]):
         move.step.mapped = None
         move.base_url = move.target
         return look_up(move, name)
@@ -150,8 +159,11 @@ def _look_up(move: Move) -> Next | None:
 
 def _map(move: Move) -> Next | None:
     step = move.step
+    if listing := code_plan(move):
+        return listing
     if step.mapped is None:
         step.findings = None
+        begin_mapping(move)
         if (wanted := targets(move)) or move.run.start.data:
             return MapFields(
                 **move.ids(),
@@ -172,7 +184,7 @@ def _map(move: Move) -> Next | None:
         for question in mapped.questions
     )
     unused = (*unused_data(move), *word_questions(move))
-    questions = (*unused, *questions) or tuple(empty_updates(move))
+    questions = (*unused, *with_coding(move, questions)) or tuple(empty_updates(move))
     if questions or not all(mapped.valid for mapped in step.mapped.values()):
         return Ending("needs_input", questions=questions)
     return None
@@ -183,6 +195,7 @@ def _for_the_body(move: Move) -> dict[str, Field]:
     asked_for = {field.name for field in move.profile.fields} | move.run.start.data.keys()
     for call in move.route.calls:
         asked_for |= {r.field for r in rules_of(move.profile, move.route, call).values() if r.field}
+        asked_for.update(formula_fields(move, call))
     aside = {field.name for field in move.route.wanted if field.incidental} - asked_for
     return {name: field for name, field in (move.step.fields or {}).items() if name not in aside}
 
@@ -194,6 +207,8 @@ def _act(move: Move) -> Next:
     if upcoming is None:
         move.memories += memories_of(move) + pairings_learned(move)
         return Ending("succeeded")
+    if not step.attempts:
+        check_sizes(move, plan)
     writes = any(planned.call.write for planned in plan)
     if writes and (stop := _review(move, plan)):
         return stop
@@ -247,7 +262,8 @@ def _review(move: Move, plan: list[Planned]) -> Next | None:
         api=move.route.api,
         **_deal(move),
         fields=facts_of(step),
-        decisions=tuple(decisions),
+        decisions=decisions_to_review(move),
+        carried=carried_facts(move),
     )
 
 

@@ -64,7 +64,8 @@ def _in_expressions(profile: Profile, calls: Sequence[Call], recipe: str) -> Ite
     for expression in map(parse, filter(None, texts)):
         tables = [known[default_type().lines or ""], *known.values()]
         names = (*expression.fields, *(_table_with(name, tables) for name in expression.columns))
-        yield from (known[name] for name in names if name in known)
+        # A fact stays incidental: most documents lack it, which is no reason to ask an LLM.
+        yield from (FACTS.get(name) or known[name] for name in names if name in known)
 
 
 def _left_open(schemas: Mapping[Part, Schema], rules: Mapping[str, ValueRule]) -> Iterator[Schema]:

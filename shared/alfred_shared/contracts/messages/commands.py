@@ -140,6 +140,8 @@ class ReviewWrite(_AboutADeal):
     fields: dict[str, Field]
     decisions: tuple[MappingDecision, ...]
     """Every value in the bodies of the planned writes."""
+    carried: tuple[str, ...] = ()
+    """The fields that the plan accounts for besides, as by a formula or a tax code."""
 
 
 class Released(Command):
@@ -170,6 +172,8 @@ class LookUp(Released):
     row: int | None = None
     others: dict[str, str] = {}
     """The values of the look-up's further fields."""
+    listing: tuple[str, ...] | None = None
+    """Search nothing, but return every record with what it has at these pointers."""
 
     @property
     def key(self) -> str:

@@ -39,6 +39,8 @@ class DayReader:
 
     def __init__(self, days: Iterable[Day], regions: set[str], locale: str | None) -> None:
         proofs = {day.order for day in days if day.order}
+        # Europe's signs on an invoice in dollars may be no more than its addressee's.
+        regions = set() if regions == {"dollars", "europe"} else regions - {"dollars"}
         by_region: set[DateOrder] = {
             "mdy" if r in _MONTH_FIRST else "dmy" for r in regions - _EITHER_ORDER
         }

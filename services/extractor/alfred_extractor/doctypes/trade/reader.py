@@ -27,6 +27,7 @@ from alfred_extractor.doctypes.trade.tables.line_items import (
     row_sums,
     settle,
 )
+from alfred_extractor.doctypes.trade.tables.line_rates import line_rates
 from alfred_extractor.doctypes.trade.tables.search import Table, find_tables, sure_rows
 from alfred_extractor.doctypes.trade.tables.tax_codes import TaxLegend, read_legend
 from alfred_extractor.layout.document import Layout
@@ -69,12 +70,13 @@ class TradeDocument:
             "bic": self._if_sellers(accounts.read_bic),
             "currency": self._currency,
             "exchange_rate": self._exchange_rate,
-            "line_items": lambda: item_rows(self._listing, layout, self._only_rate, self._legend),
-            "adjustments": lambda: adjustment_rows(self._listing, self._only_rate),
+            "line_items": lambda: self._lines[0],
+            "adjustments": lambda: self._lines[1],
         }
         self._readers |= {role: partial(references.read_code, role, layout) for role in _CODES}
         self._readers |= {name: partial(self._fact, name) for name in FACTS}
         self._readers |= {name: partial(self._total, name) for name in _AMOUNTS}
+        self._readers["net_amount"] = self._net
         self._readers |= {
             f"{party}_{fact}": partial(self._party_fact, party, fact)
             for party in OPPOSITE
@@ -83,6 +85,32 @@ class TradeDocument:
 
     def _total(self, concept: str) -> Guess | None:
         return self._totals.guesses.get(concept)
+
+    def _net(self) -> Guess | None:
+        """Return the net amount, which is the total where the page says why it charges no tax."""
+        net, total, tax = map(self._total, ("net_amount", "total_amount", "tax_amount"))
+        if (
+            not (total and total.verified)
+            or tax
+            or (net and (net.is_sure or net.value != total.value))
+        ):
+            return net
+        return total if self._facts.tax_category() else net
+
+    @cached_property
+    def _lines(self) -> list[Guess | None]:
+        """The items and the adjustments, with the rates that follow from the tax by rate."""
+        tables = [
+            item_rows(self._listing, self._layout, self._only_rate, self._legend),
+            adjustment_rows(self._listing, self._only_rate),
+        ]
+        rows = [row for table in tables if table for row in table.value]
+        if rows and not any(row.get("tax_rate") for row in rows):
+            breakdown = self._facts.tax_breakdown()
+            rates = line_rates(rows, breakdown and breakdown.value)
+            for row, rate in zip(rows, rates or (), strict=False):
+                row["tax_rate"] = rate
+        return tables
 
     def _due(self) -> Guess | None:
         return self._terms_table.due if self._terms_table else self._dates.due(self._issued)

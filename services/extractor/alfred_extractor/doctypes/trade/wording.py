@@ -114,7 +114,10 @@ class Wording:
         for sentence in self.sentences:
             for match in pattern.finditer(sentence.folded):
                 number = sentence.text[match.start(1) : match.end(1)]
-                if number not in own and not _is_withdrawn(match, of_tax=False):
+                # A credit note's own number may be the invoice's with a prefix.
+                printed = re.finditer(re.escape(own), sentence.text)
+                is_own = any(each.start() <= match.start(1) < each.end() for each in printed)
+                if not is_own and not _is_withdrawn(match, of_tax=False):
                     return Said(number, sentence)
         return None
 

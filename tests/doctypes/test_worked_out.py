@@ -1,0 +1,69 @@
+"""What a page does not print, and what follows from its sums all the same."""
+
+import random
+from decimal import Decimal
+
+import pytest
+
+from alfred_extractor.doctypes.trade.tables.line_rates import line_rates
+from alfred_extractor.doctypes.trade.wording import Wording, sentences_of
+from alfred_extractor.files.plain_text import text_page
+from alfred_extractor.layout.reader import read_fields
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from examples.invoices.facts import cents
+
+TABLE = """\
+Invoice 4711
+Date: {date}
+Bill to: Nordlicht Handel GmbH
+
+Description        Quantity   Unit price   Amount
+Handbook                  2        20.00    40.00
+Toner                     1        64.50    64.50
+Coffee                    3         5.00    15.00
+
+"""
+
+
+def read(sums, date="2026-03-01"):
+    page = text_page((TABLE.format(date=date) + sums).encode(), 1)
+    return read_fields([page], INVOICE_FIELDS)
+
+
+def test_lines_get_the_rates_that_alone_give_the_tax():
+    fields = read("Subtotal   119.50\nVAT 7%   3.85\nVAT 19%   12.26\nTotal   135.61 EUR")
+    assert [row["tax_rate"] for row in fields["line_items"].value] == ["7", "19", "7"]
+
+
+def test_no_line_ever_gets_a_wrong_rate():
+    rng, solved = random.Random(1), 0
+    for _ in range(300):
+        amounts = [Decimal(rng.choice((500, rng.randrange(-900, 9000)))) / 100 for _ in range(7)]
+        rates = ["7", "19", *rng.choices(("7", "19"), k=5)]
+        breakdown = []
+        for rate in ("7", "19"):
+            taxes = [a * int(r) / 100 for a, r in zip(amounts, rates, strict=True) if r == rate]
+            tax = rng.choice((cents(sum(taxes)), sum(map(cents, taxes))))
+            breakdown.append({"tax_rate": rate, "tax_amount": str(tax)})
+        found = line_rates([{"line_total": str(amount)} for amount in amounts], breakdown)
+        assert found in (None, rates)
+        solved += found is not None
+    assert 10 < solved < 300
+
+
+@pytest.mark.parametrize(("note", "net"), [("Reverse charge applies.", "119.50"), ("", None)])
+def test_the_total_is_net_where_the_page_says_why_it_has_no_tax(note, net):
+    assert read(f"Total   119.50 EUR\n\n{note}")["net_amount"].value == net
+
+
+@pytest.mark.parametrize(("total", "status"), [("$119.50", "uncertain"), ("€119.50", "confident")])
+def test_a_german_addressee_does_not_settle_the_date_of_a_bill_in_dollars(total, status):
+    assert read(f"Total   {total}", "01/03/2026")["invoice_date"].status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "cited"), [("Gutschrift G-1001 zu Rechnung 1001", "1001"), ("Rechnung G-1001", None)]
+)
+def test_a_credit_note_may_have_its_invoices_number_with_a_prefix(text, cited):
+    said = Wording(sentences_of(text)).preceding_invoice("G-1001", any_cited=True)
+    assert (said and said.value) == cited

@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 from alfred_extractor.extractor import Extractor, open_extractor
 from alfred_extractor.meanings import same_value
-from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.templates.store import TemplateStore
 from alfred_extractor.workers.protocol import InputFile
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Field, stated
@@ -89,7 +89,7 @@ async def fresh_extractor() -> AsyncIterator[Extractor]:
         )
         async with (
             open_database(settings) as database,
-            open_extractor(settings, LayoutStore(database)) as extractor,
+            open_extractor(settings, TemplateStore(database)) as extractor,
         ):
             yield extractor
 

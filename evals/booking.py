@@ -12,6 +12,7 @@ from evals.books import PROPERTIES, REQUIRED, Books, open_books
 from evals.command import Json
 from evals.documents import Document
 from evals.report import Count, Percentage, Table
+from evals.stand_in import stand_in
 from evals.values import is_right, letters_and_digits, preferred
 
 BOOKING: dict[str, Percentage | Count] = {
@@ -33,6 +34,17 @@ def booking(documents: list[Document], folder: Path) -> Table:
         with open_books(Path(mkdtemp(dir=folder)), suppliers) as books:
             for document, result in zip(documents, books.run(documents, by_rule=True), strict=True):
                 table.add(document.split, row, *judge(document, result, books.bills, suppliers))
+    return table
+
+
+def with_llm(documents: list[Document], folder: Path) -> Table:
+    """Return the figures for new senders with a stand-in LLM that is right, and one that errs."""
+    table, documents = Table("llm", BOOKING), _bookable(documents)
+    for row, error_rate in ("Answers from the labels", 0), ("A tenth of its answers wrong", 0.1):
+        with open_books(Path(mkdtemp(dir=folder))) as books, stand_in(documents, error_rate) as llm:
+            results = books.run(documents, by_rule=True, llm=llm)
+            for document, result in zip(documents, results, strict=True):
+                table.add(document.split, row, *judge(document, result, books.bills))
     return table
 
 
@@ -143,10 +155,11 @@ def _bookable(documents: list[Document]) -> list[Document]:
 
 
 def _suppliers(documents: list[Document]) -> list[Json]:
-    """Return a record for each sender, with the VAT id and IBAN that its documents print."""
+    """Return a record for each sender, with its country and the ids that its documents print."""
     records: dict[str, Json] = {}
     for document in filter(_is_invoice, documents):
         record = records.setdefault(_key(document, "seller_name"), {"id": f"s{len(records)}"})
+        record["country"] = document.country
         for name, field in ("name", "seller_name"), ("vatId", "seller_vat_id"), ("iban", "iban"):
             if label := preferred(document.truth.get(field)):
                 record.setdefault(name, label)

@@ -3,7 +3,7 @@
 import json
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -39,13 +39,15 @@ class Books:
     bills: list[Json]
     """What the API received. A bill's id is its index."""
 
-    def run(self, documents: list[Document], *, by_rule: bool) -> list[Json]:
+    def run(
+        self, documents: list[Document], *, by_rule: bool, llm: Mapping[str, str] = {}
+    ) -> list[Json]:
         """Return each document's result. With `by_rule`, a rule approves any amount."""
         if not (paths := [str(document.path) for document in documents]):
             return []
         options = ("--batch", "--operation", "createBill", "--api", "rule" if by_rule else "person")
         results = alfred(
-            self.folder, "run", "Book this invoice", *paths, *options, results=len(paths)
+            self.folder, "run", "Book this invoice", *paths, *options, results=len(paths), llm=llm
         )
         by_file = {result["file"]: result for result in results}
         return [by_file[path] for path in paths]

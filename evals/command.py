@@ -1,9 +1,10 @@
-"""Runs the `alfred` command as a new user would: embedded, without an LLM, in an empty folder."""
+"""Runs the `alfred` command as a new user would: embedded, and in an empty folder."""
 
 import json
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,14 @@ def environment(folder: Path) -> dict[str, str]:
     return inherited | {"ALFRED_HOME": str(folder / "home"), "ALFRED_LLM": "none"}
 
 
-def alfred(folder: Path, *arguments: str | Path, stdin: str = "", results: int) -> list[Json]:
+def alfred(
+    folder: Path, *arguments: str | Path, stdin: str = "", results: int, llm: Mapping[str, str] = {}
+) -> list[Json]:
     """Return the command's JSON lines. Raise LaunchError unless there are as many as expected."""
     done = subprocess.run(
         [*ALFRED, *arguments, "--json"],
         cwd=folder,
-        env=environment(folder),
+        env=environment(folder) | dict(llm),
         input=stdin.encode(),
         capture_output=True,
     )

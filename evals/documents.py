@@ -38,6 +38,8 @@ class Document:
     """By field: a text, a list of right spellings, None if not printed, or a table's rows."""
     fields: list[Json]
     document_type: str = "invoice"
+    country: str | None = None
+    """The seller's, if it is known."""
 
 
 def printed(senders: int = SENDERS, each: int = INVOICES_EACH) -> list[Document]:
@@ -56,6 +58,7 @@ def printed(senders: int = SENDERS, each: int = INVOICES_EACH) -> list[Document]
             path,
             printed_truth(layout, invoice, page_text(path)),
             FIELDS,
+            country=invoice.seller.country,
         )
         for layout, paths in zip(invoices, files, strict=True)
         for invoice, path in zip(invoices[layout], paths, strict=True)

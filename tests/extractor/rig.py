@@ -1,33 +1,41 @@
 """The worker's stages in the test's own process, and small documents to feed them."""
 
+from dataclasses import replace
 from email.message import EmailMessage
 
 import pymupdf
 
 from alfred_extractor import pipeline
+from alfred_extractor.hints.index import PartyIndex
 from alfred_extractor.meanings import same_value
-from alfred_extractor.templates.template import Layout
+from alfred_extractor.templates.template import Template
 from alfred_extractor.workers.protocol import InputFile, Read, Teach
 from alfred_shared.contracts.fields import stated
+from alfred_shared.contracts.parties import Hints
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 
 
 class Reader:
     """Remembers its lessons as the store does."""
 
-    def __init__(self):
-        self.lessons = {}
+    def __init__(self, *parties, company=()):
+        self.lessons, self.index = {}, PartyIndex(parties)
+        hints = Hints(company=company, parties="listing" if parties else None)
+        self.hints = hints if parties or company else None
+
+    def parties(self, listing, keys):
+        return self.index.find(keys)
 
     def recall(self, marks):
         known = [lesson for lesson in self.lessons.values() if lesson.mark in marks]
-        return [Layout.model_validate_json(lesson.layout) for lesson in known]
+        return [Template.model_validate_json(lesson.template) for lesson in known]
 
     def alive(self):
         pass
 
     def reading(self, *documents, wanted=INVOICE_FIELDS, locale=None, ocr=False):
         job = Read(files(*documents), tuple(wanted), locale, ocr, bool(self.lessons), True)
-        return pipeline.read(job, self)
+        return pipeline.read(replace(job, hints=self.hints), self)
 
     def teach(self, document, values, wanted=INVOICE_FIELDS, ocr=False):
         """As a person who types in each value that was not read right."""

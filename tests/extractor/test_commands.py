@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from alfred_extractor.field_list import parse_field_list
-from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.templates.store import TemplateStore
 from alfred_shared.config.settings import Settings
 from alfred_shared.errors import UsageError
 from alfred_shared.storage.database import open_database
@@ -58,7 +58,7 @@ async def test_layouts_are_listed_and_forgotten(alfred):
     reader.teach(text_pdf(INVOICE), INVOICE.truth())
     [lesson] = reader.lessons.values()
     async with open_database(Settings()) as database:
-        await LayoutStore(database).keep("run-1", lesson)
+        await TemplateStore(database).keep("run-1", lesson)
     [listed] = records(alfred("layouts", "list", "--json"))
     assert (listed["sender"], listed["request_id"]) == (INVOICE.seller.name, "run-1")
     assert alfred("layouts", "forget", listed["id"]).returncode == 0

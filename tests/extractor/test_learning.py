@@ -4,6 +4,7 @@ import pytest
 
 from alfred_shared.contracts.fields import WantedField
 from examples.invoices import make_invoice, make_sender, text_pdf
+from tests.doctypes.bills import FIRST, bill
 from tests.extractor.rig import Reader, pdf, unsure, wrong
 
 
@@ -131,3 +132,34 @@ def test_a_short_typed_value_that_the_page_has_by_chance_teaches_no_place(typed)
     reader.teach(text_pdf(first), first.truth() | {"invoice_number": typed})
     number = reader.reading(text_pdf(second)).fields["invoice_number"]
     assert number.status != "confident" or number.value == second.number
+
+
+def test_a_table_that_a_person_removed_stays_away():
+    def page(number):
+        return bill("Menge    Preis    Betrag\n2        4,00     9,00", number=number).encode()
+
+    reader = Reader()
+    assert "line_items" in unsure(reader.reading(page(1001)).fields)
+    reader.teach(page(1001), {"line_items": None})
+    assert reader.reading(page(1002)).fields["line_items"].value is None
+
+
+def test_a_confirmed_doubt_is_not_raised_again_for_the_same_value_only():
+    def iban(reader, number, last):
+        text = bill(number=number).replace(FIRST, FIRST[:-1] + last)
+        return reader.reading(text.encode()).fields["iban"].status
+
+    reader = Reader()
+    assert iban(reader, 1001, "1") == "uncertain"
+    reader.teach(bill().replace(FIRST, FIRST[:-1] + "1").encode(), {})
+    assert [iban(reader, 1002, last) for last in "12"] == ["confident", "uncertain"]
+
+
+def test_a_sender_whose_name_is_misspelled_on_its_pages_is_known_again():
+    def page(number):
+        return finnish(number, "14/05/2025", 35)
+
+    reader, truth = Reader(), finnish_truth("K-17", "2025-05-14", 35)
+    reader.teach(page("K-17"), truth | {"seller_name": "Koivulan Tukku Oy"})
+    fields = reader.reading(page("K-18")).fields
+    assert (fields["seller_name"].value, fields["currency"].value) == ("Koivulan Tukku Oy", "EUR")

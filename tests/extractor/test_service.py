@@ -13,8 +13,8 @@ import pytest
 from alfred.compose import started, subscribed
 from alfred_extractor.extractor import open_extractor
 from alfred_extractor.templates import store
-from alfred_extractor.templates.store import LayoutStore
-from alfred_extractor.workers.protocol import LearnedLayout
+from alfred_extractor.templates.store import TemplateStore
+from alfred_extractor.workers.protocol import LearnedTemplate
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.contracts.messages.base import Topic
@@ -81,16 +81,16 @@ async def test_a_new_sender_costs_one_model_call_and_a_learned_one_or_an_einvoic
 
 
 def lesson(name, sender="Eichwald Druck GmbH"):
-    return LearnedLayout("id-1", "mark", json.dumps({"sender": sender, "rules": {name: {}}}))
+    return LearnedTemplate("id-1", "mark", json.dumps({"sender": sender, "rules": {name: {}}}))
 
 
 async def test_replicas_share_layouts_and_a_repeated_lesson_changes_nothing(database, monkeypatch):
     monkeypatch.setattr(store, "FRESH_SECONDS", 0)
-    one, other = LayoutStore(database), LayoutStore(database)
+    one, other = TemplateStore(database), TemplateStore(database)
     assert not await other.any()
     for run in ("first", "second", "first"):
         await one.keep(run, lesson(run))
-    assert await other.recall(["mark", "else"]) == [lesson("second").layout]
+    assert await other.recall(["mark", "else"]) == [lesson("second").template]
     assert [entry.id for entry in await one.forget("eichwald druck")] == ["id-1"]
     await one.keep("second", lesson("second"))
     assert await other.recall(["mark"]) == []
@@ -101,7 +101,7 @@ async def extractor():
     settings = Settings(extract_workers=1, extract_timeout=30)
     async with (
         open_database(settings) as database,
-        open_extractor(settings, LayoutStore(database)) as extractor,
+        open_extractor(settings, TemplateStore(database)) as extractor,
     ):
         yield extractor
 

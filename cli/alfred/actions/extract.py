@@ -11,7 +11,7 @@ from alfred.terminal.output import console, emit, fail, printable
 from alfred.terminal.report import COLOURS, clock, table
 from alfred_extractor.extractor import Extraction, Extractor, open_extractor
 from alfred_extractor.field_list import parse_field_list
-from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.templates.store import TemplateStore
 from alfred_extractor.workers.protocol import InputFile
 from alfred_shared.config.settings import load_settings
 from alfred_shared.contracts.fields import Field, WantedField
@@ -35,7 +35,7 @@ async def extract_files(
     all_read = True
     async with (
         open_database(settings) as database,
-        open_extractor(settings, LayoutStore(database)) as extractor,
+        open_extractor(settings, TemplateStore(database)) as extractor,
     ):
         with _progress(len(files), shown=not as_json or not sys.stdout.isatty()) as advance:
             async for name, outcome in _outcomes(extractor, files, wanted, locale):
@@ -156,7 +156,7 @@ def _print(name: str, fields: dict[str, Field]) -> None:
 
 async def show_layouts(*, as_json: bool) -> None:
     async with open_database(load_settings()) as database:
-        stored = await LayoutStore(database).all()
+        stored = await TemplateStore(database).all()
     if as_json:
         for entry in stored:
             emit(entry._asdict())
@@ -171,7 +171,7 @@ async def show_layouts(*, as_json: bool) -> None:
 
 async def forget_layouts(name: str, *, as_json: bool) -> None:
     async with open_database(load_settings()) as database:
-        forgotten = await LayoutStore(database).forget(name)
+        forgotten = await TemplateStore(database).forget(name)
     if not forgotten:
         raise Refused("unknown_layout", f"No layout has the id or sender {name}.")
     for entry in forgotten:

@@ -19,7 +19,7 @@ UNCERTAIN = 0.6
 
 @lru_cache(maxsize=256)
 def field_concepts(wanted: tuple[WantedField, ...], *, invoice: bool = False) -> Concepts:
-    """`invoice` says that the document is known to be one, so that a bare `date` is clear."""
+    """Return each field's concept. On a known `invoice`, a bare `date` has one too."""
     concepts = concepts_of(wanted)
     for field in wanted:
         if field.name == ADJUSTMENTS.name:

@@ -3,26 +3,30 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 from alfred_extractor.doctypes.einvoice.crosscheck import contradicted, unseen
 from alfred_extractor.doctypes.trade.boundaries import Gist
 from alfred_extractor.doctypes.trade.checks import ADDED_BY_RATE
 from alfred_extractor.doctypes.trade.payment_codes import checked_by_codes
+from alfred_extractor.doctypes.trade.plausibility import PARTY_NAMES
 from alfred_extractor.files.bundle import PagedDocument, open_bundle
 from alfred_extractor.files.grouping import Group, Grouping, group_files
 from alfred_extractor.files.pieces import attachment_of, piece_of
 from alfred_extractor.files.record_fields import record_fields
 from alfred_extractor.files.rotation import as_read, as_seen
+from alfred_extractor.hints.reading import FROM_THE_BOOKS, is_received, with_hints
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.llm.page_selection import evidence_for
 from alfred_extractor.meanings import doubted, field_concepts
-from alfred_extractor.templates.build import derive_layout
-from alfred_extractor.templates.reading import apply_layout
-from alfred_extractor.templates.template import Layout, best_fit, marks_of
+from alfred_extractor.templates.build import derive_template
+from alfred_extractor.templates.reading import apply_template
+from alfred_extractor.templates.template import Template, best_fit, marks_of
 from alfred_extractor.value_search import Printed
-from alfred_extractor.workers.protocol import LearnedLayout, Read, ReadResult, Teach
+from alfred_extractor.workers.protocol import LearnedTemplate, Read, ReadResult, Teach
 from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.contracts.parties import KnownParty
 from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.errors import Refused
@@ -35,7 +39,9 @@ _WORTH_OCR = frozenset(
 
 
 class WorkerCallbacks(Protocol):
-    def recall(self, marks: list[str]) -> Sequence[Layout]: ...
+    def recall(self, marks: list[str]) -> Sequence[Template]: ...
+
+    def parties(self, listing: str, keys: list[str]) -> Sequence[KnownParty]: ...
 
     def alive(self) -> None: ...
 
@@ -73,6 +79,8 @@ def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     else:
         paper, result = _read_papers(found, job, callbacks)
     result.unused += unused
+    doctype = type_of(result.fields) or _BILL
+    result.doctype = doctype.name if job.hints and is_received(job.hints, doctype) else None
     result.is_business = bool(found.groups)
     result.attachment = attachment_of(group, paper) if job.attach else None
     return result
@@ -100,11 +108,18 @@ def _read_papers(
             unused.append((other.paper.parts[0].name, "It may be a document of its own."))
     unsettled = (f for f in job.wanted if fields[f.name].status != "confident" and not f.incidental)
     open_fields = [f for f in unsettled if f.name not in main.absent or fields[f.name].value]
+    if open_fields:  # Names are misread most often, and the call is made anyway.
+        names = (f for f in job.wanted if concepts[f.name] in PARTY_NAMES and f not in open_fields)
+        open_fields += [f for f in names if _is_only_read(fields[f.name])]
     result = _reading(job, main.paper, fields, open_fields)
     return main.paper, replace(result, content=main.paper.content, unused=unused)
 
 
-def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedLayout | None:
+def _is_only_read(field: Field) -> bool:
+    return field.stage in ("layout", "ocr") and field.note != FROM_THE_BOOKS
+
+
+def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedTemplate | None:
     bundle = open_bundle(job.files)
     if bundle.einvoices or bundle.records:
         return None
@@ -114,8 +129,8 @@ def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedLayout | None:
     confirmed = {name: as_read(field, paper.sheets) for name, field in job.fields.items()}
     doctype = _type_on(paper, confirmed)
     known = best_fit(_issued_alike(callbacks.recall(marks_of(printed)), doctype), printed)
-    learned = derive_layout(printed, job.wanted, confirmed, known[0] if known else None, doctype)
-    return LearnedLayout(learned.id, learned.mark, learned.model_dump_json()) if learned else None
+    learned = derive_template(printed, job.wanted, confirmed, known[0] if known else None, doctype)
+    return LearnedTemplate(learned.id, learned.mark, learned.model_dump_json()) if learned else None
 
 
 def _ranked(found: Grouping, job: Read, callbacks: WorkerCallbacks) -> list[_Read]:
@@ -152,13 +167,18 @@ def _read_paper(paper: PagedDocument, job: Read, callbacks: WorkerCallbacks) -> 
 
 def _read_pages(paper: PagedDocument, job: Read, callbacks: WorkerCallbacks) -> _Read:
     fields = read_fields(paper.pages, job.wanted, job.locale)
+    if not (job.learned or job.hints):
+        return _Read(paper, fields)
+    printed = Printed(paper.pages, job.locale)
+    if job.hints and is_received(job.hints, doctype := _type_on(paper, fields)):
+        find = partial(callbacks.parties, job.hints.parties or "")
+        fields = with_hints(fields, job.wanted, printed, doctype, job.hints, find)
     if job.learned:
-        printed = Printed(paper.pages, job.locale)
         recalled = callbacks.recall(marks_of(printed))
         if recalled and (
             known := best_fit(_issued_alike(recalled, _type_on(paper, fields)), printed)
         ):
-            return _Read(paper, *apply_layout(*known, printed, job.wanted, fields))
+            return _Read(paper, *apply_template(*known, printed, job.wanted, fields))
     return _Read(paper, fields)
 
 
@@ -166,8 +186,8 @@ def _type_on(paper: PagedDocument, fields: dict[str, Field]) -> DocumentType:
     return type_of(fields if KIND.name in fields else read_fields(paper.pages, (KIND,))) or _BILL
 
 
-def _issued_alike(layouts: Sequence[Layout], doctype: DocumentType) -> list[Layout]:
-    return [each for each in layouts if each.issuer == doctype.issuer]
+def _issued_alike(templates: Sequence[Template], doctype: DocumentType) -> list[Template]:
+    return [each for each in templates if each.issuer == doctype.issuer]
 
 
 def _read_einvoice(group: Group, job: Read, callbacks: WorkerCallbacks) -> ReadResult:

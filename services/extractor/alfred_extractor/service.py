@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Discriminator
 
 from alfred_extractor.extractor import Extraction, Extractor, open_extractor
-from alfred_extractor.templates.store import LayoutStore
+from alfred_extractor.templates.store import TemplateStore
 from alfred_extractor.workers.protocol import InputFile, NeedsOcr, ReadResult
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.files import FileReport, Piece, UnusedFile
@@ -41,7 +41,7 @@ class _Handlers:
         self._blobs = blobs
 
     async def extract(self, message: ExtractFields | LearnLayout) -> Sequence[Message]:
-        """Extract fields or learn a layout. A redelivery replies again but learns nothing."""
+        """Extract fields or learn a template. A redelivery replies again but learns nothing."""
         if isinstance(message, LearnLayout):
             await self._learn(message)
             return []
@@ -91,7 +91,7 @@ class _Handlers:
 
     async def _learn(self, lesson: LearnLayout) -> None:
         stages = {field.stage for field in lesson.fields.values()}
-        # An e-invoice has no layout worth keeping: its sender's next one is exact as well.
+        # An e-invoice needs no template: its sender's next one is exact as well.
         if lesson.documents and "einvoice" not in stages:
             files = await self._files(lesson.documents)
             await self._extractor.learn(lesson.request_id, files, lesson.wanted, lesson.fields)
@@ -128,7 +128,8 @@ def _reply(
 
 @asynccontextmanager
 async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
-    async with open_extractor(context.settings, LayoutStore(context.database)) as extractor:
+    templates = TemplateStore(context.database)
+    async with open_extractor(context.settings, templates, context.blobs) as extractor:
         if context.serving:
             extractor.texts.warm()
         handlers = _Handlers(extractor, context.blobs)

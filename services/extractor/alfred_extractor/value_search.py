@@ -1,4 +1,4 @@
-"""Where the pages show a given value."""
+"""Finds where the pages show a given value."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ def squash(text: str) -> str:
 
 
 def label_words(text: str) -> list[str]:
-    """What stays the same from one document to the next: no figures and no currency."""
+    """Return the words without figures and currencies, which differ between documents."""
     return [word.lower() for word in _LETTERS.findall(text) if not is_currency(word)]
 
 
@@ -76,7 +76,7 @@ class Printed:
         return [squash(row.text) for row in self.rows]
 
     def values(self, row: Row, kind: FieldType) -> list[Found]:
-        """The dates or the numbers of a row."""
+        """Return the dates or the numbers of a row."""
         if kind == "date":
             days = list(find_dates(row.text))
             if any(day.ambiguous for _, _, day in days):
@@ -101,7 +101,7 @@ class Printed:
                 yield Found(plain_decimal(number.value), [Span(row, *match.span())], other)
 
     def find(self, kind: FieldType, value: str, rows: Sequence[Row] = ()) -> Iterator[Found]:
-        """Every place that can be read as the value, in these rows or in all."""
+        """Yield every place that can be read as the value, in these rows or in all."""
         if kind == "text":
             yield from self._find_text(value, rows or self.rows)
             return
@@ -115,7 +115,7 @@ class Printed:
                     yield found
 
     def context(self, field: Field) -> str | None:
-        """The words to the left of where a field was read, without figures."""
+        """Return the words to the left of where a field was read, without figures."""
         if field.source and (box := field.source.bbox):
             for row in self.rows:
                 middle = (row.box[1] + row.box[3]) / 2
@@ -138,7 +138,7 @@ class Printed:
 
 
 def _within(span: Span, target: str) -> Iterator[Span]:
-    """Only whole words count, so that 104 is not found in 1042."""
+    """Yield where whole words spell the target, so that 104 is not found in 1042."""
     text = span.text
     offsets = [i for i, letter in enumerate(text) for _ in squash(letter)]
     for match in re.finditer(re.escape(target), squash(text)):
@@ -148,7 +148,7 @@ def _within(span: Span, target: str) -> Iterator[Span]:
 
 
 def _wrapped(word: Span, target: str) -> list[Span]:
-    """The value, if it starts at this word and runs on in the cells below."""
+    """Return the value's spans, if it starts at this word and runs on in the cells below."""
     if not squash(word.text) or not target.startswith(squash(word.text)):
         return []
     piece: Span | None = Span(word.row, word.start, word.cell.end)

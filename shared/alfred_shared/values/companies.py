@@ -24,7 +24,7 @@ _LEGAL_FORMS = """
 _SPELLINGS = [form.strip().split(", ") for form in re.split(r"[;\n]", _LEGAL_FORMS.strip())]
 _CANONICAL = {compact(each): plain(form[0]) for form in _SPELLINGS for each in form}
 _LONGEST_FORM = 5
-_CONJUNCTIONS = frozenset({"and", "und", "et"})
+CONJUNCTIONS = frozenset({"and", "und", "et"})
 _ALSO_WORDS = frozenset({"a.s", "a.b", "s.l"})
 """In running text, these are legal forms only with their dots."""
 _LEGACY_FORM = re.compile(
@@ -54,7 +54,7 @@ class Company(NamedTuple):
 def parse_company(name: str) -> Company:
     """Split a name into its core and the legal forms at its end. One word always stays."""
     words = plain(name).split()
-    words[1:] = [word for word in words[1:] if word not in _CONJUNCTIONS]
+    words[1:] = [word for word in words[1:] if word not in CONJUNCTIONS]
     forms: list[str] = []
     while starts := [
         start

@@ -1,4 +1,4 @@
-"""Which pages of a paper a model is shown."""
+"""Chooses the pages that the LLM is shown."""
 
 import io
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _MIN_TERM_LETTERS = 4
 
 
 def evidence_for(paper: PagedDocument, wanted: Sequence[WantedField]) -> PromptPages:
-    """The first and last page, then those that mention the fields most, up to a budget."""
+    """Return the first and last page, then those that mention the fields most, up to a budget."""
     terms = {
         term
         for field in wanted

@@ -1,1 +1,1 @@
-"""What approvals and corrections have taught about senders' pages."""
+"""Templates: where each sender prints each field, as approvals and corrections taught it."""

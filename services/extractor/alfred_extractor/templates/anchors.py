@@ -1,4 +1,4 @@
-"""Describing where a value stands, and finding what stands there on another document."""
+"""Describes where a value stands, and finds what stands there on another document."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _PUNCTUATION = " ,;:·|"
 
 
 def anchor_of(span: Span) -> tuple[Side, str, int, Span | None]:
-    """The side, label and skipped figures that lead to a span, and the label's cell."""
+    """Return the side, label and skipped figures that lead to a span, and the label's cell."""
     before = span.before().text
     if words := label_words(before):
         tail = re.split(r"[^\W\d_]", before)[-1]
@@ -30,7 +30,7 @@ def anchor_of(span: Span) -> tuple[Side, str, int, Span | None]:
 
 
 def spots_for(found: Found, kind: FieldType) -> list[tuple[Spot, Span | None]]:
-    """The ways to describe a place, the likeliest first, each with its label's cell."""
+    """Return the ways to describe a place, the likeliest first, each with its label's cell."""
     span, last = found.spans[0], found.spans[-1]
     rest = last.after().text if kind == "text" else ""
     spot = Spot(

@@ -1,18 +1,21 @@
-"""From a document and its confirmed values to a layout."""
+"""Derives a template from a document and its confirmed values."""
 
 from collections.abc import Mapping, Sequence
 
+from rapidfuzz.fuzz import ratio
+
 from alfred_extractor.doctypes.trade.checks import adds_up
 from alfred_extractor.layout.reader import read_fields
+from alfred_extractor.layout.scoring import LEGIBLE
 from alfred_extractor.layout.spans import Span, overlap
 from alfred_extractor.meanings import field_concepts, same_value
 from alfred_extractor.templates.anchors import spots_for, values_at
 from alfred_extractor.templates.tables import headings_of
 from alfred_extractor.templates.template import (
     Landmark,
-    Layout,
     Rule,
     Spot,
+    Template,
     mark_of,
     outer_cells,
     rule_key,
@@ -26,19 +29,20 @@ from alfred_shared.values import DateOrder, plain_decimal, to_decimal
 MAX_SPOTS = 4
 MAX_PLACES = 40
 MIN_LANDMARKS = 4
+MIN_SIMILARITY = 80
 MIN_TYPED = 3
 """A shorter text is on most pages by chance, so only a mark on the page says where it belongs."""
 _CLASSIFYING = (KIND.name, "currency")
 
 
-def derive_layout(
+def derive_template(
     printed: Printed,
     wanted: tuple[WantedField, ...],
     confirmed: Mapping[str, Field],
-    known: Layout | None,
+    known: Template | None,
     doctype: DocumentType,
-) -> Layout | None:
-    """`known` is the layout that the document already fits. What this lesson omits, it keeps."""
+) -> Template | None:
+    """Return the template. It keeps the rules of `known` for fields that this lesson omits."""
     concepts = field_concepts(wanted)
     facts = {
         concepts[name]: str(f.value)
@@ -47,10 +51,11 @@ def derive_layout(
     }
     own = {c: _cells_with(facts[c], printed) for c in (*doctype.issuer_ids, "iban") if c in facts}
     mark = next((cells[0] for cells in own.values() if cells), None)
+    read = read_fields(printed.pages, wanted)
+    mark = mark or _misread_name(facts.get(doctype.issuer_name, ""), printed)
     is_identified = mark is not None
     if not (mark := mark or _headline(printed)):
         return None
-    read = read_fields(printed.pages, wanted)
     rules, labels = dict(known.rules if known else {}), list[Span]()
     for field in wanted:
         if field.name in confirmed:
@@ -59,12 +64,15 @@ def derive_layout(
             rule = _rule(
                 field, concept, confirmed[field.name], read[field.name], printed, labels, doctype
             )
+            if _is_doubt_confirmed(field, confirmed[field.name], read[field.name]):
+                doubted = read[field.name]
+                rule = rule.but(confirmed=doubted.note, context=printed.context(doubted))
             if rule.constant and not is_identified:
                 rule = rule.but(constant=False)
             rules[key] = _merged(rule, rules.get(key))
     landmarks = _landmarks(labels, printed)
     apart = [] if doctype.issuer == "seller" else [doctype.issuer]  # Stored ids have no issuer.
-    return Layout(
+    return Template(
         id=known.id
         if known
         else digest([mark_of(mark), [m.label for m in landmarks], *apart])[:12],
@@ -73,11 +81,15 @@ def derive_layout(
         mark_box=mark.box,
         identity=tuple(facts[c] for c in doctype.issuer_ids if own.get(c)),
         landmarks=landmarks,
-        adds_up=bool(adds_up(confirmed, concepts)),
+        adds_up=adds_up(confirmed, concepts) is not False,
         order=_order(wanted, confirmed, printed) or (known.order if known else None),
         rules=rules,
         issuer=doctype.issuer,
     )
+
+
+def _is_doubt_confirmed(field: WantedField, confirmed: Field, read: Field) -> bool:
+    return read.status == "uncertain" and same_value(field, confirmed.value, read.value)
 
 
 def _order(
@@ -94,7 +106,7 @@ def _order(
 
 
 def _merged(rule: Rule, old: Rule | None) -> Rule:
-    """A document that happens to lack a field unteaches nothing."""
+    """Return the new rule, or the old one if this document merely lacks the field."""
     if old is None:
         return rule
     if rule.absent and not rule.corrected:
@@ -105,11 +117,32 @@ def _merged(rule: Rule, old: Rule | None) -> Rule:
 
 
 def _cells_with(text: str, printed: Printed) -> list[Span]:
-    """Those of the first page first, and of them the one with least else in it."""
-    cells = [cell for cell in outer_cells(printed) if squash(text) in squash(cell.text)]
-    if not any(printed.find("text", text)):
-        return []
-    return sorted(cells, key=lambda cell: (cell.row.page.number, len(cell.text)))
+    """Return the cells in which the text begins, the best mark first.
+
+    A good mark is on the first page, legible, and free of figures that change with each document.
+    """
+    outer = {cell.row for cell in outer_cells(printed)}
+    starts = (found.spans[0] for found in printed.find("text", text))
+    ranked = [
+        (
+            (span.before().has_digit or span.after().has_digit),
+            span.row.page.number,
+            span.cell.legibility < LEGIBLE,
+            len(span.cell.text) > len(span.text) and len(span.cell.text),
+            span.cell,
+        )
+        for span in starts
+        if span.row in outer
+    ]
+    return [each[-1] for each in sorted(ranked, key=lambda each: each[:-1])]
+
+
+def _misread_name(name: str, printed: Printed) -> Span | None:
+    """Return the cell that nearly spells the name, as OCR or a shorter form of it may."""
+    alike = (
+        c for c in outer_cells(printed) if ratio(squash(c.text), squash(name)) >= MIN_SIMILARITY
+    )
+    return next(alike, None) if squash(name) else None
 
 
 def _headline(printed: Printed) -> Span | None:
@@ -139,7 +172,7 @@ def _rule(
     labels: list[Span],
     doctype: DocumentType,
 ) -> Rule:
-    """Adds the cells of the rule's labels to `labels`."""
+    """Return the field's rule, and add the cells of its labels to `labels`."""
     corrected = not same_value(field, confirmed.value or None, read.value)
     if confirmed.value in (None, "", []):
         # Only a person's removal says that the reader was wrong.
@@ -174,7 +207,7 @@ def _rule(
 
 
 def _places(field: WantedField, value: str, source: Source | None, printed: Printed) -> list[Found]:
-    """Where the value is printed; only the marked place, if one was marked."""
+    """Return where the value is printed: only the marked place, if one was marked."""
     places = list(printed.find(field.type, value))
     if source and source.bbox:
         box = source.bbox
@@ -193,7 +226,7 @@ def _places(field: WantedField, value: str, source: Source | None, printed: Prin
 def _spots(
     field: WantedField, places: Sequence[Found], printed: Printed
 ) -> list[tuple[Spot, Span | None]]:
-    """The spots that lead back to the value; of them, those that lead to least else."""
+    """Return the spots that lead back to the value, and to as little else as possible."""
     ranked: dict[tuple[str, str], tuple[tuple[bool, int], Spot, Span | None]] = {}
     for found in places:
         for order, (spot, cell) in enumerate(spots_for(found, field.type)):
@@ -207,6 +240,6 @@ def _spots(
 
 
 def _weakness(spot: Spot, found: Found) -> int:
-    """A figure in a row of a table has an item to its left, which is no label."""
+    """Return a spot's rank. The item to the left of a figure in a table is a poor label."""
     in_table = len(found.spans[0].row.cells) > 3 and spot.side == "left" and spot.skip > 0
     return 2 * in_table + {"inline": 0, "left": 0, "above": 1, "place": 3}[spot.side]

@@ -1,4 +1,4 @@
-"""Reading a document by its sender's layout, beside the layout reader."""
+"""Reads a document by its sender's template, beside the layout reader."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -9,43 +9,43 @@ from alfred_extractor.doctypes.trade.checks import (
     adds_up,
     rows_add_up,
 )
+from alfred_extractor.layout.lookalikes import mixes_lookalikes
 from alfred_extractor.layout.reader import read_table
-from alfred_extractor.layout.scoring import LEGIBLE
+from alfred_extractor.layout.scoring import HARD_TO_READ, LEGIBLE
 from alfred_extractor.layout.spans import source_of
 from alfred_extractor.meanings import Concepts, doubted, field_concepts, same_value
 from alfred_extractor.templates.anchors import values_at
-from alfred_extractor.templates.template import Layout, Rule, rule_key
-from alfred_extractor.value_search import Found, Printed
+from alfred_extractor.templates.template import Rule, Template, rule_key
+from alfred_extractor.value_search import Found, Printed, label_of
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.doctypes import document_types
 from alfred_shared.doctypes.base import KIND
-from alfred_shared.doctypes.trade.fields import SUMS
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, SUMS
 from alfred_shared.values import compact_id, parse_iban, plain_decimal
 
 LEARNED = 0.98
-_HARD_TO_READ = "The scan is hard to read here."
 
 
-def apply_layout(
-    layout: Layout,
+def apply_template(
+    template: Template,
     fit: float,
     printed: Printed,
     wanted: tuple[WantedField, ...],
     read: Mapping[str, Field],
 ) -> tuple[dict[str, Field], frozenset[str]]:
-    """The reader's fields, bettered; and the names of those that the sender does not print."""
+    """Return the bettered fields, and the names of those that the sender does not print."""
     concepts = field_concepts(wanted)
-    rules = {f: rule for f in wanted if (rule := layout.rules.get(rule_key(f.name, concepts)))}
-    fields, printed.usual_order = dict(read), layout.order
+    rules = {f: rule for f in wanted if (rule := template.rules.get(rule_key(f.name, concepts)))}
+    fields, printed.usual_order = dict(read), template.order
     for field, rule in rules.items():
         if field.type != "table":
             concept = concepts[field.name]
             fields[field.name] = _scalar(field, concept, rule, fit, printed, read[field.name])
-    if layout.adds_up:
-        _check_sums(fields, concepts)
     for field, rule in rules.items():
-        if field.type == "table":
-            fields[field.name] = _table(field, rule, printed, fields, concepts)
+        if field.type == "table" and field.name != ADJUSTMENTS.name:
+            fields |= _table(field, rule, printed, fields, concepts)
+    if template.adds_up:
+        _check_sums(fields, concepts)
     # A tax rate is missing from one invoice and not the next, as its items have it.
     absent = (
         f.name for f, rule in rules.items() if rule.absent or concepts[f.name] == DIFFERS_BY_RATE
@@ -70,10 +70,12 @@ def _scalar(
     for spot in rule.spots:
         for candidate in values_at(spot, field.type, printed):
             candidate = _as_taught(field, rule, candidate)
-            if _is_alike(field, rule, candidate.value):
+            if _is_alike(field, concept, rule, candidate.value):
                 found.append(candidate)
     chosen = _choose(field, concept, rule, found, read)
     if chosen is None:
+        if _is_confirmed(field, rule, read, printed):
+            return _learned(read.value, read.source)
         mistrusted = rule.corrected and read.value is not None and not rule.absent
         return (
             doubted(read, "This field was misread for this sender before.") if mistrusted else read
@@ -85,10 +87,30 @@ def _scalar(
         return doubted(learned, "The spelling can be read in two ways.")
     if read.status == "confident" and not rule.corrected:
         return doubted(read, f"Where this sender puts it, the page says {chosen.value}.")
-    if concept != "iban" and any(span.legibility < LEGIBLE for span in chosen.spans):
+    if concept != "iban" and _is_hard_to_read(chosen):
         repeated = same_value(field, chosen.value, rule.example)
-        return learned if repeated else doubted(learned, _HARD_TO_READ)
+        return learned if repeated else doubted(learned, HARD_TO_READ)
     return learned
+
+
+def _is_hard_to_read(found: Found) -> bool:
+    scanned = any(span.scanned for span in found.spans)
+    illegible = any(span.legibility < LEGIBLE for span in found.spans)
+    return illegible or (scanned and mixes_lookalikes(found.value))
+
+
+def _is_confirmed(field: WantedField, rule: Rule, read: Field, printed: Printed) -> bool:
+    """Return whether a person has approved this very value, with this doubt, for this sender.
+
+    A date or an amount that is worked out, and so has no spot, may also be another one.
+    """
+    if read.status != "uncertain" or (read.note, printed.context(read)) != (
+        rule.confirmed,
+        rule.context,
+    ):
+        return False
+    is_derived = field.type != "text" and not rule.spots and read.note != HARD_TO_READ
+    return is_derived or same_value(field, read.value, rule.example)
 
 
 def _constant(concept: str | None, rule: Rule, fit: float, printed: Printed, read: Field) -> Field:
@@ -113,15 +135,15 @@ def _as_taught(field: WantedField, rule: Rule, found: Found) -> Found:
     return found._replace(value=found.value if example.endswith(".") else found.value.rstrip("."))
 
 
-def _is_alike(field: WantedField, rule: Rule, value: str) -> bool:
-    """Guards against an empty field, where the next label or value stands in its place."""
+def _is_alike(field: WantedField, concept: str | None, rule: Rule, value: str) -> bool:
+    """Return whether it looks like the example, and not like the label after an empty field."""
     example = rule.example or ""
     if field.type != "text":
         return True
     if field.choices:
         return value in field.choices
-    if parse_iban(example):
-        return parse_iban(value) is not None
+    if concept == "iban" or parse_iban(example):
+        return value == example or parse_iban(value) is not None
     if any(map(str.isdigit, example)) and " " not in example:
         return any(map(str.isdigit, value)) and " " not in value
     return not value.endswith(":")
@@ -138,7 +160,9 @@ def _choose(
             return Found(plain_decimal(total), [span for f in found for span in f.spans])
     if concept == DIFFERS_BY_RATE:
         return None
-    usual = rule.example if field.type == "text" else None
+    # An earlier number may be cited on a later document, so only other texts are expected again.
+    is_number = concept in {doctype.number for doctype in document_types().values()}
+    usual = rule.example if field.type == "text" and not is_number else None
     agreed = read.value if not rule.corrected else None
     return next((f for v in (usual, agreed) for f in found if same_value(field, f.value, v)), None)
 
@@ -149,25 +173,33 @@ def _check_sums(fields: dict[str, Field], concepts: Concepts) -> None:
         if concepts[name] in SUMS and field.stage == "learned":
             if holds is False:
                 fields[name] = doubted(field, "Net and tax do not add up to the total.")
-            elif holds and field.note == _HARD_TO_READ:
+            elif holds and field.note == HARD_TO_READ:
                 fields[name] = _learned(field.value, field.source)
 
 
 def _table(
     table: WantedField, rule: Rule, printed: Printed, fields: dict[str, Field], concepts: Concepts
-) -> Field:
+) -> dict[str, Field]:
+    """Return the table, and any adjustments with which it adds up."""
     read = fields[table.name]
     if rule.absent:
-        return read
+        is_misread = rule.corrected and read.status != "confident"
+        return {table.name: MISSING} if is_misread else {}
     if rule.corrected:
         read = read_table(printed.pages, table, rule.headings, printed.locale)
     if not read.value:
-        return read
-    holds = rows_add_up(table, {**fields, table.name: read}, concepts)
+        return {table.name: read}
     if rule.corrected and not rule.headings:
-        return doubted(read, "This table was misread for this sender before.")
+        return {table.name: doubted(read, "This table was misread for this sender before.")}
+    learned = {table.name: _learned(read.value, read.source)}
+    if read.status == "confident":
+        return learned
+    holds, adjustments = rows_add_up(table, {**fields, table.name: read}, concepts, printed)
     complete = all(row.get(name) for row in read.value for name in rule.headings.values())
-    scanned = any(page.ocr for page in printed.pages)
-    if read.status == "confident" or (holds and complete and not scanned):
-        return _learned(read.value, read.source)
-    return read
+    is_text = not any(page.ocr for page in printed.pages)
+    # A doubt names the row that it is about, which differs from one document to the next.
+    is_confirmed = rule.confirmed and label_of(read.note or "") == label_of(rule.confirmed)
+    if holds and (is_confirmed or (complete and is_text)):
+        return learned | adjustments
+    is_unpriced = holds is None and concepts[table.name] is None
+    return learned if is_confirmed and is_unpriced and is_text else {table.name: read}

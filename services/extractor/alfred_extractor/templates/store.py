@@ -1,4 +1,4 @@
-"""Layouts in the database, which replicas share."""
+"""Stores the templates in the database, which replicas share."""
 
 import asyncio
 import json
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, select
 
-from alfred_extractor.workers.protocol import LearnedLayout
+from alfred_extractor.workers.protocol import LearnedTemplate
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.extractor import layouts, lessons
 from alfred_shared.values.companies import company_key
@@ -35,7 +35,7 @@ class Stored(NamedTuple):
     learned_at: float
 
 
-class LayoutStore:
+class TemplateStore:
     """Keeps every mark in memory, so that a stranger's document costs no query."""
 
     def __init__(self, database: Database) -> None:
@@ -61,7 +61,7 @@ class LayoutStore:
         self._checked = checked
 
     async def recall(self, marks: list[str]) -> list[str]:
-        """The layouts with any of the marks, as JSON."""
+        """Return the templates with any of the marks, as JSON."""
         await self.any()
         if len(self._cached) > MAX_CACHED_MARKS:
             self._cached = {}
@@ -73,10 +73,10 @@ class LayoutStore:
             found += cached[mark]
         return found
 
-    async def keep(self, request_id: str, lesson: LearnedLayout) -> None:
-        """A run teaches once; a repeat changes nothing."""
+    async def keep(self, request_id: str, lesson: LearnedTemplate) -> None:
+        """Store the template, unless this run has taught before."""
         now, insert = time.time(), self._database.insert
-        row = {"mark": lesson.mark, "layout": lesson.layout, "request_id": request_id}
+        row = {"mark": lesson.mark, "layout": lesson.template, "request_id": request_id}
         async with self._database.begin() as connection:
             await connection.execute(
                 delete(lessons).where(lessons.c.learned_at < now - REDELIVERY_SECONDS)
@@ -102,7 +102,7 @@ class LayoutStore:
         ]
 
     async def forget(self, name: str) -> list[Stored]:
-        """Remove the layout with this id, or all of the sender with this name."""
+        """Remove the template with this id, or all of the sender with this name."""
         key = company_key(name) or None
         gone = [s for s in await self.all() if name == s.id or key == company_key(s.sender)]
         await self._database.execute(delete(layouts).where(layouts.c.id.in_([s.id for s in gone])))

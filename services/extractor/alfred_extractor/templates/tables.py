@@ -1,4 +1,4 @@
-"""Which printed heading stands over each column of a confirmed table."""
+"""Finds the printed heading over each column of a confirmed table."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ _OPENING_WORDS = 2
 
 
 def headings_of(table: WantedField, rows: Json, printed: Printed) -> dict[Span, str]:
-    """Column names by heading. Each row votes, since a price may equal its line's total."""
+    """Return column names by heading. Each row votes, since a price may equal its line's total."""
     votes: Counter[tuple[Span, str]] = Counter()
     header, start = None, 0
     for cells in rows[:SAMPLE_ROWS] if isinstance(rows, list) else ():
@@ -38,7 +38,7 @@ def headings_of(table: WantedField, rows: Json, printed: Printed) -> dict[Span, 
 def _locate(
     table: WantedField, cells: Mapping[str, Json], printed: Printed, rows: Sequence[Row]
 ) -> tuple[Row | None, dict[str, list[Span]]]:
-    """The first row that shows nearly all the cells, and where it shows each."""
+    """Return the first row that shows nearly all the cells, and where it shows each."""
     given = {
         column: " ".join(str(value).split()[:_OPENING_WORDS])
         for column in table.fields

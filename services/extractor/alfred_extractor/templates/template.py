@@ -1,8 +1,9 @@
-"""A learned layout, and whether a document has it."""
+"""A sender's template, and how well a document fits it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from alfred_extractor.layout.lookalikes import as_digits
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.meanings import Concepts
 from alfred_extractor.value_search import Printed, label_of, squash
@@ -46,6 +47,10 @@ class Rule(Model):
     misread: str | None = None
     """What the layout reader said; for a field that is absent, the label it was misled by."""
     absent: bool = False
+    confirmed: str | None = None
+    """The reader's doubt, if a person approved the value in spite of it."""
+    context: str | None = None
+    """The words before that value."""
     headings: dict[str, str] = {}
     """A table's columns, by printed heading."""
 
@@ -56,7 +61,7 @@ class Landmark(Model):
     right: float
 
 
-class Layout(Model):
+class Template(Model):
     id: str
     sender: str
     mark: str
@@ -65,6 +70,7 @@ class Layout(Model):
     """The sender's name and VAT id, as far as printed. A document must show them all."""
     landmarks: tuple[Landmark, ...] = ()
     adds_up: bool = False
+    """Net and tax must make the total: they did not fail to on the confirmed document."""
     order: DateOrder | None = None
     """Of day and month. Decimal separators are not learned, since senders do switch them."""
     rules: dict[str, Rule] = {}
@@ -74,7 +80,7 @@ class Layout(Model):
 
 
 def rule_key(name: str, concepts: Concepts) -> str:
-    """A concept carries over to another API's names, unless two fields here share it."""
+    """Return the field's concept, which holds for any API, or its name if that is shared."""
     concept = concepts[name]
     return concept if concept and list(concepts.values()).count(concept) == 1 else name
 
@@ -84,7 +90,7 @@ def mark_of(cell: Span) -> str:
 
 
 def outer_cells(printed: Printed) -> Iterator[Span]:
-    """The cells of the first and the last page."""
+    """Yield the cells of the first and the last page."""
     ends = (printed.pages[0].number, printed.pages[-1].number)
     return (cell for row in printed.rows if row.page.number in ends for cell in row.cells)
 
@@ -97,31 +103,42 @@ def in_line(box: Box, left: float, right: float) -> bool:
     return abs(box[0] - left) <= DRIFT or abs(box[2] - right) <= DRIFT
 
 
-def best_fit(layouts: Sequence[Layout], printed: Printed) -> tuple[Layout, float] | None:
-    """The layout whose landmarks the document has most of, and their share."""
-    if not layouts:
+def best_fit(templates: Sequence[Template], printed: Printed) -> tuple[Template, float] | None:
+    """Return the template whose landmarks the document has most of, and their share."""
+    if not templates:
         return None
     boxes: dict[str, list[Box]] = {}
     for row in printed.rows:
         for cell in row.cells:
             boxes.setdefault(label_of(cell.text), []).append(cell.box)
-    fits = [(layout, _fit(layout, boxes)) for layout in layouts if _is_sender(layout, printed)]
+    fits = [
+        (template, _fit(template, boxes)) for template in templates if _is_sender(template, printed)
+    ]
     return max((fit for fit in fits if fit[1] >= MIN_FIT), key=lambda fit: fit[1], default=None)
 
 
-def _is_sender(layout: Layout, printed: Printed) -> bool:
-    """The mark must be in its place: elsewhere, the same name may be the buyer's."""
-    left, top, right, _ = layout.mark_box
+def _is_sender(template: Template, printed: Printed) -> bool:
+    """Return whether the mark is in its place. Elsewhere, the same name may be the buyer's."""
+    left, top, right, _ = template.mark_box
     return any(
         in_line(cell.box, left, right) and abs(cell.box[1] - top) <= DRIFT
         for cell in outer_cells(printed)
-        if mark_of(cell) == layout.mark
-    ) and all(any(printed.find("text", text)) for text in layout.identity)
+        if mark_of(cell) == template.mark
+    ) and all(_shows(printed, text) for text in template.identity)
 
 
-def _fit(layout: Layout, boxes: dict[str, list[Box]]) -> float:
+def _shows(printed: Printed, text: str) -> bool:
+    """Return whether the text is printed. On a scan, a letter may stand for a digit."""
+    wanted = as_digits(squash(text).upper())
+    scanned = (row for row in printed.rows if row.page.ocr)
+    return any(printed.find("text", text)) or any(
+        wanted in as_digits(squash(row.text).upper()) for row in scanned
+    )
+
+
+def _fit(template: Template, boxes: dict[str, list[Box]]) -> float:
     found = sum(
         any(in_line(box, mark.left, mark.right) for box in boxes.get(mark.label, ()))
-        for mark in layout.landmarks
+        for mark in template.landmarks
     )
-    return found / max(1, len(layout.landmarks))
+    return found / max(1, len(template.landmarks))

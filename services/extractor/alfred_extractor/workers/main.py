@@ -3,8 +3,17 @@
 from collections.abc import Sequence
 
 from alfred_extractor import pipeline
-from alfred_extractor.templates.template import Layout
-from alfred_extractor.workers.protocol import NEEDS_OCR, InputFile, NeedsOcr, Read, Teach, encode
+from alfred_extractor.templates.template import Template
+from alfred_extractor.workers.protocol import (
+    NEEDS_OCR,
+    InputFile,
+    NeedsOcr,
+    Query,
+    Read,
+    Teach,
+    encode,
+)
+from alfred_shared.contracts.parties import KnownParty
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.workers.child import Parent, serve_jobs
 
@@ -21,8 +30,12 @@ class _Callbacks:
     def __init__(self, parent: Parent) -> None:
         self._parent = parent
 
-    def recall(self, marks: list[str]) -> Sequence[Layout]:
-        return [Layout.model_validate_json(stored) for stored in self._parent.query(encode(marks))]
+    def recall(self, marks: list[str]) -> Sequence[Template]:
+        return list(map(Template.model_validate_json, self._parent.query(encode(Query(marks)))))
+
+    def parties(self, listing: str, keys: list[str]) -> Sequence[KnownParty]:
+        found = self._parent.query(encode(Query(keys, listing)))
+        return list(map(KnownParty.model_validate_json, found))
 
     def alive(self) -> None:
         self._parent.heartbeat()

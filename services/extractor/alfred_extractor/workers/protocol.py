@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from alfred_extractor.files.rotation import OrientedPage
 from alfred_shared.contracts.fields import Field, WantedField
+from alfred_shared.contracts.parties import Hints
 from alfred_shared.workers.frames import WorkerBug
 
 NEEDS_OCR = b""
@@ -35,16 +36,17 @@ class Read:
     ocr: bool = False
     """Without it, a job that needs OCR raises `NeedsOcr`."""
     learned: bool = False
-    """Whether any layout is stored."""
+    """Whether any template is stored."""
     for_model: bool = False
     apart: bool = False
     """Without it, several documents are refused."""
     attach: bool = False
+    hints: Hints | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Send the fields as JSON, which the worker caches: pickling them for each job is slow."""
         wanted = _wanted_list().dump_json(self.wanted)
-        options = (self.ocr, self.learned, self.for_model, self.apart, self.attach)
+        options = (self.ocr, self.learned, self.for_model, self.apart, self.attach, self.hints)
         return _read, (self.files, wanted, self.locale, *options)
 
 
@@ -64,7 +66,7 @@ def _wanted_list() -> TypeAdapter[tuple[WantedField, ...]]:
 
 @dataclass(frozen=True, slots=True)
 class Teach:
-    """A job to learn a layout. Its result is a `LearnedLayout`, or None if there is none."""
+    """A job to learn a template. Its result is a `LearnedTemplate`, or None if there is none."""
 
     files: tuple[InputFile, ...]
     wanted: tuple[WantedField, ...]
@@ -72,10 +74,18 @@ class Teach:
     ocr: bool = False
 
 
-class LearnedLayout(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A worker's question: for the templates with any of the keys, or a listing's parties."""
+
+    keys: list[str]
+    listing: str | None = None
+
+
+class LearnedTemplate(NamedTuple):
     id: str
     mark: str
-    layout: str
+    template: str
     """JSON, which only workers read."""
 
 
@@ -103,6 +113,8 @@ class ReadResult:
     """The name of each file that was not used, and why."""
     attachment: InputFile | None = None
     is_business: bool = True
+    doctype: str | None = None
+    """The name of the document's type, if hints apply to it."""
 
 
 class NeedsOcr(Exception):

@@ -1,0 +1,1 @@
+"""Evidence from the books: who the parties are that a document may name."""

@@ -22,6 +22,8 @@ MOST_IF_VETOED, MOST = 0.7, 0.99
 LEGIBLE = 0.97
 """OCR confidence below which characters need a check digit or a sum to vouch for them."""
 HARD_TO_READ = "The scan is hard to read here."
+_HAS_RIVAL = "The document offers another value that fits nearly as well."
+_UNCONFIRMED = "No clear label or other evidence on the page confirms this value."
 
 
 @dataclass(slots=True)
@@ -141,11 +143,7 @@ def to_field(guess: Guess | None) -> Field:
     veto = guess.doubt or (None if guess.verified else _misread(guess, scanned))
     doubt = veto
     if not veto and guess.probability < SURE:
-        doubt = (
-            "The document offers another value that fits nearly as well."
-            if guess.has_rival
-            else "No clear label or other evidence on the page confirms this value."
-        )
+        doubt = _HAS_RIVAL if guess.has_rival else _UNCONFIRMED
     return Field(
         value=guess.value,
         confidence=round(min(guess.probability, MOST_IF_VETOED if veto else MOST), 2),
@@ -154,6 +152,12 @@ def to_field(guess: Guess | None) -> Field:
         stage="ocr" if scanned else "layout",
         note=doubt or guess.remark,
     )
+
+
+def is_vetoed(field: Field) -> bool:
+    """Return whether a fact of the document speaks against the value, not only weak evidence."""
+    is_read = field.status == "uncertain" and field.stage in ("layout", "ocr")
+    return is_read and field.note not in (_HAS_RIVAL, _UNCONFIRMED, HARD_TO_READ)
 
 
 def _misread(guess: Guess, scanned: bool) -> str | None:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from alfred_extractor.doctypes.trade.checks import MOVES_MONEY, adds_up, rows_add_up
+from alfred_extractor.doctypes.trade.payment_codes import checked_by_codes
 from alfred_extractor.doctypes.trade.plausibility import PARTY_NAMES, Rivals, currency_marks
 from alfred_extractor.files.rotation import as_seen
+from alfred_extractor.layout.scoring import is_vetoed
 from alfred_extractor.layout.spans import Span, source_of
 from alfred_extractor.meanings import UNCERTAIN, Concepts, doubted, field_concepts, same_value
 from alfred_extractor.value_search import Found, Printed, squash
@@ -12,7 +14,7 @@ from alfred_extractor.workers.protocol import PromptPages, ReadResult
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.doctypes.base import KIND
-from alfred_shared.doctypes.trade.fields import SUMS
+from alfred_shared.doctypes.trade.fields import SUMS, TOTALS
 from alfred_shared.values import compact_id, parse_date, parse_iban, to_decimal
 from alfred_shared.values.companies import same_company
 
@@ -51,7 +53,8 @@ def ground(
         elif before.value is None:
             fields[wanted.name] = _missing()
     answered = [w for w in reading.open if fields[w.name].stage == "model"]
-    return _with_sums_checked(fields, answered, concepts, printed)
+    fields = _with_sums_checked(fields, answered, concepts, printed)
+    return checked_by_codes(fields, concepts, printed.pages, locale)
 
 
 def _may_be_dropped(
@@ -75,7 +78,8 @@ def _weighed(wanted: WantedField, concept: str | None, field: Field, before: Fie
         concept in PARTY_NAMES and same_company(str(before.value), str(field.value))
     )
     if agrees or before.value is None:
-        return before if before.status == "confident" else field
+        stands = before.status == "confident" or (concept in TOTALS and is_vetoed(before))
+        return before if stands else field
     if concept in PARTY_NAMES and squash(str(before.value)) in squash(str(field.value)):
         return field  # The reader cut the name short.
     is_invalid = concept == "iban" and not parse_iban(str(before.value))

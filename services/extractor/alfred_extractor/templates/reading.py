@@ -11,7 +11,7 @@ from alfred_extractor.doctypes.trade.checks import (
 )
 from alfred_extractor.layout.lookalikes import mixes_lookalikes
 from alfred_extractor.layout.reader import read_table
-from alfred_extractor.layout.scoring import HARD_TO_READ, LEGIBLE
+from alfred_extractor.layout.scoring import HARD_TO_READ, LEGIBLE, is_vetoed
 from alfred_extractor.layout.spans import source_of
 from alfred_extractor.meanings import Concepts, doubted, field_concepts, same_value
 from alfred_extractor.templates.anchors import values_at
@@ -20,7 +20,7 @@ from alfred_extractor.value_search import Found, Printed, label_of
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.doctypes import document_types
 from alfred_shared.doctypes.base import KIND
-from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, SUMS
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, SUMS, TOTALS
 from alfred_shared.values import compact_id, parse_iban, plain_decimal
 
 LEARNED = 0.98
@@ -83,6 +83,8 @@ def _scalar(
     learned = _learned(chosen.value, source_of(chosen.spans))
     if read.status == "confident" and same_value(field, read.value, chosen.value):
         return learned
+    if concept in TOTALS and is_vetoed(read) and not rule.corrected and read.note != rule.confirmed:
+        return read
     if chosen.other:
         return doubted(learned, "The spelling can be read in two ways.")
     if read.status == "confident" and not rule.corrected:

@@ -292,4 +292,4 @@ def _fit(text: str, field: WantedField, *, dated: bool) -> list[str]:
         return present(of_its_type=dated, lacks_digit=not has_digit, lacks_date=not dated)
     if says("number_name", name):
         return present(of_its_type=has_digit, lacks_digit=not has_digit)
-    return present(one_letter=len(squash(text)) <= 1)
+    return present(one_letter=len(squash(text)) <= 1, prose=text.count(" ") > 3 * MAX_LABEL_WORDS)

@@ -71,6 +71,8 @@ def _total(total: Breakdown, index: AmountIndex) -> Guess:
     features += present(
         due_with_earlier=captions == {"due"}
         and any(a.value and a.said is EARLIER for a in index.amounts),
+        due_before_total=captions == {"due"}
+        and any(a.said.name == "total" for a in index.amounts[index.amounts.index(same[-1]) :]),
         printed_twice=len(same) > 1,
         bold=any(amount.figure.span.words[0].bold for amount in same),
         whole=not total.gross.parts[0].figure.is_money,

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,7 +15,7 @@ from tools.processes import LaunchError
 
 FLOORS = Path(__file__).with_name("floors.json")
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-FOLDER_PARTS = ("learning", "booking", "extraction")
+FOLDER_PARTS = ("learning", "booking", "extraction", "confidence")
 PARTS = (*FOLDER_PARTS, "scans", "routing", "calls", "mapping")
 
 
@@ -31,6 +32,7 @@ def measure(parts: list[str], given: list[Document] | None, scratch: Path) -> li
             "learning": lambda: booking.learning(printed, folder),
             "booking": lambda: booking.booking(printed, folder),
             "extraction": lambda: extraction.evaluate(part, printed + xml, folder),
+            "confidence": lambda: extraction.calibration(printed, folder),
             "scans": lambda: extraction.evaluate(part, scans, folder),
             "routing": lambda: routing.evaluate(folder),
             "calls": lambda: calls.evaluate(folder),
@@ -60,6 +62,7 @@ def main() -> int:
         parser.error(f"cannot read {options.documents / 'cases.jsonl'}: {error!r}")
     with TemporaryDirectory(prefix="alfred-eval-") as scratch:
         if options.fit and "routing" in (options.parts or known):
+            subprocess.run([sys.executable, "-m", "evals.fit_reader"], check=True)
             routing.fit(Path(mkdtemp(dir=scratch)))
         if options.fit and "mapping" in (options.parts or known):
             fit_mapping.fit()

@@ -19,6 +19,10 @@ def read_type(layout: Layout, total_is_negative: bool) -> Guess | None:
     """Return the type that the title names. An invoice over a negative amount is a credit note."""
     types, guesses = document_types(), list(_guesses(layout))
     titled = {guess.value for guess in guesses if "mentioned" not in guess.features}
+    # Under "Invoice / Receipt", either would do, and an invoice has the stricter checks.
+    if any(guess.value == "invoice" and "large" in guess.features for guess in guesses):
+        guesses = [guess for guess in guesses if guess.value != "receipt"]
+        titled.discard("receipt")
     cited = any(types[name].cites_invoice for name in titled)
     is_own = any(not types[name].cited for name in titled)
     for guess in guesses:

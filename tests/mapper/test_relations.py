@@ -115,6 +115,11 @@ def test_a_likely_place_is_offered_first_and_not_taken(field, value, place):
     assert place in unplaced.why
 
 
+def test_a_likeness_alone_does_not_begin_an_object_that_it_cannot_complete():
+    result = mapped({"tip": {"amount*": "number", "token*": "text"}}, raw({"Trinkgeld": "2,00"}))
+    assert (result.body, result.valid, result.unplaced[0].name) == ({}, True, "Trinkgeld")
+
+
 def test_the_operation_explains_a_word_of_a_fields_name():
     fields = raw({"refund_reason": "Broken", "Erstattungsbetrag": "12,50"})
     result = mapped({"amount": "number", "reason": "text"}, fields, purpose="createRefund")

@@ -65,12 +65,15 @@ def _best_first(paths: set[Path], names: Iterable[FieldName], matches: Matches) 
     likely = [m for found in options.values() for m in found if m.odds >= SURE_ODDS and not m.veto]
     likely.sort(key=lambda m: (-m.odds, not m.prop.required, "delivery" in m.prop.within))
     placed, contested = assignment = Assignment({}, {})
+    unsure = [found[0] for found in options.values() if found and found[0].odds < SURE_ODDS]
     done: set[FieldName] = set()
     for match in likely:
         if match.name in done or match.prop.path in placed:
             continue
         done.add(match.name)
         rivals = [m for m in options[match.name] if m.prop.path not in placed and _rivals(m, match)]
+        if not match.name.is_read:  # Nor is it sure if another field has no likelier property.
+            rivals += (m for m in unsure if m.prop is match.prop)
         if match.is_certain or match.odds >= SURE_ODDS * (1 + sum(m.odds for m in rivals)):
             placed[match.prop.path] = [match]
         else:

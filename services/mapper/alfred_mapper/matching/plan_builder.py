@@ -195,7 +195,8 @@ def _priority(match: Match) -> int:
     is_currency = name.meaning.concept == "currency" != prop.meaning.concept
     if (is_currency and prop.within and not prop.alone) or name.key.label[-1:] == ("unit",):
         return PASSIVE if not match.is_certain else FIRM
-    return TENTATIVE if match.tentative else FIRM
+    is_named = name.is_read or match.is_certain or match.rule == "same name" or prop.column
+    return FIRM if is_named and not match.tentative else TENTATIVE
 
 
 def _names_a_line(shape: SchemaView, pointer: str) -> bool:

@@ -1,4 +1,4 @@
-"""The base of every value that travels or is stored."""
+"""The base class of every value that is sent or stored."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ class Model(BaseModel):
 
 
 class Strict(Model):
-    """For what people write: an unknown key is a mistake."""
+    """A model for files and requests that people write. It refuses unknown keys."""
 
     model_config = ConfigDict(extra="forbid")
 

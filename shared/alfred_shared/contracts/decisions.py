@@ -1,4 +1,4 @@
-"""What a known person can decide. Each is stored with who made it before anything acts on it."""
+"""The decisions that a person can make. Each is stored with its author before it is acted on."""
 
 from typing import Annotated, Literal
 
@@ -88,7 +88,7 @@ class Cancel(Model):
 
 
 class Retry(Model):
-    """Take up a run that has not done its job, with the corrections that it has."""
+    """Reopen an unsuccessful run, keeping its corrections."""
 
     type: Literal["retry"] = "retry"
 

@@ -1,4 +1,4 @@
-"""What is asked of a document, and what is read from it."""
+"""The fields that are wanted from a document, and the values that are read."""
 
 from typing import Literal
 
@@ -60,7 +60,7 @@ MISSING = Field(missing=True)
 
 
 def stated(value: Json, stage: Stage, source: Source | None = None) -> Field:
-    """A value that a request or a person gave outright."""
+    """Return a certain field for a value that a request or a person gave."""
     if value is None:
         return Field(missing=True, stage=stage)
     return Field(value=value, confidence=1.0, status="confident", stage=stage, source=source)

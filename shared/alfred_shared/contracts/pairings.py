@@ -1,4 +1,4 @@
-"""What people have said about a request's own names and words, for one operation."""
+"""The properties and enum values that people assigned to a request's names and words."""
 
 from typing import Self
 

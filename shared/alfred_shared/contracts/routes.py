@@ -1,4 +1,4 @@
-"""The planner's answer: the calls that an intent takes, before any value is known."""
+"""The planner's result: the calls that an intent needs, before any value is known."""
 
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.contracts.calls import Endpoint, Part

@@ -1,4 +1,4 @@
-"""The JSON that can be stored and read back, also once it is nested in a run or a message."""
+"""Limits JSON to what can be stored and read back, also when nested in a run or a message."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Values as people write them. What could mean two things is reported as such, never guessed."""
+"""Parsers for values as people write them. An ambiguous value gives both readings."""
 
 from alfred_shared.values.booleans import parse_boolean
 from alfred_shared.values.countries import parse_country

@@ -1,4 +1,4 @@
-"""Yes and no."""
+"""Parses the words for yes and no."""
 
 _YES = "true yes y ja j wahr oui vrai waar si sí sì on x 1 ✓ ✔ ☑ ☒ checked"
 _NO = "false no n nein falsch non faux nee onwaar off 0 ☐ unchecked"

@@ -13,7 +13,7 @@ def compact_id(text: str) -> str:
 
 
 def parse_iban(text: str) -> str | None:
-    """Checks the country's format and the check digits, but not that the bank exists."""
+    """Return the compact IBAN if its format and check digits are right. The bank is not checked."""
     number = compact_id(text)
     if not _IBAN.fullmatch(number):
         return None

@@ -68,7 +68,7 @@ def parse_number(
 
 
 def _sign(before: str, after: str, units: bool) -> int:
-    """1 or -1, or 0 if the text around the digits makes them something other than a number."""
+    """Return 1 or -1, or 0 if the text around the digits shows that they are not a number."""
     around = before + after
     bracketed = "(" in before and ")" in after
     if around.count("-") + around.count("+") > 1 or (not bracketed and re.search("[()]", around)):
@@ -114,12 +114,12 @@ def decimal_separator(texts: Iterable[str], locale: str | None = None) -> Separa
 
 
 def plain_decimal(value: Decimal) -> str:
-    """The form in which fields hold numbers: no exponent, no grouping, no negative zero."""
+    """Return the number as fields hold it: no exponent, no grouping, no negative zero."""
     return format(value if value else value.copy_abs(), "f")
 
 
 def to_decimal(value: object) -> Decimal | None:
-    """A JSON number or a plain decimal string, exactly. None for anything else."""
+    """Return a JSON number or a plain decimal string as an exact Decimal, and otherwise None."""
     if isinstance(value, str):
         return Decimal(value) if _PLAIN.fullmatch(value) else None
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):

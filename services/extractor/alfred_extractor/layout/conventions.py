@@ -15,12 +15,12 @@ _EITHER_ORDER = frozenset({"CA"})
 
 
 def regions_in(text: str) -> set[str]:
-    """The countries, or groups of them, that addresses, languages and currencies point to."""
+    """Return the countries, or groups of them, that addresses, languages and currencies suggest."""
     return set(cues("region").matching(text))
 
 
 def separator_of(figures: Sequence[Figure], locale: str | None) -> Separator | None:
-    """What the document's amounts prove, else its other numbers, else the locale."""
+    """Return the decimal separator, judged by the amounts, else other numbers, else the locale."""
     money = [f.separator for f in figures if f.separator and (f.is_money or f.percent)]
     if proofs := money or [f.separator for f in figures if f.separator]:
         return clear_majority(proofs)

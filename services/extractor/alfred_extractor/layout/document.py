@@ -32,7 +32,7 @@ class Layout:
         return [lb for lb in self._labels[span.row.index] if start <= lb.span.start < end]
 
     def opening_label(self, span: Span) -> Label | None:
-        """The label with which the span begins, perhaps after a bracket."""
+        """Return the label with which the span begins, perhaps after a bracket."""
         return next((lb for lb in self.labels_in(span) if lb.span.start - span.start <= 1), None)
 
     def opens_with(self, span: Span, *roles: str) -> Label | None:
@@ -63,7 +63,7 @@ class Layout:
 
     @cached_property
     def outer_rows(self) -> list[Row]:
-        """Those of the first pages and the last, where a document says who it is from."""
+        """The rows of the first pages and the last, where a document names its issuer."""
         outer = {id(page) for page in (*self.pages[:FIRST_PAGES], *self.pages[-1:])}
         return [row for row in self.rows if id(row.page) in outer]
 
@@ -81,7 +81,7 @@ class Layout:
 
     @cached_property
     def is_slip(self) -> bool:
-        """A till receipt, as opposed to a letter."""
+        """Whether it is a till receipt, as opposed to a letter."""
         left = min((row.box[0] for row in self.outer_rows), default=0)
         right = max((row.box[2] for row in self.outer_rows), default=0)
         return right - left < SLIP_WIDTH * self.text_height

@@ -75,7 +75,7 @@ class PrintedDay:
 
 
 def _mended(cell: Span) -> str:
-    """The cell without OCR's usual slips in numbers, at the same length so that offsets hold."""
+    """Return the text with OCR's usual errors in numbers corrected, at the same length."""
     text = cell.text if cell.text.isascii() else cell.text.translate(DASHES)
     for slip, mend in _SLIPS if cell.scanned else ():
         text = slip.sub(mend, text)
@@ -103,7 +103,7 @@ def _days(text: str) -> tuple[tuple[int, int, Day], ...]:
 
 
 def figures_in(row: Row, days: Sequence[Span]) -> Iterator[Figure]:
-    """Numbers that are not part of a date, a time or a code such as `AB-12`."""
+    """Yield the numbers that are not part of a date, a time or a code such as `AB-12`."""
     for cell in (cell for cell in row.cells if cell.has_digit):
         for start, end, (value, other, separator), currencies, percent in _figures(_mended(cell)):
             span = cell if end - start == cell.end - cell.start else cell.part(start, end)
@@ -140,7 +140,7 @@ def _currencies(mark: str | None) -> tuple[str, ...]:
 
 
 def _with_marks(text: str, digits: _Written, earliest: int) -> _Written:
-    """Widens the digits by their currency or percent sign, and then by their minus or brackets."""
+    """Extend the digits to their currency or percent sign, and then to their minus or brackets."""
     start, end, number, currencies, _ = digits
     before = _MARK_BEFORE.search(text, max(earliest, start - 8), start)
     if before and (currencies := _currencies(before["mark"])):
@@ -158,7 +158,7 @@ def _with_marks(text: str, digits: _Written, earliest: int) -> _Written:
 
 
 def _is_joined(text: str, written: _Written) -> bool:
-    """Letters may cling to an amount, as in "5.90SR", but make a whole number part of a code."""
+    """Return whether the digits belong to a code. Letters may touch an amount, as in "5.90SR"."""
     clear = bool(written.number.separator or written.currencies or written.percent)
     before, after = text[max(written.start - 2, 0) : written.start], text[written.end :]
     may_follow = before.lower().strip() == "x" or (clear and before[-1:].isalpha())

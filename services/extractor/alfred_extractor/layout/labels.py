@@ -48,7 +48,7 @@ class Label:
 
     @property
     def stands_free(self) -> bool:
-        """Whether no word before it changes its meaning, as "Expiry" does to "date"."""
+        """Whether no preceding word changes its meaning, as "Expiry" does to "date"."""
         before = self.span.before().folded
         return not _WORD_BEFORE.search(before) or bool(
             self.has_colon and _VALUE_BEFORE.search(before)
@@ -56,7 +56,7 @@ class Label:
 
     @cached_property
     def rest(self) -> Span:
-        """What its cell says after it, less an aside such as "(please quote)"."""
+        """The text after it in its cell, without an aside such as "(please quote)"."""
         rest = self.span.after()
         if aside := _ASIDE.match(rest.text):
             rest = rest.part(aside.end())

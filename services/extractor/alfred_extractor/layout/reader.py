@@ -1,4 +1,4 @@
-"""Answers each wanted field from what is known of invoices, or else from its own name."""
+"""Reads each wanted field with the trade document's readers, or else by its own name."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,7 +17,7 @@ from alfred_shared.contracts.fields import Field, WantedField
 def read_fields(
     pages: Sequence[Page], wanted: Sequence[WantedField], locale: str | None = None
 ) -> dict[str, Field]:
-    """One field for each wanted name. `locale` settles what the document itself leaves open."""
+    """Return a field for each wanted name. `locale` settles what the document leaves ambiguous."""
     layout = _layout(pages, locale)
     if not layout.rows:
         return {field.name: to_field(None) for field in wanted}
@@ -39,7 +39,7 @@ def read_fields(
 def read_table(
     pages: Sequence[Page], table: WantedField, columns: Mapping[str, str], locale: str | None = None
 ) -> Field:
-    """A table with known headings: `columns` maps a heading's text to a wanted column's name."""
+    """Return a table whose headings are known: `columns` maps each to a wanted column's name."""
     layout = _layout(pages, locale)
     concepts = column_concepts(table)
     by_concept = {heading: concepts.get(name) or name for heading, name in columns.items()}

@@ -139,7 +139,7 @@ class Span:
 
     @property
     def depth(self) -> float:
-        """How far down its page, from 0 to 1."""
+        """Its vertical position on the page, from 0 at the top to 1."""
         return self.box[1] / max(self.row.page.height, 1.0)
 
     @property
@@ -153,7 +153,7 @@ class Span:
         return [self.row.word_span(index) for index in self.row.word_range(self.start, self.end)]
 
     def holds(self, other: "Span") -> bool:
-        """Whether the other span begins inside this one."""
+        """Return whether the other span begins inside this one."""
         return other.row is self.row and self.start <= other.start < self.end
 
     def part(self, start: int, end: int | None = None) -> "Span":
@@ -165,7 +165,7 @@ class Span:
         return self.part(start, max(start, end)) if start or end < len(text) else self
 
     def before(self) -> "Span":
-        """What its cell says before it."""
+        """Return the part of its cell before it."""
         return Span(self.row, min(self.cell.start, self.start), self.start)
 
     def after(self) -> "Span":
@@ -174,7 +174,7 @@ class Span:
 
 
 def rows_of(pages: Sequence[Page]) -> list[Row]:
-    """The rows of all pages in order; `next` and `previous` stay within a page."""
+    """Return the rows of all pages in order; `next` and `previous` stay within a page."""
     rows: list[Row] = []
     for page in pages:
         for line in group_lines(word for word in page.words if len(word.text) <= MAX_WORD_LENGTH):
@@ -186,7 +186,7 @@ def rows_of(pages: Sequence[Page]) -> list[Row]:
 
 
 def source_of(spans: Sequence[Span]) -> Source:
-    """Where the spans are; of those on several pages, the part on the first."""
+    """Return the page and box of the spans; for several pages, of the part on the first."""
     page = spans[0].row.page
     shown = [span for span in spans if span.row.page is page]
     left, top, right, bottom = (round(edge, 1) for edge in enclose(span.box for span in shown))
@@ -195,25 +195,25 @@ def source_of(spans: Sequence[Span]) -> Source:
 
 
 def space(left: Span, right: Span) -> float:
-    """The horizontal space between two spans, in text heights."""
+    """Return the horizontal space between two spans, in text heights."""
     return (right.box[0] - left.box[2]) / right.height
 
 
 def overlap(a: Box, b: Box) -> float:
-    """The width that two boxes share; negative for the gap between them."""
+    """Return the width that two boxes share, or the gap between them as a negative number."""
     # Here and in `gap`, calls of min and max would cost more than the sums.
     return (a[2] if a[2] < b[2] else b[2]) - (a[0] if a[0] > b[0] else b[0])
 
 
 def aligned(a: Span, b: Span) -> bool:
-    """Flush left, flush right or centred."""
+    """Return whether the spans are flush left, flush right or centred."""
     slack = ALIGNED_WITHIN * min(a.height, b.height)
     left, right = a.box[0] - b.box[0], a.box[2] - b.box[2]
     return abs(left) <= slack or abs(right) <= slack or abs(left + right) / 2 <= slack
 
 
 def level_with(span: Span) -> Iterator[Span]:
-    """Cells at the span's height, also those typed a little above or below the line."""
+    """Yield the cells at the span's height, also those typed a little above or below the line."""
     yield from span.row.cells
     _, top, _, bottom = span.box
     for row in (*span.row.preceding(2), *span.row.following(2)):
@@ -228,7 +228,7 @@ def level_with(span: Span) -> Iterator[Span]:
 
 
 def right_of(span: Span) -> Span | None:
-    """The nearest cell to the right that says something."""
+    """Return the nearest cell to the right that is more than punctuation."""
     edge = span.box[2] - span.height
     cells = [
         c for c in level_with(span) if c.box[0] > max(edge, span.box[0]) and _says_something(c)
@@ -245,7 +245,7 @@ def left_of(span: Span) -> Span | None:
 
 
 def below(span: Span, reach: float = 2.0) -> Span | None:
-    """The nearest cell underneath, at most `reach` text heights away."""
+    """Return the nearest cell underneath, at most `reach` text heights away."""
     return _stacked(span, span.row.following(), reach)
 
 
@@ -254,7 +254,7 @@ def above(span: Span, reach: float = 2.0) -> Span | None:
 
 
 def gap(a: Box, b: Box) -> float:
-    """The vertical space between two boxes."""
+    """Return the vertical space between two boxes."""
     return (a[1] if a[1] > b[1] else b[1]) - (a[3] if a[3] < b[3] else b[3])
 
 

@@ -1,1 +1,1 @@
-"""The state machine of a run. Pure: `advance.advance` is the way in, and nothing here does I/O."""
+"""The state machine of a run. Its entry point is `advance.advance`, and it does no I/O."""

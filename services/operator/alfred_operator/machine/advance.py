@@ -58,7 +58,7 @@ Event = Requested | Decided | ClaimSettled | Reply
 
 
 def advance(run: Run | None, event: Event, world: World) -> Move | None:
-    """The run's next state, or None if the event changes nothing. `run` is left as it is.
+    """Return the run's transition, or None if the event changes nothing. `run` is not mutated.
 
     Raises `Refused` for a decision that cannot be accepted, and `WriteUnderWay` for a
     cancellation that needs `world.stopped`.
@@ -108,7 +108,7 @@ def _begin(event: Requested, world: World) -> Move:
 
 
 def _go_on(move: Move, ending: Ending | None) -> None:
-    """Go round until there is a command to issue, or the run comes to rest."""
+    """Advance the run until it issues a command, ends or waits for a person."""
     run = move.run
     while True:
         following = ending or _next(move)

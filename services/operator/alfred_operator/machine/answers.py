@@ -24,7 +24,7 @@ from alfred_shared.values import parse_date, parse_number, plain_decimal, to_dec
 
 
 def apply_answers(move: Move, answer: Answer) -> None:
-    """Afterwards the step has no plan, and no approval."""
+    """Apply the answers to the step, and discard its plan and approval."""
     values = {"/" + pointer.removeprefix("/"): value for pointer, value in answer.values.items()}
     if SEVERAL in values:
         choose_document(move, values.pop(SEVERAL))
@@ -91,7 +91,7 @@ def _ignore(move: Move, pointer: str, value: Json) -> None:
 
 
 def _field_behind(move: Move, pointer: str) -> list[str] | None:
-    """The field that was read and put at `pointer` as it is, unless a written call has it too."""
+    """Return the field that was copied unchanged to `pointer`, unless a written call used it."""
     wanted = {field.name: field for field in move.route.wanted}
     for decision in decisions_of(move.step):
         if decision.pointer == pointer and decision.verbatim and decision.field:
@@ -123,7 +123,7 @@ def _correct_field(move: Move, tokens: list[str], value: Json, source: Source | 
 
 
 def _canonical(wanted: WantedField, value: Json) -> Json:
-    """What was typed, in the form of a field. No locale decides: a person can simply be asked."""
+    """Return typed text in a field's canonical form. The locale never settles an ambiguity."""
     if value is None or value == "":
         return None
     if wanted.type == "table":

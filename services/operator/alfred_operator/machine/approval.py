@@ -1,4 +1,4 @@
-"""Who lets a plan be sent: people, or a rule that an administrator wrote. Never a model."""
+"""Decides whether a plan is approved, by people or by an administrator's rule, never an LLM."""
 
 from decimal import Decimal
 
@@ -24,7 +24,7 @@ def approvers(move: Move) -> list[str]:
 
 
 def authorize(move: Move, *, writes: bool) -> Ending | None:
-    """None if the plan may be sent. Otherwise what it waits for."""
+    """Return None if the plan may be sent, and otherwise what it waits for."""
     step, run = move.step, move.run
     people, doubts = approvers(move), doubts_of(move)
     if not writes:
@@ -54,7 +54,7 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
 
 
 def doubts_of(move: Move) -> tuple[Question, ...]:
-    """A question for each value in the plan that was not read for certain."""
+    """Return a question for each uncertain value in the plan."""
     fields = move.step.fields or {}
     doubts: dict[str, Question] = {}
 
@@ -83,7 +83,7 @@ def _rules(move: Move) -> list[ApprovalRule]:
 
 
 def _within(move: Move, rule: ApprovalRule, limit: Decimal) -> bool:
-    """False also where the amount or its currency is not known."""
+    """Return whether the amount is within the limit. An unknown amount or currency is not."""
     amount = amount_of(move)
     return amount is not None and amount <= limit and _in_currency(move, rule)
 
@@ -98,7 +98,7 @@ def _wants_two(move: Move, rule: ApprovalRule) -> bool:
 
 
 def _guards(move: Move, rule: ApprovalRule) -> bool:
-    """Whether the route makes one of the rule's writes, be it in a recipe or outside one."""
+    """Return whether the route makes one of the rule's writes, inside a recipe or outside."""
     route, recipes = move.route, move.profile.recipes
     writes = [call for call in route.calls if call.write]
     if not {route.name, *(c.endpoint.operation_id for c in writes)}.isdisjoint(rule.operations):

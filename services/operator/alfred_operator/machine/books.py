@@ -1,4 +1,4 @@
-"""Which set of books a profile writes to, apart from the details of how it gets there."""
+"""Identifies the set of books that a profile writes to, whatever its connection details."""
 
 from collections.abc import Collection
 from urllib.parse import urlsplit

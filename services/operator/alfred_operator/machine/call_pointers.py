@@ -1,4 +1,4 @@
-"""The pointers by which people and profiles name a place in a route's calls.
+"""The pointers by which people and profiles name a property of a route's calls.
 
 `/total` lies in the main call's body, `/@path/id` among its parameters, and either can follow
 `/@calls/<name>` for another call of a recipe.
@@ -24,7 +24,7 @@ _RESERVED = ("/@calls/", *(f"/@{part}/" for part in PARTS))
 
 
 def main_call(route: Route) -> RouteCall:
-    """The call that carries the document's values: not an upload before or after it."""
+    """Return the call that carries the document's values, as opposed to an upload."""
     carriers = (call for call in route.calls if "body" in call.schemas and call.file is None)
     return next(carriers, route.calls[0])
 
@@ -36,7 +36,7 @@ def call_named(route: Route, name: str) -> RouteCall | None:
 
 
 def prefix(route: Route, call: RouteCall, part: Part) -> str:
-    """Also the key of that part's target in `MapFields`."""
+    """Return the pointer to a part of a call, which is also its target's key in `MapFields`."""
     own = "" if call.name == main_call(route).name else pointers.join(["@calls", call.name])
     return own + part_prefix(part)
 
@@ -50,7 +50,7 @@ def lies_in(route: Route, call: RouteCall, pointer: str) -> bool:
 
 
 def under(start: str, by_pointer: Mapping[str, T]) -> Iterator[tuple[str, T]]:
-    """The entries that belong to the part at `start`, with pointers relative to it."""
+    """Yield the entries of the part at `start`, with pointers relative to it."""
     for pointer, value in by_pointer.items():
         rest = pointer.removeprefix(start)
         if pointer.startswith(f"{start}/") and not rest.startswith(_RESERVED):

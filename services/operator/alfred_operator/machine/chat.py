@@ -1,4 +1,4 @@
-"""AgentDesk's loop: the model proposes calls, each becomes a step, and the outcomes go back."""
+"""AgentDesk's loop: each call that the LLM proposes becomes a step, and it gets the outcome."""
 
 import json
 
@@ -35,7 +35,7 @@ def hear_turn(move: Move, turn: TurnTaken) -> None:
 
 
 def next_in_chat(move: Move) -> TakeTurn | Ending | None:
-    """With no step under way: open the next one and return None, ask the model, or end."""
+    """Open the next step and return None, or return the LLM's next turn or the ending."""
     run, world = move.run, move.world
     while (chat := _chat(move)).proposed:
         if max(len(chat.turns) - 1, len(chat.records)) >= world.max_steps:
@@ -64,7 +64,7 @@ def next_in_chat(move: Move) -> TakeTurn | Ending | None:
 
 
 def hand_back(move: Move, ending: Ending) -> bool:
-    """Give the step's outcome to the model, unless it is a matter for a person."""
+    """Pass the step's outcome to the LLM, unless a person must deal with it."""
     step = move.step
     error = ending.error
     models_own = step.args is not None and not (step.attempts or step.corrected)
@@ -92,7 +92,7 @@ def hand_back(move: Move, ending: Ending) -> bool:
 
 
 def give_up(move: Move, error: Error) -> Ending:
-    """`failed` promises that nothing was written, so a chat that wrote keeps only the error."""
+    """End the chat with the error. One that wrote is not `failed`, which means nothing written."""
     wrote = any(r.write and r.status == "succeeded" for r in _chat(move).records)
     return Ending("succeeded" if wrote else "failed", error)
 

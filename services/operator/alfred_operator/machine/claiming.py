@@ -20,7 +20,7 @@ def take_claim(move: Move, identity: Identity, state: State = "sending") -> None
 
 
 def follow_step(move: Move, status: Status) -> None:
-    """Update the claim for a step that goes on, or comes to rest, with this status."""
+    """Update the claim to match the step's new status."""
     step = move.step
     if step.claim is None:
         # Release 0.1.0 kept no claim for a write that was settled as not written.

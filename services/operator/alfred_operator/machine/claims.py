@@ -17,7 +17,7 @@ ATTACH = "attach:"
 
 
 class Identity(Model):
-    """What is done with which document, in which books. It holds no text of the document."""
+    """The hashes that identify an operation, a document and a set of books. No document text."""
 
     document: Fingerprint
     books: Books
@@ -31,7 +31,7 @@ class Identity(Model):
 
 
 class OwnClaim(Model):
-    """What a step knows of its claim."""
+    """The step's own copy of its claim."""
 
     id: str
     state: State

@@ -1,4 +1,4 @@
-"""What a step says about its document."""
+"""The facts about a step's document, as corrected by the request and by people."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -23,7 +23,7 @@ def doctype_of(step: Step) -> DocumentType:
 
 
 def facts_of(step: Step) -> dict[str, Field]:
-    """The fields, with what the request or a person put straight into the call in their place."""
+    """Return the fields, overridden by values that the request or a person put into the call."""
     facts, doctype = dict(step.fields or {}), doctype_of(step)
     for decision in decisions_of(step):
         concept = decision.concept
@@ -52,7 +52,7 @@ def amount_of(move: Move) -> Decimal | None:
 
 
 def keep_original_amount(move: Move) -> None:
-    """Note the amount before the first correction, so that lowering it escapes no limit."""
+    """Record the amount before the first correction, so that lowering it cannot evade a limit."""
     if move.step.route and not move.step.corrected:
         move.step.original_amount = amount_of(move) or move.step.original_amount
 

@@ -1,4 +1,4 @@
-"""Says what a document is, where the route records no such document."""
+"""Asks about a document of a type that the route does not record."""
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.document_facts import purpose_of

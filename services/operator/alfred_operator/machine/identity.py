@@ -1,4 +1,4 @@
-"""Works out what a step books, and where."""
+"""Works out a step's `Identity`: its document, its operation and its books."""
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.books import books_of

@@ -1,4 +1,4 @@
-"""What later runs gain from this one. Nothing is learned from an unconfirmed guess."""
+"""What a run teaches later runs. Only confirmed values are learned."""
 
 from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.coding import coding_learned
@@ -16,7 +16,7 @@ from alfred_shared.storage.memories import Kind, lookup_key, wording_key
 
 
 def layout_lesson(move: Move) -> LearnLayout | None:
-    """For a plan that a person approved: the values that they saw in it, or that were certain."""
+    """Return the values to learn a layout from: those that an approver saw, and certain ones."""
     documents = documents_of(move)
     if not documents or not approvers(move) or move.step.resigned:
         return None
@@ -38,7 +38,7 @@ def layout_lesson(move: Move) -> LearnLayout | None:
 
 
 def memories_of(move: Move) -> list[Memory]:
-    """For a step that succeeded."""
+    """Return the memories to store for a step that succeeded."""
     step, people = move.step, approvers(move)
     by = people[0] if people else move.run.actor.name if step.corrected else ALFRED
     found: list[tuple[Kind, str, Json]] = []

@@ -1,4 +1,4 @@
-"""Ids that are on no document: asking the API for them, and a person where it is not clear.
+"""Finds record ids by asking the API, and asks a person where the match is unclear.
 
 A step knows a look-up by its key: its name or, for one in a table, `NAME/ROW`. Rows with equal
 values share the key of the first, so each value is asked for, and created, once.
@@ -88,7 +88,7 @@ def found_id(move: Move, key: str) -> Json:
 
 
 def ids_found(move: Move, keys: Sequence[str]) -> dict[str, str]:
-    """Of these look-ups, return the id of each whose record exists by now."""
+    """Return the record's id for each of these look-ups whose record now exists."""
     return {key: str(id_) for key in keys if (id_ := found_id(move, key)) is not None}
 
 

@@ -33,7 +33,7 @@ class Planned:
 
 
 def planned_calls(move: Move) -> list[Planned]:
-    """The records to create first, then the route's own calls."""
+    """Return the calls that create missing records, followed by the route's own calls."""
     creations = ((key, creation_call(move, key)) for key in lookups_needed(move))
     plan = [Planned(creation_name(key), call) for key, call in creations if call]
     return plan + [
@@ -134,7 +134,7 @@ def record_of(move: Move, planned: Planned, args: Args | None = None) -> CallRec
 
 
 def decisions_of(step: Step) -> list[MappingDecision]:
-    """Every mapped value of the step, under the pointer by which a person can change it."""
+    """Return every mapped value of the step, under the pointer by which a person can change it."""
     return [decision for key in step.mapped or {} for decision in _decisions(step, key)]
 
 
@@ -168,7 +168,7 @@ def _links(move: Move, planned: Planned) -> Iterator[_Link]:
 
 
 def with_replies(move: Move, planned: Planned) -> ApiCall:
-    """The call with each placeholder filled from the earlier reply that it names."""
+    """Return the call with each placeholder filled from the earlier reply that it names."""
     values = dict(planned.call.args)
     for link in _links(move, planned):
         value = _linked(move, link.call, link.in_reply, link.answer)

@@ -1,4 +1,4 @@
-"""Cancels a run, takes one up again, or skips a call. The caller has checked the person's role."""
+"""Cancels a run, retries one, or skips a call. The caller has checked the person's role."""
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.conditions import active_calls
@@ -65,7 +65,7 @@ def reopen(move: Move, actor: Actor) -> None:
 
 
 def retry(move: Move, actor: Actor) -> None:
-    """Reopen the run. If nothing is written, plan anew: the profile or the books may be mended."""
+    """Reopen the run. If nothing is written, plan again: the profile or books may be mended."""
     move.note("retried", by=actor.name)
     if step := move.run.step:
         reopen(move, actor)

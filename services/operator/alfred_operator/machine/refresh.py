@@ -1,4 +1,4 @@
-"""Makes a step start over where the profile that it was planned under has changed."""
+"""Restarts a step whose profile has changed since it was planned."""
 
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import digest
@@ -9,7 +9,7 @@ _READ_WHEN_NEEDED = {
 
 
 def refresh(move: Move) -> None:
-    """Forget what followed from another profile, but not what people typed.
+    """Discard what was derived from the old profile, and keep what people typed.
 
     Approvals stay, and count only if the same plan comes out with no new finding.
     """

@@ -1,4 +1,4 @@
-"""A run as others see it."""
+"""Builds a run's public `Result`."""
 
 from alfred_operator.machine.coding_questions import explained
 from alfred_operator.machine.feedback import feedback
@@ -13,7 +13,7 @@ TITLE_CHARACTERS = 200
 
 
 def records_of(move: Move) -> list[CallRecord]:
-    """The step's calls: those released as they were sent, the others as planned."""
+    """Return the step's calls: those released as they were sent, the others as planned."""
     step, chat = move.step, move.run.chat
     records = {name: attempt.record for name, attempt in step.attempts.items()}
     try:
@@ -65,7 +65,7 @@ def result_of(move: Move) -> Result:
 
 
 def title_of(run: Run) -> str:
-    """A line by which to know the run in a list."""
+    """Return the run's one-line title for lists."""
     fields = (run.step and run.step.fields) or {}
 
     def read(*names: str) -> str:

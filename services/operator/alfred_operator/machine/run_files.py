@@ -1,4 +1,4 @@
-"""What a run knows of its files."""
+"""What a run stores about its files."""
 
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.contracts.fields import Document

@@ -1,4 +1,4 @@
-"""What the mapper is asked: each schema of the route, with what is already settled for it."""
+"""Builds the mapper's targets: each schema of the route, with its pins and rules."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ from alfred_shared.schema import pointers
 
 
 def rules_of(profile: Profile, route: Route, call: RouteCall) -> dict[str, ValueRule]:
-    """The operation's value rules, then the recipe's own for that call."""
+    """Return the operation's value rules, followed by the recipe's own for that call."""
     rules = dict(profile.values.get(call.endpoint.operation_id, {}))
     if recipe := profile.recipes.get(route.name):
         for listed in recipe.calls:
@@ -69,7 +69,7 @@ def formula_fields(move: Move, call: RouteCall) -> list[str]:
 
 
 def documents_of(move: Move) -> tuple[Document, ...]:
-    """The documents that this step reads: none where its arguments were given outright."""
+    """Return the documents that this step reads: none if its arguments were given outright."""
     return () if move.step.args is not None else move.run.documents
 
 

@@ -1,4 +1,4 @@
-"""One transition in the making: the run's next state, and what to store with it."""
+"""A transition while it is built: the run's next state, and what to store with it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ ALFRED = "alfred"
 
 @dataclass(frozen=True, slots=True)
 class World:
-    """All that a transition knows besides the run and the event."""
+    """The inputs of a transition besides the run and the event."""
 
     now: float
     profiles: Mapping[str, Profile]
@@ -53,7 +53,7 @@ class Memory:
 
 @dataclass(frozen=True, slots=True)
 class Ending:
-    """Where a step comes to rest."""
+    """The status with which a step ends or waits for a person."""
 
     status: Status
     error: Error | None = None
@@ -115,7 +115,7 @@ class Move:
         self.run.audit = (*self.run.audit, entry)
 
     def ids(self) -> dict[str, Any]:
-        """The ids of the next command.
+        """Return the ids of the next command.
 
         The time of creation is part of them because they become idempotency keys, and two
         installations may well both have a request "1".

@@ -1,4 +1,4 @@
-"""Leave to go without a part of a request: from the profile, this run or an earlier one."""
+"""Decides whether a part of a request may stay unused, by the profile, an answer or a memory."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase

@@ -38,7 +38,7 @@ def word_questions(move: Move) -> tuple[Question, ...]:
 
 
 def settle_words(move: Move, values: Mapping[str, Json]) -> None:
-    """Take new values as the answer to the open words, if there are as many as phrases."""
+    """Count new values as the answer to the unused phrases, if there is one value for each."""
     asked = {question.pointer for question in move.run.questions}
     phrases = [each for each in asked if each.startswith(_WORDS) and each not in values]
     if 0 < len(phrases) <= sum(pointer not in asked for pointer in values):

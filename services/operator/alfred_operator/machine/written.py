@@ -1,4 +1,4 @@
-"""What the written calls of a half-done step have used, and no answer can change any more."""
+"""Protects the values that a half-written recipe has sent from being changed by an answer."""
 
 import re
 
@@ -12,7 +12,7 @@ from alfred_shared.schema import pointers
 
 
 def written_with(move: Move, pointer: str) -> CallRecord | None:
-    """The written call that an answer at `pointer` would have changed."""
+    """Return the written call that an answer at `pointer` would change."""
     return next((record for record in move.step.wrote() if _uses(move, record, pointer)), None)
 
 

@@ -34,7 +34,7 @@ class StepPlanned(Reply):
 
 
 class ToolCall(Model):
-    """A call that the model proposed. With `error`, it goes straight back to the model."""
+    """A call that the LLM proposed. With `error`, it goes straight back to the LLM."""
 
     id: str
     name: str

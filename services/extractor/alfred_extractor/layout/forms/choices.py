@@ -1,4 +1,4 @@
-"""Which of a field's allowed values a text means."""
+"""Matches a text to one of a field's allowed values."""
 
 import re
 from collections.abc import Sequence
@@ -11,14 +11,14 @@ _TICKED = re.compile(rf"(?:[{_TICKS}]|[\[(] ?[xX] ?[\])])([^{_TICKS}☐□○\[(
 
 
 def ticked(text: str) -> str:
-    """Of a row of boxes, the words by those that are ticked; any other text as it is."""
+    """Return the words beside the ticked boxes, or the text unchanged if it has no boxes."""
     if found := [words.strip(" ,;/") for words in _TICKED.findall(text)]:
         return ", ".join(found)
     return "" if "☐" in text or "□" in text else text
 
 
 def choice_in(text: str, choices: Sequence[str]) -> str | None:
-    """The one choice that the text names, in any language, or ticks among several."""
+    """Return the one choice that the text names, in any language, or ticks among several."""
     text = ticked(text)
     named = [choice for choice in choices if _words(choice) in _words(text)]
     longest = [c for c in named if not any(c != o and squash(c) in squash(o) for o in named)]

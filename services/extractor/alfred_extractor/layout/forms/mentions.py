@@ -1,4 +1,4 @@
-"""Fields that no word list foresaw: the wanted name is looked for as a printed label."""
+"""Finds a wanted field's name as a printed label, for fields that no word list covers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ _UMLAUTS = (("ae", "a"), ("oe", "o"), ("ue", "u"), ("ss", "s"))
 
 @dataclass(slots=True, eq=False)
 class Mention:
-    """A printing of a wanted field's name."""
+    """An occurrence of a wanted field's name on the page."""
 
     span: Span
     match: str
@@ -138,7 +138,7 @@ class Mentions:
 
     @cached_property
     def unclaimed(self) -> list[Span]:
-        """Whatever may be a label, and is not that of a wanted field."""
+        """The possible labels that belong to no wanted field."""
         return [span for _, span in self._captions if not self._is_claimed(span)]
 
     def _is_claimed(self, caption: Span) -> bool:

@@ -22,7 +22,7 @@ LETTER_WIDTH = 0.5
 
 
 def with_widgets_printed(page: Page) -> Page:
-    """The page as it looks: each value stands in its box, by whatever label is printed there."""
+    """Return the page with each form field's value added as text in its box."""
     words = [
         word for widget in page.widgets if not _is_shown(widget, page) for word in _words(widget)
     ]
@@ -51,7 +51,7 @@ def _words(widget: Widget) -> list[Word]:
 
 
 def read_widget(pages: Sequence[Page], field: WantedField, locale: str | None) -> Field | None:
-    """The value of the form field that has the wanted name, if it is one of the wanted type."""
+    """Return the value of the form field with the wanted name, if it has the wanted type."""
     widgets = [(page, widget) for page in pages for widget in page.widgets]
     if not widgets:
         return None
@@ -78,7 +78,7 @@ def read_widget(pages: Sequence[Page], field: WantedField, locale: str | None) -
 
 
 def _own_name(widget: Widget) -> str:
-    """Without the path that form designers put before it: `form[0].page[0].Name[0]`."""
+    """Return the name without the path that form designers add: `form[0].page[0].Name[0]`."""
     return widget.label.rpartition("].")[2].removesuffix("[0]")
 
 

@@ -1,1 +1,1 @@
-"""Tables: their headers, rows and wrapped cells, and the items of an invoice."""
+"""Tables: their headers, rows and wrapped cells."""

@@ -1,4 +1,4 @@
-"""Sorting the words of a row into a table's columns."""
+"""Sorts the words of a row into a table's columns."""
 
 import re
 from bisect import insort
@@ -38,7 +38,7 @@ class GridRow:
 
 
 def widen_text_columns(columns: Sequence[Column], rows: Sequence[Row]) -> None:
-    """A centred heading does not show where its column of text begins; the first entries do."""
+    """Extend text columns to where their first entries begin, which a centred heading hides."""
     for before, column in pairwise(columns):
         cells = (cell for row in rows for cell in row.cells if column.role in TEXT_ROLES)
         under = (cell.box[0] for cell in cells if overlap(cell.box, column.box) > 0)
@@ -47,7 +47,7 @@ def widen_text_columns(columns: Sequence[Column], rows: Sequence[Row]) -> None:
 
 
 def flush_left(columns: Sequence[Column]) -> list[Column]:
-    """The columns as they lie if headings are flush left, though the figures are flush right."""
+    """Return the columns' positions if headings are flush left and figures flush right."""
     ends = [*(column.box[0] - GUTTER for column in columns[1:]), columns[-1].box[2] + LAST_WIDTH]
     return [
         replace(column, box=(*column.box[:2], max(end, column.box[2]), column.box[3]))
@@ -76,7 +76,7 @@ def sort_into(columns: Sequence[Column], row: Row, layout: Layout) -> GridRow:
 def _take_figures(
     cell: Span, inside: list[Figure], columns: Sequence[Column]
 ) -> tuple[list[Figure], Span, list[Span]]:
-    """The figures at either end that are cells of their own, the text between, and units."""
+    """Split a cell into the standalone figures at either end, the text between, and units."""
     row, start, end = cell.row, cell.start, cell.end
     taken: list[Figure] = []
     units: list[Span] = []
@@ -101,7 +101,7 @@ def _take_figures(
 
 
 def _is_trim(span: Span) -> bool:
-    """Nothing, or what clings to a figure: a unit, a tax code, "@"."""
+    """Return whether the text is empty or only accompanies a figure: a unit, a tax code, "@"."""
     letters = span.folded.strip(" /*@=|")
     return (
         (len(letters) <= 2 and not letters.isdigit())
@@ -128,7 +128,7 @@ def _leads(figure: Figure, cell: Span, columns: Sequence[Column]) -> bool:
 
 
 def _split_text(text: Span, columns: Sequence[Column]) -> Iterator[Span]:
-    """A long entry may reach the next column; a word flush with that column's heading starts it."""
+    """Split text among the columns. A word flush with a column's heading starts that column."""
     start = text.start
     for column in columns:
         if text.box[0] + text.height < column.box[0] < text.box[2] and column.role in TEXT_ROLES:
@@ -187,7 +187,7 @@ def _cost(figure: Figure, column: Column) -> float:
 
 
 def _match(figures: list[Figure], columns: Sequence[Column]) -> Iterator[tuple[Figure, Column]]:
-    """Each figure gets a column of its own, in the same order, as near as can be."""
+    """Assign each figure the nearest column of its own, keeping their order."""
     costs = [[_cost(figure, column) for column in columns] for figure in figures]
 
     def total(indexes: Sequence[int]) -> float:

@@ -1,4 +1,4 @@
-"""Tables other than an invoice's items: the wanted columns are looked for as headings."""
+"""Reads tables other than line items, by finding the wanted columns as headings."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -22,7 +22,7 @@ Record = dict[str, list[Span]]
 def read_records(
     layout: Layout, table: WantedField, known: Mapping[str, str] | None = None
 ) -> Guess | None:
-    """`known` gives the column names of headings, as learned from earlier documents."""
+    """Return the table's rows. `known` gives the column names of headings learned earlier."""
     learned = {squash(heading): name for heading, name in (known or {}).items()}
 
     def role_of(heading: str) -> str | None:
@@ -65,7 +65,7 @@ def _keep_best_columns(header: Header, table: WantedField, learned: Mapping[str,
 
 
 def _records(header: Header, table: WantedField, layout: Layout) -> Iterator[tuple[int, Record]]:
-    """Each record with the index of its last row."""
+    """Yield each record with the index of its last row."""
     typed = [
         c
         for c in table.fields
@@ -107,7 +107,7 @@ def _sorted(row: Row, columns: Sequence[Column]) -> Record:
 
 
 def _parts(cell: Span, columns: Sequence[Column]) -> Iterator[Span]:
-    """A cell that lies under two headings is cut at the word nearest to the second."""
+    """Split a cell that lies under two headings, at the word nearest to the second."""
     start = cell.start
     words = [cell.row.word_span(index) for index in cell.row.word_range(cell.start, cell.end)]
     for column in [column for column in columns if overlap(column.box, cell.box) > 0][1:]:

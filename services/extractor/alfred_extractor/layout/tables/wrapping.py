@@ -1,4 +1,4 @@
-"""Which item a line without figures belongs to, when cells wrap above or below their figures."""
+"""Assigns lines without figures to their items, where cells wrap above or below the figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Block:
 
 
 def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | None) -> None:
-    """Give each block its own lines.
+    """Assign the lines without figures to their blocks.
 
     On entry, `opening` stands before the first block and `below` holds everything up to the next.
     """
@@ -62,7 +62,7 @@ def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | No
 
 
 def _share_by_titles(blocks: Sequence[Block], opening: list[GridRow], text: Column | None) -> bool:
-    """Where a bold line of its own stands above each row of figures, it begins the item."""
+    """Assign lines by bold titles, if one stands above each row of figures."""
     before = [opening, *(block.below for block in blocks[:-1])]
     titles = [[i for i, line in enumerate(lines) if _is_bold(line, text)] for lines in before]
     if not all(titles) or any(_is_bold(block.anchor, text) for block in blocks):
@@ -76,7 +76,7 @@ def _share_by_titles(blocks: Sequence[Block], opening: list[GridRow], text: Colu
 
 
 def _share_centred(blocks: Sequence[Block], opening: list[GridRow]) -> bool:
-    """Where figures stand level with the middle of their text, as much is below them as above."""
+    """Assign as many lines below the figures as above, if they are vertically centred."""
     leading = _near(blocks[0].anchor, opening[::-1], TIGHT_GAP)[::-1]
     for start in range(len(leading)) if len(blocks) > 1 else ():
         if shares := _mirrored(blocks, leading[start:]):
@@ -108,7 +108,7 @@ def _is_bold(line: GridRow, text: Column | None) -> bool:
 
 
 def _details(block: Block, text: Column | None) -> list[GridRow]:
-    """The near lines below; a bold one under a plain name heads the next group."""
+    """Return the nearby lines below, up to a bold one that heads the next group."""
     lines = _near(block.anchor, block.below, FAR_GAP)
     if _is_bold(block.anchor, text) or not _named(block, text):
         return lines
@@ -120,7 +120,7 @@ def _named(block: Block, text: Column | None) -> bool:
 
 
 def _near(anchor: GridRow, lines: list[GridRow], reach: float) -> list[GridRow]:
-    """The lines that follow each other from the anchor on without a wider gap."""
+    """Return the consecutive lines from the anchor up to the first wider gap."""
     for count, (last, line) in enumerate(pairwise([anchor, *lines])):
         if line.row.page is not anchor.row.page or _gap(last, line) > reach:
             return lines[:count]
@@ -132,7 +132,7 @@ def _gap(a: GridRow, b: GridRow) -> float:
 
 
 def _cut(block: Block, following: Block, text: Column | None, hanging: bool) -> int:
-    """How many of the lines between two blocks stay with the first."""
+    """Return how many of the lines between two blocks belong to the first."""
     lines = block.below
     gaps = [_gap(a, b) for a, b in pairwise([block.anchor, *lines, following.anchor])]
     named = _named(following, text)

@@ -11,7 +11,7 @@ from alfred_shared.values.companies import company_key, names_company
 
 
 def type_is_recorded(case: Case) -> Iterator[Finding]:
-    """Object to a type of document that the operation does not record."""
+    """Yield a finding for a type of document that the operation does not record."""
     kind = case.kind or default_type()
     # A summary may mention anything, so only the operation's name speaks against a bill.
     recorded = recorded_by(case.purpose, by_summary=not kind.bills)
@@ -34,7 +34,7 @@ def type_is_recorded(case: Case) -> Iterator[Finding]:
 
 
 def is_ours(case: Case) -> Iterator[Finding]:
-    """The company is the buyer of a purchase, and the seller of a sale."""
+    """Yield a finding unless the company is the buyer of a purchase or the seller of a sale."""
     kind, name = case.kind or default_type(), f"{case.our_role}_name"
     verb = "issued by" if case.our_role == kind.issuer else "addressed to"
     named, noun, ours = case.text(name), kind.label.partition(" ")[2], " or ".join(case.company)
@@ -51,7 +51,7 @@ def is_ours(case: Case) -> Iterator[Finding]:
 
 
 def is_not_our_own(case: Case) -> Iterator[Finding]:
-    """Catches a sale among the bills, or swapped parties, also where no addressee was read."""
+    """Yield a finding if the company is the other party: a sale among bills, or swapped names."""
     other: Party = "buyer" if case.is_sale else "seller"
     named = case.text(f"{other}_name")
     if not named or case.text(f"{OPPOSITE[other]}_name"):

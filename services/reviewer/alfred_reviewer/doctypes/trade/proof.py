@@ -22,7 +22,7 @@ from alfred_shared.doctypes.trade.signs import CREDIT
 
 
 def kind_is_known(case: Case) -> Iterator[Finding]:
-    """Object to a document that does not clearly say what it is, or that is no plain bill."""
+    """Yield a finding for a document whose type is unclear, or that is not a plain bill."""
     field, name = case.fields.get(KIND.name), "document_variant"
     is_credit = case.kind is not None and case.kind.name == CREDIT
     # Every credit note corrects something.
@@ -56,7 +56,7 @@ def issuer_and_date_are_known(case: Case) -> Iterator[Finding]:
 
 
 def total_is_proven(case: Case) -> Iterator[Finding]:
-    """Object to a total that no sum confirms, unless it is exact data or was typed."""
+    """Yield a finding for a total that no sum confirms, unless it is exact data or was typed."""
     field = case.fields.get("total_amount")
     if field is None or not case.books:
         return

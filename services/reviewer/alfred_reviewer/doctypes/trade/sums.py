@@ -88,7 +88,7 @@ def line_taxes_add_up(case: Case) -> Iterator[Finding]:
 
 
 def lines_give_the_total(case: Case) -> Iterator[Finding]:
-    """An API that is sent no total works it out, so lines that carry their tax get no slack."""
+    """Check the sum of the lines where the API computes the total. Taxed lines get no tolerance."""
     total = case.amount("total_amount")
     for rows in () if case.sent("total_amount") else case.tables:
         priced = [row for row in rows if line_amount(row)]
@@ -108,7 +108,7 @@ def lines_give_the_total(case: Case) -> Iterator[Finding]:
 
 
 def the_total_is_due(case: Case) -> Iterator[Finding]:
-    """Object to an amount due that is neither the total nor nothing, which `is_unpaid` sees."""
+    """Yield a finding for an amount due that is neither the total nor zero (see `is_unpaid`)."""
     due, total = case.amount("amount_due"), case.amount("total_amount")
     if not (due and total) or case.sent("amount_due"):
         return

@@ -76,7 +76,8 @@ async def test_each_form_of_invoice_is_posted_untouched_and_to_the_cent(firm, ce
             assert (bill["contact_id"], bill["due_date"]) == (supplier, each.due.isoformat())
             lines = [(row["description"], row["taxes"][0]["code"]) for row in bill["line_items"]]
             assert lines == [(row.description, f"MwSt {row.tax_rate}%") for row in each.lines]
-            assert [file["size"] for file in bill.get("files", ())] == [len(data)] * is_pdf
+            (file,) = bill["files"]
+            assert (file["size"] == len(data)) == is_pdf  # XML is attached as a PDF of it.
         assert (await f.book(cii_xml(sent[text_pdf]), "again.xml")).status != "succeeded"
     assert ledger(celerp) == owed_for(*sent.values())
 

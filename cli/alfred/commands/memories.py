@@ -13,7 +13,9 @@ group = typer.Typer(help="Choices that Alfred remembers.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(group, name="memories")
 
-Kind = Annotated[str | None, typer.Option(help="Such as route, lookup, pairing or ignored.")]
+Kind = Annotated[
+    str | None, typer.Option(help="Such as route, lookup, coding, tax_code or ignored.")
+]
 
 
 @group.command("list")

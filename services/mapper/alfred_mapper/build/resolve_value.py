@@ -1,13 +1,13 @@
 """Finds one property's value: from a pin, a rule, a field, a derivation, or else the schema."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Final
 
 from alfred_mapper.build.answers import Answered, for_every_row, is_translatable, word_in
 from alfred_mapper.build.decision_log import DecisionLog, quoted
 from alfred_mapper.build.formulas import computed
-from alfred_mapper.convert.casts import Cast, Caster, CastError
+from alfred_mapper.convert.casts import Cast, Caster, CastError, table_entry
 from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.lines import Basis, Line
@@ -16,7 +16,6 @@ from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, Reco
 from alfred_mapper.inputs.target_types import ValueType, value_type_of
 from alfred_mapper.matching.assignment import TIE
 from alfred_mapper.matching.plan import FIRM, PASSIVE, Link, Node, Plan
-from alfred_shared import values
 from alfred_shared.concepts import Meaning, is_party_fact, terms_of
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json
@@ -29,7 +28,6 @@ from alfred_shared.doctypes.trade.sent import CELL
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import SchemaView
-from alfred_shared.text.normalise import compact
 
 ABSENT: Final = object()
 Built = tuple[Json, int]
@@ -198,7 +196,9 @@ class ValueResolver:
             return Cast(fact.value)
         caster = Caster(scope.header, self.party)
         if expected.rule and expected.rule.table is not None and not fact.doubt:
-            listed = Fact(_look_up(expected.rule.table, fact, scope.header), "profile", exact=True)
+            listed = Fact(
+                table_entry(expected.rule.table, fact, scope.header), "profile", exact=True
+            )
             value = (
                 None if listed.value is None else caster.cast(listed, expected, literal=True).value
             )
@@ -385,21 +385,6 @@ def _suits(default: Json, shape: SchemaView) -> bool:
     kind = _JSON_TYPES.get(type(default), "object")
     types = shape.types | ({"integer"} if "number" in shape.types else set())
     return (not types or kind in types) and (not shape.choices or default in shape.choices)
-
-
-def _look_up(table: Mapping[str, Json], fact: Fact, header: Header) -> Json:
-    text = str(fact.value).lower() if isinstance(fact.value, bool) else str(fact.value)
-    number = header.facts.number(fact)
-    if text in table:
-        return table[text]
-    for key, value in table.items():
-        if (
-            values.to_decimal(key) == number
-            if number is not None
-            else compact(key) == compact(text) != ""
-        ):
-            return value
-    raise CastError("invalid", "the profile's table has no entry for it", tuple(table.values()))
 
 
 def _basis_switch(basis: Basis | None, expected: ValueType) -> Fact | None:

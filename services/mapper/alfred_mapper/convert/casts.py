@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from typing import Literal
@@ -230,6 +231,22 @@ class Caster:
                 spellings.append(re.sub(r"^00", "+", re.sub(r"\(0\)|[-()/.]", "", tight)))
             return next((s for s in spellings if fits_pattern(pattern, s)), text)
         return text
+
+
+def table_entry(table: Mapping[str, Json], fact: Fact, header: Header) -> Json:
+    """Return the value that a profile's table gives for the fact."""
+    text = str(fact.value).lower() if isinstance(fact.value, bool) else str(fact.value)
+    number = header.facts.number(fact)
+    if text in table:
+        return table[text]
+    for key, value in table.items():
+        if (
+            values.to_decimal(key) == number
+            if number is not None
+            else compact(key) == compact(text) != ""
+        ):
+            return value
+    raise CastError("invalid", "the profile's table has no entry for it", tuple(table.values()))
 
 
 def _spelled(value: Json) -> str:

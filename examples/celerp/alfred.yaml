@@ -88,7 +88,39 @@ apis:
         args:
           query: {doc_type: bill, contact_id: "{lookup:supplier}", all_issued: true, limit: 20}
         items: /items
+      bills: &documents
+        operation: list_docs_docs_get
+        args:
+          query: {doc_type: bill, contact_id: "{lookup:supplier}", exclude_status: void, limit: 500}
+        paging: {parameter: offset, start: 0, step: 500}
+        items: /items
+        name: /reference
+      credits:
+        <<: *documents
+        args:
+          query:
+            {doc_type: debit_note, contact_id: "{lookup:supplier}", exclude_status: void, limit: 500}
+      # Finalizing an order in Celerp posts it as a bill. Its invoice then finds no order, and waits.
+      orders:
+        <<: *documents
+        args:
+          query:
+            doc_type: purchase_order
+            contact_id: "{lookup:supplier}"
+            exclude_status: void
+            limit: 500
+        name: /ref_id
       accounts: {operation: get_chart_accounting_chart_get, items: /items, id: /code}
+
+    checks:
+      book_bill:
+        booked:
+          {lookup: bills, date: /issue_date, total: /total, currency: /currency, order: /order_number}
+        iban: {lookup: supplier, iban: /attributes/iban} # YOURS: Celerp has no property for it
+        order:
+          {lookup: orders, total: /total, currency: /currency, tolerance: 2%, numbers: PO*} # YOURS
+      book_credit:
+        booked: {lookup: credits, date: /issue_date, total: /total, currency: /currency}
 
     values:
       create_doc_docs_post:
@@ -100,6 +132,8 @@ apis:
         /reference: {field: invoice_number, required: true}
         # The spec omits this property. Without it, the bill is dated today.
         /issue_date: {field: invoice_date, required: true}
+        # Celerp keeps what it does not know. By this, later invoices count against the same order.
+        /order_number: {field: order_number}
         /currency: {field: currency, required: true}
         # Celerp cannot post another currency without a rate, so that is asked if none is printed.
         /conversion_rate:

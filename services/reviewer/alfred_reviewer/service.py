@@ -34,6 +34,8 @@ async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReview
         country=profile.country,
         side=command.side,
         doctype=command.doctype,
+        checks=command.checks,
+        listings=command.listings,
         carried=command.carried,
     )
     case = await with_history(case, context.database, command.api)

@@ -75,6 +75,7 @@ def _profile_faults(profile: Profile) -> Faults:
         yield from _rules_faults(f"values.{operation}", call, profile, earlier={})
     yield from _recipe_faults(profile)
     yield from _policy_faults(profile)
+    yield from _check_faults(profile)
     yield from _trigger_faults(profile)
     yield from coding_faults(profile)
 
@@ -242,6 +243,19 @@ def _policy_faults(profile: Profile) -> Faults:
             yield f"operations.{name}.confirm_refusals", "needs a confirm look-up"
         if policy.success:
             yield from _pointer_faults(f"operations.{name}.success.pointer", policy.success.pointer)
+
+
+def _check_faults(profile: Profile) -> Faults:
+    called = {call.operation for recipe in profile.recipes.values() for call in recipe.calls}
+    for route, checks in profile.checks.items():
+        if profile.operations and route not in {*profile.operations, *profile.recipes, *called}:
+            yield f"checks.{route}", "is not under operations or recipes"
+        for name, check in checks.declared.items():
+            key = f"checks.{route}.{name}"
+            if check.lookup not in profile.lookups:
+                yield f"{key}.lookup", f"there is no look-up named {check.lookup!r}"
+            for fact, pointer in check.pointers.items():
+                yield from _pointer_faults(f"{key}.{fact}", pointer)
 
 
 def _trigger_faults(profile: Profile) -> Faults:

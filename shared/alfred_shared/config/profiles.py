@@ -1,12 +1,14 @@
 """The shape of `alfred.yaml`: everything about an API that its spec does not say."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from operator import not_
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from alfred_shared.config.book_checks import BookChecks
 from alfred_shared.config.coding import CodedProperty, TaxCode
 from alfred_shared.config.credentials import Credential
 from alfred_shared.config.intake import IntakeSource
@@ -243,6 +245,8 @@ class Profile(Strict):
     ignore: dict[str, tuple[str, ...]] = {}
     """By operation id or recipe name, what a plan may leave unused (shell-style patterns)."""
     lookups: dict[str, Lookup] = {}
+    checks: dict[str, BookChecks] = {}
+    """By recipe name or operation id."""
     recipes: dict[str, Recipe] = {}
     document_types: dict[str, str] = {}
     """The recipe or operation for each type. A run of any of them takes its document's."""
@@ -286,6 +290,11 @@ class Profile(Strict):
         links = [rule.reply or "" for call in calls for rule in call.values.values()]
         links += [lookup.create.id for lookup in self.lookups.values() if lookup.create]
         return {name.lower() for link in links for name in re.findall("/@header/([^/]+)", link)}
+
+    def checks_for(self, route: str, operation_ids: Iterable[str]) -> BookChecks:
+        """Return the checks of a recipe or an operation, or else those of one of its calls."""
+        names = (name for name in (route, *operation_ids) if name in self.checks)
+        return next((self.checks[name] for name in names), BookChecks())
 
     def policy(self, operation_id: str) -> OperationPolicy:
         return (self.operations or {}).get(operation_id) or OperationPolicy()

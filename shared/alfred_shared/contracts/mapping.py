@@ -70,7 +70,10 @@ class DocumentSummary(Model):
 
     run: str | None = None
     state: str | None = None
-    """Of an earlier run's write: `written`, `sending`, `waiting`, `partial` or `dismissed`."""
+    """Of an earlier run's write: `written`, `sending`, `waiting`, `partial` or `dismissed`.
+
+    Of a record that the API lists: `in_books`.
+    """
     supplier: str | None = None
     number: str | None = None
     date: str | None = None

@@ -31,7 +31,7 @@ def ask_if_same(move: Move, own: Identity, suspects: Mapping[str, Claim]) -> End
     first, *more = shown.values()
     message = (
         f"Is this the same document? Run {first.run} {_DID[first.state]} "
-        f"{_describe(_shown(move, own, first))}. This is {_describe(summary(move))}."
+        f"{describe(_shown(move, own, first))}. This is {describe(summary(move))}."
     )
     if first.summary is None:
         message += " That run's details are purged, so only what agrees with this one is shown."
@@ -41,9 +41,23 @@ def ask_if_same(move: Move, own: Identity, suspects: Mapping[str, Claim]) -> End
         message += " It used another operation or record."
     labels = {ANOTHER: "It is another invoice", SAME: "It is the same"}
     for place, claim in enumerate(more, 2):
-        about = _describe(_shown(move, own, claim))
+        about = describe(_shown(move, own, claim))
         labels[f"{SAME}-{place}"] = f"It is the same as in run {claim.run}: {about}"
     return _ask(move, own, message, labels, shown)
+
+
+def ask_if_in_books(move: Move, suspects: Mapping[str, DocumentSummary]) -> Ending:
+    """Ask whether the document is one of the API's own records, which are keyed by topic."""
+    shown = dict(islice(suspects.items(), MAX_SHOWN))
+    first, *more = shown.values()
+    message = (
+        f"Is this the same document? The books hold {describe(first)}. "
+        f"This is {describe(summary(move))}."
+    )
+    labels = {ANOTHER: "It is another invoice", SAME: "It is the same"}
+    for place, record in enumerate(more, 2):
+        labels[f"{SAME}-{place}"] = f"It is the same as {describe(record)}"
+    return _ask_beside(move, message, labels, shown)
 
 
 def ask_if_written(move: Move, own: Identity, topic: str, earlier: Claim) -> Ending:
@@ -84,15 +98,21 @@ def take_answer(move: Move, value: Json) -> None:
 def _ask(
     move: Move, own: Identity, message: str, labels: dict[str, str], about: Mapping[str, Claim]
 ) -> Ending:
+    shown = {topic: _shown(move, own, claim) for topic, claim in about.items()}
+    return _ask_beside(move, message, labels, shown)
+
+
+def _ask_beside(
+    move: Move, message: str, labels: dict[str, str], about: Mapping[str, DocumentSummary]
+) -> Ending:
     # Without a plan, `approve` cannot pass the question.
     move.step.topics, move.step.plan_hash = tuple(about), None
-    others = (_shown(move, own, claim) for claim in about.values())
     question = Question(
         pointer=call_pointers.DUPLICATE,
         reason="choice",
         message=message,
         candidates=tuple(Candidate(value=value, label=label) for value, label in labels.items()),
-        compared=(summary(move), *others),
+        compared=(summary(move), *about.values()),
     )
     return Ending("needs_input", questions=(question,))
 
@@ -104,7 +124,7 @@ def _shown(move: Move, own: Identity, claim: Claim) -> DocumentSummary:
     return facts.but(run=claim.run, state=claim.state)
 
 
-def _describe(facts: DocumentSummary) -> str:
+def describe(facts: DocumentSummary) -> str:
     parts = (
         facts.number and f"number {facts.number}",
         facts.supplier and f"from {facts.supplier}",

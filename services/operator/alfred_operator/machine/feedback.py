@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from alfred_operator.machine.reply_check import REPLY_DIFFERS
 from alfred_operator.machine.state import Run
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.messages.public import CallRecord
@@ -34,6 +35,8 @@ def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:
             f"{cause} The write may have taken place, and will not be sent again. "
             "Check in the API, then settle the run."
         )
+    if run.resumable and run.error and run.error.code == REPLY_DIFFERS:
+        return f"{cause} Correct it in the API if need be. Then resume the run, or cancel the rest."
     if run.resumable:
         return f"{cause} Retry the run, correct it, skip that call, or cancel the rest."
     if run.error:

@@ -1,9 +1,11 @@
 """Takes a service's reply into the run."""
 
+from alfred_operator.machine.book_listings import is_for_a_check, keep_listing
 from alfred_operator.machine.chat import give_up, hear_turn
 from alfred_operator.machine.coding import take_listing
 from alfred_operator.machine.conditions import unexpected
 from alfred_operator.machine.files import take_report
+from alfred_operator.machine.reply_check import check_reply
 from alfred_operator.machine.state import Attempt, Found, Run
 from alfred_operator.machine.step import failure, given_fields
 from alfred_operator.machine.transition import Ending, Move
@@ -94,6 +96,8 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
                 a for a in move.step.approvals if set(reply.findings) <= set(a.findings)
             )
             move.note("reviewed", ", ".join(f.check for f in reply.findings) or "no findings")
+        case LookedUp() | CommandFailed() if is_for_a_check(run.pending):
+            keep_listing(move, reply)
         case LookedUp() if move.step.coding.stage == "plain" and move.step.mapped is not None:
             take_listing(move, reply)
         case LookedUp():
@@ -164,8 +168,9 @@ def _finished(move: Move, reply: CallFinished) -> Ending | None:
         return Ending("cancelled", reply.error)
     if attempt.dismissed:
         return _written_after_all(move, record.name)
+    differs = check_reply(move, record)
     if (error := unexpected(move, record)) is None:
-        return None
+        return differs
     if not record.write:
         # As a failed call, it is read and checked again by a retry.
         keep(move, attempt.but(record=record.but(status="failed", error=error)))

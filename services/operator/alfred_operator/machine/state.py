@@ -13,6 +13,7 @@ from alfred_operator.machine.coding_state import Coding
 from alfred_operator.machine.run_files import RunFiles
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error, Json, Model
+from alfred_shared.contracts.book_records import Listing
 from alfred_shared.contracts.calls import Args, Candidate
 from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.fields import Document, Field
@@ -126,6 +127,8 @@ class Step(Model):
     """It waits for another run's write of the same document."""
     looked: Found | None = None
     """What the `confirm` look-up has just found of an earlier write."""
+    listings: dict[str, Listing] = {}
+    """What the books hold, by check, until the check is made."""
     attempts: dict[str, Attempt] = {}
 
     def wrote(self) -> list[CallRecord]:

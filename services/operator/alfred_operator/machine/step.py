@@ -5,7 +5,9 @@ forget what follows from the corrected value.
 """
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.already_booked import already_booked
 from alfred_operator.machine.approval import authorize
+from alfred_operator.machine.book_listings import checks_of, names_for_review, take_listings
 from alfred_operator.machine.carried_facts import carried_facts, decisions_to_review
 from alfred_operator.machine.coding import begin_mapping, code_plan
 from alfred_operator.machine.coding_questions import with_coding
@@ -226,6 +228,8 @@ def _act(move: Move) -> Next:
         return failure(move, stop.error) if stop.error and step.wrote() else stop
     if upcoming.name in step.attempts:  # The check found that the API has it.
         return _act(move)
+    if check and (stop := already_booked(move)):
+        return stop
     if step.released != step.plan_hash and (stop := _release(move, writes=writes)):
         return stop
     if check and (look := check.claim()):
@@ -257,8 +261,13 @@ def _review(move: Move, plan: list[Planned]) -> Next | None:
         )
         question = Question(pointer=call_pointers.OPERATION, reason="missing", message=message)
         return Ending("needs_input", questions=(question,))
+    listings = take_listings(move, names_for_review(move))
+    if not isinstance(listings, dict):
+        return listings
     return ReviewWrite(
         **move.ids(),
+        checks=checks_of(move),
+        listings=listings,
         api=move.route.api,
         **_deal(move),
         fields=facts_of(step),

@@ -11,6 +11,7 @@ from alfred_shared.contracts.fields import WantedField
 from alfred_shared.doctypes import default_type, fields_of, recorded_by
 from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, fields_to_review
+from alfred_shared.doctypes.trade.recorded import fields_to_check
 from alfred_shared.expressions import parse
 from alfred_shared.schema import pointers
 from alfred_shared.schema.composition import Schema
@@ -51,6 +52,10 @@ def wanted_for(
         wanted.setdefault(name, known.get(name) or FACTS.get(name) or WantedField(name=name))
     if has_documents:
         for field in fields_to_review(set(wanted), has_country=bool(profile.country)):
+            wanted.setdefault(field.name, field)
+        called = profile.recipes[purpose].calls if purpose in profile.recipes else ()
+        checks = profile.checks_for(purpose, (call.operation for call in called))
+        for field in fields_to_check(checks, doctype):
             wanted.setdefault(field.name, field)
     return tuple(wanted.values())
 

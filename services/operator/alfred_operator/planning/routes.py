@@ -82,9 +82,11 @@ def draft_route(
 ) -> RouteDraft:
     calls = [prepare(profile, catalog, call) for call in calls_of(profile, name)]
     lookups = list(_lookups(profile, calls))
+    checks = profile.checks_for(name, (call.endpoint.operation_id for call in calls))
+    checking = [profile.lookups[check.lookup].operation for check in checks.declared.values()]
     helpers = [
         prepare(profile, catalog, RecipeCall(name=helper, operation=helper))
-        for helper in dict.fromkeys(_helper_operations(lookups))
+        for helper in dict.fromkeys((*_helper_operations(lookups), *checking))
     ]
     blobs: dict[str, bytes] = {}
     route = Route(

@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Discriminator, model_validator
 
 from alfred_shared.config.access import Actor
+from alfred_shared.config.book_checks import BookChecks
 from alfred_shared.config.profiles import Lookup
 from alfred_shared.contracts.base_model import Json, digest
+from alfred_shared.contracts.book_records import Listing
 from alfred_shared.contracts.calls import ApiCall
 from alfred_shared.contracts.fields import Document, Field, WantedField
 from alfred_shared.contracts.mapping import MappingDecision, Side, Target
@@ -140,6 +142,9 @@ class ReviewWrite(_AboutADeal):
     fields: dict[str, Field]
     decisions: tuple[MappingDecision, ...]
     """Every value in the bodies of the planned writes."""
+    checks: BookChecks = BookChecks()
+    listings: dict[str, Listing] = {}
+    """What the books hold, for each of those checks that applies to the document."""
     carried: tuple[str, ...] = ()
     """The fields that the plan accounts for besides, as by a formula or a tax code."""
 

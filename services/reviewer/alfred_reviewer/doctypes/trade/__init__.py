@@ -1,6 +1,6 @@
 """The checks of trade documents."""
 
-from alfred_reviewer.doctypes.trade import billing, checks, proof, sums
+from alfred_reviewer.doctypes.trade import against_books, billing, checks, proof, sums
 
 COMMON = (
     sums.totals_add_up,
@@ -26,4 +26,6 @@ CHECKS = (
     billing.dates_agree,
     billing.is_domestic,
     billing.account_is_unchanged,
+    against_books.account_is_on_record,
+    against_books.fits_its_order,
 )

@@ -21,7 +21,7 @@ def dates_agree(case: Case) -> Iterator[Finding]:
 
 
 def account_is_unchanged(case: Case) -> Iterator[Finding]:
-    for iban in case.new_accounts[:1]:
+    for iban in [iban for iban in case.new_accounts if iban in case.unrecorded_accounts][:1]:
         former = next(known for known in case.known_accounts if iban not in compact_id(known))
         message = (
             f"The supplier names the new IBAN {iban}; it was {former} before. "

@@ -1,12 +1,14 @@
 """A planned write, as the checks see it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
 from alfred_shared import values
+from alfred_shared.config.book_checks import BookChecks
+from alfred_shared.contracts.book_records import Listing
 from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.contracts.mapping import MappingDecision, Side
 from alfred_shared.doctypes import type_named, type_of
@@ -34,6 +36,9 @@ class Case:
     """The checks whose present `subjects` a person has accepted from this supplier."""
     carried: Collection[str] = ()
     """The fields that the plan accounts for besides, as by a formula or a tax code."""
+    checks: BookChecks = field(default_factory=BookChecks)
+    listings: Mapping[str, Listing] = field(default_factory=dict)
+    """What the books hold, for each of those checks that applies."""
 
     def knows(self, name: str) -> bool:
         return bool(self.text(name)) and self.fields[name].status == "confident"
@@ -54,7 +59,9 @@ class Case:
     def subjects(self) -> dict[str, str]:
         """What each check is about whose finding a person need accept only once for a supplier."""
         names = {"addressee": f"{self.our_role}_name", "payee": "payee_name"}
-        return {check: company_key(self.text(name) or "") for check, name in names.items()}
+        firms = {check: company_key(self.text(name) or "") for check, name in names.items()}
+        accounts = (sorted(self.unrecorded_accounts), sorted(self.recorded_accounts))
+        return firms | {"iban_on_record": " for ".join(map(",".join, accounts))}
 
     @cached_property
     def books(self) -> bool:
@@ -85,11 +92,21 @@ class Case:
         known = [values.compact_id(listed).split(",") for listed in self.known_accounts]
         return [iban for iban in self.accounts if any(iban not in each for each in known)]
 
+    @cached_property
+    def recorded_accounts(self) -> list[str]:
+        """The supplier's accounts, as the books write them."""
+        return [text for each in self.listings.get("iban", Listing()).records for text in each.iban]
+
+    @cached_property
+    def unrecorded_accounts(self) -> list[str]:
+        recorded = [values.compact_id(text) for text in self.recorded_accounts]
+        return [iban for iban in self.accounts if not any(iban in text for text in recorded)]
+
     def text(self, name: str) -> str | None:
-        field = self.fields.get(name)
-        if field is None or field.value is None or field.status == "missing":
+        read = self.fields.get(name)
+        if read is None or read.value is None or read.status == "missing":
             return None
-        return str(field.value).strip() or None
+        return str(read.value).strip() or None
 
     def amount(self, name: str) -> Decimal | None:
         """None where it is absent or unclear."""

@@ -57,5 +57,6 @@ def _accepted_keys(case: Case) -> dict[str, str]:
     doubtful = {
         "addressee": not case.knows(f"{case.our_role}_name"),
         "payee": case.text("payee_name"),
+        "iban_on_record": "iban" in case.listings and case.unrecorded_accounts,
     }
     return {f"{check}:{key}": check for check in doubtful if doubtful[check] for key in parties}

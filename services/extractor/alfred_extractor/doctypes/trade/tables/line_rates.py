@@ -18,8 +18,8 @@ def line_rates(rows: Sequence[Mapping[str, Json]], breakdown: Json) -> list[str]
     if len(amounts) < len(rows) or len(rows) > MAX_LINES or len(breakdown or ()) < 2:
         return None
     sums = [0.0]  # Bit N of an index says whether row N is in that sum.
-    for amount in map(float, amounts):
-        sums += [each + amount for each in sums]
+    for value in map(float, amounts):
+        sums += [each + value for each in sums]
     subsets = [list(islice(_fitting(sums, part), MAX_SUBSETS + 1)) for part in breakdown]
     if any(len(each) > MAX_SUBSETS for each in subsets):
         return None

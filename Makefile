@@ -4,7 +4,7 @@ WEB := services/gateway/web
 INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-servers test-browser check desk infra stack up chaos bench eval lock programs
+.PHONY: demo test test-servers test-browser check desk infra stack up chaos month bench eval lock programs
 
 demo: $(INSTALLED) ## Book a sample invoice in the demo shop
 	@$(BIN)/python -m examples.demo
@@ -43,6 +43,9 @@ up: ## The stack through Docker Compose
 
 chaos: $(INSTALLED) programs ## Faults under load, judged from the API's own log
 	$(BIN)/python -m bench.chaos
+
+month: $(INSTALLED) programs ## A quarter's post, from a real mailbox into a real ERP's ledger
+	$(BIN)/python -m bench.month $(ARGS)
 
 bench: $(INSTALLED) programs ## Speed, side by side; exits 1 on a missed goal
 	$(BIN)/python -m bench

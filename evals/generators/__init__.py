@@ -10,7 +10,7 @@ An invoice is that of `examples.invoices`, so `dataclasses.replace` changes it, 
 
 from evals.generators.facts import make_invoice, make_sender
 from evals.generators.layouts import LAYOUTS, Layout
-from evals.generators.rendering import render, scan
+from evals.generators.rendering import render, scan, with_notes
 from evals.generators.truth import page_text, printed_truth
 
 __all__ = [
@@ -22,4 +22,5 @@ __all__ = [
     "printed_truth",
     "render",
     "scan",
+    "with_notes",
 ]

@@ -16,6 +16,8 @@ class Layout:
     untaxed: bool = False
     needs_due_date: bool = False
     whole_quantities: bool = False
+    any_title: bool = False
+    """It prints the title, labels and sums that it is given."""
     most_lines: int = 32
     lacks_column: str = ""
     """A column of the labels that its table does not print, or prints only with tax."""
@@ -36,9 +38,12 @@ LAYOUTS = {
         Layout("yinv", "templates.py", ("US", "GB", "IE")),
         Layout(
             "microinvoice", "node.cjs", ("FR", "DE", "NL", "GB", "ES", "IT"), most_lines=9,
-            lacks_column="unit_price",
+            lacks_column="unit_price", any_title=True,
         ),
-        Layout("jspdf", "node.cjs", ("NL", "DE", "IT", "FR", "ES", "IE"), mixed_rates=True),
+        Layout(
+            "jspdf", "node.cjs", ("NL", "DE", "IT", "FR", "ES", "IE"), mixed_rates=True,
+            any_title=True,
+        ),
         Layout("swissqrbill", "node.cjs", ("CH",), most_lines=9, lacks_column="unit_price"),
         Layout(
             "erechnung", "libraries.py", ("DE",), held_out=True, mixed_rates=True,

@@ -31,9 +31,13 @@ _LABELS = (
 )  # fmt: skip
 
 
-def render(layout: Layout, invoices: Sequence[Invoice]) -> list[Path]:
-    """Return a cached PDF for each invoice. It holds no XML, so only its print can be read."""
-    jobs = json.dumps([_job(invoice) for invoice in invoices], default=str)
+def render(layout: Layout, invoices: Sequence[Invoice], kinds: Sequence[str] = ()) -> list[Path]:
+    """Return a cached PDF for each invoice. It holds no XML, so only its print can be read.
+
+    `kinds` has each one's document type. A layout with `any_title` can print others than invoices.
+    """
+    typed = zip(invoices, kinds or ["invoice"] * len(invoices), strict=True)
+    jobs = json.dumps([_job(invoice, kind) for invoice, kind in typed], default=str)
     driver = DRIVERS / layout.driver
     is_node = driver.suffix == ".cjs"
     pins = DRIVERS / ("package-lock.json" if is_node else "requirements.txt")
@@ -56,10 +60,23 @@ def render(layout: Layout, invoices: Sequence[Invoice]) -> list[Path]:
     return [folder / f"{index}.pdf" for index in range(len(invoices))]
 
 
-def scan(pdf: Path, seed: str) -> bytes:
+def with_notes(pdf: bytes, notes: Sequence[str]) -> bytes:
+    """Return the PDF with these lines in the middle of its last page's tallest free space."""
+    with pymupdf.open(stream=pdf) as document:
+        page, gaps, top = document[-1], [], 0.0
+        rows = sorted(word[1:4:2] for word in page.get_text("words"))
+        for start, end in (*rows, (page.rect.height, 0)):
+            gaps.append((start - top, (start + top) / 2))
+            top = max(top, end)
+        page.insert_text((56, max(gaps)[1]), "\n".join(notes), fontsize=9)
+        return bytes(document.tobytes(no_new_id=True))
+
+
+def scan(pdf: Path | bytes, seed: str) -> bytes:
     """Return the PDF as an office scanner gives it: grey, skewed, blurred, noisy JPEG pages."""
     random = Random(seed)
-    with pymupdf.open(pdf) as printed, pymupdf.open() as scanned:
+    data = pdf.read_bytes() if isinstance(pdf, Path) else pdf
+    with pymupdf.open(stream=data) as printed, pymupdf.open() as scanned:
         for page in printed.pages():
             pixels = page.get_pixmap(dpi=random.choice((130, 150, 200)), colorspace="gray")
             image = Image.frombytes("L", (pixels.width, pixels.height), pixels.samples)
@@ -91,7 +108,7 @@ def _install_node(folder: Path) -> None:
     run(system_program("npm"), "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
 
 
-def _job(invoice: Invoice) -> dict[str, Any]:
+def _job(invoice: Invoice, kind: str) -> dict[str, Any]:
     """Return a driver's input: plain values, and under `shown` the sender's spelling of them."""
     seller, style = invoice.seller, invoice.layout
     locale = locale_of(seller)
@@ -123,7 +140,10 @@ def _job(invoice: Invoice) -> dict[str, Any]:
         row = amounts(price=line.unit_price, net=line.total, tax=tax, total=line.total + tax)
         row["shown"]["quantity"] = format_decimal(line.quantity, locale=locale)
         lines.append({"percent_off": 0, **asdict(line), **row})
-    labels = LOCALES["languages"][seller.language].get("labels")
+    words = LOCALES["languages"][seller.language]
+    labels = words.get("labels")
+    if kind != "invoice":
+        labels = "|".join([words["kinds"][kind], *labels.split("|")[3:]])
     job = amounts(net=invoice.net, tax=invoice.tax, total=invoice.total)
     job["shown"] |= {"issued": day(invoice.issued), "due": day(invoice.due)}
     return job | {

@@ -82,6 +82,9 @@ class Invoice:
     order_number: str = ""
     credit_note: bool = False
     currency: str = "EUR"
+    tax_category: str = "S"
+    credited: str = ""
+    """The number of the invoice that it credits. Only the XML states this and the category."""
 
     @property
     def due(self) -> date | None:

@@ -46,13 +46,13 @@ def _cii_party(name: str, party: Party) -> str:
     )
 
 
-def _cii_tax(rate: object, base: object = None, tax: object = None) -> str:
+def _cii_tax(category: str, rate: object, base: object = None, tax: object = None) -> str:
     return _group(
         "ram:ApplicableTradeTax",
         _leaf("ram:CalculatedAmount", tax),
         _leaf("ram:TypeCode", "VAT"),
         _leaf("ram:BasisAmount", base),
-        _leaf("ram:CategoryCode", "S"),
+        _leaf("ram:CategoryCode", category),
         _leaf("ram:RateApplicablePercent", rate),
     )
 
@@ -70,7 +70,7 @@ def cii_xml(invoice: Invoice) -> bytes:
             ),
             _group(
                 "ram:SpecifiedLineTradeSettlement",
-                _cii_tax(line.tax_rate),
+                _cii_tax(invoice.tax_category, line.tax_rate),
                 _leaf(
                     "ram:SpecifiedTradeSettlementLineMonetarySummation/ram:LineTotalAmount",
                     line.total,
@@ -88,7 +88,7 @@ def cii_xml(invoice: Invoice) -> bytes:
             _leaf("ram:TypeCode", _SEPA_TRANSFER),
             _leaf("ram:PayeePartyCreditorFinancialAccount/ram:IBANID", invoice.seller.iban),
         ),
-        *(_cii_tax(rate, base, tax) for rate, (base, tax) in invoice.taxes.items()),
+        *(_cii_tax(invoice.tax_category, rate, *sums) for rate, sums in invoice.taxes.items()),
         terms and _group("ram:SpecifiedTradePaymentTerms", terms),
         _group(
             "ram:SpecifiedTradeSettlementHeaderMonetarySummation",
@@ -98,6 +98,7 @@ def cii_xml(invoice: Invoice) -> bytes:
             _leaf("ram:GrandTotalAmount", invoice.total),
             _leaf("ram:DuePayableAmount", invoice.total),
         ),
+        _leaf("ram:InvoiceReferencedDocument/ram:IssuerAssignedID", invoice.credited),
     )
     guideline = "ram:GuidelineSpecifiedDocumentContextParameter/ram:ID"
     root = _group(
@@ -149,8 +150,8 @@ def _ubl_party(name: str, party: Party) -> str:
     )
 
 
-def _ubl_category(name: str, rate: object) -> str:
-    return _group(f"cac:{name}", _leaf("cbc:ID", "S"), _leaf("cbc:Percent", rate), _UBL_VAT)
+def _ubl_category(name: str, category: str, rate: object) -> str:
+    return _group(f"cac:{name}", _leaf("cbc:ID", category), _leaf("cbc:Percent", rate), _UBL_VAT)
 
 
 def ubl_xml(invoice: Invoice) -> bytes:
@@ -165,7 +166,7 @@ def ubl_xml(invoice: Invoice) -> bytes:
             "cac:TaxSubtotal",
             money("TaxableAmount", base),
             money("TaxAmount", tax),
-            _ubl_category("TaxCategory", rate),
+            _ubl_category("TaxCategory", invoice.tax_category, rate),
         )
         for rate, (base, tax) in invoice.taxes.items()
     )
@@ -178,7 +179,7 @@ def ubl_xml(invoice: Invoice) -> bytes:
             _group(
                 "cac:Item",
                 _leaf("cbc:Name", line.description),
-                _ubl_category("ClassifiedTaxCategory", line.tax_rate),
+                _ubl_category("ClassifiedTaxCategory", invoice.tax_category, line.tax_rate),
             ),
             _group("cac:Price", money("PriceAmount", line.unit_price)),
         )
@@ -193,6 +194,7 @@ def ubl_xml(invoice: Invoice) -> bytes:
         _leaf(f"cbc:{kind}TypeCode", 381 if credit else 380),
         _leaf("cbc:DocumentCurrencyCode", invoice.currency),
         _leaf("cac:OrderReference/cbc:ID", invoice.order_number),
+        _leaf("cac:BillingReference/cac:InvoiceDocumentReference/cbc:ID", invoice.credited),
         _ubl_party("AccountingSupplierParty", invoice.seller),
         _ubl_party("AccountingCustomerParty", invoice.buyer),
         _group(

@@ -4,7 +4,6 @@
 """
 
 import fcntl
-import json
 import os
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -67,17 +66,9 @@ class CelerpBooks:
         return signed_in(self.url, self.company.email, self.company.password)
 
     def records(self, entity_type):
-        """Each `doc`, `journal_entry` or `contact` by its id, read from Celerp's own database."""
-        import asyncpg
+        from tools.servers.celerp import read_records
 
-        async def read():
-            connection = await asyncpg.connect(self.database)
-            query = "SELECT * FROM projections WHERE company_id = $1 AND entity_type = $2"
-            rows = await connection.fetch(query, self.company.id, entity_type)
-            await connection.close()
-            return {row["entity_id"]: json.loads(row["state"]) for row in rows}
-
-        return run_apart(read())
+        return run_apart(read_records(self.database, self.company.id, entity_type))
 
 
 @pytest.fixture

@@ -5,13 +5,16 @@ parts are started with uvicorn, because `celerp start` listens on all addresses 
 Never pass `--force` to `celerp init`: that kills processes by name.
 """
 
+import json
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import asyncpg
 import httpx
 
 from tools.infra import Postgres, Server
@@ -131,15 +134,29 @@ def new_company(url: str, owner_password: str, name: str, currency: str = "EUR")
         return Company(owner.get("/companies/me").json()["id"], email, password)
 
 
+async def read_records(database: str, company_id: str, entity_type: str) -> dict[str, Any]:
+    """Return each `doc`, `journal_entry` or `contact` by its id, from Celerp's own database."""
+    query = "SELECT * FROM projections WHERE company_id = $1 AND entity_type = $2"
+    connection = await asyncpg.connect(database)
+    try:
+        rows = await connection.fetch(query, company_id, entity_type)
+    finally:
+        await connection.close()
+    return {row["entity_id"]: json.loads(row["state"]) for row in rows}
+
+
 def _use_token(client: httpx.Client, path: str, body: dict[str, str]) -> None:
     token = client.post(path, json=body).raise_for_status().json()["access_token"]
     client.headers["Authorization"] = f"Bearer {token}"
 
 
 @contextmanager
-def for_tests() -> Iterator[dict[str, str]]:
-    """Run it with tokens of one minute, the least it allows, so that a test can outlast one."""
-    with Postgres(durable=False) as postgres, Celerp(postgres.url, token_minutes=1) as server:
+def for_tests(token_minutes: int = 1) -> Iterator[dict[str, str]]:
+    """Run it, by default with the shortest tokens that it allows, which a test can outlast."""
+    with (
+        Postgres(durable=False) as postgres,
+        Celerp(postgres.url, token_minutes=token_minutes) as server,
+    ):
         yield {
             "ALFRED_TEST_CELERP": server.url,
             "ALFRED_TEST_CELERP_PASSWORD": server.password,

@@ -23,7 +23,9 @@ def invoice(seed, rows=TWO_RATES):
 
 def add_supplier(celerp):
     with celerp.signed_in() as client:
-        supplier = {"name": invoice(0).seller.name, "contact_type": "vendor"}
+        seller = invoice(0).seller
+        supplier = {"name": seller.name, "contact_type": "vendor"}
+        supplier["attributes"] = {"iban": seller.iban}
         return client.post("/crm/contacts", json=supplier).raise_for_status().json()["id"]
 
 
@@ -122,3 +124,27 @@ async def test_a_foreign_currency_asks_for_its_rate_before_anything_is_written(f
         done = await f.approve(await f.answer(asking, {"/conversion_rate": "0.9"}))
     assert done.status == "succeeded", done.feedback
     assert ledger(celerp)[sent.issued.isoformat(), PAYABLE] == Decimal("-107.1")
+
+
+async def test_bills_typed_in_ibans_and_orders_are_checked(firm, celerp):
+    supplier = add_supplier(celerp)
+    typed, fitting = invoice(31), replace(invoice(32), order_number="PO-1")
+    with celerp.signed_in() as client:
+        for doc in (
+            {"doc_type": "bill", "reference": typed.number, "issue_date": str(typed.issued)},
+            {"doc_type": "purchase_order", "ref_id": "PO-1"},
+        ):
+            line = {"description": "Ware", "quantity": 1, "unit_price": float(typed.total)}
+            doc |= {"contact_id": supplier, "total": float(typed.total), "line_items": [line]}
+            client.post("/docs", json=doc | {"currency": "EUR"}).raise_for_status()
+    moved = replace(invoice(33), seller=replace(typed.seller, iban="DE65100110012620123456"))
+    one_too_many = replace(invoice(34), order_number="PO-1")
+    async with firm() as f:
+        results = [await f.book(cii_xml(each)) for each in (typed, moved, fitting, one_too_many)]
+    assert [(result.status, [each.check for each in result.findings]) for result in results] == [
+        ("duplicate", []),
+        ("needs_approval", ["iban_on_record"]),
+        ("succeeded", []),
+        ("needs_approval", ["order"]),
+    ]
+    assert ledger(celerp) == owed_for(fitting)

@@ -108,6 +108,14 @@ async def test_a_bill_that_alfred_wrote_is_asked_about_once(office):
         assert (await o.approve(waiting)).status == "succeeded"
 
 
+async def test_a_recipe_whose_condition_left_out_a_write_has_booked_its_document(office):
+    never = {"name": "more", "operation": "createBill", "when": "doc.total_amount < 0"}
+    calls = [{"name": "bill", "operation": "createBill"}, never]
+    async with office({"recipes": {"book": {"calls": calls}}}) as o:
+        first, again = [await o.start(cii_xml(INVOICE), yes=True, operation="book") for _ in "12"]
+    assert (again.status, again.duplicate_of) == ("duplicate", first.request_id)
+
+
 @pytest.mark.parametrize("status", [403, 200])
 async def test_books_that_cannot_be_read_whole_hold_the_run(office, books, api, status):
     partial = api.reply(status, {"items": [], "has_more": True})

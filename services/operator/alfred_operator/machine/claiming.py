@@ -40,7 +40,13 @@ def state_of(step: Step, status: Status) -> State | None:
     """Return the state of the step's claim, or None if it has certainly booked nothing."""
     names = _booking_names(step)
     written = _written(step)
-    if written and written == names:
+    # A step that succeeded lacks only calls whose condition does not hold, unless one was skipped.
+    skipped = any(
+        a.record.status == "skipped" for n, a in step.attempts.items() if _call(n) in names
+    )
+    # Of a call for each row, more rows may follow.
+    by_row = any(name != _call(name) for name in step.attempts if _call(name) in names)
+    if written and ((written == names and not by_row) or (status == "succeeded" and not skipped)):
         return "written"
     if not written and any(a.dismissed for name, a in step.attempts.items() if name in names):
         return "dismissed"
@@ -52,7 +58,12 @@ def state_of(step: Step, status: Status) -> State | None:
 
 
 def _written(step: Step) -> set[str]:
-    return _booking_names(step) & {record.name for record in step.wrote()}
+    return _booking_names(step) & {_call(record.name) for record in step.wrote()}
+
+
+def _call(name: str) -> str:
+    """Return the name of a record's call, without the row of a call for each row."""
+    return name.partition("/")[0]
 
 
 def _booking_names(step: Step) -> set[str]:

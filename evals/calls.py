@@ -72,15 +72,17 @@ def evaluate(folder: Path) -> Table:
 
 
 def _profile(api: str, url: str) -> dict[str, object]:
-    """Return a profile that fixes the API's required headers, which no sentence states."""
-    catalog, headers = load_spec(str(spec_path(api))), set[str]()
+    """Return a profile that offers all operations and fixes their required headers."""
+    catalog = load_spec(str(spec_path(api)))
+    offered, headers = dict[str, None](), set[str]()
     for summary in catalog.summaries:
         with suppress(Refused):
-            headers.update(
-                catalog.operation(summary.id).schemas.get("header", {}).get("required", ())
-            )
+            schemas = catalog.operation(summary.id).schemas
+            headers.update(schemas.get("header", {}).get("required", ()))
+            offered[summary.id] = None
     parameters = {"header": dict.fromkeys(headers, "x")}
-    return {"spec": str(spec_path(api)), "base_url": url, "parameters": parameters}
+    spec = str(spec_path(api))
+    return {"spec": spec, "base_url": url, "parameters": parameters, "operations": offered}
 
 
 def score(case: Case, result: Result) -> tuple[Counter[str], list[str]]:

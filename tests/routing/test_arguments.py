@@ -3,10 +3,11 @@
 from datetime import date
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from alfred_operator.routing.arguments.binding import bind
+from alfred_operator.routing.arguments.leftovers import Surroundings
 from alfred_operator.routing.arguments.properties import properties_of
 from alfred_operator.routing.operation_terms import view_of
 from tests.support.small_apis import operation
@@ -57,7 +58,7 @@ def bound(name, intent):
         for part, schema in schemas.items()
         for each in properties_of(name, part, schema, summary.path)
     ]
-    return bind(intent, view_of(summary), properties, date(2026, 5, 20))
+    return bind(intent, view_of(summary), properties, date(2026, 5, 20), Surroundings())
 
 
 def read(name, intent):
@@ -141,6 +142,10 @@ def test_every_word_is_used(name, intent, values):
         ("ticket", "Raise the cost of ticket 1 by 10", {"id": "1"}, "cost 10"),
         ("edit", "Remove the assignee kim from issue 2 in a/b",
          AB | {"index": "2", "assignees": ["kim"]}, "Remove"),
+        ("issues", "List issues in a/b with the label bug", AB, "label bug"),
+        ("refund", "Refund order 4 by plan B", {"order_id": "4"}, "plan B"),
+        ("edit", "Add the assignee kim to issue 2 in a/b",
+         AB | {"index": "2", "assignees": ["kim"]}, "Add"),
         ("branch", "Delete the stale branch in a/b", AB, "stale"),
         ("branch", "Delete the branch protection in a/b", AB, "protection"),
     ],
@@ -151,7 +156,8 @@ def test_nothing_is_guessed(name, intent, values, unused):
 
 PLAIN = {
     "refund": "refund order 1004",
-    "orders": "list the paid orders",
+    "orders": "list the paid orders of customer 3 since 2026-02-01",
+    "issue": 'create an issue "Lamp" in a/b and assign it to kim',
     "ticket": "close ticket 1",
     "repo": "erstelle ein privates Repository",
     "issues": "zeig die Issues in a/b",
@@ -165,8 +171,9 @@ MEANINGFUL = st.one_of(
 )
 
 
+@settings(max_examples=600)
 @given(
-    st.sampled_from(sorted(PLAIN)), st.lists(st.tuples(MEANINGFUL, st.integers(0, 9)), max_size=3)
+    st.sampled_from(sorted(PLAIN)), st.lists(st.tuples(MEANINGFUL, st.integers(0, 11)), max_size=3)
 )
 def test_however_a_sentence_is_varied_each_word_is_used_or_left_to_ask_about(name, additions):
     words = [(word, False) for word in PLAIN[name].split()]

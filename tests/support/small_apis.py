@@ -6,6 +6,7 @@ from datetime import date
 from alfred_operator.catalog import OperationSummary
 from alfred_operator.routing import Index
 from alfred_operator.routing.arguments.binding import bind
+from alfred_operator.routing.arguments.leftovers import Surroundings
 from alfred_operator.routing.arguments.properties import properties_of
 from alfred_operator.routing.operation_terms import view_of
 
@@ -34,7 +35,9 @@ def indexed(summaries):
             for each in properties_of(name, part, schema, summary.path)
         ]
         view = view_of(summary)
-        return bind(intent, view, properties, date(2026, 5, 20), has_documents=has_documents)
+        return bind(
+            intent, view, properties, date(2026, 5, 20), Surroundings(has_documents=has_documents)
+        )
 
     return Index(by_id.values(), binding)
 

@@ -10,6 +10,7 @@ from alfred_operator.planning.name_lookups import list_operation, name_lookup
 from alfred_operator.planning.pruning import without
 from alfred_operator.planning.routes import PreparedCall, calls_of, prepare
 from alfred_operator.routing.arguments.binding import Argument, Binding, bind
+from alfred_operator.routing.arguments.leftovers import Surroundings
 from alfred_operator.routing.arguments.properties import Property, properties_of
 from alfred_operator.routing.arguments.sentence import Word
 from alfred_operator.routing.booking import booking_targets
@@ -46,6 +47,7 @@ class IntentReader:
         self._api_words = frozenset(words_of(api) + words_of(catalog.title)[:1])
         self._view = cache(lambda name: view_of(operations[name]))
         self._properties = cache(self._find_properties)
+        self._surroundings = cache(self._find_surroundings)
         self._bind = lru_cache(_BINDINGS_KEPT)(self._binding)
 
     def bind(self, intent: str, name: str, has_documents: bool) -> Binding:
@@ -59,7 +61,7 @@ class IntentReader:
         binding, values = self.bind(intent, name, has_documents), list[IntentValue]()
         unused = list(binding.unused)
         for argument in binding.arguments:
-            value = _value(argument)
+            value = _value(argument, has_documents)
             if argument.names:
                 lookup = name_lookup(
                     argument, binding.arguments, self._catalog, self._lists(may_call)
@@ -79,16 +81,16 @@ class IntentReader:
         return (view for view in map(self._view, usable) if not view.item)
 
     def _binding(self, intent: str, name: str, has_documents: bool, today: date) -> Binding:
+        properties = self._properties(name, has_documents)
+        surroundings = replace(self._surroundings(name), has_documents=has_documents)
+        return bind(intent, self._view(name), properties, today, surroundings)
+
+    def _find_surroundings(self, name: str) -> Surroundings:
         view = self._view(name)
-        return bind(
-            intent,
-            view,
-            self._properties(name, has_documents),
-            today,
-            api_words=self._api_words,
-            books=bool(booking_targets([view])),
-            has_documents=has_documents,
-        )
+        path = view.operation.path + "/"
+        below = (each.id for each in self.operations.values() if each.path.startswith(path))
+        parts = {term for each in below for term in self._view(each).head} if view.item else ()
+        return Surroundings(self._api_words, (*parts,), books=bool(booking_targets([view])))
 
     def _find_properties(self, name: str, has_documents: bool) -> list[Property]:
         try:
@@ -150,14 +152,17 @@ def _is_printed(target: Property) -> bool:
     return target.part is None or concept in names or is_party_fact(concept) or not target.core
 
 
-def _value(argument: Argument) -> IntentValue:
+def _value(argument: Argument, has_documents: bool) -> IntentValue:
+    """Return the argument as a message. A cell is for a document's rows, or for one row."""
     target, value = argument.property, argument.value
     if target.part is None and argument.spoken:
         value = _canonical(str(value), target) or value
     return IntentValue(
         call=target.call,
         part=target.part,
-        pointer=target.pointer,
+        pointer=pointers.join(
+            ["0" if step == EVERY_ROW and not has_documents else step for step in target.path]
+        ),
         value=value,
         spoken=argument.spoken,
         words=_spans(argument.words),

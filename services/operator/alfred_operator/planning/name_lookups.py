@@ -34,9 +34,6 @@ def name_lookup(
 ) -> NameLookup | None:
     """Return the look-up for the argument's names, in the list with the most of its path."""
     target = argument.property
-    # A number within a parent, such as an issue's, is not the `id` that the list shows.
-    if "index" in target.words or "number" in target.words:
-        return None
     path = {a.property.path[-1]: a.value for a in others if a.property.part == "path" and a.value}
     found = []
     for view in lists:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from alfred_operator.routing.arguments.binding import Binding
 from alfred_operator.routing.arguments.sentence import likeness
 from alfred_operator.routing.features import FITTED
+from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.ranking import Hit
 
 Binder = Callable[[str], Binding]
@@ -30,7 +31,7 @@ class CallFeatures(NamedTuple):
     unused_values: float
     unused_verb: float
     same_verb: float
-    """It is named by the very verb of the intent, and not by a synonym."""
+    """It is named by the intent's very verb, or by its usual synonym, and not by a rarer one."""
     verb_as_value: float
     """The verb sets a state or a flag, as "close" may."""
     value_words: float
@@ -84,6 +85,7 @@ def _missing_ids(binding: Binding) -> int:
 
 def _features(hit: Hit, binding: Binding, least_open: int) -> CallFeatures:
     values = sum(word.is_literal for word in binding.unused)
+    names = (*hit.view.verbs, *hit.view.head)
     verbs = (word.verb for word in binding.words if word.verb and not word.verb.generic)
     return CallFeatures(
         search=hit.log_odds,
@@ -92,7 +94,7 @@ def _features(hit: Hit, binding: Binding, least_open: int) -> CallFeatures:
         unused_words=min(_MOST, len(binding.unused) - values),
         unused_values=min(_MOST, values),
         unused_verb=any(word.verb for word in binding.unused),
-        same_verb=any(likeness(verb, own) == 1 for verb in verbs for own in hit.view.verbs),
+        same_verb=max((_sameness(verb, own) for verb in verbs for own in names), default=0),
         verb_as_value=any(word.verb for each in binding.arguments for word in each.words),
         value_words=min(_MOST, sum(word.is_known and word.is_content for word in binding.taken)),
         arguments=min(_MOST, len({argument.words for argument in binding.arguments})),
@@ -100,3 +102,7 @@ def _features(hit: Hit, binding: Binding, least_open: int) -> CallFeatures:
         missing_values=any(each.part != "path" for each in binding.missing),
         looked_up=any(argument.names for argument in binding.arguments),
     )
+
+
+def _sameness(verb: SearchTerm, name: SearchTerm) -> float:
+    return 1.0 if likeness(verb, name) == 1 else 0.7 * (name.lemma in verb.concepts)

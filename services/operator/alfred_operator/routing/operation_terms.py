@@ -145,10 +145,13 @@ def _verbs(
     if title and not title[0].actions:
         # German puts the verb last, and so does `invoices_create`.
         candidates += [title[-1], *identifier[-1:]]
+    # "Stop" is a noun too, but not in `POST /containers/{id}/stop`, "Stop a container".
+    commands = title[:1] if operation.write and not is_plural and title[:1] == last else ()
     return tuple(
         term
         for term in dict.fromkeys(candidates)
-        if term.actions and (term.generic or not term.noun) and term.lemma not in _METHODS
+        if term.actions and term.lemma not in _METHODS
+        if term.generic or not term.noun or term in commands
     )
 
 

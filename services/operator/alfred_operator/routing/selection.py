@@ -9,7 +9,10 @@ from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView
 from alfred_operator.routing.ranking import Hit
 
-_SURE_OF_READ, _SURE_OF_WRITE = 0.75, 0.8
+_SURE, _SURE_WITH_GAPS = 0.8, 0.87
+"""The probability at which a call is selected, if it is whole and if it is not."""
+_LIKELY = 0.2
+"""The least probability of a selection before its rivals are ruled out."""
 # Thresholds for the features.
 _SOME, _HALF, _MOST, _NEARLY_ALL = 0.4, 0.55, 0.7, 0.8
 _OVER_ONE_NAME = 1.5
@@ -23,24 +26,43 @@ def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | N
     """Return the operation to call, or None if it is unclear or the tasks need several."""
     if not calls:
         return None
-    task, best, is_whole = tasks[0], calls[0].hit, calls[0].features.whole
+    first = next(call for call in calls if not any(_rules_out(other, call) for other in calls))
+    task, best, is_whole = tasks[0], first.hit, first.features.whole
     operation = best.view.operation
-    probability = sum(call.hit.probability for call in calls if _interchangeable(best, call.hit))
-    if probability < (_SURE_OF_WRITE if operation.write else _SURE_OF_READ):
+    ruled_out = sum(call.hit.probability for call in calls if _rules_out(first, call))
+    own = sum(call.hit.probability for call in calls if _interchangeable(best, call.hit))
+    if own < max(_LIKELY, (_SURE if is_whole else _SURE_WITH_GAPS) * (1 - ruled_out)):
         return None
     # "Stop it, then remove it" is two calls, even if one operation comes nearest to both.
     if not is_whole and (len(tasks) > 1 or best.features.action < _MOST):
         return None
-    # "Stop" must not reach `kill` in an API that has both.
-    if not calls[0].features.same_verb and any(
-        call.features.same_verb and call.features.whole for call in calls
-    ):
-        return None
     if "read" in best.view.kinds:
         return operation if is_whole or _answers(task, best) else None
-    if is_whole and calls[0].features.arguments:
-        return operation if _may_write(tasks, best) else None
-    return operation if _is_plain_order(task, best) and _does_as_told(task, best) else None
+    if is_whole and first.features.arguments and _may_write(tasks, best):
+        return operation
+    # "Rename kim/notes" must not reach a branch, just because that operation renames.
+    if (
+        first.features.arguments
+        and first.features.missing_ids
+        and best.features.unsaid_head > _MOST
+    ):
+        return None
+    is_plain = len(tasks) == 1 and best.features.action >= _MOST and _is_plain_order(task, best)
+    return operation if is_plain and _does_as_told(task, best) else None
+
+
+def _rules_out(call: Call, rival: Call) -> bool:
+    """Return whether a call that takes all that was said leaves this rival no case."""
+    ours, theirs = call.features, rival.features
+    if not (ours.whole and ours.arguments) or call.hit.probability < _LIKELY:
+        return False
+    if call.hit.view.item and "read" in call.hit.view.kinds:
+        return False  # Any sentence about one record fits the read of that record.
+    if not theirs.whole:
+        return not _interchangeable(call.hit, rival.hit)
+    is_outdated = rival.hit.view.operation.deprecated and not call.hit.view.operation.deprecated
+    # "Stop" must not reach `kill` in an API that has both.
+    return ours.same_verb > theirs.same_verb or (is_outdated and ours.same_verb == theirs.same_verb)
 
 
 def _may_write(tasks: Sequence[Task], hit: Hit) -> bool:
@@ -48,7 +70,8 @@ def _may_write(tasks: Sequence[Task], hit: Hit) -> bool:
     task, features = tasks[0], hit.features
     creates = hit.view.kinds.get("create", 0) >= _MOST
     is_ordered = all(each.ordered for each in tasks) or (creates and task.announces)
-    is_named = max(features.named, features.verb, features.numbered_fits) >= _HALF
+    # "Delete workspace 3" must not reach `/workspaces/3/removeUser`.
+    is_named = features.unsaid_head < _MOST
     return is_ordered and is_named and features.action >= _SOME and not _overreaches(task, hit)
 
 

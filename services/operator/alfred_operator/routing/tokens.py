@@ -63,7 +63,9 @@ def _tagged(found: IntentToken) -> list[Token]:
 def _language(words: list[str]) -> Language:
     def votes(language: Language) -> int:
         stop_words = lexicon().grammar[language].stop_words
-        return sum(word in stop_words or lexicon().knows(word, language) for word in words)
+        known = [word in stop_words or lexicon().knows(word, language) for word in words]
+        # German borrows its nouns, so the opening verb breaks a tie: "Schließe Issue 4".
+        return 2 * sum(known) + any(known[:1])
 
     return "de" if votes("de") > votes("en") else "en"
 

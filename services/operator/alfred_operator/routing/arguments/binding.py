@@ -1,13 +1,13 @@
 """Binds an intent to one operation: its values, and the words that are left over."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import chain
 
-from alfred_operator.routing.arguments.leftovers import take_paper_words, unused_words
+from alfred_operator.routing.arguments.leftovers import Surroundings, take_paper_words, unused_words
 from alfred_operator.routing.arguments.mentions import Mention, bare_mentions, literal_mentions
 from alfred_operator.routing.arguments.options import Option, Options
 from alfred_operator.routing.arguments.pairing import LABELLED, Pair, Pairing
@@ -56,16 +56,13 @@ def bind(
     view: OperationView,
     properties: Sequence[Property],
     today: date,
-    *,
-    api_words: Collection[str] = (),
-    books: bool = False,
-    has_documents: bool = False,
+    surroundings: Surroundings,
 ) -> Binding:
-    """Return the arguments that the intent gives. `books` says that the operation books a bill.
+    """Return the arguments that the intent gives.
 
     With documents, which supply the values, only a value that a word labels is taken.
     """
-    sentence = parse_sentence(intent)
+    sentence, has_documents = parse_sentence(intent), surroundings.has_documents
     usage, pairing = Usage(sentence), Pairing(sentence, view, properties)
     own = (*view.head, *view.qualifiers, *chain(*view.parents), *view.verbs)
     named = {term for each in properties for term in (*each.terms, *each.record_terms)}
@@ -73,7 +70,9 @@ def bind(
     def is_label(word: Word) -> bool:
         says = (word.likeness(term) >= SAME for term in (*own, *named))
         is_choice = (word.key == str(c).lower() for each in properties for c in each.choices)
-        return word.is_content and (any(says) or any(is_choice) or word.key in api_words)
+        return word.is_content and (
+            any(says) or any(is_choice) or word.key in surroundings.api_words
+        )
 
     def paired(mentions: Sequence[Mention], taken: Sequence[Property]) -> list[Pair]:
         pairs = pairing.best(mentions, taken)
@@ -84,7 +83,7 @@ def bind(
     pairs = paired(literals, ())
     for pair in pairs:
         _take_pair(usage, pair)
-    if books or has_documents:
+    if surroundings.books or has_documents:
         take_paper_words(usage, has_documents=has_documents)
     # The words of a name or a reason without a place must not become flags.
     unplaced = [m for m in literals if m.kind != "reason" and len(m.words) > 1]
@@ -113,7 +112,7 @@ def bind(
         arguments,
         sentence.words,
         taken=(*dict.fromkeys(chain(*said, *(option.words for option in options))),),
-        unused=(*unused_words(usage, view, properties, filled, api_words),),
+        unused=(*unused_words(usage, view, properties, filled, surroundings),),
         missing=tuple(each for each in properties if each.required and each not in filled),
         amounts=tuple(p.mention.texts[0] for p in pairs if p.mention.kind == "amount"),
     )

@@ -1,13 +1,21 @@
 """Finds the words that neither the operation nor a value uses, and that may matter."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 from alfred_operator.routing.arguments.periods import month_number
 from alfred_operator.routing.arguments.properties import Property
-from alfred_operator.routing.arguments.sentence import RELATED, SAME, Usage, Word
+from alfred_operator.routing.arguments.sentence import (
+    RELATED,
+    SAME,
+    Sentence,
+    Usage,
+    Word,
+    word_class,
+)
 from alfred_operator.routing.lexicon import SearchTerm, lexicon
-from alfred_operator.routing.operation_terms import OperationView
+from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 
 _ACTION_FITS = 0.4
 _ABOUT_ANY_RECORD = frozenset({"detail", "data", "list", "number", "current", "search", "summary"})
@@ -21,6 +29,18 @@ _PAPERS = frozenset(
 _CREATING = frozenset(
     {"book", "register", "generate", "place", "schedule", "start", "report", "new"}
 )
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What else is known of the operation and the request."""
+
+    api_words: Collection[str] = ()
+    parts: SearchTerms = ()
+    """The names of the operations below its path, such as the `errors` of a batch."""
+    books: bool = False
+    """Whether it records a supplier's invoice."""
+    has_documents: bool = False
 
 
 def take_paper_words(usage: Usage, *, has_documents: bool) -> None:
@@ -48,21 +68,31 @@ def unused_words(
     view: OperationView,
     properties: Sequence[Property],
     filled: Collection[Property],
-    api_words: Collection[str],
+    surroundings: Surroundings,
 ) -> list[Word]:
     """Return the words that are left once the values have taken theirs."""
     sentence, reads = usage.sentence, "read" in view.kinds
     names = (*view.head, *view.qualifiers, *chain(*view.parents), *view.placeholders, *view.verbs)
     labels = tuple(term for each in filled for term in (*each.terms, *each.record_terms))
     with_values = {word.clause for word in sentence.words if not usage.is_free(word)}
-    for word in (word for word in sentence.words if word.terms and not word.is_firm):
-        usage.take_matching(word, (*names, *view.title, *view.labels, *labels), SAME)
-        # A close word will do for the record or the action, but not for what qualifies it.
-        if (word.verb or not sentence.at(word.index + 1).is_content) and not _undoes(word):
-            usage.take_matching(word, (*view.head, *view.verbs), RELATED)
+    words = [word for word in sentence.words if word.terms and not word.is_firm]
+    for term in dict.fromkeys((*names, *view.title, *view.labels, *labels)):
+        _take_naming(usage, words, term, is_main=term in (*view.head, *view.verbs))
+    asks_about_one = reads and view.item and _asks(sentence)
+    # "Add kim" must not replace a list.
+    replaces = view.kinds.get("update") == 1 and any(each.shape.is_array for each in filled)
+    for word in words:
         is_plain = [term for term in word.terms if _is_plain(term, word, view, filled)]
         usage.take_matching(word, is_plain, 1)
-        if word.verb and _verb_fits(word.verb, view, has_value=word.clause in with_values):
+        # One record comes whole, so asking for its status or its address leaves nothing out.
+        if asks_about_one and all(word.likeness(t) < SAME for t in surroundings.parts):
+            usage.take_matching(word, [term for term in word.terms if term.noun], 1)
+        adds = replaces and word.verb and word.verb.lemma in word_class("adding")
+        if (
+            word.verb
+            and not adds
+            and _verb_fits(word.verb, view, has_value=word.clause in with_values)
+        ):
             usage.take([word] if word.kind == "word" else [])
             usage.take(_particles(usage, word))
         if word.phrase and _is_plain(word.phrase, word, view, filled):
@@ -71,10 +101,36 @@ def unused_words(
     return [
         word
         for word in sentence.words
-        if usage.is_free(word) and word.key not in api_words
+        if usage.is_free(word) and word.key not in surroundings.api_words
         if word.is_literal or word.is_content or word.is_firm or (by_person and word.is_in("mine"))
         if word.key != "no" or _negates(usage, word)
     ]
+
+
+def _take_naming(usage: Usage, words: Sequence[Word], term: SearchTerm, *, is_main: bool) -> None:
+    """Take the words that say one of the operation's terms.
+
+    A synonym counts only if no other word says it: in "label issue 3 as a bug", "bug" is a value.
+    """
+    found = []
+    for word in words:
+        # A close word will do for the record or the action, but not for what qualifies it.
+        qualifies = not word.verb and usage.sentence.at(word.index + 1).is_content
+        least = RELATED if is_main and not (qualifies or _undoes(word)) else SAME
+        if (strength := word.likeness(term)) >= least:
+            found.append((strength, word, least))
+    best = max(found, key=lambda each: each[0], default=None)
+    for strength, word, least in found:
+        is_same = best and (word.terms == best[1].terms or word.index in best[1].phrase_indexes)
+        if strength == 1 or is_same or word.verb or (best and best[1].verb):
+            usage.take_matching(word, [term], least)
+
+
+def _asks(sentence: Sentence) -> bool:
+    """Return whether it has a question word, or a verb that only reads."""
+    questions = lexicon().grammar[sentence.language].questions
+    verbs = (word.verb for word in sentence.words if word.verb)
+    return sentence.at(0).key in questions or any(verb.actions.get("read") == 1 for verb in verbs)
 
 
 def _negates(usage: Usage, word: Word) -> bool:
@@ -111,14 +167,10 @@ def _verb_fits(verb: SearchTerm, view: OperationView, *, has_value: bool) -> boo
 
 
 def _particles(usage: Usage, word: Word) -> list[Word]:
-    """Return the other words of a verb such as "get rid of" or "leg … an"."""
+    """Return the other words of a verb such as "get rid of"."""
     lemma = word.verb.lemma if word.verb else ""
-    return [
-        other
-        for other in usage.sentence.after(word)
-        if not other.is_firm
-        and (other.key in lemma.split() or (other.key and lemma.startswith(other.key)))
-    ]
+    later = (other for other in usage.sentence.after(word) if not other.is_firm)
+    return [other for other in later if other.key in lemma.split()]
 
 
 def _is_plain(
@@ -130,9 +182,6 @@ def _is_plain(
         is_auxiliary = term.generic and not term.noun and not word.verb
         return is_new or "number" in term.concepts or (is_auxiliary and _is_auxiliary(term, view))
     if term.concepts & (_ABOUT_ANY_RECORD | {"count"}) or (term.generic and "read" in term.actions):
-        return True
-    # One record comes whole, so asking for its status or its address leaves nothing out.
-    if view.item and term.noun:
         return True
     # "Orders placed in May"
     is_made = term.actions.get("create") == 1 and (term.generic or term.concepts & _CREATING)

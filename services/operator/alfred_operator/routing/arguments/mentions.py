@@ -188,6 +188,8 @@ def _labelled(sentence: Sentence, mention: Mention, inside: set[int]) -> Mention
     links = links if joiner is None else links[: joiner + 1]
     first = (mention.words[0], *links)[-1]
     label = run(first, lambda w: w.is_content and w.index not in inside, _LABEL_WORDS)
+    if label and sentence.at(label[-1].index - 1).is_in("ordinals"):
+        label = (*label, sentence.at(label[-1].index - 1))  # "First name"
     label = () if joiner is not None else label
     lead = run(label[-1], is_link, _LINK_WORDS) if label else ()
     prepositions = lexicon().grammar[sentence.language].prepositions

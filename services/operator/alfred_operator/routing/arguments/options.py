@@ -17,6 +17,7 @@ from alfred_operator.routing.arguments.sentence import (
 from alfred_operator.routing.lexicon import SearchTerm, lexicon
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 from alfred_shared.contracts.base_model import Json
+from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.text.normalise import compact, words_of
 from alfred_shared.text.terms import terms_of
 
@@ -24,6 +25,7 @@ _NEAR = 0.7
 """The strength of a word that only stands for a choice, as "urgent" for `high`."""
 _OFF = frozenset({"disable", "stop", "hide", "block", "revoke"})
 _ON = frozenset({"enable", "start", "mark"})
+_SWITCHING = frozenset({"enable", "disable"})
 _UNDOING = ("un", "non", "not", "in")
 _PLAIN_CHOICES = frozenset({"all", "any", "none", "other", "default", "true", "false"})
 
@@ -50,6 +52,7 @@ class Options:
         self._properties = [p for p in properties if not p.is_named("shaping_names")]
         self._free = [word for word in self._sentence.words if word.terms and usage.is_free(word)]
         self._reads = "read" in view.kinds
+        self._creates = view.kinds.get("create", 0) >= 1
         self._parents = tuple(term for each in view.parents for term in each)
         self._own = (*view.head, *view.verbs, *self._parents)
 
@@ -81,7 +84,7 @@ class Options:
     def _choices(self, target: Property) -> Iterator[Option]:
         name = target.core or target.terms
         labels = [w for w in self._free if w.is_content and any(map(w.names, name))]
-        if target.parents and not (labels or target.required):
+        if (target.parents or EVERY_ROW in target.path[1:]) and not (labels or target.required):
             return
         sorting = [word for word in self._free if word.is_in("sorting")]
         is_sort = bool({"sort", "order", "direction"} & set(target.words))
@@ -132,7 +135,7 @@ class Options:
         if word.verb and word.kind == "word" and not target.required:
             # "Open a ticket" names no status, and "close ticket 1" does.
             is_plain = word.verb.generic and "read" in word.verb.actions
-            if self._reads or is_plain or not view.needs or view.kinds.get("create", 0) >= 1:
+            if self._reads or is_plain or not view.needs or self._creates:
                 return 0.0
         meanings = word.meanings
         if compact(word.text) == compact(choice):
@@ -169,6 +172,8 @@ class Options:
             return
         for clause in dict.fromkeys(word.clause for word in self._free):
             free = [w for w in self._free if w.clause == clause and w.is_content]
+            # "Close all issues" asks for no new issue that is closed.
+            free = [w for w in free if not (w.verb and self._creates and len(name) == 1)]
             free = [w for w in free if all(w.likeness(own) < SAME for own in self._parents)]
             found = [_flag_word(term, free) for term in name]
             joined = [w for w in free if compact(w.text).removesuffix("s") == "".join(target.words)]
@@ -221,6 +226,8 @@ def _flag_word(term: SearchTerm, words: Sequence[Word]) -> tuple[Word, bool] | N
     """Return the word that says this term of a flag, and False if it says the opposite."""
     opposite = word_table("opposites").get(term.lemma)
     for word in words:
+        if term.lemma in ("active", "enabled") and word.verb and word.verb.concepts & _SWITCHING:
+            return word, "enable" in word.verb.concepts
         undone = (word.key.removeprefix(each) for each in ("un", "non-", "ent"))
         if any(
             rest != word.key and likeness(part, term) >= SAME

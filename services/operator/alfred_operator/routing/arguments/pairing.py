@@ -10,6 +10,7 @@ from alfred_operator.routing.arguments.sentence import SAME, Sentence, Word, lik
 from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 from alfred_shared.schema.leaves import QUALIFIERS
+from alfred_shared.text.normalise import compact
 from alfred_shared.text.terms import terms_of
 
 # The kinds of evidence, the strongest first.
@@ -120,13 +121,19 @@ class Pairing:
             return not target.is_id and (target.is_money or target.is_numeric)
         if kind == "duration":
             return target.is_numeric and not (target.is_id or target.is_money)
+        # The API gives a new record its id, so "contact 902" is one that exists.
+        if target.words == ("id",) and not target.required and self._view.kinds.get("create") == 1:
+            return False
         if kind == "number":
             is_prose = target.is_named("title_names", "text_names") and target.part != "path"
             return not is_prose and (not target.is_id or text.isdecimal())
         if target.is_numeric and kind == "id":
             return text.lstrip("#").isdecimal()
-        # A name for an id is looked up.
-        return kind not in ("text", "reason") if target.is_id else not target.is_numeric
+        # A name for an id is looked up, but a list shows no `index` under that name.
+        if target.is_id:
+            is_position = target.is_numeric and not {"index", "number"}.isdisjoint(target.words)
+            return kind not in ("text", "reason") and not is_position
+        return not target.is_numeric
 
     def _pair(self, mention: Mention, target: Property) -> Pair | None:
         found = [self._by_label(mention, target), self._by_trailer(mention, target)]
@@ -195,11 +202,11 @@ class Pairing:
 
     def _by_label(self, mention: Mention, target: Property) -> tuple[float, tuple[Word, ...]]:
         label = mention.label
-        spelled = "_".join(word.key for word in (*mention.links[:1], *label[:1])[:1])
-        if spelled.replace("_", "").replace("-", "") == "".join(target.words) and (
-            not mention.is_apart or mention.kind == "email"
-        ):
-            return LABELLED + 3 * _NUDGE, label[:1]
+        # The property's very name, which may be a stop word or have none of the lexicon's.
+        for word in (*mention.links, *label)[:1]:
+            is_spelled = compact(word.text) == "".join(target.words)
+            if is_spelled and (not mention.is_apart or mention.kind == "email"):
+                return LABELLED + 3 * _NUDGE, (word,)
         share, words = self._naming(label, target)
         is_key = (target.is_id or target.part == "path" or self._is_own(target)) and not (
             target.is_date or target.is_money
@@ -207,6 +214,10 @@ class Pairing:
         sets = mention.follows("roles", "steps") or (mention.follows("targets") and not self._reads)
         names_head = any(w.likeness(term) >= SAME for w in words[:1] for term in self._view.head)
         if mention.is_apart and is_key and (not sets or target.part == "path"):
+            return 0.0, ()
+        # "The description of kim/notes" is not that text.
+        is_owner = mention.kind in ("id", "name", "word") and mention.links[:1]
+        if is_owner and mention.links[-1].key in ("of", "von") and not names_head:
             return 0.0, ()
         is_typed = target.is_date or target.is_money or target.part == "path"
         if (
@@ -412,6 +423,8 @@ class Pairing:
             return True
         if target.part == "path" and not self._reads:
             return False
+        if is_led and "rename" in self._verbs:
+            return True
         has_lead = bool(mention.lead) and not self._is_own(target)
         is_german = self._sentence.language == "de" and word.text[0].islower()
         return score == _CUED or (

@@ -15,6 +15,7 @@ from alfred_shared.contracts.calls import Part
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW, Leaf, leaves
 from alfred_shared.schema.view import SchemaView
+from alfred_shared.text.morphology import stem
 from alfred_shared.text.normalise import words_of
 from alfred_shared.text.terms import Terms, terms_of
 
@@ -46,7 +47,7 @@ class Property:
     follows: str = ""
     """The path parameter right before it, as `owner` is before `repo`."""
     is_wrapped: bool = False
-    """Whether its outermost object is all that the body has, as in `{"account": {…}}`."""
+    """Whether its outermost object is the record itself, as in `{"account": {…}}`."""
     borrowed_choices: tuple[Json, ...] = ()
     """For a property without an enumeration, that of its namesake in the records' list."""
 
@@ -188,15 +189,25 @@ def properties_of(call: str, part: Part, schema: Json, path: str) -> Iterator[Pr
         before.strip("{}") for after, before in previous.items() if f"{{{after}}}" in segments
     }
     root = SchemaView(schema)
-    is_wrapped = part == "body" and len(root.members) == 1
+    resource = stem(path.partition("/{")[0].rpartition("/")[2].lower())
     found: Iterator[Leaf] = leaves(Leaf, root, lambda _: True)
     for leaf in islice(found, MAX_PROPERTIES):
         shape, before = leaf.shape, previous.get(leaf.name, "")
         if not leaf.name or shape.is_table or shape.fixed or shape.types == {"object"}:
             continue
+        is_all = len(root.members) == 1 or stem(leaf.path[0].lower()) == resource
         follows = before.strip("{}") if "{" in before else ""
         record = previous.get(follows, "") if follows else "" if leaf.name in followed else before
-        yield Property(call, part, leaf.path, shape, leaf.inevitable, record, follows, is_wrapped)
+        yield Property(
+            call,
+            part,
+            leaf.path,
+            shape,
+            leaf.inevitable,
+            record,
+            follows,
+            part == "body" and is_all,
+        )
 
 
 def _terms(words: Sequence[str]) -> SearchTerms:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from alfred_operator.routing.clauses import clauses_of
 from alfred_operator.routing.lexicon import Language, SearchTerm, lexicon
@@ -186,6 +187,10 @@ def parse_sentence(text: str) -> Sentence:
         clause += word.kind == "break" or word.key in grammar.joiners
         word.clause = clause
         words.append(word)
+    for before, word in pairwise(words):
+        # The B of "plan B"
+        if len(word.text) == 1 and word.text.isupper() and word.text != "I" and before.is_content:
+            word.is_stop = False
     _find_phrases(words)
     for each in clauses_of(routed, language):
         if each.verb and each.verb_token:

@@ -9,7 +9,7 @@ from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView
 from alfred_operator.routing.ranking import Hit
 
-_SURE, _SURE_WITH_GAPS = 0.8, 0.87
+_SURE, _SURE_WITH_GAPS = 0.82, 0.9
 """The probability at which a call is selected, if it is whole and if it is not."""
 _LIKELY = 0.2
 """The least probability of a selection before its rivals are ruled out."""
@@ -37,7 +37,8 @@ def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | N
     if not is_whole and (len(tasks) > 1 or best.features.action < _MOST):
         return None
     if "read" in best.view.kinds:
-        return operation if is_whole or _answers(task, best) else None
+        filters = is_whole and first.features.arguments and not best.view.item
+        return operation if filters or _answers(task, best) else None
     if is_whole and first.features.arguments and _may_write(tasks, best):
         return operation
     # "Rename kim/notes" must not reach a branch, just because that operation renames.
@@ -59,7 +60,10 @@ def _rules_out(call: Call, rival: Call) -> bool:
     if call.hit.view.item and "read" in call.hit.view.kinds:
         return False  # Any sentence about one record fits the read of that record.
     if not theirs.whole:
-        return not _interchangeable(call.hit, rival.hit)
+        # A contact must not stand in for a lead, just because the name fits it.
+        is_nearer = rival.hit.features.focus > max(call.hit.features.focus, _HALF)
+        is_nearer &= rival.hit.features.unsaid_head < call.hit.features.unsaid_head
+        return not (is_nearer or _interchangeable(call.hit, rival.hit))
     is_outdated = rival.hit.view.operation.deprecated and not call.hit.view.operation.deprecated
     # "Stop" must not reach `kill` in an API that has both.
     return ours.same_verb > theirs.same_verb or (is_outdated and ours.same_verb == theirs.same_verb)

@@ -29,7 +29,9 @@ OPERATIONS = {
         "status": {"enum": ["open", "pending", "closed"]}, "priority": {"enum": ["low", "high"]},
         "subject": TEXT, "cost": NUMBER,
     }),
-    "repo": ("POST /repos Create a repository", {}, {"name": TEXT, "private": FLAG}),
+    "repo": ("POST /repos Create a repository", {}, {
+        "name": TEXT, "private": FLAG, "license": {"enum": ["", "mit"]},
+    }),
     "settings": ("PATCH /repos/{owner}/{repo} Edit a repository", REPO, {
         "archived": FLAG, "has_wiki": FLAG,
     }),
@@ -105,6 +107,8 @@ def read(name, intent):
         ("orders", "Bestellungen vom letzten Monat",
          {"since": "2026-04-01", "until": "2026-04-30"}),
         ("orders", "Orders before March 2026", {"until": "2026-02-28"}),
+        ("orders", "Orders on or after 3 March 2026", {"since": "2026-03-03"}),
+        ("refund", "Erstatte die Bestellung mit der ID 4", {"order_id": "4"}),
         ("orders", "Orders after 3 March 2026", {"since": "2026-03-04"}),
         ("orders", "Orders from 1 March 2026 to 9 March 2026",
          {"since": "2026-03-01", "until": "2026-03-09"}),

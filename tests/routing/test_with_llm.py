@@ -75,3 +75,12 @@ async def test_the_same_id_in_two_apis_stays_apart(each_scripted_model, choose):
     assert (
         await choose("List orders", first=SearchableApi(index), second=SearchableApi(index))
     ).api == "second"
+
+
+async def test_with_an_empty_shortlist_the_llm_must_search_first(each_scripted_model, choose):
+    each_scripted_model.say(calls("search_catalog", query="song"), calls("nothing_fits"))
+    choice = await choose("Sing", brewery=SearchableApi(LARGE, title="Brew Cloud"))
+    first, second = each_scripted_model.requests
+    assert (offered(first), choice.nothing_fits) == (["search_catalog"], True)
+    assert "nothing_fits" in offered(second)
+    assert "brewery Brew Cloud" in json.dumps(first)

@@ -7,7 +7,7 @@ import pytest
 
 from examples.invoices import cii_xml, make_invoice
 from tests.support import books_fixtures
-from tests.support.scripted_model import calls
+from tests.support.scripted_model import Fail, calls
 
 IGNORE = "@ignore"
 OFFERED = dict.fromkeys(["createBill", "listBills", "refundBill", "updateBill", "listContacts"])
@@ -134,6 +134,13 @@ async def test_the_words_count_whatever_an_llm_chooses(ask, books, scripted_mode
     async with ask(**scripted_model.settings().model_dump(exclude_unset=True)) as o:
         asking = await o.say("Refund half of bill 4")
     assert (unused(asking), books.writes) == (["half"], [])
+
+
+async def test_an_llm_s_error_leaves_the_local_choice(ask, books, scripted_model):
+    scripted_model.respond = lambda request: Fail(400)
+    async with ask(**scripted_model.settings().model_dump(exclude_unset=True)) as o:
+        done = await o.say("Refund 50 of bill 4")
+    assert (done.status, len(scripted_model.requests) > 0) == ("succeeded", True)
 
 
 async def test_ordinary_wordings_pass_with_a_document_and_instructions_do_not(ask):

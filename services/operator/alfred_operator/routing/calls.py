@@ -14,8 +14,8 @@ from alfred_operator.routing.ranking import Hit
 Binder = Callable[[str], Binding]
 """Returns what the intent gives the operation with this id."""
 
-_BOUND = 16
-_MARGIN = 12.0
+_BOUND = 12
+_MARGIN = 9.0
 """How many operations are bound at most, and how far behind the best they may be in log odds."""
 _MOST = 3
 

@@ -55,7 +55,7 @@ def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | N
 def _rules_out(call: Call, rival: Call) -> bool:
     """Return whether a call that takes all that was said leaves this rival no case."""
     ours, theirs = call.features, rival.features
-    if not (ours.whole and ours.arguments) or call.hit.probability < _LIKELY:
+    if not (ours.whole and ours.arguments) or ours.looked_up or call.hit.probability < _LIKELY:
         return False
     if call.hit.view.item and "read" in call.hit.view.kinds:
         return False  # Any sentence about one record fits the read of that record.

@@ -98,6 +98,7 @@ def bind(
         word
         for word in (sentence.words if is_short else ())
         if word.is_content and usage.is_free(word) and not (word.verb or word in inside)
+        if not (word.phrase and is_label(word))
         if word.kind == "slug" or all(word.likeness(term) < 1 for term in (*own, *named))
     ]
     taken = [pair.property for pair in pairs] + [option.property for option in options]
@@ -204,7 +205,7 @@ def _moment(mention: Mention, target: Property) -> str:
         is_end = mention.period and mention.bound == "end"
         return str(mention.period.last) if mention.period and is_end else mention.texts[0]
     (first, last), day = mention.period, timedelta(1)
-    excludes, is_exclusive = mention.follows("excluding"), target.has_word("exclusive_names")
+    excludes, is_exclusive = mention.excludes, target.has_word("exclusive_names")
     if mention.bound == "start":
         start = last + day if excludes else first
         return f"{start}T00:00:00Z" if target.has_time else str(start - day * is_exclusive)

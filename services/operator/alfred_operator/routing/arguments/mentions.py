@@ -42,6 +42,12 @@ class Mention:
     is_negated: bool = False
     bound: Bound | None = None
 
+    @property
+    def excludes(self) -> bool:
+        """Whether a range leaves this date out, as "after" does and "on or after" does not."""
+        includes = any(word.key in ("or", "oder") for word in self.links)
+        return self.follows("excluding") and not includes
+
     def follows(self, *classes: str) -> bool:
         return any(word.is_in(*classes) for word in self.links)
 
@@ -194,6 +200,7 @@ def _labelled(sentence: Sentence, mention: Mention, inside: set[int]) -> Mention
     lead = run(label[-1], is_link, _LINK_WORDS) if label else ()
     prepositions = lexicon().grammar[sentence.language].prepositions
     is_apart = any(word.key in prepositions for word in links)
+    is_apart &= [word.key for word in links[:1]] != ["id"]  # "The order with the id 7"
     near = links if any(word.verb for word in label) else (*links, *lead)
     negations = [word for word in near if word.is_in("negations")]
     is_negated = any(w.key != "no" or w in lead for w in negations)

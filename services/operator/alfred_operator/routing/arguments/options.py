@@ -90,7 +90,7 @@ class Options:
         is_sort = bool({"sort", "order", "direction"} & set(target.words))
         if is_sort and not sorting:
             return
-        for choice in (each for each in target.choices if isinstance(each, str)):
+        for choice in (each for each in target.choices if isinstance(each, str) and words_of(each)):
             for words, terms, strength in self._sayings(choice, target):
                 near = [w for w in labels if abs(w.index - words[0].index) <= 2]
                 strength += 0.3 * bool(near) + 0.1 * bool(labels) + 0.05 * target.required

@@ -116,7 +116,7 @@ class Pairing:
         ):
             return False  # "By 10" needs the present value.
         if kind == "percent":
-            return bool(target.field_terms & {"percent", "rate"})
+            return bool({"percent", "percentage", "rate"} & {*target.field_terms, *target.words})
         if kind == "amount":
             return not target.is_id and (target.is_money or target.is_numeric)
         if kind == "duration":
@@ -141,12 +141,12 @@ class Pairing:
             found += [self._by_distant_label(mention, target), (self._by_form(mention, target), ())]
         found.append(self._by_cue(mention, target))
         score, label = max(found, key=lambda each: each[0])
-        if mention.kind == "word" and not self._may_be_value(mention, target, score):
+        if not score or (mention.kind == "word" and not self._may_be_value(mention, target, score)):
             return None
         words = self._sentence.words
         said = [[w for w in words if any(map(w.names, parent))] for parent in target.parents]
         unsaid = sum(not each for each in said)
-        if not score or (unsaid and score < _PREFIXED and not target.required):
+        if unsaid and score < _PREFIXED and not target.required:
             return None
         score += _NUDGE * self._signs(mention, target) - _PER_UNSAID_PARENT * unsaid
         return Pair(mention, target, score, (*label, *(word for each in said for word in each)))
@@ -161,7 +161,7 @@ class Pairing:
             + (target.part == "path")
             + 2 * (is_code == takes_code)
             + 2 * self._is_cued(mention, target)
-            + (is_exclusive == mention.follows("excluding")) / 2
+            + (is_exclusive == mention.excludes) / 2
             - (target.takes_several and len(mention.texts) == 1) / 2
             - len(target.parents)
             - 4 * target.is_deprecated
@@ -176,6 +176,9 @@ class Pairing:
     def _names(self, target: Property) -> Iterator[SearchTerms]:
         """Yield each set of terms that names the property."""
         yield from filter(None, (target.core or target.terms, target.record_terms))
+        if target.core and not target.parents and self._is_own(target):
+            # "The invoice with the number 7"
+            yield tuple(term for term in target.terms if term not in target.core)
         names_record = not target.core or target.is_named("title_names")
         is_key = target.is_id or target.is_named("title_names") or "number" in target.field_terms
         if (
@@ -230,7 +233,11 @@ class Pairing:
             said = sum(any(w.names(term) for w in words) for term in target.terms)
             exact = sum(any(w.likeness(term) == 1 for w in words) for term in target.terms)
             return LABELLED - _NUDGE * (3 * mention.is_apart - said - exact), words
-        if share >= 0.5 and not names_head:
+        if share and mention.kind in target.field_terms and len(target.core) == 2:
+            # The value says the rest: "cc" and an address name `ccEmail`.
+            return LABELLED * all(mention.kind not in word.field_terms for word in words), words
+        # A subscription is no subscription schedule.
+        if share >= 0.5 and not (names_head or target.is_id or target.part == "path"):
             return _PARTLY, words
         described = label and not mention.is_apart and any(map(label[0].names, target.about[:3]))
         is_plain = described and not any(label[0].likeness(t) >= SAME for t in self._view.head)
@@ -285,7 +292,8 @@ class Pairing:
         saying = tuple(word for word in free if any(map(word.names, name)))
         is_said = name and all(any(word.names(term) for word in saying) for term in name)
         is_own = bool(target.core) and self._is_own(target) and not target.is_named("title_names")
-        return (_DISTANT, saying) if is_said and (mention.is_apart or not is_own) else (0.0, ())
+        fits = is_said and (mention.is_apart or not is_own)
+        return (_DISTANT + _NUDGE * (len(name) - 1), saying) if fits else (0.0, ())
 
     def _is_cued(self, mention: Mention, target: Property) -> bool:
         near = mention.links if mention.is_apart else (*mention.links, *mention.lead)
@@ -343,6 +351,8 @@ class Pairing:
         if kind == "date":
             is_plain = self._is_own(target) or terms & {"created", "create"}
             return _BY_FORM * bool(is_plain or target.required) + _NUDGE * (not target.core)
+        if kind == "percent":
+            return _BY_FORM
         if kind == "reason":
             return _PARTLY * ("reason" in terms)
         if kind == "duration":
@@ -353,14 +363,19 @@ class Pairing:
             return self._code_by_form(mention, target)
         if target.part == "path":
             is_object = not mention.is_apart or mention.follows("places", "sources", "targets")
-            return _BY_FORM * (is_object and not target.follows and bool(target.record))
+            return _BY_FORM * (
+                is_object and not (target.follows or target.is_id) and bool(target.record)
+            )
         if kind == "word" or target.is_id or not is_top or mention.is_apart:
             return 0.0
         if kind == "name" and not (mention.label or mention.follows("namers")):
             return 0.0
         if self._reads:
             return _BY_FORM * (target.is_named("search_names") or target.words == ("name",))
-        if target.is_named("title_names") and not self._view.item:
+        is_title = target.is_named("title_names") or (
+            target.required and target.has_word("title_names")
+        )
+        if is_title and not self._view.item:
             return _BY_FORM + _NUDGE
         is_text = target.is_named("text_names") and kind != "name" and not self._view.item
         return _BY_FORM * (is_text or (target.required and self._is_own(target)))
@@ -377,7 +392,10 @@ class Pairing:
             or self._is_own(target)
             or len(target.core) == 1 == len(target.terms) - bool(target.bound)
         )
-        return target.is_money and is_main and not target.field_terms & QUALIFIERS
+        sums = (p for p in self._properties if p.is_money and p.is_numeric and not p.parents)
+        if not target.is_money or target.field_terms & QUALIFIERS - {"unit"}:
+            return False
+        return is_main or [*sums] == [target]
 
     def _code_by_form(self, mention: Mention, target: Property) -> float:
         following = self._sentence.at(mention.words[-1].index + 1)

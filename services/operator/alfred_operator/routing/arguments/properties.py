@@ -150,7 +150,9 @@ class Property:
 
     @cached_property
     def is_money(self) -> bool:
-        return not (self.is_id or self.is_date) and bool(self.field_terms & _MONEY)
+        return not (self.is_id or self.is_date) and not _MONEY.isdisjoint(
+            {*self.field_terms, *self.words}
+        )
 
     @cached_property
     def is_id(self) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from alfred_operator.routing.clauses import clauses_of
@@ -76,6 +76,7 @@ class Word:
     is_known: bool = False
     """Whether the lexicon has it in the sentence's language."""
     clause: int = 0
+    _likeness: dict[SearchTerm, float] = field(default_factory=dict)
 
     @property
     def is_literal(self) -> bool:
@@ -94,7 +95,7 @@ class Word:
     def meanings(self) -> tuple[SearchTerm, ...]:
         return (*self.terms, *filter(None, (self.phrase, self.verb)))
 
-    @property
+    @cached_property
     def field_terms(self) -> Terms:
         own = terms_of(self.text) if self.terms else frozenset()
         return own | terms_of(self.phrase.lemma) if self.phrase else own
@@ -103,7 +104,9 @@ class Word:
         return any(self.key in word_class(name) for name in classes)
 
     def likeness(self, term: SearchTerm) -> float:
-        return max((likeness(own, term) for own in self.meanings), default=0.0)
+        if term not in self._likeness:
+            self._likeness[term] = max((likeness(own, term) for own in self.meanings), default=0.0)
+        return self._likeness[term]
 
     def names(self, term: SearchTerm) -> bool:
         """Return whether it says this term of a property's name, alone or in a compound."""

@@ -37,6 +37,8 @@ class CallFeatures(NamedTuple):
     value_words: float
     """How many words are values or their labels. The search took them to name an operation."""
     arguments: float
+    filters: float
+    """It has a value for a query parameter."""
     missing_ids: float
     missing_values: float
     looked_up: float
@@ -98,6 +100,7 @@ def _features(hit: Hit, binding: Binding, least_open: int) -> CallFeatures:
         verb_as_value=any(word.verb for each in binding.arguments for word in each.words),
         value_words=min(_MOST, sum(word.is_known and word.is_content for word in binding.taken)),
         arguments=min(_MOST, len({argument.words for argument in binding.arguments})),
+        filters=any(argument.property.part == "query" for argument in binding.arguments),
         missing_ids=_missing_ids(binding),
         missing_values=any(each.part != "path" for each in binding.missing),
         looked_up=any(argument.names for argument in binding.arguments),

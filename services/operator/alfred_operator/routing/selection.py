@@ -37,7 +37,7 @@ def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | N
     if not is_whole and (len(tasks) > 1 or best.features.action < _MOST):
         return None
     if "read" in best.view.kinds:
-        filters = is_whole and first.features.arguments and not best.view.item
+        filters = is_whole and first.features.filters
         return operation if filters or _answers(task, best) else None
     if is_whole and first.features.arguments and _may_write(tasks, best):
         return operation
@@ -57,8 +57,8 @@ def _rules_out(call: Call, rival: Call) -> bool:
     ours, theirs = call.features, rival.features
     if not (ours.whole and ours.arguments) or ours.looked_up or call.hit.probability < _LIKELY:
         return False
-    if call.hit.view.item and "read" in call.hit.view.kinds:
-        return False  # Any sentence about one record fits the read of that record.
+    if "read" in call.hit.view.kinds and not ours.filters:
+        return False  # Many reads take the same ids.
     if not theirs.whole:
         # A contact must not stand in for a lead, just because the name fits it.
         is_nearer = rival.hit.features.focus > max(call.hit.features.focus, _HALF)

@@ -76,7 +76,8 @@ def unused_words(
     labels = tuple(term for each in filled for term in (*each.terms, *each.record_terms))
     with_values = {word.clause for word in sentence.words if not usage.is_free(word)}
     words = [word for word in sentence.words if word.terms and not word.is_firm]
-    for term in dict.fromkeys((*names, *view.title, *view.description[:1], *view.labels, *labels)):
+    opening = [term for term in view.description[:1] if term.actions and not reads]
+    for term in dict.fromkeys((*names, *view.title, *opening, *view.labels, *labels)):
         _take_naming(usage, words, term, is_main=term in (*view.head, *view.verbs))
     asks_about_one = reads and view.item and _asks(sentence)
     # "Add kim" must not replace a list.

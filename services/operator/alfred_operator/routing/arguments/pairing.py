@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from alfred_operator.routing.arguments.mentions import Mention
-from alfred_operator.routing.arguments.properties import Bound, Property
+from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import SAME, Sentence, Word, likeness
+from alfred_operator.routing.arguments.vetoes import Vetoes
 from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 from alfred_shared.schema.leaves import QUALIFIERS
@@ -18,7 +19,6 @@ LABELLED, _TRAILING, _PREFIXED, _CUED, _PARTLY, _DISTANT, _BY_FORM = 4, 3.5, 3, 
 _NUDGE = 0.1
 """What a further matching word, or a sign such as "required", adds."""
 _PER_UNSAID_PARENT = 0.45
-_TEXTS = ("quote", "name", "word", "text", "reason")
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]", re.IGNORECASE)
 
 
@@ -38,14 +38,15 @@ class Pairing:
         self._sentence = sentence
         self._view = view
         self._properties = properties
+        self._vetoes = Vetoes(sentence, view, properties)
         self._reads = "read" in view.kinds
         self._verbs = frozenset().union(*(w.verb.concepts for w in sentence.words if w.verb))
 
     def best(self, mentions: Sequence[Mention], taken: Sequence[Property]) -> list[Pair]:
         """Return the pairs that no other pair for the same value or property equals."""
         free = [each for each in self._properties if each not in taken and not each.is_flag]
-        parts = [part for mention in mentions for part in self._with_bounds(mention)]
-        scored = (self._pair(m, p) for m in parts for p in free if self._can_hold(p, m))
+        parts = [part for mention in mentions for part in self._vetoes.with_bounds(mention)]
+        scored = (self._pair(m, p) for m in parts for p in free if self._vetoes.can_hold(p, m))
         pairs = sorted(filter(None, scored), key=lambda pair: -pair.score)
         chosen: list[Pair] = []
         while pairs:
@@ -60,80 +61,6 @@ class Pairing:
         # Half a period would be another period.
         lost = {m.words for m in parts if all(pair.mention is not m for pair in chosen)}
         return [pair for pair in chosen if pair.mention.words not in lost]
-
-    def _with_bounds(self, mention: Mention) -> Iterator[Mention]:
-        """Yield the mention as the ends of a range, where it gives one or both."""
-        if mention.is_negated:
-            return
-        if mention.kind in ("amount", "number") and self._reads:
-            above, below = mention.follows("above"), mention.follows("below")
-            yield replace(mention, bound="start" if above else "end" if below else None)
-        elif mention.kind != "date":
-            yield mention
-        elif bound := self._date_bound(mention):
-            yield replace(mention, bound=bound)
-        elif period := mention.period:
-            takes_day = any(p.is_date and not p.bound for p in self._properties)
-            if period.first == period.last and (takes_day or not self._reads):
-                yield mention
-            # "From 5 May" may be that day, or all days since.
-            elif period.first != period.last or all(w.key != "from" for w in mention.links):
-                yield from (replace(mention, bound="start"), replace(mention, bound="end"))
-        else:
-            yield mention
-
-    def _date_bound(self, mention: Mention) -> Bound | None:
-        earlier = list(self._sentence.before(mention.words[0]))
-        following = self._sentence.at(mention.words[-1].index + 1)
-        closes = following.is_in("ends") or following.key in ("to", "on", "onwards", "-")
-        if mention.follows("starts") or (mention.follows("sources") and closes):
-            return "start"
-        prior = earlier[len(mention.links) :][:1]
-        continues = any(w.is_literal for w in prior) and any(
-            w.key in ("between", "zwischen") or (w.key == "from" and mention.follows("targets"))
-            for w in earlier[: len(mention.links) + 5]
-        )
-        return "end" if mention.follows("ends") or continues else None
-
-    def _can_hold(self, target: Property, mention: Mention) -> bool:
-        kind, text = mention.kind, mention.texts[0]
-        if len(mention.texts) > 1 and not target.takes_several:
-            return False
-        if target.choices:
-            return kind in ("number", "id", "quote") and text in map(str, target.choices)
-        if kind == "date" or target.is_date:
-            is_deadline = mention.bound == "end" and bool(target.field_terms & {"due", "expiry"})
-            may_differ = not self._reads and (is_deadline or not mention.bound)
-            return (
-                kind == "date" and target.is_date and (mention.bound == target.bound or may_differ)
-            )
-        if (mention.bound != target.bound and self._reads) or kind == "time":
-            return False
-        if (
-            kind in ("amount", "number", "percent")
-            and "update" in self._view.kinds
-            and mention.follows("steps")
-        ):
-            return False  # "By 10" needs the present value.
-        if kind == "percent":
-            return bool({"percent", "percentage", "rate"} & {*target.field_terms, *target.words})
-        if kind == "amount":
-            return not target.is_id and (target.is_money or target.is_numeric)
-        if kind == "duration":
-            return target.is_numeric and not (target.is_id or target.is_money)
-        # The API gives a new record its id, so "contact 902" is one that exists.
-        if target.words == ("id",) and not target.required and self._view.kinds.get("create") == 1:
-            return False
-        if kind == "number":
-            is_prose = target.is_named("title_names", "text_names") and target.part != "path"
-            return not is_prose and (not target.is_id or text.isdecimal())
-        if target.is_numeric and kind == "id":
-            return text.lstrip("#").isdecimal()
-        # A name for an id is looked up, but a list shows no `index` under that name.
-        if target.is_id:
-            is_position = target.is_numeric and not {"index", "number"}.isdisjoint(target.words)
-            return kind not in ("text", "reason") and not is_position
-        return not target.is_numeric
 
     def _pair(self, mention: Mention, target: Property) -> Pair | None:
         found = [self._by_label(mention, target), self._by_trailer(mention, target)]

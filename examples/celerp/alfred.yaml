@@ -143,9 +143,14 @@ apis:
         /tax: {field: tax_amount, required: true}
         /total: {field: total_amount, required: true}
         /line_items: {required: true}
-        /line_items/*/description: {required: true}
+        /line_items/*/description: {field: description, required: true}
         /line_items/*/quantity: {required: true}
-        /line_items/*/unit_price: {required: true}
+        # Celerp would show a price of 0 where none is printed.
+        /line_items/*/unit_price:
+          required: true
+          formula: >
+            has(line.unit_price) ? line.unit_price
+            : line.line_total / (has(line.quantity) ? line.quantity : 1)
         /line_items/*/line_total: {required: true}
         # Otherwise the line is booked as stock.
         /line_items/*/receive_as: expense
@@ -155,6 +160,7 @@ apis:
         # Celerp rounds tax line by line, and can miss the invoice's total unless it is told.
         /line_items/*/taxes/0/amount: {field: line_tax, required: true}
         # These mean your own items and older forms of the above.
+        /line_items/*/name: {omit: true}
         /line_items/*/sku: {omit: true}
         /line_items/*/item_id: {omit: true}
         /line_items/*/tax_rate: {omit: true}

@@ -3,7 +3,8 @@
 from collections import Counter
 from decimal import Decimal
 
-from examples.invoices import text_pdf
+from examples.invoices import BUYER, text_pdf
+from tests.doctypes.bills import bill as printed_bill
 from tests.servers.test_celerp import EXPENSES, INPUT_TAX, PAYABLE, add_supplier, bills, ledger
 from tests.support.invoice_variants import billed, xml_of
 
@@ -68,3 +69,17 @@ async def test_accounts_start_from_the_books_and_follow_corrections(firm, celerp
         await f.approve(await f.answer(asking, {"/line_items/1/account_code": RENT}))
         await untouched(f, xml_of(billed(("Miete April", "500", 19), ("Stifte", "10", 19))))
     assert (balances(celerp)[RENT], balances(celerp)[SUPPLIES]) == (1500, 215)
+
+
+async def test_a_foreign_currency_is_posted_at_the_printed_rate(firm, celerp):
+    with celerp.signed_in() as client:
+        client.post(
+            "/crm/contacts", json={"name": "Kranich Werkzeug GmbH", "contact_type": "vendor"}
+        )
+    page = printed_bill("Umrechnungskurs: 1 USD = 0,9000 EUR", buyer=BUYER.name)
+    async with firm() as f:
+        waiting = await f.book(page.replace("€", "USD").encode(), "invoice.txt")
+        assert waiting.status == "needs_approval", waiting.feedback
+        await f.approve(waiting)
+    assert [line["unit_price"] for line in bills(celerp)["RE-1001"]["line_items"]] == [100]
+    assert balances(celerp)[PAYABLE] == Decimal("-107.1")

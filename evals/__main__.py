@@ -15,7 +15,7 @@ from tools.processes import LaunchError
 
 FLOORS = Path(__file__).with_name("floors.json")
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-FOLDER_PARTS = ("learning", "booking", "extraction", "confidence")
+FOLDER_PARTS = ("learning", "booking", "llm", "extraction", "confidence")
 PARTS = (*FOLDER_PARTS, "scans", "routing", "calls", "mapping")
 
 
@@ -31,6 +31,7 @@ def measure(parts: list[str], given: list[Document] | None, scratch: Path) -> li
         return {
             "learning": lambda: booking.learning(printed, folder),
             "booking": lambda: booking.booking(printed, folder),
+            "llm": lambda: booking.with_llm(printed, folder),
             "extraction": lambda: extraction.evaluate(part, printed + xml, folder),
             "confidence": lambda: extraction.calibration(printed, folder),
             "scans": lambda: extraction.evaluate(part, scans, folder),

@@ -65,6 +65,7 @@ class _Handlers:
             ocr=ocr,
             apart=command.apart,
             attach=command.attach,
+            hints=command.hints,
         )
         assert extraction.read is not None
         return _reply(command, extraction, await self._report(extraction.read, command.documents))
@@ -121,6 +122,7 @@ def _reply(
             fields=extraction.fields,
             content=extraction.read.content if extraction.read else None,
             files=files or FileReport(),
+            issuer=extraction.issuer,
             model_calls=calls,
         )
     ]

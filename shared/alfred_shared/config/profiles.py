@@ -258,6 +258,8 @@ class Profile(Strict):
     """The names under which invoices may be addressed to you."""
     country: str | None = Field(None, pattern="^[A-Z]{2}$")
     """Where you pay tax. An invoice from another country goes to a person."""
+    lines: Literal["auto", "items", "summary"] = "auto"
+    """Book the items, or one line for each tax rate. `auto` takes the items if they are proven."""
     rate_limit: RateLimit | None = None
     timeout: float = Field(30, gt=0)
     locale: str | None = None

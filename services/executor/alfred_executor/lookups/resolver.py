@@ -11,6 +11,7 @@ from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.contracts.messages.replies import LookedUp
+from alfred_shared.contracts.parties import party_list
 from alfred_shared.storage import memories
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
@@ -43,7 +44,14 @@ class Lookups:
     async def look_up(self, command: LookUp, base_url: str, fetch: Fetch) -> LookedUp:
         if command.listing is not None:
             return await self._list(command, base_url, fetch)
-        return await self._search(command, self._listing(command, base_url), fetch)
+        listing = self._listing(command, base_url)
+        if command.lists_parties:
+            blob = await self._stored(command, listing, fetch)
+            return LookedUp(**command.ids(), parties_blob=blob)
+        found = await self._search(command, listing, fetch)
+        known = listing.directory.parties if listing.directory else {}
+        ids = (str(record.value) for record in (found.hit, *found.candidates) if record)
+        return found.but(parties=tuple(known[id_] for id_ in ids if id_ in known))
 
     async def _search(self, command: LookUp, listing: _Listing, fetch: Fetch) -> LookedUp:
         asked = time.monotonic()
@@ -57,6 +65,18 @@ class Lookups:
         if hit := directory.hit(command.value, command.others):
             return LookedUp(**command.ids(), hit=hit)
         return LookedUp(**command.ids(), candidates=directory.closest(command.value))
+
+    async def _stored(self, command: LookUp, listing: _Listing, fetch: Fetch) -> str | None:
+        """Return the hash of the blob of all parties. An incomplete listing proves nothing."""
+        oldest = time.monotonic() - command.lookup.cache_seconds
+        async with listing.lock:
+            directory = await self._listed_since(oldest, command, listing, fetch)
+            if listing.blob is None and directory.complete and directory.parties:
+                encoded = party_list().dump_json(
+                    list(directory.parties.values()), exclude_defaults=True
+                )
+                listing.blob = await self._blobs.put("replies", encoded)
+            return listing.blob
 
     async def _listed_since(
         self, moment: float, command: LookUp, listing: _Listing, fetch: Fetch

@@ -163,9 +163,11 @@ def _choose_record(move: Move, key: str, value: Json) -> None:
             raise Refused("bad_value", f"A {name} cannot be created here.")
         found = found.but(create=True)
     elif isinstance(value, str | int) and value != "":
-        offered = step.lookups[key].candidates if key in step.lookups else ()
-        hit = next((c for c in offered if str(c.value) == str(value)), None)
-        found = found.but(hit=hit or Candidate(value=value, label=found.value))
+        before = step.lookups.get(key, found)
+        hit = next((c for c in before.candidates if str(c.value) == str(value)), None)
+        found = found.but(
+            hit=hit or Candidate(value=value, label=found.value), parties=before.parties
+        )
     else:
         raise Refused("bad_value", f"Give the id of a {name}.")
     step.lookups = {**step.lookups, key: found}

@@ -38,4 +38,4 @@ def refresh(move: Move) -> None:
         typed = {name: f for name, f in (step.fields or {}).items() if f.stage == "person"}
         step.kept_fields = step.kept_fields | typed
         step.operation = f"{step.route.api}:{step.route.name}"
-        step.route = step.fields = step.profile = None
+        step.route = step.fields = step.parties_blob = step.profile = None

@@ -5,9 +5,11 @@ from alfred_operator.machine.chat import give_up, hear_turn
 from alfred_operator.machine.coding import take_listing
 from alfred_operator.machine.conditions import unexpected
 from alfred_operator.machine.files import take_report
+from alfred_operator.machine.hints import with_issuer
 from alfred_operator.machine.reply_check import check_reply
 from alfred_operator.machine.state import Attempt, Found, Run
 from alfred_operator.machine.step import failure, given_fields
+from alfred_operator.machine.summary_lines import with_summary_noted
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.calls import REFUSAL_UNCONFIRMED
@@ -82,13 +84,13 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
             hear_turn(move, reply)
         case FieldsExtracted():
             move.step.fields = reply.fields | given_fields(move)
-            move.step.content = reply.content
+            move.step.content, move.step.issuer = reply.content, reply.issuer
             move.step.original_amount = max(move.step.original_amount, most_stated(reply.fields))
             read = sum(field.value is not None for field in reply.fields.values())
             move.note("extracted", f"{read} of {len(reply.fields)} fields")
             take_report(move, reply.files)
         case FieldsMapped():
-            move.step.mapped = reply.targets
+            move.step.mapped = with_summary_noted(move, reply.targets)
             move.note("mapped", f"values: {sum(len(m.decisions) for m in reply.targets.values())}")
         case WriteReviewed():
             move.step.findings, move.step.teachings = reply.findings, reply.teachings
@@ -130,15 +132,22 @@ def keep(move: Move, attempt: Attempt) -> None:
 def _looked_up(move: Move, reply: LookedUp) -> None:
     asked, step = move.run.pending, move.step
     assert isinstance(asked, LookUp)
+    if asked.lists_parties:
+        step.parties_blob = reply.parties_blob or ""
+        return
     move.note("looked_up", f"{asked.key}: {reply.hit.value if reply.hit else 'no clear match'}")
     if (doubtful := step.troubled()) is None:
         found = Found(
-            value=asked.value, others=asked.others, hit=reply.hit, candidates=reply.candidates
+            value=asked.value,
+            others=asked.others,
+            hit=reply.hit,
+            candidates=reply.candidates,
+            parties=reply.parties,
         )
         if asked.fresh:
             step.looked = found
         else:
-            step.lookups = {**step.lookups, asked.key: found}
+            step.lookups = {**step.lookups, asked.key: with_issuer(move, asked.key, found)}
     elif reply.hit:
         record = doubtful.record.but(status="succeeded", error=None, reply=None)
         keep(move, doubtful.but(record=record, checked=True, proof=reply.hit.value))
@@ -197,6 +206,8 @@ def _failed(move: Move, reply: CommandFailed) -> Ending | None:
         _finished(move, CallFinished(**pending.ids(), outcome=outcome, error=reply.error))
     elif doubtful := move.step.troubled():
         keep(move, doubtful.but(checked=True))
+    elif isinstance(pending, LookUp) and pending.lists_parties:
+        move.step.parties_blob = ""  # The look-up itself will report the cause.
     elif isinstance(pending, LookUp) and pending.name.startswith("/"):
         # No profile vouches for the look-up of a name in the intent, so a person gives the id.
         _looked_up(move, LookedUp(**pending.ids()))

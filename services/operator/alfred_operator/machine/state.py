@@ -23,6 +23,7 @@ from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import AnyCommand, LearnLayout
 from alfred_shared.contracts.messages.public import Attachment, AuditEntry, CallRecord, Status, Wait
 from alfred_shared.contracts.messages.replies import ToolCall
+from alfred_shared.contracts.parties import KnownParty
 from alfred_shared.contracts.routes import Route
 
 NOT_WRITTEN = "not_written"
@@ -39,6 +40,13 @@ class Found(Model):
     candidates: tuple[Candidate, ...] = ()
     create: bool = False
     by_person: bool = False
+    parties: tuple[KnownParty, ...] = ()
+    """The facts of the hit and the candidates, if they are suppliers or customers."""
+
+    @property
+    def party(self) -> KnownParty | None:
+        chosen = (p for p in self.parties if self.hit and str(p.id) == str(self.hit.value))
+        return next(chosen, None)
 
 
 class Attempt(Model):
@@ -81,7 +89,11 @@ class Step(Model):
     route: Route | None = None
     reading: IntentReading | None = None
     pinned: bool = False
+    parties_blob: str | None = None
+    """The listing for the extractor's hints. Empty if none could be made."""
     fields: dict[str, Field] | None = None
+    issuer: KnownParty | None = None
+    """The listed record that the document proves to be its issuer's."""
     lookups: dict[str, Found] = {}
     answers: dict[str, Json] = {}
     coding: Coding = Coding()

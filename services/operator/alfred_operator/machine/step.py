@@ -18,6 +18,7 @@ from alfred_operator.machine.document_kind import kind_question
 from alfred_operator.machine.document_routes import sort_document
 from alfred_operator.machine.duplicates import DuplicateCheck
 from alfred_operator.machine.files import ask_about_files, is_to_unpack
+from alfred_operator.machine.hints import hints_for, list_parties
 from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
 from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
@@ -39,6 +40,7 @@ from alfred_operator.machine.request_data import (
     unused_data,
 )
 from alfred_operator.machine.state import Attempt
+from alfred_operator.machine.summary_lines import missing_items, summary_tables
 from alfred_operator.machine.targets import (
     documents_of,
     files_of,
@@ -132,6 +134,8 @@ def _read(move: Move) -> Next | None:
     if step.args is not None or not (wanted or is_to_unpack(move)):
         step.fields = given_fields(move)
         return None
+    if listing := list_parties(move):
+        return listing
     text = "" if documents else start.intent
     return ExtractFields(
         **move.ids(),
@@ -139,13 +143,14 @@ def _read(move: Move) -> Next | None:
         text=text,
         wanted=wanted,
         locale=move.profile.locale,
+        hints=hints_for(move, _deal(move)["side"]),
         apart=True,
         attach=any(files_of(move, call) for call in move.route.calls),
     )
 
 
 def _look_up(move: Move) -> Next | None:
-    if questions := open_conditions(move):
+    if questions := open_conditions(move) or missing_items(move):
         move.step.mapped = None
         return Ending("needs_input", questions=questions)
     names = lookups_needed(move)
@@ -169,7 +174,7 @@ def _map(move: Move) -> Next | None:
         if (wanted := targets(move)) or move.run.start.data:
             return MapFields(
                 **move.ids(),
-                fields=_for_the_body(move),
+                fields=_for_the_body(move) | summary_tables(move),
                 targets=wanted,
                 api=move.route.api,
                 operation=move.route.name,

@@ -16,6 +16,7 @@ from alfred_shared.contracts.mapping import MappingDecision, Side, Target
 from alfred_shared.contracts.messages.base import Command, Message, Topic
 from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.contracts.pairings import Pairings
+from alfred_shared.contracts.parties import Hints
 
 
 class FetchDocuments(Command):
@@ -69,6 +70,7 @@ class ExtractFields(Command):
     """Report several documents as pieces. Without it they are refused."""
     attach: bool = False
     """Also make the file to attach in the books."""
+    hints: Hints | None = None
 
 
 class ReadScan(Command):
@@ -82,6 +84,7 @@ class ReadScan(Command):
     locale: str | None = None
     apart: bool = False
     attach: bool = False
+    hints: Hints | None = None
 
 
 class LearnLayout(Message):
@@ -174,6 +177,8 @@ class LookUp(Released):
     value: str
     fresh: bool = False
     """Use neither the cache nor remembered answers."""
+    lists_parties: bool = False
+    """Search for no value, but store all records for the extractor."""
     row: int | None = None
     others: dict[str, str] = {}
     """The values of the look-up's further fields."""

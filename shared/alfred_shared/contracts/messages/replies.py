@@ -12,6 +12,7 @@ from alfred_shared.contracts.intents import IntentReading
 from alfred_shared.contracts.mapping import Finding, Mapped, Teaching
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.public import Wait
+from alfred_shared.contracts.parties import KnownParty
 from alfred_shared.contracts.routes import Route
 
 
@@ -60,6 +61,8 @@ class FieldsExtracted(Reply):
     content: str | None = None
     """Hash of the document that was read, without the mail or the attachments around it."""
     files: FileReport = FileReport()
+    issuer: KnownParty | None = None
+    """The record among the hints that the document is from."""
 
 
 class FieldsMapped(Reply):
@@ -93,6 +96,10 @@ class LookedUp(Reply):
 
     hit: Candidate | None = None
     candidates: tuple[Candidate, ...] = ()
+    parties: tuple[KnownParty, ...] = ()
+    """The facts of those records, if they are suppliers or customers."""
+    parties_blob: str | None = None
+    """For `lists_parties`: the value of `Hints.parties`."""
     details: tuple[dict[str, Json], ...] = ()
     """For `LookUp.listing`: what each of `candidates` has at the pointers asked for."""
     complete: bool = False

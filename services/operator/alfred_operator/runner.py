@@ -83,10 +83,6 @@ class Runner:
                 world = replace(world, remembered={**world.remembered, **values})
                 if any(value is not None for value in values.values()):
                     continue
-            if move.run.questions and (keys := sorted(move.recalls - world.ignored.keys())):
-                found = await recall(self._context.database, "ignored", move.route.api, keys)
-                world = replace(world, ignored={**world.ignored, **{k: k in found for k in keys}})
-                continue
             if move.behind and abs(world.now - move.behind.since) < PATIENCE_SECONDS:
                 await asyncio.sleep(max(0.05, abs(world.now - move.behind.since) / 4))
                 world = replace(world, claims=(), now=time.time())

@@ -36,8 +36,6 @@ class World:
     """The outcome of the write that the first try at a cancellation asked to stop."""
     remembered: Mapping[tuple[Kind, str, str], Json] = field(default_factory=dict)
     """The value or None for each of `Move.needed` of an earlier try."""
-    ignored: Mapping[str, bool] = field(default_factory=dict)
-    """For each of `Move.recalls` of an earlier try, whether that memory exists."""
     claims: tuple[Claim, ...] = ()
     """Those that the transition's search finds. The first try assumes that there are none."""
 
@@ -66,8 +64,6 @@ class Move:
     world: World
     base_url: str | None = None
     """Set when the pending command is to be released to the executor."""
-    recalls: frozenset[str] = frozenset()
-    """Keys of `ignored` memories that would spare a question. The runner looks, and tries again."""
     needed: set[tuple[Kind, str, str]] = field(default_factory=set)
     """The memories that it depends on. Where one exists, the runner tries again with it."""
     searched: set[str] = field(default_factory=set)

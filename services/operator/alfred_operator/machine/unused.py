@@ -31,10 +31,7 @@ def _is_ignored(move: Move, pointer: str) -> bool:
     patterns = move.profile.ignore.get(move.route.name, ())
     if pointer in move.step.ignored or any(fnmatchcase(name, p.casefold()) for p in patterns):
         return True
-    if not is_lasting(pointer):
-        return False
-    move.recalls |= {_key(move, pointer)}
-    return move.world.ignored.get(_key(move, pointer), False)
+    return is_lasting(pointer) and move.recall("ignored", _key(move, pointer)) is not None
 
 
 def _key(move: Move, pointer: str) -> str:

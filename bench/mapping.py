@@ -15,7 +15,7 @@ from pathlib import Path
 from jsonschema import Draft202012Validator
 
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.mapper import Mapper, Task
+from alfred_mapper.mapper import Mapper, MappingTask
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, stated
 from alfred_shared.contracts.mapping import Target
@@ -78,12 +78,12 @@ def main() -> int:
     schema, target = invoice_schema(), Target(schema_hash="")
     mapper, bare = Mapper(schema), Draft202012Validator(schema)
     invoices = [invoice_fields(serial) for serial in range(CALLS)]
-    results = [mapper.map(Task(Facts(fields, None), target)) for fields in invoices]
+    results = [mapper.map(MappingTask(Facts(fields, None), target)) for fields in invoices]
     if not all(each.valid and len(each.body["lines"]) == LINES for each in results):
         sys.exit("The mapping is wrong, so its speed means nothing.")
     validation, mapping = fastest(
         lambda serial: bare.validate(results[serial].body),
-        lambda serial: mapper.map(Task(Facts(invoices[serial], None), target)),
+        lambda serial: mapper.map(MappingTask(Facts(invoices[serial], None), target)),
     )
     print(f"bare validation  {validation:7.0f} µs")
     print(f"planned mapping  {mapping:7.0f} µs")

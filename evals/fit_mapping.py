@@ -11,8 +11,8 @@ from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.inputs.target_fields import Property, properties_of
-from alfred_mapper.mapper import Mapper, Task
-from alfred_mapper.matching.candidates import Context
+from alfred_mapper.mapper import Mapper, MappingTask
+from alfred_mapper.matching.candidates import MatchContext
 from alfred_mapper.matching.features import Features
 from alfred_mapper.matching.scorer import WEIGHTS_FILE, candidates
 from alfred_shared.contracts.fields import Field, stated
@@ -42,7 +42,7 @@ _TYPES: dict[str | None, Json] = {
 class Labelled:
     names: list[FieldName]
     properties: list[Property]
-    context: Context
+    context: MatchContext
     right: dict[str, list[str]]
     """The pointers of each field's right properties."""
 
@@ -51,7 +51,7 @@ def forms() -> Iterator[Labelled]:
     for case in (case for case in cases() if case.split is Split.DEVELOPMENT):
         facts = Facts({value.name: Field(value=value.text) for value in case.values}, None)
         mapper = Mapper(case.schema)
-        context = mapper.context(Task(facts, Target(schema_hash=""), case.purpose))
+        context = mapper.context(MappingTask(facts, Target(schema_hash=""), case.purpose))
         names = [FieldName(key) for key in facts.keys if not key.sources]
         right = {value.name: list(map(for_every_row, value.pointers)) for value in case.values}
         yield Labelled(names, mapper.properties, context, right)
@@ -70,12 +70,12 @@ def invoices() -> Iterator[Labelled]:
         properties = properties_of(SchemaView(schema), column=is_row)
         present = {*(columns if is_row else (field.name for field in wanted)), *right}
         fields = {name: stated(examples[name], "layout") for name in sorted(present)}
-        yield Labelled(_names(fields, is_row), properties, Context("seller"), right)
+        yield Labelled(_names(fields, is_row), properties, MatchContext("seller"), right)
         for turn in (number, number + 1):
             said = {f: names[turn % len(names)] for f, _, *names in wordings if f in present}
             fields = {name: Field(value=examples[field]) for field, name in said.items()}
             renamed = {said[field]: at for field, at in right.items()}
-            yield Labelled(_names(fields, is_row), properties, Context("seller"), renamed)
+            yield Labelled(_names(fields, is_row), properties, MatchContext("seller"), renamed)
 
 
 def _names(fields: dict[str, Field], is_row: bool) -> list[FieldName]:

@@ -12,7 +12,7 @@ from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.jsonl import map_line
 from alfred_shared.contracts.mapping import Mapped
 from alfred_shared.contracts.messages.base import ModelCall
-from alfred_shared.llm.client import Answer
+from alfred_shared.llm.client import StructuredAnswer
 from alfred_shared.schema.view import SchemaView
 from evals.apis import labelled_files, operations, spec_path
 from evals.command import Json
@@ -78,13 +78,13 @@ class LabelledLlm:
     def __init__(self, case: Case) -> None:
         self._right = {for_every_row(at): it for it in case.values for at in it.pointers[:1]}
 
-    async def structured(self, messages: list[Json], *_: object, purpose: str) -> Answer:
+    async def structured(self, messages: list[Json], *_: object, purpose: str) -> StructuredAnswer:
         answers = [
             {"place": at, "option": str(value.expected) if "stated" in place else value.name}
             for at, place in json.loads(messages[-1]["content"])["places"].items()
             if (value := self._right.get(at))
         ]
-        return Answer({"answers": answers}, ModelCall(purpose=purpose, model="labels"))
+        return StructuredAnswer({"answers": answers}, ModelCall(purpose=purpose, model="labels"))
 
 
 def evaluate(labelled: Iterable[Case]) -> Table:

@@ -38,7 +38,7 @@ class Traffic:
         self.dead_letters: list[DeadLetter] = []
         self.approvals: dict[str, float] = {}
         self._bus = context.bus
-        self._desk = RunClient(context)
+        self._client = RunClient(context)
         self._seed = seed
         self.files: dict[str, Case] = {}
         """The files of batches, by name. The command chooses their runs' ids."""
@@ -94,7 +94,7 @@ class Traffic:
             return
         if case.fate is Fate.RETRIED and result.status == "cancelled":
             thinking = self._random(case).uniform(*_THINKING_SECONDS)
-            self._later(thinking, partial(self._desk.decide, _PERSON, case.id, Retry()))
+            self._later(thinking, partial(self._client.decide, _PERSON, case.id, Retry()))
         elif any(other.state == "sending" for q in result.questions for other in q.compared):
             self.open.add(case.id)  # It goes on by itself when its twin has an outcome.
         elif not (to_decide and result.plan_hash):
@@ -110,7 +110,7 @@ class Traffic:
             self.approvals.setdefault(case.id, time.time())
         decision = Approve(plan_hash=plan_hash) if case.fate is Fate.APPROVED else Reject()
         try:
-            await self._desk.decide(_PERSON, case.id, decision)
+            await self._client.decide(_PERSON, case.id, decision)
         except Unavailable as outage:
             # With only the broker down, the decision is stored, and Alfred has to find it.
             if outage.code != "broker_unavailable":
@@ -120,9 +120,9 @@ class Traffic:
         revision = self._random(case).choice(_CANCEL_REVISIONS)
         while True:
             with suppress(Refused):  # It is no run yet.
-                run = await self._desk.result(_PERSON, case.id)
+                run = await self._client.result(_PERSON, case.id)
                 if run.revision >= revision or run.status != "running":
-                    await self._desk.decide(_PERSON, case.id, Cancel())
+                    await self._client.decide(_PERSON, case.id, Cancel())
                     return
             await asyncio.sleep(_POLL_SECONDS)
 

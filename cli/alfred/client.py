@@ -95,7 +95,7 @@ class Client:
         except ValidationError as error:
             raise Refused("invalid_request", explain(error)) from error
         value = request.model_dump_json(exclude_none=True).encode()
-        serialisation.check_size(value)
+        serialisation.check_message_size(value)
         headers = {"correlation_id": correlation_id or request_id, **trace_headers(or_new=False)}
         if self._tail:
             self._awaited[request_id] = self._awaited.get(request_id) or _Awaited()

@@ -27,7 +27,7 @@ class Firm(Office):
     async def book(self, data, name="invoice.pdf", **members):
         document = await self.context.blobs.put_document(name, data)
         start = Start(**{"operation": "book_bill", "documents": [document]} | members)
-        return await self._follow(self.clerk, await self.desk.start(self.clerk, start, None))
+        return await self._follow(self.clerk, await self.client.start(self.clerk, start, None))
 
 
 @pytest.fixture(params=list(VENDORS))
@@ -57,8 +57,8 @@ def firm(vendor, api, tmp_path, monkeypatch):
             head + (mark + tail).replace("# ", "") if rule else text
         )
         async with running(Settings(config=tmp_path / "alfred.yaml")) as context:
-            desk = RunClient(context)
-            context.bus.watch(Topic.PROGRESS, desk.hear)
-            yield Firm(context, desk, Actor(name="clerk"))
+            client = RunClient(context)
+            context.bus.watch(Topic.PROGRESS, client.hear)
+            yield Firm(context, client, Actor(name="clerk"))
 
     return open_firm

@@ -55,7 +55,7 @@ async def test_a_replica_that_stood_still_does_not_undo_a_later_correction(
         corrected = await o.answer(waiting, {"/account": "right"})
         await thaw()
         assert corrected.calls[0].body["account"] == "right"
-        assert await o.desk.stopped(o.clerk, waiting.request_id) == corrected
+        assert await o.client.stopped(o.clerk, waiting.request_id) == corrected
 
 
 async def test_an_approval_that_was_refused_never_takes_effect_later(office, books, frozen):
@@ -68,7 +68,7 @@ async def test_an_approval_that_was_refused_never_takes_effect_later(office, boo
         again = await o.answer(first, {"/account": "4711"})
         assert again.plan_hash == first.plan_hash
         await thaw()
-        assert (await o.desk.stopped(o.clerk, first.request_id)).status == "needs_approval"
+        assert (await o.client.stopped(o.clerk, first.request_id)).status == "needs_approval"
     assert books.bills == []
 
 
@@ -84,5 +84,5 @@ async def test_an_unreadable_decision_does_not_hold_up_the_sweep(office):
         ]
         await o.context.database.execute(decisions.insert(), rows)
         async with asyncio.timeout(30):
-            await o.desk.handled(DecisionStored(decision_id="good", **ids))
-        assert (await o.desk.stopped(o.clerk, waiting.request_id)).status == "succeeded"
+            await o.client.handled(DecisionStored(decision_id="good", **ids))
+        assert (await o.client.stopped(o.clerk, waiting.request_id)).status == "succeeded"

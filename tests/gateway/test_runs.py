@@ -84,13 +84,13 @@ async def test_a_user_cannot_take_a_producers_request_id(office, books):
     from alfred_gateway.api.run_ids import run_id_for
 
     async with office() as o:
-        caller = SimpleNamespace(actor=o.clerk, gateway=SimpleNamespace(run_client=o.desk))
+        caller = SimpleNamespace(actor=o.clerk, gateway=SimpleNamespace(run_client=o.client))
         await o.start(operation="listBills", request_id=await run_id_for(caller, "order-1"))
         request = b'{"request_id": "order-1", "operation": "listBills"}'
         await o.context.bus.publish_raw("alfred.requests", None, request, {})
         await o.context.bus.idle(30)
         assert await run_id_for(caller, "order-1") == "@clerk:order-1"
-        produced = await o.desk.result(o.clerk.but(roles=("admin",)), "order-1")
+        produced = await o.client.result(o.clerk.but(roles=("admin",)), "order-1")
         assert (produced.status, produced.owner != "clerk") == ("succeeded", True)
 
         await o.start(operation="listBills", request_id="before-the-prefix")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from alfred_operator.intake.events import read_event
+from alfred_operator.inbound.events import read_event
 from alfred_shared.config.profiles import Profile
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.service import Record

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alfred_operator.intake.events import read_event
-from alfred_operator.intake.requests import read_request
+from alfred_operator.inbound.events import read_event
+from alfred_operator.inbound.requests import read_request
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.service import Record
 

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from alfred_operator.intake.allowed_sources import check_url
-from alfred_operator.intake.sources import DocumentFetcher
+from alfred_operator.inbound.allowed_sources import check_url
+from alfred_operator.inbound.sources import DocumentFetcher
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.public import Attachment
 from alfred_shared.errors import AlfredError, Refused

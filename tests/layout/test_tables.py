@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alfred_extractor.layout.reader import read_fields, read_table
+from alfred_extractor.layout.reader import read_fields, read_known_table
 from alfred_shared.contracts.fields import WantedField
 from tests.layout.sketch import read, read_one, sketch, wanted
 from tests.layout.typeset import typeset
@@ -87,7 +87,7 @@ def test_learned_headings_name_columns_that_nothing_else_can():
                          Total                  22,00
     """)
     headings = {"Tuote": "description", "Hinta": "unit_price", "Määrä": "quantity"}
-    field = read_table(pages, wanted("line_items")[0], headings | {"Yhteensä": "line_total"})
+    field = read_known_table(pages, wanted("line_items")[0], headings | {"Yhteensä": "line_total"})
     assert field.status == "confident"
     assert field.value[0] == {
         "description": "Kahvi",

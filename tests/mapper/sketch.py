@@ -1,7 +1,7 @@
 """Short ways to write schemas and fields."""
 
 from alfred_mapper.inputs.input_values import Facts
-from alfred_mapper.mapper import Mapper, Task
+from alfred_mapper.mapper import Mapper, MappingTask
 from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.fields import Field, stated
 from alfred_shared.contracts.mapping import Target
@@ -68,7 +68,9 @@ def raw(values):
 
 def mapped(sketch, fields, *, locale=None, purpose="", side=None, typed=(), **target):
     facts = Facts(fields, locale, side, typed=typed)
-    result = Mapper(schema(sketch)).map(Task(facts, Target(schema_hash="", **target), purpose))
+    result = Mapper(schema(sketch)).map(
+        MappingTask(facts, Target(schema_hash="", **target), purpose)
+    )
     return with_unplaced(facts, {"": result})[""]
 
 

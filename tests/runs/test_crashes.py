@@ -25,10 +25,10 @@ async def begun_without(books, services, **settings):
     async with running(Settings(config=books.config, **settings), services) as context:
         document = await context.blobs.put_document("invoice.xml", XML)
         start = Start(api="books", operation="createBill", documents=(document,), yes=True)
-        desk = RunClient(context)
-        stored = await desk.start(CLERK, start)
+        client = RunClient(context)
+        stored = await client.start(CLERK, start)
         if services:
-            await desk.handled(stored)
+            await client.handled(stored)
     return stored
 
 
@@ -36,8 +36,8 @@ async def test_a_decision_whose_pointer_was_lost_is_found(office, books, databas
     url = database_settings.database_url
     stored = await begun_without(books, (), database_url=url)
     async with office(sweep_seconds=0.05, database_url=url) as o:
-        await o.desk.handled(stored)
-        assert (await o.desk.stopped(CLERK, stored.request_id)).status == "succeeded"
+        await o.client.handled(stored)
+        assert (await o.client.stopped(CLERK, stored.request_id)).status == "succeeded"
     assert len(books.bills) == 1
 
 
@@ -76,7 +76,7 @@ async def test_what_was_saved_but_never_published_is_published_by_the_sweep(
 async def test_without_a_broker_a_restart_takes_up_what_was_published(office, books):
     stored = await begun_without(books, ["operator"])
     async with office(sweep_seconds=0.05) as o, asyncio.timeout(20):
-        assert (await o.desk.stopped(CLERK, stored.request_id)).status == "succeeded"
+        assert (await o.client.stopped(CLERK, stored.request_id)).status == "succeeded"
 
 
 async def test_repeating_the_id_of_an_interrupted_run_sees_it_through(office, books):
@@ -84,9 +84,9 @@ async def test_repeating_the_id_of_an_interrupted_run_sees_it_through(office, bo
     async with running(Settings(config=books.config), serving=False) as context:
         document = await context.blobs.put_document("invoice.xml", XML)
         start = Start(api="books", operation="createBill", documents=(document,), yes=True)
-        desk = RunClient(context)
-        await desk.start(CLERK, start, stored.request_id)
-        result = await asyncio.wait_for(desk.stopped(CLERK, stored.request_id), 20)
+        client = RunClient(context)
+        await client.start(CLERK, start, stored.request_id)
+        result = await asyncio.wait_for(client.stopped(CLERK, stored.request_id), 20)
     assert (result.status, len(books.bills)) == ("succeeded", 1)
 
 
@@ -100,4 +100,4 @@ async def test_what_could_not_be_read_back_is_not_stored(office, value, cause):
         with pytest.raises(Refused, match=cause):
             await o.start(data={"supplier": value})
         with pytest.raises(Refused, match="no run"):
-            await o.desk.result(CLERK, "M\udcfcller")
+            await o.client.result(CLERK, "M\udcfcller")

@@ -85,7 +85,7 @@ async def test_a_purge_forgets_documents_but_not_what_prevents_duplicates(office
         with pytest.raises(Refused, match="blob store has no"):
             await o.context.blobs.get("documents", done.documents[0].sha256)
         assert await o.context.blobs.get("documents", waiting.documents[0].sha256)
-        assert [run.request_id for run in await o.desk.runs(o.clerk)] == [waiting.request_id]
+        assert [run.request_id for run in await o.client.runs(o.clerk)] == [waiting.request_id]
 
         repeated = await o.start(XML, yes=True, request_id="a")
         assert (repeated.status, repeated.fields) == ("succeeded", {})
@@ -116,7 +116,7 @@ async def test_a_late_success_overrules_a_person_who_found_nothing(office, books
         command = ExecuteCall.model_validate_json(sent[0].value)
         await o.context.bus.publish(CallFinished(**command.ids(), outcome="succeeded"))
         await o.context.bus.idle(30)
-        assert (await o.desk.result(o.clerk, doubtful.request_id)).status == "succeeded"
+        assert (await o.client.result(o.clerk, doubtful.request_id)).status == "succeeded"
         assert (await o.start(XML, yes=True)).status == "duplicate"
 
 

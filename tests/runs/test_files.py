@@ -65,7 +65,7 @@ async def test_a_split_starts_each_run_once(office):
         first, again = [await o.start(zipped(*XMLS), split=True, request_id="a") for _ in "12"]
         assert first.other_runs == again.other_runs
         assert [number(r) for r in (first, *await other_results(o, first))] == NUMBERS
-        assert len(await o.desk.runs(o.clerk)) == 6
+        assert len(await o.client.runs(o.clerk)) == 6
 
 
 async def test_a_file_that_cannot_be_read_is_asked_about_also_after_a_split(office, books):

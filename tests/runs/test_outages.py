@@ -39,7 +39,7 @@ async def test_runs_share_a_bounded_wait_for_a_dead_llm_and_then_go_on_without_i
         first = await held_up(o, await begin(o, **asked))
         assert first.waiting.reason == "model_unavailable"
         rest = [await begin(o, cii_xml(make_invoice(n)), **asked) for n in range(5, 10)]
-        ends = [await o.desk.stopped(o.clerk, run.request_id) for run in (first, *rest)]
+        ends = [await o.client.stopped(o.clerk, run.request_id) for run in (first, *rest)]
     assert [end.status for end in ends] == ["succeeded"] * 6
     assert len(scripted_model.requests) <= 18
 
@@ -68,7 +68,7 @@ async def request(o, name, **document):
 
 async def listed(o, count, **filters):
     async with asyncio.timeout(25):
-        while len(found := await o.desk.runs(ADMIN, RunFilter(**filters), limit=200)) < count:
+        while len(found := await o.client.runs(ADMIN, RunFilter(**filters), limit=200)) < count:
             await asyncio.sleep(0.1)
     return found
 

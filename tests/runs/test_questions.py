@@ -53,7 +53,7 @@ async def test_an_answer_that_is_itself_in_doubt_is_refused(office, values, code
         waiting = await o.start(cii_xml(make_invoice(1)))
         with pytest.raises(Refused) as raised:
             await o.answer(waiting, values)
-        assert await o.desk.result(o.clerk, waiting.request_id) == waiting
+        assert await o.client.result(o.clerk, waiting.request_id) == waiting
     assert raised.value.code == code
 
 

@@ -27,14 +27,14 @@ async def refusal(work):
 async def begin(o, data=XML, **members):
     document = await o.context.blobs.put_document("invoice", data)
     start = {"api": "books", "operation": "createBill", "documents": [document], "yes": True}
-    stored = await o.desk.start(o.clerk, Start(**start | members))
-    await o.desk.handled(stored)
+    stored = await o.client.start(o.clerk, Start(**start | members))
+    await o.client.handled(stored)
     return stored
 
 
 async def held_up(o, run):
     async with asyncio.timeout(30):
-        while not (result := await o.desk.result(o.clerk, run.request_id)).waiting:
+        while not (result := await o.client.result(o.clerk, run.request_id)).waiting:
             await asyncio.sleep(0.05)
     return result
 
@@ -47,7 +47,7 @@ async def test_a_write_to_a_dead_api_says_why_it_waits_and_once_cancelled_is_nev
         run = await held_up(o, await begin(o))
         assert (run.status, run.waiting.reason) == ("running", "api_unavailable")
         assert "connection refused" in run.feedback
-        assert [each.waiting for each in await o.desk.runs(o.clerk)] == [run.waiting]
+        assert [each.waiting for each in await o.client.runs(o.clerk)] == [run.waiting]
         cancelled = await o.decide(run, Cancel(reason="wrong firm"))
         assert (cancelled.status, cancelled.waiting) == ("cancelled", None)
         api.start()
@@ -66,7 +66,7 @@ async def test_cancelling_at_any_moment_agrees_with_the_apis_log(office, books, 
             return await o.decide(run, Cancel())
         except Refused as refused:
             assert refused.code == "too_late"
-            return await o.desk.stopped(o.clerk, run.request_id)
+            return await o.client.stopped(o.clerk, run.request_id)
 
     limit = {"rate_limit": {"calls": 9, "seconds": 1}}
     async with office(limit, database_url=database_settings.database_url) as o:
@@ -84,7 +84,7 @@ async def test_a_write_in_flight_is_too_late_to_cancel(office, books, api):
         while not books.writes:
             await asyncio.sleep(0.01)
         assert await refusal(o.decide(run, Cancel())) == "too_late"
-        assert (await o.desk.stopped(o.clerk, run.request_id)).status == "succeeded"
+        assert (await o.client.stopped(o.clerk, run.request_id)).status == "succeeded"
 
 
 async def test_cancelling_a_write_in_doubt_ends_its_resends_and_says_so(office, books, api):
@@ -186,5 +186,5 @@ async def test_an_invoice_waits_past_its_old_expiry_and_the_purge(office, books)
         done = await o.approve(waiting)
         await asyncio.sleep(0.2)
         await purge(database, o.context.blobs, time.time() - 60)
-        assert await o.desk.result(o.clerk, done.request_id) == done
+        assert await o.client.result(o.clerk, done.request_id) == done
     assert (done.status, len(books.bills)) == ("succeeded", 1)

@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from alfred_operator.store.purge import purge
 from alfred_shared.contracts.fields import stated
 from alfred_shared.doctypes.trade.listed import listed_facts
-from alfred_shared.runtime.run_export import as_text
+from alfred_shared.runtime.run_export import spreadsheet_text
 from alfred_shared.storage.run_list import RunFilter
 from alfred_shared.storage.tables.operator import LIST_COLUMNS, runs
 from examples.invoices import cii_xml, make_invoice
@@ -42,7 +42,7 @@ async def test_runs_are_found_by_their_documents_facts(office, database_settings
         ids.append((await o.start(operation="listBills")).request_id)
 
         async def found(**filters):
-            listed = await o.desk.runs(o.clerk, RunFilter(**filters))
+            listed = await o.client.runs(o.clerk, RunFilter(**filters))
             return sorted(ids.index(run.request_id) for run in listed)
 
         for typed in ("Öhlschläger", "öhlschläger", "OEHLSCHLAEGER", "ohlschlager", "O\u0308hl"):
@@ -55,7 +55,7 @@ async def test_runs_are_found_by_their_documents_facts(office, database_settings
         today = datetime.now(UTC).date()
         assert 4 in await found(first_day=today, last_day=today)
 
-        (run,), sent = await o.desk.runs(o.clerk, RunFilter(search="00123")), INVOICES[1]
+        (run,), sent = await o.client.runs(o.clerk, RunFilter(search="00123")), INVOICES[1]
         assert (run.kind, run.supplier, run.number) == ("invoice", sent.seller.name, "00123")
         assert (run.date, run.due, run.currency) == ("2026-12-01", str(sent.due), sent.currency)
         assert [*map(Decimal, (run.net, run.tax, run.total))] == [sent.net, sent.tax, sent.total]
@@ -114,17 +114,17 @@ def test_a_credit_note_is_listed_as_negative(printed):
     ],
 )
 def test_what_a_spreadsheet_would_convert_is_marked_as_text(cell):
-    assert as_text(cell).startswith("'")
+    assert spreadsheet_text(cell).startswith("'")
 
 
 @pytest.mark.parametrize("cell", ["", "4711", "RE-1001", "Müller, Meier & Co.", "Markt 24", "3M"])
 def test_other_text_is_left_alone(cell):
-    assert as_text(cell) == cell
+    assert spreadsheet_text(cell) == cell
 
 
 def test_no_separator_lays_bare_a_formula():
     rng = random.Random(1)
     for _ in range(2000):
         cell = "".join(rng.choices('a1=+-@;\t\n" ', k=rng.randint(1, 8)))
-        parts = as_text(cell).replace("\t", ";").replace("\n", ";").split(";")
+        parts = spreadsheet_text(cell).replace("\t", ";").replace("\n", ";").split(";")
         assert not any(part.lstrip().startswith(tuple("=+-@")) for part in parts), cell

@@ -243,7 +243,7 @@ async def test_a_repeat_of_a_write_in_flight_follows_its_outcome(
         assert not second.done() if patience else "not booked yet" in second.result().feedback
         go_on.set()
         await asyncio.gather(first, second)
-        while (result := await o.desk.stopped(o.clerk, "second")).status == "needs_input":
+        while (result := await o.client.stopped(o.clerk, "second")).status == "needs_input":
             await asyncio.sleep(0.05)
     assert (result.status, len(books.bills)) == (expected, 1)
 

@@ -19,7 +19,7 @@ class Firm(Office):
     async def book(self, data, name="invoice.pdf"):
         document = await self.context.blobs.put_document(name, data)
         start = Start(operation="book_bill", documents=[document])
-        return await self._follow(self.clerk, await self.desk.start(self.clerk, start, None))
+        return await self._follow(self.clerk, await self.client.start(self.clerk, start, None))
 
 
 @pytest.fixture(scope="session")

@@ -7,14 +7,14 @@ from sqlalchemy import bindparam, func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from alfred_shared.config.settings import Settings
-from alfred_shared.storage.database import open_database, shared
+from alfred_shared.storage.database import batched, open_database
 from alfred_shared.storage.tables.operator import claims
 
-HOLDER = shared(select(claims.c.request_id).where(claims.c.key == bindparam("key")))
+HOLDER = batched(select(claims.c.request_id).where(claims.c.key == bindparam("key")))
 
 
 def claiming(database):
-    return shared(database.insert(claims).on_conflict_do_nothing())
+    return batched(database.insert(claims).on_conflict_do_nothing())
 
 
 async def test_each_call_gets_its_own_rows_and_one_of_several_rivals_wins(database):
@@ -44,7 +44,7 @@ async def test_a_bad_or_cancelled_call_fails_no_other(database):
 
 async def test_calls_that_arrive_together_share_a_transaction(postgres_url):
     async with open_database(Settings(database_url=postgres_url)) as database:
-        asked = shared(select(func.txid_current().label("id")))
+        asked = batched(select(func.txid_current().label("id")))
         answers = await asyncio.gather(*(database.fetch(asked, {}) for _ in range(10)))
         assert len({rows[0].id for rows in answers}) == 1
 

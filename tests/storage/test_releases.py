@@ -124,7 +124,7 @@ async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
     async with running(restored, services, serving=False) as context:
         released = asyncio.Queue()
         context.bus.watch(Topic.EXECUTE, released.put_nowait)
-        desk = RunClient(context)
+        client = RunClient(context)
 
         async def next_command():
             return TypeAdapter(COMMANDS).validate_json((await released.get()).value)
@@ -134,16 +134,16 @@ async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
             hit = {"value": "c1", "label": look_up.value}
             await context.bus.publish(replies.LookedUp(**look_up.ids(), hit=hit))
 
-        waiting = await desk.result(CLERK, "waiting")
-        await desk.decide(CLERK, "waiting", Approve(plan_hash=waiting.plan_hash))
+        waiting = await client.result(CLERK, "waiting")
+        await client.decide(CLERK, "waiting", Approve(plan_hash=waiting.plan_hash))
         await find_supplier()  # Its profile may have changed, so it is planned again.
         assert (await next_command()).call.args.body == waiting.calls[0].body
-        await desk.decide(CLERK, "half", Resume())
+        await client.decide(CLERK, "half", Resume())
         assert (await next_command()).call.args.path == {"id": 2}
 
-        booked = await desk.result(CLERK, "booked")
+        booked = await client.result(CLERK, "booked")
         same = Start(api="books", operation="createBill", documents=booked.documents)
-        office = Office(context, desk, CLERK)
+        office = Office(context, client, CLERK)
         assert await office.start(request_id="booked", **dict(same)) == booked
         again = asyncio.create_task(office.start(**dict(same)))
         await find_supplier()

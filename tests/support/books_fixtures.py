@@ -118,7 +118,7 @@ class Office:
     """Running services, used as the gateway and the command use them."""
 
     context: object
-    desk: object
+    client: object
     clerk: object
 
     async def start(self, *files, by=None, request_id=None, **members):
@@ -127,11 +127,15 @@ class Office:
         documents = [await self.context.blobs.put_document("invoice", data) for data in files]
         members = {"api": "books", "operation": "createBill", "documents": documents} | members
         actor = by or self.clerk
-        return await self._follow(actor, await self.desk.start(actor, Start(**members), request_id))
+        return await self._follow(
+            actor, await self.client.start(actor, Start(**members), request_id)
+        )
 
     async def decide(self, result, decision, by=None):
         actor = by or self.clerk
-        return await self._follow(actor, await self.desk.decide(actor, result.request_id, decision))
+        return await self._follow(
+            actor, await self.client.decide(actor, result.request_id, decision)
+        )
 
     async def approve(self, result, by=None):
         from alfred_shared.contracts.decisions import Approve
@@ -145,8 +149,8 @@ class Office:
 
     async def _follow(self, actor, stored):
         async with asyncio.timeout(90):
-            await self.desk.handled(stored)
-            return await self.desk.stopped(actor, stored.request_id)
+            await self.client.handled(stored)
+            return await self.client.stopped(actor, stored.request_id)
 
 
 @pytest.fixture
@@ -162,9 +166,9 @@ def office(books):
     async def open_office(profile=None, **settings):
         books.configure(**(profile or {}))
         async with running(Settings(config=books.config, **settings)) as context:
-            desk = RunClient(context)
-            context.bus.watch(Topic.PROGRESS, desk.hear)
-            yield Office(context, desk, Actor(name="clerk"))
+            client = RunClient(context)
+            context.bus.watch(Topic.PROGRESS, client.hear)
+            yield Office(context, client, Actor(name="clerk"))
 
     return open_office
 

@@ -16,7 +16,7 @@ from alfred_shared.errors import AlfredError
 SHOWN = 4
 
 
-def explain(pages: Sequence[Page], wanted: Sequence[WantedField]) -> Iterator[str]:
+def report(pages: Sequence[Page], wanted: Sequence[WantedField]) -> Iterator[str]:
     """Yield the lines of a report: each choice that the reader made, and then each field."""
     with recording() as rankings:
         fields = read_fields(pages, wanted)
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         papers = open_bundle([InputFile(options.file.name, options.file.read_bytes())]).papers
         for paper in papers:
             paper.read_scans(ocr=True, alive=lambda: None)
-            print(*explain(paper.pages, wanted), sep="\n")
+            print(*report(paper.pages, wanted), sep="\n")
     except (OSError, AlfredError) as error:
         parser.error(str(error))
     if not papers:

@@ -29,14 +29,14 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
-class Found(NamedTuple):
+class PrintedValue(NamedTuple):
     value: str
     spans: Sequence[Span]
     other: str | None = None
     """The second reading of an ambiguous date or number."""
 
 
-def squash(text: str) -> str:
+def alphanumerics(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", text.lower())
 
 
@@ -45,7 +45,7 @@ def label_words(text: str) -> list[str]:
     return [word.lower() for word in _LETTERS.findall(text) if not is_currency(word)]
 
 
-def label_of(text: str) -> str:
+def label_key(text: str) -> str:
     return "".join(label_words(text))
 
 
@@ -55,7 +55,7 @@ class Printed:
         self.rows = rows_of(pages)
         self.locale = locale
         self.usual_order: DateOrder | None = None
-        self._numbers: dict[Row, list[Found]] = {}
+        self._numbers: dict[Row, list[PrintedValue]] = {}
 
     @cached_property
     def separator(self) -> Separator | None:
@@ -69,20 +69,20 @@ class Printed:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [label_of(row.text) for row in self.rows]
+        return [label_key(row.text) for row in self.rows]
 
     @cached_property
     def _squashed(self) -> list[str]:
-        return [squash(row.text) for row in self.rows]
+        return [alphanumerics(row.text) for row in self.rows]
 
-    def values(self, row: Row, kind: FieldType) -> list[Found]:
+    def values(self, row: Row, kind: FieldType) -> list[PrintedValue]:
         """Return the dates or the numbers of a row."""
         if kind == "date":
             days = list(find_dates(row.text))
             if any(day.ambiguous for _, _, day in days):
                 days = list(find_dates(row.text, self.order))
             return [
-                Found(
+                PrintedValue(
                     str(day.value), [Span(row, start, end)], str(day.other) if day.other else None
                 )
                 for start, end, day in days
@@ -91,16 +91,16 @@ class Printed:
             self._numbers[row] = list(self._read_numbers(row))
         return self._numbers[row]
 
-    def _read_numbers(self, row: Row) -> Iterator[Found]:
+    def _read_numbers(self, row: Row) -> Iterator[PrintedValue]:
         for match in _NUMBER.finditer(row.text):
             number = parse_number(match[0])
             if number and number.ambiguous:
                 number = parse_number(match[0], self.separator)
             if number:
                 other = None if number.other is None else plain_decimal(number.other)
-                yield Found(plain_decimal(number.value), [Span(row, *match.span())], other)
+                yield PrintedValue(plain_decimal(number.value), [Span(row, *match.span())], other)
 
-    def find(self, kind: FieldType, value: str, rows: Sequence[Row] = ()) -> Iterator[Found]:
+    def find(self, kind: FieldType, value: str, rows: Sequence[Row] = ()) -> Iterator[PrintedValue]:
         """Yield every place that can be read as the value, in these rows or in all."""
         if kind == "text":
             yield from self._find_text(value, rows or self.rows)
@@ -120,28 +120,28 @@ class Printed:
             for row in self.rows:
                 middle = (row.box[1] + row.box[3]) / 2
                 if row.page.number == field.source.page and box[1] <= middle <= box[3]:
-                    return label_of(" ".join(w.text for w in row.words if w.box[2] <= box[0] + 1))
+                    return label_key(" ".join(w.text for w in row.words if w.box[2] <= box[0] + 1))
         return None
 
-    def _find_text(self, value: str, rows: Sequence[Row]) -> Iterator[Found]:
-        target = squash(value)
+    def _find_text(self, value: str, rows: Sequence[Row]) -> Iterator[PrintedValue]:
+        target = alphanumerics(value)
         if not target:
             return
         for row in rows:
             if target in self._squashed[row.index]:
                 for span in _within(Span(row, 0, len(row.text)), target):
-                    yield Found(value, [span])
+                    yield PrintedValue(value, [span])
             elif " " in value and target[:3] in self._squashed[row.index]:
                 for index in range(len(row.words)):
                     if spans := _wrapped(row.word_span(index), target):
-                        yield Found(value, spans)
+                        yield PrintedValue(value, spans)
 
 
 def _within(span: Span, target: str) -> Iterator[Span]:
     """Yield where whole words spell the target, so that 104 is not found in 1042."""
     text = span.text
-    offsets = [i for i, letter in enumerate(text) for _ in squash(letter)]
-    for match in re.finditer(re.escape(target), squash(text)):
+    offsets = [i for i, letter in enumerate(text) for _ in alphanumerics(letter)]
+    for match in re.finditer(re.escape(target), alphanumerics(text)):
         start, end = offsets[match.start()], offsets[match.end() - 1] + 1
         if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
             yield span.part(start, end)
@@ -149,12 +149,12 @@ def _within(span: Span, target: str) -> Iterator[Span]:
 
 def _wrapped(word: Span, target: str) -> list[Span]:
     """Return the value's spans, if it starts at this word and runs on in the cells below."""
-    if not squash(word.text) or not target.startswith(squash(word.text)):
+    if not alphanumerics(word.text) or not target.startswith(alphanumerics(word.text)):
         return []
     piece: Span | None = Span(word.row, word.start, word.cell.end)
     spans: list[Span] = []
     while piece and len(spans) < MAX_LINES:
-        text = squash(piece.text)
+        text = alphanumerics(piece.text)
         if text.startswith(target):
             return [*spans, *list(_within(piece, target))[:1]] if spans else []
         if not target.startswith(text):

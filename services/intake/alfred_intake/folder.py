@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 
-from alfred_intake.outbox import AT_ONCE, Item
+from alfred_intake.outbox import AT_ONCE, Arrival
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.errors import Unavailable
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, media_type
@@ -52,7 +52,7 @@ class FolderReader:
         self._seen: dict[Path, tuple[Version, float]] = {}
         self._taken: dict[Path, Version] = {}
 
-    async def batches(self) -> AsyncIterator[list[Item]]:
+    async def batches(self) -> AsyncIterator[list[Arrival]]:
         """Yield the new files. Asking for the next batch says that the last is stored."""
         faults: list[OSError] = []
         versions = await asyncio.to_thread(lambda: dict(self._versions(faults)))
@@ -62,7 +62,7 @@ class FolderReader:
             path: seen for path, seen in self._seen.items() if versions.get(path) == seen[0]
         }
         self._seen = {path: unchanged.get(path, (v, now)) for path, v in versions.items()}
-        batch: dict[Path, Item] = {}
+        batch: dict[Path, Arrival] = {}
         for path, (version, since) in self._seen.items():
             if path in self._taken or now - since < self._settle:
                 continue
@@ -100,7 +100,7 @@ class FolderReader:
                 if stat.S_ISREG(found.st_mode):
                     yield path, _version(found)
 
-    def _read(self, path: Path, version: Version, still_seconds: float) -> Item | None:
+    def _read(self, path: Path, version: Version, still_seconds: float) -> Arrival | None:
         size = version[0]
         with path.open("rb") as file:
             data = b"" if size > MAX_DOCUMENT_BYTES else file.read(size)
@@ -113,7 +113,7 @@ class FolderReader:
         ):
             return None
         name = os.fsencode(path.name).decode(errors="replace")
-        return Item(digest([name, size, hashlib.sha256(data).hexdigest()]), name, size, data)
+        return Arrival(digest([name, size, hashlib.sha256(data).hexdigest()]), name, size, data)
 
 
 def _version(found: os.stat_result) -> Version:

@@ -13,7 +13,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 from sqlalchemy import select
 
 from alfred_intake.oauth import MailTokens
-from alfred_intake.outbox import AT_ONCE, Item
+from alfred_intake.outbox import AT_ONCE, Arrival
 from alfred_shared.config.intake import Mailbox
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.errors import Unavailable
@@ -34,7 +34,7 @@ class MailboxReader:
         self._tokens = tokens
         self._rejected: str | None = None
 
-    async def batches(self) -> AsyncIterator[list[Item]]:
+    async def batches(self) -> AsyncIterator[list[Arrival]]:
         """Yield the new mails. Asking for the next batch says that the last is stored."""
         box = self._mailbox
         if box.oauth2:
@@ -79,7 +79,7 @@ class MailboxReader:
             client.plain_login(box.username, secret)
         return int(client.select_folder(box.folder, readonly=True)[b"UIDVALIDITY"])
 
-    async def _new_mail(self, client: IMAPClient, key: str) -> AsyncIterator[list[Item]]:
+    async def _new_mail(self, client: IMAPClient, key: str) -> AsyncIterator[list[Arrival]]:
         wanted = ["UID", f"{await self._cursor(key) + 1}:*", "SINCE", self._mailbox.since]
         found = sorted(await asyncio.to_thread(client.search, wanted))
         withheld: list[int] = []
@@ -130,7 +130,7 @@ def _by_size(sizes: dict[int, int]) -> Iterator[list[int]]:
         yield group
 
 
-def _fetch(client: IMAPClient, uids: Sequence[int], sizes: dict[int, int]) -> dict[int, Item]:
+def _fetch(client: IMAPClient, uids: Sequence[int], sizes: dict[int, int]) -> dict[int, Arrival]:
     """Return the mails that the server hands over. Of one that is too large, read the header."""
     section = "HEADER" if sizes[uids[0]] > MAX_DOCUMENT_BYTES else ""
     try:
@@ -142,7 +142,7 @@ def _fetch(client: IMAPClient, uids: Sequence[int], sizes: dict[int, int]) -> di
         return {uid: item for one in each for uid, item in one.items()}
     mails = ((uid, answers.get(uid, {}).get(f"BODY[{section}]".encode())) for uid in uids)
     return {
-        uid: Item(
+        uid: Arrival(
             hashlib.sha256(data).hexdigest(),
             _name(data),
             sizes[uid] if section else len(data),

@@ -27,7 +27,7 @@ _HEADERS = {"content-type": "application/cloudevents+json"}
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class Arrival:
     """A mail or a file. `data` is not read of one that is over the size limit."""
 
     id: str
@@ -41,7 +41,7 @@ class Outbox:
         self._context = context
         self._database = context.database
 
-    async def take(self, name: str, source: IntakeSource, items: Sequence[Item]) -> None:
+    async def take(self, name: str, source: IntakeSource, items: Sequence[Arrival]) -> None:
         """Store the items that are new, durably, and publish them."""
         by_id = {event_run_id(event_source(name), item.id): item for item in items}
         started = select(runs.c.id).where(runs.c.id.in_(by_id))
@@ -59,7 +59,7 @@ class Outbox:
             metrics.INTAKE_ITEMS.labels(name).inc(len(rows))
             await self._publish_due()
 
-    async def _event(self, name: str, source: IntakeSource, item: Item) -> str:
+    async def _event(self, name: str, source: IntakeSource, item: Arrival) -> str:
         event = {
             "specversion": "1.0",
             "id": item.id,

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from structlog import get_logger
 
 from alfred_intake.folder import FolderReader
-from alfred_intake.outbox import Item, Outbox
+from alfred_intake.outbox import Arrival, Outbox
 from alfred_shared.config.intake import IntakeSource
 from alfred_shared.errors import AlfredError
 from alfred_shared.runtime.context import Context
@@ -22,7 +22,7 @@ _BUS_SECONDS = 0.1
 
 
 class Reader(Protocol):
-    def batches(self) -> AsyncIterator[list[Item]]: ...
+    def batches(self) -> AsyncIterator[list[Arrival]]: ...
 
 
 def reader_for(name: str, source: IntakeSource, context: Context, guard: Uncancellable) -> Reader:

@@ -9,7 +9,7 @@ from pydantic import ValidationError, model_validator
 
 from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.llm_fallback import map_with_llm
-from alfred_mapper.mapper import Mapper, Task
+from alfred_mapper.mapper import Mapper, MappingTask
 from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.base_model import Json, Model, explain
 from alfred_shared.contracts.fields import Field
@@ -54,7 +54,7 @@ async def map_line(line: bytes, llm: ModelClient | None, *, list_read: bool = Fa
     except ValueError as error:
         raise Refused("invalid_json", f"The line is not JSON: {error}") from error
     facts = Facts(fields, record.locale)
-    task = Task(facts, Target(schema_hash=""), record.purpose, record.pairings, list_read)
+    task = MappingTask(facts, Target(schema_hash=""), record.purpose, record.pairings, list_read)
     mapped, _ = await map_with_llm(llm, mapper, task, survives=AlfredError)
     return _with_doubts(with_unplaced(facts, {"": mapped})[""], facts)
 

@@ -9,8 +9,8 @@ from collections.abc import Collection
 
 from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.input_values import Fact
-from alfred_mapper.mapper import Advice, Attempt, Mapper, Task
-from alfred_mapper.matching.scorer import Match
+from alfred_mapper.mapper import Advice, Mapper, MappingAttempt, MappingTask
+from alfred_mapper.matching.scorer import FieldMatch
 from alfred_mapper.unplaced import spare_fields
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Mapped
@@ -56,7 +56,7 @@ _ANSWER = {
 async def map_with_llm(
     llm: ModelClient | None,
     mapper: Mapper,
-    task: Task,
+    task: MappingTask,
     ignored: Collection[str] = (),
     survives: type[AlfredError] = Refused,
 ) -> tuple[Mapped, list[ModelCall]]:
@@ -89,7 +89,9 @@ async def map_with_llm(
     return mapped.but(warnings=(*mapped.warnings, *warnings)), calls
 
 
-def _attempt(mapper: Mapper, task: Task, advice: Advice, ignored: Collection[str]) -> Attempt:
+def _attempt(
+    mapper: Mapper, task: MappingTask, advice: Advice, ignored: Collection[str]
+) -> MappingAttempt:
     """Map with the LLM's pairings, but drop those whose property cannot take the value."""
     fields = {n: at for n, at in advice.pairings.fields.items() if n not in ignored}
     attempt = mapper.attempt(task, advice.pairings.but(fields=fields))
@@ -109,7 +111,7 @@ def _attempt(mapper: Mapper, task: Task, advice: Advice, ignored: Collection[str
 
 
 def _question(
-    task: Task, attempt: Attempt, advice: Advice, ignored: Collection[str]
+    task: MappingTask, attempt: MappingAttempt, advice: Advice, ignored: Collection[str]
 ) -> dict[str, Json] | None:
     """Return the open properties with their options, or None if nothing is new to ask."""
     mapped, plan, resolver = attempt
@@ -124,7 +126,7 @@ def _question(
     closed |= {for_every_row(q.pointer) for q in mapped.questions if q.field in resolver.log.used}
     spare = spare_fields(task.facts, resolver.log.used, read=bool(missing))
     names = [name for name in spare if name not in ignored and name not in mapped.answered.fields]
-    options: dict[str, list[Match]] = defaultdict(list)
+    options: dict[str, list[FieldMatch]] = defaultdict(list)
     for name in names[:MAX_FIELDS]:
         for pointer, match in plan.candidates(name):
             is_open = pointer in missing if match.name.is_read else pointer not in closed
@@ -144,7 +146,7 @@ def _question(
     return {"operation": task.purpose, "fields": examples, "places": places} if places else None
 
 
-def _may_pair(match: Match, required_only: bool) -> bool:
+def _may_pair(match: FieldMatch, required_only: bool) -> bool:
     """Return False where the vocabulary knows better, as it does that a name is no id."""
     if required_only and not match.prop.required:
         return False

@@ -17,7 +17,7 @@ from alfred_mapper.doctypes.trade.derivations import DERIVATIONS, Header, deriva
 from alfred_mapper.doctypes.trade.parties import other_party
 from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.inputs.target_fields import Property, properties_of
-from alfred_mapper.matching.candidates import Context, topic_of
+from alfred_mapper.matching.candidates import MatchContext, topic_of
 from alfred_mapper.matching.plan import Plan
 from alfred_mapper.matching.plan_builder import PlanBuilder, PlanInput
 from alfred_mapper.unplaced import as_unplaced, ranked, spare_fields
@@ -38,7 +38,7 @@ _WORD_LENGTHS = range(3, 40)
 """A shorter text is a code, which may be in any enumeration."""
 
 
-class Task(NamedTuple):
+class MappingTask(NamedTuple):
     """One target to fill."""
 
     facts: Facts
@@ -49,7 +49,7 @@ class Task(NamedTuple):
     """List the unplaced fields that the extractor read, too."""
 
 
-class Attempt(NamedTuple):
+class MappingAttempt(NamedTuple):
     """A result, with what the LLM needs to improve on it."""
 
     mapped: Mapped
@@ -89,7 +89,7 @@ class Mapper:
         roles = {str(prop.meaning.role) for prop in near if prop.meaning.concept == "name"}
         return frozenset(roles.union(*(prop.context & _SIDES for prop in near)))
 
-    def context(self, task: Task) -> Context:
+    def context(self, task: MappingTask) -> MatchContext:
         facts, target = task.facts, task.target
         keys = (key for key in facts.keys if key.look in ("words", "code") and not key.sources)
         texts = {key.pointer: str(facts.record[key.pointer].value) for key in keys}
@@ -100,14 +100,14 @@ class Mapper:
             if allowed_value(text, prop.shape.items if prop.shape.is_array else prop.shape)
         )
         party = other_party(facts, target, task.purpose, self._side)
-        return Context(party, self._topic(task.purpose), target.required_only, met)
+        return MatchContext(party, self._topic(task.purpose), target.required_only, met)
 
-    def map(self, task: Task) -> Mapped:
+    def map(self, task: MappingTask) -> Mapped:
         if task.target.given is not None:
             return self._given(task.facts, task.target, task.target.given, task.pairings)
         return self.attempt(task).mapped
 
-    def attempt(self, task: Task, suggested: Pairings = NO_PAIRINGS) -> Attempt:
+    def attempt(self, task: MappingTask, suggested: Pairings = NO_PAIRINGS) -> MappingAttempt:
         """Map the fields, with the LLM's `suggested` pairings beside the confirmed ones."""
         facts, target, context = task.facts, task.target, self.context(task)
         settings = dict.fromkeys(target.pins) | {at: r.field for at, r in target.rules.items()}
@@ -134,7 +134,7 @@ class Mapper:
         spare = {name: values for name, values in spare.items() if name not in answered.fields}
         unplaced = tuple(ranked(spare, plan, facts, log.decisions))
         mapped = self._validated(body, log).but(unplaced=unplaced, answered=answered)
-        return Attempt(mapped, plan, resolver)
+        return MappingAttempt(mapped, plan, resolver)
 
     def _given(self, facts: Facts, target: Target, given: Pin, pairings: Pairings) -> Mapped:
         log, answers = DecisionLog(), {at: pin.value for at, pin in target.pins.items()}

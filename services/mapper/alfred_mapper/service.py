@@ -9,7 +9,7 @@ from typing import Any
 from alfred_mapper.build.decision_log import BODY
 from alfred_mapper.inputs.input_values import Facts, dotted
 from alfred_mapper.llm_fallback import map_with_llm
-from alfred_mapper.mapper import Mapper, Task
+from alfred_mapper.mapper import Mapper, MappingTask
 from alfred_mapper.unplaced import with_unplaced
 from alfred_shared.contracts.mapping import Mapped
 from alfred_shared.contracts.messages.base import ModelCall, Topic
@@ -53,7 +53,7 @@ class MappingService:
         for name in sorted(command.targets, key=lambda name: not name.endswith(_PARAMETERS)):
             target, is_parameters = command.targets[name], name.endswith(_PARAMETERS)
             target = target.but(required_only=True) if is_parameters else target
-            task = Task(facts, target, command.purpose, _share_of(name, command, pairings))
+            task = MappingTask(facts, target, command.purpose, _share_of(name, command, pairings))
             mapper = await self._mapper(target.schema_hash)
             mapped, made = await map_with_llm(self._llm, mapper, task, ignored)
             targets[name] = _about_parameters(mapped, name) if is_parameters else mapped

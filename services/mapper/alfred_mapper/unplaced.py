@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from textwrap import shorten
 
 from alfred_mapper.build.answers import for_every_row
-from alfred_mapper.inputs.input_values import Fact, Facts, Record, dotted
+from alfred_mapper.inputs.input_values import Fact, FactRecord, Facts, dotted
 from alfred_mapper.inputs.target_fields import Property
 from alfred_mapper.matching.assignment import SURE
 from alfred_mapper.matching.plan import Plan
@@ -73,7 +73,7 @@ def label_of(prop: Property) -> str:
     return shorten(prop.description, _LABEL_CHARACTERS, placeholder="…") or prop.name
 
 
-def _stated(record: Record, table: str, touched: set[str]) -> Iterator[tuple[str, Fact]]:
+def _stated(record: FactRecord, table: str, touched: set[str]) -> Iterator[tuple[str, Fact]]:
     """Yield the single values. A table of which nothing was used counts as one."""
     for pointer, fact in record.items():
         if fact.derivation or fact.has_members:

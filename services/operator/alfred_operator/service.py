@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator
 
-from alfred_operator import intake
+from alfred_operator import inbound
 from alfred_operator.handlers import Handlers
-from alfred_operator.intake.sources import DocumentFetcher
+from alfred_operator.inbound.sources import DocumentFetcher
 from alfred_operator.planning import RoutePlanner
 from alfred_operator.runner import Runner
 from alfred_operator.store.legacy_claims import convert_legacy_claims
@@ -66,7 +66,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     async with AsyncExitStack() as chores:
         chores.push_async_callback(planner.aclose)
         if context.serving:
-            subscriptions += intake.subscriptions(context, sources, handlers.begin)
+            subscriptions += inbound.subscriptions(context, sources, handlers.begin)
             await _start_chores(chores, context, runner, handlers)
         yield subscriptions
     with suppress(Unavailable):  # The sweep then publishes these runs once more.

@@ -8,7 +8,7 @@ from typing import Any
 import structlog
 
 from alfred_shared.bus.record_handling import RecordHandler
-from alfred_shared.bus.serialisation import Outgoing, check_size, pack
+from alfred_shared.bus.serialisation import Outgoing, check_message_size, pack
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.base import Message, Topic
 from alfred_shared.runtime.service import Record, Subscription
@@ -46,7 +46,7 @@ class BaseBus(ABC):
     async def publish_raw(
         self, topic: str, key: str | None, value: bytes, headers: Mapping[str, str]
     ) -> None:
-        check_size(value)
+        check_message_size(value)
         await self._send([Outgoing(topic, key, value, headers)])
 
     @abstractmethod

@@ -46,13 +46,13 @@ async def unpack(record: Record, blobs: Blobs) -> Record:
     if UNREADABLE_HEADER in record.headers:
         message = "A header name in this record's batch is not UTF-8. Read it from its topic."
         raise Refused("unreadable_record", message)
-    check_size(record.value)
+    check_message_size(record.value)
     if BLOB_HEADER in record.headers and record.topic not in INPUTS:
         return replace(record, value=await blobs.get("messages", record.headers[BLOB_HEADER]))
     return record
 
 
-def check_size(value: bytes) -> None:
+def check_message_size(value: bytes) -> None:
     if len(value) > MAX_MESSAGE_BYTES:
         raise Refused(
             "message_too_large",

@@ -77,6 +77,11 @@ def media_type(data: bytes) -> str:
     return "application/octet-stream" if _BINARY.search(data[:2048]) else "text/plain"
 
 
+def essence(media_type: str) -> str:
+    """Return a media type in lower case, without parameters such as `charset`."""
+    return media_type.partition(";")[0].strip().lower()
+
+
 def format_of(data: bytes) -> Format:
     """Return the reader for the data. Unknown types go to the text reader, which may refuse."""
     kind = media_type(data)

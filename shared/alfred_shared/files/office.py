@@ -42,7 +42,9 @@ def _text(element: Any) -> str:
         return ""
     if tag == "tbl":
         cells = ([_text(c).splitlines() for c in _own(r, "tc")] for r in _own(element, "tr"))
-        return aligned([line for row in cells for line in zip_longest(*row, fillvalue="")]) + "\n"
+        return (
+            as_columns([line for row in cells for line in zip_longest(*row, fillvalue="")]) + "\n"
+        )
     return "".join(map(_text, element)) + _ENDINGS.get(tag, "")
 
 
@@ -52,7 +54,7 @@ def _own(element: Any, tag: str) -> Iterator[Any]:
         yield from [child] if str(child.tag).endswith(f"}}{tag}") else _own(child, tag)
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
+def as_columns(rows: Sequence[Sequence[str]]) -> str:
     """Return the rows as text whose columns line up."""
     wide = (row for row in rows if sum(map(bool, row)) > 1)
     widths = [min(max(map(len, c)), _WIDEST_COLUMN) for c in zip_longest(*wide, fillvalue="")]

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from alfred_shared.contracts.fields import Box
 from alfred_shared.errors import Refused
 from alfred_shared.files.containers import parts_of
 from alfred_shared.files.formats import FilePart, damage_refused
@@ -27,8 +28,6 @@ PICTURE_POINTS = 595.0
 _PICTURE_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
 _EXIF_ORIENTATION = 0x0112
 _SIDEWAYS = (5, 6, 7, 8)
-
-Box = tuple[float, float, float, float]
 
 
 class PageWord(NamedTuple):

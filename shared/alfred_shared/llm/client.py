@@ -16,7 +16,7 @@ from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.errors import AlfredError, Refused, Unavailable, UsageError
 from alfred_shared.llm.accounting import account, count, count_failure, together
 from alfred_shared.llm.dialects import DIALECTS, Dialect, choose_api
-from alfred_shared.llm.failures import Unsupported
+from alfred_shared.llm.failures import FeatureRefused
 from alfred_shared.llm.messages import (
     ChatMessage,
     Completion,
@@ -43,7 +43,7 @@ _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Answer:
+class StructuredAnswer:
     value: Json
     call: ModelCall
 
@@ -93,7 +93,7 @@ class ModelClient:
 
     async def structured(
         self, messages: Sequence[ChatMessage], schema: Json, *, purpose: str
-    ) -> Answer:
+    ) -> StructuredAnswer:
         """Return JSON that is valid under `schema`, or raise `BadAnswer`."""
         body = self._dialect.request(self.model, messages, ())
         body["response_format"] = self._dialect.response_format(schema)
@@ -107,7 +107,7 @@ class ModelClient:
         if faults := Validator(schema).faults(value):
             message = f"The model's answer breaks the schema's rule `{faults[0].keyword}`."
             raise BadAnswer(message, turn.call)
-        return Answer(value, turn.call)
+        return StructuredAnswer(value, turn.call)
 
     async def aclose(self) -> None:
         if self._transport:
@@ -168,7 +168,7 @@ class ModelClient:
             avoided = frozenset(self._unsupported)
             try:
                 return await self._receive(transport, body, on_text)
-            except Unsupported as refusal:
+            except FeatureRefused as refusal:
                 if refusal.feature in avoided:
                     raise
                 self._unsupported.add(refusal.feature)

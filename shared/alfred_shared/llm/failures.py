@@ -22,7 +22,7 @@ _NO_IMAGES = re.compile(
 )
 
 
-class Unsupported(Refused):
+class FeatureRefused(Refused):
     """The LLM refused a feature that the request can do without."""
 
     def __init__(self, message: str, feature: Literal["chat", "images"]) -> None:
@@ -47,9 +47,9 @@ def failure(status: int | None, body: Json, key: str | None) -> AlfredError:
         message = f"The account at the model's provider has no credit or quota left. {detail}"
         return Refused("model_quota", message)
     if "v1/responses" in text:
-        return Unsupported(refusal, "chat")
+        return FeatureRefused(refusal, "chat")
     if _NO_IMAGES.search(text):
-        return Unsupported(refusal, "images")
+        return FeatureRefused(refusal, "images")
     # A request above the limit for a whole minute is answered with 429 too.
     if (status >= 500 or status in _PASSING_STATUSES) and "request too large" not in text.lower():
         return Unavailable("model_unavailable", f"The model is unavailable (HTTP {status}).")

@@ -35,10 +35,12 @@ def csv_row(summary: RunSummary) -> bytes:
     started = f"{datetime.fromtimestamp(summary.created_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
     row = summary.model_dump() | {"started": started}
     cells = ((name, row[name] or "") for name in _COLUMNS)
-    return _line(cell if name in _NOT_TEXT else as_text(cell) for name, cell in cells).encode()
+    return _line(
+        cell if name in _NOT_TEXT else spreadsheet_text(cell) for name, cell in cells
+    ).encode()
 
 
-def as_text(cell: str) -> str:
+def spreadsheet_text(cell: str) -> str:
     """Return the cell, after an apostrophe if a spreadsheet would take it for anything but text."""
     is_converted = _CONVERTED.fullmatch(cell) and not _KEEPS_ITS_LOOK.fullmatch(cell)
     return "'" * bool(is_converted) + _AFTER_SEPARATOR.sub("'", cell)

@@ -13,7 +13,7 @@ from sqlalchemy import and_, bindparam, select
 
 from alfred_shared.config.settings import Settings
 from alfred_shared.errors import Unavailable
-from alfred_shared.storage.database import Database, shared
+from alfred_shared.storage.database import Database, batched
 from alfred_shared.storage.tables.platform import blobs
 
 T = TypeVar("T")
@@ -93,13 +93,13 @@ async def _on_disk(work: Callable[[], T]) -> T:
 
 class TableStore:
     _ONE = and_(blobs.c.kind == bindparam("kind"), blobs.c.name == bindparam("name"))
-    _READ = shared(select(blobs.c.data).where(_ONE))
+    _READ = batched(select(blobs.c.data).where(_ONE))
 
     def __init__(self, database: Database) -> None:
         self._database = database
         insert = database.insert(blobs)
         renewed = {"stored_at": insert.excluded.stored_at}
-        self._write = shared(
+        self._write = batched(
             insert.on_conflict_do_update(index_elements=["kind", "name"], set_=renewed)
         )
 

@@ -26,7 +26,7 @@ _BATCHED = "alfred_batched"
 _URGENT = "alfred_urgent"
 
 
-def shared(statement: E) -> E:
+def batched(statement: E) -> E:
     """Mark a statement that is built once and run for every run, so that its calls are batched.
 
     It must be safe to repeat, and its parameters the same single values at each call. Read its

@@ -23,7 +23,7 @@ from sqlalchemy import Integer, bindparam, func, select
 
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.pairings import Pairings
-from alfred_shared.storage.database import Database, shared
+from alfred_shared.storage.database import Database, batched
 from alfred_shared.storage.tables.operator import memories
 from alfred_shared.text.normalise import compact, plain
 
@@ -31,19 +31,19 @@ Kind = Literal[
     "coding", "tax_code", "route", "lookup", "account", "ignored", "pairing", "company", "accepted"
 ]
 
-_RECALL = shared(
+_RECALL = batched(
     select(memories.c.key, memories.c.value).where(
         memories.c.kind == bindparam("kind"),
         memories.c.api == bindparam("api"),
         memories.c.key == bindparam("key"),
     )
 )
-_RECALL_ALL = shared(
+_RECALL_ALL = batched(
     select(memories.c.value)
     .where(memories.c.kind == bindparam("kind"), memories.c.api == bindparam("api"))
     .order_by(memories.c.key)
 )
-_RECALL_UNDER = shared(
+_RECALL_UNDER = batched(
     select(memories.c.key, memories.c.value).where(
         memories.c.kind == bindparam("kind"),
         memories.c.api == bindparam("api"),

@@ -13,10 +13,10 @@ from uuid import UUID
 
 from opentelemetry.trace import SpanKind
 
+from alfred_executor.auth.access_tokens import Tokens
 from alfred_executor.auth.issuer import TokenOutage
 from alfred_executor.auth.redaction import Redactor
 from alfred_executor.auth.schemes import placements
-from alfred_executor.auth.tokens import Tokens
 from alfred_executor.jobs.base import Api, Job
 from alfred_executor.request.bodies import File
 from alfred_executor.request.encoding import HttpRequest, encode

@@ -34,16 +34,12 @@ class File:
         own = formats.media_type(self.content)
         if own in (BINARY, "text/plain"):
             own = mimetypes.guess_type(self.name)[0] or own
-        taken = [essence(each) for each in (declared or "").split(",")]
+        taken = [formats.essence(each) for each in (declared or "").split(",")]
         is_taken = any(fnmatchcase(own, pattern) for pattern in taken)
         return BINARY if BINARY in taken and not is_taken else own
 
     def encoded(self, encoding: Encoding | None) -> bytes:
         return base64.b64encode(self.content) if encoding and encoding.base64 else self.content
-
-
-def essence(media_type: str) -> str:
-    return media_type.partition(";")[0].strip().lower()
 
 
 def encode_body(
@@ -57,7 +53,7 @@ def encode_body(
         raise Refused("invalid_arguments", f"{endpoint.operation_id} takes no body.")
     if "" in files:
         return files[""].media_type(declared), files[""].encoded(endpoint.encodings.get(""))
-    kind = essence(declared)
+    kind = formats.essence(declared)
     multipart = kind.startswith("multipart/")
     for pointer, file in files.items():
         content = file if multipart else base64.b64encode(file.content).decode()

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pydantic_core import from_json, to_json
 
 from alfred_executor.auth.redaction import Redactor
-from alfred_executor.request.bodies import essence
 from alfred_executor.transport.exchange import HttpExchange
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiReply
 from alfred_shared.errors import AlfredError
+from alfred_shared.files.formats import essence
 from alfred_shared.schema.trimming import trim
 from alfred_shared.storage.blobs import Blobs
 

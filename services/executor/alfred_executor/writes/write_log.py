@@ -19,7 +19,7 @@ from sqlalchemy import (
 from alfred_shared.contracts.messages.replies import CallFinished
 from alfred_shared.errors import Unauthorized
 from alfred_shared.storage.clock import database_now
-from alfred_shared.storage.database import Database, shared, urgent
+from alfred_shared.storage.database import Database, batched, urgent
 from alfred_shared.storage.tables.executor import writes
 from alfred_shared.storage.tables.operator import releases
 
@@ -65,7 +65,7 @@ class WriteLog:
             row.owner == holder,
         )
 
-        self._state = shared(
+        self._state = batched(
             select(releases.c.base_url, row.finished, row.owner, row.doubt, age)
             .add_columns((row.lease_until - now).label("lease_left"))
             .select_from(releases.outerjoin(writes, row.command_id == releases.c.command_id))
@@ -84,7 +84,7 @@ class WriteLog:
             "late": false(),
         }
         abandoned = bindparam("take_over", type_=Boolean()) & (row.lease_until < now)
-        self._acquire = shared(
+        self._acquire = batched(
             database.insert(writes)
             .from_select(list(first), select(*first.values()).where(released))
             .on_conflict_do_update(
@@ -127,7 +127,7 @@ class WriteLog:
             .values(**decided, lease_until=None, late=case((repeat, row.late), else_=~undecided))
             .returning(row.late)
         )
-        self._record = shared(urgent(record))
+        self._record = batched(urgent(record))
         self._abandon = update(writes).where(this, ours, undecided, row.lease_until < now)
         self._abandon = self._abandon.values(**decided, lease_until=None)
 

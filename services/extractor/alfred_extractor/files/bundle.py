@@ -11,7 +11,7 @@ from alfred_extractor.files.embedded_xml import embedded_xml
 from alfred_extractor.files.page import Page
 from alfred_extractor.files.plain_text import text_page
 from alfred_extractor.files.rotation import OrientedPage
-from alfred_extractor.files.tables import Record, read_table
+from alfred_extractor.files.tables import TableRecord, table_records
 from alfred_extractor.files.text_layer import pictures_on, read_text_layer
 from alfred_extractor.workers.protocol import InputFile, NeedsOcr
 from alfred_shared.errors import Refused
@@ -100,7 +100,7 @@ class Bundle:
     papers: list[PagedDocument] = field(default_factory=list)
     einvoices: list[tuple["EInvoice", FilePart, PagedDocument | None]] = field(default_factory=list)
     """Each with its XML, and the PDF that embeds it."""
-    records: list[Record] = field(default_factory=list)
+    records: list[TableRecord] = field(default_factory=list)
     unread: list[FilePart] = field(default_factory=list)
 
 
@@ -146,7 +146,7 @@ def _add(
         text = part.data
         if not part.is_mail_text:
             check_size(part.name, len(text.strip()))
-            read = text if part.format == "text" and part.original else read_table(part)
+            read = text if part.format == "text" and part.original else table_records(part)
             if isinstance(read, list):
                 bundle.records += read
                 return

@@ -12,7 +12,7 @@ from alfred_extractor.doctypes.trade.boundaries import (
     page_runs,
 )
 from alfred_extractor.files.bundle import Bundle, PagedDocument
-from alfred_extractor.files.tables import Record
+from alfred_extractor.files.tables import TableRecord
 from alfred_shared.errors import Refused
 from alfred_shared.files.formats import FilePart
 
@@ -29,7 +29,7 @@ class Group:
     gist: Gist = field(default_factory=Gist)
     papers: list[PagedDocument] = field(default_factory=list)
     einvoices: list[tuple["EInvoice", FilePart]] = field(default_factory=list)
-    record: Record | None = None
+    record: TableRecord | None = None
 
     @property
     def printed_copy(self) -> PagedDocument | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from alfred_extractor.files.tables import EXPONENT, Record, heading_concept
+from alfred_extractor.files.tables import EXPONENT, TableRecord, heading_concept
 from alfred_extractor.meanings import doubted, field_concepts
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField, stated
 from alfred_shared.doctypes.trade.fields import SUMS
@@ -18,7 +18,7 @@ from alfred_shared.values import (
 
 
 def record_fields(
-    record: Record, wanted: tuple[WantedField, ...], locale: str | None
+    record: TableRecord, wanted: tuple[WantedField, ...], locale: str | None
 ) -> dict[str, Field]:
     """Return the wanted fields, and the other columns under their own names for the mapper."""
     columns = {i: heading for i, heading in enumerate(record.header) if heading}
@@ -41,7 +41,7 @@ def record_fields(
     return fields
 
 
-def _currencies(record: Record, meant: dict[int, str | None], locale: str | None) -> list[str]:
+def _currencies(record: TableRecord, meant: dict[int, str | None], locale: str | None) -> list[str]:
     """Return the currencies that stand beside the amounts, or in their headings."""
     amounts = [i for i, concept in meant.items() if concept in SUMS]
     texts = (row[index] for row in (record.header, *record.rows) for index in amounts)

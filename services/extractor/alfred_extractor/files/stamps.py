@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from alfred_extractor.files.page import Line, Phrase, Word, enclose, group_lines
-from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold
+from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold_letters
 from alfred_shared.values import find_dates
 
 MAX_LINES = 7
@@ -16,7 +16,7 @@ MAX_VALUE_GAP = 8
 
 def is_note(text: str) -> bool:
     """Return whether an annotation brings its own labels, and so fills in no blank of the page."""
-    folded = fold(text).strip()
+    folded = fold_letters(text).strip()
     return any(cues("stamp")[cue].search(folded) for cue in ("received", "handled", "note"))
 
 
@@ -28,7 +28,7 @@ def without_stamps(words: list[Word]) -> list[Word]:
     lines, stamped = group_lines(words), set[int]()
     for index, line in enumerate(lines):
         for heading in line.phrases:
-            folded = fold(heading.text)
+            folded = fold_letters(heading.text)
             received = stamp["received"].match(folded)
             found = received or (stamp["handled"].match(folded) if _shouts(heading) else None)
             if not found or not _is_value(heading.text[found.end() :]):
@@ -43,7 +43,9 @@ def without_stamps(words: list[Word]) -> list[Word]:
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def _may_head(word: str) -> bool:
-    return any(cues("stamp")[cue].match(f"{fold(word)} le") for cue in ("received", "handled"))
+    return any(
+        cues("stamp")[cue].match(f"{fold_letters(word)} le") for cue in ("received", "handled")
+    )
 
 
 def _stamp(heading: Phrase, lines: Sequence[Line]) -> list[Phrase]:
@@ -53,7 +55,7 @@ def _stamp(heading: Phrase, lines: Sequence[Line]) -> list[Phrase]:
         entry = next((p for p in line.phrases if p.box[0] < right and p.box[2] > left), None)
         if entry is None:
             continue
-        label = cues("stamp")["entry"].match(fold(entry.text))
+        label = cues("stamp")["entry"].match(fold_letters(entry.text))
         is_near = entry.box[1] - bottom <= MAX_LINE_GAP * (entry.box[3] - entry.box[1])
         is_entry = label[0] not in labels if label else _is_value(entry.text)
         if not is_near or not is_entry or (_has_date(entry) and any(map(_has_date, phrases))):

@@ -15,7 +15,7 @@ from alfred_shared.doctypes import default_type
 from alfred_shared.errors import Refused
 from alfred_shared.files.formats import FilePart, OverLimit
 from alfred_shared.files.names import stem_of
-from alfred_shared.files.office import aligned, as_csv, unmistakable
+from alfred_shared.files.office import as_columns, as_csv, unmistakable
 from alfred_shared.text.normalise import compact
 from alfred_shared.values import date_order, decimal_separator, parse_date, parse_number
 
@@ -37,7 +37,7 @@ Row = list[str]
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class TableRecord:
     """The row, or the rows with one number and issuer, that make one document."""
 
     name: str
@@ -53,7 +53,7 @@ def heading_concept(heading: str) -> str | None:
     return concept_of(re.sub(r"\(.*\)|\[.*\]", "", heading), invoice=True)
 
 
-def read_table(part: FilePart) -> list[Record] | bytes:
+def table_records(part: FilePart) -> list[TableRecord] | bytes:
     """Return a table's records or, where the part is no list of documents, its text."""
     declared = part.format == "table" or bool(_TABLE_NAME.search(part.name))
     rows = _rows(part.data, declared=declared)
@@ -62,7 +62,7 @@ def read_table(part: FilePart) -> list[Record] | bytes:
     top = _header_index(rows)
     if top is None:
         if part.format == "table":
-            return aligned(rows).encode()
+            return as_columns(rows).encode()
         if declared:
             message = (
                 "The table has no header, or no row below it. Its first row must name the columns."
@@ -70,7 +70,7 @@ def read_table(part: FilePart) -> list[Record] | bytes:
             raise Refused("document_unsupported", message)
         return part.data
     if _is_form(rows, top):
-        return aligned(rows).encode()
+        return as_columns(rows).encode()
     if len(rows) - top - 1 > MAX_ROWS and sum(map(any, rows[top + 1 :])) > MAX_ROWS:
         raise OverLimit("too_many_rows", f"A table may have {MAX_ROWS:,} rows.")
     return _records(part, rows[top], dict(_data_rows(rows, top)))
@@ -159,7 +159,7 @@ def _data_rows(rows: Sequence[Row], top: int) -> Iterator[tuple[int, Row]]:
         yield number, ["" if cell.lower() in _NOTHING else cell for cell in padded]
 
 
-def _records(part: FilePart, header: Row, rows: dict[int, Row]) -> list[Record]:
+def _records(part: FilePart, header: Row, rows: dict[int, Row]) -> list[TableRecord]:
     concepts = [heading_concept(heading) for heading in header]
     for index, concept in enumerate(concepts):
         kind = concept and concept_type(concept)
@@ -169,12 +169,12 @@ def _records(part: FilePart, header: Row, rows: dict[int, Row]) -> list[Record]:
             # A workbook's numbers are spelled here, so they prove nothing about its text cells.
             _settle_numbers(list(rows.values()), index)
     keys = [concepts.index(c) for c in (_BILL.number, _BILL.issuer_name) if c in concepts]
-    records: dict[object, Record] = {}
+    records: dict[object, TableRecord] = {}
     for number, row in rows.items():
         numbered = _BILL.number in concepts and row[keys[0]]
         key = tuple(compact(row[index]) for index in keys) if numbered else number
         name = f"{stem_of(part.name)} row {number}.csv"
-        records.setdefault(key, Record(name, header, [])).rows.append(row)
+        records.setdefault(key, TableRecord(name, header, [])).rows.append(row)
     return list(records.values())
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cached_property
 
 from alfred_extractor.layout.spans import Row, Span, below, overlap, right_of
-from alfred_extractor.layout.vocabulary import lexicon
+from alfred_extractor.layout.vocabulary import label_matcher
 
 PUNCTUATION = " :：;.,#°=_*|•·–—)-"
 FAR_BELOW = 3.5
@@ -68,7 +68,7 @@ class Label:
 
 
 def labels_in(row: Row) -> list[Label]:
-    found = lexicon().find
+    found = label_matcher().find
     return [
         Label(cell.part(start, end), roles)
         for cell in row.cells
@@ -82,7 +82,7 @@ def is_caption(span: Span) -> bool:
     if span.text.rstrip().endswith(":"):
         return True
     letters = span.folded.strip(PUNCTUATION)
-    named = sum(end - start + 2 for start, end, _ in lexicon().find(letters))
+    named = sum(end - start + 2 for start, end, _ in label_matcher().find(letters))
     return named >= len(letters) > 0
 
 

@@ -36,7 +36,7 @@ def read_fields(
     return fields
 
 
-def read_table(
+def read_known_table(
     pages: Sequence[Page], table: WantedField, columns: Mapping[str, str], locale: str | None = None
 ) -> Field:
     """Return a table whose headings are known: `columns` maps each to a wanted column's name."""

@@ -131,7 +131,7 @@ def choose(
     return ranked[0]
 
 
-def stated(value: Json, spans: Sequence[Span], *, verified: bool = True) -> Guess:
+def sure_guess(value: Json, spans: Sequence[Span], *, verified: bool = True) -> Guess:
     """Return a guess that a plain rule gives, with no rival to score it against."""
     return Guess(value, (), spans, verified=verified, probability=SURE)
 

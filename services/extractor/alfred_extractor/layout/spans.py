@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from alfred_extractor.files.page import Line, Page, Word, enclose, group_lines
-from alfred_extractor.layout.vocabulary import fold
+from alfred_extractor.layout.vocabulary import fold_letters
 from alfred_shared.contracts.fields import Box, Source
 
 _DIGIT = re.compile(r"\d")
@@ -39,7 +39,7 @@ class Row:
 
     def __init__(self, line: Line, page: Page, index: int) -> None:
         self.page, self.index, self.box, self.text = page, index, line.box, line.text
-        self.folded = fold(line.text)
+        self.folded = fold_letters(line.text)
         self.previous: Row | None = None
         self.next: Row | None = None
         self.cells: list[Span] = []

@@ -16,7 +16,7 @@ _PART = re.compile(r"<(\w+)>")
 _NOT_PATTERN = re.compile(r"[^a-z\d#{|}]")
 
 
-def fold(text: str) -> str:
+def fold_letters(text: str) -> str:
     """Return the text folded character by character, so that its offsets hold."""
     return normalise.fold(text, keep_offsets=True)
 
@@ -24,7 +24,7 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=CACHED_TEXTS)
 def squash(text: str) -> str:
     """Return the folded letters, digits and `#` signs alone."""
-    return "".join(TOKEN.findall(fold(text)))
+    return "".join(TOKEN.findall(fold_letters(text)))
 
 
 @dataclass(slots=True, eq=False)
@@ -68,7 +68,7 @@ class LabelMatcher:
         for role, patterns in labels.items():
             end = [_Node("", [], role)]
             for pattern in patterns:
-                for spelling in {fold(pattern), normalise.fold(pattern)}:
+                for spelling in {fold_letters(pattern), normalise.fold(pattern)}:
                     first += _nodes(reversed(_NOT_PATTERN.sub("", spelling)), end)
         self._start = _State(first)
 
@@ -157,7 +157,7 @@ def says(cue: str, folded: str) -> bool:
 
 
 @cache
-def lexicon() -> LabelMatcher:
+def label_matcher() -> LabelMatcher:
     data = read_table(__package__, "labels.toml")
     # A cited type's title may run on into the label of its number: "Bestellung Nr. 17".
     titles = {

@@ -9,7 +9,7 @@ from alfred_extractor.files.rotation import as_seen
 from alfred_extractor.layout.scoring import is_vetoed
 from alfred_extractor.layout.spans import Span, source_of
 from alfred_extractor.meanings import UNCERTAIN, Concepts, doubted, field_concepts, same_value
-from alfred_extractor.value_search import Found, Printed, squash
+from alfred_extractor.value_search import Printed, PrintedValue, alphanumerics
 from alfred_extractor.workers.protocol import PromptPages, ReadResult
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import Field, WantedField
@@ -80,7 +80,9 @@ def _weighed(wanted: WantedField, concept: str | None, field: Field, before: Fie
     if agrees or before.value is None:
         stands = before.status == "confident" or (concept in TOTALS and is_vetoed(before))
         return before if stands else field
-    if concept in PARTY_NAMES and squash(str(before.value)) in squash(str(field.value)):
+    if concept in PARTY_NAMES and alphanumerics(str(before.value)) in alphanumerics(
+        str(field.value)
+    ):
         return field  # The reader cut the name short.
     is_invalid = concept == "iban" and not parse_iban(str(before.value))
     if before.confidence < LIKELY or is_invalid or field.status != "confident":
@@ -167,7 +169,7 @@ def _is_well_formed(wanted: WantedField, value: str) -> bool:
     return bool(value) and (not wanted.choices or value in wanted.choices)
 
 
-def _in_prose(found: Found) -> bool:
+def _in_prose(found: PrintedValue) -> bool:
     span = found.spans[0]
     return len(f"{span.before().text} {span.after().text}".split()) >= SENTENCE_WORDS
 

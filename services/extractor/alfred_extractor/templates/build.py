@@ -20,7 +20,7 @@ from alfred_extractor.templates.template import (
     outer_cells,
     rule_key,
 )
-from alfred_extractor.value_search import Found, Printed, label_of, squash
+from alfred_extractor.value_search import Printed, PrintedValue, alphanumerics, label_key
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.fields import Field, Source, WantedField
 from alfred_shared.doctypes.base import KIND, DocumentType
@@ -140,9 +140,11 @@ def _cells_with(text: str, printed: Printed) -> list[Span]:
 def _misread_name(name: str, printed: Printed) -> Span | None:
     """Return the cell that nearly spells the name, as OCR or a shorter form of it may."""
     alike = (
-        c for c in outer_cells(printed) if ratio(squash(c.text), squash(name)) >= MIN_SIMILARITY
+        c
+        for c in outer_cells(printed)
+        if ratio(alphanumerics(c.text), alphanumerics(name)) >= MIN_SIMILARITY
     )
-    return next(alike, None) if squash(name) else None
+    return next(alike, None) if alphanumerics(name) else None
 
 
 def _headline(printed: Printed) -> Span | None:
@@ -151,7 +153,7 @@ def _headline(printed: Printed) -> Span | None:
 
 
 def _is_fixed(cell: Span) -> bool:
-    return len(label_of(cell.text)) > 3 and not any(map(str.isdigit, cell.text))
+    return len(label_key(cell.text)) > 3 and not any(map(str.isdigit, cell.text))
 
 
 def _landmarks(labels: list[Span], printed: Printed) -> tuple[Landmark, ...]:
@@ -159,7 +161,7 @@ def _landmarks(labels: list[Span], printed: Printed) -> tuple[Landmark, ...]:
         fixed = [cell for cell in outer_cells(printed) if _is_fixed(cell)]
         fixed.sort(key=lambda cell: (cell.text.endswith(":"), round(cell.height)), reverse=True)
         labels += fixed[: MIN_LANDMARKS - len(labels)]
-    cells = {label_of(cell.text): cell.box for cell in labels}
+    cells = {label_key(cell.text): cell.box for cell in labels}
     return tuple(Landmark(label=text, left=b[0], right=b[2]) for text, b in sorted(cells.items()))
 
 
@@ -206,7 +208,9 @@ def _rule(
     return rule.but(spots=tuple(spot for spot, _ in spots))
 
 
-def _places(field: WantedField, value: str, source: Source | None, printed: Printed) -> list[Found]:
+def _places(
+    field: WantedField, value: str, source: Source | None, printed: Printed
+) -> list[PrintedValue]:
     """Return where the value is printed: only the marked place, if one was marked."""
     places = list(printed.find(field.type, value))
     if source and source.bbox:
@@ -224,7 +228,7 @@ def _places(field: WantedField, value: str, source: Source | None, printed: Prin
 
 
 def _spots(
-    field: WantedField, places: Sequence[Found], printed: Printed
+    field: WantedField, places: Sequence[PrintedValue], printed: Printed
 ) -> list[tuple[Spot, Span | None]]:
     """Return the spots that lead back to the value, and to as little else as possible."""
     ranked: dict[tuple[str, str], tuple[tuple[bool, int], Spot, Span | None]] = {}
@@ -239,7 +243,7 @@ def _spots(
     return [(spot, cell) for rank, spot, cell in ranked.values() if rank == best][:MAX_SPOTS]
 
 
-def _weakness(spot: Spot, found: Found) -> int:
+def _weakness(spot: Spot, found: PrintedValue) -> int:
     """Return a spot's rank. The item to the left of a figure in a table is a poor label."""
     in_table = len(found.spans[0].row.cells) > 3 and spot.side == "left" and spot.skip > 0
     return 2 * in_table + {"inline": 0, "left": 0, "above": 1, "place": 3}[spot.side]

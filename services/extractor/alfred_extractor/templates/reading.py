@@ -10,13 +10,13 @@ from alfred_extractor.doctypes.trade.checks import (
     rows_add_up,
 )
 from alfred_extractor.layout.lookalikes import mixes_lookalikes
-from alfred_extractor.layout.reader import read_table
+from alfred_extractor.layout.reader import read_known_table
 from alfred_extractor.layout.scoring import HARD_TO_READ, LEGIBLE, is_vetoed
 from alfred_extractor.layout.spans import source_of
 from alfred_extractor.meanings import Concepts, doubted, field_concepts, same_value
 from alfred_extractor.templates.anchors import values_at
 from alfred_extractor.templates.template import Rule, Template, rule_key
-from alfred_extractor.value_search import Found, Printed, label_of
+from alfred_extractor.value_search import Printed, PrintedValue, label_key
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.doctypes import document_types
 from alfred_shared.doctypes.base import KIND
@@ -66,7 +66,7 @@ def _scalar(
         return MISSING
     if rule.constant:
         return _constant(concept, rule, fit, printed, read)
-    found: list[Found] = []
+    found: list[PrintedValue] = []
     for spot in rule.spots:
         for candidate in values_at(spot, field.type, printed):
             candidate = _as_taught(field, rule, candidate)
@@ -95,7 +95,7 @@ def _scalar(
     return learned
 
 
-def _is_hard_to_read(found: Found) -> bool:
+def _is_hard_to_read(found: PrintedValue) -> bool:
     scanned = any(span.scanned for span in found.spans)
     illegible = any(span.legibility < LEGIBLE for span in found.spans)
     return illegible or (scanned and mixes_lookalikes(found.value))
@@ -126,7 +126,7 @@ def _constant(concept: str | None, rule: Rule, fit: float, printed: Printed, rea
     return _learned(rule.example, read.source)
 
 
-def _as_taught(field: WantedField, rule: Rule, found: Found) -> Found:
+def _as_taught(field: WantedField, rule: Rule, found: PrintedValue) -> PrintedValue:
     example = rule.example or ""
     if rule.negated:
         return found._replace(value=plain_decimal(-Decimal(found.value)))
@@ -152,14 +152,14 @@ def _is_alike(field: WantedField, concept: str | None, rule: Rule, value: str) -
 
 
 def _choose(
-    field: WantedField, concept: str | None, rule: Rule, found: list[Found], read: Field
-) -> Found | None:
+    field: WantedField, concept: str | None, rule: Rule, found: list[PrintedValue], read: Field
+) -> PrintedValue | None:
     if not found or all(same_value(field, found[0].value, f.value) for f in found):
         return found[-1 if field.type == "number" else 0] if found else None
     if concept == ADDED_BY_RATE and len(rule.spots) == 1:  # One line for each rate.
         total = sum((Decimal(f.value) for f in found), Decimal(0))
         if read.status != "confident" or same_value(field, read.value, str(total)):
-            return Found(plain_decimal(total), [span for f in found for span in f.spans])
+            return PrintedValue(plain_decimal(total), [span for f in found for span in f.spans])
     if concept == DIFFERS_BY_RATE:
         return None
     # An earlier number may be cited on a later document, so only other texts are expected again.
@@ -188,7 +188,7 @@ def _table(
         is_misread = rule.corrected and read.status != "confident"
         return {table.name: MISSING} if is_misread else {}
     if rule.corrected:
-        read = read_table(printed.pages, table, rule.headings, printed.locale)
+        read = read_known_table(printed.pages, table, rule.headings, printed.locale)
     if not read.value:
         return {table.name: read}
     if rule.corrected and not rule.headings:
@@ -200,7 +200,7 @@ def _table(
     complete = all(row.get(name) for row in read.value for name in rule.headings.values())
     is_text = not any(page.ocr for page in printed.pages)
     # A doubt names the row that it is about, which differs from one document to the next.
-    is_confirmed = rule.confirmed and label_of(read.note or "") == label_of(rule.confirmed)
+    is_confirmed = rule.confirmed and label_key(read.note or "") == label_key(rule.confirmed)
     if holds and (is_confirmed or (complete and is_text)):
         return learned | adjustments
     is_unpriced = holds is None and concepts[table.name] is None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from alfred_extractor.layout.spans import Row, Span, overlap
-from alfred_extractor.value_search import Printed, label_of
+from alfred_extractor.value_search import Printed, label_key
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import WantedField
 
@@ -56,5 +56,5 @@ def _locate(
 
 
 def _header_over(row: Row) -> Row | None:
-    worded = (r for r in row.preceding() if sum(bool(label_of(c.text)) for c in r.cells) > 1)
+    worded = (r for r in row.preceding() if sum(bool(label_key(c.text)) for c in r.cells) > 1)
     return next(worded, None)

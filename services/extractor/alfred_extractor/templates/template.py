@@ -6,7 +6,7 @@ from typing import Literal
 from alfred_extractor.layout.lookalikes import as_digits
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.meanings import Concepts
-from alfred_extractor.value_search import Printed, label_of, squash
+from alfred_extractor.value_search import Printed, alphanumerics, label_key
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.contracts.fields import Box
 from alfred_shared.doctypes.base import Party
@@ -86,7 +86,7 @@ def rule_key(name: str, concepts: Concepts) -> str:
 
 
 def mark_of(cell: Span) -> str:
-    return squash(cell.text)[:MARK_CHARACTERS]
+    return alphanumerics(cell.text)[:MARK_CHARACTERS]
 
 
 def outer_cells(printed: Printed) -> Iterator[Span]:
@@ -110,7 +110,7 @@ def best_fit(templates: Sequence[Template], printed: Printed) -> tuple[Template,
     boxes: dict[str, list[Box]] = {}
     for row in printed.rows:
         for cell in row.cells:
-            boxes.setdefault(label_of(cell.text), []).append(cell.box)
+            boxes.setdefault(label_key(cell.text), []).append(cell.box)
     fits = [
         (template, _fit(template, boxes)) for template in templates if _is_sender(template, printed)
     ]
@@ -129,10 +129,10 @@ def _is_sender(template: Template, printed: Printed) -> bool:
 
 def _shows(printed: Printed, text: str) -> bool:
     """Return whether the text is printed. On a scan, a letter may stand for a digit."""
-    wanted = as_digits(squash(text).upper())
+    wanted = as_digits(alphanumerics(text).upper())
     scanned = (row for row in printed.rows if row.page.ocr)
     return any(printed.find("text", text)) or any(
-        wanted in as_digits(squash(row.text).upper()) for row in scanned
+        wanted in as_digits(alphanumerics(row.text).upper()) for row in scanned
     )
 
 

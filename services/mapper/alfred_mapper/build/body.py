@@ -1,12 +1,13 @@
 """Builds a body by walking the schema along a plan."""
 
 from alfred_mapper.build.decision_log import BODY, DecisionLog, candidates
-from alfred_mapper.build.resolve_value import ABSENT, Built, Scope, ValueResolver
+from alfred_mapper.build.resolve_value import ABSENT, Built, ValueResolver
+from alfred_mapper.build.scope import Scope
 from alfred_mapper.doctypes.trade.concepts import MAKES_A_LINE
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.lines import Basis, Lines
 from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
-from alfred_mapper.inputs.input_values import Fact, Record
+from alfred_mapper.inputs.input_values import Fact, FactRecord
 from alfred_mapper.matching.plan import FIRM, PASSIVE, TENTATIVE, Node, Plan
 from alfred_shared import values
 from alfred_shared.concepts import terms_of
@@ -260,12 +261,12 @@ class BodyBuilder:
         return "net" if "net" in terms else "gross" if terms & {"gross", "no_tax"} else None
 
 
-def _table(node: Node, record: Record) -> Fact | None:
+def _table(node: Node, record: FactRecord) -> Fact | None:
     fact = record.get(node.links[0].name.key.pointer) if node.rows and node.links else None
     return fact if fact and fact.rows else None
 
 
-def _takes_flat_line(plan: Plan, record: Record) -> bool:
+def _takes_flat_line(plan: Plan, record: FactRecord) -> bool:
     """Return whether the document's own fields describe one line, as `quantity` and `sku` do."""
     names = (n for concept in MAKES_A_LINE for n in plan.known.get(concept, ()))
     return any((fact := record.get(n.key.pointer)) and fact.value is not None for n in names)

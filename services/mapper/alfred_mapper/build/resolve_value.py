@@ -1,21 +1,20 @@
 """Finds one property's value: from a pin, a rule, a field, a derivation, or else the schema."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Final
 
 from alfred_mapper.build.answers import Answered, for_every_row, is_translatable, word_in
 from alfred_mapper.build.decision_log import DecisionLog, quoted
 from alfred_mapper.build.formulas import computed
+from alfred_mapper.build.scope import Scope, contradicts, lacks_currency, linked_facts, typed_blank
 from alfred_mapper.convert.casts import Cast, Caster, CastError, table_entry
 from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
 from alfred_mapper.doctypes.trade.derivations import Header
-from alfred_mapper.doctypes.trade.lines import Basis, Line
+from alfred_mapper.doctypes.trade.lines import Basis
 from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
-from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, Record, derived
+from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, derived
 from alfred_mapper.inputs.target_types import ValueType, value_type_of
-from alfred_mapper.matching.assignment import TIE
-from alfred_mapper.matching.plan import FIRM, PASSIVE, Link, Node, Plan
+from alfred_mapper.matching.plan import FIRM, PASSIVE, Link, Node
 from alfred_shared.concepts import Meaning, is_party_fact, terms_of
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json
@@ -34,18 +33,6 @@ Built = tuple[Json, int]
 """A value or `ABSENT`, and a priority that decides whether its optional parent object is sent."""
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
-
-
-@dataclass(slots=True)
-class Scope:
-    """The facts at hand: the document's, or one row's."""
-
-    plan: Plan
-    record: Record
-    header: Header
-    line: Line | None = None
-    outer: "Scope | None" = None
-    basis: Basis | None = None
 
 
 @dataclass
@@ -85,12 +72,12 @@ class ValueResolver:
             self.log.ask_invalid(pointer, fact, error)
             return ABSENT, FIRM
         self._note(pointer, fact, cast, expected, "set", scope)
-        linked = list(_linked(node, scope))
+        linked = list(linked_facts(node, scope))
         if pin.origin == "person":
             overruled = linked[0][0] if linked else None
             self.answered.append(Answered(for_every_row(pointer), cast.value, expected, overruled))
         # Of two fields that fit alike, the answer says which one is meant.
-        is_tie = any(_contradicts(linked[0], *other) for other in linked[1:])
+        is_tie = any(contradicts(linked[0], *other) for other in linked[1:])
         for stated, _ in () if is_tie else linked:
             if pin.origin == "person" or str(stated.value) in (str(value), str(cast.value)):
                 self.log.used += stated.carries
@@ -117,11 +104,11 @@ class ValueResolver:
             self.log.ask_invalid(pointer, undecided.fact, undecided.error, used=False)
             return ABSENT, FIRM
         if fact is None:
-            if self.is_update and (blank := _typed_blank(node, scope)):
+            if self.is_update and (blank := typed_blank(node, scope)):
                 self.log.used += blank.carries
                 return self.log.settle(pointer, blank.blank, "request", "same name"), FIRM
             is_presumed = shape.fixed or shape.keywords.get("default") is not None
-            if is_presumed and _lacks_currency(node, scope) and not self.is_update:
+            if is_presumed and lacks_currency(node, scope) and not self.is_update:
                 self.log.ask_missing(pointer, shape.choices, "/currency")
                 return ABSENT, PASSIVE if _is_companion(node) else FIRM
             return self._without_fact(shape, node, pointer, required)
@@ -142,12 +129,12 @@ class ValueResolver:
         self, node: Node, scope: Scope, expected: ValueType
     ) -> tuple[Fact | None, Link | None]:
         found: tuple[Fact, Link] | None = None
-        for fact, link in _linked(node, scope):
+        for fact, link in linked_facts(node, scope):
             if found is None:
                 found = fact, link
             elif fact.value == found[0].value:
                 self.log.used += fact.carries
-            elif _contradicts(found, fact, link):
+            elif contradicts(found, fact, link):
                 both = found[0].value, fact.value
                 why = f"{fact.field} fits there as well as {found[0].field}"
                 raise _Undecided(found[0], CastError("ambiguous", why, both))
@@ -319,25 +306,6 @@ class _Undecided(Exception):
         self.error = error
 
 
-def _linked(node: Node, scope: Scope) -> Iterator[tuple[Fact, Link]]:
-    """Yield the fields that are matched with the property and have a value."""
-    for link in node.links:
-        record = scope.outer.record if link.outer and scope.outer else scope.record
-        if (fact := record.get(link.name.key.pointer)) and fact.value is not None:
-            yield fact, link
-
-
-def _typed_blank(node: Node, scope: Scope) -> Fact | None:
-    """Return the null or empty value that a caller gave under the property's own name."""
-    named = (link.name.key.pointer for link in node.links if link.match.is_certain)
-    return next((f for f in map(scope.record.get, named) if f and not f.exact), None)
-
-
-def _lacks_currency(node: Node, scope: Scope) -> bool:
-    """Return whether the property takes the currency of a document that shows none."""
-    return node.concept == "currency" and scope.header.facts.from_document
-
-
 def _value_type(shape: SchemaView, node: Node, rule: ValueRule | None) -> ValueType:
     expected = node.value_types.get(shape)
     if expected is None or expected.rule != rule:
@@ -372,12 +340,6 @@ def _is_companion(node: Node) -> bool:
 def _covers(key: str, pointer: str) -> bool:
     pairs = zip(key.split("/"), pointer.split("/"), strict=False)
     return all(wanted in (EVERY_ROW, token) for wanted, token in pairs)
-
-
-def _contradicts(first: tuple[Fact, Link], fact: Fact, link: Link) -> bool:
-    ranks = first[1].name.key.rank, link.name.key.rank
-    is_equal = ranks[0] == ranks[1] and link.match.odds * TIE >= first[1].match.odds
-    return is_equal and first[0].value != fact.value
 
 
 def _suits(default: Json, shape: SchemaView) -> bool:

@@ -51,7 +51,7 @@ class Fact:
     derivation: str = ""
     doubt: str = ""
     """Why the value must not be used."""
-    rows: "list[Record] | None" = None
+    rows: "list[FactRecord] | None" = None
     has_members: bool = False
     blank: Json = None
     """The empty text or list that was given, where `value` is None."""
@@ -64,7 +64,7 @@ class Fact:
         return self.sources if self.derivation or not self.field else (self.field,)
 
 
-Record = dict[str, Fact]
+FactRecord = dict[str, Fact]
 """By pointer, relative to the fields or to a table's row."""
 
 
@@ -112,7 +112,7 @@ class Facts:
         """`typed` has the pointers of the fields and cells that a person corrected."""
         self.locale, self.side, self._typed = locale, side, typed
         self.doctype = type_named(doctype) or type_of(fields) or default_type()
-        self.record: Record = {}
+        self.record: FactRecord = {}
         self.from_document = False
         self._plain: dict[str, values.Number] = {}
         keys: dict[str, FieldKey] = {}
@@ -136,7 +136,7 @@ class Facts:
         is_corrected = any(pointers.is_within(str(fact.field), each) for each in self._typed)
         return is_corrected or fact.origin == "request"
 
-    def raw_texts(self, record: Record | None = None) -> Iterator[tuple[str, str]]:
+    def raw_texts(self, record: FactRecord | None = None) -> Iterator[tuple[str, str]]:
         """The name and text of each value that is still spelled as someone wrote it."""
         for pointer, fact in (self.record if record is None else record).items():
             if fact.exact or fact.doubt or fact.derivation:
@@ -178,7 +178,7 @@ class Facts:
 
 
 def _flatten(
-    fact: Fact, pointer: str, rank: int, record: Record, keys: dict[str, FieldKey], depth: int
+    fact: Fact, pointer: str, rank: int, record: FactRecord, keys: dict[str, FieldKey], depth: int
 ) -> None:
     value = fact.value
     record[pointer] = fact
@@ -234,7 +234,7 @@ def _look(value: Json) -> Look:
     return next((look for look, pattern in _LOOKS.items() if pattern.fullmatch(text)), "words")
 
 
-def _add_parts(record: Record, keys: dict[str, FieldKey]) -> None:
+def _add_parts(record: FactRecord, keys: dict[str, FieldKey]) -> None:
     """Offer each address or name in its other form too. The plan takes the one with a place."""
     texts = {
         pointer: fact.value
@@ -295,7 +295,7 @@ def _rows(table: Fact, rank: int, depth: int) -> tuple[FieldKey, ...]:
     columns: dict[str, FieldKey] = {}
     names = {name: pointers.join([name]) for name in {n: None for row in table.value for n in row}}
     for index, cells in enumerate(table.value):
-        row: Record = {}
+        row: FactRecord = {}
         for name, cell in cells.items():
             pointer = names[name]
             fact = row[pointer] = _part(table, f"/{index}{pointer}", cell)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.target_fields import Path, Property
-from alfred_mapper.matching.scorer import Match
+from alfred_mapper.matching.scorer import FieldMatch
 from alfred_shared.schema import pointers
 from alfred_shared.text.normalise import compact
 
@@ -17,11 +17,11 @@ TIE = 3
 
 _PARTIES = {"seller", "buyer"}
 
-Matches = Callable[[FieldName], Sequence[Match]]
+Matches = Callable[[FieldName], Sequence[FieldMatch]]
 
 
 class Assignment(NamedTuple):
-    matches: dict[Path, list[Match]]
+    matches: dict[Path, list[FieldMatch]]
     """For each property, its field and then any that fit it as well."""
     contested: dict[Path, str]
     """The properties that one field fits about equally well, with that field's pointer."""
@@ -55,7 +55,7 @@ def assign(properties: list[Property], names: list[FieldName], matches: Matches)
         for prop in properties:
             is_unit = "unit" in prop.words and set(prop.words) <= {*unit.words, "name", "code"}
             if is_unit and prop.path[:-1] in objects and prop.path not in placed:
-                placed[prop.path] = [Match(unit, prop, SURE_ODDS, "same meaning")]
+                placed[prop.path] = [FieldMatch(unit, prop, SURE_ODDS, "same meaning")]
     return assignment
 
 
@@ -87,7 +87,7 @@ def _best_first(paths: set[Path], names: Iterable[FieldName], matches: Matches) 
     return assignment
 
 
-def _rivals(other: Match, best: Match) -> bool:
+def _rivals(other: FieldMatch, best: FieldMatch) -> bool:
     """Return whether it would matter which of the two properties got the field."""
     ours, theirs = best.prop, other.prop
     if other is best or other.rule == "stands in" != best.rule:
@@ -110,7 +110,7 @@ def _rivals(other: Match, best: Match) -> bool:
     return compact("".join(ours.path)) != compact("".join(theirs.path))
 
 
-def _is_split(parts: dict[Path, list[Match]], held: set[Path]) -> bool:
+def _is_split(parts: dict[Path, list[FieldMatch]], held: set[Path]) -> bool:
     """Return whether to send a field's parts, given the properties that hold it whole."""
     is_required = any(found[0].prop.inevitable for found in parts.values())
     is_scattered = len({path[:-1] for path in parts}) > 1

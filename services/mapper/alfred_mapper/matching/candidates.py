@@ -30,7 +30,7 @@ _OPPOSITES = [frozenset(pair.split()) for pair in _TABLE["opposites"]]
 
 
 @dataclass(frozen=True)
-class Context:
+class MatchContext:
     """What a comparison depends on besides the two names."""
 
     party: str | None = None
@@ -42,10 +42,10 @@ class Context:
     """Each enumeration, with the fields whose value is one of its own."""
 
 
-class Pair:
+class NamePair:
     """A field and a property, with what their names share and what each has left over."""
 
-    def __init__(self, name: FieldName, prop: Property, context: Context) -> None:
+    def __init__(self, name: FieldName, prop: Property, context: MatchContext) -> None:
         self.name, self.prop, self.context = name, prop, context
         field, wanted = self.field, self.wanted = in_a_payment(prop, name.meaning, prop.meaning)
         self.ours = ours = _content(name.words, field.concept, name.text)
@@ -199,6 +199,6 @@ def _content(words: tuple[str, ...], concept: str | None, name: str) -> Terms:
     return terms | {"name"} if concept == "name" else terms or frozenset(words)
 
 
-def _are_opposed(pair: Pair) -> bool:
+def _are_opposed(pair: NamePair) -> bool:
     ours, theirs = pair.field.terms | pair.ours, pair.wanted.terms | pair.theirs
     return any(len(o & ours) == len(o & theirs) == 1 and o <= ours | theirs for o in _OPPOSITES)

@@ -7,7 +7,7 @@ from rapidfuzz.distance.Indel import normalized_similarity
 
 from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.target_fields import Property
-from alfred_mapper.matching.candidates import GENERIC, Pair, with_synonyms
+from alfred_mapper.matching.candidates import GENERIC, NamePair, with_synonyms
 from alfred_shared.concepts import PARTY_TERMS, Terms, meaning_of
 from alfred_shared.schema.leaves import EVERY_ROW, Leaf
 from alfred_shared.text.lexicon import Keys, SearchTerm
@@ -59,7 +59,7 @@ class Features(NamedTuple):
     in_a_list: float
 
 
-def features_of(pair: Pair, *, vetoed: bool) -> Features:
+def features_of(pair: NamePair, *, vetoed: bool) -> Features:
     name, prop, field, wanted = pair.name, pair.prop, pair.field, pair.wanted
     ours, theirs, look = pair.ours, pair.theirs, name.key.look
     telling = ours - pair.given or ours

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.target_fields import Path, Property
 from alfred_mapper.inputs.target_types import ValueType
-from alfred_mapper.matching.scorer import Match, Scorer
+from alfred_mapper.matching.scorer import FieldMatch, Scorer
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import SchemaView
@@ -19,7 +19,7 @@ PASSIVE, TENTATIVE, FIRM = range(3)
 class Link(NamedTuple):
     """A field that may fill a property."""
 
-    match: Match
+    match: FieldMatch
     priority: int = FIRM
     outer: bool = False
     """In a row: the field is one of the document's own, not a column."""
@@ -78,7 +78,7 @@ class Plan:
     lines: "Plan | None" = None
     tables: list["Plan"] = field(default_factory=list)
 
-    def candidates(self, field_name: str) -> Iterator[tuple[str, Match]]:
+    def candidates(self, field_name: str) -> Iterator[tuple[str, FieldMatch]]:
         """Yield each property that could take the field, with its pointer."""
         name = next((name for name in self.names if name.id == field_name), None)
         if self.scorer and name:

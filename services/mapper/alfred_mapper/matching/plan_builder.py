@@ -11,9 +11,9 @@ from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.input_values import REQUESTED, FieldKey
 from alfred_mapper.inputs.target_fields import Path, Property, properties_of
 from alfred_mapper.matching.assignment import SURE_ODDS, assign
-from alfred_mapper.matching.candidates import Context, can_take
+from alfred_mapper.matching.candidates import MatchContext, can_take
 from alfred_mapper.matching.plan import FIRM, PASSIVE, TENTATIVE, Link, Plan, generic_path
-from alfred_mapper.matching.scorer import Match, Scorer
+from alfred_mapper.matching.scorer import FieldMatch, Scorer
 from alfred_shared.concepts import PARTY_TERMS, concept_type, is_party_fact, terms_of
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
@@ -27,7 +27,7 @@ class PlanInput:
     """Everything but the schema that a plan depends on."""
 
     keys: tuple[FieldKey, ...]
-    context: Context
+    context: MatchContext
     settings: tuple[tuple[str, str | None], ...] = ()
     """The pointer of each pin and rule, with the field that a rule names."""
     omitted: tuple[str, ...] = ()
@@ -127,22 +127,24 @@ class PlanBuilder:
             found.sort(key=lambda link: -link.name.key.rank)
         return links
 
-    def _matches(self, plan: Plan, name: FieldName) -> Sequence[Match]:
+    def _matches(self, plan: Plan, name: FieldName) -> Sequence[FieldMatch]:
         """Return the properties that someone named for the field, or else the scored ones."""
         assert plan.scorer is not None
         base, properties, is_table = plan.base, plan.properties, name.key.kind == "table"
         if name.id in self._paired and name.key.kind != "object":
             path, rule = self._paired[name.id]
             named = [p for p in properties if path in (base + p.path, (*base, *p.path, EVERY_ROW))]
-            return [Match(name, p, math.inf, rule) for p in named if p.shape.is_table == is_table]
+            return [
+                FieldMatch(name, p, math.inf, rule) for p in named if p.shape.is_table == is_table
+            ]
         ruled = {p.path: self._ruled.get(base + p.path) for p in properties if is_table}
         if named := [p for p in properties if is_table and ruled[p.path] == name.text]:
-            return [Match(name, prop, math.inf, "profile") for prop in named]
+            return [FieldMatch(name, prop, math.inf, "profile") for prop in named]
         if name.key.rank == REQUESTED:
             named = [p for p in properties if name.spelling in p.spellings and can_take(p, name)]
         if named:
             named.sort(key=lambda prop: pointers.join(prop.path) != name.key.pointer)
-            return [Match(name, prop, math.inf, "same name") for prop in named]
+            return [FieldMatch(name, prop, math.inf, "same name") for prop in named]
         return [
             match for match in plan.scorer.matches(name, False) if not ruled.get(match.prop.path)
         ]
@@ -189,7 +191,7 @@ class PlanBuilder:
                     plan.filled.setdefault(node.prop.meaning.concept, node.prop)
 
 
-def _priority(match: Match) -> int:
+def _priority(match: FieldMatch) -> int:
     """Return the priority. A currency or a unit is sent only with its amount."""
     name, prop = match.name, match.prop
     is_currency = name.meaning.concept == "currency" != prop.meaning.concept

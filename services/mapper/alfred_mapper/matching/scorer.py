@@ -11,7 +11,7 @@ from typing import NamedTuple
 from alfred_mapper.doctypes.trade.concepts import stands_in
 from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.target_fields import Property
-from alfred_mapper.matching.candidates import GENERIC, Context, Pair, can_take
+from alfred_mapper.matching.candidates import GENERIC, MatchContext, NamePair, can_take
 from alfred_mapper.matching.features import Features, features_of
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -19,7 +19,7 @@ MAX_PAIRS = 20_000
 """Beyond this many, a field is compared only with the properties that share a term with it."""
 
 
-class Match(NamedTuple):
+class FieldMatch(NamedTuple):
     name: FieldName
     prop: Property
     odds: float
@@ -41,15 +41,15 @@ def _weights() -> list[float]:
 
 
 def candidates(
-    name: FieldName, properties: Sequence[Property], context: Context, *, related_only: bool
-) -> Iterator[tuple[Pair, str, Features]]:
+    name: FieldName, properties: Sequence[Property], context: MatchContext, *, related_only: bool
+) -> Iterator[tuple[NamePair, str, Features]]:
     """Yield each property that could take the field, with its veto and its features.
 
     With `related_only`, skip those that are vetoed or share neither a term nor a concept.
     """
     for prop in properties:
         if (not related_only or _is_related(name, prop)) and can_take(prop, name):
-            pair = Pair(name, prop, context)
+            pair = NamePair(name, prop, context)
             if not ((veto := pair.veto()) and related_only):
                 yield pair, veto, features_of(pair, vetoed=bool(veto))
 
@@ -69,13 +69,13 @@ def _is_related(name: FieldName, prop: Property) -> bool:
 class Scorer:
     """Scores fields against the properties of a body or of a row, each field once."""
 
-    def __init__(self, properties: list[Property], context: Context, fields: int) -> None:
+    def __init__(self, properties: list[Property], context: MatchContext, fields: int) -> None:
         self._properties = properties
         self._context = context
         self._is_large = fields * len(properties) > MAX_PAIRS
         self.matches = cache(self._matches)
 
-    def _matches(self, name: FieldName, unrelated: bool) -> list[Match]:
+    def _matches(self, name: FieldName, unrelated: bool) -> list[FieldMatch]:
         """Return the field's candidates, the most probable first.
 
         A read field is compared only with related properties, unless `unrelated` asks for all.
@@ -86,11 +86,11 @@ class Scorer:
             name, self._properties, self._context, related_only=related_only
         ):
             odds = math.exp(sum(map(mul, features, _weights())))
-            found.append(Match(name, pair.prop, odds, _rule(pair), veto, bool(pair.outside)))
+            found.append(FieldMatch(name, pair.prop, odds, _rule(pair), veto, bool(pair.outside)))
         return sorted(found, key=lambda match: -match.odds)
 
 
-def _rule(pair: Pair) -> str:
+def _rule(pair: NamePair) -> str:
     if pair.same_spelling:
         return "same name"
     return "same meaning" if pair.is_same else "stands in" if pair.stands_in else "related name"

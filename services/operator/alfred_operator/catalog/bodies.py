@@ -9,6 +9,7 @@ from alfred_operator.catalog.nodes import Unsupported, as_dict, as_text, is_true
 from alfred_operator.catalog.parameters import swagger_schema, swagger_style
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Encoding
+from alfred_shared.files.formats import essence
 from alfred_shared.schema import pointers
 
 JSON = "application/json"
@@ -39,10 +40,6 @@ class RequestBody:
     optional: bool
     file: str | None = None
     encodings: dict[str, Encoding] = field(default_factory=dict)
-
-
-def essence(media_type: str) -> str:
-    return media_type.partition(";")[0].strip().lower()
 
 
 def is_json(media_type: str) -> bool:

@@ -12,7 +12,7 @@ from alfred_shared.schema.composition import walk
 
 
 @dataclass(frozen=True)
-class Variant:
+class Subtype:
     """A schema that a discriminator can select, and the values that select it."""
 
     reference: str
@@ -76,7 +76,7 @@ class Families:
             family += children
         return list(dict.fromkeys(family))
 
-    def variants(self, schema: dict[str, Json], reference: str | None) -> list[Variant]:
+    def variants(self, schema: dict[str, Json], reference: str | None) -> list[Subtype]:
         """Return each subtype with its tags, which are empty where the spec contradicts itself."""
         mapping, name = self._mapping(schema), tag_property(schema)
         common = self._allowed(schema, name)
@@ -91,13 +91,13 @@ class Families:
                 tags = fitting or (allowed if allowed != common else [])
             elif not tags:
                 tags = [name_of(member)]
-            found.append(Variant(member, tuple(tags)))
+            found.append(Subtype(member, tuple(tags)))
         if found and reference and reference not in members and not alternatives(schema):
             # The base stands for itself, and for each value that no subtype claims.
             claimed = [tag for variant in found for tag in variant.tags]
             own = common or ([] if mapping else [name_of(reference)])
             if unclaimed := tuple(tag for tag in own if tag not in claimed):
-                found.append(Variant(reference, unclaimed))
+                found.append(Subtype(reference, unclaimed))
         return found
 
     def _allowed(self, schema: dict[str, Json], name: str) -> list[Json]:

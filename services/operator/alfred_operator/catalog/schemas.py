@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from alfred_operator.catalog.families import (
     Families,
-    Variant,
+    Subtype,
     alternatives,
     tag_property,
     undiscriminated,
@@ -136,7 +136,7 @@ class _Translation:
         return self._schema(part, depth, None, read_only)
 
     def _family(
-        self, node: Schema, named: str | None, variants: list[Variant], depth: int
+        self, node: Schema, named: str | None, variants: list[Subtype], depth: int
     ) -> Schema:
         """Translate a parent that lists no alternatives into a choice between its subtypes."""
         if named and all(self._extends(v.reference, node) for v in variants):
@@ -155,7 +155,7 @@ class _Translation:
         nested = bool(tag_property(target)) and not alternatives(target)
         return self._refer(reference, base=reference == parent or nested)
 
-    def _tag_alternatives(self, schema: Schema, node: Schema, variants: list[Variant]) -> None:
+    def _tag_alternatives(self, schema: Schema, node: Schema, variants: list[Subtype]) -> None:
         """Tie each alternative to its tag, as validators do not read discriminators."""
         branches = schema.pop("oneOf" if "oneOf" in schema else "anyOf")
         by_reference = {variant.reference: variant.tags for variant in variants}

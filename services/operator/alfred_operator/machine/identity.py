@@ -20,7 +20,7 @@ def identity_of(move: Move) -> Identity | None:
     step, route = move.step, move.route
     main, doctype = call_pointers.main_call(route), booked_type(move)
     facts = facts_of(step) if has_number(move, doctype) or documents_of(move) else {}
-    files = "+".join(sorted({document.sha256 for document in files_in(move)}))
+    files = "+".join(sorted({document.sha256 for document in files_of_step(move)}))
     if not (facts or files):
         return None
     contents = tuple(filter(None, (files, step.content)))
@@ -58,7 +58,7 @@ def booking_calls(route: Route) -> list[RouteCall]:
     return [call for call in writes if call.file is None] or writes or list(route.calls)
 
 
-def files_in(move: Move) -> list[Document]:
+def files_of_step(move: Move) -> list[Document]:
     """Return the files that the step reads or sends."""
     sent = (document for call in move.route.calls for document in files_of(move, call).values())
     return list(documents_of(move) or sent)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from alfred_operator.machine.books import LOOPBACK
 from alfred_operator.machine.claims import Claim, Identity
 from alfred_operator.machine.document_facts import facts_of
-from alfred_operator.machine.identity import booked_type, files_in, has_number, issuer_records
+from alfred_operator.machine.identity import booked_type, files_of_step, has_number, issuer_records
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.doctypes import default_type
@@ -25,7 +25,7 @@ def legacy_keys(move: Move) -> list[LegacyKeys]:
     """Return the keys for the profile as it is, then for what it may have been."""
     args, facts = move.step.args, facts_of(move.step)
     record = f":{digest([move.route.name, args.path])}" if args and args.path else ""
-    files = [f"document:{document.sha256}{record}" for document in files_in(move)]
+    files = [f"document:{document.sha256}{record}" for document in files_of_step(move)]
     numbers = [
         f"{doctype.series}:{issuer}:{compact(str(facts[doctype.number].value))}"
         for doctype in (default_type(), booked_type(move))

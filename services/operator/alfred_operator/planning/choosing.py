@@ -16,7 +16,7 @@ from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.messages.commands import PlanStep
 from alfred_shared.errors import AlfredError, Refused, UsageError
 from alfred_shared.llm import LlmDown, ModelClient
-from alfred_shared.storage.database import Database, shared
+from alfred_shared.storage.database import Database, batched
 from alfred_shared.storage.memories import intent_key, recall, wording_key
 from alfred_shared.storage.tables.planning import model_choices
 
@@ -26,12 +26,12 @@ CHOICE_SECONDS = 7 * 86_400
 RIVAL_SHARE = 0.75
 """Another API's best match puts a choice in doubt if it scores this share of it."""
 
-_RECALL = shared(
+_RECALL = batched(
     select(model_choices.c.api, model_choices.c.operation).where(
         model_choices.c.key == bindparam("key"), model_choices.c.chosen_at >= bindparam("since")
     )
 )
-_LAPSE = shared(delete(model_choices).where(model_choices.c.chosen_at < bindparam("since")))
+_LAPSE = batched(delete(model_choices).where(model_choices.c.chosen_at < bindparam("since")))
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Chooser:
     def __init__(self, database: Database, model: ModelClient | None) -> None:
         self._database = database
         self._model = model
-        self._keep = shared(database.insert(model_choices).on_conflict_do_nothing())
+        self._keep = batched(database.insert(model_choices).on_conflict_do_nothing())
         self._asking: SingleFlight[str, Chosen] = SingleFlight()
 
     async def choose(self, step: PlanStep, apis: Sequence[LoadedApi]) -> Chosen:

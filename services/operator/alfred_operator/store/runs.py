@@ -19,7 +19,7 @@ from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.commands import Released
 from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Unavailable
-from alfred_shared.storage.database import Database, shared
+from alfred_shared.storage.database import Database, batched
 from alfred_shared.storage.run_list import list_columns
 from alfred_shared.storage.tables.decisions import decisions
 from alfred_shared.storage.tables.operator import memories, releases, runs
@@ -27,7 +27,7 @@ from alfred_shared.storage.tables.operator import memories, releases, runs
 # Each size of batch is a statement of its own, and the driver keeps a hundred prepared.
 BATCH = 32
 
-_LOAD = shared(
+_LOAD = batched(
     select(runs.c.state, runs.c.result, runs.c.published).where(runs.c.id == bindparam("id"))
 )
 _STAMP = (
@@ -101,7 +101,7 @@ class RunStore:
             set_={c.name: insert.excluded[c.name] for c in runs.c if c.name not in fixed},
             where=runs.c.revision == insert.excluded.revision - literal_column("1"),
         ).returning(runs.c.id)
-        self._save = shared(save)
+        self._save = batched(save)
         self._release = releases.insert()
         self._start = database.insert(decisions).on_conflict_do_nothing()
         insert = database.insert(memories)

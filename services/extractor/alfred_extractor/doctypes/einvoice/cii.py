@@ -3,7 +3,7 @@
 from lxml import etree
 
 from alfred_extractor.doctypes.einvoice.parsed import EInvoice
-from alfred_extractor.doctypes.einvoice.tree import Node, index
+from alfred_extractor.doctypes.einvoice.tree import XmlNode, index
 
 # Wrappers leave the paths, and ZUGFeRD 1's names become today's.
 _RENAMED = {
@@ -132,7 +132,7 @@ def read_cii(root: etree._Element, invoice: EInvoice) -> None:
         invoice.add_adjustment(charge, _ADJUSTMENT)
 
 
-def _terms(terms: list[Node], invoice: EInvoice) -> None:
+def _terms(terms: list[XmlNode], invoice: EInvoice) -> None:
     invoice.put(
         "payment_terms", " ".join(filter(None, (t.first("Description") for t in terms))) or None
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from alfred_extractor.meanings import Concepts, doubted, same_value
-from alfred_extractor.value_search import Printed, squash
+from alfred_extractor.value_search import Printed, alphanumerics
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.values.companies import company_key
 
@@ -32,7 +32,7 @@ def _shows(printed: Printed, field: WantedField, value: str) -> bool:
     # A credit note may print its amounts with either sign. Sums stand near the end.
     size, rows = value.lstrip("-"), printed.rows[::-1]
     digits = size.rstrip("0").rstrip(".").replace(".", "") if "." in size else size
-    rows = [row for row in rows if digits in squash(row.text)]
+    rows = [row for row in rows if digits in alphanumerics(row.text)]
     return bool(rows) and any(any(printed.find("number", v, rows)) for v in (size, f"-{size}"))
 
 

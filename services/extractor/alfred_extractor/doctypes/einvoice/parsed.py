@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Context, Decimal
 
-from alfred_extractor.doctypes.einvoice.tree import Node
+from alfred_extractor.doctypes.einvoice.tree import XmlNode
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.trade.facts import VARIANTS
 from alfred_shared.values import compact_id, plain_decimal
@@ -36,7 +36,7 @@ class EInvoice:
     remarks: list[str] = field(default_factory=list)
     """Its notes and terms of payment."""
 
-    def take(self, node: Node, paths: Paths, prefix: str = "") -> None:
+    def take(self, node: XmlNode, paths: Paths, prefix: str = "") -> None:
         for concept, places in paths.items():
             texts = next(filter(None, map(node.texts.get, places)), None)
             if texts:
@@ -57,7 +57,7 @@ class EInvoice:
         else:
             self.values[concept] = value
 
-    def take_party(self, role: str, node: Node | None, paths: Paths) -> None:
+    def take_party(self, role: str, node: XmlNode | None, paths: Paths) -> None:
         if node:
             self.take(node, paths, f"{role}_")
             street, code, city = (
@@ -77,7 +77,7 @@ class EInvoice:
             "document_variant", next((n for n, v in VARIANTS.items() if code in v.codes), None)
         )
 
-    def set_means(self, means: Sequence[Node], paths: Paths) -> None:
+    def set_means(self, means: Sequence[XmlNode], paths: Paths) -> None:
         """Take the means of payment. Each has its own account, and that account's BIC."""
         rows = [{concept: node.first(*at) for concept, at in paths.items()} for node in means]
         for concept in paths.keys() - {"bic", *self.values}:
@@ -92,7 +92,7 @@ class EInvoice:
             self.put("iban", first.get("iban"))
             self.put("bic", first["bic"])
 
-    def set_taxes(self, taxes: Sequence[Node], paths: Paths) -> None:
+    def set_taxes(self, taxes: Sequence[XmlNode], paths: Paths) -> None:
         """Take the breakdown. A category without a rate is not taxed."""
         rows = [{concept: node.first(*at) for concept, at in paths.items()} for node in taxes]
         for row in rows:
@@ -121,7 +121,7 @@ class EInvoice:
             row = {"description": "Rounding", "tax_rate": "0", "line_total": spelled(rounding)}
             self.tables.setdefault("adjustments", []).append(row)
 
-    def add_line(self, node: Node, paths: Paths) -> None:
+    def add_line(self, node: XmlNode, paths: Paths) -> None:
         row: Row = {concept: node.first(*places) for concept, places in paths.items()}
         if row["line_total"] is None and row["quantity"] is None:
             return  # A heading or a remark.
@@ -135,7 +135,7 @@ class EInvoice:
             row["unit_price"] = spelled(Context(prec=_PRICE_DIGITS).divide(price, base))
         self.tables.setdefault("line_items", []).append(row)
 
-    def add_adjustment(self, node: Node, paths: Paths) -> None:
+    def add_adjustment(self, node: XmlNode, paths: Paths) -> None:
         found = {concept: node.first(*places) for concept, places in paths.items()}
         amount, is_charge = number(found["amount"]), found["is_charge"] in ("true", "1")
         if amount is None or found["is_charge"] not in ("true", "1", "false", "0"):

@@ -23,11 +23,11 @@ _PARSER = etree.XMLParser(
 
 
 @dataclass(slots=True)
-class Node:
+class XmlNode:
     """`a/b` holds the texts of b in a, `a/b[VA]` those with that scheme or currency, `a/b@c` c."""
 
     texts: dict[str, list[str]] = field(default_factory=dict)
-    groups: dict[str, list["Node"]] = field(default_factory=dict)
+    groups: dict[str, list["XmlNode"]] = field(default_factory=dict)
 
     def first(self, *paths: str) -> str | None:
         for path in paths:
@@ -38,7 +38,7 @@ class Node:
                 return text
         return None
 
-    def each(self, path: str) -> list["Node"]:
+    def each(self, path: str) -> list["XmlNode"]:
         return self.groups.get(path, [])
 
 
@@ -62,10 +62,10 @@ def local_name(element: etree._Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def index(root: etree._Element, renamed: Mapping[str, str], repeating: Container[str]) -> Node:
+def index(root: etree._Element, renamed: Mapping[str, str], repeating: Container[str]) -> XmlNode:
     """Each `repeating` element becomes a node of its own. One renamed to "" leaves the path."""
 
-    def walk(parent: etree._Element, node: Node, prefix: str, depth: int) -> Node:
+    def walk(parent: etree._Element, node: XmlNode, prefix: str, depth: int) -> XmlNode:
         if depth > MAX_DEPTH:
             raise _too_deep()
         for child in parent:
@@ -73,7 +73,7 @@ def index(root: etree._Element, renamed: Mapping[str, str], repeating: Container
             name = renamed.get(name, name)
             path = prefix + name
             if name in repeating:
-                node.groups.setdefault(path, []).append(walk(child, Node(), "", depth + 1))
+                node.groups.setdefault(path, []).append(walk(child, XmlNode(), "", depth + 1))
             elif len(child):
                 walk(child, node, f"{path}/" if name else prefix, depth + 1)
             elif text := " ".join((child.text or "").split()).replace("\0", ""):
@@ -84,7 +84,7 @@ def index(root: etree._Element, renamed: Mapping[str, str], repeating: Container
                     node.texts.setdefault(f"{path}@{key!s}", []).append(value.strip())
         return node
 
-    return walk(root, Node(), "", 1)
+    return walk(root, XmlNode(), "", 1)
 
 
 def _too_deep() -> Refused:

@@ -3,7 +3,7 @@
 from lxml import etree
 
 from alfred_extractor.doctypes.einvoice.parsed import EInvoice
-from alfred_extractor.doctypes.einvoice.tree import Node, index, local_name
+from alfred_extractor.doctypes.einvoice.tree import XmlNode, index, local_name
 
 _RENAMED = {
     "CreditNoteLine": "InvoiceLine",
@@ -106,7 +106,7 @@ def read_ubl(root: etree._Element, invoice: EInvoice) -> None:
         invoice.add_adjustment(charge, _ADJUSTMENT)
 
 
-def _taxes(node: Node, invoice: EInvoice) -> None:
+def _taxes(node: XmlNode, invoice: EInvoice) -> None:
     currency = node.first("DocumentCurrencyCode")
     # A second total may give the tax in the currency in which the seller pays it.
     for total in node.each("TaxTotal"):

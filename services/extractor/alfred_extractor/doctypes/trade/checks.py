@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import combinations, islice
 
 from alfred_extractor.doctypes.trade.sums.captions import cues_of
-from alfred_extractor.layout.vocabulary import fold
+from alfred_extractor.layout.vocabulary import fold_letters
 from alfred_extractor.meanings import Concepts, column_concepts
 from alfred_extractor.value_search import Printed, label_words
 from alfred_shared.contracts.fields import MISSING, Field, WantedField
@@ -66,7 +66,7 @@ def _bridges(read: Field, printed: Printed) -> Iterator[list[dict[str, str]]]:
     yield []
     rows = [row for row in read.value or () if to_decimal(row.get("line_total"))]
     yield rows
-    yield [_signed(row, cues_of(fold(row.get("description") or ""))) for row in rows]
+    yield [_signed(row, cues_of(fold_letters(row.get("description") or ""))) for row in rows]
     if len(rows) == 1:
         yield [_signed(rows[0], {"discount"})]
     extras = list(islice(_printed_extras(printed), MAX_EXTRAS))

@@ -8,9 +8,15 @@ from itertools import islice, product
 
 from alfred_extractor.doctypes.trade.parties.accounts import read_accounts
 from alfred_extractor.doctypes.trade.sums.amounts import Amount
-from alfred_extractor.doctypes.trade.wording import Said, Sentence, Wording, has_sign, sentences_of
+from alfred_extractor.doctypes.trade.wording import (
+    PrintedSentence,
+    Said,
+    Wording,
+    has_sign,
+    sentences_of,
+)
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.scoring import Guess, stated
+from alfred_extractor.layout.scoring import Guess, sure_guess
 from alfred_extractor.layout.spans import Span
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.doctypes.trade.arithmetic import ZERO, tax_at, tolerance
@@ -82,14 +88,14 @@ class PrintedFacts:
         if total is None or not self._doctype.bills:
             return None
         if till := till_payment(self._layout):
-            return stated("paid_at_till", [till])
+            return sure_guess("paid_at_till", [till])
         if paid := next(filter(self._covers_total, self._wording.paid()), None) or self._stamp():
             return _guess(Said("paid", paid))
         if due and self._number("amount_due") == 0 and self._number("total_amount"):
             return replace(due, value="paid")
         if self._doctype.name == "receipt":
-            return stated("paid", [])
-        return _guess(self._wording.first("payment", "direct_debit")) or stated("open", [])
+            return sure_guess("paid", [])
+        return _guess(self._wording.first("payment", "direct_debit")) or sure_guess("open", [])
 
     def prepaid_amount(self) -> Guess | None:
         paid, due, total = map(self._number, ("amount_paid", "amount_due", "total_amount"))
@@ -129,13 +135,13 @@ class PrintedFacts:
             is_short and self._layout.on_first_page(span) and not self._layout.is_priced(span.row)
         )
 
-    def _covers_total(self, sentence: Sentence) -> bool:
+    def _covers_total(self, sentence: PrintedSentence) -> bool:
         """Return whether the sentence's lines name no amount, or the total."""
         figures = (f for span in sentence.spans for f in self._layout.figures(span.row))
         named = {abs(figure.value) for figure in figures if figure.is_money}
         return not named or self._number("total_amount") in named
 
-    def _stamp(self) -> Sentence | None:
+    def _stamp(self) -> PrintedSentence | None:
         """Return a bare "paid" that is neither a column's heading nor a part's caption."""
         stamps = (s for s in self._wording.sentences if has_sign("stamp", s.folded))
         return next(
@@ -182,7 +188,7 @@ def _goes_on(line: Span) -> bool:
 
 def _guess(said: Said | None, *, verified: bool = True) -> Guess | None:
     """Return the guess. A wording that matched was read well enough, but a name may not be."""
-    return stated(said.value, said.sentence.spans, verified=verified) if said else None
+    return sure_guess(said.value, said.sentence.spans, verified=verified) if said else None
 
 
 def _row(category: str | None, rate: Decimal, net: Decimal | None, tax: Decimal) -> dict[str, str]:

@@ -8,7 +8,7 @@ from alfred_extractor.layout.conventions import regions_in
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.meanings import Concepts, same_value
-from alfred_extractor.value_search import Found, Printed
+from alfred_extractor.value_search import Printed, PrintedValue
 from alfred_shared.concepts import concept_type
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.values import currency_in
@@ -33,7 +33,9 @@ class Rivals:
         self._printed = printed
         self._known = {concepts[name]: field for name, field in fields.items() if name in concepts}
 
-    def claimant(self, wanted: WantedField, concept: str | None, found: list[Found]) -> str | None:
+    def claimant(
+        self, wanted: WantedField, concept: str | None, found: list[PrintedValue]
+    ) -> str | None:
         """Return another fact that has this value, unless the value has a further place too."""
         rivals = [c for c in _RIVALS.get(concept or "", ()) if c != concept]
         read = ((c, self._known.get(c) or self._others[c]) for c in rivals)

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 from alfred_extractor.doctypes.trade.facts import PrintedFacts, till_payment
 from alfred_extractor.doctypes.trade.head import references
 from alfred_extractor.doctypes.trade.head.currency import read_currency
 from alfred_extractor.doctypes.trade.head.dates import Dates
-from alfred_extractor.doctypes.trade.head.terms import TermsTable, find_terms_table, start_doubt
+from alfred_extractor.doctypes.trade.head.terms_table import (
+    TermsTable,
+    find_terms_table,
+    start_doubt,
+)
 from alfred_extractor.doctypes.trade.head.titles import read_type
 from alfred_extractor.doctypes.trade.parties import accounts, details
 from alfred_extractor.doctypes.trade.parties.assign_roles import Parties, read_parties
@@ -21,7 +25,7 @@ from alfred_extractor.doctypes.trade.sums.conversions import (
 )
 from alfred_extractor.doctypes.trade.sums.totals import Totals, read_totals
 from alfred_extractor.doctypes.trade.tables.line_items import (
-    Listing,
+    ItemList,
     adjustment_rows,
     item_rows,
     row_sums,
@@ -31,7 +35,7 @@ from alfred_extractor.doctypes.trade.tables.line_rates import line_rates
 from alfred_extractor.doctypes.trade.tables.search import Table, find_tables, sure_rows
 from alfred_extractor.doctypes.trade.tables.tax_codes import TaxLegend, read_legend
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.scoring import SURE, Guess, choose, stated
+from alfred_extractor.layout.scoring import SURE, Guess, choose, sure_guess
 from alfred_extractor.layout.spans import Row
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.base import OPPOSITE, DocumentType, Party
@@ -155,8 +159,13 @@ class TradeDocument:
     def knows(self, concept: str | None) -> bool:
         return concept in self._readers
 
+    def is_own(self, name: str) -> bool:
+        """Return whether the type's number or date has this name, and an invoice's does not."""
+        own, usual = self.doctype, default_type()
+        return name in {own.number, own.date} - {usual.number, usual.date}
+
     def read(self, concept: str) -> Guess | None:
-        if concept in _own_fields() and concept in (self.doctype.number, self.doctype.date):
+        if self.is_own(concept):
             return self._own_number if concept == self.doctype.number else self._own_date
         return self._readers[concept]()
 
@@ -229,7 +238,7 @@ class TradeDocument:
         return totals
 
     @cached_property
-    def _listing(self) -> Listing:
+    def _listing(self) -> ItemList:
         listing = settle(self._tables, self._totals.sums, self._amounts)
         total = self.read("total_amount")
         if total and total.doubt:
@@ -254,7 +263,7 @@ class TradeDocument:
         total = self.read("total_amount")
         titled = read_type(self._layout, bool(total and str(total.value).startswith("-")))
         till = None if titled or not total else till_payment(self._layout)
-        return stated("receipt", [till]) if till else titled
+        return sure_guess("receipt", [till]) if till else titled
 
     @cached_property
     def _dates(self) -> Dates:
@@ -278,10 +287,3 @@ class TradeDocument:
     @cached_property
     def _contacts(self) -> dict[str, Guess | None]:
         return details.read_contacts(self._layout, self._parties)
-
-
-@cache
-def _own_fields() -> frozenset[str]:
-    """Return the fields, such as `order_number`, that are one type's own and cited by others."""
-    own = {name for doctype in document_types().values() for name in (doctype.number, doctype.date)}
-    return frozenset(own - {default_type().number, default_type().date})

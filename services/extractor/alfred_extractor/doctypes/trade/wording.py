@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from alfred_extractor.layout.spans import Span
-from alfred_extractor.layout.vocabulary import Cues, fold
+from alfred_extractor.layout.vocabulary import Cues, fold_letters
 from alfred_shared.text.vocabulary import read_table
 
 MAX_SENTENCE = 600
@@ -38,19 +38,19 @@ _ASSIGNEE = r"\b(?:an die|an|to|aan|a)\s+((?:[A-Z][\w&.-]*,? ?)+)"
 
 
 @dataclass(frozen=True)
-class Sentence:
+class PrintedSentence:
     text: str
     spans: Sequence[Span] = ()
     """The printed lines of its passage."""
 
     @cached_property
     def folded(self) -> str:
-        return fold(self.text)
+        return fold_letters(self.text)
 
 
 class Said(NamedTuple):
     value: str
-    sentence: Sentence
+    sentence: PrintedSentence
 
 
 @cache
@@ -62,16 +62,16 @@ def has_sign(sign: str, folded: str) -> bool:
     return _cues("sign")[sign].search(folded) is not None
 
 
-def sentences_of(text: str, spans: Sequence[Span] = ()) -> list[Sentence]:
-    return [Sentence(part[:MAX_SENTENCE], spans) for part in re.split(_SENTENCE_END, text)]
+def sentences_of(text: str, spans: Sequence[Span] = ()) -> list[PrintedSentence]:
+    return [PrintedSentence(part[:MAX_SENTENCE], spans) for part in re.split(_SENTENCE_END, text)]
 
 
 class Wording:
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
+    def __init__(self, sentences: Sequence[PrintedSentence]) -> None:
         self.sentences = sentences
         self._text = "\n".join(sentence.folded for sentence in sentences)
 
-    def asserting(self, group: str, cue: str) -> Iterator[Sentence]:
+    def asserting(self, group: str, cue: str) -> Iterator[PrintedSentence]:
         """Yield the sentences that state the cue, neither negated nor under a condition."""
         for sentence in self.sentences if cue in self._found(group) else ():
             match = _cues(group)[cue].search(sentence.folded)
@@ -83,7 +83,7 @@ class Wording:
         found = (Said(c, s) for c in cues or self._found(group) for s in self.asserting(group, c))
         return next(found, None)
 
-    def paid(self) -> Iterator[Sentence]:
+    def paid(self) -> Iterator[PrintedSentence]:
         """Yield the sentences which say that the whole has been paid."""
         for sentence in self.asserting("payment", "paid"):
             clauses = re.split(_CLAUSE_END, sentence.folded)

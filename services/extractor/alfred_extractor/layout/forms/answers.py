@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.choices import choice_in, ticked
-from alfred_extractor.layout.forms.mentions import Mention, Mentions
+from alfred_extractor.layout.forms.mentions import Mentions, PrintedName
 from alfred_extractor.layout.forms.paraphrases import paraphrases
 from alfred_extractor.layout.forms.prompts import HINT, LEADING, TRAILING, Prompt, prompt_at
 from alfred_extractor.layout.labels import is_caption
@@ -21,7 +21,7 @@ from alfred_extractor.layout.spans import (
     right_of,
     space,
 )
-from alfred_extractor.layout.vocabulary import TOKEN, fold, says, squash
+from alfred_extractor.layout.vocabulary import TOKEN, fold_letters, says, squash
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.values import plain_decimal
 
@@ -68,7 +68,7 @@ class Answers:
         guesses = (guess for mention in mentions for guess in self._at(mention, field))
         return choose("form", guesses, field.name, odds=WORTH_SHOWING)
 
-    def _at(self, mention: Mention, field: WantedField) -> Iterator[Guess]:
+    def _at(self, mention: PrintedName, field: WantedField) -> Iterator[Guess]:
         prompt = prompt_at(mention.span)
         typed_value_follows = field.type != "text" and prompt.rest.text[:1].isdigit()
         if "in_sentence" in prompt.features and not typed_value_follows:
@@ -287,7 +287,7 @@ def _typed(answer: _Answer, field: WantedField, layout: Layout) -> Guess | None:
 
 def _fit(text: str, field: WantedField, *, dated: bool) -> list[str]:
     """Return the features of a text whose field's name suggests a date or a number."""
-    name, has_digit = " ".join(TOKEN.findall(fold(field.name))), any(map(str.isdigit, text))
+    name, has_digit = " ".join(TOKEN.findall(fold_letters(field.name))), any(map(str.isdigit, text))
     if says("date_name", name):
         return present(of_its_type=dated, lacks_digit=not has_digit, lacks_date=not dated)
     if says("number_name", name):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from alfred_extractor.layout.vocabulary import TOKEN, fold, squash
+from alfred_extractor.layout.vocabulary import TOKEN, fold_letters, squash
 from alfred_shared.text.choices import choice_meant, only
 
 _TICKS = "☒☑✓✔✗✘■●◉"
@@ -27,4 +27,4 @@ def choice_in(text: str, choices: Sequence[str]) -> str | None:
 
 
 def _words(text: str) -> str:
-    return f" {' '.join(TOKEN.findall(fold(text)))} "
+    return f" {' '.join(TOKEN.findall(fold_letters(text)))} "

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, below, space
-from alfred_extractor.layout.vocabulary import TOKEN, fold, squash
+from alfred_extractor.layout.vocabulary import TOKEN, fold_letters, squash
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.text.normalise import split_camel_case
@@ -36,7 +36,7 @@ _UMLAUTS = (("ae", "a"), ("oe", "o"), ("ue", "u"), ("ss", "s"))
 
 
 @dataclass(slots=True, eq=False)
-class Mention:
+class PrintedName:
     """An occurrence of a wanted field's name on the page."""
 
     span: Span
@@ -49,7 +49,7 @@ class Mention:
 
 
 def _words(field: WantedField) -> list[str]:
-    return TOKEN.findall(fold(split_camel_case(field.name)))
+    return TOKEN.findall(fold_letters(split_camel_case(field.name)))
 
 
 def spellings(field: WantedField) -> dict[str, str]:
@@ -120,9 +120,9 @@ class _Letters:
 class Mentions:
     def __init__(self, layout: Layout, wanted: Sequence[WantedField]) -> None:
         self._layout, self._wanted = layout, wanted
-        self._found: dict[str, list[Mention]] = {}
+        self._found: dict[str, list[PrintedName]] = {}
 
-    def of(self, field: WantedField) -> list[Mention]:
+    def of(self, field: WantedField) -> list[PrintedName]:
         if field.name not in self._found:
             self._found[field.name] = list(islice(self._find(field), MAX_MENTIONS))
         return self._found[field.name]
@@ -163,22 +163,24 @@ class Mentions:
     def _letters(self) -> list[_Letters]:
         return [_Letters(row, 0, len(row.text)) for row in self._layout.rows]
 
-    def _find(self, field: WantedField) -> Iterator[Mention]:
+    def _find(self, field: WantedField) -> Iterator[PrintedName]:
         keys = spellings(field)
         for letters in self._letters:
             exact = [
-                Mention(span, match) for key, match in keys.items() for span in letters.exact(key)
+                PrintedName(span, match)
+                for key, match in keys.items()
+                for span in letters.exact(key)
             ]
             yield from exact
             if letters.row.page.ocr and not exact:
                 long = (k for k in keys if len(k) >= MIN_FUZZY_LETTERS and keys[k] != "abbreviated")
                 similar = [found for key in long for found in letters.similar(key)]
                 for span, score in sorted(similar, key=lambda found: -found[1])[:1]:
-                    yield Mention(span, "misread" if score >= CLEARLY_ALIKE else "nearly")
+                    yield PrintedName(span, "misread" if score >= CLEARLY_ALIKE else "nearly")
             yield from self._wrapped(letters.row, keys)
         yield from self._translated(field)
 
-    def _wrapped(self, row: Row, keys: dict[str, str]) -> Iterator[Mention]:
+    def _wrapped(self, row: Row, keys: dict[str, str]) -> Iterator[PrintedName]:
         """Yield the second line of each label that runs over two."""
         for cell in row.cells:
             first = squash(cell.text) if len(cell.text) < 40 else ""
@@ -188,10 +190,10 @@ class Mentions:
                 if under := below(cell, 0.8):
                     rest = _Letters(under.row, under.start, under.end).exact(key[len(first) :])
                     yield from (
-                        Mention(span, keys[key]) for span in rest if span.start == under.start
+                        PrintedName(span, keys[key]) for span in rest if span.start == under.start
                     )
 
-    def _translated(self, field: WantedField) -> Iterator[Mention]:
+    def _translated(self, field: WantedField) -> Iterator[PrintedName]:
         """Yield the labels with the same meaning in other words, order or language."""
         wanted = terms_of(field.name)
         core = wanted - _GENERIC
@@ -201,13 +203,13 @@ class Mentions:
                 # "Required date" has the terms of "Date", but says more.
                 says_less = len(terms) == 1 and terms <= _KINDS and len(_words(field)) > 1
                 if not says_less:
-                    yield Mention(span, "translated")
+                    yield PrintedName(span, "translated")
             elif terms ^ wanted == {"id", "number"}:
-                yield Mention(span, "nearly")
+                yield PrintedName(span, "nearly")
             elif (own and own == core and not (terms & _GENERIC and wanted & _GENERIC)) or (
                 own and own < core and "date" not in own and core - own <= self._terms_above(span)
             ):
-                yield Mention(span, "shortened")
+                yield PrintedName(span, "shortened")
 
     def _terms_above(self, span: Span) -> frozenset[str]:
         """Return the terms of the section's heading, as "Vehicle" above "Registration"."""

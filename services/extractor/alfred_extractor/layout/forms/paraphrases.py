@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from alfred_extractor.layout.forms.mentions import Mention
+from alfred_extractor.layout.forms.mentions import PrintedName
 from alfred_extractor.layout.spans import Span
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.fields import WantedField
@@ -12,7 +12,7 @@ _KINDS = frozenset(map(stem, ("name", "number", "date", "amount")))
 _VAGUE = _KINDS | set(map(stem, ("id", "code", "type", "person", "what", "where", "did", "how")))
 
 
-def paraphrases(field: WantedField, labels: Iterable[Span]) -> Iterator[Mention]:
+def paraphrases(field: WantedField, labels: Iterable[Span]) -> Iterator[PrintedName]:
     """Yield the labels that hold the whole name, or that the description holds whole."""
     name, described = _stems(field.name), _stems(field.description)
     core, meant = name - _VAGUE, name | described
@@ -24,7 +24,7 @@ def paraphrases(field: WantedField, labels: Iterable[Span]) -> Iterator[Mention]
         explained = bool(described) and (own <= meant or 2 * len(printed & meant) > len(printed))
         if explained or (core and core <= own):
             is_near = 2 * len(printed & meant) >= len(printed | meant)
-            yield Mention(label, "paraphrase" if is_near else "loose_paraphrase")
+            yield PrintedName(label, "paraphrase" if is_near else "loose_paraphrase")
 
 
 def _is_other_kind(printed: set[str], meant: set[str], field: WantedField) -> bool:

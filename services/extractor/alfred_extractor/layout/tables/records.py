@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from alfred_extractor.doctypes.trade.tables.columns import Column, Header, header_at
+from alfred_extractor.doctypes.trade.tables.columns import Column, TableHeader, header_at
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.mentions import spellings
 from alfred_extractor.layout.scoring import MOST_IF_VETOED, Guess
@@ -56,7 +56,7 @@ def _likeness(heading: str, column: WantedField) -> float:
     )
 
 
-def _keep_best_columns(header: Header, table: WantedField, learned: Mapping[str, str]) -> None:
+def _keep_best_columns(header: TableHeader, table: WantedField, learned: Mapping[str, str]) -> None:
     for wanted in table.fields:
         rivals = [column for column in header.columns if column.role == wanted.name]
         rivals.sort(key=lambda c: (squash(c.heading) not in learned, -_likeness(c.heading, wanted)))
@@ -64,7 +64,9 @@ def _keep_best_columns(header: Header, table: WantedField, learned: Mapping[str,
             column.role = None
 
 
-def _records(header: Header, table: WantedField, layout: Layout) -> Iterator[tuple[int, Record]]:
+def _records(
+    header: TableHeader, table: WantedField, layout: Layout
+) -> Iterator[tuple[int, Record]]:
     """Yield each record with the index of its last row."""
     typed = [
         c

@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from functools import cache, cached_property
 
-from alfred_mapper.inputs.input_values import Fact, Facts, Record, derived
+from alfred_mapper.inputs.input_values import Fact, FactRecord, Facts, derived
 from alfred_mapper.matching.plan import Plan
 from alfred_shared import values
 from alfred_shared.concepts import terms_of
@@ -20,7 +20,7 @@ _HIGHEST_RATE = 27
 _OTHER_MONEY = frozenset({"foreign", "exchange", "currency", "id", "number", "code", "name"})
 
 
-def first_stated(plan: Plan, record: Record, concept: str) -> Fact | None:
+def first_stated(plan: Plan, record: FactRecord, concept: str) -> Fact | None:
     for name in plan.known.get(concept, ()):
         if (fact := record.get(name.key.pointer)) and fact.value is not None:
             return fact
@@ -36,7 +36,7 @@ def derivations_of(doctype: DocumentType) -> dict[str, Callable[["Header"], Fact
 class Header:
     """A document's own facts by concept: as stated, else as derived."""
 
-    def __init__(self, facts: Facts, plan: Plan, record: Record) -> None:
+    def __init__(self, facts: Facts, plan: Plan, record: FactRecord) -> None:
         self.facts = facts
         self.plan = plan
         self.record = record

@@ -8,8 +8,8 @@ from typing import Literal
 
 from alfred_mapper.doctypes.trade.derivations import Header, first_stated
 from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
-from alfred_mapper.doctypes.trade.rounding import even_out, share_out
-from alfred_mapper.inputs.input_values import Fact, Record, derived
+from alfred_mapper.doctypes.trade.rounding import distribute_cents, even_out
+from alfred_mapper.inputs.input_values import Fact, FactRecord, derived
 from alfred_mapper.matching.plan import Plan
 from alfred_shared.concepts import terms_of
 from alfred_shared.doctypes.trade.arithmetic import ONE, ZERO, line_product, tax_at
@@ -25,8 +25,8 @@ _NUMBERS = ("quantity", *LINE_PRICES, *LINE_AMOUNTS, "line_tax", "tax_rate", *_D
 
 
 @dataclass(slots=True)
-class Line:
-    record: Record
+class LineItem:
+    record: FactRecord
     facts: dict[str, Fact | None] = field(default_factory=dict)
     """By concept. None suppresses the column."""
     numbers: dict[str, Decimal] = field(default_factory=dict)
@@ -51,7 +51,9 @@ class Line:
 
 
 class Lines:
-    def __init__(self, header: Header, plan: Plan, rows: list[Record], fixed: Basis | None) -> None:
+    def __init__(
+        self, header: Header, plan: Plan, rows: list[FactRecord], fixed: Basis | None
+    ) -> None:
         """`fixed` is the basis that a profile or a person set. Without rows, one is made."""
         self._header = header
         self._plan = plan
@@ -94,13 +96,13 @@ class Lines:
                 facts = (first_stated(self._plan, line.record, concept) for concept in _FACTORS)
                 yield from filter(None, facts)
 
-    def _agrees(self, line: Line) -> bool:
+    def _agrees(self, line: LineItem) -> bool:
         """Return whether the line's quantity, price and discounts, if given, make its amount."""
         product = line_product(line.numbers) if "quantity" in line.numbers else None
         return product is None or self._header.rounded(product) == line.numbers["line_total"]
 
-    def _read(self, record: Record) -> Line:
-        line = Line(record)
+    def _read(self, record: FactRecord) -> LineItem:
+        line = LineItem(record)
         for concept in self._columns:
             if fact := first_stated(self._plan, record, concept):
                 line.facts[concept] = fact
@@ -123,7 +125,7 @@ class Lines:
             line.put("line_total", amount, "quantity times price", *sources)
         return line
 
-    def _fill_from_header(self, line: Line) -> None:
+    def _fill_from_header(self, line: LineItem) -> None:
         header = self._header
         if not first_stated(self._plan, line.record, "description"):
             names = ("description", "memo", "seller_name", "invoice_number")
@@ -152,7 +154,7 @@ class Lines:
         for record in table.rows:
             text = record.get("/description")
             named = text if text and text.value else derived("Adjustment", "a line for a charge")
-            line = Line({}, {"description": named})
+            line = LineItem({}, {"description": named})
             for concept in ("line_total", "tax_rate"):
                 fact = record.get("/" + concept)
                 if (number := header.facts.number(fact)) is not None:
@@ -209,14 +211,14 @@ class Lines:
                 largest.put("line_total", amount, "with the invoice's rounding", source)
                 return
             how = "a line for the invoice's rounding"
-            line = Line({}, {"description": derived("Rounding", how)})
+            line = LineItem({}, {"description": derived("Rounding", how)})
             for concept, number in (("quantity", ONE), ("unit_price", gap), ("line_total", gap)):
                 line.put(concept, number, how, source)
             if "tax_rate" in largest.numbers:
                 line.put("tax_rate", largest.numbers["tax_rate"], how, largest.facts["tax_rate"])
             self.rows.append(line)
 
-    def _add_tax(self, line: Line) -> None:
+    def _add_tax(self, line: LineItem) -> None:
         header, numbers, facts = self._header, line.numbers, line.facts
         if "tax_rate" not in numbers and (rate := header.number("tax_rate")) is not None:
             numbers["tax_rate"], facts["tax_rate"] = rate, header.get("tax_rate")
@@ -260,17 +262,19 @@ class Lines:
         }
         sums = [sum(taxes, ZERO) for taxes in exact.values()]
         goal = gap + sum(line.numbers["line_tax"] for lines in groups.values() for line in lines)
-        goals = share_out([self._header.rounded(tax) for tax in sums], sums, goal, cent)
+        goals = distribute_cents([self._header.rounded(tax) for tax in sums], sums, goal, cent)
         for (rate, lines), tax in zip(groups.items(), goals, strict=True):
-            shares = share_out([line.numbers["line_tax"] for line in lines], exact[rate], tax, cent)
+            shares = distribute_cents(
+                [line.numbers["line_tax"] for line in lines], exact[rate], tax, cent
+            )
             for line, share in zip(lines, shares, strict=True):
                 if share != line.numbers["line_tax"]:
                     how = "tax at the rate, and the invoice's rounding"
                     line.put("line_tax", share, how, line.facts["line_tax"])
 
-    def _by_rate(self) -> dict[Decimal, list[Line]]:
+    def _by_rate(self) -> dict[Decimal, list[LineItem]]:
         """The taxed lines whose tax was worked out from their rate."""
-        groups: dict[Decimal, list[Line]] = {}
+        groups: dict[Decimal, list[LineItem]] = {}
         for line in self.rows:
             fact, numbers = line.facts.get("line_tax"), line.numbers
             is_derived = fact and fact.derivation.startswith("tax at the rate")
@@ -304,7 +308,7 @@ class Lines:
                         line.put(concept, amount, how, line.facts[concept])
                 line.alias("line_total", "line_gross")
 
-    def _restate(self, line: Line) -> None:
+    def _restate(self, line: LineItem) -> None:
         numbers, facts = line.numbers, line.facts
         stated = self._stated or "net"
         if "line_total" not in numbers:
@@ -336,7 +340,7 @@ class Lines:
         if has_price:
             self._price(line, converted)
 
-    def _price(self, line: Line, converted: bool) -> None:
+    def _price(self, line: LineItem, converted: bool) -> None:
         numbers, facts, header = line.numbers, line.facts, self._header
         if converted or not self._multiplies_out(line):
             amount, quantity = numbers["line_total"], numbers.get("quantity")
@@ -363,7 +367,7 @@ class Lines:
             share = header.rounded(numbers[other] / numbers["quantity"])
             line.put(price, share, "line amount by quantity", facts[other], facts["quantity"])
 
-    def _multiplies_out(self, line: Line) -> bool:
+    def _multiplies_out(self, line: LineItem) -> bool:
         """Whether quantity and price can be sent as printed without changing the amount."""
         numbers, filled = line.numbers, self._filled
         amounts, is_stored = self._amounts, self._stores_amounts

@@ -6,7 +6,7 @@ from decimal import Decimal
 MAX_CENTS_MOVED = 5
 
 
-def share_out(
+def distribute_cents(
     rounded: Sequence[Decimal], exact: Sequence[Decimal], goal: Decimal, cent: Decimal
 ) -> list[Decimal]:
     """`rounded` with the sum `goal`: a cent each to those that rounding moved the furthest."""

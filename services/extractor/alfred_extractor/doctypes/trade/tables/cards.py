@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from alfred_extractor.doctypes.trade.tables.columns import (
-    MONEY_ROLES,
+    NUMBER_ROLES,
     TEXT_ROLES,
     Column,
     printed_role,
@@ -23,7 +23,6 @@ from alfred_extractor.layout.vocabulary import squash
 CARD_ROWS = 14
 """How far from its quantity an item's other values may stand."""
 _LABEL = re.compile(r"([^\d:]{2,45}?)(?: ?:|$| (?=[-€$£]?\d))")
-_FIGURE_ROLES = MONEY_ROLES | {"quantity", "tax", "discount"}
 
 
 @dataclass(slots=True)
@@ -75,7 +74,7 @@ def _entries(rows: Iterable[Row], layout: Layout) -> Iterator[_Entry]:
             continue
         label, inline = cell.part(*match.span(1)), cell.part(match.end()).stripped()
         value = inline if inline.text else right_of(cell)
-        if value and role in _FIGURE_ROLES:
+        if value and role in NUMBER_ROLES:
             for figure in layout.figures_in(value.part(0, 1)):
                 yield _Entry(label, role, value, figure)
         elif value and not value.text.endswith(":") and (":" in cell.text or _is_text(value)):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from alfred_extractor.files.page import enclose
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Row, Span, gap, overlap, space
-from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold, says
+from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, fold_letters, says
 from alfred_shared.contracts.fields import Box
 
 RoleOf = Callable[[str], str | None]
@@ -45,7 +45,7 @@ class Column:
 
 
 @dataclass(slots=True)
-class Header:
+class TableHeader:
     columns: list[Column]
     first: Row
     last: Row
@@ -54,10 +54,10 @@ class Header:
 @lru_cache(maxsize=CACHED_TEXTS)
 def printed_role(heading: str) -> str | None:
     """What an invoice's column of this heading holds."""
-    return next(iter(cues("column").matching(fold(heading))), None)
+    return next(iter(cues("column").matching(fold_letters(heading))), None)
 
 
-def header_at(row: Row, layout: Layout, role_of: RoleOf) -> Header | None:
+def header_at(row: Row, layout: Layout, role_of: RoleOf) -> TableHeader | None:
     """The header that this row is a line of, if it names two kinds of column."""
     if len(row.words) < 2 or _STATES_A_VALUE.search(row.text) or not _could_head(row, layout):
         return None
@@ -71,7 +71,7 @@ def header_at(row: Row, layout: Layout, role_of: RoleOf) -> Header | None:
     for column in columns:
         column.headings.sort(key=lambda span: (span.row.index, span.start))
         column.role = _role(column, role_of)
-    return Header(sorted(columns, key=lambda column: column.box[0]), band[0], band[-1])
+    return TableHeader(sorted(columns, key=lambda column: column.box[0]), band[0], band[-1])
 
 
 def _role(column: Column, role_of: RoleOf) -> str | None:

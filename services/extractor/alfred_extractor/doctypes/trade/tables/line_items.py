@@ -17,7 +17,7 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.scoring import Guess, present, rank
 from alfred_extractor.layout.spans import Span
-from alfred_extractor.layout.vocabulary import fold
+from alfred_extractor.layout.vocabulary import fold_letters
 from alfred_shared.values import plain_decimal
 
 MAX_DETAIL = 110
@@ -28,7 +28,7 @@ LEGIBLE_WORDS = 0.75
 
 
 @dataclass(slots=True)
-class Listing:
+class ItemList:
     """The items that the invoice bills, and the amounts that lead from their sum to its total."""
 
     items: list[Item]
@@ -60,7 +60,7 @@ def _choices(tables: Sequence[Table]) -> list[Table]:
     return [*tables[:4], *([Table(joined)] if len(headed) > 1 else [])]
 
 
-def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]) -> Listing:
+def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]) -> ItemList:
     """Return the first table that adds up to one of the sums, or else the likeliest."""
     extras = [
         a
@@ -77,13 +77,13 @@ def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[A
             for bridge in bridges:
                 reached = running[count - 1] + sum(map(signed, bridge))
                 if any(abs(abs(reached) - abs(total)) <= slack for total in sums):
-                    return Listing(table.items[:count], bridge, True, len(sums) > 1)
+                    return ItemList(table.items[:count], bridge, True, len(sums) > 1)
     likeliest = next((table for table in tables if table.headed or table.strength[0]), None)
-    return Listing(likeliest.items if likeliest else [])
+    return ItemList(likeliest.items if likeliest else [])
 
 
 def item_rows(
-    listing: Listing, layout: Layout, only_rate: str | None, legend: TaxLegend
+    listing: ItemList, layout: Layout, only_rate: str | None, legend: TaxLegend
 ) -> Guess | None:
     """Return rows with each cell under its concept and under its printed heading."""
     items = [item for item in listing.items if not item.adjusts]
@@ -105,7 +105,7 @@ def item_rows(
     return rank("line_items", [Guess(list(rows), features, spans, doubt, verified=True)])[0]
 
 
-def _doubt(listing: Listing, items: Sequence[Item]) -> str | None:
+def _doubt(listing: ItemList, items: Sequence[Item]) -> str | None:
     if not listing.adds_up:
         return "The rows do not add up to a total of the document."
     for number, item in enumerate(items, 1):
@@ -137,7 +137,7 @@ def _has_unread_figure(item: Item) -> bool:
     )
 
 
-def adjustment_rows(listing: Listing, only_rate: str | None) -> Guess | None:
+def adjustment_rows(listing: ItemList, only_rate: str | None) -> Guess | None:
     """Return the discounts and charges that arithmetic shows to lead from the items to a total."""
     if not listing.adds_up:
         return None
@@ -216,7 +216,7 @@ def _rate(item: Item, legend: TaxLegend | None = None) -> str | None:
         figure = item.figure(column)
         if figure and legend and legend.is_code(figure):
             continue
-        heading = fold(column.heading)
+        heading = fold_letters(column.heading)
         named = "rate" in cues_of(heading) and not any(map(str.isdigit, heading))
         if figure and figure.value <= MAX_RATE and (figure.percent or named or not figure.is_money):
             return f"{figure.value.normalize():f}"

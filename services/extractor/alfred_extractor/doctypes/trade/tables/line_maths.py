@@ -10,7 +10,7 @@ from alfred_extractor.doctypes.trade.tables.columns import TEXT_ROLES, Column
 from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.scoring import Guess, present, rank
 from alfred_extractor.layout.tables.grid import GridRow
-from alfred_extractor.layout.vocabulary import fold
+from alfred_extractor.layout.vocabulary import fold_letters
 from alfred_shared.contracts.base_model import Json
 
 CENT = Decimal("0.01")
@@ -93,7 +93,7 @@ def _guess(option: int, roles: Roles, sample: list[GridRow]) -> Guess:
 
 
 def is_gross(column: Column) -> bool:
-    return bool(cues_of(fold(column.heading)) & {"gross", "including"})
+    return bool(cues_of(fold_letters(column.heading)) & {"gross", "including"})
 
 
 def _text_column(

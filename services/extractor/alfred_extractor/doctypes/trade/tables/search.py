@@ -11,8 +11,8 @@ from alfred_extractor.doctypes.trade.tables.columns import (
     MONEY_ROLES,
     TEXT_ROLES,
     Column,
-    Header,
     RoleOf,
+    TableHeader,
     header_at,
     printed_role,
 )
@@ -103,7 +103,7 @@ def _naming(known: Mapping[str, str]) -> RoleOf:
     return lambda heading: roles.get(squash(heading)) or printed_role(heading)
 
 
-def _headers(layout: Layout, role_of: RoleOf) -> Iterator[Header]:
+def _headers(layout: Layout, role_of: RoleOf) -> Iterator[TableHeader]:
     taken = -1
     for row in layout.rows:
         if row.index > taken and (header := header_at(row, layout, role_of)):
@@ -122,14 +122,14 @@ def _with_text_column(columns: list[Column], rows: Sequence[Row]) -> list[Column
     return [Column(text.box, "description"), *columns] if text else columns
 
 
-def _heads_items(header: Header) -> bool:
+def _heads_items(header: TableHeader) -> bool:
     roles = {column.role for column in header.columns}
     prices_and_sums = roles & {"price", "unit_price"} and roles & {"amount", "line_total"}
     named = roles & _NAMING_ROLES or _has_wording_below(header)
     return bool(roles & MONEY_ROLES and (named or prices_and_sums))
 
 
-def _has_wording_below(header: Header) -> bool:
+def _has_wording_below(header: TableHeader) -> bool:
     """A heading that no word list has, over the name of something."""
     cells = (cell for row in header.last.following(1) for cell in row.cells)
     names = [c for c in cells if c.word_count > 1 and summing_share(c.folded) < 0.5]

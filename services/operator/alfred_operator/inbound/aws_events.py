@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote_plus
 
-from alfred_operator.intake.input_records import derived_id, json_object
+from alfred_operator.inbound.input_records import derived_id, json_object
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.errors import Refused
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from alfred_operator.intake.allowed_sources import allowed_path, check_url, shown
+from alfred_operator.inbound.allowed_sources import allowed_path, check_url, shown
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.public import Attachment

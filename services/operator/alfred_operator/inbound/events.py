@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 
 from pydantic import Field, ValidationError
 
-from alfred_operator.intake.aws_events import from_aws, unwrapped
-from alfred_operator.intake.input_records import (
+from alfred_operator.inbound.aws_events import from_aws, unwrapped
+from alfred_operator.inbound.input_records import (
     InputRecord,
     RunRequest,
     derived_id,

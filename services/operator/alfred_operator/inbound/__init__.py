@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
 
-from alfred_operator.intake.events import read_event
-from alfred_operator.intake.input_records import InputRecord, RunRequest
-from alfred_operator.intake.requests import read_request
-from alfred_operator.intake.sources import DocumentFetcher
+from alfred_operator.inbound.events import read_event
+from alfred_operator.inbound.input_records import InputRecord, RunRequest
+from alfred_operator.inbound.requests import read_request
+from alfred_operator.inbound.sources import DocumentFetcher
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.messages.base import Message, Topic

@@ -4,7 +4,7 @@ import math
 
 from pydantic import ValidationError
 
-from alfred_operator.intake.input_records import (
+from alfred_operator.inbound.input_records import (
     InputRecord,
     RunRequest,
     derived_id,

@@ -1,11 +1,12 @@
 """A customer's purchase order becomes a sales order."""
 
 import json
+from dataclasses import replace
 
 import pymupdf
 import pytest
 
-from alfred_shared.contracts.fields import stated
+from alfred_shared.contracts.fields import WantedField, stated
 from alfred_shared.doctypes import document_types, fields_of
 from tests.extractor.rig import Reader
 from tests.layout import sketch
@@ -153,3 +154,11 @@ def test_a_bare_date_and_reference_are_the_orders_own():
     fields = {name: stated(value, "layout") for name, value in read.items()}
     body = mapped({"date*": "text", "reference*": "text"}, fields).body
     assert body == {"date": "2025-03-14", "reference": "B-1"}
+
+
+def test_a_types_number_and_date_are_read_under_names_that_no_reader_knows(monkeypatch):
+    wanted = WantedField(name="voucher_code"), WantedField(name="voucher_day", type="date")
+    renamed = replace(document_types()["order"], number="voucher_code", date="voucher_day")
+    monkeypatch.setitem(document_types(), "order", renamed)
+    fields = Reader().reading(printed(LETTER), wanted=wanted).fields
+    assert [field.value for field in fields.values()] == ["B-20417", "2025-03-14"]

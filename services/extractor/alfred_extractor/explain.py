@@ -10,7 +10,7 @@ from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.scoring import recording, weights
 from alfred_extractor.workers.protocol import InputFile
 from alfred_shared.contracts.fields import WantedField
-from alfred_shared.doctypes import default_type
+from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.errors import AlfredError
 
 SHOWN = 4
@@ -37,8 +37,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("names", nargs="*", metavar="FIELD", help="default: an invoice's fields")
     options = parser.parse_args(argv)
-    known = {field.name: field for field in default_type().fields}
-    wanted = [known.get(name) or WantedField(name=name) for name in options.names or known]
+    known = {field.name: field for each in document_types().values() for field in each.fields}
+    named = [known.get(name) or WantedField(name=name) for name in options.names]
+    wanted = named or default_type().fields
     try:
         papers = open_bundle([InputFile(options.file.name, options.file.read_bytes())]).papers
         for paper in papers:

@@ -41,7 +41,8 @@ def value_of(
         vague = concept_of(field.name, field.description, invoice=True)
         concept = None if vague in concepts.values() else vague
     if concept is None or not invoice.knows(concept):
-        return answers.read(field)
+        is_own = invoice.is_own(field.name)
+        return answers.read(field) or (invoice.read(field.name) if is_own else None)
     known = _as_wanted(invoice.read(concept), concept, field)
     if concept in _CHECKED and (known or concept in ("iban", "bic")):
         return known

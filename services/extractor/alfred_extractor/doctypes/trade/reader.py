@@ -161,8 +161,8 @@ class TradeDocument:
 
     def is_own(self, name: str) -> bool:
         """Return whether the type's number or date has this name, and an invoice's does not."""
-        own, usual = self.doctype, default_type()
-        return name in {own.number, own.date} - {usual.number, usual.date}
+        # The first test keeps other fields from asking for the type, which depends on the total.
+        return name in _own_fields() and name in (self.doctype.number, self.doctype.date)
 
     def read(self, concept: str) -> Guess | None:
         if self.is_own(concept):
@@ -287,3 +287,9 @@ class TradeDocument:
     @cached_property
     def _contacts(self) -> dict[str, Guess | None]:
         return details.read_contacts(self._layout, self._parties)
+
+
+def _own_fields() -> set[str]:
+    """Return the fields, such as `order_number`, that are one type's own and cited by others."""
+    own = {name for doctype in document_types().values() for name in (doctype.number, doctype.date)}
+    return own - {default_type().number, default_type().date}

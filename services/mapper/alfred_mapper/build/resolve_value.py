@@ -9,7 +9,6 @@ from alfred_mapper.build.formulas import computed
 from alfred_mapper.build.scope import Scope, contradicts, lacks_currency, linked_facts, typed_blank
 from alfred_mapper.convert.casts import Cast, Caster, CastError, table_entry
 from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
-from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.doctypes.trade.lines import Basis
 from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
 from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, derived

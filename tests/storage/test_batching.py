@@ -3,18 +3,18 @@
 import asyncio
 
 import pytest
-from sqlalchemy import bindparam, func, select, text
+from sqlalchemy import bindparam, false, func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from alfred_shared.config.settings import Settings
 from alfred_shared.storage.database import batched, open_database
-from alfred_shared.storage.tables.operator import claims
+from alfred_shared.storage.tables.operator import legacy_claims as claims
 
 HOLDER = batched(select(claims.c.request_id).where(claims.c.key == bindparam("key")))
 
 
 def claiming(database):
-    return batched(database.insert(claims).on_conflict_do_nothing())
+    return batched(database.insert(claims).values(unseen=false()).on_conflict_do_nothing())
 
 
 async def test_each_call_gets_its_own_rows_and_one_of_several_rivals_wins(database):

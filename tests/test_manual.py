@@ -88,3 +88,14 @@ async def test_the_http_example_books_an_invoice(shop, agentdesk, tmp_path):
     done = await asyncio.to_thread(shell, f"{script}\n{approving}", tmp_path)
     assert json.loads(done.stdout)["status"] == "succeeded"
     assert len(shop.rows("supplier_invoices")) == 1
+
+
+def test_the_walkthrough_names_files_that_exist():
+    text = (ROOT / "docs/walkthrough.md").read_text()
+    paths = re.findall(
+        r"`(operator|extractor|mapper|reviewer|executor|shared|cli)/([\w/.]+)`", text
+    )
+    roots = {"shared": "shared/alfred_shared", "cli": "cli"}
+    named = [ROOT / roots.get(top, f"services/{top}/alfred_{top}") / rest for top, rest in paths]
+    missing = [path for path in named if not path.exists() and path.name != "alfred_shared"]
+    assert (len(named) > 20, missing) == (True, [])

@@ -23,7 +23,7 @@ def review(case: Case) -> tuple[Finding, ...]:
 
 
 async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReviewed]:
-    """A second delivery checks again and replies again. Nothing is stored."""
+    """Review the write and reply. Nothing is stored, so a second delivery does the same."""
     profile = await context.apis.profile(command.api)
     case = Case(
         command.purpose,

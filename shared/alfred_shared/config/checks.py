@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
 from alfred_shared.config.coding_checks import coding_faults
-from alfred_shared.config.credentials import Credential, Login
+from alfred_shared.config.credentials import Credential, LoginCall
 from alfred_shared.config.intake import event_source
 from alfred_shared.config.profiles import Config, Lookup, Profile, RecipeCall, ValueRule
 
@@ -108,7 +108,7 @@ def _url_faults(key: str, url: str | None) -> Faults:
         yield key, "is a path, so the profile needs a base_url" if url[:1] == "/" else fault
 
 
-def _login_faults(key: str, login: Login) -> Faults:
+def _login_faults(key: str, login: LoginCall) -> Faults:
     calls = ((key, login, "{secret}"), (f"{key}.refresh", login.refresh, "{refresh_token}"))
     for at, call, placeholder in calls:
         if call:

@@ -50,7 +50,7 @@ class TokenCall(Strict):
     """Send the body as a form, not as JSON."""
 
 
-class Login(TokenCall):
+class LoginCall(TokenCall):
     """The call that trades the secret for a token, with pointers into its reply."""
 
     token: str = "/access_token"
@@ -86,7 +86,7 @@ class Credential(Strict):
     authorize_url: str | None = None
     redirect_uri: str | None = None
     """Where `alfred login` listens, if the provider takes only a registered address."""
-    login: Login | None = None
+    login: LoginCall | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -1,4 +1,4 @@
-"""What the mapper is told about a schema, and what it says of the value it made."""
+"""The mapper's input for a schema, and its result."""
 
 from operator import not_
 from typing import Literal
@@ -66,7 +66,7 @@ class MappingDecision(Model):
 
 
 class DocumentSummary(Model):
-    """What a person knows a document by. A fact is None if it was not read, or was purged."""
+    """The facts that identify a document to a person. Each is None if unread or purged."""
 
     run: str | None = None
     state: str | None = None
@@ -130,7 +130,7 @@ class Finding(Model):
 
 
 class Teaching(Model):
-    """A memory that a document earns once it is booked; see `storage.memories`."""
+    """A memory to store once the document is booked; see `storage.memories`."""
 
     kind: Literal["account", "company", "accepted"]
     key: str

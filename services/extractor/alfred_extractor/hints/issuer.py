@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from alfred_extractor.hints.index import id_key
-from alfred_extractor.hints.mentions import Mentions
+from alfred_extractor.hints.mentions import PartyMentions
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.meanings import Concepts
 from alfred_shared.contracts.fields import MISSING, Field
@@ -48,7 +48,10 @@ class Proof(NamedTuple):
 
 
 def prove_issuer(
-    read: PartyFields, mentions: Mentions, parties: Sequence[KnownParty], company: Sequence[str]
+    read: PartyFields,
+    mentions: PartyMentions,
+    parties: Sequence[KnownParty],
+    company: Sequence[str],
 ) -> Proof | None:
     """Return the one party that the pages show to be the issuer."""
     others = [p for p in parties if not any(same_company(p.name, own) for own in company)]
@@ -93,7 +96,7 @@ def contradiction(read: PartyFields, parties: Sequence[KnownParty]) -> str | Non
 def _strength(
     party: KnownParty,
     read: PartyFields,
-    mentions: Mentions,
+    mentions: PartyMentions,
     parties: Sequence[KnownParty],
     company: Sequence[str],
 ) -> int:

@@ -20,7 +20,7 @@ _PHRASE = re.compile(r"[^,|·•:()]+")
 _DASH = re.compile(r" [-–—/] ")
 
 
-class Mentions:
+class PartyMentions:
     def __init__(self, rows: Sequence[Row]) -> None:
         self._ids: dict[str, list[str]] = {}
         self._names: dict[str, list[Span]] = {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from alfred_extractor.hints.issuer import PartyFields, contradiction, issuer_by_fields, prove_issuer
-from alfred_extractor.hints.mentions import Mentions
+from alfred_extractor.hints.mentions import PartyMentions
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.spans import Span, source_of
 from alfred_extractor.meanings import doubted, field_concepts
@@ -38,7 +38,7 @@ def with_hints(
 ) -> dict[str, Field]:
     """Return the fields with the issuer that the books prove, and with what follows from it."""
     concepts, result = field_concepts(wanted), dict(fields)
-    read, mentions = PartyFields.of(fields, concepts, doctype), Mentions(printed.rows)
+    read, mentions = PartyFields.of(fields, concepts, doctype), PartyMentions(printed.rows)
     parties = find([*read.keys(), *mentions.keys()]) if hints.parties else ()
     proof = prove_issuer(read, mentions, parties, hints.company)
     issuer, addressee = read.issuer, read.addressee

@@ -72,7 +72,7 @@ def ask_if_written(move: Move, own: Identity, topic: str, earlier: Claim) -> End
 
 
 def ask_to_wait(move: Move, own: Identity, first: Claim) -> Ending:
-    """Wait for a run in flight. No answer settles that: it only has the claims read again."""
+    """Wait for a run that is in flight. Any answer only makes the step read the claims again."""
     message = (
         f"Run {first.run} is still sending this document, so it is not booked yet. "
         "This run is a duplicate if that one succeeds, and goes on if it fails."

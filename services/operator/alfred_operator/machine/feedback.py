@@ -70,7 +70,7 @@ def _outcome(call: CallRecord) -> str:
 
 
 def _gist(body: Json) -> str:
-    """A reply's ids and first few plain values, or how many records it lists."""
+    """Return a reply's ids and first few plain values, or the number of records that it lists."""
     if isinstance(body, list):
         return _gist(body[0]) if len(body) == 1 else f"{len(body)} records"
     if not isinstance(body, dict):

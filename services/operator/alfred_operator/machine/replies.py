@@ -1,4 +1,4 @@
-"""Takes a service's reply into the run."""
+"""Applies a service's reply to the run."""
 
 from alfred_operator.machine.book_listings import is_for_a_check, keep_listing
 from alfred_operator.machine.chat import give_up, hear_turn
@@ -55,7 +55,7 @@ _ANSWERS: dict[type, type[Reply]] = {
 
 
 def is_awaited(run: Run, reply: Reply) -> bool:
-    """Whether it answers the pending command, or settles a write in doubt after all."""
+    """Return whether the reply answers the pending command, or settles an unknown outcome."""
     if run.pending is not None and run.pending.command_id == reply.command_id:
         return isinstance(reply, (_ANSWERS[type(run.pending)], CommandFailed, CommandDelayed))
     doubtful = run.step.troubled() if run.step else None
@@ -69,7 +69,7 @@ def is_awaited(run: Run, reply: Reply) -> bool:
 
 
 def absorb(move: Move, reply: Reply) -> Ending | None:
-    """Returns an ending where the reply leaves nothing to go on with."""
+    """Apply the reply to the step. Return an ending if the step cannot continue."""
     run = move.run
     run.model_calls = (*run.model_calls, *reply.model_calls)
     match reply:
@@ -187,7 +187,7 @@ def _finished(move: Move, reply: CallFinished) -> Ending | None:
 
 
 def _written_after_all(move: Move, name: str) -> Ending | None:
-    """Another run may have booked it since, so the rest of a recipe does not follow by itself."""
+    """Stop a recipe after a late success, since another run may have done the rest."""
     if name == move.route.calls[-1].name:
         return None
     if move.run.status in ("rejected", "cancelled"):

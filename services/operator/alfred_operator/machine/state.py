@@ -31,7 +31,7 @@ NOT_WRITTEN = "not_written"
 
 
 class Found(Model):
-    """Where a look-up stands for `value`."""
+    """The state of a look-up for `value`."""
 
     value: str
     others: dict[str, str] = {}
@@ -148,7 +148,7 @@ class Step(Model):
         return [record for record in records if record.write and record.status == "succeeded"]
 
     def troubled(self) -> Attempt | None:
-        """The call that failed or is in doubt. There is at most one: nothing follows it."""
+        """Return the call that failed or whose outcome is unknown. There is at most one."""
         return next((attempt for attempt in self.attempts.values() if attempt.troubled), None)
 
 
@@ -199,15 +199,15 @@ class Run(Model):
 
     @property
     def documents(self) -> tuple[Document, ...]:
-        """The files of the document that it books."""
+        """The files of the document that this run books."""
         return self.files.chosen or self.start.documents
 
     @property
     def resumable(self) -> bool:
-        """A recipe is half written, and waits to go on."""
+        """Whether a half-written recipe waits to be resumed."""
         return self.status == "needs_input" and self.error is not None
 
     @property
     def retryable(self) -> bool:
-        """It ended without doing its job. An invalid request or a purged run issued nothing."""
+        """Whether it ended unsuccessfully after a command. An invalid or purged run has none."""
         return self.status in ("failed", "cancelled", "rejected", "duplicate") and self.issued > 0

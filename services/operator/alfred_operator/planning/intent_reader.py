@@ -12,7 +12,7 @@ from alfred_operator.planning.routes import PreparedCall, calls_of, prepare
 from alfred_operator.routing.arguments.binding import Argument, Binding, bind
 from alfred_operator.routing.arguments.leftovers import Surroundings
 from alfred_operator.routing.arguments.properties import Property, properties_of
-from alfred_operator.routing.arguments.sentence import Word
+from alfred_operator.routing.arguments.sentence import IntentWord
 from alfred_operator.routing.booking import booking_targets
 from alfred_operator.routing.operation_terms import OperationView, view_of
 from alfred_shared.concepts import concept_of, is_party_fact
@@ -178,5 +178,5 @@ def _canonical(text: str, target: Property) -> str | None:
     return plain_decimal(number.value) if number and not number.ambiguous else None
 
 
-def _spans(words: Sequence[Word]) -> tuple[Span, ...]:
+def _spans(words: Sequence[IntentWord]) -> tuple[Span, ...]:
     return tuple(Span(start=word.start, end=word.end, firm=word.is_firm) for word in words)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from alfred_operator.catalog import Catalog, OperationSummary
 from alfred_operator.routing.arguments.binding import Argument
 from alfred_operator.routing.arguments.properties import Property
-from alfred_operator.routing.arguments.sentence import likeness
+from alfred_operator.routing.arguments.sentence import term_likeness
 from alfred_operator.routing.operation_terms import OperationView
 from alfred_shared.config.profiles import Lookup, Paging
 from alfred_shared.contracts.calls import Args
@@ -53,7 +53,7 @@ def _lists(view: OperationView, target: Property) -> bool:
     record = target.core or target.record_terms
     said = " ".join(term.lemma for term in record).split()
     listed = " ".join(term.lemma for term in view.head).split()
-    alike = len(record) == len(view.head) == 1 and likeness(record[0], view.head[0]) == 1
+    alike = len(record) == len(view.head) == 1 and term_likeness(record[0], view.head[0]) == 1
     return bool(said) and (said == listed or alike)
 
 

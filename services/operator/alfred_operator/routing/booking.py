@@ -9,8 +9,8 @@ from itertools import chain
 
 from alfred_operator.catalog import OperationSummary
 from alfred_operator.routing.intents import Task
-from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_shared.text.lexicon import SearchTerm
 
 _TARGETS = {
     "supplier_invoice": 0.99,

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from alfred_operator.routing.arguments.binding import Binding
-from alfred_operator.routing.arguments.sentence import likeness
+from alfred_operator.routing.arguments.sentence import term_likeness
 from alfred_operator.routing.features import FITTED
-from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.ranking import Hit
+from alfred_shared.text.lexicon import SearchTerm
 
 Binder = Callable[[str], Binding]
 """Returns what the intent gives the operation with this id."""
@@ -108,4 +108,4 @@ def _features(hit: Hit, binding: Binding, least_open: int) -> CallFeatures:
 
 
 def _sameness(verb: SearchTerm, name: SearchTerm) -> float:
-    return 1.0 if likeness(verb, name) == 1 else 0.7 * (name.lemma in verb.concepts)
+    return 1.0 if term_likeness(verb, name) == 1 else 0.7 * (name.lemma in verb.concepts)

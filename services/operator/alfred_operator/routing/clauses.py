@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import dropwhile, pairwise
 
-from alfred_operator.routing.lexicon import Grammar, Language, SearchTerm, lexicon
 from alfred_operator.routing.tokens import Token
+from alfred_shared.text.lexicon import Grammar, Language, SearchTerm, lexicon
 
 _AUXILIARIES = frozenset(("is", "was", "has", "are", "were", "should", "must", "needs", "got"))
 _ASPECTS = frozenset(("history", "detail", "status", "list", "number", "summary", "statistic"))

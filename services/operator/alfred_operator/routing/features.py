@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from alfred_operator.routing.intents import Task
-from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_shared.text.lexicon import SearchTerm
 
 
 class Overlap(NamedTuple):

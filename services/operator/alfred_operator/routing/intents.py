@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile, groupby, pairwise, takewhile
 
 from alfred_operator.routing.clauses import Clause, clauses_of
-from alfred_operator.routing.lexicon import Grammar, Language, SearchTerm, lexicon
 from alfred_operator.routing.tokens import Token, tagged_tokens
+from alfred_shared.text.lexicon import Grammar, Language, SearchTerm, lexicon
 from alfred_shared.text.morphology import singular
 
 _READ = {"read": 1.0}

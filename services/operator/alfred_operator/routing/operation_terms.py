@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import chain
 
 from alfred_operator.catalog import OperationSummary
-from alfred_operator.routing.lexicon import SearchTerm, search_terms
 from alfred_operator.routing.paths import segments_of
+from alfred_shared.text.lexicon import SearchTerm, search_terms
 
 SearchTerms = tuple[SearchTerm, ...]
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from alfred_operator.routing.lexicon import search_terms
+from alfred_shared.text.lexicon import search_terms
 from alfred_shared.text.morphology import singular
 from alfred_shared.text.normalise import words_of
 

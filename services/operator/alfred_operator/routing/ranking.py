@@ -17,8 +17,8 @@ from alfred_operator.routing.features import (
     log_odds,
 )
 from alfred_operator.routing.intents import Task, TaskWord
-from alfred_operator.routing.lexicon import SearchTerm, search_terms
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_shared.text.lexicon import SearchTerm, search_terms
 
 Usable = Callable[[OperationView], bool]
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from alfred_operator.catalog import OperationSummary
 from alfred_operator.routing.calls import Call
 from alfred_operator.routing.intents import Task
-from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView
 from alfred_operator.routing.ranking import Hit
+from alfred_shared.text.lexicon import SearchTerm
 
 _SURE, _SURE_WITH_GAPS = 0.82, 0.9
 """The probability at which a call is selected, if it is whole and if it is not."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Literal
 
-from alfred_operator.routing.lexicon import Language, SearchTerm, lexicon
+from alfred_shared.text.lexicon import Language, SearchTerm, lexicon
 from alfred_shared.text.normalise import fold, words_of
 from alfred_shared.text.tokens import IntentToken, tokenise
 

@@ -42,7 +42,7 @@ class PlanStep(Command):
 
 
 class TakeTurn(Command):
-    """Let the model take the next turn of a chat."""
+    """Ask the LLM for the next turn of a chat."""
 
     topic = Topic.PLAN
     type: Literal["turn"] = "turn"
@@ -187,7 +187,7 @@ class LookUp(Released):
 
     @property
     def key(self) -> str:
-        """What the step knows the look-up by."""
+        """The key under which the step stores this look-up."""
         return self.name if self.row is None else f"{self.name}/{self.row}"
 
 

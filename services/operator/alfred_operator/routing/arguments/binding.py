@@ -12,7 +12,13 @@ from alfred_operator.routing.arguments.mentions import Mention, bare_mentions, l
 from alfred_operator.routing.arguments.options import Option, Options
 from alfred_operator.routing.arguments.pairing import LABELLED, Pair, Pairing
 from alfred_operator.routing.arguments.properties import Property
-from alfred_operator.routing.arguments.sentence import RELATED, SAME, Usage, Word, parse_sentence
+from alfred_operator.routing.arguments.sentence import (
+    RELATED,
+    SAME,
+    IntentWord,
+    Usage,
+    parse_sentence,
+)
 from alfred_operator.routing.operation_terms import OperationView
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.values import currency_in, parse_number
@@ -26,7 +32,7 @@ _NAMES = ("name", "word", "quote", "email")
 class Argument:
     property: Property
     value: Json
-    words: tuple[Word, ...]
+    words: tuple[IntentWord, ...]
     spoken: bool = False
     """Whether it is a number or a date as people write it, in their units."""
     names: tuple[str, ...] = ()
@@ -36,10 +42,10 @@ class Argument:
 @dataclass(frozen=True)
 class Binding:
     arguments: tuple[Argument, ...]
-    words: tuple[Word, ...]
-    taken: tuple[Word, ...]
+    words: tuple[IntentWord, ...]
+    taken: tuple[IntentWord, ...]
     """The words of the body's and the query's values, and their labels."""
-    unused: tuple[Word, ...]
+    unused: tuple[IntentWord, ...]
     missing: tuple[Property, ...]
     """The required properties that have no value."""
     amounts: tuple[str, ...] = ()
@@ -67,7 +73,7 @@ def bind(
     own = (*view.head, *view.qualifiers, *chain(*view.parents), *view.verbs)
     named = {term for each in properties for term in (*each.terms, *each.record_terms)}
 
-    def is_label(word: Word) -> bool:
+    def is_label(word: IntentWord) -> bool:
         says = (word.likeness(term) >= SAME for term in (*own, *named))
         is_choice = (word.key == str(c).lower() for each in properties for c in each.choices)
         return word.is_content and (

@@ -9,13 +9,13 @@ from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import (
     RELATED,
     SAME,
+    IntentWord,
     Sentence,
     Usage,
-    Word,
     word_class,
 )
-from alfred_operator.routing.lexicon import SearchTerm, lexicon
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_shared.text.lexicon import SearchTerm, lexicon
 
 _ACTION_FITS = 0.4
 _ABOUT_ANY_RECORD = frozenset({"detail", "data", "list", "number", "current", "search", "summary"})
@@ -69,7 +69,7 @@ def unused_words(
     properties: Sequence[Property],
     filled: Collection[Property],
     surroundings: Surroundings,
-) -> list[Word]:
+) -> list[IntentWord]:
     """Return the words that are left once the values have taken theirs."""
     sentence, reads = usage.sentence, "read" in view.kinds
     names = (*view.head, *view.qualifiers, *chain(*view.parents), *view.placeholders, *view.verbs)
@@ -108,7 +108,9 @@ def unused_words(
     ]
 
 
-def _take_naming(usage: Usage, words: Sequence[Word], term: SearchTerm, *, is_main: bool) -> None:
+def _take_naming(
+    usage: Usage, words: Sequence[IntentWord], term: SearchTerm, *, is_main: bool
+) -> None:
     """Take the words that say one of the operation's terms.
 
     A synonym counts only if no other word says it: in "label issue 3 as a bug", "bug" is a value.
@@ -134,20 +136,20 @@ def _asks(sentence: Sentence) -> bool:
     return sentence.at(0).key in questions or any(verb.actions.get("read") == 1 for verb in verbs)
 
 
-def _negates(usage: Usage, word: Word) -> bool:
+def _negates(usage: Usage, word: IntentWord) -> bool:
     """Return whether it is a negation, which the "no" of "order no. 7" is not."""
     at = usage.sentence.at
     numbers = at(word.index + 1 + (at(word.index + 1).kind == "break")).is_literal
     return word.is_in("negations") and not (word.key == "no" and numbers)
 
 
-def _describes(usage: Usage, month: Word) -> bool:
+def _describes(usage: Usage, month: IntentWord) -> bool:
     """Return whether a month says which invoice it is, and not when to book it."""
     before = usage.sentence.at(month.index - 1)
     return before.key in ("for", "fuer", "the", "your") or not before.is_stop
 
 
-def _undoes(word: Word) -> bool:
+def _undoes(word: IntentWord) -> bool:
     return any(term.lemma.startswith(("un", "ent")) for term in word.meanings)
 
 
@@ -167,7 +169,7 @@ def _verb_fits(verb: SearchTerm, view: OperationView, *, has_value: bool) -> boo
     return "delete" not in view.kinds and (fit >= _ACTION_FITS or has_value or "act" in view.kinds)
 
 
-def _particles(usage: Usage, word: Word) -> list[Word]:
+def _particles(usage: Usage, word: IntentWord) -> list[IntentWord]:
     """Return the other words of a verb such as "get rid of"."""
     lemma = word.verb.lemma if word.verb else ""
     later = (other for other in usage.sentence.after(word) if not other.is_firm)
@@ -175,7 +177,7 @@ def _particles(usage: Usage, word: Word) -> list[Word]:
 
 
 def _is_plain(
-    term: SearchTerm, word: Word, view: OperationView, filled: Collection[Property]
+    term: SearchTerm, word: IntentWord, view: OperationView, filled: Collection[Property]
 ) -> bool:
     """Return whether a term narrows or changes nothing in a call of this kind."""
     if "read" not in view.kinds:

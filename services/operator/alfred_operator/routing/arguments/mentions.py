@@ -8,11 +8,11 @@ from itertools import islice, takewhile
 
 from alfred_operator.routing.arguments.periods import Period, is_time_unit, period_at
 from alfred_operator.routing.arguments.properties import Bound
-from alfred_operator.routing.arguments.sentence import Sentence, Word, listed_words
-from alfred_operator.routing.lexicon import lexicon
+from alfred_operator.routing.arguments.sentence import IntentWord, Sentence, listed_words
+from alfred_shared.text.lexicon import lexicon
 from alfred_shared.values import parse_date
 
-IsLabel = Callable[[Word], bool]
+IsLabel = Callable[[IntentWord], bool]
 """Says whether a word names the operation or one of its properties."""
 
 _LABEL_WORDS, _LINK_WORDS = 3, 4
@@ -25,17 +25,17 @@ _NUMBER_SIGNS = ("no", "nr", "id")
 class Mention:
     kind: str
     """A literal's kind, or `number`, `duration`, `name`, `reason`, `text` or a bare `word`."""
-    words: tuple[Word, ...]
+    words: tuple[IntentWord, ...]
     texts: tuple[str, ...]
     """Several for a list such as "clara and bernd"."""
     period: Period | None = None
-    label: tuple[Word, ...] = ()
+    label: tuple[IntentWord, ...] = ()
     """The content words before it, the nearest first."""
-    links: tuple[Word, ...] = ()
+    links: tuple[IntentWord, ...] = ()
     """The stop words between the label and it, the nearest first."""
-    lead: tuple[Word, ...] = ()
+    lead: tuple[IntentWord, ...] = ()
     """The stop words before the label."""
-    trailer: Word | None = None
+    trailer: IntentWord | None = None
     """A content word after it that labels nothing else: "190 € VAT"."""
     is_apart: bool = False
     """Whether a preposition parts it from the label: "orders of 2025" names no order."""
@@ -69,14 +69,14 @@ def literal_mentions(sentence: Sentence, is_label: IsLabel, today: date) -> list
 
 
 def bare_mentions(
-    sentence: Sentence, words: Sequence[Word], literals: Sequence[Mention]
+    sentence: Sentence, words: Sequence[IntentWord], literals: Sequence[Mention]
 ) -> list[Mention]:
     """Return these plain words as possible values: the "bug" of "with the label bug"."""
     found = [Mention("word", (word,), (word.text,)) for word in words]
     return _in_context(sentence, found, literals)
 
 
-def _dated(sentence: Sentence, word: Word, today: date) -> Mention | None:
+def _dated(sentence: Sentence, word: IntentWord, today: date) -> Mention | None:
     if word.kind == "date":
         day = parse_date(word.text)
         period = Period(day.value, day.value) if day and not day.ambiguous else None
@@ -95,7 +95,7 @@ def _dated(sentence: Sentence, word: Word, today: date) -> Mention | None:
     return None
 
 
-def _literal(sentence: Sentence, word: Word) -> Mention | None:
+def _literal(sentence: Sentence, word: IntentWord) -> Mention | None:
     if word.is_in("numerals"):
         number = listed_words("numerals").index(word.key) % 9 + 2
         return Mention("number", (word,), (str(number),))
@@ -113,7 +113,7 @@ def _literal(sentence: Sentence, word: Word) -> Mention | None:
     return Mention("number", (word,), (word.text,))
 
 
-def _free_text(sentence: Sentence, word: Word, is_label: IsLabel) -> Mention | None:
+def _free_text(sentence: Sentence, word: IntentWord, is_label: IsLabel) -> Mention | None:
     """Return a reason, or the unquoted text after a colon."""
     before, earlier = sentence.at(word.index - 1), sentence.at(word.index - 2)
     if word.kind not in ("word", "slug") or (word.key == "of" and before.is_in("causes")):
@@ -132,7 +132,7 @@ def _free_text(sentence: Sentence, word: Word, is_label: IsLabel) -> Mention | N
     return _spanning(sentence, "reason" if causes else "text", words)
 
 
-def _name(sentence: Sentence, word: Word, is_label: IsLabel) -> Mention | None:
+def _name(sentence: Sentence, word: IntentWord, is_label: IsLabel) -> Mention | None:
     before = sentence.at(word.index - 1)
     is_named = before.is_in("namers") or sentence.text[before.end : word.start].strip() == "="
     if not word.terms or word.verb:
@@ -154,7 +154,7 @@ def _name(sentence: Sentence, word: Word, is_label: IsLabel) -> Mention | None:
     return _spanning(sentence, "name", (*run,))
 
 
-def _spanning(sentence: Sentence, kind: str, words: tuple[Word, ...]) -> Mention:
+def _spanning(sentence: Sentence, kind: str, words: tuple[IntentWord, ...]) -> Mention:
     return Mention(kind, words, (sentence.text[words[0].start : words[-1].end],))
 
 
@@ -181,12 +181,14 @@ def _listed(sentence: Sentence, found: Sequence[Mention]) -> Iterator[Mention]:
 
 
 def _labelled(sentence: Sentence, mention: Mention, inside: set[int]) -> Mention:
-    def is_link(word: Word) -> bool:
+    def is_link(word: IntentWord) -> bool:
         ends_sign = word.key == "." and sentence.at(word.index - 1).key in _NUMBER_SIGNS
         is_grammar = word.is_stop or word.is_in("above", "below", "starts", "causes", "namers")
         return word.index not in inside and (is_grammar or word.key == ":" or ends_sign)
 
-    def run(first: Word, belongs: Callable[[Word], bool], most: int) -> tuple[Word, ...]:
+    def run(
+        first: IntentWord, belongs: Callable[[IntentWord], bool], most: int
+    ) -> tuple[IntentWord, ...]:
         return (*islice(takewhile(belongs, sentence.before(first)), most),)
 
     links = run(mention.words[0], is_link, _LINK_WORDS)
@@ -215,7 +217,7 @@ def _labelled(sentence: Sentence, mention: Mention, inside: set[int]) -> Mention
     )
 
 
-def _trailer(sentence: Sentence, mention: Mention, inside: set[int]) -> Word | None:
+def _trailer(sentence: Sentence, mention: Mention, inside: set[int]) -> IntentWord | None:
     index = mention.words[-1].index + 1
     if sentence.at(index).is_in("roles"):
         index += 1 + sentence.at(index + 1).is_stop

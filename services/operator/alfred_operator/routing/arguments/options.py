@@ -7,17 +7,17 @@ from functools import lru_cache
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import (
     SAME,
+    IntentWord,
     Sentence,
     Usage,
-    Word,
-    likeness,
+    term_likeness,
     word_class,
     word_table,
 )
-from alfred_operator.routing.lexicon import SearchTerm, lexicon
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.schema.leaves import EVERY_ROW
+from alfred_shared.text.lexicon import SearchTerm, lexicon
 from alfred_shared.text.normalise import compact, words_of
 from alfred_shared.text.terms import terms_of
 
@@ -34,12 +34,12 @@ _PLAIN_CHOICES = frozenset({"all", "any", "none", "other", "default", "true", "f
 class Option:
     property: Property
     value: Json
-    words: tuple[Word, ...]
+    words: tuple[IntentWord, ...]
     """The words that say the value."""
     terms: SearchTerms
     """What they say, which may be a part of a compound."""
     strength: float
-    helpers: tuple[Word, ...] = ()
+    helpers: tuple[IntentWord, ...] = ()
     """Other words that it uses, such as a negation."""
 
 
@@ -103,7 +103,7 @@ class Options:
 
     def _sayings(
         self, choice: str, target: Property
-    ) -> Iterator[tuple[tuple[Word, ...], SearchTerms, float]]:
+    ) -> Iterator[tuple[tuple[IntentWord, ...], SearchTerms, float]]:
         terms = _choice_terms(choice)
         for word in self._free:
             if choice.lower() in _PLAIN_CHOICES:
@@ -127,7 +127,7 @@ class Options:
                 is_part = len(word.terms) > len(terms) == 1 and strength != _NEAR
                 yield whole, terms if is_part else word.meanings, strength
 
-    def _strength(self, word: Word, choice: str, target: Property) -> float:
+    def _strength(self, word: IntentWord, choice: str, target: Property) -> float:
         """Return how clearly one word says the choice."""
         terms, view = _choice_terms(choice), self._view
         if word.is_stop and (word.is_firm or self._is_particle(word)):
@@ -153,21 +153,21 @@ class Options:
             return max(strength, _NEAR)
         if strength < SAME:
             return 0.0
-        is_own = all(any(likeness(t, own) == 1 for own in self._own) for t in word.terms)
-        if is_own or any(likeness(t, own) == 1 for t in terms for own in view.head[-1:]):
+        is_own = all(any(term_likeness(t, own) == 1 for own in self._own) for t in word.terms)
+        if is_own or any(term_likeness(t, own) == 1 for t in terms for own in view.head[-1:]):
             is_kind = self._reads and "type" in target.field_terms and strength == 1
             return _NEAR / 2 * strength * (target.required or is_kind)
         # "Priority" is no priority, though the lexicon has it with "urgent".
         is_label = any(map(word.names, target.terms)) and terms_of(word.text) != terms_of(choice)
         return 0.0 if is_label and len(word.terms) == 1 else strength
 
-    def _is_particle(self, word: Word) -> bool:
+    def _is_particle(self, word: IntentWord) -> bool:
         verbs = (each.verb.lemma for each in self._sentence.words if each.verb)
         return any(word.key in verb.split() or verb.startswith(word.key) for verb in verbs)
 
     def _flag(self, target: Property) -> Iterator[Option]:
         own = (*self._view.head, *self._view.verbs)
-        name = tuple(t for t in target.core if all(likeness(t, each) < 1 for each in own))
+        name = tuple(t for t in target.core if all(term_likeness(t, each) < 1 for each in own))
         if not name or (target.parents and not self._says_all(target.parents[-1])):
             return
         for clause in dict.fromkeys(word.clause for word in self._free):
@@ -182,7 +182,7 @@ class Options:
                 yield from self._flag_option(target, name, said)
 
     def _flag_option(
-        self, target: Property, name: SearchTerms, said: Sequence[tuple[Word, bool]]
+        self, target: Property, name: SearchTerms, said: Sequence[tuple[IntentWord, bool]]
     ) -> Iterator[Option]:
         words = tuple(sorted({word for word, _ in said}, key=lambda word: word.index))
         if (
@@ -222,7 +222,7 @@ class Options:
         return all(any(word.names(term) for word in self._free) for term in terms)
 
 
-def _flag_word(term: SearchTerm, words: Sequence[Word]) -> tuple[Word, bool] | None:
+def _flag_word(term: SearchTerm, words: Sequence[IntentWord]) -> tuple[IntentWord, bool] | None:
     """Return the word that says this term of a flag, and False if it says the opposite."""
     opposite = word_table("opposites").get(term.lemma)
     for word in words:
@@ -230,7 +230,7 @@ def _flag_word(term: SearchTerm, words: Sequence[Word]) -> tuple[Word, bool] | N
             return word, "enable" in word.verb.concepts
         undone = (word.key.removeprefix(each) for each in ("un", "non-", "ent"))
         if any(
-            rest != word.key and likeness(part, term) >= SAME
+            rest != word.key and term_likeness(part, term) >= SAME
             for rest in undone
             for part in lexicon().word(rest, "en")[:1]
         ) or (opposite and word.names(lexicon().word(opposite, "en")[0])):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Property
-from alfred_operator.routing.arguments.sentence import SAME, Sentence, Word, likeness
+from alfred_operator.routing.arguments.sentence import SAME, IntentWord, Sentence, term_likeness
 from alfred_operator.routing.arguments.vetoes import Vetoes
-from alfred_operator.routing.lexicon import SearchTerm
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 from alfred_shared.schema.leaves import QUALIFIERS
+from alfred_shared.text.lexicon import SearchTerm
 from alfred_shared.text.normalise import compact
 from alfred_shared.text.terms import terms_of
 
@@ -27,7 +27,7 @@ class Pair:
     mention: Mention
     property: Property
     score: float
-    label: tuple[Word, ...] = ()
+    label: tuple[IntentWord, ...] = ()
     """The words that name the property."""
 
 
@@ -117,9 +117,11 @@ class Pairing:
         ):
             yield self._view.head[-1:]
 
-    def _naming(self, words: Sequence[Word], target: Property) -> tuple[float, tuple[Word, ...]]:
+    def _naming(
+        self, words: Sequence[IntentWord], target: Property
+    ) -> tuple[float, tuple[IntentWord, ...]]:
         """Return the share of the property's name that the words say. The first must say some."""
-        best: tuple[float, tuple[Word, ...]] = (0.0, ())
+        best: tuple[float, tuple[IntentWord, ...]] = (0.0, ())
         others = words[0].field_terms & QUALIFIERS - {"gross"} if words else frozenset()
         if not words or others - target.field_terms - terms_of(target.shape.description[:60]):
             return best
@@ -130,7 +132,7 @@ class Pairing:
                 best = share, saying
         return best
 
-    def _by_label(self, mention: Mention, target: Property) -> tuple[float, tuple[Word, ...]]:
+    def _by_label(self, mention: Mention, target: Property) -> tuple[float, tuple[IntentWord, ...]]:
         label = mention.label
         # The property's very name, which may be a stop word or have none of the lexicon's.
         for word in (*mention.links, *label)[:1]:
@@ -170,7 +172,9 @@ class Pairing:
         is_plain = described and not any(label[0].likeness(t) >= SAME for t in self._view.head)
         return (_DISTANT, label[:1]) if is_plain and not label[0].verb else (0.0, ())
 
-    def _by_trailer(self, mention: Mention, target: Property) -> tuple[float, tuple[Word, ...]]:
+    def _by_trailer(
+        self, mention: Mention, target: Property
+    ) -> tuple[float, tuple[IntentWord, ...]]:
         share, words = self._naming([mention.trailer] if mention.trailer else [], target)
         counts = mention.kind == "number" and (target.is_id or not target.is_numeric)
         return (_TRAILING, words) if share == 1 and not counts else (0.0, ())
@@ -190,7 +194,7 @@ class Pairing:
 
     def _by_distant_label(
         self, mention: Mention, target: Property
-    ) -> tuple[float, tuple[Word, ...]]:
+    ) -> tuple[float, tuple[IntentWord, ...]]:
         """Score "set the deadline of issue 3 to 5 May" and "assign issue 5 to bernd"."""
         if mention.is_apart and not (
             mention.follows("targets", "roles") or "rename" in self._verbs
@@ -228,7 +232,7 @@ class Pairing:
             return target.has_word("source_names")
         return any(word.is_in("targets") for word in near) and target.has_word("target_names")
 
-    def _by_cue(self, mention: Mention, target: Property) -> tuple[float, tuple[Word, ...]]:
+    def _by_cue(self, mention: Mention, target: Property) -> tuple[float, tuple[IntentWord, ...]]:
         """Score "from" and "to", an id's prefix such as `cus_`, and what is searched for."""
         kind, text = mention.kind, mention.texts[0]
         label = () if mention.is_apart else mention.label[:1]
@@ -388,7 +392,7 @@ def abbreviates(prefix: str, record: SearchTerms) -> bool:
 
 
 def _is_part(term: SearchTerm, of: SearchTerm) -> bool:
-    return likeness(term, of) >= SAME or term.lemma in of.lemma.split()
+    return term_likeness(term, of) >= SAME or term.lemma in of.lemma.split()
 
 
 def _rivals(first: Pair, second: Pair) -> bool:

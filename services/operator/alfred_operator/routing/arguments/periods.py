@@ -4,7 +4,12 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from alfred_operator.routing.arguments.sentence import Sentence, Word, listed_words, word_class
+from alfred_operator.routing.arguments.sentence import (
+    IntentWord,
+    Sentence,
+    listed_words,
+    word_class,
+)
 from alfred_shared.values import parse_date
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
@@ -16,7 +21,7 @@ class Period(NamedTuple):
     last: date
 
 
-def period_at(sentence: Sentence, word: Word, today: date) -> tuple[Period, int] | None:
+def period_at(sentence: Sentence, word: IntentWord, today: date) -> tuple[Period, int] | None:
     """Return the period that begins with this word, and how many words it takes."""
     for name, days in _DAYS_FROM_TODAY.items():
         if _is(word, name):
@@ -24,17 +29,17 @@ def period_at(sentence: Sentence, word: Word, today: date) -> tuple[Period, int]
     return _calendar(sentence, word) or _relative(sentence, word, today)
 
 
-def is_time_unit(word: Word) -> bool:
+def is_time_unit(word: IntentWord) -> bool:
     return any(_is(word, name) for name in ("durations", "day", "week"))
 
 
-def month_number(word: Word) -> int:
+def month_number(word: IntentWord) -> int:
     """Return the month that the word names, or 0."""
     day = parse_date(f"1 {word.text} 2000") if word.kind == "word" else None
     return day.value.month if day else 0
 
 
-def _calendar(sentence: Sentence, word: Word) -> tuple[Period, int] | None:
+def _calendar(sentence: Sentence, word: IntentWord) -> tuple[Period, int] | None:
     following = sentence.at(word.index + 1)
     ordinals = listed_words("quarters", "periods")
     ordinal = next((n for n, each in enumerate(ordinals) if word.key.startswith(each)), None)
@@ -53,7 +58,7 @@ def _calendar(sentence: Sentence, word: Word) -> tuple[Period, int] | None:
     return (_months(year * 12 + month - 1, months), length + 1) if year and month else None
 
 
-def _relative(sentence: Sentence, word: Word, today: date) -> tuple[Period, int] | None:
+def _relative(sentence: Sentence, word: IntentWord, today: date) -> tuple[Period, int] | None:
     if not (_is(word, "this") or _is(word, "last")):
         return None
     back, unit = int(_is(word, "last")), sentence.at(word.index + 1)
@@ -77,9 +82,9 @@ def _months(first: int, count: int) -> Period:
     return Period(start, end - timedelta(1))
 
 
-def _year(word: Word) -> int:
+def _year(word: IntentWord) -> int:
     return int(word.key) if re.fullmatch(r"(19|20)\d\d", word.key) else 0
 
 
-def _is(word: Word, name: str) -> bool:
+def _is(word: IntentWord, name: str) -> bool:
     return word.key in word_class(name, "periods")

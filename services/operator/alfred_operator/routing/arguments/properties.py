@@ -8,13 +8,13 @@ from itertools import islice, pairwise
 from typing import Literal
 
 from alfred_operator.routing.arguments.sentence import word_class
-from alfred_operator.routing.lexicon import lexicon, search_terms
 from alfred_operator.routing.operation_terms import SearchTerms
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Part
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW, Leaf, leaves
 from alfred_shared.schema.view import SchemaView
+from alfred_shared.text.lexicon import lexicon, search_terms
 from alfred_shared.text.morphology import stem
 from alfred_shared.text.normalise import words_of
 from alfred_shared.text.terms import Terms, terms_of

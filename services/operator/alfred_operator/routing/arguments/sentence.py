@@ -7,9 +7,9 @@ from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from alfred_operator.routing.clauses import clauses_of
-from alfred_operator.routing.lexicon import Language, SearchTerm, lexicon
 from alfred_operator.routing.tokens import tagged_tokens
 from alfred_shared.schema.leaves import QUALIFIERS
+from alfred_shared.text.lexicon import Language, SearchTerm, lexicon
 from alfred_shared.text.morphology import stem
 from alfred_shared.text.normalise import fold, words_of
 from alfred_shared.text.terms import Terms, terms_of
@@ -42,7 +42,7 @@ def _classes() -> dict[str, str]:
 
 
 @lru_cache(100_000)
-def likeness(said: SearchTerm, other: SearchTerm) -> float:
+def term_likeness(said: SearchTerm, other: SearchTerm) -> float:
     """Return how alike two terms are, by the lexicon or as parts of field names."""
     if stem(said.lemma) == stem(other.lemma):
         return 1.0
@@ -54,7 +54,7 @@ def likeness(said: SearchTerm, other: SearchTerm) -> float:
 
 
 @dataclass(eq=False)
-class Word:
+class IntentWord:
     """A word, a break, or a literal such as a quote or a date."""
 
     index: int
@@ -105,7 +105,9 @@ class Word:
 
     def likeness(self, term: SearchTerm) -> float:
         if term not in self._likeness:
-            self._likeness[term] = max((likeness(own, term) for own in self.meanings), default=0.0)
+            self._likeness[term] = max(
+                (term_likeness(own, term) for own in self.meanings), default=0.0
+            )
         return self._likeness[term]
 
     def names(self, term: SearchTerm) -> bool:
@@ -120,20 +122,20 @@ class Word:
 class Sentence:
     text: str
     language: Language
-    words: tuple[Word, ...]
+    words: tuple[IntentWord, ...]
 
-    def before(self, word: Word) -> Iterator[Word]:
+    def before(self, word: IntentWord) -> Iterator[IntentWord]:
         """Yield the words before this one, the nearest first."""
         return (self.words[index] for index in range(word.index - 1, -1, -1))
 
-    def after(self, word: Word) -> Iterator[Word]:
+    def after(self, word: IntentWord) -> Iterator[IntentWord]:
         return (self.words[index] for index in range(word.index + 1, len(self.words)))
 
-    def at(self, index: int) -> Word:
+    def at(self, index: int) -> IntentWord:
         """Return the word at `index`, or a break beyond either end."""
         return self.words[index] if 0 <= index < len(self.words) else _EDGE
 
-    def negation_of(self, word: Word) -> Word | None:
+    def negation_of(self, word: IntentWord) -> IntentWord | None:
         """Return the negation before this word, if only stop words lie between."""
         for earlier in self.before(word):
             if earlier.is_in("negations"):
@@ -143,7 +145,7 @@ class Sentence:
         return None
 
 
-_EDGE = Word(-1, "break", ".", 0, 0, ".")
+_EDGE = IntentWord(-1, "break", ".", 0, 0, ".")
 
 
 class Usage:
@@ -154,19 +156,21 @@ class Usage:
         self._whole: set[int] = set()
         self._parts: set[tuple[int, SearchTerm]] = set()
 
-    def take(self, words: Iterable[Word]) -> None:
+    def take(self, words: Iterable[IntentWord]) -> None:
         self._whole.update(word.index for word in words)
 
-    def take_matching(self, word: Word, terms: Iterable[SearchTerm], least: float) -> None:
+    def take_matching(self, word: IntentWord, terms: Iterable[SearchTerm], least: float) -> None:
         """Take the parts of the word, or its whole phrase, that are like one of `terms`."""
         for term in terms:
-            if word.phrase and likeness(word.phrase, term) >= max(least, SAME):
+            if word.phrase and term_likeness(word.phrase, term) >= max(least, SAME):
                 self._whole.update(word.phrase_indexes)
-            if word.verb and word.kind == "word" and likeness(word.verb, term) >= least:
+            if word.verb and word.kind == "word" and term_likeness(word.verb, term) >= least:
                 self._whole.add(word.index)
-            self._parts.update((word.index, t) for t in word.terms if likeness(t, term) >= least)
+            self._parts.update(
+                (word.index, t) for t in word.terms if term_likeness(t, term) >= least
+            )
 
-    def is_free(self, word: Word) -> bool:
+    def is_free(self, word: IntentWord) -> bool:
         if word.index in self._whole:
             return False
         return not word.terms or any((word.index, term) not in self._parts for term in word.terms)
@@ -177,9 +181,9 @@ def parse_sentence(text: str) -> Sentence:
     routed, language = tagged_tokens(text)
     grammar = lexicon().grammar[language]
     stop_words = grammar.stop_words - grammar.times | word_class("politeness")
-    words, clause = list[Word](), 0
+    words, clause = list[IntentWord](), 0
     for index, token in enumerate(_joined(text)):
-        word = Word(index, token.kind, token.text, token.start, token.end, fold(token.text))
+        word = IntentWord(index, token.kind, token.text, token.start, token.end, fold(token.text))
         if word.kind in ("word", "slug"):
             word.terms = _terms(word, language)
             word.is_stop = word.key in stop_words or word.is_firm or len(word.key) == 1
@@ -220,7 +224,7 @@ def _joined(text: str) -> list[IntentToken]:
     return tokens
 
 
-def _terms(word: Word, language: Language) -> tuple[SearchTerm, ...]:
+def _terms(word: IntentWord, language: Language) -> tuple[SearchTerm, ...]:
     parts = words_of(word.text) if word.kind == "slug" or word.text[0].islower() else [word.key]
     if (phrase := lexicon().phrase(parts, 0)) and phrase[1] == len(parts):
         return (phrase[0],)
@@ -234,7 +238,7 @@ def _terms(word: Word, language: Language) -> tuple[SearchTerm, ...]:
     return terms
 
 
-def _find_phrases(words: list[Word]) -> None:
+def _find_phrases(words: list[IntentWord]) -> None:
     keys = [word.key if word.kind == "word" else "" for word in words]
     position = 0
     while position < len(words):

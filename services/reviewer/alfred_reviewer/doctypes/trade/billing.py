@@ -40,7 +40,7 @@ def payee_is_the_seller(case: Case) -> Iterator[Finding]:
 
 
 def is_unpaid(case: Case) -> Iterator[Finding]:
-    """Object to a paid invoice that would look like an open one."""
+    """Yield a finding for a paid invoice that would be booked as open."""
     is_settled = case.amount("amount_due") == 0 and case.amount("total_amount")
     is_paid = is_settled or case.text("payment_status") == "paid"
     says_so = case.carries("payment_status") or (is_settled and case.sent("amount_due"))
@@ -50,7 +50,7 @@ def is_unpaid(case: Case) -> Iterator[Finding]:
 
 
 def tax_is_the_sellers(case: Case) -> Iterator[Finding]:
-    """Object to tax that the buyer owes and that would be booked as no tax at all."""
+    """Yield a finding for tax that the buyer owes and that would be booked as no tax."""
     categories = {case.text("tax_category"), *case.cells("tax_breakdown", "tax_category")}
     owed = [label for category, label in BUYER_OWES_TAX.items() if category in categories]
     if owed and case.books and not case.carries("tax_category", "tax_breakdown"):
@@ -59,7 +59,7 @@ def tax_is_the_sellers(case: Case) -> Iterator[Finding]:
 
 
 def is_domestic(case: Case) -> Iterator[Finding]:
-    """A rate says nothing of whose tax it is, and a reverse charge looks like no tax at all."""
+    """Yield a finding for a foreign supplier, whose tax may be foreign or reverse-charged."""
     if case.country is None or case.is_sale or COUNTRY_FIELD in case.carried:
         return
     if origin := seller_origin(case.fields, case.locale):

@@ -57,7 +57,7 @@ class Case:
 
     @cached_property
     def subjects(self) -> dict[str, str]:
-        """What each check is about whose finding a person need accept only once for a supplier."""
+        """For each finding that is accepted once per supplier, the value that it is about."""
         names = {"addressee": f"{self.our_role}_name", "payee": "payee_name"}
         firms = {check: company_key(self.text(name) or "") for check, name in names.items()}
         accounts = (sorted(self.unrecorded_accounts), sorted(self.recorded_accounts))
@@ -73,7 +73,7 @@ class Case:
 
     @cached_property
     def is_till_receipt(self) -> bool:
-        """It is paid on the spot, and need name no buyer."""
+        """Whether it is a till receipt, which is paid at once and need name no buyer."""
         return self.kind == type_named("receipt") or self.text("payment_status") == "paid_at_till"
 
     @cached_property
@@ -109,7 +109,7 @@ class Case:
         return str(read.value).strip() or None
 
     def amount(self, name: str) -> Decimal | None:
-        """None where it is absent or unclear."""
+        """Return the field's amount, or None if it is absent or unclear."""
         return values.to_decimal(self.text(name))
 
     def day(self, name: str) -> date | None:
@@ -138,7 +138,7 @@ class Case:
 
     @cached_property
     def is_sale(self) -> bool:
-        """By the operation or, where that serves both sides, by the type that the body gives."""
+        """Whether it is a sale, by the operation or else by the type that the body gives."""
         types = " ".join(str(decision.value) for decision in self.sent("document_type"))
         side = self.side or side_of(self.purpose) or side_of(types)
         # With no sign either way the document was received, so its issuer is the other party.

@@ -1,4 +1,4 @@
-"""What earlier documents taught about a supplier and the company, and what this one teaches."""
+"""Loads and produces the memories about a supplier and the company."""
 
 import asyncio
 from collections.abc import Iterator

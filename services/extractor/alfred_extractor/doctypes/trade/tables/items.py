@@ -14,7 +14,7 @@ from alfred_extractor.doctypes.trade.tables.line_maths import (
     assign_roles,
     multiplies,
 )
-from alfred_extractor.doctypes.trade.tables.subtotals import Proof, group_heads, prove
+from alfred_extractor.doctypes.trade.tables.subtotals import SubtotalProof, group_heads, prove
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, Span, gap
@@ -108,7 +108,10 @@ def _items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[I
 
 
 def _blocks(
-    amounts: Mapping[GridRow, Decimal | None], roles: Roles, proof: Proof, rows: Sequence[Row]
+    amounts: Mapping[GridRow, Decimal | None],
+    roles: Roles,
+    proof: SubtotalProof,
+    rows: Sequence[Row],
 ) -> list[Block]:
     """A sum closes the table; only a line that arithmetic shows to be an item opens it again."""
     blocks: list[Block] = []

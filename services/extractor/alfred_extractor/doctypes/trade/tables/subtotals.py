@@ -13,7 +13,7 @@ Priced = Sequence[tuple[GridRow, Decimal]]
 
 
 @dataclass(slots=True)
-class Proof:
+class SubtotalProof:
     items: set[GridRow] = field(default_factory=set)
     """Lines that a later net sum is made of, such as an airline's "Taxes and fees"."""
     listed: set[GridRow] = field(default_factory=set)
@@ -35,9 +35,9 @@ def group_heads(priced: Priced) -> set[GridRow]:
     return heads
 
 
-def prove(priced: Priced) -> Proof:
+def prove(priced: Priced) -> SubtotalProof:
     """Looks for a net amount or subtotal that is the sum of all items above it."""
-    proof, items, groups = Proof(), list[GridRow](), list[GridRow]()
+    proof, items, groups = SubtotalProof(), list[GridRow](), list[GridRow]()
     total = group = Decimal(0)
     for line, amount in priced:
         said = cues_of(line.caption)

@@ -85,7 +85,9 @@ def _fields(result: Result) -> "Table":
     for name, field in result.fields.items():
         if field.value is None:
             continue
-        value = f"{len(field.value)} rows" if isinstance(field.value, list) else field.value
+        value = field.value
+        if isinstance(value, list):
+            value = f"{len(value)} row{'' if len(value) == 1 else 's'}"
         page = f", page {field.source.page}" if field.source and field.source.page else ""
         shown.add_row(
             printable(name),

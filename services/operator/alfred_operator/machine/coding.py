@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from alfred_operator.machine.coding_slots import coded_answers, covers, find_slots
-from alfred_operator.machine.coding_state import Coding, Listing, Slot
+from alfred_operator.machine.coding_state import Coding, CodingRecords, Slot
 from alfred_operator.machine.document_facts import doctype_of, purpose_of
 from alfred_operator.machine.lookups import can_search, look_up, records_needed
 from alfred_operator.machine.plan import decisions_of
@@ -78,9 +78,9 @@ def code_plan(move: Move) -> LookUp | None:
 def take_listing(move: Move, reply: LookedUp) -> None:
     asked, coding = move.run.pending, move.step.coding
     assert isinstance(asked, LookUp)
-    listing = Listing(records=reply.candidates, complete=reply.complete)
+    listing = CodingRecords(records=reply.candidates, complete=reply.complete)
     if reply.details:
-        listing = Listing(details=reply.details[:MAX_BILLS])
+        listing = CodingRecords(details=reply.details[:MAX_BILLS])
     move.step.coding = coding.but(listings={**coding.listings, asked.name: listing})
     move.note("looked_up", f"{asked.name}: {len(reply.candidates)} records")
 
@@ -190,7 +190,7 @@ def _in_books(move: Move, name: str) -> Habit:
     coded = move.profile.coding.get(name)
     if not (coded and (history := coded.history)):
         return {}
-    bills = move.step.coding.listings.get(history.lookup, Listing()).details
+    bills = move.step.coding.listings.get(history.lookup, CodingRecords()).details
     lines = [line for bill in bills for line in _lines(bill, history)]
     return learned({}, lines) if lines else {}
 

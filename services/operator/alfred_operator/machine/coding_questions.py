@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from alfred_operator.machine.coding import by_pattern, is_answered
-from alfred_operator.machine.coding_state import TAX, Listing, Slot
+from alfred_operator.machine.coding_state import TAX, CodingRecords, Slot
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import Json
@@ -101,9 +101,9 @@ def _for_all_lines(move: Move, slots: list[Slot], questions: list[Question]) -> 
     return [first.but(pointer=pattern, message=first.message.replace(first.pointer, pattern))]
 
 
-def _listing(move: Move, slot: Slot) -> Listing:
+def _listing(move: Move, slot: Slot) -> CodingRecords:
     coded = move.profile.coding.get(slot.name)
-    return move.step.coding.listings.get((coded and coded.choices) or "", Listing())
+    return move.step.coding.listings.get((coded and coded.choices) or "", CodingRecords())
 
 
 def _candidates(move: Move, slot: Slot) -> tuple[Candidate, ...]:

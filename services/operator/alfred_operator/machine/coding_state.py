@@ -38,7 +38,7 @@ class Slot(Model):
         return f"{self.name} for {self.case}" if self.case else self.name
 
 
-class Listing(Model):
+class CodingRecords(Model):
     records: tuple[Candidate, ...] = ()
     details: tuple[dict[str, Json], ...] = ()
     complete: bool = False
@@ -54,4 +54,4 @@ class Coding(Model):
     fields: tuple[str, ...] = ()
     """The fields that the tax codes follow from."""
     tax_answers: dict[str, Json] = {}
-    listings: dict[str, Listing] = {}
+    listings: dict[str, CodingRecords] = {}

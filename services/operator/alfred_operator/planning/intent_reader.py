@@ -82,7 +82,11 @@ class IntentReader:
 
     def _binding(self, intent: str, name: str, has_documents: bool, today: date) -> Binding:
         properties = self._properties(name, has_documents)
-        surroundings = replace(self._surroundings(name), has_documents=has_documents)
+        surroundings = self._surroundings(name)
+        if has_documents:
+            required = (p for p in self._properties(name, False) if p.required and not p.parents)
+            printed = tuple(term for each in required if _is_printed(each) for term in each.core)
+            surroundings = replace(surroundings, has_documents=True, printed=printed)
         return bind(intent, self._view(name), properties, today, surroundings)
 
     def _find_surroundings(self, name: str) -> Surroundings:

@@ -174,3 +174,10 @@ def _kinds(operation: OperationSummary, verbs: SearchTerms, item: bool) -> dict[
     if re.search(r"creat\w* or|or creat|upsert", f"{operation.summary} {operation.id}", re.I):
         return {"create": 0.9, "update": 0.9}
     return stated
+
+
+def abbreviates(prefix: str, record: SearchTerms) -> bool:
+    """Return whether an id's prefix stands for this kind of record, as `inv` or `po` may."""
+    words = " ".join(term.lemma for term in record).split()
+    initials = "".join(word[0] for word in words)
+    return prefix == initials or (len(words) == 1 and words[0].startswith(prefix))

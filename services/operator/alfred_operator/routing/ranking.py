@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from alfred_operator.routing.arguments.pairing import abbreviates
 from alfred_operator.routing.features import (
     FeatureExtractor,
     Features,
@@ -17,7 +16,7 @@ from alfred_operator.routing.features import (
     log_odds,
 )
 from alfred_operator.routing.intents import Task, TaskWord
-from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_operator.routing.operation_terms import OperationView, SearchTerms, abbreviates
 from alfred_shared.text.lexicon import SearchTerm, search_terms
 
 Usable = Callable[[OperationView], bool]

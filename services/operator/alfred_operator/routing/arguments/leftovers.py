@@ -41,6 +41,8 @@ class Surroundings:
     books: bool = False
     """Whether it records a supplier's invoice."""
     has_documents: bool = False
+    printed: SearchTerms = ()
+    """The names of the required properties that the document fills, such as `customer`."""
 
 
 def take_paper_words(usage: Usage, *, has_documents: bool) -> None:
@@ -74,6 +76,7 @@ def unused_words(
     sentence, reads = usage.sentence, "read" in view.kinds
     names = (*view.head, *view.qualifiers, *chain(*view.parents), *view.placeholders, *view.verbs)
     labels = tuple(term for each in filled for term in (*each.terms, *each.record_terms))
+    labels += surroundings.printed
     with_values = {word.clause for word in sentence.words if not usage.is_free(word)}
     words = [word for word in sentence.words if word.terms and not word.is_firm]
     opening = [term for term in view.description[:1] if term.actions and not reads]

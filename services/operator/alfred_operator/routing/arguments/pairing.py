@@ -8,7 +8,7 @@ from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import SAME, IntentWord, Sentence, term_likeness
 from alfred_operator.routing.arguments.vetoes import Vetoes
-from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_operator.routing.operation_terms import OperationView, SearchTerms, abbreviates
 from alfred_shared.schema.leaves import QUALIFIERS
 from alfred_shared.text.lexicon import SearchTerm
 from alfred_shared.text.normalise import compact
@@ -382,13 +382,6 @@ class Pairing:
 
 
 _ARTICLES = frozenset({"a", "an", "the", "der", "die", "das", "den", "dem", "ein", "eine", "einen"})
-
-
-def abbreviates(prefix: str, record: SearchTerms) -> bool:
-    """Return whether an id's prefix stands for this kind of record, as `inv` or `po` may."""
-    words = " ".join(term.lemma for term in record).split()
-    initials = "".join(word[0] for word in words)
-    return prefix == initials or (len(words) == 1 and words[0].startswith(prefix))
 
 
 def _is_part(term: SearchTerm, of: SearchTerm) -> bool:

@@ -4,10 +4,6 @@ import json
 
 import pytest
 
-from alfred_operator.machine.hints import party_record
-from alfred_operator.machine.transition import Move, World
-from alfred_operator.store.runs import read_run
-from alfred_shared.config.profiles import Profile
 from alfred_shared.storage.tables.operator import runs
 from tests.doctypes.bills import FIRST, TAXED, bill
 
@@ -55,8 +51,6 @@ async def test_a_supplier_is_found_by_its_ids_in_one_listing_for_many_documents(
     assert [each["contactId"] for each in books.bills] == ["k", "k"]
     assert [request.method for request in books.api.requests].count("GET") == 1
     assert "Firm 1" not in state
-    move = Move(read_run(state), World(0, {"books": Profile(spec="", **SUPPLIER)}))
-    assert party_record(move).ibans == (FIRST,)
 
 
 async def test_the_vat_id_chooses_between_records_of_one_name(office, books):

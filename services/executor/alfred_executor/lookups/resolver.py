@@ -48,10 +48,7 @@ class Lookups:
         if command.lists_parties:
             blob = await self._stored(command, listing, fetch)
             return LookedUp(**command.ids(), parties_blob=blob)
-        found = await self._search(command, listing, fetch)
-        known = listing.directory.parties if listing.directory else {}
-        ids = (str(record.value) for record in (found.hit, *found.candidates) if record)
-        return found.but(parties=tuple(known[id_] for id_ in ids if id_ in known))
+        return await self._search(command, listing, fetch)
 
     async def _search(self, command: LookUp, listing: _Listing, fetch: Fetch) -> LookedUp:
         asked = time.monotonic()

@@ -165,9 +165,7 @@ def _choose_record(move: Move, key: str, value: Json) -> None:
     elif isinstance(value, str | int) and value != "":
         before = step.lookups.get(key, found)
         hit = next((c for c in before.candidates if str(c.value) == str(value)), None)
-        found = found.but(
-            hit=hit or Candidate(value=value, label=found.value), parties=before.parties
-        )
+        found = found.but(hit=hit or Candidate(value=value, label=found.value))
     else:
         raise Refused("bad_value", f"Give the id of a {name}.")
     step.lookups = {**step.lookups, key: found}

@@ -8,7 +8,7 @@ from alfred_shared.config.profiles import PLACEHOLDER
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Side
 from alfred_shared.contracts.messages.commands import LookUp
-from alfred_shared.contracts.parties import Hints, KnownParty
+from alfred_shared.contracts.parties import Hints
 from alfred_shared.doctypes.trade.identity import SIDE_BY_NAME_FIELD
 from alfred_shared.values.companies import same_company
 
@@ -36,14 +36,7 @@ def with_issuer(move: Move, key: str, found: Found) -> Found:
     field = (move.step.fields or {})[move.profile.lookups[key].field]
     if field.stage in ("person", "request") and not same_company(found.value, issuer.name):
         return found
-    return found.but(hit=Candidate(value=issuer.id, label=issuer.name), parties=(issuer,))
-
-
-def party_record(move: Move) -> KnownParty | None:
-    """Return what the books hold on the supplier or customer that the plan names."""
-    named = (name for name, it in move.profile.lookups.items() if it.field in SIDE_BY_NAME_FIELD)
-    results = (move.step.lookups[name] for name in named if name in move.step.lookups)
-    return next((found.party for found in results if found.party), None)
+    return found.but(hit=Candidate(value=issuer.id, label=issuer.name))
 
 
 def _party_lookup(move: Move) -> str | None:

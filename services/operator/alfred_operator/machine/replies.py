@@ -142,7 +142,6 @@ def _looked_up(move: Move, reply: LookedUp) -> None:
             others=asked.others,
             hit=reply.hit,
             candidates=reply.candidates,
-            parties=reply.parties,
         )
         if asked.fresh:
             step.looked = found

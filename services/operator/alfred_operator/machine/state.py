@@ -40,13 +40,6 @@ class Found(Model):
     candidates: tuple[Candidate, ...] = ()
     create: bool = False
     by_person: bool = False
-    parties: tuple[KnownParty, ...] = ()
-    """The facts of the hit and the candidates, if they are suppliers or customers."""
-
-    @property
-    def party(self) -> KnownParty | None:
-        chosen = (p for p in self.parties if self.hit and str(p.id) == str(self.hit.value))
-        return next(chosen, None)
 
 
 class Attempt(Model):

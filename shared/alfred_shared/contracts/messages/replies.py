@@ -96,8 +96,6 @@ class LookedUp(Reply):
 
     hit: Candidate | None = None
     candidates: tuple[Candidate, ...] = ()
-    parties: tuple[KnownParty, ...] = ()
-    """The facts of those records, if they are suppliers or customers."""
     parties_blob: str | None = None
     """For `lists_parties`: the value of `Hints.parties`."""
     details: tuple[dict[str, Json], ...] = ()

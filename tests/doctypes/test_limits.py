@@ -42,6 +42,25 @@ def test_a_body_without_a_total_counts_with_its_tax():
 
 
 @pytest.mark.parametrize(
+    ("body", "amount"),
+    [
+        ({"total": 10, "lines": [{"unitPrice": 900, "taxRate": 19}]}, 1071),
+        ({"total": 10, "lines": [{"unitPrice": 900, "amount": 10, "taxRate": 19}]}, 1071),
+        ({"taxRate": 19, "lines": [{"unitPrice": 900}]}, 1071),
+        ({"total": 10, "net": 900, "taxAmount": 171}, 1071),
+        ({"net": 900, "taxRate": 19}, 1071),
+        ({"total": 900, "taxAmount": 100, "lines": [{"grossPrice": 900, "taxRate": 19}]}, 900),
+        ({"total": 900, "taxAmount": 100, "taxRate": 12.5}, 900),
+    ],
+)
+def test_without_a_document_net_amounts_count_with_their_tax(body, amount):
+    columns = dict.fromkeys((*COLUMNS, "taxRate"), "number")
+    schema = {name: [columns] if name == "lines" else "number" for name in body}
+    result = mapped(schema, {}, given=Pin(value=body, origin="request"))
+    assert most_booked(result.decisions, None, has_document=False) == amount
+
+
+@pytest.mark.parametrize(
     ("value", "amount"),
     [
         ("1e9", 10**9),

@@ -53,8 +53,9 @@ def amount_of(move: Move) -> Decimal | None:
 
 def keep_original_amount(move: Move) -> None:
     """Record the amount before the first correction, so that lowering it cannot evade a limit."""
-    if move.step.route and not move.step.corrected:
-        move.step.original_amount = amount_of(move) or move.step.original_amount
+    step = move.step
+    if step.route and not (step.typed or step.answers):
+        step.original_amount = amount_of(move) or step.original_amount
 
 
 def unused_facts(move: Move) -> Iterable[Question]:

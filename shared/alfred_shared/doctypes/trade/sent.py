@@ -6,7 +6,14 @@ from decimal import Decimal
 
 from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.contracts.mapping import MappingDecision
-from alfred_shared.doctypes.trade.arithmetic import ZERO, Row, line_amount, line_gross, line_product
+from alfred_shared.doctypes.trade.arithmetic import (
+    ZERO,
+    Row,
+    line_amount,
+    line_product,
+    line_tax,
+    tax_at,
+)
 from alfred_shared.doctypes.trade.fields import LINE_AMOUNTS, LINE_PRICES, TOTALS
 from alfred_shared.values.numbers import machine_decimal
 
@@ -101,10 +108,25 @@ def most_booked(
     # The API may take a line's amount, or its gross amount, or work it out from the price.
     for worth in (line_amount, line_product, lambda row: row.get("line_gross")) if rows else ():
         amounts.append(sum((worth(r) or own for r, own in zip(rows, stated, strict=True)), ZERO))
-    if amounts and total is None and "total_amount" not in totals:
-        taxes = (sent_number(d) or ZERO for d in decisions if d.concept == "tax_amount")
-        amounts += [
-            max(map(abs, amounts)) + abs(sum(taxes, ZERO)),
-            sum(map(line_gross, rows), ZERO),
-        ]
+    if amounts and total is None:  # No document says whether the API will add the tax.
+        net = sum(totals.get("net_amount", {}).values(), ZERO)
+        amounts += _with_tax(decisions, net, rows)
     return max(map(abs, amounts), default=None)
+
+
+def _with_tax(
+    decisions: Sequence[MappingDecision], net: Decimal, rows: Sequence[Row]
+) -> list[Decimal]:
+    """Return what the net amount and the lines come to with the tax that the call names."""
+
+    def sent(concept: str) -> list[Decimal]:
+        return [abs(sent_number(d) or ZERO) for d in decisions if d.concept == concept]
+
+    tax, rate = sum(sent("tax_amount"), ZERO), max(sent("tax_rate"), default=ZERO)
+    untaxed = [row for row in rows if row.keys().isdisjoint(("line_gross", "unit_price_gross"))]
+    found = [net + tax, net + tax_at(rate, net)]
+    for worth in (line_amount, line_product) if untaxed else ():
+        lines = abs(sum((worth(row) or line_amount(row) or ZERO for row in rows), ZERO))
+        own = (line_tax({"tax_rate": rate, **r, "line_total": worth(r) or ZERO}) for r in untaxed)
+        found += [lines + tax, lines + abs(sum(own, ZERO))]
+    return found

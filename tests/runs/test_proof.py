@@ -1,6 +1,7 @@
 """A rule or --yes books only what Alfred has proven."""
 
 import re
+from random import Random
 
 import pytest
 from pydantic import ValidationError
@@ -8,6 +9,7 @@ from pydantic import ValidationError
 from alfred_shared.config.access import Actor
 from alfred_shared.config.profiles import ApprovalRule
 from alfred_shared.contracts.base_model import explain
+from alfred_shared.contracts.decisions import Reject
 from alfred_shared.storage.tables.operator import memories
 from examples.invoices import cii_xml, make_invoice
 from tests.doctypes.bills import FIRST, SECOND, TAXED, UNTAXED, bill
@@ -43,6 +45,15 @@ HELD = [
     (bill(title="2. Abschlagsrechnung"), "prepayment"),
     (bill(title="Korrigierte Rechnung"), "corrected"),
     (bill(title="Testrechnung"), "test document"),
+    (bill(title="Rechnung (Entwurf)"), "a draft"),
+    (bill("DRAFT"), "a draft"),
+    (bill("STORNIERT"), "cancelled"),
+    (bill("Status: Void"), "cancelled"),
+    (bill("Dies ist keine Rechnung."), "information"),
+    (bill("This is not an invoice."), "information"),
+    (bill("Ceci n'est pas une facture."), "information"),
+    (bill("Der Betrag wurde Ihrer Kreditkarte belastet."), "already paid"),
+    (bill("Your credit card has been charged."), "already paid"),
     (bill(title=""), "does not clearly say"),
     (bill("Abrechnung im Gutschriftsverfahren."), "self-billed"),
     (bill("Sie ersetzt unsere Rechnung RE-900."), "RE-900"),
@@ -64,6 +75,33 @@ async def test_what_is_no_plain_bill_is_held_and_named(office, books):
         assert books.writes == []
         plain = bill("Falls bereits bezahlt, danken wir Ihnen. Es gilt nicht § 13b UStG.")
         assert (await o.start(plain.encode())).status == "succeeded"
+
+
+FLAWS = [
+    *({"title": title} for title in ("", "Lieferschein", "Angebot", "Mahnung", "Gutschrift")),
+    *({"note": note} for note in (PAID, "Dies ist keine Rechnung.", "Entwurf")),
+    *({"buyer": buyer} for buyer in ("", "Pappel KG")),
+    *({"sums": sums} for sums in ([], TAXED[2:], [*TAXED[:2], ("Gesamtbetrag", "191,00")])),
+    *({"without": lines} for lines in ("Datum", "[Kk]ranich")),
+]
+REMARKS = ("", "Vielen Dank!", "Zahlbar in 14 Tagen.", "Falls bereits bezahlt, danken wir Ihnen.")
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_a_document_is_booked_unattended_exactly_if_it_has_no_flaw(office, books, seed):
+    random, plain = Random(seed), []
+    async with office({"auto_approve": [RULE], "company": "Weide Handel AG"}) as o:
+        for number in range(2000, 2016):
+            flaws = random.sample(FLAWS, number % 4)
+            members = {"note": random.choice(REMARKS), "without": "^$^"}
+            members |= {name: value for flaw in flaws for name, value in flaw.items()}
+            lacking = members.pop("without")
+            lines = bill(number=number, **members).splitlines()
+            text = "\n".join("" if re.search(lacking, line) else line for line in lines)
+            result = await o.start(text.encode(), yes=random.random() < 0.5)
+            assert result.status.startswith("needs") == bool(flaws), flaws
+            plain += [] if flaws else [f"RE-{number}"]
+    assert [booked["invoiceNumber"] for booked in books.bills] == plain
 
 
 async def test_a_fact_that_the_body_carries_holds_nothing(office, books):
@@ -134,13 +172,21 @@ async def test_wrong_check_digits_are_questioned_and_never_learned(office, typed
 async def test_lowering_the_total_does_not_spare_the_second_approver(office, books, in_request):
     async with office({"auto_approve": [RULE | {"second_approver_above": 50}]}) as o:
         lower = dict.fromkeys(("total_amount", "net_amount", "tax_amount"), 10)
-        waiting = await o.start(bill().encode(), data=lower if in_request else {})
+        waiting = await o.start(bill().encode(), data={"total_amount": 10} if in_request else {})
         if not in_request:
             waiting = await o.answer(waiting, {f"/@fields/{name}": 10 for name in lower})
         waiting = await o.approve(waiting)
         assert (waiting.status, books.writes) == ("needs_approval", [])
         done = await o.approve(waiting, Actor(name="second", roles=("approver",)))
     assert done.status == "succeeded"
+
+
+async def test_nor_does_lowering_it_after_a_rejection(office, books):
+    data = {"supplier": "A", "invoiceNumber": "1", "invoiceDate": "2026-03-01", "total": 5000}
+    async with office({"auto_approve": [RULE | {"second_approver_above": 50}]}) as o:
+        rejected = await o.decide(await o.start(data=data), Reject())
+        waiting = await o.approve(await o.answer(rejected, {"/total": 10}))
+    assert (waiting.status, books.writes) == ("needs_approval", [])
 
 
 @pytest.mark.parametrize("blank", [None, "", " "])

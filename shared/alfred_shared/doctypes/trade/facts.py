@@ -25,6 +25,8 @@ VARIANTS = {
         "a self-billed invoice", "The buyer issued it, and may have booked it.", ("389",)
     ),
     "test": Variant("a test document", "It asks for no payment."),
+    "draft": Variant("a draft", "The final invoice is still to come."),
+    "void": Variant("marked as cancelled", "It asks for no payment."),
     "informative": Variant("for information only", "It is no invoice.", ("751", "130")),
 }
 BUYER_OWES_TAX = {"AE": "a reverse charge", "K": "an intra-community supply"}

@@ -110,3 +110,10 @@ def test_a_batch_is_one_run_for_each_document(books, run_alfred, tmp_path):
         "A-2",
     ]
     assert [line["file"] for line in lines] == ["stack.pdf"] * 2 + ["list.csv"] * 2
+
+
+@pytest.mark.parametrize(("pattern", "status"), [("*.pdf", "succeeded"), ("*", "needs_input")])
+async def test_only_a_pattern_with_a_dot_ignores_an_unreadable_file(office, pattern, status):
+    post = mailed(XMLS[0], locked(text_pdf(INVOICES[1])))
+    async with office({"ignore": {"createBill": [pattern]}}) as o:
+        assert (await o.start(post, yes=True)).status == status

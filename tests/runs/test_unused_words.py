@@ -76,6 +76,15 @@ async def test_ignoring_is_remembered_for_the_wording_alone(ask, books, run_alfr
     ]
 
 
+@pytest.mark.parametrize("words", ["10% of", "half of", "all except the shipping of"])
+async def test_ignoring_a_share_of_a_write_holds_for_that_run_alone(ask, books, words):
+    async with ask() as o:
+        asking = await o.say(f"Refund {words} bill 4", operation="refundBill")
+        await o.answer(asking, {question.pointer: IGNORE for question in asking.questions})
+        assert unused(await o.say(f"Refund {words} bill 5", operation="refundBill"))
+    assert books.writes == [("POST", "/bills/4/refunds")]
+
+
 async def test_the_profile_can_name_words_to_ignore(ask):
     async with ask({"ignore": {"refundBill": ["grudg*"]}}) as o:
         assert (await o.say("Refund bill 4 grudgingly")).status == "succeeded"

@@ -8,6 +8,7 @@ from alfred_operator.machine.replies import keep
 from alfred_operator.machine.state import NOT_WRITTEN, Approval
 from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused import is_lasting, remember_ignored
+from alfred_operator.machine.unused_words import holds_once
 from alfred_shared.config.access import ADMIN, LOCAL, Actor, may_see, may_use
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.calls import ApiReply
@@ -60,7 +61,8 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
             apply_answers(move, decision)
             for pointer in filter(is_lasting, set(move.step.ignored) - set(ignored)):
                 _check_role(move, actor)  # The answer lets a rule send this plan and later ones.
-                remember_ignored(move, pointer, actor.name)
+                if not holds_once(move, pointer):
+                    remember_ignored(move, pointer, actor.name)
             move.step.answered_by = actor
             move.note("answered", ", ".join(decision.values), actor.name)
         case Resume() | Retry() | Skip():

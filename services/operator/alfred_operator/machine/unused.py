@@ -29,6 +29,8 @@ def remember_ignored(move: Move, pointer: str, by: str) -> None:
 def _is_ignored(move: Move, pointer: str) -> bool:
     name = pointers.split(pointer)[-1].casefold()
     patterns = move.profile.ignore.get(move.route.name, ())
+    if pointer.startswith(f"{UNUSED}/files/"):  # A key's `invoice*` must not drop `invoice.pdf`.
+        patterns = tuple(pattern for pattern in patterns if "." in pattern)
     if pointer in move.step.ignored or any(fnmatchcase(name, p.casefold()) for p in patterns):
         return True
     return is_lasting(pointer) and move.recall("ignored", _key(move, pointer)) is not None

@@ -8,6 +8,7 @@ from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import documents_of
 from alfred_operator.machine.transition import Move
 from alfred_operator.machine.unused import still_open
+from alfred_operator.routing.arguments.sentence import listed_words
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.intents import Span
 from alfred_shared.contracts.mapping import Question
@@ -43,6 +44,21 @@ def settle_words(move: Move, values: Mapping[str, Json]) -> None:
     phrases = [each for each in asked if each.startswith(_WORDS) and each not in values]
     if 0 < len(phrases) <= sum(pointer not in asked for pointer in values):
         move.step.ignored = (*move.step.ignored, *sorted(phrases))
+
+
+def holds_once(move: Move, pointer: str) -> bool:
+    """Return whether the words count, limit or negate a write that no document describes.
+
+    That one refund of "10%" was meant in full says nothing of the next.
+    """
+    writes = any(call.write for call in move.route.calls)
+    if not (pointer.startswith(_WORDS) and writes and move.step.reading) or documents_of(move):
+        return False
+    intent = move.run.start.intent
+    firm = {plain(intent[s.start : s.end]) for s in move.step.reading.unused if s.firm}
+    firm.update(map(plain, listed_words("shares")))
+    words = pointers.split(pointer)[-1].replace("-", " ")
+    return any(map(str.isdigit, words)) or any(f" {each} " in f" {words} " for each in firm)
 
 
 def _unused(move: Move) -> list[Span]:

@@ -97,6 +97,27 @@ def test_an_interrupted_batch_finishes_the_write_in_flight_and_a_rerun_the_rest(
     assert {line["status"] for line in run_alfred(*batch).lines} == {"duplicate"}
 
 
+def test_a_rerun_continues_a_batch_whose_files_left_had_no_runs_yet(
+    books, batch, run_alfred, tmp_path
+):
+    def interrupt(request):
+        process.send_signal(signal.SIGINT)
+        time.sleep(0.5)
+        return books.serve(request)
+
+    books.configure()
+    books.trouble["POST", "/bills"] = [interrupt]
+    one_by_one = (
+        "import runpy, alfred.actions.start_runs as runs; runs.BATCH_WIDTH = 1; "
+        "runpy.run_module('alfred', run_name='__main__')"
+    )
+    command = [sys.executable, "-c", one_by_one, *map(str, batch)]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        assert "7 of 8 files are left" in process.communicate(timeout=60)[1]
+    assert [line["status"] for line in run_alfred(*batch).lines] == ["succeeded"] * COUNT
+    assert len(books.bills) == COUNT
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_a_single_call_is_taken_up_by_its_rerun_but_not_by_a_twin_beside_it(
     books, api, launch, run_alfred, number

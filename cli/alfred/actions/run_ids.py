@@ -8,7 +8,7 @@ import secrets
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,6 +32,27 @@ def run_ids(home: Path, starts: Sequence[Start], unfinished: Iterable[str]) -> I
         _lock(locks, token)
         earlier = {each[_TOKEN_DIGITS:]: each for each in left if each[:_TOKEN_DIGITS] in free}
         yield [earlier.get(each, token + each) for each in digests]
+
+
+class BatchLog:
+    """A file with a batch's ids, kept while files are left: these may have no run to show it."""
+
+    def __init__(self, home: Path, user: str, starts: Sequence[Start]) -> None:
+        self._path = home / "batches" / digest([user, sorted(_digests(starts))])[:32]
+
+    def ids(self) -> list[str]:
+        with suppress(OSError):
+            return self._path.read_text().split()
+        return []
+
+    def keep(self, ids: Sequence[str]) -> None:
+        with suppress(OSError):
+            self._path.parent.mkdir(exist_ok=True)
+            self._path.write_text("\n".join(ids))
+
+    def drop(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
 
 
 def origin(request_id: str) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,7 +11,7 @@ from typing import TypeVar
 import typer
 
 from alfred.actions.interruption import Interruption
-from alfred.actions.run_ids import origin, run_ids
+from alfred.actions.run_ids import BatchLog, origin, run_ids
 from alfred.actions.session import Session
 from alfred.terminal.output import console, fail, printable, say
 from alfred.terminal.report import exit_code, print_status, report
@@ -42,7 +42,8 @@ async def run_one(
         start.but(documents=documents),
         Interruption(session.context, as_json=as_json),
     )
-    with await _ids(session, [start]) as (own_id,):
+    unfinished = await session.run_client.unfinished(session.actor)
+    with run_ids(session.context.settings.home, [start], unfinished) as (own_id,):
         async with interruption.watching():
             if request_id is None:
                 result = await session.start_or_retry(start, own_id)
@@ -103,8 +104,12 @@ async def run_batch(session: Session, start: Start, files: Sequence[Path], *, as
         starts = [
             d if isinstance(d, AlfredError) else start.but(documents=(d,), split=True) for d in read
         ]
-        resumed = set(map(origin, await session.run_client.unfinished(session.actor)))
-        with await _ids(session, [s if isinstance(s, Start) else start for s in starts]) as ids:
+        home = session.context.settings.home
+        named = [s if isinstance(s, Start) else start for s in starts]
+        log = BatchLog(home, session.actor.name, named)
+        resumed = {*map(origin, await session.run_client.unfinished(session.actor)), *log.ids()}
+        with run_ids(home, named, resumed) as ids:
+            log.keep(ids)
             runs = list(zip(files, map(asyncio.create_task, map(run, starts, ids)), strict=True))
             for path, task in runs if as_json else _with_progress(runs):
                 statuses += (_report_file(path, each, as_json=as_json) for each in await task)
@@ -113,14 +118,10 @@ async def run_batch(session: Session, start: Start, files: Sequence[Path], *, as
         console().print(", ".join(counts), style="bold")
     left = sum(status in ("cancelled", "unfinished") for status in statuses)
     if not (interruption.cause and left):
+        log.drop()
         return exit_code(statuses)
     say(f"{left} of {len(statuses)} files are left. Run the same command again to finish.")
     return interruption.exit_code
-
-
-async def _ids(session: Session, starts: Sequence[Start]) -> AbstractContextManager[list[str]]:
-    unfinished = await session.run_client.unfinished(session.actor)
-    return run_ids(session.context.settings.home, starts, unfinished)
 
 
 def _report_file(path: Path, outcome: Result | AlfredError, *, as_json: bool) -> str:

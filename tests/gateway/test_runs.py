@@ -54,6 +54,17 @@ async def test_a_submission_with_split_starts_a_run_of_the_users_for_each_docume
     assert (await ada.http.get(f"/api/runs/{second}/documents/0")).json()["pages"]
 
 
+async def test_split_off_runs_count_against_the_users_limit(shop, agentdesk):
+    ada = await (await agentdesk(Settings(user_runs_per_minute=2))).user("ada")
+    post = await ada.upload("post.zip", zipped(*(cii_xml(make_invoice(n)) for n in range(4))))
+    run = await ada.submit(operation="create_supplier_invoice", documents=[post], split=True)
+    async with asyncio.timeout(30):
+        for other in run["other_runs"]:
+            while (await ada.http.get(f"/api/runs/{other}?wait=30")).is_error:
+                await asyncio.sleep(0.05)
+    assert code_of(await ada.http.post("/api/runs", json=TICKET)) == (429, "rate_limited")
+
+
 async def test_a_run_is_cancelled_and_retried_over_http(desk):
     ada = await desk.user("ada")
     run = await ada.submit(**TICKET)

@@ -60,6 +60,17 @@ def request(seed):
     return json.dumps({"operation": BOOK, "documents": [document]}).encode()
 
 
+async def test_a_producer_cannot_take_the_id_of_a_users_run(booking, heard):
+    target = ["-b", booking.settings.kafka, "-t", booking.topic(Topic.REQUESTS)]
+    child = await asyncio.create_subprocess_exec(
+        "kcat", "-P", *target, stdin=asyncio.subprocess.PIPE
+    )
+    await child.communicate(b'{"request_id": "@ada:1", "operation": "get_stats"}')
+    await until(lambda: heard[Topic.RESULTS])
+    (result,) = heard[Topic.RESULTS]
+    assert (result["revision"], result["error"]["code"]) == (0, "invalid_request")
+
+
 async def test_bad_messages_between_good_ones_each_name_their_cause(booking, heard, shop, tmp_path):
     (tmp_path / "inbox/in.xml").write_bytes(cii_xml(make_invoice(9)))
     (tmp_path / "out.xml").write_bytes(cii_xml(make_invoice(10)))

@@ -5,7 +5,7 @@ import math
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.errors import Refused
-from alfred_shared.storage.rate_limits import RateLimiter
+from alfred_shared.storage.rate_limits import RateLimiter, user_key
 
 LOGINS_FROM_ADDRESS = (60, 60)
 LOGINS_AS_NAME_FROM_ADDRESS = (5, 300)
@@ -53,7 +53,7 @@ class Limits:
         await self._rates.purge()
 
     async def _per_minute(self, user: str, calls: int, things: str) -> None:
-        if wait := await self._rates.take(f"user:{things}:{user}", calls, 60):
+        if wait := await self._rates.take(user_key(user, things), calls, 60):
             raise RateLimited(f"You have reached your limit of {calls} {things} a minute.", wait)
 
 

@@ -11,7 +11,7 @@ from alfred_operator.machine.advance import Decided, Requested
 from alfred_operator.machine.transition import Move
 from alfred_operator.runner import Runner
 from alfred_operator.store.runs import AlreadyHandled, StoredRun
-from alfred_shared.config.access import TOPIC, Actor
+from alfred_shared.config.access import LOCAL, TOPIC, Actor
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.decisions import Decision, Resume, Retry, Start
 from alfred_shared.contracts.messages.base import Message, Reply
@@ -19,6 +19,7 @@ from alfred_shared.contracts.messages.public import Attachment, DecisionStored, 
 from alfred_shared.contracts.messages.replies import CommandFailed
 from alfred_shared.errors import Refused, Unauthorized, Unavailable
 from alfred_shared.storage.database import Database
+from alfred_shared.storage.rate_limits import RateLimiter, user_key
 from alfred_shared.storage.tables.decisions import decisions
 from alfred_shared.telemetry.tracing import save_trace
 
@@ -27,6 +28,10 @@ REUSED = Error(
     code="request_id_reused",
     message="This request_id belongs to a request with other content. Use a new one.",
 )
+RESERVED = Error(
+    code="invalid_request",
+    message="A request_id of the form @USER:ID belongs to a user of the gateway. Use another.",
+)
 
 _DECISION = select(decisions).where(decisions.c.id == bindparam("id"))
 
@@ -34,7 +39,8 @@ _DECISION = select(decisions).where(decisions.c.id == bindparam("id"))
 class Handlers:
     """Each handler publishes through the run's outbox, and returns once the broker has it."""
 
-    def __init__(self, database: Database, runner: Runner) -> None:
+    def __init__(self, database: Database, runner: Runner, user_runs_per_minute: int) -> None:
+        self._rates, self._user_runs = RateLimiter(database), user_runs_per_minute
         self._database = database
         self._runner = runner
         self._decision: TypeAdapter[Decision] = TypeAdapter(Decision)
@@ -48,6 +54,8 @@ class Handlers:
         attachments: tuple[Attachment, ...] = (),
     ) -> Sequence[Message]:
         """Start a run. A redelivery starts nothing, but repeats the result of a stopped run."""
+        if request_id.startswith("@") and ":" in request_id:
+            return (_refusal(request_id, correlation_id, RESERVED),)
         event = Requested(
             request_id, correlation_id, TOPIC, start, error, save_trace(), attachments
         )
@@ -55,15 +63,7 @@ class Handlers:
         if not isinstance(found, StoredRun):
             return ()
         if not event.repeats(found.run):
-            # Revision 0, so that it never stands for the run that owns the id.
-            refusal = Result(
-                request_id=request_id,
-                correlation_id=correlation_id,
-                status="rejected",
-                feedback=(error or REUSED).message,
-                error=error or REUSED,
-            )
-            return (refusal,)
+            return (_refusal(request_id, correlation_id, error or REUSED),)
         if found.run.pending is None:
             await self._runner.publish_again(found)
         else:
@@ -126,6 +126,9 @@ class Handlers:
                     raise Refused(REUSED.code, REUSED.message)
                 # Without a broker, the command was lost with the process that published it.
                 await (runner.publish_again if found.run.pending else runner.publish_if_owed)(found)
+            is_split_off = decision_id == request_id
+            if isinstance(found, Move) and is_split_off and not actor.has(LOCAL, *TOPIC.roles):
+                await self._rates.charge(user_key(actor.name), self._user_runs, 60)
             return isinstance(found, Move)
         if isinstance(decision, Resume | Retry):
             stored = await runner.store.load(request_id)
@@ -136,3 +139,14 @@ class Handlers:
         if found is None:
             raise Refused("unknown_run", f"There is no run {request_id!r}.")
         return True
+
+
+def _refusal(request_id: str, correlation_id: str, error: Error) -> Result:
+    """Return a result of revision 0, which never stands for the run that owns the id."""
+    return Result(
+        request_id=request_id,
+        correlation_id=correlation_id,
+        status="rejected",
+        feedback=error.message,
+        error=error,
+    )

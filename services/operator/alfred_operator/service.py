@@ -34,7 +34,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
     await planner.start()
     await convert_legacy_claims(context.database, context.apis.loaded)
     runner = Runner(context, planner)
-    handlers = Handlers(context.database, runner)
+    handlers = Handlers(context.database, runner, context.settings.user_runs_per_minute)
     sources = DocumentFetcher(context.apis.config.document_sources, context.settings, context.blobs)
 
     async def fetch(command: FetchDocuments) -> Sequence[Message]:

@@ -10,6 +10,11 @@ from alfred_shared.storage.tables.rate_limits import rates
 _NO_WAIT = 0.001
 
 
+def user_key(user: str, things: str = "requests") -> str:
+    """Return the key of a gateway user's bucket."""
+    return f"user:{things}:{user}"
+
+
 class RateLimiter:
     """Token buckets in the database. Keep one instance, since it holds the built statements."""
 
@@ -32,6 +37,10 @@ class RateLimiter:
         """
         burst = max(1, calls // 10)
         return await self._run(self._reserve, key, seconds / (calls - burst + 1), burst=burst)
+
+    async def charge(self, key: str, calls: int, seconds: float) -> None:
+        """Take a token as `take` does, but on credit if there is none."""
+        await self._run(self._reserve, key, seconds / calls, burst=calls)
 
     async def reset(self, key: str) -> None:
         await self._database.execute(delete(rates).where(rates.c.key == key))

@@ -55,7 +55,9 @@ class Claim:
     """Without an identity: the operation or recipe, if its run succeeded."""
 
 
-def compare(own: Identity, other: Identity, configured: Collection[str]) -> Likeness:
+def compare(
+    own: Identity, other: Identity, configured: Collection[str], *, as_read: bool = False
+) -> Likeness:
     """Return whether sending `own` would repeat `other`, given the names of today's profiles."""
     books = same_books(own.books, other.books, configured)
     if books == "new" or set(own.effects).isdisjoint(other.effects):
@@ -64,5 +66,6 @@ def compare(own: Identity, other: Identity, configured: Collection[str]) -> Like
     one_operation = own.operation == other.operation
     if not (one_file or one_operation) and own.document.series != other.document.series:
         return "new"
-    document = "same" if own.attaches and one_file else likeness(own.document, other.document)
+    document = likeness(own.document, other.document, as_read=as_read)
+    document = "same" if own.attaches and one_file else document
     return "suspect" if document == "same" and not (books == "same" and one_operation) else document

@@ -4,10 +4,12 @@ from alfred_operator.machine import duplicate_questions as questions
 from alfred_operator.machine.claiming import hash_of, take_claim
 from alfred_operator.machine.claims import Claim, Identity, compare
 from alfred_operator.machine.confirming import confirmation, confirming_lookup
+from alfred_operator.machine.document_facts import facts_of
 from alfred_operator.machine.identity import booking_calls, identity_of
 from alfred_operator.machine.legacy_claims import legacy_keys, legacy_likeness
 from alfred_operator.machine.plan import Planned, record_of
 from alfred_operator.machine.state import Attempt, Found
+from alfred_operator.machine.targets import documents_of
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.commands import LookUp
@@ -31,8 +33,15 @@ class DuplicateCheck:
         self._identity = None if held else identity
         self._same: list[Claim] = []
         self._suspects: dict[str, Claim] = {}
-        if self._identity and not move.run.start.force:
+        if self._identity and (not move.run.start.force or (own and own.state == "dismissed")):
             self._sort_claims(self._identity)
+
+    def already_booked(self) -> Ending | None:
+        """Return `duplicate` if another run has certainly written the document."""
+        first = self._same[0] if self._same else None
+        if first and first.state == "written" and not self._is_own(first):
+            return self._duplicate(first, "has already booked this document.")
+        return None
 
     def stop(self, plan: list[Planned]) -> Ending | None:
         """Return how the step ends or waits, unless no claim stands in its way."""
@@ -40,10 +49,10 @@ class DuplicateCheck:
         if identity is None:
             return None
         first = self._same[0] if self._same else None
-        if first and first.state == "written" and self._is_own(first):
-            return self._arrived(first, plan)  # Another run has found it in the API.
+        if booked := self.already_booked():
+            return booked
         if first and first.state == "written":
-            return self._duplicate(first, "has already booked this document.")
+            return self._arrived(first, plan)  # Another run has found its write in the API.
         if first and first.state == "waiting":
             said = "has sent this document and waits for a person. It may not be booked yet."
             return self._duplicate(first, said)
@@ -66,7 +75,8 @@ class DuplicateCheck:
         """Settle each write that may be in the API by a person's word or, later, by a look-up."""
         move = self._move
         operation = booking_calls(move.route)[0].endpoint.operation_id
-        confirm = None if move.step.beside else confirming_lookup(move, operation)
+        beside = move.step.beside or move.run.start.force
+        confirm = None if beside else confirming_lookup(move, operation)
         for earlier in self._same:
             topic = short_hash([earlier.id, earlier.since])
             verdict = move.step.verdicts.get(topic)
@@ -83,14 +93,16 @@ class DuplicateCheck:
 
     def _sort_claims(self, identity: Identity) -> None:
         move, step = self._move, self._move.step
-        old_keys = legacy_keys(move)
+        old_keys, as_read = legacy_keys(move), _is_as_read(move)
         move.searched |= index_keys(identity.document)[1]
         move.searched_legacy |= {key for keys in old_keys for key in keys.files | keys.numbers}
         for claim in sorted(move.world.claims, key=lambda c: (_ORDER.index(c.state), c.since)):
             if self._is_own(claim):
                 found = "same" if claim.state in ("dismissed", "written") else "new"
+            elif move.run.start.force:
+                continue  # It overrules other runs, but not a write of its own that came late.
             elif claim.identity:
-                found = compare(identity, claim.identity, move.world.profiles)
+                found = compare(identity, claim.identity, move.world.profiles, as_read=as_read)
             else:
                 found = legacy_likeness(move, identity, old_keys, claim)
             # An answer holds for the two documents as they were when it was given.
@@ -125,6 +137,23 @@ class DuplicateCheck:
     def _duplicate(self, earlier: Claim, said: str) -> Ending:
         self._move.run.duplicate_of = earlier.run
         return Ending("duplicate", Error(code="duplicate", message=f"Run {earlier.run} {said}"))
+
+
+def booked_before(move: Move) -> Ending | None:
+    """Return `duplicate` for a resent document, so that nobody answers its questions again."""
+    step = move.step
+    is_new_write = any(call.write for call in move.route.calls) and not step.attempts
+    if not (is_new_write and _is_as_read(move)) or step.claim or move.run.start.dry_run:
+        return None
+    return DuplicateCheck(move).already_booked()
+
+
+def _is_as_read(move: Move) -> bool:
+    """Return whether the documents alone say what the step books."""
+    step = move.step
+    given = step.typed or step.answers or step.args or move.run.start.data
+    said = any(fact.stage in ("person", "request") for fact in facts_of(step).values())
+    return bool(documents_of(move)) and not (given or said)
 
 
 def _verdict(found: Found) -> str | None:

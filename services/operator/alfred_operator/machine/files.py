@@ -2,11 +2,13 @@
 
 from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused import still_open
+from alfred_shared.concepts import meaning_of
 from alfred_shared.contracts.base_model import Error, Json, digest
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.files import FileReport, Piece
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.unused import IGNORE, SPLIT, unused_pointer, unused_question
+from alfred_shared.doctypes import default_type
 from alfred_shared.errors import Refused
 
 SEVERAL = unused_pointer("files")
@@ -24,7 +26,7 @@ def take_report(move: Move, report: FileReport) -> None:
     if files.chosen:  # The files around the chosen document were not opened again.
         report = report.but(unused=tuple(dict.fromkeys((*files.report.unused, *report.unused))))
     move.run.files = files.but(report=report)
-    if report.pieces and move.run.start.split and not files.chosen:
+    if report.pieces and move.run.start.split and not (files.chosen or _key_of_one(move)):
         _split(move)
 
 
@@ -72,6 +74,9 @@ def choose_document(move: Move, value: Json) -> None:
     if not pieces:
         raise Refused("bad_pointer", f"The run does not ask about {SEVERAL}.")
     numbers = {str(number): piece for number, piece in enumerate(pieces, 1)}
+    if value == SPLIT and (key := _key_of_one(move)):
+        message = f"{key} in the request's data fits one document only. Answer with its number."
+        raise Refused("bad_value", message)
     if value == SPLIT:
         _split(move)
     elif piece := numbers.get("1" if value == IGNORE else str(value)):
@@ -80,6 +85,12 @@ def choose_document(move: Move, value: Json) -> None:
     else:
         message = f"Answer {SEVERAL} with {SPLIT}, {IGNORE} or a number up to {len(pieces)}."
         raise Refused("bad_value", message)
+
+
+def _key_of_one(move: Move) -> str | None:
+    """Return a key of the request's data that gives one document's number or total."""
+    own = (default_type().number, default_type().amount)
+    return next((key for key in move.run.start.data if meaning_of(key).concept in own), None)
 
 
 def _split(move: Move) -> None:

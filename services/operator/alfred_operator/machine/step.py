@@ -16,7 +16,7 @@ from alfred_operator.machine.confirming import confirmation, confirming_lookup
 from alfred_operator.machine.document_facts import facts_of, purpose_of
 from alfred_operator.machine.document_kind import kind_question
 from alfred_operator.machine.document_routes import sort_document
-from alfred_operator.machine.duplicates import DuplicateCheck
+from alfred_operator.machine.duplicates import DuplicateCheck, booked_before
 from alfred_operator.machine.files import ask_about_files, is_to_unpack
 from alfred_operator.machine.hints import hints_for, list_parties
 from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
@@ -80,7 +80,10 @@ def proceed(move: Move) -> Next:
             return stop
         if stop := sort_document(move) or _route(move) or _read(move):
             return stop
-        following = _look_up(move) or _map(move) or _act(move)
+        following = _look_up(move) or _map(move)
+        if isinstance(following, Ending) and (duplicate := booked_before(move)):
+            return duplicate
+        following = following or _act(move)
         asks = isinstance(following, Ending) and following.status == "needs_input"
         kind = kind_question(move) if asks and not move.step.attempts else None
         return Ending("needs_input", questions=(kind,)) if kind else following

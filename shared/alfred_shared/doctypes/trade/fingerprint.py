@@ -101,8 +101,11 @@ def index_keys(own: Fingerprint) -> tuple[set[str], set[str]]:
     return stored | {unnumbered}, stored | {numbered, unnumbered}
 
 
-def likeness(a: Fingerprint, b: Fingerprint) -> Likeness:
-    """Return whether two documents are certainly the same, certainly two, or neither."""
+def likeness(a: Fingerprint, b: Fingerprint, *, as_read: bool = False) -> Likeness:
+    """Return whether two documents are certainly the same, certainly two, or neither.
+
+    `as_read` says that nobody gave `a` a value, so that `b` may be `a` with one fact corrected.
+    """
     other_date = _differ(a.date, b.date)
     other_total = _differ(a.total, b.total) or _differ(a.currency, b.currency)
     agree = not (other_date or other_total)
@@ -110,8 +113,9 @@ def likeness(a: Fingerprint, b: Fingerprint) -> Likeness:
     if set(a.contents) & set(b.contents):
         # Equal files that name no document, such as two notes, may well be meant twice.
         named = a.number or (a.date and a.total)
-        unchanged = agree and issuer in ("same", "unknown") and not _differ(a.number, b.number)
-        return "same" if named and unchanged else "suspect"
+        other_issuer = issuer not in ("same", "unknown")
+        changes = sum((other_date, other_total, other_issuer, _differ(a.number, b.number)))
+        return "same" if named and changes <= as_read else "suspect"
     if issuer == "different":
         return "new"
     if not (a.number and b.number):

@@ -91,6 +91,12 @@ def test_a_bare_error_with_a_4xx_of_its_own_is_a_refusal():
     assert kind_of({"error": {"status": 422, "message": "No date"}}) is Kind.REFUSED
 
 
+@pytest.mark.parametrize("page", ["<html><h1>Maintenance</h1>", "\n<!DOCTYPE html><title>Login"])
+def test_a_web_page_is_no_proof_of_a_write(page):
+    assert kind_of(page) is Kind.UNCLEAR
+    assert kind_of(page, 201) is kind_of(page, write=False) is kind_of("<p>a</p>") is Kind.SUCCEEDED
+
+
 def test_a_success_rule_has_the_last_word():
     assert kind_of({"error": "1"}, success=Success(pointer="/error", equals="1")) is Kind.SUCCEEDED
 

@@ -133,6 +133,9 @@ def _accepted(exchange: HttpExchange, body: ResponseBody, expected: Expectation)
         if exchange.too_large:
             return Verdict.of(Kind.UNCLEAR, "reply_too_large", message, body)
         return Verdict.of(Kind.BROKE, "reply_broken", message, body)
+    if success is None and expected.write and _is_web_page(body):
+        said = f"it is a web page, such as one for login or maintenance. {complaint(body)}"
+        return Verdict.of(Kind.UNCLEAR, "reply_unreadable", _answered(body.status, said), body)
     if success is None:
         return _unless_error(body, expected)
     if pointers.find(body.value, success.pointer) == success.equals:
@@ -142,6 +145,12 @@ def _accepted(exchange: HttpExchange, body: ResponseBody, expected: Expectation)
         return Verdict.of(Kind.UNCLEAR, "reply_unreadable", message, body)
     said = f"{success.pointer} does not report success. {complaint(body)}".strip()
     return Verdict.of(Kind.REFUSED, "api_refused", _answered(body.status, said), body)
+
+
+def _is_web_page(body: ResponseBody) -> bool:
+    """Return whether a 200 brings a whole HTML page, as from a proxy or a wrong base URL."""
+    start = body.value.lstrip()[:20].lower() if isinstance(body.value, str) else ""
+    return body.status == HTTPStatus.OK and start.startswith(("<!doctype html", "<html"))
 
 
 def _unless_error(body: ResponseBody, expected: Expectation) -> Verdict:

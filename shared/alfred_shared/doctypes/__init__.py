@@ -63,6 +63,12 @@ def recorded_by(purpose: str, *, by_summary: bool = True) -> tuple[DocumentType,
     return ()
 
 
+def expected_by(operation: str) -> DocumentType:
+    """Return the type whose fields are read for an operation or recipe of this name."""
+    recorded = recorded_by(operation, by_summary=False)
+    return recorded[0] if len(recorded) == 1 else default_type()
+
+
 def _mentioned(text: str) -> list[DocumentType]:
     """Return the types that the text names, bills last. An order confirmation is no order."""
     said = terms_of(text)

@@ -8,7 +8,7 @@ from alfred_shared.config.expression_checks import known_fields
 from alfred_shared.config.profiles import Lookup, Profile, ValueRule
 from alfred_shared.contracts.calls import Part
 from alfred_shared.contracts.fields import WantedField
-from alfred_shared.doctypes import default_type, fields_of, recorded_by
+from alfred_shared.doctypes import default_type, expected_by, fields_of
 from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, fields_to_review
 from alfred_shared.doctypes.trade.recorded import fields_to_check
@@ -27,8 +27,7 @@ def wanted_for(
     purpose: str = "",
 ) -> tuple[WantedField, ...]:
     schemas = [schema for call in calls for schema in _left_open(*call)]
-    recorded = recorded_by(purpose, by_summary=False)
-    doctype = recorded[0] if len(recorded) == 1 else default_type()
+    doctype = expected_by(purpose)
     known = {field.name: field for field in (*fields_of(doctype), ADJUSTMENTS)}
     found = wanted_fields(schemas, from_document=has_documents, doctype=doctype)
     wanted = {field.name: field for field in (*found, *profile.fields)}

@@ -19,7 +19,7 @@ from alfred_shared.concepts import concept_of, is_party_fact
 from alfred_shared.config.profiles import Profile
 from alfred_shared.contracts.calls import Part
 from alfred_shared.contracts.intents import IntentReading, IntentValue, Span
-from alfred_shared.doctypes import default_type, fields_of
+from alfred_shared.doctypes import default_type, expected_by, fields_of
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
@@ -85,7 +85,9 @@ class IntentReader:
         surroundings = self._surroundings(name)
         if has_documents:
             required = (p for p in self._properties(name, False) if p.required and not p.parents)
-            printed = tuple(term for each in required if _is_printed(each) for term in each.core)
+            printed = tuple(
+                term for each in required if _is_printed(each, name) for term in each.core
+            )
             surroundings = replace(surroundings, has_documents=True, printed=printed)
         return bind(intent, self._view(name), properties, today, surroundings)
 
@@ -105,7 +107,7 @@ class IntentReader:
         except Refused:
             return []  # Planning reports it, if this operation is chosen.
         found += self._profile_fields(calls)
-        return [each for each in found if not (has_documents and _is_printed(each))]
+        return [each for each in found if not (has_documents and _is_printed(each, name))]
 
     def _open_properties(self, call: PreparedCall) -> Iterator[Property]:
         for part in (part for part in _PARTS if part in call.schemas):
@@ -147,11 +149,12 @@ class IntentReader:
                 yield Property("", None, (name,), shape, record=record)
 
 
-def _is_printed(target: Property) -> bool:
+def _is_printed(target: Property, operation: str) -> bool:
     """Return whether a document supplies it. "Invoice 17" must not replace the number it prints."""
     if target.part == "path":
         return False
-    names = {each.name for field in fields_of(default_type()) for each in (field, *field.fields)}
+    fields = (*fields_of(default_type()), *fields_of(expected_by(operation)))
+    names = {each.name for field in fields for each in (field, *field.fields)}
     concept = concept_of(target.path[-1], column=EVERY_ROW in target.path)
     return target.part is None or concept in names or is_party_fact(concept) or not target.core
 

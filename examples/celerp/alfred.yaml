@@ -155,6 +155,7 @@ apis:
         # Otherwise the line is booked as stock.
         /line_items/*/receive_as: expense
         /line_items/*/account_code: "6950" # YOURS, for a supplier with no bills yet
+        /line_items/*/taxes: {required: true}
         /line_items/*/taxes/0/code: {field: tax_rate, table: tax_codes}
         /line_items/*/taxes/0/rate: {field: tax_rate, required: true}
         # Celerp rounds tax line by line, and can miss the invoice's total unless it is told.

@@ -31,9 +31,13 @@ _MAY_HOLD_DATE = re.compile(r"\d ?[-/.] ?\d+ ?[-/.] ?\d|\d\d(?:\D|$).*\d|\d.*\d\
 _SLIPS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"\b\d[\dOo]*[.,][\dOo]{2}\b"), lambda m: as_digits(m[0])),
     (re.compile(r"(?<![\w.,])(\d+)(?:\. | \.)(\d\d)$"), lambda m: f" {m[1]}.{m[2]}"),
+    (
+        re.compile(r"(?<![\w.,])(\d{1,3}([.,])\d{3}(?:\2\d{3})*)\2(\d\d)(?![\w.,])"),
+        lambda m: f"{m[1]}{',' if m[2] == '.' else '.'}{m[3]}",
+    ),
     (re.compile(r"(?<=\d[/.-]20\d\d)\d\d?:\d\d"), lambda m: " " * len(m[0])),
 )
-"""A letter for a zero, a space beside the point, and a time that runs into its date."""
+"""A letter for a zero, a space beside the point, `1.234.56`, and a time that runs into its date."""
 _NOT_A_MARK = frozenset(
     {"ALL", "TOP", "CUP", "PEN", "GEL", "TRY", "ft", "FT", "FR", "fr", "SOS", "MAD", "BOB", "MOP"}
 )

@@ -116,11 +116,12 @@ apis:
       book_bill:
         booked:
           {lookup: bills, date: /issue_date, total: /total, currency: /currency, order: /order_number}
-        iban: {lookup: supplier, iban: /attributes/iban} # YOURS: Celerp has no property for it
+        iban: &iban {lookup: supplier, iban: /attributes/iban} # YOURS: Celerp has no property for it
         order:
           {lookup: orders, total: /total, currency: /currency, tolerance: 2%, numbers: PO*} # YOURS
       book_credit:
         booked: {lookup: credits, date: /issue_date, total: /total, currency: /currency}
+        iban: *iban
 
     values:
       create_doc_docs_post:

@@ -55,6 +55,13 @@ def test_a_correct_invoice_raises_no_alarm_whatever_else_it_lacks(changes):
     assert findings(read(**changes), **case) == []
 
 
+@pytest.mark.parametrize(("rate", "found"), [("19", []), ("7", ["line_taxes"])])
+def test_tax_in_a_list_inside_each_line_is_checked_too(rate, found):
+    line = {"quantity": "number", "unitPrice": "number", "taxes": [{"rate": "number"}]}
+    rules = {"/lines/*/taxes/0/rate": ValueRule(field="tax_rate")}
+    assert findings(read(tax_rate=rate), sketch=BILL | {"lines": [line]}, rules=rules) == found
+
+
 @pytest.mark.parametrize(
     ("changes", "check"),
     [

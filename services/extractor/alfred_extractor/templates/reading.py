@@ -7,6 +7,7 @@ from alfred_extractor.doctypes.trade.checks import (
     ADDED_BY_RATE,
     DIFFERS_BY_RATE,
     adds_up,
+    rate_gives_tax,
     rows_add_up,
 )
 from alfred_extractor.layout.lookalikes import mixes_lookalikes
@@ -44,6 +45,11 @@ def apply_template(
     for field, rule in rules.items():
         if field.type == "table" and field.name != ADJUSTMENTS.name:
             fields |= _table(field, rule, printed, fields, concepts)
+    for name, found in fields.items():
+        # The place where a sender prints its one rate holds the first of several, too.
+        is_rate = concepts.get(name) == DIFFERS_BY_RATE and found.stage == "learned"
+        if is_rate and not rate_gives_tax(fields, concepts):
+            fields[name] = read[name]
     if template.adds_up:
         _check_sums(fields, concepts)
     # A tax rate is missing from one invoice and not the next, as its items have it.

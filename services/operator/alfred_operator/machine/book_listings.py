@@ -29,11 +29,10 @@ def checks_of(move: Move) -> BookChecks:
 def names_for_review(move: Move) -> list[str]:
     """Return the checks whose listings the reviewer needs for this document."""
     checks, facts = checks_of(move), facts_of(move.step)
-    if not doctype_of(move.step).bills:
-        return []
     names = ["iban"] if checks.iban and any(facts.get(n, MISSING).value for n in ACCOUNTS) else []
     cited = _cited_order(move).lower()
-    if checks.order and cited and fnmatchcase(cited, checks.order.numbers.lower()):
+    is_bill = doctype_of(move.step).bills
+    if checks.order and is_bill and cited and fnmatchcase(cited, checks.order.numbers.lower()):
         names += ["order", "booked"] if checks.booked and checks.booked.order else ["order"]
     return names
 

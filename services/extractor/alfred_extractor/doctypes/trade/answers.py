@@ -49,7 +49,9 @@ def value_of(
     of_an_invoice = len(_INVOICE_ONLY.intersection(concepts.values())) > 1
     is_bare_name = field.type == "text" and not field.description and concept != "invoice_number"
     if of_an_invoice or (invoice.is_one and not is_bare_name):
-        return known if known or concept in _NEVER_BY_NAME else answers.read(field)
+        # An amount due that only the reviewer wants has no name of the user's to be found by.
+        is_settled = concept in _NEVER_BY_NAME or (field.incidental and concept == "amount_due")
+        return known if known or is_settled else answers.read(field)
     # On a form, "date" or "company" means whatever stands by that word.
     own = answers.read(field)
     if own and _misleads(own, concept):

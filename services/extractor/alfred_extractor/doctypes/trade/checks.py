@@ -9,7 +9,7 @@ from alfred_extractor.layout.vocabulary import fold_letters
 from alfred_extractor.meanings import Concepts, column_concepts
 from alfred_extractor.value_search import Printed, label_words
 from alfred_shared.contracts.fields import MISSING, Field, WantedField
-from alfred_shared.doctypes.trade.arithmetic import ZERO, Row, line_amount, tolerance
+from alfred_shared.doctypes.trade.arithmetic import ZERO, Row, line_amount, tax_at, tolerance
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, SUMS, TOTALS
 from alfred_shared.doctypes.trade.sent import rows_in
 from alfred_shared.values import plain_decimal, to_decimal
@@ -33,6 +33,15 @@ def adds_up(fields: Mapping[str, Field], concepts: Concepts) -> bool | None:
         return None
     gaps = (abs(net + extra + tax - total) for extra in (ZERO, _adjusted_by(fields)))
     return min(gaps) <= _tolerance(fields, concepts)
+
+
+def rate_gives_tax(fields: Mapping[str, Field], concepts: Concepts) -> bool:
+    """Return False if the one tax rate and the total make another tax than was read."""
+    names = (DIFFERS_BY_RATE, "tax_amount", "total_amount")
+    rate, tax, total = (amount(fields, concepts, concept) for concept in names)
+    if rate is None or tax is None or total is None:
+        return True
+    return abs(tax_at(rate, total - tax) - tax) <= 2 * _tolerance(fields, concepts)
 
 
 def rows_add_up(

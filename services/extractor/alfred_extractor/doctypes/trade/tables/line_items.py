@@ -118,7 +118,9 @@ def _doubt(listing: ItemList, items: Sequence[Item]) -> str | None:
             return f"A quantity or price in row {number} could not be read."
         if not item.spans(item.roles.text):
             return f"Row {number} has no description."
-        if any(span.legibility < LEGIBLE_WORDS for span in item.spans(item.roles.text)):
+        # A lone character, such as the x of a size, looks like others however clear it is.
+        words = (w for span in item.spans(item.roles.text) for w in span.words if len(w.text) > 1)
+        if any(word.confidence < LEGIBLE_WORDS for word in words):
             return f"The scan of row {number} is hard to read."
         doubts = [figure.doubt for figure in figures if figure and figure.doubt]
         if len(doubts) > bool(item.multiplies):

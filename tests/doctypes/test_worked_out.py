@@ -11,8 +11,12 @@ from alfred_extractor.files.plain_text import text_page
 from alfred_extractor.layout.reader import read_fields
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from examples.invoices.facts import cents
+from tests.extractor.rig import Reader
 
 TABLE = """\
+Kranich Werkzeug GmbH
+VAT number: DE274619384
+
 Invoice 4711
 Date: {date}
 Bill to: Nordlicht Handel GmbH
@@ -67,3 +71,14 @@ def test_a_german_addressee_does_not_settle_the_date_of_a_bill_in_dollars(total,
 def test_a_credit_note_may_have_its_invoices_number_with_a_prefix(text, cited):
     said = Wording(sentences_of(text)).preceding_invoice("G-1001", any_cited=True)
     assert (said and said.value) == cited
+
+
+def test_a_learned_rate_is_not_taken_for_an_invoice_with_two():
+    def page(*sums):
+        return (TABLE.format(date="2026-03-01") + "\n".join(("Subtotal   119.50", *sums))).encode()
+
+    reader, one = Reader(), page("VAT 7%   8.37", "Total   127.87 EUR")
+    reader.teach(one, {name: field.value for name, field in reader.reading(one).fields.items()})
+    assert reader.reading(one).fields["tax_rate"].stage == "learned"
+    two = page("VAT 7%   3.85", "Standard rate 19%   12.26", "Total   135.61 EUR")
+    assert reader.reading(two).fields["tax_rate"].value is None

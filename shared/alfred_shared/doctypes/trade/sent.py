@@ -33,7 +33,7 @@ def sent_number(decision: MappingDecision) -> Decimal | None:
 
 
 def sent_tables(decisions: Sequence[MappingDecision]) -> list[list[Row]]:
-    """Return each list of lines. A list without amounts inside a line, as of taxes, is none."""
+    """Return each list of lines. A list without amounts, as of taxes, is part of its line."""
     tables: dict[str, dict[str, dict[str, Decimal]]] = {}
     for decision in decisions:
         if decision.concept and decision.concept.startswith(CELL):
@@ -41,12 +41,15 @@ def sent_tables(decisions: Sequence[MappingDecision]) -> list[list[Row]]:
             cells = tables.setdefault(table, {}).setdefault(row, {})
             if (number := sent_number(decision)) is not None:
                 cells.setdefault(decision.concept.removeprefix(CELL), number)
-    return [
-        list(rows.values())
-        for table, rows in tables.items()
-        if not ((outer := _ROW.match(table)) and outer[1] in tables)
-        or any(map(line_amount, rows.values()))
-    ]
+    for table in sorted(tables, key=len, reverse=True):
+        outer, inner = _ROW.match(table), tables[table].values()
+        if outer and outer[1] in tables and not any(map(line_amount, inner)):
+            line = tables[outer[1]].setdefault(outer[2], {})
+            for column in ("tax_rate", "line_tax"):
+                if parts := [cells[column] for cells in inner if column in cells]:
+                    line.setdefault(column, sum(parts, ZERO))
+            del tables[table]
+    return [list(rows.values()) for rows in tables.values()]
 
 
 def rows_in(table: Field | None) -> list[Row]:

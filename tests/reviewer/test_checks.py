@@ -22,7 +22,6 @@ BILL = {
 }
 PROOF = {
     "document_type": "document_type",
-    "invoice_date": "date",
     "buyer_name": "addressee",
     "total_amount": "total",
 }
@@ -66,7 +65,6 @@ def test_tax_in_a_list_inside_each_line_is_checked_too(rate, found):
     ("changes", "check"),
     [
         *(({name: None}, check) for name, check in PROOF.items()),
-        ({"seller_name": None, "seller_vat_id": None}, "issuer"),
         ({"amount_due": "0.00"}, "paid"),
         ({"amount_due": "654.70"}, "amount_due"),
         ({"total_amount": "164.70"}, "totals"),

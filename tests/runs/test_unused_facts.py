@@ -1,8 +1,11 @@
 """A main fact that the call leaves out is ignored on purpose, or asked about."""
 
+import re
+
 import pytest
 
 from examples.invoices import cii_xml, make_invoice
+from tests.doctypes.bills import bill
 
 FIRST, SECOND = (cii_xml(make_invoice(seed)) for seed in (1, 2))
 DATE = "/@unused/facts/invoice_date"
@@ -34,3 +37,13 @@ async def test_leave_to_ignore_one_currency_covers_no_other(office):
         assert (await o.start(FIRST, yes=True)).status == "succeeded"
         asked = await o.start(SECOND.replace(b"EUR", b"USD"), yes=True)
     assert [question.pointer for question in asked.questions] == ["/@unused/facts/currency:USD"]
+
+
+async def test_a_date_that_was_not_read_is_a_question_and_no_finding(office, books):
+    undated = re.sub(r".*\d\d\.\d\d\.\d{4}.*", "", bill()).encode()
+    async with office(NO_DATE | {"ignore": {"createBill": ["invoice_date"]}}) as o:
+        asked = await o.start(undated, yes=True)
+        assert [question.pointer for question in asked.questions] == ["/@fields/invoice_date"]
+        assert not (asked.findings or books.writes)
+        answered = await o.answer(asked, {"/@fields/invoice_date": "2025-05-06"})
+    assert not answered.questions

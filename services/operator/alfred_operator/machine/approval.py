@@ -4,7 +4,12 @@ from decimal import Decimal
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.conditions import active_calls, condition_fields
-from alfred_operator.machine.document_facts import amount_of, currency_of, unused_facts
+from alfred_operator.machine.document_facts import (
+    amount_of,
+    currency_of,
+    unknown_facts,
+    unused_facts,
+)
 from alfred_operator.machine.intent_values import intent_values
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import formula_fields, lookups_needed, searched_fields
@@ -29,6 +34,8 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     people, doubts = approvers(move), doubts_of(move)
     if not writes:
         return Ending("needs_input", questions=doubts) if doubts and not people else None
+    asked = {doubt.field for doubt in doubts}
+    doubts += tuple(question for question in unknown_facts(move) if question.field not in asked)
     doubts += tuple(mistyped_ids(step.fields or {}, decisions_of(step), call_pointers.FIELDS))
     doubts += still_open(move, unused_facts(move))
     needed = 2 if any(_wants_two(move, rule) for rule in move.profile.auto_approve) else 1

@@ -1,6 +1,6 @@
 """The facts about a step's document, as corrected by the request and by people."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from alfred_operator.machine import call_pointers
@@ -14,7 +14,7 @@ from alfred_shared.doctypes import default_type, type_of
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.doctypes.trade.identity import fact_in
 from alfred_shared.doctypes.trade.placed import unplaced_facts
-from alfred_shared.doctypes.trade.sent import most_booked, most_stated
+from alfred_shared.doctypes.trade.sent import books_an_amount, most_booked, most_stated
 from alfred_shared.values.numbers import machine_decimal
 
 
@@ -65,6 +65,24 @@ def unused_facts(move: Move) -> Iterable[Question]:
     step = move.step
     looked_up = searched_fields(move, lookups_needed(move))
     return unplaced_facts(doctype_of(step), step.fields or {}, decisions_of(step), looked_up)
+
+
+def unknown_facts(move: Move) -> Iterator[Question]:
+    """Yield a question if an amount is booked and the document's issuer or date is not certain."""
+    if not (documents_of(move) and books_an_amount(decisions_of(move.step))):
+        return
+    facts, doctype = facts_of(move.step), doctype_of(move.step)
+    needed = {"issuer": doctype.issuer_ids, "date": (doctype.date, default_type().date)}
+    for label, names in needed.items():
+        read = [facts.get(name, MISSING) for name in names]
+        if names[0] in facts and not any(f.value and f.status == "confident" for f in read):
+            yield Question(
+                pointer=f"{call_pointers.FIELDS}/{names[0]}",
+                reason="uncertain" if read[0].value else "missing",
+                message=f"What is the document's {label}? It was not read for certain.",
+                value=read[0].value,
+                field=f"/{names[0]}",
+            )
 
 
 def currency_of(step: Step) -> str | None:

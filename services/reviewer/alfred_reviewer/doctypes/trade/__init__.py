@@ -10,7 +10,6 @@ COMMON = (
     sums.line_taxes_add_up,
     checks.type_is_recorded,
     proof.kind_is_known,
-    proof.issuer_and_date_are_known,
     checks.is_ours,
     checks.is_not_our_own,
 )

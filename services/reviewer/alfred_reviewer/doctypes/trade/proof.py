@@ -6,7 +6,6 @@ from decimal import Decimal
 from alfred_reviewer.doctypes.trade.case import Case
 from alfred_reviewer.doctypes.trade.checks import type_is_recorded
 from alfred_shared.contracts.mapping import Finding
-from alfred_shared.doctypes import default_type
 from alfred_shared.doctypes.base import KIND
 from alfred_shared.doctypes.trade.arithmetic import (
     CASH_ROUNDING,
@@ -44,15 +43,6 @@ def replaces_nothing(case: Case) -> Iterator[Finding]:
     if (number := case.text(name)) and case.books and case.is_bill and not case.carries(name):
         message = f"The document refers to the invoice {number}, which may cover the same amount."
         yield Finding(check="preceding_invoice", message=message, fields=(name,))
-
-
-def issuer_and_date_are_known(case: Case) -> Iterator[Finding]:
-    kind = case.kind or default_type()
-    needed = {"issuer": kind.issuer_ids, "date": (kind.date, default_type().date)}
-    for fact, names in needed.items() if case.books else ():
-        if names[0] in case.fields and not any(map(case.knows, names)):
-            message = f"The document's {fact} was not read for certain."
-            yield Finding(check=fact, message=message, fields=names[:1])
 
 
 def total_is_proven(case: Case) -> Iterator[Finding]:

@@ -12,7 +12,9 @@ from PIL import Image
 
 from alfred_extractor.doctypes.trade.payment_codes import parse_payment_code
 from alfred_extractor.files import qr_codes
-from tests.extractor.rig import edited, pdf, read, unsure
+from alfred_extractor.llm.verify import ground
+from alfred_shared.contracts.parties import KnownParty
+from tests.extractor.rig import Reader, edited, pdf, read, unsure
 
 IBAN, OTHER, SWISS = "DE89370400440532013000", "DE02120300000000202051", "CH4431999123000889012"
 LINES = ("Quellhorst Druck GmbH", "Rechnung", "Rechnungsnummer: 7731", "Datum: 06.05.2025")
@@ -80,10 +82,44 @@ def test_a_code_may_ask_for_a_printed_rest_or_discounted_amount(line):
 
 
 def test_a_code_confirms_an_uncertain_total():
-    bill = pdf(*LINES, "Netto\t200,00 EUR", "MwSt 19 %\t33,00 EUR", "Summe\t238,00 EUR")
+    bill = pdf(*LINES, "Gesamtbetrag\t238,00 EUR", "Gegenwert Summe\t226,10 CHF")
     before = read(bill)["total_amount"]
     after = read(coded(epc(amount=before.value), bill))["total_amount"]
     assert (before.status, after.status) == ("uncertain", "confident")
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        (*SUMS[:2], "Gesamtbetrag\t338,00 EUR"),
+        ("Saldovortrag\t100,00 EUR", "Gesamtbetrag\t338,00 EUR"),
+    ],
+)
+def test_a_code_does_not_settle_failed_sums_or_an_old_balance(sums):
+    assert "total_amount" in unsure(read(coded(epc(amount="338.00"), pdf(*LINES, *sums))))
+
+
+def test_the_tax_is_no_deduction_that_explains_a_code_for_less():
+    assert "200.00" in unsure(read(coded(epc(amount="200.00"))))["total_amount"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [{}, {"iban": IBAN, "total_amount": "238.00"}, {"iban": OTHER, "total_amount": "283.00"}],
+)
+def test_no_answer_of_the_llm_lifts_a_doubt_from_a_code(answer):
+    reading = Reader().reading(coded(epc(OTHER, "283.00"), pdf(*LINES, *SUMS, IBAN, "283,00")))
+    doubts = unsure(ground(answer, reading, reading.evidence, None))
+    assert all("QR code" in doubts[name] for name in ("iban", "total_amount"))
+
+
+@pytest.mark.parametrize("typed", [{}, {"iban": None}, {"iban": OTHER}])
+def test_neither_a_template_nor_the_books_lift_a_doubt_from_a_code(typed):
+    reader = Reader(KnownParty(id=1, name=LINES[0], ibans=(IBAN, OTHER)))
+    reader.teach(coded(epc(OTHER)), typed)
+    doubts = unsure(reader.reading(coded(epc(OTHER, "283.00"))).fields)
+    assert "QR code" in doubts["total_amount"]
+    assert "iban" in doubts
 
 
 def test_a_swiss_code_gives_what_the_page_lacks():

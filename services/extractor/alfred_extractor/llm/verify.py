@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from alfred_extractor.doctypes.trade.checks import MOVES_MONEY, adds_up, rows_add_up
-from alfred_extractor.doctypes.trade.payment_codes import checked_by_codes
+from alfred_extractor.doctypes.trade.payment_codes import checked_by_codes, is_disputed
 from alfred_extractor.doctypes.trade.plausibility import PARTY_NAMES, Rivals, currency_marks
 from alfred_extractor.files.rotation import as_seen
 from alfred_extractor.layout.scoring import is_vetoed
@@ -40,6 +40,8 @@ def ground(
     for wanted in reading.open:
         value, before = answer.get(wanted.name), fields[wanted.name]
         concept = concepts.get(wanted.name)
+        if is_disputed(before):
+            continue
         if not value:
             if evidence.whole and _may_be_dropped(wanted, concept, reading.fields, concepts):
                 fields[wanted.name] = Field(missing=True, note=_NOT_THERE)

@@ -5,7 +5,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from alfred_extractor.doctypes.trade.sums.captions import cues_of
+from alfred_extractor.doctypes.trade.checks import adds_up
+from alfred_extractor.doctypes.trade.parties.accounts import read_iban
+from alfred_extractor.doctypes.trade.sums.balances import BALANCE_DOUBTS
+from alfred_extractor.doctypes.trade.sums.captions import classify, cues_of
 from alfred_extractor.files.page import Page
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.meanings import Concepts, doubted
@@ -16,6 +19,7 @@ from alfred_shared.values.companies import same_company
 
 CERTAIN = 0.99
 MIN_NUMBER_LENGTH = 4
+_DIFFERS = "The QR code"
 _LINES = 33
 _EPC_AMOUNT = re.compile(r"([A-Z]{3})?(.*)")
 _SWISS_DATE = re.compile(r"/11/(\d\d)(\d\d)(\d\d)")
@@ -58,7 +62,19 @@ def checked_by_codes(
     if not codes:
         return dict(fields)
     layout = Layout(pages, locale)
-    return {name: _checked(f, concepts.get(name), codes, layout) for name, f in fields.items()}
+    checked = {name: _checked(f, concepts.get(name), codes, layout) for name, f in fields.items()}
+    # A code says what to pay. It does not show that this is the sum of this bill alone.
+    fails = adds_up(fields, concepts) is False
+    for name, field in fields.items():
+        is_open = field.status == "uncertain" and (fails or field.note in BALANCE_DOUBTS)
+        if concepts.get(name) == "total_amount" and is_open and not is_disputed(checked[name]):
+            checked[name] = field
+    return checked
+
+
+def is_disputed(field: Field) -> bool:
+    """Return whether a payment code contradicts the value. Only a person can settle that."""
+    return field.status == "uncertain" and (field.note or "").startswith(_DIFFERS)
 
 
 def _checked(
@@ -71,16 +87,16 @@ def _checked(
         printed = compact(" ".join(row.text for row in layout.rows))
         strange = (c.iban for c in codes if c.iban != value and compact(c.iban) not in printed)
         if other := next(strange, None):
-            return doubted(field, f"The QR code pays into another account, {other}.")
+            return doubted(field, f"{_DIFFERS} pays into another account, {other}.")
     if any(_agrees(value, concept, code) for code in codes):
         # The XML's doubts are about the XML and the print, which a code does not settle.
         is_exact = field.stage == "einvoice"
         return field if is_exact else field.but(status="confident", confidence=CERTAIN, note=None)
     amounts = [code.amount for code in codes if code.amount]
     if concept == "total_amount" and amounts and not _explained(value, amounts, layout):
-        return doubted(field, f"The QR code asks for another amount, {amounts[0]}.")
+        return doubted(field, f"{_DIFFERS} asks for another amount, {amounts[0]}.")
     if concept == "currency" and (asked := next((c.currency for c in codes if c.amount), None)):
-        return doubted(field, f"The QR code asks for another currency, {asked}.")
+        return doubted(field, f"{_DIFFERS} asks for another currency, {asked}.")
     return field
 
 
@@ -120,6 +136,8 @@ def _supplied(concept: str | None, code: PaymentCode, layout: Layout) -> Field |
         stage="layout",
         note="From the QR code.",
     )
+    if concept in _ACCOUNTS and (printed := read_iban(layout)) and printed.value != value:
+        return doubted(field, f"{_DIFFERS} pays into another account than {printed.value}.")
     belongs = any(f.value == code.amount for row in layout.rows for f in layout.figures(row))
     return field if belongs else doubted(field, "Only a QR code gives this value.")
 
@@ -127,8 +145,13 @@ def _supplied(concept: str | None, code: PaymentCode, layout: Layout) -> Field |
 def _explained(total: str, amounts: Sequence[Decimal], layout: Layout) -> bool:
     """Return whether the codes ask for instalments, or for a printed rest or discounted amount."""
     rest = (to_decimal(total) or 0) - sum(amounts)
-    printed = {abs(f.value) for row in layout.rows for f in layout.figures(row) if f.is_money}
+    untaxed = (row for row in layout.rows if not _is_tax(row.folded))
+    printed = {abs(f.value) for row in untaxed for f in layout.figures(row) if f.is_money}
     if not rest or (rest in printed and sum(amounts) in printed):
         return True
     rows = (row for row in layout.rows if cues_of(row.folded) & _EXPLAINS)
     return any(figure.value in amounts for row in rows for figure in layout.figures(row))
+
+
+def _is_tax(folded: str) -> bool:
+    return "tax" in classify(cues_of(folded)).names

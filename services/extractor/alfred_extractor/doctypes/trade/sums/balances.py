@@ -16,6 +16,9 @@ from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.vocabulary import says
 
+_WITH_OLD_BALANCE = "The total may include the balance of earlier bills."
+_UNSIGNED_CREDIT = "The total has no minus, but the document speaks of a credit."
+BALANCE_DOUBTS = (_WITH_OLD_BALANCE, _UNSIGNED_CREDIT)
 _ONLY_DUE = Caption(UNRELATED.name, frozenset({"due"}))
 _TOTAL_DUE = Caption("due", frozenset({"due", "gross"}))
 
@@ -51,12 +54,12 @@ def balance_doubt(total: Guess, amounts: Sequence[Amount], layout: Layout) -> st
         is_apart = any(amount.value - value in carried for amount in amounts)
         is_item = all(amount.figure is not old for amount in amounts)
         if not is_apart and (is_item or "adds_up" not in total.features):
-            return "The total may include the balance of earlier bills."
+            return _WITH_OLD_BALANCE
     if value <= 0 or layout.labels("title_credit_note") or any(a.may_be("paid") for a in amounts):
         return None
     is_marked = total.spans[0].after().text.strip() == "H" and "betrag" in row.folded
     if is_marked or any(says("credit_notice", each.folded) for each in row.following()):
-        return "The total has no minus, but the document speaks of a credit."
+        return _UNSIGNED_CREDIT
     return None
 
 

@@ -120,7 +120,9 @@ def _line(words: list[Word]) -> Line:
         else:
             groups[-1].append(word)
     phrases = [Phrase.of(group) for group in groups]
-    return Line(phrases, "  ".join([p.text for p in phrases]), enclose(p.box for p in phrases))
+    if len(phrases) == 1:
+        return Line(phrases, phrases[0].text, phrases[0].box)
+    return Line(phrases, "  ".join([p.text for p in phrases]), enclose([p.box for p in phrases]))
 
 
 def page_text(page: Page) -> str:

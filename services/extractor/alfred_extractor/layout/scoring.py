@@ -91,20 +91,25 @@ def rank(scorer: str, guesses: Iterable[Guess], subject: str = "") -> list[Guess
     by_value: dict[str, list[Guess]] = {}
     for guess in guesses:
         by_value.setdefault(str(guess.value).casefold(), []).append(guess)
+    if not by_value:
+        return []
     printings = [_described(same) for same in by_value.values()]
     weight = weights()[scorer]
 
     def score(guess: Guess) -> float:
         return sum([weight.get(feature, 0.0) for feature in guess.features])
 
-    best = [max(same, key=lambda g: (score(g), g.doubt is None)) for same in printings]
+    def merit(guess: Guess) -> tuple[float, bool]:
+        return score(guess), guess.doubt is None
+
+    best = [max(same, key=merit) if len(same) > 1 else same[0] for same in printings]
     scores = [score(guess) for guess in best]
     top = max([0.0, *scores])
     total = exp(-top) + sum(exp(each - top) for each in scores)
     for guess, each in zip(best, scores, strict=True):
         guess.probability = exp(each - top) / total
     best.sort(key=lambda guess: -guess.probability)
-    if best and (rankings := _recorded.get()) is not None:
+    if (rankings := _recorded.get()) is not None:
         rankings.append(Ranking(scorer, subject or scorer, printings, best))
     return best
 

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 from alfred_extractor.files.page import Line, Page, Word, enclose, group_lines
 from alfred_extractor.layout.vocabulary import fold_letters
@@ -49,8 +48,10 @@ class Row:
         for phrase in line.phrases:
             self.cells.append(Span(self, start, start + len(phrase.text), phrase.box))
             self.words += phrase.words
-            self._starts += accumulate((len(w.text) + 1 for w in phrase.words[:-1]), initial=start)
-            start += len(phrase.text) + 2
+            for word in phrase.words:
+                self._starts.append(start)
+                start += len(word.text) + 1
+            start += 1
 
     @property
     def height(self) -> float:

@@ -16,6 +16,7 @@ MAX_COLUMNS_TRIED = 12
 SHORT_TEXT = 8
 GUTTER, LAST_WIDTH = 4.0, 40.0
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
+_NOT_FOR_MONEY = frozenset({*TEXT_ROLES, "unit", "item_code", "position", "date"})
 _OUT_OF_PLACE = 60.0
 """Points of distance that it costs to put an amount into a column of text."""
 
@@ -78,6 +79,8 @@ def _take_figures(
 ) -> tuple[list[Figure], Span, list[Span]]:
     """Split a cell into the standalone figures at either end, the text between, and units."""
     row, start, end = cell.row, cell.start, cell.end
+    if len(inside) == 1 and inside[0].span is cell:
+        return inside, Span(row, start, start), []
     taken: list[Figure] = []
     units: list[Span] = []
     while inside:
@@ -167,28 +170,35 @@ def _text_column(text: Span, columns: Sequence[Column]) -> Column:
     return nearest
 
 
-def _distance(span: Span, column: Column) -> float:
-    box = span.box
-    left, right, shared = box[0] - column.box[0], box[2] - column.box[2], overlap(box, column.box)
-    return (-shared if shared < 0 else 0) + 0.05 * min(abs(left), abs(right), abs(left + right) / 2)
+def _distances(span: Span, columns: Sequence[Column]) -> list[float]:
+    start, _, end, _ = span.box
+    distances = []
+    for column in columns:
+        left, _, right, _ = column.box
+        apart = left - end if left > end else start - right if start > right else 0
+        left, right = start - left, end - right
+        distances.append(apart + 0.05 * min(abs(left), abs(right), abs(left + right) / 2))
+    return distances
 
 
 def _nearest(span: Span, columns: Sequence[Column]) -> Column:
-    return min(columns, key=lambda column: _distance(span, column))
+    distances = _distances(span, columns)
+    return columns[distances.index(min(distances))]
 
 
-def _cost(figure: Figure, column: Column) -> float:
-    misplaced = column.role in TEXT_ROLES or (
-        figure.is_money and column.role in ("unit", "item_code", "position", "date")
-    )
+def _costs(figure: Figure, columns: Sequence[Column]) -> list[float]:
     if figure.percent:
-        misplaced = column.role not in ("tax", "discount", None)
-    return _distance(figure.span, column) + _OUT_OF_PLACE * misplaced
+        misplaced = [column.role not in ("tax", "discount", None) for column in columns]
+    else:
+        barred = _NOT_FOR_MONEY if figure.is_money else TEXT_ROLES
+        misplaced = [column.role in barred for column in columns]
+    pairs = zip(_distances(figure.span, columns), misplaced, strict=True)
+    return [distance + _OUT_OF_PLACE * wrong for distance, wrong in pairs]
 
 
 def _match(figures: list[Figure], columns: Sequence[Column]) -> Iterator[tuple[Figure, Column]]:
     """Assign each figure the nearest column of its own, keeping their order."""
-    costs = [[_cost(figure, column) for column in columns] for figure in figures]
+    costs = [_costs(figure, columns) for figure in figures]
 
     def total(indexes: Sequence[int]) -> float:
         return sum(row[index] for row, index in zip(costs, indexes, strict=True))

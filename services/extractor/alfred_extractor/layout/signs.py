@@ -12,7 +12,7 @@ _CURRENCY = rf"(?:{CURRENCY_PATTERN}|zł)"
 # A dash after a word or between spaces joins or parts things; it is no minus.
 _BEFORE = re.compile(r"(?<![^\W_])[-−–]$|(?:^|(?<=: ))[-−–] $|(?<!\S)(?:\./\.|[△▲]|(?i:minus)) ?$")
 _AFTER = re.compile(rf"[-−](?!\w| \d)| ?(?i:cr)\b(?!\.? ?\w)| ?CR\b| ?[-−–](?= ?{_CURRENCY}$|$)")
-_WORD_AFTER = re.compile(r" \(?(?i:credit|haben|guthaben)\)?$")
+_WORD_AFTER = re.compile(r" \(?(?i:cr[eé]dito?|haben|guthaben|gutschrift|avoir|tegoed|refund)\)?$")
 _CELL_BEFORE = re.compile(rf"\./\.|[-−–] ?{_CURRENCY}|{_CURRENCY} ?[-−–]")
 _CELL_AFTER = re.compile(r"(?i:cr)\.?")
 _BRACKETS = re.compile(r"(?:\( ?|<)$"), re.compile(r" ?\)|>")

@@ -226,7 +226,9 @@ class TradeDocument:
 
     @property
     def _legend(self) -> TaxLegend:
-        return read_legend(self._layout, {item.row for item in self._listing.items})
+        return read_legend(
+            self._layout, {item.row for item in self._listing.items}, self._only_rate
+        )
 
     @cached_property
     def _totals(self) -> Totals:

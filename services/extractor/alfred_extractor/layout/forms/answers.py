@@ -22,6 +22,7 @@ from alfred_extractor.layout.spans import (
     space,
 )
 from alfred_extractor.layout.vocabulary import TOKEN, fold_letters, says, squash
+from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.values import plain_decimal
 
@@ -74,6 +75,8 @@ class Answers:
         if "in_sentence" in prompt.features and not typed_value_follows:
             return
         for answer in self._answers(prompt):
+            if not (prompt.has_colon or field.choices) and _repeats_name(answer.text, field):
+                continue
             if guess := _typed(answer, field, self._layout):
                 features = [mention.match, *prompt.features, *answer.features, *guess.features]
                 doubt = guess.doubt or (_RESEMBLES if _LOOSE.intersection(features) else None)
@@ -154,6 +157,12 @@ class Answers:
                 break
             spans, last = spans + self._line_from(under), under
         return _Answer(spans, features + present(scanned_lines=spans != line and last.scanned))
+
+
+def _repeats_name(text: str, field: WantedField) -> bool:
+    """Return whether the text has only words of the field's name, as a heading or label does."""
+    terms = terms_of(text)
+    return bool(terms) and terms <= terms_of(field.name) and not any(map(str.isdigit, text))
 
 
 def _widest_gap(cell: Span) -> float:

@@ -20,6 +20,7 @@ _NOT_THE_ISSUER = frozenset({"addressee", "ship_to", "third_party", "under_sende
 _PLACED = frozenset({"address", "issuer", "addressee", "sender_line", "largest"})
 _PROMINENT = _PLACED | {"topmost", "footer", "account_holder", "closing"}
 _BARE = frozenset({"address", "only_address", "topmost", "window"})
+_HEADS_BLOCK = frozenset({"address", "heads_block"})
 _OF_A_LETTER = frozenset({"issuer", "under_sender_line", "closing"})
 _DOMAIN = re.compile(
     r"(?:@|www\.|://)(?:[a-z\d-]+\.)*?([a-z\d-]{3,})\.(?:co\.|com\.)?[a-z]{2,7}\b(?![.-][a-z])"
@@ -73,7 +74,16 @@ def read_parties(layout: Layout, item_rows: set[Row], doctype: DocumentType) -> 
             )
         )
     addressee, more = _choose_party("addressee", others)
+    if addressee and "issuer_name" not in guesses and _is_one_of_a_pair(addressee, others):
+        for guess in more.values():
+            guess.doubt = "Two names head the page, and nothing shows which is the addressee."
     return Parties(issuer, addressee, guesses | more)
+
+
+def _is_one_of_a_pair(party: NamedParty, parties: Sequence[NamedParty]) -> bool:
+    """Return whether it and another unlabelled name each head a block at the top of the page."""
+    heads = [p for p in parties if "topmost" in p.features and p.features & _HEADS_BLOCK]
+    return len(heads) > 1 and party in heads and not party.features & _NOT_THE_ISSUER
 
 
 def _choose_party(

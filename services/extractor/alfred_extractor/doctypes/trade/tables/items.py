@@ -23,6 +23,7 @@ from alfred_extractor.layout.tables.wrapping import Block, share_out
 
 LAST_LINES_OF_PAGE = 0.9
 MAX_DETAIL_LINES = 20
+MAX_TAX_CELLS = 3
 
 
 @dataclass(eq=False)
@@ -192,6 +193,8 @@ def _sums_up(line: GridRow, roles: Roles, running: Decimal | None) -> bool:
         is_word = len(caption) <= len("sub-total:")
         return is_word and bool(cues_of(caption) & SUMS) and summing_share(caption) == 1
     said, counted = cues_of(caption), named and roles.quantity in line.figures
+    if not counted and _is_tax_at_a_rate(line.row):
+        return True
     if said & SUMMING:
         share = summing_share(caption)
         if share == 1 or "carried" in said:
@@ -200,6 +203,13 @@ def _sums_up(line: GridRow, roles: Roles, running: Decimal | None) -> bool:
         if not counted and (share > 0.5 or opens_as_sum or not named):
             return True
     return not counted and roles.price not in line.figures and _amount(line, roles) == running
+
+
+def _is_tax_at_a_rate(row: Row) -> bool:
+    """Return whether it has a percentage and no words but a tax's name, as "VAT (20%)  4.00"."""
+    if "%" not in row.text or len(row.cells) > MAX_TAX_CELLS:
+        return False
+    return cues_of(row.folded) <= {"tax", "rate"} and summing_share(row.folded) == 1
 
 
 def _adjusts(item: Item) -> bool:

@@ -26,6 +26,8 @@ class TaxLegend:
     by_code: dict[str, Decimal]
     rates: set[Decimal]
     """Every percentage that is printed outside the items."""
+    is_complete: bool = False
+    """One of these rates accounts for all of the tax, so no item has another."""
 
     def rate_of(self, item: Item) -> str | None:
         """Return the rate for the code in the item's tax column or after its last amount."""
@@ -46,11 +48,11 @@ class TaxLegend:
         """Return whether a bare number in a tax column is none of the document's rates."""
         if figure.percent or figure.decimals or not figure.value or figure.value in self.rates:
             return False
-        return figure.value < 5 or (figure.value < 10 and bool(self.rates))
+        return self.is_complete or figure.value < 5 or (figure.value < 10 and bool(self.rates))
 
 
-def read_legend(layout: Layout, item_rows: Collection[Row]) -> TaxLegend:
-    legend = TaxLegend({}, set())
+def read_legend(layout: Layout, item_rows: Collection[Row], only_rate: str | None) -> TaxLegend:
+    legend = TaxLegend({}, {Decimal(only_rate)} if only_rate else set(), bool(only_rate))
     for row in (row for row in layout.rows if row not in item_rows):
         figures = layout.figures(row)
         for figure in figures:

@@ -13,6 +13,12 @@ def test_a_word_for_credit_after_the_total_is_a_minus(mark):
     assert read(pdf(*HEAD, f"Total\t238,00 {mark}"))["total_amount"].value == "-238.00"
 
 
+@pytest.mark.parametrize("caption", ["Total refund", "Refund due", "Total credit"])
+def test_a_refund_on_an_invoice_is_negative_whatever_the_small_print_mentions(caption):
+    note = "Goods that are returned within 14 days get a credit note from us."
+    assert read(pdf(*HEAD, f"{caption}\t£24.00", "", note))["total_amount"].value == "-24.00"
+
+
 @pytest.mark.parametrize("caption", ["Iva (22 %)", "VAT 22%", "22 %"])
 def test_a_tax_under_the_items_is_no_item(caption):
     rows = ("Description\t\tAmount", "Survey\t\t1000.00", f"{caption}\t\t220.00")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from alfred_extractor.doctypes.trade.head.titles import read_type
 from alfred_extractor.doctypes.trade.sums.amounts import Amount
 from alfred_extractor.doctypes.trade.sums.captions import (
     SUMMING,
@@ -15,6 +16,7 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.scoring import Guess
 from alfred_extractor.layout.vocabulary import says
+from alfred_shared.doctypes.trade.signs import CREDIT
 
 _WITH_OLD_BALANCE = "The total may include the balance of earlier bills."
 _UNSIGNED_CREDIT = "The total has no minus, but the document speaks of a credit."
@@ -26,7 +28,7 @@ _TOTAL_DUE = Caption("due", frozenset({"due", "gross"}))
 def with_balances(amounts: list[Amount], layout: Layout) -> list[Amount]:
     """Return the amounts with a credit as negative, and a sum with older debts as no total."""
     credits = [a for a in amounts if a.caption and says("in_credit", a.caption.folded)]
-    if credits and not layout.labels("title_credit_note"):
+    if credits and not _is_credit_note(layout):
         others = [a for a in amounts if a not in credits and "gross" in a.said.names]
         has_total = any(cues_of(amount.figure.span.row.folded) & SUMMING for amount in others)
         for item in () if has_total else others:
@@ -55,12 +57,18 @@ def balance_doubt(total: Guess, amounts: Sequence[Amount], layout: Layout) -> st
         is_item = all(amount.figure is not old for amount in amounts)
         if not is_apart and (is_item or "adds_up" not in total.features):
             return _WITH_OLD_BALANCE
-    if value <= 0 or layout.labels("title_credit_note") or any(a.may_be("paid") for a in amounts):
+    if value <= 0 or _is_credit_note(layout) or any(a.may_be("paid") for a in amounts):
         return None
     is_marked = total.spans[0].after().text.strip() == "H" and "betrag" in row.folded
     if is_marked or any(says("credit_notice", each.folded) for each in row.following()):
         return _UNSIGNED_CREDIT
     return None
+
+
+def _is_credit_note(layout: Layout) -> bool:
+    """Return whether the title says so. A caption or the small print may use the same word."""
+    title = layout.labels("title_credit_note") and read_type(layout, False)
+    return bool(title and title.value == CREDIT)
 
 
 def _old_balance(layout: Layout) -> Figure | None:

@@ -82,6 +82,14 @@ def test_a_doubt_of_the_books_is_asked_once():
     assert checked["seller_name"].status == "confident"
 
 
+def test_a_lesson_does_not_cover_another_suppliers_account():
+    reader = Reader(party(NAME, VAT_ID), party("Erle AG", iban=SECOND))
+    reader.teach(bill().encode(), {})
+    fields = reader.reading(bill(number=1002).replace(FIRST, SECOND).encode()).fields
+    checked = checked_against(fields, INVOICE_FIELDS, default_type(), reader.index.find)[0]
+    assert "that of Erle AG" in checked["seller_name"].note
+
+
 @pytest.mark.parametrize("document", [bill, lambda note: bill(note).replace(NAME, "")])
 @pytest.mark.parametrize(
     "listed", [party(BUYER, OTHER_VAT_ID), party("Hafen Bank AG"), party("DHL")]

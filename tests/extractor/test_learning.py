@@ -1,10 +1,11 @@
 from dataclasses import replace
 
+import pymupdf
 import pytest
 
 from alfred_shared.contracts.fields import WantedField
 from examples.invoices import make_invoice, make_sender, text_pdf
-from tests.doctypes.bills import FIRST, bill
+from tests.doctypes.bills import FIRST, TAXED, bill
 from tests.extractor.rig import Reader, pdf, unsure, wrong
 
 
@@ -163,3 +164,60 @@ def test_a_sender_whose_name_is_misspelled_on_its_pages_is_known_again():
     reader.teach(page("K-17"), truth | {"seller_name": "Koivulan Tukku Oy"})
     fields = reader.reading(page("K-18")).fields
     assert (fields["seller_name"].value, fields["currency"].value) == ("Koivulan Tukku Oy", "EUR")
+
+
+def test_approving_sums_that_fail_does_not_approve_the_next_that_do():
+    def page(number, total):
+        return bill(number=number, sums=[*TAXED[:2], ("Gesamtbetrag", total)]).encode()
+
+    reader = Reader()
+    reader.teach(page(1001, "129,00"), {})
+    assert "total_amount" in unsure(reader.reading(page(1002, "919,00")).fields)
+
+
+def test_a_printed_rounding_is_no_failed_sum_in_a_learned_layout():
+    sums = [*TAXED[:2], ("Rundung", "0,40"), ("Gesamtbetrag", "119,40")]
+    reader = Reader()
+    reader.teach(bill().encode(), {})
+    assert not unsure(reader.reading(bill(number=1002, sums=sums).encode()).fields)
+
+
+@pytest.mark.parametrize(
+    ("first", "due"),
+    [("Zahlbar bis 20.04.2026", None), ("Zahlbar bis 20.04.2026 mit Skonto", "2026-04-03")],
+)
+def test_a_cash_discounts_date_is_the_due_date_only_if_it_was_taught_as_that(first, due):
+    reader = Reader()
+    reader.teach(bill(first).encode(), {"due_date": "2026-04-20"})
+    second = bill("Zahlbar bis 03.04.2026 mit 2 % Skonto", number=1002)
+    assert reader.reading(second.encode()).fields["due_date"].value == due
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "total"), [("", " CR", "-119.00"), (" CR", "", "119.00")]
+)
+def test_a_lesson_neither_loses_nor_adds_a_credit_mark(first, second, total):
+    def page(mark):
+        return pdf("Koivula Tukku Oy", "", "Invoice no. 17", f"Total\t119.00{mark}")
+
+    reader = Reader()
+    reader.teach(page(first), {})
+    field = reader.reading(page(second)).fields["total_amount"]
+    assert (field.value, field.status) == (total, "confident")
+
+
+def test_a_scan_teaches_the_senders_next_scan():
+    def scan(*values):
+        return (
+            pymupdf.open(stream=finnish(*values))[0]
+            .get_pixmap(dpi=150, clip=(0, 0, 595, 330))
+            .tobytes()
+        )
+
+    reader = Reader()
+    reader.teach(scan("K-17", "14/05/2025", 35), finnish_truth("K-17", "2025-05-14", 35), ocr=True)
+    fields = reader.reading(scan("K-208", "16/07/2025", 85), ocr=True).fields
+    truth = finnish_truth("K-208", "2025-07-16", 85)
+    del truth["line_items"]
+    assert not wrong(fields, truth)
+    assert {fields[name].status for name in truth} == {"confident"}

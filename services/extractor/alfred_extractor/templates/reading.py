@@ -10,6 +10,7 @@ from alfred_extractor.doctypes.trade.checks import (
     rate_gives_tax,
     rows_add_up,
 )
+from alfred_extractor.doctypes.trade.head.deadlines import DUE_DATE, is_for_discount
 from alfred_extractor.layout.lookalikes import mixes_lookalikes
 from alfred_extractor.layout.reader import read_known_table
 from alfred_extractor.layout.scoring import HARD_TO_READ, LEGIBLE, is_vetoed
@@ -22,7 +23,7 @@ from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.doctypes import document_types
 from alfred_shared.doctypes.base import KIND
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, SUMS, TOTALS
-from alfred_shared.values import compact_id, parse_iban, plain_decimal
+from alfred_shared.values import compact_id, parse_iban, plain_decimal, to_decimal
 
 LEARNED = 0.98
 
@@ -50,13 +51,26 @@ def apply_template(
         is_rate = concepts.get(name) == DIFFERS_BY_RATE and found.stage == "learned"
         if is_rate and not rate_gives_tax(fields, concepts):
             fields[name] = read[name]
-    if template.adds_up:
-        _check_sums(fields, concepts)
+    _check_sums(wanted, fields, read, concepts)
+    if _has_new_account(rules, fields, concepts):
+        # The person vouched for this sender with another account, so the books are asked again.
+        names = (name for name in fields if concepts[name] == f"{template.issuer}_name")
+        stage = "ocr" if printed.pages[0].ocr else "layout"
+        fields |= {name: fields[name].but(stage=stage) for name in names if fields[name].value}
     # A tax rate is missing from one invoice and not the next, as its items have it.
     absent = (
         f.name for f, rule in rules.items() if rule.absent or concepts[f.name] == DIFFERS_BY_RATE
     )
     return fields, frozenset(absent)
+
+
+def _has_new_account(
+    rules: Mapping[WantedField, Rule], fields: Mapping[str, Field], concepts: Concepts
+) -> bool:
+    taught = ((f, rule.example) for f, rule in rules.items() if concepts[f.name] == "iban")
+    return any(
+        fields[f.name].value and not same_value(f, fields[f.name].value, iban) for f, iban in taught
+    )
 
 
 def _learned(value: object, source: Source | None) -> Field:
@@ -76,7 +90,11 @@ def _scalar(
     for spot in rule.spots:
         for candidate in values_at(spot, field.type, printed):
             candidate = _as_taught(field, rule, candidate)
-            if _is_alike(field, concept, rule, candidate.value):
+            if _is_alike(field, concept, rule, candidate.value) and not (
+                concept == DUE_DATE
+                and is_for_discount(candidate.spans[0])
+                and not rule.for_discount
+            ):
                 found.append(candidate)
     chosen = _choose(field, concept, rule, found, read)
     if chosen is None:
@@ -91,6 +109,12 @@ def _scalar(
         return learned
     if concept in TOTALS and is_vetoed(read) and not rule.corrected and read.note != rule.confirmed:
         return read
+    if field.type == "number" and _are_opposite(read, chosen):
+        # Only the layout reader knows marks such as "CR" and brackets.
+        if not rule.corrected:
+            return read
+        if not rule.negated and str(read.value).startswith("-"):
+            return doubted(read, "The amount is marked as a credit.")
     if chosen.other:
         return doubted(learned, "The spelling can be read in two ways.")
     if read.status == "confident" and not rule.corrected:
@@ -99,6 +123,10 @@ def _scalar(
         repeated = same_value(field, chosen.value, rule.example)
         return learned if repeated else doubted(learned, HARD_TO_READ)
     return learned
+
+
+def _are_opposite(read: Field, found: PrintedValue) -> bool:
+    return bool(number := to_decimal(read.value)) and number == -Decimal(found.value)
 
 
 def _is_hard_to_read(found: PrintedValue) -> bool:
@@ -175,8 +203,19 @@ def _choose(
     return next((f for v in (usual, agreed) for f in found if same_value(field, f.value, v)), None)
 
 
-def _check_sums(fields: dict[str, Field], concepts: Concepts) -> None:
+def _check_sums(
+    wanted: tuple[WantedField, ...],
+    fields: dict[str, Field],
+    read: Mapping[str, Field],
+    concepts: Concepts,
+) -> None:
+    """Doubt sums that fail, unless the layout reader explains the gap, as by a rounding."""
     holds = adds_up(fields, concepts)
+    sums = ((f, read[f.name]) for f in wanted if concepts[f.name] in SUMS)
+    if all(
+        r.status == "confident" and same_value(f, r.value, fields[f.name].value) for f, r in sums
+    ):
+        return
     for name, field in fields.items():
         if concepts[name] in SUMS and field.stage == "learned":
             if holds is False:

@@ -41,6 +41,8 @@ class Rule(Model):
     """The confirmed value; None if the sender does not print the field, or for a table."""
     spots: tuple[Spot, ...] = ()
     negated: bool = False
+    for_discount: bool = False
+    """The confirmed due date was the last day for a cash discount."""
     constant: bool = False
     """The example holds whenever the layout reader says `misread`."""
     corrected: bool = False
@@ -70,7 +72,7 @@ class Template(Model):
     """The sender's name and VAT id, as far as printed. A document must show them all."""
     landmarks: tuple[Landmark, ...] = ()
     adds_up: bool = False
-    """Net and tax must make the total: they did not fail to on the confirmed document."""
+    """Unused, but stored templates have it."""
     order: DateOrder | None = None
     """Of day and month. Decimal separators are not learned, since senders do switch them."""
     rules: dict[str, Rule] = {}

@@ -6,6 +6,7 @@ from alfred_extractor.doctypes.trade.sums.captions import cues_of
 from alfred_extractor.layout.spans import Span, above, below
 from alfred_extractor.layout.vocabulary import says
 
+DUE_DATE = "due_date"
 LINE_GAP = 0.7
 NEARBY = 60
 """Characters on either side of a date that speak about it."""

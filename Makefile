@@ -3,6 +3,8 @@ BIN := $(CURDIR)/.venv/bin
 WEB := services/gateway/web
 INSTALLED := .venv/installed
 export PATH := $(BIN):$(PATH)
+# Tests and benchmarks start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-servers test-browser check desk infra stack up chaos month bench eval lock programs
 

@@ -139,10 +139,13 @@ async def test_an_approval_does_not_cover_a_check_that_fails_after_it(office, bo
 async def test_a_first_invoice_is_held_unless_its_iban_is_on_record(office, books, supplier):
     books.contacts.append({"id": "c2", "name": "Another", "bank": INVOICE.seller.iban})
     supplier["bank"] = [{"iban": OTHER_IBAN}]
-    async with office(profile(IBAN)) as o:
+    settings = profile(IBAN)
+    settings["lookups"]["supplier"]["cache_seconds"] = 0
+    async with office(settings) as o:
         held = await o.start(cii_xml(INVOICE), yes=True)
-        assert (held.status, checks(held)) == ("needs_approval", ["iban_on_record"])
-        assert OTHER_IBAN in held.feedback
+        assert (checks(held), books.writes) == (["iban_on_record"], [])
+        assert OTHER_IBAN in held.findings[0].message
+        books.contacts.pop()
         supplier["bank"].append({"iban": f"IBAN {INVOICE.seller.iban.lower()}"})
         assert (await o.start(cii_xml(NEXT), yes=True)).status == "succeeded"
 

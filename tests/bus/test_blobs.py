@@ -75,7 +75,8 @@ async def test_an_empty_or_oversized_document_is_refused(size, cause):
         (b"II+\x00\x08\x00", "image/tiff"),
         (b"BMW service invoice 4711", "text/plain"),
         (b"From: a@sender.example\r\nMIME-Version: 1.0\r\n\r\n%PDF-1.7", "message/rfc822"),
-        (b"PK\x03\x04", "application/octet-stream"),
+        (b"PK\x03\x04", "application/zip"),
+        (b"\x00\x01\x02", "application/octet-stream"),
     ],
 )
 def test_the_media_type_follows_the_content(data, expected):

@@ -64,6 +64,15 @@ async def test_a_key_without_a_property_stops_the_run(shop, books, members, name
     assert (result.questions[0].candidates[-1].value, books.writes) == ("@ignore", [])
 
 
+@pytest.mark.parametrize("empty", ["", " ", None])
+async def test_an_empty_amount_does_not_refund_everything(shop, books, empty):
+    async with shop() as o:
+        result = await o.start(operation="refund", data={"order_id": 7, "amount": empty}, yes=True)
+        assert (asked(result), books.writes) == (["/@unused/data/amount"], [])
+        answered = await o.answer(result, {"/amount": 5})
+    assert (answered.status, answered.calls[0].body["amount"]) == ("needs_approval", 5)
+
+
 async def test_a_key_beside_a_document_is_asked_about_too(shop, books):
     data = {"zork": 1, "buyer_name": "Weide AG"}
     async with shop() as o:

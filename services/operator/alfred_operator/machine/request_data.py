@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.conditions import active_calls, condition_fields
+from alfred_operator.machine.document_facts import amount_of
 from alfred_operator.machine.targets import (
     documents_of,
     formula_fields,
@@ -13,7 +14,7 @@ from alfred_operator.machine.targets import (
 )
 from alfred_operator.machine.transition import Memory, Move
 from alfred_operator.machine.unused import still_open
-from alfred_shared.concepts import is_party_fact, meaning_of, terms_of
+from alfred_shared.concepts import concept_type, is_party_fact, meaning_of, terms_of
 from alfred_shared.config.access import may_use
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import MappingDecision, Question
@@ -42,7 +43,22 @@ def unused_data(move: Move) -> tuple[Question, ...]:
         for each in unplaced
         if each.name not in needed
     )
-    return still_open(move, questions)
+    return still_open(move, (*questions, *_empty_amounts(move)))
+
+
+def _empty_amounts(move: Move) -> Iterator[Question]:
+    """Yield a question for each empty amount of a write that then has none.
+
+    To many APIs, a refund or a payment without an amount means all of it.
+    """
+    if documents_of(move) or not any(call.write for call in move.route.calls):
+        return
+    for name, value in move.run.start.data.items():
+        is_empty = value is None or (isinstance(value, str) and not value.strip())
+        is_number = is_empty and concept_type(meaning_of(name).concept or "") == "number"
+        if is_number and amount_of(move) is None:
+            message = f"{name} is empty, so {move.route.name} would be sent without any amount."
+            yield unused_question(unused_pointer("data", name), message, value)
 
 
 def _needed_otherwise(move: Move) -> set[str]:

@@ -127,10 +127,16 @@ def test_an_ordinary_page_is_not_rendered(monkeypatch):
         box((0, 0, 0), (88, 396.5, 112, 397.2)),
         lambda page: page.add_strikeout_annot(page.search_for("4711")),
         lambda page: page.add_ink_annot([[(88, 398), (100, 395), (112, 397)]]),
+        line((88, 397), (112, 397), width=4),
     ],
 )
 def test_a_struck_value_gives_way_to_its_correction(strike):
     assert added(write("Konto 4711 4712"), strike) == ["Konto  4712"]
+
+
+def test_a_highlighter_strikes_nothing():
+    marked = line((88, 397), (112, 397), width=4, color=(1, 1, 0))
+    assert added(marked, write("Konto 4711 4712")) == ["Konto 4711 4712"]
 
 
 def test_a_row_is_struck_as_a_whole():

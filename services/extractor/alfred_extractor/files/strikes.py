@@ -12,6 +12,9 @@ from alfred_extractor.files.visibility import MIN_CONTRAST, WHITE, contrast
 from alfred_shared.contracts.fields import Box
 
 MAX_THICKNESS = 3.5
+MAX_MARKER_THICKNESS = 6.0
+DARK = 1.5
+"""A colour whose channels add up to less is a marker's. A highlighter's is lighter."""
 MAX_SLOPING_HEIGHT = 20.0
 MIN_LENGTH = 4.0
 MAX_COVERS = 500
@@ -88,7 +91,9 @@ def lines_among(
             continue
         if bottom - top <= MAX_THICKNESS:
             lines += [] if _is_covered(shape, shapes) else [shape.box]
-        elif shape.stroked and not shape.is_rectangle and bottom - top <= MAX_SLOPING_HEIGHT:
+        elif shape.stroked and bottom - top <= (
+            MAX_MARKER_THICKNESS if shape.is_rectangle else MAX_SLOPING_HEIGHT
+        ):
             sloping.append(shape.box)
     # A ring around a word has the same box as a stroke across it, so the path must tell.
     if sloping := [
@@ -120,7 +125,9 @@ def _open_strokes(source: pymupdf.Page) -> Iterator[Box]:
     """Yield the boxes of stroked paths that end on the other side from where they start."""
     for path in source.get_cdrawings():
         first, last = path["items"][0], path["items"][-1]
-        is_pen = path["type"] == "s" and path["width"] <= MAX_THICKNESS
+        is_pen = path["type"] == "s" and path["width"] <= (
+            MAX_MARKER_THICKNESS if sum(path["color"] or ()) < DARK else MAX_THICKNESS
+        )
         if is_pen and {first[0], last[0]} <= {"l", "c"}:
             left, _, right, _ = path["rect"]
             if abs(first[1][0] - last[-1][0]) > MIN_STRUCK_SHARE * (right - left):

@@ -26,6 +26,11 @@ def test_a_tax_under_the_items_is_no_item(caption):
     assert [row["description"] for row in items.value] == ["Survey"]
 
 
+def test_one_of_several_taxes_that_no_sum_confirms_is_uncertain():
+    page = pdf(*HEAD, "City tax\t1.00", "VAT\t21.00", "Total\t122.00")
+    assert "several taxes" in read(page)["tax_amount"].note
+
+
 def test_a_number_in_the_tax_column_is_a_code_if_another_rate_gives_all_the_tax():
     rows = ("Description\tQty\tVAT\tAmount", "Hosting\t2\t10\t120.00", "Support\t4\t10\t80.00")
     sums = ("\t\tSubtotal\t200.00", "\t\tVAT 20%\t40.00", "\t\tTotal\t240.00")

@@ -49,6 +49,8 @@ def read_totals(amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> Tot
         if part:
             guess = _guess(part, _part_features(part, best, total, index), doubt, best.balanced)
             guesses[name] = choose(name, [guess])
+    if (tax := guesses.get("tax_amount")) and not tax.doubt and _has_rival_taxes(best, index):
+        tax.doubt = "The document names several taxes, and no sum shows which of them count."
     total.doubt = (
         doubt or total.doubt or (_unproven(total, best, index) if _scanned(best) else None)
     )
@@ -102,6 +104,13 @@ def _go_by_captions(total: Breakdown, index: AmountIndex) -> None:
     is_taxed = total.tax is not None and total.tax.value
     nets = [n for n in index.of_kind("net") if n.named and not (is_taxed and n.value == gross)]
     total.net = min(nets, key=lambda net: net.parts[0].said.name == "subtotal", default=None)
+
+
+def _has_rival_taxes(best: Breakdown, index: AmountIndex) -> bool:
+    if best.balanced or not best.tax or best.tax.parts[0].said.name == "tax_summed":
+        return False
+    size = abs(best.gross.value)
+    return sum(t.named and 0 < 2 * abs(t.value) < size for t in index.of_kind("tax")) > 1
 
 
 def _contradiction(best: Breakdown, index: AmountIndex) -> str | None:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from alfred_extractor.layout.spans import Row, Span, below, overlap, right_of
-from alfred_extractor.layout.vocabulary import label_matcher
+from alfred_extractor.layout.vocabulary import CACHED_TEXTS, label_matcher
 
 PUNCTUATION = " :：;.,#°=_*|•·–—)-"
 FAR_BELOW = 3.5
@@ -67,12 +67,16 @@ class Label:
         return self.starts_cell and not self.rest.text
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
+def _labels_of(folded: str) -> tuple[tuple[int, int, tuple[str, ...]], ...]:
+    return tuple(label_matcher().find(folded))
+
+
 def labels_in(row: Row) -> list[Label]:
-    found = label_matcher().find
     return [
         Label(cell.part(start, end), roles)
         for cell in row.cells
-        for start, end, roles in found(cell.folded)
+        for start, end, roles in _labels_of(cell.folded)
         if not _PREFIX.match(cell.text, start) and not _IN_CODE.match(cell.text, end)
     ]
 
@@ -82,7 +86,7 @@ def is_caption(span: Span) -> bool:
     if span.text.rstrip().endswith(":"):
         return True
     letters = span.folded.strip(PUNCTUATION)
-    named = sum(end - start + 2 for start, end, _ in label_matcher().find(letters))
+    named = sum(end - start + 2 for start, end, _ in _labels_of(letters))
     return named >= len(letters) > 0
 
 

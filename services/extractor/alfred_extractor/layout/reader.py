@@ -9,8 +9,7 @@ from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.forms.answers import Answers
 from alfred_extractor.layout.forms.widgets import read_widget, with_widgets_printed
 from alfred_extractor.layout.scoring import to_field
-from alfred_extractor.meanings import column_concepts
-from alfred_shared.concepts import concepts_of
+from alfred_extractor.meanings import column_concepts, field_concepts
 from alfred_shared.contracts.fields import Field, WantedField
 
 
@@ -25,7 +24,7 @@ def read_fields(
         TradeDocument(layout),
         Answers(layout, [f for f in wanted if f.type != "table"]),
     )
-    concepts = concepts_of(wanted)
+    concepts = field_concepts(tuple(wanted))
     fields = {}
     for field in wanted:
         if field.type == "table":

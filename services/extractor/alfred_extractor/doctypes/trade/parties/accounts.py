@@ -25,7 +25,9 @@ def read_iban(layout: Layout) -> Guess | None:
     """Return the seller's first account, preferring one whose check digits hold."""
     found = (guess for row in layout.rows for guess in _ibans(row, layout))
     payable = (guess for guess in found if not _is_debited(guess.spans[0]))
-    best = max(payable, key=lambda guess: guess.verified, default=None)
+    best = next(payable, None)
+    if best and not best.verified:
+        best = next((guess for guess in payable if guess.verified), best)
     if best and best.verified and _near_debit(best.spans[0]):
         best.doubt = _MAY_BE_DEBITED
     return choose("account", [best] if best else [], "iban")

@@ -1,10 +1,11 @@
 """What can be the name of a firm or a person, and what a street or a town looks like."""
 
 import re
+from functools import lru_cache
 
 from alfred_extractor.doctypes.trade.sums.captions import summing_share
 from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
-from alfred_extractor.layout.vocabulary import cues, says, squash
+from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, says, squash
 from alfred_shared.values.addresses import mentions_postcode
 from alfred_shared.values.countries import is_country_name
 
@@ -71,8 +72,12 @@ def _captions_a_sum(span: Span) -> bool:
 
 def legal_form_end(span: Span) -> int | None:
     """Return where "GmbH" or "Ltd." ends, if one follows some other word."""
-    text = span.text
-    forms = cues("text")["legal_form"].finditer(span.folded)
+    return _legal_form_end(span.text, span.folded)
+
+
+@lru_cache(maxsize=CACHED_TEXTS)
+def _legal_form_end(text: str, folded: str) -> int | None:
+    forms = cues("text")["legal_form"].finditer(folded)
     ends = [m.end() for m in forms if m.start() > 1 and not text[m.start() : m.end()].islower()]
     if not ends:
         return None

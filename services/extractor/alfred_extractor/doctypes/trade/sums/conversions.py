@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 
 from alfred_extractor.doctypes.trade.sums.captions import SUMS, cues_of
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.scoring import MOST, Guess
 from alfred_extractor.layout.spans import Row, Span, above, overlap, space
-from alfred_extractor.layout.vocabulary import says
+from alfred_extractor.layout.vocabulary import CACHED_TEXTS, says
 from alfred_shared.values import currency_in, plain_decimal
 from alfred_shared.values.currencies import CURRENCY_PATTERN
 
@@ -43,8 +44,8 @@ class Conversion:
 
 def find_conversion(layout: Layout, item_rows: Collection[Row]) -> Conversion:
     """Return the figures outside the items that are not in the billed currency."""
-    printed = {mark for row in layout.rows for mark in _MARK.findall(row.text)}
-    printed_codes = {currency_in(mark) for mark in printed}
+    words = {word.text for row in layout.rows for word in row.words}
+    printed_codes = {codes for word in words for codes in _currencies_in(word)}
     printed_codes |= {f.currencies for row in layout.rows for f in layout.figures(row)} - {()}
     if not any(set(a).isdisjoint(b) for a in printed_codes for b in printed_codes):
         return Conversion()
@@ -65,6 +66,11 @@ def find_conversion(layout: Layout, item_rows: Collection[Row]) -> Conversion:
         converted.update(f for row in rows for f in layout.figures(row) if _is_rate(f))
         return Conversion(billed, mark, converted, _UNCLEAR if contested and not stated else None)
     return Conversion()
+
+
+@lru_cache(maxsize=CACHED_TEXTS)
+def _currencies_in(word: str) -> tuple[Codes, ...]:
+    return tuple(map(currency_in, _MARK.findall(word)))
 
 
 def _captions(figures: Collection[Figure]) -> set[str]:

@@ -117,7 +117,8 @@ def test_each_order_is_entered_once(run_alfred, shop, tmp_path):
         for index, (_, customer, number, day, currency, first, second) in enumerate(ORDERS, 1)
     ]
     paths[0].write_bytes(printed(LETTER + "    Kopie"))
-    other = run_alfred("run", "Enter this order for customer Smith", paths[0], "--yes", "--json")
+    paths[1].write_bytes(printed(LETTER.replace("20417", "20533")))
+    other = run_alfred("run", "Enter this order for customer Smith", paths[1], "--yes", "--json")
     assert [question["value"] for question in other.one["questions"]] == ["Smith"]
     again = run_alfred("run", "Enter this customer order", paths[0], "--yes", "--json")
     assert (again.one["status"], len(shop.rows("sales_orders"))) == ("duplicate", len(ORDERS))

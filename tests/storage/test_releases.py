@@ -131,6 +131,9 @@ async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
 
         async def find_supplier():
             look_up = await next_command()
+            if look_up.lists_parties:
+                await context.bus.publish(replies.LookedUp(**look_up.ids()))
+                look_up = await next_command()
             hit = {"value": "c1", "label": look_up.value}
             await context.bus.publish(replies.LookedUp(**look_up.ids(), hit=hit))
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz.fuzz import ratio
 
-from alfred_extractor.doctypes.trade.head.deadlines import DUE_DATE, is_for_discount
+from alfred_extractor.doctypes.trade.head.deadlines import mistakes_discount_date
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.scoring import LEGIBLE
 from alfred_extractor.layout.spans import Span, overlap
@@ -199,8 +199,8 @@ def _rule(
     if not places:
         is_fixed = (concept or "").startswith(f"{doctype.issuer}_") and read.value is None
         return rule.but(constant=is_fixed)
-    if concept == DUE_DATE:
-        rule = rule.but(for_discount=all(is_for_discount(found.spans[0]) for found in places))
+    if all(mistakes_discount_date(concept, found.spans[0]) for found in places):
+        rule = rule.but(for_discount=True)
     spots = _spots(field, places, printed)
     labels += [cell for spot, cell in spots if cell and spot.side != "inline"]
     labels += [

@@ -10,7 +10,7 @@ from alfred_extractor.doctypes.trade.checks import (
     rate_gives_tax,
     rows_add_up,
 )
-from alfred_extractor.doctypes.trade.head.deadlines import DUE_DATE, is_for_discount
+from alfred_extractor.doctypes.trade.head.deadlines import mistakes_discount_date
 from alfred_extractor.layout.lookalikes import mixes_lookalikes
 from alfred_extractor.layout.reader import read_known_table
 from alfred_extractor.layout.scoring import HARD_TO_READ, LEGIBLE, is_vetoed
@@ -90,10 +90,8 @@ def _scalar(
     for spot in rule.spots:
         for candidate in values_at(spot, field.type, printed):
             candidate = _as_taught(field, rule, candidate)
-            if _is_alike(field, concept, rule, candidate.value) and not (
-                concept == DUE_DATE
-                and is_for_discount(candidate.spans[0])
-                and not rule.for_discount
+            if _is_alike(field, concept, rule, candidate.value) and (
+                rule.for_discount or not mistakes_discount_date(concept, candidate.spans[0])
             ):
                 found.append(candidate)
     chosen = _choose(field, concept, rule, found, read)

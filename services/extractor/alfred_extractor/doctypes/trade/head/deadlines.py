@@ -6,7 +6,6 @@ from alfred_extractor.doctypes.trade.sums.captions import cues_of
 from alfred_extractor.layout.spans import Span, above, below
 from alfred_extractor.layout.vocabulary import says
 
-DUE_DATE = "due_date"
 LINE_GAP = 0.7
 NEARBY = 60
 """Characters on either side of a date that speak about it."""
@@ -36,6 +35,11 @@ def is_for_discount(day: Span) -> bool:
     if says("in_full", f"{before[-NEARBY // 2 :]} {after[: NEARBY // 3]}"):
         return False
     return bool(cues_of(f"{before} {after}") & {"early_payment", "discount"})
+
+
+def mistakes_discount_date(concept: str | None, value: Span) -> bool:
+    """Return whether this value for the concept makes a cash discount's date the due date."""
+    return concept == "due_date" and is_for_discount(value)
 
 
 def _sentence_before(day: Span) -> str:

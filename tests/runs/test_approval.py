@@ -1,6 +1,7 @@
 """Nothing is sent unapproved."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -141,6 +142,24 @@ async def test_a_changed_bank_account_goes_to_a_person(office):
         held = await o.start(changed)
     assert held.status == "needs_approval"
     assert "iban" in held.findings[0].fields
+
+
+async def test_firms_that_differ_in_legal_form_keep_their_own_accounts(office):
+    own, other = "DE89370400440532013000", "DE02120300000000202051"
+    seeds = iter(range(1, 9))
+
+    def billed(form, iban):
+        sent = make_invoice(next(seeds), sender=0)
+        seller = replace(sent.seller, name=f"Kranich {form}", vat_id="", iban=iban)
+        return cii_xml(replace(sent, seller=seller))
+
+    async with office(rule()) as o:
+        assert (await o.start(billed("GmbH", own))).status == "succeeded"
+        assert (await o.approve(await o.start(billed("KG", other)))).status == "succeeded"
+        held = await o.start(billed("GmbH", other))
+        assert [finding.check for finding in held.findings] == ["iban"]
+        for form, iban in (("GmbH", own), ("KG", other)):
+            assert (await o.start(billed(form, iban))).status == "succeeded"
 
 
 async def test_roles_are_checked_for_who_asks_and_who_approves_as_they_stand(office, books):

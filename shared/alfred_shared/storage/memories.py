@@ -4,7 +4,7 @@
 | --- | --- | --- |
 | route | `wording_key(intent)`; in 0.1.0 `intent_key` | the operation id or recipe name |
 | lookup | `lookup_key(tenant, name, value)` | the record, as a `Candidate` |
-| account | each of `party_keys(fields)` | the IBANs booked for that supplier, joined by commas |
+| account | each of `party_keys(fields)`, and `firm:CORE FORM` | its IBANs, joined by commas |
 | ignored | the part of a request, the operation and the name of what may stay unused | true |
 | pairing | see `pairing_entries` | a field's property, or the allowed value that a text means |
 | company | a name's `company_key` | a name under which the firm receives documents |

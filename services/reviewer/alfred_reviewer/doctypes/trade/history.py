@@ -11,17 +11,21 @@ from alfred_shared.doctypes.trade.identity import party_keys
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.memories import recall, recall_all
 from alfred_shared.values import parse_iban
-from alfred_shared.values.companies import company_key
+from alfred_shared.values.companies import company_key, parse_company
 
 
 async def with_history(case: Case, database: Database, api: str) -> Case:
     """Return the case with the supplier's accounts, and with what people accepted before."""
-    keys = _accepted_keys(case)
+    keys, exact = _accepted_keys(case), _full_name_keys(case)
+    suppliers = [*party_keys(case.fields), *exact] if case.accounts else []
     accounts, accepted, company = await asyncio.gather(
-        recall(database, "account", api, party_keys(case.fields) if case.accounts else ()),
+        recall(database, "account", api, suppliers),
         recall(database, "accepted", api, list(keys)),
         recall_all(database, "company", api),
     )
+    if accounts.keys() & exact:
+        # The name without its legal form may hold the accounts of a sister company.
+        accounts = {key: each for key, each in accounts.items() if not key.startswith("name:")}
     return replace(
         case,
         known_accounts=[str(listed) for listed in accounts.values()],
@@ -37,7 +41,7 @@ def teachings(case: Case, *, learns_company: bool) -> Iterator[Teaching]:
         # A document that names only some of the known accounts forgets none.
         known = () if case.new_accounts else case.known_accounts
         listed = min(known, key=len, default=",".join(accounts))
-        for key in party_keys(case.fields):
+        for key in (*party_keys(case.fields), *_full_name_keys(case)):
             yield Teaching(kind="account", key=key, value=listed, needs_person=False)
     ours = f"{case.our_role}_name"
     if not case.books:
@@ -46,6 +50,12 @@ def teachings(case: Case, *, learns_company: bool) -> Iterator[Teaching]:
         yield Teaching(kind="company", key=company_key(name), value=name)
     for key, check in _accepted_keys(case).items():
         yield Teaching(kind="accepted", key=key, value=case.subjects[check])
+
+
+def _full_name_keys(case: Case) -> list[str]:
+    """Return the key of the supplier's name with its legal form, if it has one."""
+    core, form = parse_company(case.text("seller_name") or "")
+    return [f"firm:{core} {form}"] if form else []
 
 
 def _accepted_keys(case: Case) -> dict[str, str]:

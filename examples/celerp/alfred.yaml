@@ -195,6 +195,16 @@ apis:
             expect: >
               reply.total == doc.total_amount && reply.issue_date == doc.invoice_date
               && reply.currency == doc.currency
+          # Celerp shares a negative line out over all accounts, whichever it names. Such a draft
+          # waits: take the discount off its own lines and retry, or skip this call to share it.
+          - &discount
+            name: discount_has_one_account
+            operation: get_doc_docs__entity_id__get
+            values:
+              /@path/entity_id: {reply: bill/id}
+            expect: >
+              reply.line_items.all(l, l.line_total >= 0)
+              || reply.line_items.all(l, l.account_code == reply.line_items[0].account_code)
           - &post
             name: post
             operation: finalize_doc_docs__entity_id__finalize_post
@@ -227,6 +237,7 @@ apis:
               /notes:
                 formula: 'has(doc.preceding_invoice) ? "Credits " + doc.preceding_invoice : null'
           - *check
+          - *discount
           - *post
           - *attach
 

@@ -120,7 +120,7 @@ apis:
             + (has(doc.payee_name) ? " (zahlbar an " + doc.payee_name + ")" : "")
             + (has(doc.payment_status) && doc.payment_status == "direct_debit" ? " (Lastschrift)" : "")
             + (has(doc.preceding_invoice) ? " (zu " + doc.preceding_invoice + ")" : "")
-          lifts: [payee_name]
+          lifts: []
         # YOURS: the accountDatevId from forAccountNumber, not the account's number.
         /voucherPosSave/*/accountDatev/id: 4321
         /voucherPosSave/*/accountDatev/objectName: AccountDatev

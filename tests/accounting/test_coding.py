@@ -120,10 +120,14 @@ async def test_a_suppliers_tax_code_holds_only_for_its_rate(firm, vendor):
     assert [row.tax_code for row in vendor.bills[-1].rows] == ["TAX002", "TAX009"]
 
 
-async def test_payment_facts_are_noted_and_a_paid_invoice_still_waits(firm, vendor):
+async def test_payment_facts_are_noted_and_a_new_payee_or_a_paid_invoice_waits(firm, vendor):
     terms = "#SKONTO#TAGE=10#PROZENT=2.00#\n"
     async with firm() as f:
-        await untouched(f, xml_of(billed(PAPER, days_to_pay=30), payee="Faktor AG", terms=terms))
+        factored = {"payee": "Faktor AG", "terms": terms}
+        first = await f.book(xml_of(billed(PAPER, days_to_pay=30), **factored))
+        assert [finding.check for finding in first.findings] == ["payee"]
+        await f.approve(first)
+        await untouched(f, xml_of(billed(PAPER, days_to_pay=30), **factored))
         noted = " ".join([*vendor.bills[-1].notes, vendor.bills[-1].rows[0].text])
         assert ("Faktor AG" in noted, "% " in noted) == (True, True)
         held = await f.book(xml_of(billed(PAPER), paid=True))

@@ -13,6 +13,7 @@ from alfred_shared.contracts.decisions import Resume
 from alfred_shared.errors import Refused, UsageError
 from examples.invoices import Line, cii_xml, make_invoice
 from tests.support.books_fixtures import NAMED, SPEC, _operation
+from tests.support.invoice_variants import xml_of
 
 ROWS = [("Paper", "2", "10.50", 19), ("O'Brien's book", "3", "4.99", 7), ("Paper", "1", "0.1", 19)]
 LINES = tuple(Line(text, *map(Decimal, numbers)) for text, *numbers in ROWS)
@@ -92,6 +93,20 @@ async def test_a_formula_reads_the_tax_facts_and_its_decision_names_them(office)
         (call,) = (await o.start(XML)).calls
     (decision,) = [d for d in call.decisions if d.pointer == "/account"]
     assert (decision.value, decision.field) == (f"EUR:{INVOICE.net}", "/tax_breakdown")
+
+
+@pytest.mark.parametrize(("lifts", "found"), [({}, ["payee"]), ({"lifts": ["payee_name"]}, [])])
+async def test_a_payee_goes_only_where_a_formula_puts_it(office, books, lifts, found):
+    spec = json.loads(books.spec.read_text())
+    bill = spec["paths"]["/bills"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    bill["properties"] |= {"contact_name": TEXT, "notes": TEXT}
+    books.spec.write_text(json.dumps(spec))
+    rule = {"formula": '"Pay to " + doc.payee_name'} | lifts
+    async with office(bill_with({"/notes": rule})) as o:
+        held = await o.start(xml_of(INVOICE, payee="Faktor AG"))
+        assert [finding.check for finding in held.findings] == found
+        await o.approve(held)
+    assert [name for name, value in books.bills[0].items() if "Faktor" in str(value)] == ["notes"]
 
 
 async def test_a_formula_that_lacks_a_field_asks(office, books):

@@ -3,6 +3,7 @@
 from collections import Counter
 from decimal import Decimal
 
+from alfred_shared.contracts.decisions import Skip
 from examples.invoices import BUYER, text_pdf
 from tests.doctypes.bills import bill as printed_bill
 from tests.servers.test_celerp import EXPENSES, INPUT_TAX, PAYABLE, add_supplier, bills, ledger
@@ -44,7 +45,9 @@ async def test_tax_and_payment_facts_are_booked_untouched(firm, celerp):
         await untouched(f, xml_of(reverse, category="AE"))
         await untouched(f, xml_of(paid, paid=True))
         terms = "#SKONTO#TAGE=10#PROZENT=2.00#\n"
-        await untouched(f, xml_of(debited, debit=True, payee="Faktor AG", terms=terms))
+        held = await f.book(xml_of(debited, debit=True, payee="Faktor AG", terms=terms))
+        assert [finding.check for finding in held.findings] == ["payee"]
+        await f.approve(held)
     booked = bills(celerp)
     assert booked[reverse.number]["line_items"][0]["taxes"][0]["code"] == "Reverse charge"
     assert booked[paid.number]["status"] == "paid"
@@ -69,6 +72,19 @@ async def test_accounts_start_from_the_books_and_follow_corrections(firm, celerp
         await f.approve(await f.answer(asking, {"/line_items/1/account_code": RENT}))
         await untouched(f, xml_of(billed(("Miete April", "500", 19), ("Stifte", "10", 19))))
     assert (balances(celerp)[RENT], balances(celerp)[SUPPLIES]) == (1500, 215)
+
+
+async def test_a_discount_is_not_posted_unseen_to_another_account(firm, celerp):
+    add_supplier(celerp)
+    discount = ("Rabatt", "-20", 19)
+    async with firm() as f:
+        await untouched(f, xml_of(billed(PAPER, discount)))
+        held = await f.book(xml_of(billed(PAPER, discount, ("Miete März", "1000", 19))))
+        stopped = await f.approve(await f.answer(held, {"/line_items/2/account_code": RENT}))
+        assert "discount_has_one_account does not meet" in stopped.feedback
+        assert (balances(celerp)[EXPENSES], balances(celerp).get(RENT)) == (80, None)
+        assert (await f.decide(stopped, Skip())).status == "succeeded"
+    assert balances(celerp)[RENT] == Decimal("981.82")
 
 
 async def test_a_foreign_currency_is_posted_at_the_printed_rate(firm, celerp):

@@ -15,7 +15,7 @@ from alfred_mapper.convert.casts import Caster
 from alfred_mapper.convert.enums import allowed_value
 from alfred_mapper.doctypes.trade.derivations import DERIVATIONS, Header, derivations_of
 from alfred_mapper.doctypes.trade.parties import other_party
-from alfred_mapper.inputs.input_values import Facts
+from alfred_mapper.inputs.input_values import REQUESTED, Facts, FieldKey
 from alfred_mapper.inputs.target_fields import Property, properties_of
 from alfred_mapper.matching.candidates import MatchContext, topic_of
 from alfred_mapper.matching.plan import Plan
@@ -25,6 +25,7 @@ from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Mapped, Pin, Question, Target
 from alfred_shared.contracts.pairings import Pairings
+from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
@@ -113,7 +114,7 @@ class Mapper:
         settings = dict.fromkeys(target.pins) | {at: r.field for at, r in target.rules.items()}
         paired = {"model": suggested.fields, "paired": task.pairings.fields}
         given = PlanInput(
-            facts.keys,
+            _keys_to_match(facts, target),
             context,
             tuple(settings.items()),
             tuple(pointer for pointer, rule in target.rules.items() if rule.omit),
@@ -173,6 +174,19 @@ class Mapper:
             ):
                 return True
         return fault.keyword == "required" and self.shape.at(fault.pointer).read_only
+
+
+def _keys_to_match(facts: Facts, target: Target) -> tuple[FieldKey, ...]:
+    """Return the fields' keys, without the tax and payment facts that only formulas read."""
+    named = {rule.field for rule in target.rules.values()}
+    aside = {
+        pointers.join([each.name])
+        for each in target.wanted
+        if each.incidental and each.name in FACTS and each.name not in named and not each.fields
+    }
+    if not aside:
+        return facts.keys
+    return tuple(key for key in facts.keys if key.rank == REQUESTED or key.pointer not in aside)
 
 
 @lru_cache(maxsize=256)

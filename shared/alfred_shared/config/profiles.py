@@ -52,7 +52,7 @@ class ValueRule(Strict):
     # Rules travel in messages, and an older replica refuses a key that it does not know.
     formula: str | None = Field(None, exclude_if=not_)
     lifts: tuple[str, ...] | None = Field(None, exclude=True)
-    """The facts whose findings the formula's value lifts. By default all that it reads."""
+    """The facts whose findings the formula lifts. By default all it reads but the payee."""
 
     @property
     def sends_file(self) -> bool:

@@ -16,15 +16,19 @@ from alfred_shared.doctypes.base import KIND
 from alfred_shared.doctypes.trade.tax import CATEGORY_FIELDS, COUNTRY_FIELD
 from alfred_shared.expressions import parse
 
+_PAYEE = "payee_name"
+"""Naming the payee in a note does not redirect the payment, so only `lifts` vouches for it."""
+
 
 def carried_facts(move: Move) -> tuple[str, ...]:
     """Return the fields behind a formula's value, a further write, a tax code or the route."""
     main, names = call_pointers.main_call(move.route), set[str]()
     for _, rule in _computed(move):
-        names.update(parse(rule.formula or "").fields if rule.lifts is None else rule.lifts)
+        read = {*parse(rule.formula or "").fields} - {_PAYEE}
+        names.update(read if rule.lifts is None else rule.lifts)
     for call in active_calls(move):
         if call.when and call.write and not call.optional and call.name != main.name:
-            names.update(parse(call.when).fields)
+            names.update({*parse(call.when).fields} - {_PAYEE})
     # Only the tax codes vouch for the country, and only the route for the type.
     names -= {COUNTRY_FIELD, KIND.name}
     taxed = [slot for slot in move.step.coding.slots if slot.taxes]
@@ -36,8 +40,12 @@ def carried_facts(move: Move) -> tuple[str, ...]:
 
 
 def decisions_to_review(move: Move) -> tuple[MappingDecision, ...]:
-    """Return the decisions. One whose rule has `lifts` names no source, which would lift more."""
-    limited = {decision.pointer for decision, rule in _computed(move) if rule.lifts is not None}
+    """Return the decisions. A formula's names no source that would lift more than it may."""
+    limited = {
+        decision.pointer
+        for decision, rule in _computed(move)
+        if rule.lifts is not None or decision.field == f"/{_PAYEE}"
+    }
     return tuple(d.but(field=None) if d.pointer in limited else d for d in decisions_of(move.step))
 
 

@@ -158,12 +158,15 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
             rules[pointer] = ValueRule(omit=True)
         else:
             pins[pointer] = Pin(value=value, origin="person")
+    computes = any(rule.formula for rule in rules.values()) or any(
+        formula_fields(move, each) for each in move.route.calls
+    )
     return Target(
         schema_hash=call.schemas[part],
         pins=pins,
         rules=rules,
         required_only=part != "body" or call.file is not None,
-        wanted=move.route.wanted if any(rule.formula for rule in rules.values()) else (),
+        wanted=move.route.wanted if computes else (),
     )
 
 

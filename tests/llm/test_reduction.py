@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alfred_shared.llm import ToolDefinition, tool_name
-from alfred_shared.llm.dialects import DIALECTS
+from alfred_shared.llm.dialects import DIALECTS, choose_api
 from alfred_shared.llm.reduction import reduce_schema
 from tests.support.provider_rules import complaints
 
@@ -46,6 +46,11 @@ def test_a_cycle_is_cut_but_a_shared_reference_is_not():
     properties = reduced(record(debit=account, credit=account) | {"$defs": definitions})
     expected = {"name": {"type": "string"}, "parent": {"type": "object"}}
     assert [each["properties"] for each in properties["properties"].values()] == [expected] * 2
+
+
+def test_a_list_that_holds_itself_is_cut():
+    schema = record(a={"type": "array", "items": {"$ref": "#/properties/a"}})
+    assert json.dumps(reduced(schema)).count('"array"') == 3
 
 
 def test_a_property_may_be_named_like_a_keyword():
@@ -93,6 +98,8 @@ def test_each_provider_accepts_the_copy_of_any_schema(first, second, name):
     dialect, schema = DIALECTS[name], record(a=first, b=second)
     before = json.dumps(schema)
     request = dialect.request(dialect.default_model, [], [ToolDefinition("t", "", schema)])
+    if effort := choose_api(dialect.default_model, "auto", None, tools=True)[1]:
+        request["reasoning_effort"] = effort
     request["response_format"] = dialect.response_format(schema)
     assert list(complaints(request, name, {})) == []
     assert json.dumps(schema) == before

@@ -114,9 +114,12 @@ class _Reducer:
             if self._nodes_left < 0:
                 raise _OverBudget
         node = self._flatten(schema)
-        if id(self._target(schema)) in above or len(above) > _MAX_HOPS:
+        visits = above.count(id(self._target(schema)))
+        if visits or len(above) > _MAX_HOPS:
             node = {key: value for key, value in node.items() if key not in ("anyOf", "oneOf")}
             depth = 0
+        if visits > 1 or len(above) > _MAX_HOPS:
+            node.pop("items", None)  # The depth ends objects, but not a list that holds itself.
         above = (*above, id(self._target(schema)))
         choices = node.pop("anyOf", None) or node.pop("oneOf", None)
         if isinstance(choices, list) and choices:

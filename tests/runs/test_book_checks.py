@@ -1,5 +1,6 @@
 """A document is compared with the books before it is written, and with the reply after."""
 
+import asyncio
 from dataclasses import replace
 from decimal import Decimal
 
@@ -201,12 +202,42 @@ async def test_an_invoice_must_fit_its_order(office, books, cited, order, tolera
     assert fault in result.feedback if fault else result.status == "succeeded"
 
 
-async def test_earlier_bills_use_up_an_order(office, books):
-    books.bills.append(
-        {"id": 70, "orderNumber": "PO-7", "ordered": str(INVOICE.total + NEXT.total)}
-    )
+def with_order(books, ordered):
+    books.bills.append({"id": 70, "orderNumber": "PO-7", "ordered": str(ordered)})
     declared = {"order": ORDER, "booked": BOOKED["booked"] | {"order": "/account"}}
-    async with office(profile(declared, **{"/account": {"field": "order_number"}})) as o:
+    return profile(declared, **{"/account": {"field": "order_number"}})
+
+
+@pytest.mark.parametrize("short", [0, 1])
+async def test_invoices_that_arrive_together_share_their_order(office, books, short):
+    async with office(with_order(books, INVOICE.total + NEXT.total - short)) as o:
+        started = (o.start(citing(each, "PO-7"), yes=True) for each in (INVOICE, NEXT))
+        results = await asyncio.gather(*started)
+    assert sorted(map(checks, results)) == [[], ["order"] * short]
+    assert len(books.writes) == 2 - short
+
+
+@pytest.mark.parametrize("short", [0, 1])
+async def test_an_approval_holds_only_while_the_invoice_fits_its_order(office, books, short):
+    async with office(with_order(books, INVOICE.total + NEXT.total - short)) as o:
+        waiting = [await o.start(citing(each, "PO-7")) for each in (INVOICE, NEXT)]
+        _, second = [await o.approve(each) for each in waiting]
+        assert (checks(second), len(books.writes)) == (["order"] * short, 2 - short)
+        assert (await o.approve(second) if short else second).status == "succeeded"
+
+
+async def test_a_write_of_unknown_outcome_holds_the_next_invoice_of_its_order(office, books, api):
+    books.trouble["POST", "/bills"] = [api.reply(500, {})]
+    async with office(with_order(books, INVOICE.total + NEXT.total)) as o:
+        first = await o.start(citing(INVOICE, "PO-7"), yes=True)
+        held = await o.start(citing(NEXT, "PO-7"), yes=True)
+        assert (first.status, checks(held)) == ("outcome_unknown", ["order"])
+        assert first.request_id in held.findings[0].message
+        assert (await o.approve(held)).status == "succeeded"
+
+
+async def test_earlier_bills_use_up_an_order(office, books):
+    async with office(with_order(books, INVOICE.total + NEXT.total)) as o:
         sent = (INVOICE, NEXT, make_invoice(3, sender=0))
         results = [await o.start(citing(each, "PO-7"), yes=True) for each in sent]
     assert [bill.get("account") for bill in books.bills] == [None, "PO-7", "PO-7"]

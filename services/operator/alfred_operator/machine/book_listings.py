@@ -15,6 +15,7 @@ from alfred_shared.contracts.book_records import BookRecord, Listing
 from alfred_shared.contracts.fields import MISSING
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.contracts.messages.replies import CommandFailed, LookedUp
+from alfred_shared.doctypes.trade.fingerprint import short_hash
 from alfred_shared.doctypes.trade.recorded import ACCOUNTS, ORDER, record_of
 from alfred_shared.text.normalise import compact
 
@@ -35,6 +36,12 @@ def names_for_review(move: Move) -> list[str]:
     if checks.order and is_bill and cited and fnmatchcase(cited, checks.order.numbers.lower()):
         names += ["order", "booked"] if checks.booked and checks.booked.order else ["order"]
     return names
+
+
+def order_key(move: Move) -> str:
+    """Return the key of the cited order, or "" unless its other bills count against it."""
+    counts = checks_of(move).order and "booked" in names_for_review(move)
+    return short_hash(["order", compact(_cited_order(move))]) if counts else ""
 
 
 def take_listings(move: Move, names: list[str]) -> dict[str, Listing] | LookUp:

@@ -9,7 +9,7 @@ from alfred_shared.doctypes.trade.fingerprint import short_hash
 
 
 def hash_of(identity: Identity) -> str:
-    return short_hash(identity.model_dump(mode="json", exclude_defaults=True))
+    return short_hash(identity.model_dump(mode="json", exclude={"order"}, exclude_defaults=True))
 
 
 def take_claim(move: Move, identity: Identity, state: State = "sending") -> None:

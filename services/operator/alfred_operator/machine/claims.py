@@ -24,6 +24,8 @@ class Identity(Model):
     operation: str
     effects: tuple[str, ...]
     """`record`, `pay`, or `ATTACH` with a hash of the record. Each is done once to a document."""
+    order: str = ""
+    """The key of the order that the document uses up, where the profile checks that."""
 
     @property
     def attaches(self) -> bool:

@@ -71,9 +71,9 @@ def ask_if_written(move: Move, own: Identity, topic: str, earlier: Claim) -> End
     return _ask(move, own, message, labels, {topic: earlier})
 
 
-def ask_to_wait(move: Move, own: Identity, first: Claim) -> Ending:
+def ask_to_wait(move: Move, own: Identity, first: Claim, message: str = "") -> Ending:
     """Wait for a run that is in flight. Any answer only makes the step read the claims again."""
-    message = (
+    message = message or (
         f"Run {first.run} is still sending this document, so it is not booked yet. "
         "This run is a duplicate if that one succeeds, and goes on if it fails."
     )

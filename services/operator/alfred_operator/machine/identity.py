@@ -1,6 +1,7 @@
 """Works out a step's `Identity`: its document, its operation and its books."""
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.book_listings import order_key
 from alfred_operator.machine.books import books_of
 from alfred_operator.machine.claims import ATTACH, Identity
 from alfred_operator.machine.document_facts import doctype_of, facts_of, purpose_of
@@ -34,6 +35,7 @@ def identity_of(move: Move) -> Identity | None:
         books=books_of(route.api, move.target, move.profile),
         operation=short_hash([main.endpoint.method, main.endpoint.path, path and path.body]),
         effects=tuple(effects),
+        order=order_key(move),
     )
 
 

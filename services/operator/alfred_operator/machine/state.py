@@ -129,7 +129,9 @@ class Step(Model):
     beside: bool = False
     """A person said that it is another document than one that looks like it."""
     behind: bool = False
-    """It waits for another run's write of the same document."""
+    """It waits for another run's write of the same document, or against the same order."""
+    order_claims: str = ""
+    """Hash of the other claims on its order, as they were before it last read the books."""
     looked: Found | None = None
     """What the `confirm` look-up has just found of an earlier write."""
     listings: dict[str, Listing] = {}

@@ -22,6 +22,7 @@ from alfred_operator.machine.hints import hints_for, list_parties
 from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
 from alfred_operator.machine.learning import layout_lesson, memories_of
 from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
+from alfred_operator.machine.order_claims import follow_order
 from alfred_operator.machine.plan import (
     Planned,
     check_sizes,
@@ -236,7 +237,7 @@ def _act(move: Move) -> Next:
         return failure(move, stop.error) if stop.error and step.wrote() else stop
     if upcoming.name in step.attempts:  # The check found that the API has it.
         return _act(move)
-    if check and (stop := already_booked(move)):
+    if check and (stop := follow_order(move) or _review(move, plan) or already_booked(move)):
         return stop
     if step.released != step.plan_hash and (stop := _release(move, writes=writes)):
         return stop

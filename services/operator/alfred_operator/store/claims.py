@@ -113,7 +113,9 @@ def _row(claim: Claim) -> dict[str, object]:
 
 
 def _stored_keys(claim: Claim) -> set[str]:
-    return index_keys(claim.identity.document)[0] if claim.identity else set()
+    if claim.identity is None:
+        return set()
+    return index_keys(claim.identity.document)[0] | ({claim.identity.order} - {""})
 
 
 def _legacy(searched: set[str], rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Claim]:

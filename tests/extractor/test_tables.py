@@ -38,6 +38,13 @@ def workbook(*sheets):
     return buffer.getvalue()
 
 
+def test_a_rows_attachment_is_named_for_its_row_once():
+    pieces = read(workbook([line.split(";") for line in CSV.splitlines()]), "list.xlsx").pieces
+    again = (Read(tuple(p.files), INVOICE_FIELDS, apart=True, attach=True) for p in pieces)
+    names = [pipeline.read(each, Reader()).attachment.name for each in again]
+    assert names == ["list Sheet1 row 2.pdf", "list Sheet1 row 3.pdf"]
+
+
 @pytest.mark.parametrize(
     "data",
     [

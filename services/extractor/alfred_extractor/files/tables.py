@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -24,6 +24,7 @@ _BILL = default_type()
 _SAMPLE_CHARACTERS = 20_000
 _MAX_TITLE_ROWS = 30
 _TABLE_NAME = re.compile(r"\.(csv|tsv)$", re.IGNORECASE)
+_ROW_NAME = re.compile(r" row \d+$")
 _SUM = re.compile(r"(grand |sub|zwischen|gesamt|end)?(total|totaal|summe?|gesamt)s?\W*", re.I)
 _UNIT = re.compile(r"[(\[].*[)\]]|in \w+|[A-Z]{3}|[a-z]{1,5}")
 _FORMULA = re.compile(r'="(.*)"')
@@ -170,11 +171,15 @@ def _records(part: FilePart, header: Row, rows: dict[int, Row]) -> list[TableRec
             _settle_numbers(list(rows.values()), index)
     keys = [concepts.index(c) for c in (_BILL.number, _BILL.issuer_name) if c in concepts]
     records: dict[object, TableRecord] = {}
+    stem = stem_of(part.name)
     for number, row in rows.items():
         numbered = _BILL.number in concepts and row[keys[0]]
         key = tuple(compact(row[index]) for index in keys) if numbered else number
-        name = f"{stem_of(part.name)} row {number}.csv"
+        name = f"{stem} row {number}.csv"
         records.setdefault(key, TableRecord(name, header, [])).rows.append(row)
+    if len(records) == 1 and _ROW_NAME.search(stem):
+        # It was split off a table, and keeps the number that it had there.
+        return [replace(record, name=f"{stem}.csv") for record in records.values()]
     return list(records.values())
 
 

@@ -27,6 +27,26 @@ async def test_an_account_is_learned_for_its_supplier_alone_without_any_key(offi
     assert [bill["account"] for bill in books.bills] == ["4930", "4930", "4400"]
 
 
+async def test_a_credit_note_is_coded_like_the_bill_that_it_credits(office, books):
+    bills = {"operation": "listBills", "name": "/invoiceNumber"}
+    own = bills | {"args": {"query": {"number": "{field:seller_name}"}}, "field": "seller_name"}
+    credited = bills | {"field": "preceding_invoice", "match": "exact", "optional": True}
+    history = {"lookup": "bills", "value": "/account"}
+    profile = {
+        "lookups": {"bills": own, "credited": credited},
+        "values": {"createBill": {"/account": "6800", "/contactId": {"lookup": "credited"}}},
+        "coding": {"account": {"at": {"createBill": "/account"}, "history": history}},
+    }
+    first = billed(PAPER)
+    async with office(profile) as o:
+        await o.start(xml_of(first), yes=True)
+        await o.approve(await o.answer(await o.start(xml_of(billed(PAPER))), {"/account": "6200"}))
+        for is_credit, number in ((True, first.number), (True, "X-1"), (False, first.number)):
+            sent = billed(PAPER, credit_note=is_credit)
+            await o.approve(await o.start(xml_of(sent, credits=number)))
+    assert [bill["account"] for bill in books.bills] == ["6800", "6200", "6800", "6200", "6200"]
+
+
 async def test_a_formula_stands_in_where_an_optional_look_up_finds_nothing(office, books):
     books.contacts.append({"id": "0.92", "name": "USD"})
     rates = {"operation": "listContacts", "field": "currency", "match": "exact", "optional": True}

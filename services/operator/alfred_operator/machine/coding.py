@@ -20,11 +20,13 @@ from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.contracts.messages.replies import LookedUp
 from alfred_shared.doctypes.trade.coding import CodedLine, Habit, learned, value_for
 from alfred_shared.doctypes.trade.sides import side_asked
+from alfred_shared.doctypes.trade.signs import CREDIT
 from alfred_shared.doctypes.trade.tax import CATEGORY_FIELDS, Combination, listed_code
 from alfred_shared.schema import pointers
 from alfred_shared.storage.memories import coding_key, tax_code_key
 
 MAX_BILLS = 20
+_PRECEDING = "preceding_invoice"
 
 
 def begin_mapping(move: Move) -> None:
@@ -48,12 +50,16 @@ def code_plan(move: Move) -> LookUp | None:
     if listing := _next_listing(move, [slot for slot, _ in found], habits):
         return listing
     in_books = {name: _in_books(move, name) for name in {slot.name for slot, _ in found}}
+    on_credited = {name: _in_books(move, name, credited=True) for name in in_books}
     slots = []
     for slot, combinations in found:
-        approved, booked = (each.get(slot.habit, {}) for each in (habits, in_books))
+        credited, approved, booked = (
+            each.get(slot.habit, {}) for each in (on_credited, habits, in_books)
+        )
         codes = {each.key: _tax_code(move, each) for each in combinations}
         is_one = len(set(map(str, codes.values()))) == 1
         options = {
+            "as on the credited bill": value_for(credited, slot.description),
             "as approved for this supplier": value_for(approved, slot.description),
             "as on this supplier's bills": value_for(booked, slot.description),
             "by category, rate and country": next(iter(codes.values())) if is_one else None,
@@ -80,7 +86,9 @@ def take_listing(move: Move, reply: LookedUp) -> None:
     assert isinstance(asked, LookUp)
     listing = CodingRecords(records=reply.candidates, complete=reply.complete)
     if reply.details:
-        listing = CodingRecords(details=reply.details[:MAX_BILLS])
+        bills, own = zip(reply.candidates, reply.details, strict=True), _credited_id(move)
+        credited = tuple(details for bill, details in bills if str(bill.value) == own)
+        listing = CodingRecords(details=reply.details[:MAX_BILLS], credited=credited)
     move.step.coding = coding.but(listings={**coding.listings, asked.name: listing})
     move.note("looked_up", f"{asked.name}: {len(reply.candidates)} records")
 
@@ -163,20 +171,36 @@ def _pins(move: Move, slots: Sequence[Slot]) -> Iterator[tuple[str, Json]]:
 
 
 def _next_listing(move: Move, slots: Sequence[Slot], habits: dict[str, Habit]) -> LookUp | None:
-    """Return the look-up of a property's choices, or of the bills of a supplier with no habit."""
+    """Return the look-up of a property's choices, or of the bills that the coding follows."""
+    is_credit = _credited_id(move) is not None
     for name in dict.fromkeys(slot.name for slot in slots if slot.name in move.profile.coding):
         coded = move.profile.coding[name]
         wanted: dict[str, tuple[str, ...]] = {coded.choices: ()} if coded.choices else {}
-        if coded.history and name not in habits:
+        if coded.history and (is_credit or name not in habits):
             wanted[coded.history.lookup] = _kept(move, coded.history.lookup)
         for key, kept in wanted.items():
             has_ids = records_needed(move, key) is not None
             can_list = not move.profile.lookups[key].field or can_search(move, key)
             if key not in move.step.coding.listings and has_ids and can_list:
                 move.base_url = move.target
-                # A person may just have created the account that they gave.
-                return look_up(move, key, fresh=move.step.corrected).but(listing=kept)
+                # The account that a person gave, or the credited bill, may just have been created.
+                fresh = move.step.corrected or (is_credit and bool(kept))
+                return look_up(move, key, fresh=fresh).but(listing=kept)
     return None
+
+
+def _credited_id(move: Move) -> str | None:
+    """Return the id of the bill that a credit note names, if a look-up has found it."""
+    step, lookups = move.step, move.profile.lookups
+    if doctype_of(step).name != CREDIT:
+        return None
+    named = (step.fields or {}).get(_PRECEDING, MISSING).value
+    ids = (
+        str(found.hit.value)
+        for key, found in step.lookups.items()
+        if found.hit and key in lookups and (lookups[key].field, found.value) == (_PRECEDING, named)
+    )
+    return next(ids, None)
 
 
 def _kept(move: Move, lookup: str) -> tuple[str, ...]:
@@ -186,11 +210,12 @@ def _kept(move: Move, lookup: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(pointer.partition("/*")[0] for pointer in read))
 
 
-def _in_books(move: Move, name: str) -> Habit:
+def _in_books(move: Move, name: str, *, credited: bool = False) -> Habit:
     coded = move.profile.coding.get(name)
     if not (coded and (history := coded.history)):
         return {}
-    bills = move.step.coding.listings.get(history.lookup, CodingRecords()).details
+    listing = move.step.coding.listings.get(history.lookup, CodingRecords())
+    bills = listing.credited if credited else listing.details
     lines = [line for bill in bills for line in _lines(bill, history)]
     return learned({}, lines) if lines else {}
 

@@ -41,6 +41,8 @@ class Slot(Model):
 class CodingRecords(Model):
     records: tuple[Candidate, ...] = ()
     details: tuple[dict[str, Json], ...] = ()
+    credited: tuple[dict[str, Json], ...] = ()
+    """The details of the bill that the document credits, if it is listed."""
     complete: bool = False
 
 

@@ -1,6 +1,7 @@
 """A document is compared with the books before it is written, and with the reply after."""
 
 import asyncio
+import time
 from dataclasses import replace
 from decimal import Decimal
 
@@ -209,10 +210,20 @@ def with_order(books, ordered):
 
 
 @pytest.mark.parametrize("short", [0, 1])
-async def test_invoices_that_arrive_together_share_their_order(office, books, short):
-    async with office(with_order(books, INVOICE.total + NEXT.total - short)) as o:
-        started = (o.start(citing(each, "PO-7"), yes=True) for each in (INVOICE, NEXT))
-        results = await asyncio.gather(*started)
+async def test_invoices_that_arrive_together_at_two_replicas_share_their_order(
+    office, books, database_settings, short
+):
+    def slowly(request):
+        time.sleep(1)  # Meanwhile the other run reads books that lack this bill.
+        return books.serve(request)
+
+    books.trouble["POST", "/bills"] = [slowly]
+    settings = with_order(books, INVOICE.total + NEXT.total - short)
+    url = database_settings.database_url
+    async with office(settings, database_url=url) as one, office(settings, database_url=url) as two:
+        results = await asyncio.gather(
+            one.start(citing(INVOICE, "PO-7"), yes=True), two.start(citing(NEXT, "PO-7"), yes=True)
+        )
     assert sorted(map(checks, results)) == [[], ["order"] * short]
     assert len(books.writes) == 2 - short
 

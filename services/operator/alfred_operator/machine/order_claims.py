@@ -13,6 +13,7 @@ from alfred_operator.machine.targets import documents_of
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.contracts.mapping import Finding
 from alfred_shared.doctypes.trade.fingerprint import short_hash
+from alfred_shared.doctypes.trade.recorded import ORDER
 
 
 def follow_order(move: Move) -> Ending | None:
@@ -58,7 +59,7 @@ def _hold(move: Move, unsettled: Claim) -> None:
         f"Whether the invoice fits its order is not known. Run {unsettled.run} has sent "
         "another for that order, which may not be in the books yet."
     )
-    finding = Finding(check="order", message=message, fields=("order_number", "total_amount"))
+    finding = Finding(check="order", message=message, fields=(ORDER,))
     if finding not in (step.findings or ()):
         step.findings = (*(step.findings or ()), finding)
     step.approvals = tuple(each for each in step.approvals if finding in each.findings)

@@ -1,5 +1,7 @@
 """PostgreSQL or SQLite behind one small interface. An outage surfaces as `Unavailable`."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -21,6 +23,7 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 # SQLSTATEs: connection, rolled back for a conflict, out of resources, shutting down, disk fault,
 # idle in a transaction, lock timeout.
 _PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
+_WAL_SWITCH_SECONDS = 5
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR")
 _BATCHED = "alfred_batched"
 _URGENT = "alfred_urgent"
@@ -133,7 +136,7 @@ def _passes(error: Exception) -> bool:
     )
 
 
-def _sqlite_error(error: Exception) -> str:
+def _sqlite_error(error: BaseException | None) -> str:
     return getattr(getattr(error, "orig", error), "sqlite_errorname", "")
 
 
@@ -177,8 +180,17 @@ async def open_database(settings: Settings, *, wait: bool = False) -> AsyncItera
     database = Database(engine, reserve)
 
     async def prepare() -> None:
-        async with database.begin() as connection:
-            await connection.run_sync(migrate)
+        patient_until = time.monotonic() + _WAL_SWITCH_SECONDS
+        while True:
+            try:
+                async with database.begin() as connection:
+                    return await connection.run_sync(migrate)
+            except Unavailable as outage:
+                # SQLite ignores its busy timeout when two processes switch a new file to WAL.
+                is_busy = _sqlite_error(outage.__cause__).startswith("SQLITE_BUSY")
+                if not is_busy or time.monotonic() > patient_until:
+                    raise
+                await asyncio.sleep(0.02)
 
     try:
         if wait and database.is_postgres:

@@ -8,7 +8,9 @@ import { createRoot } from "react-dom/client";
 import { queries } from "./api/cache";
 import { App } from "./shell/App";
 import { applySavedTheme } from "./shell/theme";
+import { language } from "./ui/language";
 
+document.documentElement.lang = language;
 applySavedTheme();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

@@ -2,24 +2,33 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { queries, SESSION, signedOut } from "../api/cache";
-import { post, request } from "../api/http";
+import { type ApiError, post, request } from "../api/http";
 import { adopt, useSession } from "../api/session";
 import type { Session } from "../api/types";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { sentence } from "../ui/format";
 import { Failure, Notice } from "../ui/states";
-import { savedTheme, saveTheme, THEMES } from "./theme";
+import { t } from "./texts";
+import { savedTheme, saveTheme } from "./theme";
+
+const THEMES = { system: t("System"), light: t("Light"), dark: t("Dark") };
 
 function PasswordForm() {
   const change = useMutation({
-    mutationFn: (form: FormData) =>
-      post<Session>("/api/session/password", Object.fromEntries(form)),
+    mutationFn: async (form: FormData) => {
+      const { repeated, ...passwords } = Object.fromEntries(form);
+      if (repeated !== passwords.new) throw new Error(t("The two new passwords differ."));
+      return post<Session>("/api/session/password", passwords).catch((error: ApiError) => {
+        throw error.code === "wrong_login" ? new Error(t("The current password is wrong.")) : error;
+      });
+    },
     onSuccess: (session) => queries.setQueryData(SESSION, adopt(session)),
   });
   if (change.isSuccess) {
     return (
-      <Notice tone="good">The password is changed, and your other sessions have ended.</Notice>
+      <Notice tone="good">
+        {t("The password is changed, and your other sessions have ended.")}
+      </Notice>
     );
   }
   return (
@@ -31,16 +40,20 @@ function PasswordForm() {
       }}
     >
       <label>
-        Current password
+        {t("Current password")}
         <input name="current" type="password" autoComplete="current-password" required />
       </label>
       <label>
-        New password
+        {t("New password")}
         <input name="new" type="password" autoComplete="new-password" required />
+      </label>
+      <label>
+        {t("Repeat the new password")}
+        <input name="repeated" type="password" autoComplete="new-password" required />
       </label>
       <Failure error={change.error} />
       <Button type="submit" disabled={change.isPending}>
-        Save password
+        {t("Save password")}
       </Button>
     </form>
   );
@@ -55,9 +68,11 @@ export function Account({ onClose }: { onClose: () => void }) {
   });
   return (
     <Dialog title={name} onClose={onClose}>
-      <p className="muted">{roles.length ? `Roles: ${roles.join(", ")}` : "No roles"}</p>
-      <div className="segments" role="group" aria-label="Theme">
-        {THEMES.map((each) => (
+      <p className="muted">
+        {roles.length ? t("Roles: {roles}", { roles: roles.join(", ") }) : t("No roles")}
+      </p>
+      <div className="segments" role="group" aria-label={t("Theme")}>
+        {Object.entries(THEMES).map(([each, label]) => (
           <button
             key={each}
             type="button"
@@ -67,16 +82,16 @@ export function Account({ onClose }: { onClose: () => void }) {
               setTheme(each);
             }}
           >
-            {sentence(each)}
+            {label}
           </button>
         ))}
       </div>
       <details className="fold">
-        <summary>Change password</summary>
+        <summary>{t("Change password")}</summary>
         <PasswordForm />
       </details>
       <Failure error={signOut.error} />
-      <Button onClick={() => signOut.mutate()}>Sign out</Button>
+      <Button onClick={() => signOut.mutate()}>{t("Sign out")}</Button>
     </Dialog>
   );
 }

@@ -8,10 +8,11 @@ import { Boundary } from "../ui/Boundary";
 import { Empty, Pending } from "../ui/states";
 import { Rail } from "./Rail";
 import { SignIn } from "./SignIn";
+import { t } from "./texts";
 
 const BROKEN = (
-  <Empty icon={CircleAlert} title="This page could not be shown">
-    <a href="/">Reload AgentDesk</a>
+  <Empty icon={CircleAlert} title={t("This page could not be shown")}>
+    <a href="/">{t("Reload AgentDesk")}</a>
   </Empty>
 );
 

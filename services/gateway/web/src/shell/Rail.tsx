@@ -8,6 +8,7 @@ import { useKeys } from "../ui/keys";
 import { Logo } from "../ui/Logo";
 import { Account } from "./Account";
 import { Shortcuts } from "./Shortcuts";
+import { t } from "./texts";
 
 function Place({ to, children }: { to: string; children: ReactNode }) {
   const [path] = useLocation();
@@ -29,28 +30,28 @@ export function Rail() {
     "?": () => setDialog("keys"),
   });
   return (
-    <nav className="rail" aria-label="Main">
+    <nav className="rail" aria-label={t("Main")}>
       <Logo size={34} label="AgentDesk" />
       <Place to="/chat">
-        <MessageSquare /> Chat
+        <MessageSquare /> {t("Chat")}
       </Place>
       <Place to="/inbox">
-        <Inbox /> Inbox
+        <Inbox /> {t("Inbox")}
         {!!waiting?.runs.length && (
           <span className="count">{`${waiting.runs.length}${waiting.next ? "+" : ""}`}</span>
         )}
       </Place>
       <Place to="/runs">
-        <History /> Runs
+        <History /> {t("Runs")}
       </Place>
       <button type="button" className="place keys" onClick={() => setDialog("keys")}>
-        <Keyboard /> Keys
+        <Keyboard /> {t("Keys")}
       </button>
       <button type="button" className="place" onClick={() => setDialog("account")}>
         <span className="avatar" aria-hidden>
           {name[0]}
         </span>
-        Account
+        {t("Account")}
       </button>
       {dialog === "account" && <Account onClose={() => setDialog(null)} />}
       {dialog === "keys" && <Shortcuts onClose={() => setDialog(null)} />}

@@ -1,21 +1,22 @@
 import { Dialog } from "../ui/Dialog";
+import { t } from "./texts";
 
 const SHORTCUTS = {
-  j: "Next run",
-  k: "Previous run",
-  a: "Approve the plan on screen",
-  r: "Reject",
-  e: "Correct the first doubtful value",
-  t: "Switch between review and timeline",
-  "/": "Search",
-  i: "Go to the inbox",
-  c: "Start a chat",
-  Esc: "Cancel",
+  j: t("Next run"),
+  k: t("Previous run"),
+  a: t("Approve the plan on screen"),
+  r: t("Reject"),
+  e: t("Correct the first doubtful value"),
+  t: t("Switch between review and timeline"),
+  "/": t("Search"),
+  i: t("Go to the inbox"),
+  c: t("Start a chat"),
+  Esc: t("Cancel"),
 };
 
 export function Shortcuts({ onClose }: { onClose: () => void }) {
   return (
-    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+    <Dialog title={t("Keyboard shortcuts")} onClose={onClose}>
       <dl className="shortcuts">
         {Object.entries(SHORTCUTS).map(([key, meaning]) => (
           <div key={key}>

@@ -7,6 +7,7 @@ import type { Session } from "../api/types";
 import { Button } from "../ui/Button";
 import { Logo } from "../ui/Logo";
 import { Failure } from "../ui/states";
+import { t } from "./texts";
 
 export function SignIn() {
   const signIn = useMutation({
@@ -27,24 +28,24 @@ export function SignIn() {
       >
         <Logo size={44} />
         <header>
-          <h1>Sign in to AgentDesk</h1>
-          <p className="muted">Ask Alfred, review its plans and approve them.</p>
+          <h1>{t("Sign in to AgentDesk")}</h1>
+          <p className="muted">{t("Ask Alfred, review its plans and approve them.")}</p>
         </header>
         <label>
-          Name
+          {t("Name")}
           <input name="name" autoComplete="username" autoCapitalize="none" autoFocus required />
         </label>
         <label>
-          Password
+          {t("Password")}
           <input name="password" type="password" autoComplete="current-password" required />
         </label>
         <Failure error={signIn.error} />
         <Button type="submit" tone="primary" disabled={signIn.isPending}>
-          Sign in
+          {t("Sign in")}
         </Button>
       </form>
       <p className="muted">
-        An administrator makes accounts with <code>alfred users add</code>.
+        {t("An administrator makes accounts with")} <code>alfred users add</code>.
       </p>
     </main>
   );

@@ -1,5 +1,3 @@
-export const THEMES = ["system", "light", "dark"];
-
 export const savedTheme = () => localStorage.getItem("theme") ?? "system";
 
 export function applySavedTheme() {

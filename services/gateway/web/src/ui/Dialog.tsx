@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
 
 import { IconButton } from "./Button";
+import { t } from "./texts";
 
 interface Props {
   title: string;
@@ -19,7 +20,7 @@ export function Dialog({ title, onClose, children }: Props) {
       {children}
       <IconButton
         icon={X}
-        label="Close"
+        label={t("Close")}
         className="close"
         onClick={() => dialog.current?.close()}
       />

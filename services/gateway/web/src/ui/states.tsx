@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "
 import type { ReactNode } from "react";
 
 import { Button } from "./Button";
+import { t } from "./texts";
 
 const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 export type Tone = keyof typeof ICONS;
@@ -34,14 +35,14 @@ export function Empty(props: { icon: LucideIcon; title: string; children?: React
 export function Pending({ query }: { query: { error: Error | null; refetch: () => unknown } }) {
   if (query.error) {
     return (
-      <Empty icon={CircleAlert} title="This could not be loaded">
+      <Empty icon={CircleAlert} title={t("This could not be loaded")}>
         <p role="alert">{query.error.message}</p>
-        <Button onClick={() => query.refetch()}>Try again</Button>
+        <Button onClick={() => query.refetch()}>{t("Try again")}</Button>
       </Empty>
     );
   }
   return (
-    <div className="skeleton" role="status" aria-label="Loading">
+    <div className="skeleton" role="status" aria-label={t("Loading")}>
       <i />
       <i />
       <i />

@@ -1,0 +1,51 @@
+import { translator } from "../ui/language";
+
+export const t = translator({
+  "This page could not be shown": "Diese Seite konnte nicht angezeigt werden",
+  "Reload AgentDesk": "AgentDesk neu laden",
+  Main: "Hauptmenü",
+  Chat: "Chat",
+  Inbox: "Eingang",
+  Runs: "Vorgänge",
+  Overview: "Übersicht",
+  Learned: "Gelerntes",
+  Keys: "Tasten",
+  Account: "Konto",
+
+  "Sign in to AgentDesk": "Bei AgentDesk anmelden",
+  "Ask Alfred, review its plans and approve them.":
+    "Alfred beauftragen, seine Pläne prüfen und freigeben.",
+  Name: "Name",
+  Password: "Passwort",
+  "Sign in": "Anmelden",
+  "An administrator makes accounts with": "Konten legt die Administration an, mit",
+
+  "Roles: {roles}": "Rollen: {roles}",
+  "No roles": "Keine Rollen",
+  Theme: "Darstellung",
+  System: "System",
+  Light: "Hell",
+  Dark: "Dunkel",
+  "Sign out": "Abmelden",
+  "Change password": "Passwort ändern",
+  "Current password": "Bisheriges Passwort",
+  "New password": "Neues Passwort",
+  "Repeat the new password": "Neues Passwort wiederholen",
+  "Save password": "Passwort speichern",
+  "The two new passwords differ.": "Die beiden neuen Passwörter stimmen nicht überein.",
+  "The current password is wrong.": "Das bisherige Passwort ist falsch.",
+  "The password is changed, and your other sessions have ended.":
+    "Das Passwort ist geändert, und Ihre anderen Sitzungen sind beendet.",
+
+  "Keyboard shortcuts": "Tastenkürzel",
+  "Next run": "Nächster Vorgang",
+  "Previous run": "Voriger Vorgang",
+  "Approve the plan on screen": "Den angezeigten Plan freigeben",
+  Reject: "Ablehnen",
+  "Correct the first doubtful value": "Den ersten unsicheren Wert korrigieren",
+  "Switch between review and timeline": "Zwischen Prüfung und Verlauf wechseln",
+  Search: "Suchen",
+  "Go to the inbox": "Zum Eingang",
+  "Start a chat": "Einen Chat beginnen",
+  Cancel: "Abbrechen",
+});

@@ -1,0 +1,22 @@
+import { translator } from "./language";
+
+export const t = translator({
+  "Needs approval": "Freigabe nötig",
+  "Needs input": "Angaben nötig",
+  "Outcome unknown": "Ausgang unklar",
+  Running: "Läuft",
+  Succeeded: "Erledigt",
+  "Not sent": "Nicht gesendet",
+  Rejected: "Abgelehnt",
+  Cancelled: "Abgebrochen",
+  Duplicate: "Duplikat",
+  Failed: "Fehlgeschlagen",
+  Skipped: "Übersprungen",
+  Close: "Schließen",
+  image: "Bild",
+  "just now": "gerade eben",
+  "Kafka topic": "Kafka-Topic",
+  "This could not be loaded": "Das konnte nicht geladen werden",
+  "Try again": "Erneut versuchen",
+  Loading: "Wird geladen",
+});

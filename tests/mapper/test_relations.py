@@ -6,6 +6,7 @@ from alfred_mapper.convert import split_join
 from alfred_operator.planning.schema_fields import wanted_fields
 from alfred_shared.contracts.fields import MISSING, stated
 from alfred_shared.doctypes.trade.sides import side_asked
+from alfred_shared.text.labels import label_of
 from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
 
 ADDRESS = {"street": "text", "zip": "text", "city": "text", "state": "text"}
@@ -112,7 +113,7 @@ def test_a_likely_place_is_offered_first_and_not_taken(field, value, place):
     result = mapped(sketch | {"amount": "number", "reason": "text"}, raw({field: value}))
     (unplaced,) = result.unplaced
     assert (result.body, unplaced.candidates[0].value) == ({}, place)
-    assert place in unplaced.why
+    assert label_of(place) in unplaced.why
 
 
 def test_a_likeness_alone_does_not_begin_an_object_that_it_cannot_complete():

@@ -46,7 +46,7 @@ async def test_a_fault_in_the_parameters_is_not_said_to_be_in_the_body(ask):
     given = Pin(value={"X-Other": "1"}, origin="request")
     sketch = Raw(schema({"X-Tenant": "text"}), additionalProperties=False)
     result, _ = await ask(sketch, {}, "/@header", given=given)
-    assert result.questions[0].message.startswith("The set of header parameters: ")
+    assert result.questions[0].message.startswith("The set of header parameters is not valid: ")
 
 
 async def test_the_model_pairs_open_names_once_for_a_set_of_fields(ask, scripted_model):

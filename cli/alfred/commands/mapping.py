@@ -84,5 +84,7 @@ def _show(mapped: "Mapped") -> None:
         ranking = f" It could go to {offered}." if offered else ""
         console().print(printable(f"{spare.name}: {spare.why}.{ranking}"))
     for question in mapped.questions:
-        console().print(printable(f"Question: {question.message}"), style="red")
+        console().print(
+            printable(f"Question at {question.pointer or '/'}: {question.message}"), style="red"
+        )
     console().print("Valid." if mapped.valid else "Not valid.")

@@ -25,6 +25,8 @@ COLOURS = {
 }
 SHOWN_CHARACTERS = 4000
 SHOWN_DECISIONS = 40
+_KIND = "/@fields/document_type"
+_OR_ANOTHER_OPERATION = ("/@unused/words/", _KIND)
 
 
 def exit_code(statuses: Iterable[str]) -> int:
@@ -157,10 +159,16 @@ def _print_next(result: Result) -> None:
         lines.append(f"? {question.message}")
         lines += [f"    {candidate.value}  {candidate.label}" for candidate in question.candidates]
         lines.append(f"  alfred answer {run} --set {shlex.quote(question.pointer + '=VALUE')}")
+    if any(question.pointer.startswith(_OR_ANOTHER_OPERATION) for question in result.questions):
+        lines.append(f"  alfred answer {run} --set /@operation=NAME")
     if result.resumable:
-        lines += [f"  alfred {command} {run}" for command in ("retry", "skip", "cancel")]
-    elif result.retryable and result.status != "duplicate":
-        lines.append(f"  alfred retry {run}")
+        commands = ("retry", "skip", "cancel") if result.skippable else ("retry", "cancel")
+        lines += [f"  alfred {command} {run}" for command in commands]
+    elif result.error and result.error.code == "not_booked":
+        lines.append(f"  alfred answer {run} --set {_KIND}=TYPE")
+    elif result.retryable:
+        if result.status != "duplicate":
+            lines.append(f"  alfred retry {run}")
         if result.calls:
             lines.append(f"  alfred answer {run} --set POINTER=VALUE")
     elif result.status == "running":

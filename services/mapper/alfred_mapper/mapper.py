@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from alfred_mapper.build.answers import pairings_from
 from alfred_mapper.build.body import BodyBuilder
-from alfred_mapper.build.decision_log import BODY, DecisionLog
+from alfred_mapper.build.decision_log import DecisionLog
 from alfred_mapper.build.explicit_body import given_body
+from alfred_mapper.build.questions import violated
 from alfred_mapper.build.resolve_value import ValueResolver
 from alfred_mapper.build.undeclared import DeclaredKeys
 from alfred_mapper.convert.casts import Caster
@@ -17,11 +18,12 @@ from alfred_mapper.doctypes.trade.derivations import DERIVATIONS, Header, deriva
 from alfred_mapper.doctypes.trade.parties import other_party
 from alfred_mapper.inputs.input_values import REQUESTED, Facts, FieldKey
 from alfred_mapper.inputs.target_fields import Property, properties_of
+from alfred_mapper.inputs.target_types import value_type_of
 from alfred_mapper.matching.candidates import MatchContext, topic_of
-from alfred_mapper.matching.plan import Plan
+from alfred_mapper.matching.plan import Plan, generic_path
 from alfred_mapper.matching.plan_builder import PlanBuilder, PlanInput
 from alfred_mapper.unplaced import as_unplaced, ranked, spare_fields
-from alfred_shared.concepts import terms_of
+from alfred_shared.concepts import meaning_of, terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import Mapped, Pin, Question, Target
 from alfred_shared.contracts.pairings import Pairings
@@ -155,7 +157,7 @@ class Mapper:
         for fault in self.validator.faults(body):
             is_asked = any(pointers.is_within(asked, fault.pointer) for asked in questions)
             if not is_asked and not self._is_excused(fault, log):
-                questions[fault.pointer] = _question(fault, body, log)
+                questions[fault.pointer] = self._question(fault, body, log)
         return Mapped.model_construct(
             body=body,
             valid=not questions,
@@ -164,6 +166,14 @@ class Mapper:
             missing=tuple(pointer for pointer, q in questions.items() if q.reason == "missing"),
             questions=tuple(questions.values()),
         )
+
+    def _question(self, fault: SchemaViolation, body: Json, log: DecisionLog) -> Question:
+        path = generic_path(self.shape, fault.pointer)
+        meanings = (prop.meaning for prop in self.properties if prop.path == path)
+        meaning = next(meanings, None) or meaning_of(path[-1] if path else "", column="*" in path)
+        expected = value_type_of(self.shape.at(fault.pointer), meaning)
+        fields = (each.field for each in log.decisions if each.pointer == fault.pointer)
+        return violated(fault, expected, pointers.find(body, fault.pointer), next(fields, None))
 
     def _is_excused(self, fault: SchemaViolation, log: DecisionLog) -> bool:
         for pointer, keyword in log.excused:
@@ -193,17 +203,6 @@ def _keys_to_match(facts: Facts, target: Target) -> tuple[FieldKey, ...]:
 def _is_update(purpose: str) -> bool:
     terms = terms_of(purpose)
     return "update" in terms and "create" not in terms
-
-
-def _question(fault: SchemaViolation, body: Json, log: DecisionLog) -> Question:
-    fields = (each.field for each in log.decisions if each.pointer == fault.pointer)
-    return Question(
-        pointer=fault.pointer,
-        reason="missing" if fault.keyword == "required" else "invalid",
-        message=f"{fault.pointer or BODY}: {fault.message}.",
-        value=pointers.find(body, fault.pointer),
-        field=next(fields, None),
-    )
 
 
 def _losses(header: Header, log: DecisionLog) -> Iterator[str]:

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
-from alfred_mapper.build.decision_log import BODY
 from alfred_mapper.inputs.input_values import Facts, dotted
 from alfred_mapper.llm_fallback import map_with_llm
 from alfred_mapper.mapper import Mapper, MappingTask
@@ -23,6 +22,7 @@ from alfred_shared.schema import pointers
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.memories import recall_pairings, recall_under
+from alfred_shared.text.labels import WHOLE
 
 SCHEMAS_KEPT = 128
 _PARAMETERS = ("@path", "@query", "@header", "@cookie")
@@ -92,7 +92,7 @@ def _share_of(target: str, command: MapFields, pairings: Pairings) -> Pairings:
 def _about_parameters(mapped: Mapped, target: str) -> Mapped:
     whole = f"The set of {target.rpartition('@')[2]} parameters"
     questions = (
-        q if q.pointer else q.but(message=q.message.replace(BODY, whole, 1))
+        q if q.pointer else q.but(label=whole, message=q.message.replace(WHOLE, whole, 1))
         for q in mapped.questions
     )
     return mapped.but(questions=tuple(questions)) if mapped.questions else mapped

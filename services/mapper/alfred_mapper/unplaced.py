@@ -12,6 +12,7 @@ from alfred_mapper.matching.plan import Plan
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Mapped, MappingDecision, Unplaced
 from alfred_shared.schema.trimming import trim
+from alfred_shared.text.labels import label_of
 
 MAX_CANDIDATES = 5
 NO_PROPERTY = "no property is left that takes such a value"
@@ -53,24 +54,27 @@ def ranked(
         free = [(pointer, match) for pointer, match in matches if pointer not in taken]
         total = 1 + sum(match.odds for _, match in free)
         candidates = tuple(
-            Candidate(value=at, label=label_of(match.prop), score=round(match.odds / total, 3))
+            Candidate(
+                value=at, label=_described(at, match.prop), score=round(match.odds / total, 3)
+            )
             for at, match in free[:MAX_CANDIDATES]
         )
         why = NO_PROPERTY
         if matches and (holder := taken.get(matches[0][0])) and matches[0][1].odds > 1:
             source = dotted(holder.field) if holder.field else f"the {holder.source}"
-            why = f"{matches[0][0]} fits best, but has its value from {source}"
+            why = f"{label_of(matches[0][0])} fits best, but has its value from {source}"
         elif free and free[0][1].veto:
-            why = f"{free[0][0]} is nearest, but {free[0][1].veto}"
+            why = f"{label_of(free[0][0])} is nearest, but {free[0][1].veto}"
         elif free and (probability := free[0][1].odds / total) < SURE:
-            why = f"{free[0][0]} is nearest, with a probability of only {probability:.0%}"
+            why = f"{label_of(free[0][0])} is nearest, with a probability of only {probability:.0%}"
         elif free:
-            why = f"{free[0][0]} fits, but cannot take this value, or its object is incomplete"
+            why = f"{label_of(free[0][0])} fits, but cannot take this value, or lacks one beside it"
         yield as_unplaced(name, values[0], why).but(candidates=candidates)
 
 
-def label_of(prop: Property) -> str:
-    return shorten(prop.description, _LABEL_CHARACTERS, placeholder="…") or prop.name
+def _described(pointer: str, prop: Property) -> str:
+    description = shorten(prop.description, _LABEL_CHARACTERS, placeholder="…")
+    return f"{label_of(pointer)}: {description}" if description else label_of(pointer)
 
 
 def _stated(record: FactRecord, table: str, touched: set[str]) -> Iterator[tuple[str, Fact]]:

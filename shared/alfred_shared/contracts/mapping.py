@@ -81,11 +81,18 @@ class DocumentSummary(Model):
     currency: str | None = None
 
 
+AnswerType = Literal["text", "date", "number", "boolean", "table", "choice"]
+"""`choice` takes only one of the candidates. Beside any other type they are suggestions."""
+
+
 class Question(Model):
     pointer: str
     """Answer with `alfred answer RUN --set POINTER=VALUE`."""
     reason: Literal["missing", "invalid", "ambiguous", "uncertain", "choice", "unused"]
     message: str
+    label: str = ""
+    """A short name for what is asked, such as "Account in line 2"."""
+    type: AnswerType = "text"
     value: Json = None
     candidates: tuple[Candidate, ...] = ()
     field: str | None = None

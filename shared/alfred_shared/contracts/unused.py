@@ -23,10 +23,16 @@ def unused_pointer(part: RequestPart, name: str = "") -> str:
 
 
 def unused_question(
-    pointer: str, message: str, value: Json, uses: Sequence[Candidate] = ()
+    pointer: str, label: str, message: str, value: Json, uses: Sequence[Candidate] = ()
 ) -> Question:
     """Return the question, which offers the other `uses` first and `IGNORE` last."""
     candidates = (*uses, Candidate(value=IGNORE, label="Go on without it"))
     return Question(
-        pointer=pointer, reason="unused", message=message, value=value, candidates=candidates
+        pointer=pointer,
+        reason="unused",
+        message=message,
+        label=label,
+        type="choice",
+        value=value,
+        candidates=candidates,
     )

@@ -100,7 +100,7 @@ class RunClient:
         possible = not UNSTORABLE.search(request_id)
         rows = await self._database.fetch(_RUN, {"id": request_id}) if possible else ()
         if not rows or not may_see(actor, rows[0].owner):
-            raise Refused("unknown_run", f"There is no run {request_id!r}.")
+            raise Refused("unknown_run", _unknown(actor, request_id))
         row = rows[0]
         if row.result:
             return Result.model_validate_json(row.result)
@@ -223,3 +223,13 @@ class RunClient:
             self._waiting[request_id].discard(moved)
             if not self._waiting[request_id]:
                 del self._waiting[request_id]
+
+
+def _unknown(actor: Actor, request_id: str) -> str:
+    """Return the same words whether the run is missing or hidden."""
+    if actor.has(LOCAL, ADMIN, APPROVER):
+        return f"There is no run {request_id!r}."
+    return (
+        f"You have no run {request_id!r}. If it is a colleague's, ask them, "
+        "or someone with the role approver."
+    )

@@ -43,6 +43,8 @@ class SchemaViolation:
     """Points to the invalid value or, for `required`, to the missing one."""
     keyword: str
     message: str
+    limit: str = ""
+    """What the keyword allows: a bound, a pattern, or the values of an enumeration."""
 
 
 def modernised(schema: Json) -> Json:
@@ -179,7 +181,9 @@ def _faults(error: "ValidationError") -> Iterator[SchemaViolation]:
         for inner in closest:
             yield from _faults(inner)
     else:
-        yield SchemaViolation(pointer, keyword, _shortened(error.message))
+        allowed = error.validator_value
+        limit = ", ".join(map(str, allowed)) if isinstance(allowed, list) else str(allowed)
+        yield SchemaViolation(pointer, keyword, _shortened(error.message), _shortened(limit))
 
 
 def _closest_branch(error: "ValidationError") -> list["ValidationError"]:

@@ -1,6 +1,7 @@
 """Builds a body by walking the schema along a plan."""
 
-from alfred_mapper.build.decision_log import BODY, DecisionLog, candidates
+from alfred_mapper.build.decision_log import DecisionLog
+from alfred_mapper.build.questions import which_form
 from alfred_mapper.build.resolve_value import ABSENT, Built, ValueResolver
 from alfred_mapper.build.scope import Scope
 from alfred_mapper.doctypes.trade.concepts import MAKES_A_LINE
@@ -12,7 +13,7 @@ from alfred_mapper.matching.plan import FIRM, PASSIVE, TENTATIVE, Node, Plan
 from alfred_shared import values
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.base_model import Json
-from alfred_shared.contracts.mapping import Pin, Question
+from alfred_shared.contracts.mapping import Pin
 from alfred_shared.doctypes.trade.fields import TOTALS
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
@@ -138,14 +139,8 @@ class BodyBuilder:
         tags = [
             key for key in chosen if all(r.get(key, chosen[key]) != chosen[key] for r in rivals)
         ]
-        self._log.questions.append(
-            Question(
-                pointer=pointer + pointers.join(tags[:1]),
-                reason="choice",
-                message=f"{pointer or BODY} has several forms that fit equally well.",
-                candidates=candidates(tuple(o[tags[0]] if tags else o for o in options)),
-            )
-        )
+        forms = tuple(option[tags[0]] if tags else option for option in options)
+        self._log.questions.append(which_form(pointer + pointers.join(tags[:1]), forms))
 
     def _array(
         self, shape: SchemaView, node: Node, pointer: str, scope: Scope, required: bool

@@ -1,26 +1,16 @@
 """Collects the decisions, warnings and questions of one mapping."""
 
-import reprlib
 from dataclasses import dataclass, field
 from typing import Any
 
+from alfred_mapper.build.questions import missing, unfit
 from alfred_mapper.convert.casts import CastError
 from alfred_mapper.inputs.input_values import Fact
+from alfred_mapper.inputs.target_types import ValueType
 from alfred_shared.contracts.base_model import Json
-from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import MappingDecision, Origin, Question
 
-BODY = "The body"
-"""How a question begins that is about the whole value."""
-
 Mark = tuple[int, ...]
-
-_SHORT = reprlib.Repr()
-_SHORT.maxstring = 80
-
-
-def quoted(value: Json) -> str:
-    return _SHORT.repr(value)
 
 
 @dataclass(slots=True)
@@ -58,32 +48,12 @@ class DecisionLog:
         )
         return value
 
-    def ask_missing(self, pointer: str, choices: tuple[Json, ...], source: str | None) -> None:
-        self.questions.append(
-            Question(
-                pointer=pointer,
-                reason="missing",
-                message=f"{pointer or BODY} is required, and nothing supplies it.",
-                candidates=candidates(choices),
-                field=source,
-            )
-        )
+    def ask_missing(self, pointer: str, expected: ValueType, source: str | None) -> None:
+        self.questions.append(missing(pointer, expected, source))
 
-    def ask_invalid(self, pointer: str, fact: Fact, error: CastError, used: bool = True) -> None:
+    def ask_invalid(
+        self, pointer: str, expected: ValueType, fact: Fact, error: CastError, used: bool = True
+    ) -> None:
         """Ask about a value. Unless it is `used`, its field still counts as unplaced."""
         self.used += fact.carries if used else ()
-        trouble = "is unclear" if fact.value is None else f"cannot take {quoted(fact.value)}"
-        self.questions.append(
-            Question(
-                pointer=pointer,
-                reason=error.reason,
-                message=f"{pointer} {trouble}: {error.why}.",
-                value=fact.value,
-                candidates=candidates(error.candidates),
-                field=fact.field,
-            )
-        )
-
-
-def candidates(choices: tuple[Json, ...]) -> tuple[Candidate, ...]:
-    return tuple(Candidate(value=choice, label=str(choice)) for choice in choices[:30])
+        self.questions.append(unfit(pointer, expected, fact, error))

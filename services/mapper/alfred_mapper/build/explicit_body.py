@@ -37,18 +37,17 @@ def given_body(
     for key, pin in sorted(target.pins.items()):
         for pointer in _expanded(body, pointers.split(key), ""):
             fact = Fact(pin.value, pin.origin, exact=pin.origin != "person")
-            value = pin.value
+            value, form = pin.value, value_type_of(shape.at(pointer), _NO_MEANING)
             try:
                 if pin.later:
                     log.excused.append((pointer, None))
                 elif value is not None:
-                    form = value_type_of(shape.at(pointer), _NO_MEANING)
                     value = caster.cast(fact, form, literal=True).value
                 body, origins[pointer] = pointers.replaced(body, pointer, value), pin.origin
             except CastError as error:
-                log.ask_invalid(pointer, fact, error)
+                log.ask_invalid(pointer, form, fact, error)
             except KeyError:
-                log.ask_invalid(pointer, fact, CastError("invalid", "there is no such row"))
+                log.ask_invalid(pointer, form, fact, CastError("invalid", "there is no such row"))
     _record(body, properties, origins, target.given.origin, log)
     return body
 

@@ -4,14 +4,15 @@ from dataclasses import dataclass, field, replace
 from typing import Final
 
 from alfred_mapper.build.answers import Answered, for_every_row, is_translatable, word_in
-from alfred_mapper.build.decision_log import DecisionLog, quoted
+from alfred_mapper.build.decision_log import DecisionLog
 from alfred_mapper.build.formulas import computed
-from alfred_mapper.build.scope import Scope, contradicts, lacks_currency, linked_facts, typed_blank
+from alfred_mapper.build.questions import quoted
+from alfred_mapper.build.scope import Scope, contradicts, linked_facts, typed_blank, would_presume
 from alfred_mapper.convert.casts import Cast, Caster, CastError, table_entry
 from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
 from alfred_mapper.doctypes.trade.lines import Basis
 from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
-from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, derived
+from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, derived, dotted
 from alfred_mapper.inputs.target_types import ValueType, value_type_of
 from alfred_mapper.matching.plan import FIRM, PASSIVE, Link, Node
 from alfred_shared.concepts import Meaning, is_party_fact, terms_of
@@ -68,7 +69,7 @@ class ValueResolver:
         try:
             cast = Caster(scope.header, self.party).cast(fact, expected, literal=not pin.spoken)
         except CastError as error:
-            self.log.ask_invalid(pointer, fact, error)
+            self.log.ask_invalid(pointer, expected, fact, error)
             return ABSENT, FIRM
         self._note(pointer, fact, cast, expected, "set", scope)
         linked = list(linked_facts(node, scope))
@@ -100,17 +101,16 @@ class ValueResolver:
             else:
                 fact, link = self._find(node, scope, expected)
         except _Undecided as undecided:
-            self.log.ask_invalid(pointer, undecided.fact, undecided.error, used=False)
+            self.log.ask_invalid(pointer, expected, undecided.fact, undecided.error, used=False)
             return ABSENT, FIRM
         if fact is None:
             if self.is_update and (blank := typed_blank(node, scope)):
                 self.log.used += blank.carries
                 return self.log.settle(pointer, blank.blank, "request", "same name"), FIRM
-            is_presumed = shape.fixed or shape.keywords.get("default") is not None
-            if is_presumed and lacks_currency(node, scope) and not self.is_update:
-                self.log.ask_missing(pointer, shape.choices, "/currency")
+            if not self.is_update and would_presume(shape, node, scope):
+                self.log.ask_missing(pointer, expected, _field_for(node))
                 return ABSENT, PASSIVE if _is_companion(node) else FIRM
-            return self._without_fact(shape, node, pointer, required)
+            return self._without_fact(expected, node, pointer, required)
         priority = link.priority if link else PASSIVE if _is_companion(node) else FIRM
         try:
             cast = self._cast(fact, link, expected, scope, pointer)
@@ -135,7 +135,8 @@ class ValueResolver:
                 self.log.used += fact.carries
             elif contradicts(found, fact, link):
                 both = found[0].value, fact.value
-                why = f"{fact.field} fits there as well as {found[0].field}"
+                other, first = (dotted(each.field or "") for each in (fact, found[0]))
+                why = f"{other} fits there as well as {first}"
                 raise _Undecided(found[0], CastError("ambiguous", why, both))
         concept = node.concept or (expected.meaning.concept if found else None)
         if scope.line and concept in scope.line.facts:
@@ -223,7 +224,7 @@ class ValueResolver:
         shape, concept = expected.shape, expected.meaning.concept
         if expected.meaning.is_kind and fact.exact and _names_a_bill(fact):
             # The property is about some other kind of type.
-            return self._without_fact(shape, Node(), pointer, required)
+            return self._without_fact(expected, Node(), pointer, required)
         if not fact.doubt and is_translatable(expected, fact.value) and shape.choices:
             self.unknown_words[for_every_row(pointer), fact.value] = shape
         is_stated = fact.origin in ("request", "person") or expected.rule is not None
@@ -236,15 +237,14 @@ class ValueResolver:
         if fact.doubt and not fact.derivation and concept not in MONEY:
             matters = concept == "currency"
         if required or is_stated or matters or shape.keywords.get("default") is not None:
-            self.log.ask_invalid(pointer, fact, error)
+            self.log.ask_invalid(pointer, expected, fact, error)
             return ABSENT, priority
         self.log.warnings.append(f"{pointer} is left out: {quoted(fact.value)}: {error.why}.")
         return ABSENT, PASSIVE
 
-    def _without_fact(self, shape: SchemaView, node: Node, pointer: str, required: bool) -> Built:
-        log, keywords = self.log, shape.keywords
+    def _without_fact(self, expected: ValueType, node: Node, pointer: str, required: bool) -> Built:
+        log, shape, keywords = self.log, expected.shape, expected.shape.keywords
         may_add = required or not (self.is_update or self.target.required_only)
-        source = node.links[0].name.key.pointer if node.links else node.contested
         if shape.fixed and (required or (may_add and "const" in keywords)):
             return log.settle(pointer, shape.choices[0], "spec", "constant"), PASSIVE
         default = keywords.get("default")
@@ -254,7 +254,7 @@ class ValueResolver:
         is_column = node.prop is not None and node.prop.column
         is_essential = node.prop is not None and node.prop.meaning.concept in ESSENTIAL
         if (required and (is_essential or not shape.nullable)) or (has_default and may_add):
-            log.ask_missing(pointer, shape.choices, None if is_column else source)
+            log.ask_missing(pointer, expected, _field_for(node))
             return ABSENT, PASSIVE
         if not (required or node.links):
             return ABSENT, PASSIVE
@@ -325,6 +325,15 @@ def _value_type(shape: SchemaView, node: Node, rule: ValueRule | None) -> ValueT
             shape, meaning, rule, node.prop.name if node.prop else ""
         )
     return expected
+
+
+def _field_for(node: Node) -> str | None:
+    """Return the pointer of the field that lacks the property's value. A column has none."""
+    if node.concept == "currency":
+        return "/currency"
+    if node.prop and node.prop.column:
+        return None
+    return node.links[0].name.key.pointer if node.links else node.contested
 
 
 def _names_a_bill(fact: Fact) -> bool:

@@ -10,6 +10,7 @@ from alfred_operator.machine.document_facts import (
     unknown_facts,
     unused_facts,
 )
+from alfred_operator.machine.field_questions import ask_field
 from alfred_operator.machine.intent_values import intent_values
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import formula_fields, lookups_needed, searched_fields
@@ -19,19 +20,15 @@ from alfred_shared.config.profiles import ApprovalRule
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.doctypes.trade.typed import mistyped_ids
 from alfred_shared.schema import pointers
+from alfred_shared.text.labels import label_of
 
 MAX_DOUBTS = 20
-
-
-def approvers(move: Move) -> list[str]:
-    step = move.step
-    return list(dict.fromkeys(a.by for a in step.approvals if a.plan_hash == step.plan_hash))
 
 
 def authorize(move: Move, *, writes: bool) -> Ending | None:
     """Return None if the plan may be sent, and otherwise what it waits for."""
     step, run = move.step, move.run
-    people, doubts = approvers(move), doubts_of(move)
+    people, doubts = step.approvers(), doubts_of(move)
     if not writes:
         return Ending("needs_input", questions=doubts) if doubts and not people else None
     asked = {doubt.field for doubt in doubts}
@@ -39,6 +36,7 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     doubts += tuple(mistyped_ids(step.fields or {}, decisions_of(step), call_pointers.FIELDS))
     doubts += still_open(move, unused_facts(move))
     needed = 2 if any(_wants_two(move, rule) for rule in move.profile.auto_approve) else 1
+    step.approvals_needed = needed
     if len(people) >= needed:
         return None
     # --yes and rules were given before this plan existed. They do not cover a changed one.
@@ -68,11 +66,12 @@ def doubts_of(move: Move) -> tuple[Question, ...]:
     def doubt(pointer: str, value: object, field: str | None) -> None:
         name = pointers.split(field)[0] if field else pointer
         note = fields[name].note if name in fields else None
-        message = f"Is {name} right? It is uncertain" + (f": {note}" if note else ".")
-        question = Question(
-            pointer=pointer, reason="uncertain", message=message, value=value, field=field
-        )
-        doubts.setdefault(name, question)
+        label = label_of(field or pointer)
+        message = f"{label} is uncertain. " + (note or "Is it right?")
+        question = Question(pointer=pointer, reason="uncertain", message=message, label=label)
+        if field:
+            question = ask_field(move, field, message, "uncertain")
+        doubts.setdefault(name, question.but(pointer=pointer, value=value))
 
     for decision in decisions_of(move.step):
         if decision.uncertain:

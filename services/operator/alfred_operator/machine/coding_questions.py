@@ -11,6 +11,7 @@ from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import MappingDecision, Question
 from alfred_shared.contracts.messages.public import WAITING, CallRecord
 from alfred_shared.errors import Refused
+from alfred_shared.text.labels import for_every_line, label_of
 
 
 def answer_tax(move: Move, pointer: str, value: Json) -> None:
@@ -44,7 +45,7 @@ def with_coding(move: Move, questions: Sequence[Question]) -> tuple[Question, ..
             elif listing.complete and value is not None and str(value) not in allowed:
                 message = f"The API lists no {slot.name} {value}. Choose one."
                 at = _answered_at(move, slot)
-                found.append(Question(pointer=at, reason="choice", message=message, value=value))
+                found.append(_which(at, label_of(slot.pointer), message).but(value=value))
         for question in _for_all_lines(move, own, found):
             candidates = _candidates(move, own[0]) or question.candidates
             merged.setdefault(question.pointer, question.but(candidates=candidates))
@@ -79,10 +80,14 @@ def _in_place_of(move: Move, slot: Slot, question: Question) -> Iterator[Questio
     elif slot.unknown:
         for key in slot.unknown:
             message = f"Which tax code is for {slot.taxes[key]}? The answer is remembered."
-            yield Question(pointer=TAX + key, reason="choice", message=message)
+            yield _which(TAX + key, f"Tax code for {slot.taxes[key]}", message)
     else:
-        message = f"The document's rates have different tax codes, and {slot.pointer} takes one."
-        yield Question(pointer=slot.pointer, reason="choice", message=message)
+        message = "The document's rates have different tax codes, and the API takes only one."
+        yield _which(slot.pointer, label_of(slot.pointer), message)
+
+
+def _which(pointer: str, label: str, message: str) -> Question:
+    return Question(pointer=pointer, reason="choice", message=message, label=label)
 
 
 def _answered_at(move: Move, slot: Slot) -> str:
@@ -98,7 +103,9 @@ def _for_all_lines(move: Move, slots: list[Slot], questions: list[Question]) -> 
     first, pattern = questions[0], slots[0].pattern
     if any(q.value != first.value or q.pointer in move.step.answers for q in questions):
         return questions
-    return [first.but(pointer=pattern, message=first.message.replace(first.pointer, pattern))]
+    label = for_every_line(first.label)
+    message = first.message.replace(first.label, label, 1)
+    return [first.but(pointer=pattern, label=label, message=message)]
 
 
 def _listing(move: Move, slot: Slot) -> CodingRecords:

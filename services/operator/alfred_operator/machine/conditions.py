@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.field_questions import ask_field
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import Error, Json
 from alfred_shared.contracts.mapping import Question
@@ -11,6 +12,7 @@ from alfred_shared.contracts.routes import RouteCall
 from alfred_shared.errors import Refused
 from alfred_shared.expressions import document_values, parse
 from alfred_shared.schema import pointers
+from alfred_shared.text.labels import label_of
 
 
 def active_calls(move: Move) -> list[RouteCall]:
@@ -55,9 +57,8 @@ def _questions(move: Move, call: RouteCall) -> Iterator[Question]:
         raise Refused("bad_expression", f"The condition of {call.name} has no value: {cause}.")
     for name in sorted(lacking):
         field = pointers.join([name])
-        message = f"{name} was not found, and it decides whether {call.name} is sent."
-        pointer = call_pointers.FIELDS + field
-        yield Question(pointer=pointer, reason="missing", message=message, field=field)
+        message = f"{label_of(field)} is missing. It decides whether {call.name} is sent."
+        yield ask_field(move, field, message)
 
 
 def _applies(move: Move, call: RouteCall) -> bool | str:

@@ -1,7 +1,6 @@
 """Takes a person's decision into the run, or raises `Refused` with the reason."""
 
 from alfred_operator.machine.answers import apply_answers
-from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.document_facts import keep_original_amount
 from alfred_operator.machine.recovery import cancel, forget_failure, reopen, retry, skip
 from alfred_operator.machine.replies import keep
@@ -84,7 +83,7 @@ def _approve(move: Move, actor: Actor, decision: Approve) -> None:
     if decision.plan_hash != step.plan_hash:
         raise Refused("plan_changed", "The plan is not the one that you saw. Look at it again.")
     _check_role(move, actor)
-    if actor.name in approvers(move):
+    if actor.name in step.approvers():
         raise Refused("second_approver_needed", "You have approved. Another person must too.")
     approval = Approval(by=actor.name, plan_hash=step.plan_hash, findings=step.findings or ())
     step.approvals = (*step.approvals, approval)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.field_questions import ask_field
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.state import Step
 from alfred_operator.machine.targets import documents_of, lookups_needed, searched_fields
@@ -76,12 +77,10 @@ def unknown_facts(move: Move) -> Iterator[Question]:
     for label, names in needed.items():
         read = [facts.get(name, MISSING) for name in names]
         if names[0] in facts and not any(f.value and f.status == "confident" for f in read):
-            yield Question(
-                pointer=f"{call_pointers.FIELDS}/{names[0]}",
-                reason="uncertain" if read[0].value else "missing",
-                message=f"What is the document's {label}? It was not read for certain.",
-                value=read[0].value,
-                field=f"/{names[0]}",
+            message = f"What is the document's {label}? It was not read for certain."
+            value = read[0].value
+            yield ask_field(
+                move, f"/{names[0]}", message, "uncertain" if value else "missing", value
             )
 
 

@@ -23,13 +23,14 @@ def kind_question(move: Move) -> Question | None:
     wanted = default_type() if default_type() in recorded else recorded[0]
     message = (
         f"The document is {kind.label}, and {move.route.name} records {wanted.label}. "
-        f"Reject the run, choose another operation at {call_pointers.OPERATION}, "
-        "or say what the document is."
+        "Say what the document is, choose another operation, or reject the run."
     )
     return Question(
         pointer=f"{call_pointers.FIELDS}/{KIND.name}",
         reason="choice",
         message=message,
+        label="Document type",
+        type="choice",
         value=kind.name,
         candidates=tuple(Candidate(value=t.name, label=t.label) for t in (*recorded, kind)),
         field=f"/{KIND.name}",

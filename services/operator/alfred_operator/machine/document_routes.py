@@ -92,18 +92,19 @@ def _read_again(move: Move, *kept: str) -> None:
 
 
 def _not_booked(move: Move, kind: DocumentType) -> Ending:
-    pointer = f"{call_pointers.FIELDS}/{KIND.name}"
     if (move.step.fields or {})[KIND.name].status == "confident":
         message = (
             f"The document is {kind.label}, which is not booked. "
-            f"If it is something else, say so at {pointer}."
+            "If it is something else, correct its document type."
         )
         return Ending("rejected", Error(code="not_booked", message=message))
     types = (*(document_types()[name] for name in move.profile.document_types), kind)
     question = Question(
-        pointer=pointer,
+        pointer=f"{call_pointers.FIELDS}/{KIND.name}",
         reason="choice",
         message=f"The document seems to be {kind.label}, which is not booked. What is it?",
+        label="Document type",
+        type="choice",
         value=kind.name,
         candidates=tuple(Candidate(value=each.name, label=each.label) for each in types),
         field=f"/{KIND.name}",

@@ -111,6 +111,8 @@ def _ask_beside(
         pointer=call_pointers.DUPLICATE,
         reason="choice",
         message=message,
+        label="Possible duplicate",
+        type="choice",
         candidates=tuple(Candidate(value=value, label=label) for value, label in labels.items()),
         compared=(summary(move), *about.values()),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from alfred_operator.machine.reply_check import REPLY_DIFFERS
-from alfred_operator.machine.state import Run
+from alfred_operator.machine.state import Run, Step
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.messages.public import CallRecord
 
@@ -47,14 +47,21 @@ def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:
             return f"Would send {planned}. Nothing was written."
         case "needs_approval":
             findings = (run.step and run.step.findings) or ()
-            second = run.step and any(a.plan_hash == run.step.plan_hash for a in run.step.approvals)
-            waiting = f"Waiting for {'a second ' if second else ''}approval to send {planned}."
+            waiting = _awaited(run.step or Step(), planned)
             return " ".join([waiting, *(finding.message for finding in findings)])
         case "needs_input":
             return " ".join(question.message for question in run.questions[:3])
     if run.chat:
         return run.chat.turns[-1]
     return " ".join(map(_outcome, calls))
+
+
+def _awaited(step: Step, planned: str) -> str:
+    if approvers := step.approvers():
+        return f"{approvers[0]} has approved. Waiting for a second approval to send {planned}."
+    if step.approvals_needed > 1:
+        return f"Waiting for approval by two people to send {planned}."
+    return f"Waiting for approval to send {planned}."
 
 
 def _outcome(call: CallRecord) -> str:

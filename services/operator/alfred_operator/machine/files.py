@@ -44,6 +44,7 @@ def ask_about_files(move: Move) -> Ending | None:
     unused = (
         unused_question(
             unused_pointer("files", file.name),
+            file.name,
             f"{file.name} was not used. {file.reason} Go on without it, or reject the run.",
             file.name,
         )
@@ -57,15 +58,17 @@ def _which(pieces: tuple[Piece, ...]) -> list[Question]:
     if not pieces:
         return []
     message = (
-        f"The request holds {len(pieces)} documents, and a run books one. Answer {SPLIT} for "
-        f"a run for each, or a document's number to book only that. {IGNORE} books the first."
+        f"The request holds {len(pieces)} documents, and a run books one. "
+        "Start a run for each, or choose the one to book."
     )
     uses = [Candidate(value=SPLIT, label="Start a run for each")]
     uses += (
         Candidate(value=str(number), label=f"Only {piece.label}")
         for number, piece in enumerate(pieces[:MAX_CHOICES], 1)
     )
-    return [unused_question(SEVERAL, message, len(pieces), uses)]
+    question = unused_question(SEVERAL, "Several documents", message, len(pieces))
+    first = Candidate(value=IGNORE, label="Only the first")
+    return [question.but(candidates=(*uses, first))]
 
 
 def choose_document(move: Move, value: Json) -> None:

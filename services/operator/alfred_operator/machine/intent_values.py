@@ -10,6 +10,7 @@ from alfred_shared.contracts.intents import IntentValue
 from alfred_shared.contracts.mapping import Pin, Question
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.schema import pointers
+from alfred_shared.text.labels import label_of
 from alfred_shared.text.normalise import compact
 
 
@@ -86,9 +87,9 @@ def look_up_names(move: Move) -> LookUp | Ending | None:
                 )
                 return LookUp(**move.ids(), call=call, name=key, lookup=lookup, value=name)
             if found.hit is None:
-                message = f"Which record is {name!r}? {lookup.operation} has no one clear match."
+                message = f"Which record is {name!r}? {lookup.operation} has no clear match."
                 question = Question(pointer=pointer, reason="choice", message=message, value=name)
-                questions.append(question.but(candidates=found.candidates))
+                questions.append(question.but(label=label_of(pointer), candidates=found.candidates))
     return Ending("needs_input", questions=(*questions,)) if questions else None
 
 

@@ -1,6 +1,5 @@
 """What a run teaches later runs. Only confirmed values are learned."""
 
-from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.coding import coding_learned
 from alfred_operator.machine.document_facts import facts_of
 from alfred_operator.machine.lookups import creation_name, found_id, split_key
@@ -18,7 +17,7 @@ from alfred_shared.storage.memories import Kind, lookup_key, wording_key
 def layout_lesson(move: Move) -> LearnLayout | None:
     """Return the values to learn a layout from: those that an approver saw, and certain ones."""
     documents = documents_of(move)
-    if not documents or not approvers(move) or move.step.resigned:
+    if not documents or not move.step.approvers() or move.step.resigned:
         return None
     seen = {pointers.split(d.field)[0] for d in decisions_of(move.step) if d.field}
     fields = {
@@ -39,7 +38,7 @@ def layout_lesson(move: Move) -> LearnLayout | None:
 
 def memories_of(move: Move) -> list[Memory]:
     """Return the memories to store for a step that succeeded."""
-    step, people = move.step, approvers(move)
+    step, people = move.step, move.step.approvers()
     by = people[0] if people else move.run.actor.name if step.corrected else ALFRED
     found: list[tuple[Kind, str, Json]] = []
 

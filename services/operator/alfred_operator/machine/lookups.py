@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from alfred_operator.machine import call_pointers
+from alfred_operator.machine.field_questions import ask_field
 from alfred_operator.machine.state import Found, Step
 from alfred_operator.machine.transition import Move
 from alfred_operator.per_row import MAX_ROWS
@@ -18,6 +19,7 @@ from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.text.labels import label_of
 
 
 def creation_name(key: str) -> str:
@@ -141,17 +143,20 @@ def _questions(move: Move, key: str) -> Iterator[Question]:
     for lacking in (f for f in needed or lookup.fields if not _text(move.step, f, row)):
         has_rows = row is None or _read(move.step, lookup.table or "")
         field = _pointer(lacking if has_rows else lacking.partition("/")[0], row)
-        use = "created with" if creating else "looked up by"
-        message = f"{field[1:]} was not found, and the {name} is {use} it."
-        pointer = call_pointers.FIELDS + field
-        yield Question(pointer=pointer, reason="missing", message=message, field=field)
+        if creating:
+            message = f"{label_of(field)} is missing. It is needed to create the {name}."
+        else:
+            message = f"{label_of(field)} is missing. It is needed to look up the {name}."
+        yield ask_field(move, field, message)
     if found and not creating:
         create = Candidate(value=call_pointers.CREATE, label=f"Create {found.value}")
         named = ", ".join(map(repr, (found.value, *found.others.values())))
+        record = pointers.join([name] if row is None else [name, row])
         yield Question(
-            pointer=call_pointers.LOOKUP + pointers.join([name] if row is None else [name, row]),
+            pointer=call_pointers.LOOKUP + record,
             reason="choice",
-            message=f"Which {name} is {named}? The API has no one clear match.",
+            message=f"Which {name} is {named}? The API has no clear match.",
+            label=label_of(record),
             value=found.value,
             candidates=(*found.candidates, create) if lookup.create else found.candidates,
             field=_pointer(lookup.field, row),

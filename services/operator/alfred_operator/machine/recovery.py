@@ -1,10 +1,7 @@
 """Cancels a run, retries one, or skips a call. The caller has checked the person's role."""
 
-from alfred_operator.machine import call_pointers
-from alfred_operator.machine.conditions import active_calls
-from alfred_operator.machine.plan import next_call, planned_calls, record_of
 from alfred_operator.machine.replies import CANCELLED, absorb, keep
-from alfred_operator.machine.state import Attempt
+from alfred_operator.machine.skipping import skippable_call
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error
@@ -76,16 +73,8 @@ def retry(move: Move, actor: Actor) -> None:
 
 def skip(move: Move, actor: Actor) -> None:
     """Mark the call at which a half-written recipe stopped as skipped."""
-    step, route = move.step, move.route
-    attempt = step.troubled()
-    if attempt is None and step.mapped is not None:
-        unsent = next_call(move, planned_calls(move))
-        attempt = Attempt(command_id="", record=record_of(move, unsent)) if unsent else None
-    # Without its main call the run would succeed, and hold its claims, having booked nothing.
-    main = call_pointers.main_call(route.but(calls=active_calls(move) or route.calls))
-    optional = {call.name for call in route.calls} - {main.name}
-    if attempt is None or attempt.record.name not in optional:
-        message = f"{route.name} cannot do without this call. Correct it, retry it or cancel."
+    if (attempt := skippable_call(move)) is None:
+        message = f"{move.route.name} cannot do without this call. Correct it, retry it or cancel."
         raise Refused("not_skippable", message)
     keep(move, attempt.but(record=attempt.record.but(status="skipped")))
     move.note("skipped", attempt.record.name, actor.name)

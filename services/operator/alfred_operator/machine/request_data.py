@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from alfred_operator.machine import call_pointers
-from alfred_operator.machine.approval import approvers
 from alfred_operator.machine.conditions import active_calls, condition_fields
 from alfred_operator.machine.document_facts import amount_of
+from alfred_operator.machine.field_questions import ask_operation
 from alfred_operator.machine.targets import (
     documents_of,
     formula_fields,
@@ -36,6 +36,7 @@ def unused_data(move: Move) -> tuple[Question, ...]:
     questions = (
         unused_question(
             unused_pointer("data", each.name),
+            each.name,
             f"Where does {each.name} go in {move.route.name}? It is not sent: {each.why}.",
             each.value,
             each.candidates,
@@ -58,7 +59,7 @@ def _empty_amounts(move: Move) -> Iterator[Question]:
         is_number = is_empty and concept_type(meaning_of(name).concept or "") == "number"
         if is_number and amount_of(move) is None:
             message = f"{name} is empty, so {move.route.name} would be sent without any amount."
-            yield unused_question(unused_pointer("data", name), message, value)
+            yield unused_question(unused_pointer("data", name), name, message, value)
 
 
 def _needed_otherwise(move: Move) -> set[str]:
@@ -91,7 +92,7 @@ def pairings_for(move: Move) -> Pairings:
 
 def pairings_learned(move: Move) -> list[Memory]:
     """Return what people said of the request's names and words, or approved of the LLM's."""
-    step, people = move.step, approvers(move)
+    step, people = move.step, move.step.approvers()
     answerer = step.answered_by
     if not people and not (answerer and may_use(answerer, move.profile, move.route.name)):
         return []
@@ -118,7 +119,7 @@ def empty_updates(move: Move) -> Iterator[Question]:
             f"{move.route.name} would change nothing. "
             "Give the values to set, or choose another operation."
         )
-        yield Question(pointer=call_pointers.OPERATION, reason="missing", message=message)
+        yield ask_operation(message)
 
 
 def _is_update(call: RouteCall) -> bool:

@@ -3,6 +3,7 @@
 from alfred_operator.machine.coding_questions import explained
 from alfred_operator.machine.feedback import feedback
 from alfred_operator.machine.plan import planned_calls, record_of
+from alfred_operator.machine.skipping import skippable_call
 from alfred_operator.machine.state import Run, Step
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.messages.public import CallRecord, Result
@@ -47,6 +48,8 @@ def result_of(move: Move) -> Result:
         operation=route.name if route else step.operation,
         target=(profile and profile.base_url) or (route and route.base_url) or None,
         plan_hash=step.plan_hash,
+        approvals_needed=step.approvals_needed,
+        approved_by=tuple(step.approvers()),
         calls=calls,
         documents=(*run.files.chosen, *run.start.documents),
         other_runs=run.files.others,
@@ -56,12 +59,20 @@ def result_of(move: Move) -> Result:
         error=run.error,
         duplicate_of=run.duplicate_of,
         resumable=run.resumable,
+        skippable=run.resumable and _can_skip(move),
         retryable=run.retryable,
         waiting=run.waiting,
         turns=run.chat.turns if run.chat else (),
         audit=run.audit,
         model_calls=run.model_calls,
     )
+
+
+def _can_skip(move: Move) -> bool:
+    try:
+        return skippable_call(move) is not None
+    except (Refused, KeyError):
+        return False  # The profile changed under the plan.
 
 
 def title_of(run: Run) -> str:

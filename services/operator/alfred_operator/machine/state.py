@@ -113,6 +113,7 @@ class Step(Model):
     """The largest amount before anyone overruled the document or corrected the plan."""
     plan_hash: str | None = None
     approvals: tuple[Approval, ...] = ()
+    approvals_needed: int = 1
     released: str | None = None
     """The hash of the plan whose calls may be sent."""
     content: str | None = None
@@ -137,6 +138,10 @@ class Step(Model):
     listings: dict[str, Listing] = {}
     """What the books hold, by check, until the check is made."""
     attempts: dict[str, Attempt] = {}
+
+    def approvers(self) -> list[str]:
+        """Return who has approved the present plan."""
+        return list(dict.fromkeys(a.by for a in self.approvals if a.plan_hash == self.plan_hash))
 
     def wrote(self) -> list[CallRecord]:
         records = (attempt.record for attempt in self.attempts.values())

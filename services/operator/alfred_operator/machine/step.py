@@ -4,7 +4,6 @@
 forget what follows from the corrected value.
 """
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.already_booked import already_booked
 from alfred_operator.machine.approval import authorize
 from alfred_operator.machine.book_listings import checks_of, names_for_review, take_listings
@@ -17,6 +16,7 @@ from alfred_operator.machine.document_facts import facts_of, purpose_of
 from alfred_operator.machine.document_kind import kind_question
 from alfred_operator.machine.document_routes import sort_document
 from alfred_operator.machine.duplicates import DuplicateCheck, booked_before
+from alfred_operator.machine.field_questions import ask_operation
 from alfred_operator.machine.files import ask_about_files, is_to_unpack
 from alfred_operator.machine.hints import hints_for, list_parties
 from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
@@ -56,7 +56,6 @@ from alfred_operator.machine.unused_words import word_questions
 from alfred_shared.config.access import may_use
 from alfred_shared.contracts.base_model import Error, Json
 from alfred_shared.contracts.fields import Field, stated
-from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import (
     AnyCommand,
     ExecuteCall,
@@ -112,13 +111,7 @@ def _route(move: Move) -> Next | None:
         return None
     if step.choices is not None:
         message = "Which operation is meant?" if step.choices else "No operation fits. Name one."
-        question = Question(
-            pointer=call_pointers.OPERATION,
-            reason="choice",
-            message=message,
-            candidates=step.choices,
-        )
-        return Ending("needs_input", questions=(question,))
+        return Ending("needs_input", questions=(ask_operation(message, step.choices),))
     return PlanStep(
         **move.ids(),
         actor=run.actor,
@@ -268,8 +261,7 @@ def _review(move: Move, plan: list[Planned]) -> Next | None:
             f"Nothing in the document fits {move.route.name}. "
             "Choose another operation, or give the values."
         )
-        question = Question(pointer=call_pointers.OPERATION, reason="missing", message=message)
-        return Ending("needs_input", questions=(question,))
+        return Ending("needs_input", questions=(ask_operation(message),))
     listings = take_listings(move, names_for_review(move))
     if not isinstance(listings, dict):
         return listings

@@ -1,7 +1,7 @@
 """Books one line for each tax rate where the profile or the reading calls for that."""
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.document_facts import doctype_of
+from alfred_operator.machine.field_questions import ask_field
 from alfred_operator.machine.targets import documents_of, lookups_needed, searched_fields
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.fields import Field
@@ -34,9 +34,7 @@ def missing_items(move: Move) -> tuple[Question, ...]:
     table, field = (move.step.fields or {}).get(name), pointers.join([name])
     if move.profile.lines != "items" or table is None or table.value or not documents_of(move):
         return ()
-    message = f"{name} was not found, and the profile books only items."
-    pointer = call_pointers.FIELDS + field
-    return (Question(pointer=pointer, reason="missing", message=message, field=field),)
+    return (ask_field(move, field, "No lines were found, and the profile books only items."),)
 
 
 def with_summary_noted(move: Move, targets: dict[str, Mapped]) -> dict[str, Mapped]:

@@ -29,6 +29,7 @@ def word_questions(move: Move) -> tuple[Question, ...]:
     questions = [
         unused_question(
             unused_pointer("words", plain(phrase)[:_LONGEST_NAME].replace(" ", "-") or "-"),
+            phrase,
             f"Nothing in {move.route.name} uses {phrase!r}. Give the value that is meant, "
             "choose another operation, or ignore these words.",
             phrase,

@@ -128,6 +128,9 @@ class Result(Message):
     target: str | None = None
     """The base URL that the calls go to."""
     plan_hash: str | None = None
+    approvals_needed: int = 1
+    approved_by: tuple[str, ...] = ()
+    """Those who have approved this plan."""
     calls: tuple[CallRecord, ...] = ()
     documents: tuple[Document, ...] = ()
     fields: dict[str, Field] = {}
@@ -138,6 +141,7 @@ class Result(Message):
     other_runs: tuple[str, ...] = ()
     """Those that were started for the request's other documents."""
     resumable: bool = False
+    skippable: bool = False
     retryable: bool = False
     waiting: Wait | None = None
     turns: tuple[str, ...] = ()

@@ -46,4 +46,4 @@ def unplaced_facts(
                 f"The document's {label} ({value}) has no place in the call. "
                 "Ignore that for this operation from now on?"
             )
-            yield unused_question(pointer, message, value)
+            yield unused_question(pointer, label.capitalize(), message, value)

@@ -23,7 +23,9 @@ def mistyped_ids(
         if text and text not in seen and (label := _failed(concept, text)):
             seen.add(text)
             message = f"{value} is no valid {label}: its length or its check digits are wrong."
-            yield Question(pointer=pointer, reason="invalid", message=message, value=value)
+            yield Question(
+                pointer=pointer, reason="invalid", message=message, label=label, value=value
+            )
 
 
 def _failed(concept: str, text: str) -> str | None:
@@ -34,4 +36,4 @@ def _failed(concept: str, text: str) -> str | None:
         return None
     if concept == "bank_account":
         return _failed("iban", text)
-    return "VAT id" if concept.endswith("vat_id") and not parse_vat_id(text) else None
+    return "VAT ID" if concept.endswith("vat_id") and not parse_vat_id(text) else None

@@ -11,6 +11,8 @@ const RECONNECT_MS = 2000;
 
 export const isWaiting = (run: Run) => ["needs_approval", "needs_input"].includes(run.status);
 export const canApprove = (run: Run) => isWaiting(run) && run.plan_hash !== null && !run.resumable;
+/** An answer also reopens a run that failed, was turned down or is a duplicate. */
+export const canCorrect = (run: Run) => isWaiting(run) || (run.retryable && run.operation !== null);
 
 const keyOf = (id: string) => ["run", id];
 

@@ -75,8 +75,11 @@ export interface Question {
   pointer: string;
   reason: "missing" | "invalid" | "ambiguous" | "uncertain" | "choice" | "unused";
   message: string;
+  /** Empty in a result that an earlier release stored. */
+  label: string;
+  type: "text" | "date" | "number" | "boolean" | "table" | "choice";
   value: Json;
-  candidates: { value: Json; label: string }[];
+  candidates: { value: Json; label: string; score?: number | null }[];
   /** For `/@duplicate`: this run's document, then the earlier ones that it may repeat. */
   compared?: Record<
     "run" | "state" | "supplier" | "number" | "date" | "total" | "currency",
@@ -128,6 +131,8 @@ export interface Run {
   operation: string | null;
   target: string | null;
   plan_hash: string | null;
+  approvals_needed: number;
+  approved_by: string[];
   calls: Call[];
   documents: Doc[];
   fields: Record<string, Field>;
@@ -136,6 +141,7 @@ export interface Run {
   error: Problem | null;
   duplicate_of: string | null;
   resumable: boolean;
+  skippable: boolean;
   retryable: boolean;
   waiting: Wait | null;
   turns: string[];

@@ -21,7 +21,7 @@ from alfred_shared.contracts.base_model import Json, explain
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import WAITING, Attachment, Request, Result
 from alfred_shared.errors import Refused, UsageError
-from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, check_size
+from alfred_shared.files.formats import check_size, read_document
 from alfred_shared.runtime.service import Record
 from alfred_shared.storage.blobs import Blobs, open_blobs
 from alfred_shared.storage.database import open_database
@@ -169,8 +169,4 @@ class Client:
 
 def _read(file: str | os.PathLike[str]) -> tuple[str, bytes]:
     path = Path(file)
-    try:
-        with path.open("rb") as opened:
-            return path.name.encode(errors="replace").decode(), opened.read(MAX_DOCUMENT_BYTES + 1)
-    except OSError as error:
-        raise Refused("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
+    return path.name.encode(errors="replace").decode(), read_document(path)

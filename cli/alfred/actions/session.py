@@ -2,7 +2,7 @@
 
 import asyncio
 import getpass
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +19,7 @@ from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import DecisionStored, Result, Wait
 from alfred_shared.contracts.unused import SPLIT
 from alfred_shared.errors import Refused, Unavailable
-from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
+from alfred_shared.files.formats import read_document
 from alfred_shared.runtime.context import Context, open_context
 from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.telemetry.logs import configure_logging
@@ -49,14 +49,7 @@ class Session:
         return name or await apis.store(profile)
 
     async def document(self, path: Path) -> Document:
-        def read() -> bytes:
-            with path.open("rb") as file:
-                return file.read(MAX_DOCUMENT_BYTES + 1)
-
-        try:
-            data = await asyncio.to_thread(read)
-        except OSError as error:
-            raise Refused("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
+        data = await asyncio.to_thread(read_document, path)
         return await self.context.blobs.put_document(path.name, data)
 
     async def start(self, start: Start, request_id: str | None = None) -> Result:
@@ -154,7 +147,8 @@ async def reading() -> AsyncIterator[Session]:
 
 
 @asynccontextmanager
-async def acting() -> AsyncIterator[Session]:
+async def acting(prepare: Callable[[Context], None] | None = None) -> AsyncIterator[Session]:
+    """Open a session that starts or decides runs. `prepare` is called before the bus starts."""
     settings = _quiet_settings()
     configure_tracing(settings, "cli")
     names = () if settings.kafka else PIPELINE
@@ -163,5 +157,7 @@ async def acting() -> AsyncIterator[Session]:
         session = _session(context)
         if names:
             context.bus.watch(Topic.PROGRESS, session.run_client.hear)
+        if prepare:
+            prepare(context)
         async with started(context):
             yield session

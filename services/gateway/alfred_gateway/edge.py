@@ -25,6 +25,7 @@ SECURITY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+_LARGER_BODIES = {"/api/uploads": MAX_DOCUMENT_BYTES, "/mcp": MAX_DOCUMENT_BYTES}
 _HSTS = "max-age=31536000"
 _FOREVER = "public, max-age=31536000, immutable"
 
@@ -54,7 +55,7 @@ def _refusal(scope: Scope) -> Response | None:
         return problem(400, "bad_request", "An address may hold no NUL.")
     headers = Headers(scope=scope)
     # The framework enforces these limits too, but its refusal of a Content-Length is not JSON.
-    limit = MAX_DOCUMENT_BYTES if scope["path"] == "/api/uploads" else MAX_BODY_BYTES
+    limit = _LARGER_BODIES.get(scope["path"], MAX_BODY_BYTES)
     if int(headers.get("content-length", 0)) > limit:
         return too_large()
     # This also covers signing in, where there is no CSRF token yet.

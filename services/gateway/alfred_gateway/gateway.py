@@ -3,6 +3,7 @@
 import time
 
 from alfred_gateway.accounts import Accounts
+from alfred_gateway.catalog import CatalogClient
 from alfred_gateway.conversations import Conversations
 from alfred_gateway.limits import Limits
 from alfred_gateway.logins import Logins
@@ -28,11 +29,12 @@ class Gateway:
         self.limits = Limits(RateLimiter(context.database), context.settings)
         self.uploads = Uploads(context.database, context.blobs)
         self.conversations = Conversations(context.database, self.run_client)
+        self.catalog = CatalogClient(context.bus)
         self.progress = ProgressHub()
         self.renderer = Renderer()
 
     def hear(self, record: Record) -> None:
-        if self.progress.hear(record):
+        if not self.catalog.hear(record) and self.progress.hear(record):
             self.run_client.hear(record)
 
     async def forget_expired(self) -> None:

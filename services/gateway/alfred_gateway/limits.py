@@ -12,6 +12,7 @@ LOGINS_AS_NAME_FROM_ADDRESS = (5, 300)
 # Refills faster than one address can draw on it, so one address cannot lock a user out.
 LOGINS_AS_NAME = (30, 600)
 DECISIONS_PER_MINUTE = 300
+SEARCHES_PER_MINUTE = 300
 UPLOADS_PER_RUN = 4
 
 
@@ -34,6 +35,9 @@ class Limits:
 
     async def decision(self, user: str) -> None:
         await self._per_minute(user, DECISIONS_PER_MINUTE, "decisions")
+
+    async def search(self, user: str) -> None:
+        await self._per_minute(user, SEARCHES_PER_MINUTE, "searches")
 
     async def login(self, name: str, address: str) -> None:
         """Count a login attempt. Call it before the password check, to limit parallel guesses."""

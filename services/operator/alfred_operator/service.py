@@ -14,6 +14,7 @@ from alfred_operator.planning import RoutePlanner
 from alfred_operator.runner import Runner
 from alfred_operator.store.legacy_claims import convert_legacy_claims
 from alfred_shared.contracts.messages.base import Message, Topic
+from alfred_shared.contracts.messages.catalog import QueryCatalog
 from alfred_shared.contracts.messages.commands import FetchDocuments, PlanStep, TakeTurn
 from alfred_shared.contracts.messages.public import DecisionStored
 from alfred_shared.contracts.messages.replies import AnyReply, DocumentsFetched
@@ -26,6 +27,8 @@ from alfred_shared.telemetry import metrics
 
 NAME = "operator"
 PURGE_SECONDS = 3600
+
+Planning = FetchDocuments | PlanStep | TakeTurn | QueryCatalog
 
 
 @asynccontextmanager
@@ -49,15 +52,17 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
             return ()
         return (DocumentsFetched(**command.ids(), documents=documents),)
 
-    async def plan(command: FetchDocuments | PlanStep | TakeTurn) -> Sequence[Message]:
+    async def plan(command: Planning) -> Sequence[Message]:
         """Plan a step or chat turn. A redelivery is answered again; the run takes the first."""
         if isinstance(command, FetchDocuments):
             return await fetch(command)
         if isinstance(command, TakeTurn):
             return (await planner.take_turn(command),)
+        if isinstance(command, QueryCatalog):
+            return (await planner.query(command),)
         return (await planner.plan(command),)
 
-    planning = Annotated[FetchDocuments | PlanStep | TakeTurn, Discriminator("type")]
+    planning = Annotated[Planning, Discriminator("type")]
     subscriptions: list[Subscription[Any]] = [
         Subscription(NAME, Topic.DECISIONS, decoder(DecisionStored), handlers.decision),
         Subscription(NAME, Topic.REPLIES, decoder(AnyReply), handlers.reply),

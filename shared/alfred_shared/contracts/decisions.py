@@ -35,6 +35,8 @@ class Start(Model):
     """Start a run for each further document that the files hold, instead of asking."""
     set_aside: bool = False
     """End at once if the files hold no business document."""
+    by_assistant: bool = False
+    """An assistant asked through MCP, in the user's name."""
     conversation: str | None = None
     """Set for a chat."""
     history: tuple[Exchange, ...] = ()

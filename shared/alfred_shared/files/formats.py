@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from alfred_shared.errors import Refused
@@ -97,3 +98,12 @@ def damage_refused(kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise Refused("document_corrupt", f"The {kind} is damaged and cannot be read.") from error
+
+
+def read_document(path: Path) -> bytes:
+    """Return a file's bytes, or just enough of a file that is too large for `check_size`."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_DOCUMENT_BYTES + 1)
+    except OSError as error:
+        raise Refused("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error

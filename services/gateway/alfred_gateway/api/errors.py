@@ -43,6 +43,12 @@ def problem(status: int, code: str, message: str) -> JSONResponse:
     return JSONResponse({"error": {"code": code, "message": message}}, status)
 
 
+def public_message(error: AlfredError) -> str:
+    """Return the error's message, unless it is a driver's, which can name hosts and accounts."""
+    hidden = error.code == "database_unavailable"
+    return "The database is not available. Try again shortly." if hidden else error.message
+
+
 def too_large() -> JSONResponse:
     limits = f"{MAX_BODY_BYTES >> 20} MB of JSON, or a file of {MAX_DOCUMENT_BYTES >> 20} MB"
     return problem(413, "too_large", f"A request may hold {limits}.")
@@ -52,10 +58,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(AlfredError)
     async def refused(_: Request, error: AlfredError) -> JSONResponse:
         status = 503 if isinstance(error, Unavailable) else _STATUSES.get(error.code, 422)
-        # The driver's message can name hosts and accounts, and this caller may be anyone.
-        hidden = error.code == "database_unavailable"
-        message = "The database is not available. Try again shortly." if hidden else error.message
-        response = problem(status, error.code, message)
+        response = problem(status, error.code, public_message(error))
         if isinstance(error, RateLimited):
             response.headers["Retry-After"] = str(error.seconds)
         if status == HTTPStatus.UNAUTHORIZED:

@@ -19,15 +19,18 @@ async def run_id_for(caller: Caller, chosen: str) -> str:
     return chosen if await _owns(caller, chosen) else _prefixed(caller, chosen)
 
 
-async def _addressed(caller: Known, request_id: str) -> str:
-    """Return the run that a route names: by the id that the caller chose, else by its whole id."""
-    # Routes match the path before it is decoded, because an id may hold a slash.
-    named = unquote(request_id)
+async def addressed(caller: Caller, named: str) -> str:
+    """Return the run that is named: by the id that the caller chose, else by its whole id."""
     own = _prefixed(caller, named)
     return own if await _owns(caller, own) else named
 
 
-RunId = Annotated[str, Depends(_addressed)]
+async def _in_path(caller: Known, request_id: str) -> str:
+    # Routes match the path before it is decoded, because an id may hold a slash.
+    return await addressed(caller, unquote(request_id))
+
+
+RunId = Annotated[str, Depends(_in_path)]
 
 
 def _prefixed(caller: Caller, chosen: str) -> str:

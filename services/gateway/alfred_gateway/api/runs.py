@@ -89,7 +89,7 @@ async def submit(caller: Known, body: Submission, wait: Wait = 0) -> Result:
         documents=await gateway.uploads.documents(actor.name, body.documents),
     )
     request_id = body.request_id and await run_id_for(caller, body.request_id)
-    return await _outcome(caller, await gateway.run_client.start(actor, start, request_id), wait)
+    return await outcome(caller, await gateway.run_client.start(actor, start, request_id), wait)
 
 
 def _filter(
@@ -163,7 +163,7 @@ async def decide(
 ) -> Result:
     await caller.gateway.limits.decision(caller.actor.name)
     stored = await caller.gateway.run_client.decide(caller.actor, request_id, decision)
-    return await _outcome(caller, stored, wait)
+    return await outcome(caller, stored, wait)
 
 
 @router.get("/{request_id}/events")
@@ -181,7 +181,8 @@ async def events(caller: Known, request_id: RunId) -> Response:
     )
 
 
-async def _outcome(caller: Caller, stored: DecisionStored, wait: float) -> Result:
+async def outcome(caller: Caller, stored: DecisionStored, wait: float) -> Result:
+    """Return the run once the operator has acted, waiting up to `wait` seconds for it to stop."""
     try:
         await asyncio.wait_for(caller.gateway.run_client.handled(stored), OPERATOR_SECONDS)
     except TimeoutError as error:

@@ -98,7 +98,7 @@ def _begin(event: Requested, world: World) -> Move:
         revision=1,
     )
     move = Move(run, world)
-    move.note("requested", by=event.actor.name)
+    move.note("requested", "through MCP" * start.by_assistant, event.actor.name)
     if start.conversation and world.has_model and not event.error:
         run.chat = open_chat(start)
     else:

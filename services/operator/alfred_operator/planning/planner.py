@@ -11,6 +11,7 @@ from alfred_operator.planning.api_cache import ApiCache, LoadedApi, refuse_fault
 from alfred_operator.planning.checks import base_url_faults
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.messages.catalog import CatalogQueried, QueryCatalog
 from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
 from alfred_shared.contracts.messages.replies import StepPlanned, TurnTaken
 from alfred_shared.errors import Refused
@@ -62,6 +63,11 @@ class RoutePlanner:
     async def take_turn(self, turn: TakeTurn) -> TurnTaken:
         """Run a chat turn. It writes only blobs, so a redelivery just asks the LLM again."""
         return await self._turns.take(turn, await self._apis.named_or_all(turn.api))
+
+    async def query(self, query: QueryCatalog) -> CatalogQueried:
+        from alfred_operator.planning.catalog_queries import answer_query
+
+        return await answer_query(query, self._apis)
 
     async def _pinned(self, actor: Actor, api: str | None, name: str) -> tuple[LoadedApi, str]:
         for known in self._context.apis.config.apis if api is None else (api,):

@@ -11,6 +11,7 @@ from alfred_operator.planning.routes import calls_of, prepare
 from alfred_operator.planning.single_flight import SingleFlight
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.messages.catalog import CatalogEntry
 from alfred_shared.contracts.messages.replies import ToolCall
 from alfred_shared.errors import Refused
 from alfred_shared.llm import ProposedCall, ToolDefinition, tool_name
@@ -29,10 +30,11 @@ SEARCH = ToolDefinition(
 
 
 @dataclass(frozen=True)
-class _Described:
+class Described:
     tool: ToolDefinition
     signature: Signature | None
     """None for a recipe, whose values come from the documents or the user's words."""
+    entry: CatalogEntry
 
 
 class Toolbox:
@@ -40,7 +42,7 @@ class Toolbox:
         self._apis = apis
         self._actor = actor
         self._has_documents = has_documents
-        self._described: SingleFlight[str, _Described | Refused] = SingleFlight()
+        self._described: SingleFlight[str, Described | Refused] = SingleFlight()
         usable = [(loaded, name) for loaded in apis for name in loaded.usable(actor)]
         uses = Counter([SEARCH.name, *(name for _, name in usable)])
         self._names = {
@@ -64,7 +66,7 @@ class Toolbox:
         """Return the definitions of the first `names` that exist and can be sent."""
         known = [name for name in dict.fromkeys(names) if name in self._entries][:MAX_OFFERED]
         described = [await self._describe(name) for name in known]
-        tools = [each.tool for each in described if isinstance(each, _Described)]
+        tools = [each.tool for each in described if isinstance(each, Described)]
         return [replace(t, budget=min(t.budget, SCHEMA_CHARACTERS // len(tools))) for t in tools]
 
     async def resolve(self, proposed: ProposedCall) -> ToolCall:
@@ -73,24 +75,28 @@ class Toolbox:
         except Refused as error:
             return ToolCall(id=proposed.id, name=proposed.name, error=Error.of(error))
 
-    async def _resolve(self, proposed: ProposedCall) -> ToolCall:
-        if proposed.name not in self._entries:
-            message = f"There is no tool {proposed.name[:80]!r} that this user may use."
-            raise Refused("unknown_tool", message)
-        if proposed.arguments is None:
-            raise Refused("invalid_arguments", "The arguments must be one JSON object.")
-        described = await self._describe(proposed.name)
+    async def describe(self, name: str) -> Described:
+        """Return the tool. Raises `Refused` if the actor has none such, or it cannot be sent."""
+        if name not in self._entries:
+            raise Refused("unknown_tool", f"There is no tool {name[:80]!r} that this user may use.")
+        described = await self._describe(name)
         if isinstance(described, Refused):
             raise Refused(described.code, described.message)
+        return described
+
+    async def _resolve(self, proposed: ProposedCall) -> ToolCall:
+        described = await self.describe(proposed.name)
+        if proposed.arguments is None:
+            raise Refused("invalid_arguments", "The arguments must be one JSON object.")
         args = described.signature.args(proposed.arguments) if described.signature else None
         loaded, name = self._entries[proposed.name]
         route = await loaded.route(name, self._has_documents and args is None)
         return ToolCall(id=proposed.id, name=proposed.name, route=route, args=args)
 
-    async def _describe(self, name: str) -> _Described | Refused:
+    async def _describe(self, name: str) -> Described | Refused:
         return await self._described.get(name, lambda: asyncio.to_thread(self._describe_now, name))
 
-    def _describe_now(self, tool: str) -> _Described | Refused:
+    def _describe_now(self, tool: str) -> Described | Refused:
         loaded, name = self._entries[tool]
         try:
             calls = [
@@ -98,24 +104,27 @@ class Toolbox:
             ]
         except Refused as error:
             return error
-        summary = loaded.summaries[name]
+        summary, write = loaded.summaries[name], any(call.write for call in calls)
         notes = [
             f"[{loaded.api}]" if len(self._apis) > 1 else "",
-            "Changes data." if any(call.write for call in calls) else "",
+            "Changes data." if write else "",
             "Deprecated." if summary.deprecated else "",
             "Uploads the attached document." if calls[0].operation.file is not None else "",
             " ".join(f"{summary.summary}\n{summary.description}".split())[:MAX_ABOUT]
             or f"{summary.method} {summary.path}",
         ]
         about = " ".join(filter(None, notes))
+        entry = CatalogEntry(
+            name=tool, api=loaded.api, operation=name, description=about, write=write
+        )
         if name in loaded.profile.recipes:
             source = "attached documents" if self._has_documents else "user's message"
-            return _Described(
-                ToolDefinition(tool, f"{about} Takes its values from the {source}."), None
+            return Described(
+                ToolDefinition(tool, f"{about} Takes its values from the {source}."), None, entry
             )
         signature = Signature(
             calls[0].schemas,
             body_optional=calls[0].operation.body_optional,
             has_documents=self._has_documents,
         )
-        return _Described(ToolDefinition(tool, about, signature.schema), signature)
+        return Described(ToolDefinition(tool, about, signature.schema), signature, entry)

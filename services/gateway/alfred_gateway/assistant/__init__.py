@@ -1,0 +1,1 @@
+"""Alfred as an MCP server: five tools with which an assistant uses any number of operations."""

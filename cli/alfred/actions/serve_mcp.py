@@ -39,8 +39,8 @@ async def serve_stdio(
 
         await tools()  # An unknown user is refused at the start.
         server = create_server(tools)
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 async def _actor(gateway: Gateway, name: str) -> Actor:

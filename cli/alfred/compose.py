@@ -14,12 +14,13 @@ SERVICES = (*PIPELINE, "gateway", "intake")
 
 @asynccontextmanager
 async def subscribed(
-    settings: Settings, names: Iterable[str], *, serving: bool = True
+    settings: Settings, names: Iterable[str], *, serving: bool = True, read_only: bool = False
 ) -> AsyncIterator[Context]:
     """Subscribe the services to the bus, and yield their context. The bus is not started."""
     if settings.kafka and not settings.database_url:
         raise UsageError("bad_setting", "ALFRED_KAFKA also needs ALFRED_DATABASE_URL.")
-    async with open_context(settings, serving=serving) as context, AsyncExitStack() as services:
+    opened = open_context(settings, serving=serving, read_only=read_only)
+    async with opened as context, AsyncExitStack() as services:
         for name in names:
             serve = import_module(f"alfred_{name}.service").serve
             for subscription in await services.enter_async_context(serve(context)):

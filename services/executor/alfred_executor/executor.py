@@ -70,6 +70,14 @@ class Executor:
             return [await self._execute(command, seal, GivenUp(cause))]
         return []
 
+    async def fetch(self, base_url: str, call: ApiCall) -> ResponseBody:
+        """Send a GET outside any run, and return its reply. Raises `Refused`."""
+        _require_get(call)
+        try:
+            return await self._page(base_url, call)
+        except Postponed as postponed:
+            raise _refusal(postponed.verdict or Verdict(Kind.UNREACHABLE)) from None
+
     async def return_parked(self) -> None:
         await self._delayed.return_due(
             lambda: [name for name, api in self._apis.items() if api.breaker.crowded]
@@ -118,6 +126,8 @@ class Executor:
         return verdict.body
 
     async def _job(self, call: ApiCall, key: str | None = None) -> Job:
+        if self._context.read_only:
+            _require_get(call)
         if call.api not in self._apis:
             profile, settings = await self._context.apis.profile(call.api), self._context.settings
             breaker = CircuitBreaker(
@@ -160,6 +170,11 @@ class Executor:
         with contextlib.suppress(Exception):
             async with asyncio.timeout(_ANNOUNCE_SECONDS):
                 await self._context.bus.publish(finished)
+
+
+def _require_get(call: ApiCall) -> None:
+    if call.write or call.endpoint.method != "GET":
+        raise Refused("read_only", f"{call.endpoint.operation_id} is not sent: this only reads.")
 
 
 def _refusal(verdict: Verdict) -> Refused:

@@ -26,12 +26,16 @@ class Context:
     bus: Bus
     serving: bool = True
     """False inside a single command, whose services load lazily and handle only its runs."""
+    read_only: bool = False
+    """The executor refuses every call but a GET, whatever was approved."""
     interrupted: asyncio.Event = field(default_factory=asyncio.Event)
     """Set when a single command is told to stop. Its executor then begins no more writes."""
 
 
 @asynccontextmanager
-async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIterator[Context]:
+async def open_context(
+    settings: Settings, *, serving: bool = True, read_only: bool = False
+) -> AsyncIterator[Context]:
     """Open the adapters. The bus is not started yet, so that services can subscribe first."""
     config = load_config(settings)
     async with open_database(settings, wait=serving) as database:
@@ -39,4 +43,4 @@ async def open_context(settings: Settings, *, serving: bool = True) -> AsyncIter
         bus = open_bus(
             settings, database, blobs, give_up_after=None if serving else COMMAND_OUTAGE_SECONDS
         )
-        yield Context(settings, Apis(config, database), database, blobs, bus, serving)
+        yield Context(settings, Apis(config, database), database, blobs, bus, serving, read_only)

@@ -3,6 +3,7 @@
 import json
 
 from alfred_shared.contracts.decisions import Reject
+from alfred_shared.contracts.messages.public import DecisionStored
 from examples.invoices import cii_xml, make_invoice
 from tests.support.infra_fixtures import settings_of
 from tests.support.scripted_model import Say, calls
@@ -75,21 +76,35 @@ async def test_an_attached_document_is_read_mapped_and_reviewed(office, books, s
     assert "reviewed" in [entry.event for entry in done.audit]
 
 
+async def test_each_document_gets_a_run_and_no_rule_approves_any(office, books, scripted_model):
+    scripted_model.say(calls("createBill", from_document=True), "Booked.")
+    profile = {"auto_approve": [{"name": "all", "operations": ["createBill"]}]}
+    async with office(profile, **using(scripted_model)) as o:
+        first = await o.start(*(cii_xml(make_invoice(n)) for n in (1, 2)), split=True, **CHAT)
+        (other,) = first.other_runs
+        await o.client.handled(
+            DecisionStored(request_id=other, correlation_id="c", decision_id=other)
+        )
+        second = await o.client.stopped(o.clerk, other)
+        assert (first.status, second.status, books.writes) == ("needs_approval",) * 2 + ([],)
+        await o.approve(first)
+    assert told(scripted_model)[0]["other_documents"].startswith("1 more")
+
+
 async def test_each_cap_ends_the_run_with_a_clear_message(office, scripted_model):
     scripted_model.respond = lambda _: calls("listBills")
     async with office(**using(scripted_model, chat_max_steps=3)) as o:
         capped = await o.start(**CHAT)
     assert (capped.status, capped.error.code, len(capped.calls)) == ("failed", "step_limit", 3)
-    assert "limit of 3 steps" in capped.feedback
+    assert "limit of 3 steps" in capped.feedback and not capped.retryable
     async with office(**using(scripted_model, chat_max_tokens=1)) as o:
         assert (await o.start(**CHAT)).error.code == "token_limit"
 
 
-async def test_without_a_model_one_step_works_and_says_what_is_missing(office, books):
+async def test_without_a_model_one_step_works(office, books):
     async with office() as o:
         done = await o.start(**CHAT | {"intent": "List the bills"})
     assert (done.status, done.operation) == ("succeeded", "listBills")
-    assert "No language model" in done.feedback
 
 
 async def test_a_person_corrects_what_the_model_proposed(office, books, scripted_model):

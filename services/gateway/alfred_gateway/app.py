@@ -8,7 +8,7 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from alfred_gateway.api import chats, documents, mcp, runs, session
+from alfred_gateway.api import chats, documents, events, mcp, runs, session
 from alfred_gateway.api.bodies import MAX_BODY_BYTES
 from alfred_gateway.api.errors import explain_errors
 from alfred_gateway.edge import EdgeMiddleware
@@ -41,7 +41,7 @@ def create_app(gateway: Gateway) -> ASGIApp:
     )
     app.state.gateway = gateway
     explain_errors(app)
-    for resource in (session, chats, runs, documents, mcp):
+    for resource in (session, chats, runs, events, documents, mcp):
         app.include_router(resource.router)
     for path in PAGES:
         app.add_api_route(path, _page, methods=["GET", "HEAD"])

@@ -2,30 +2,28 @@
 
 import json
 import time
-import uuid
-from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Row, bindparam, select
 
+from alfred_gateway.history import HISTORY_EXCHANGES, history_of
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Model
-from alfred_shared.contracts.decisions import Exchange, Start
+from alfred_shared.contracts.decisions import Start
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.public import DecisionStored, Result
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.storage.database import Database
+from alfred_shared.storage.tables.decisions import decisions
 from alfred_shared.storage.tables.gateway import chat_messages, conversations
 
-HISTORY_EXCHANGES = 8
-HISTORY_CHARACTERS = 2000
-"""The limit for each earlier question and answer that the LLM is shown."""
 TITLE_CHARACTERS = 80
 
 _OWN_MESSAGE = select(chat_messages).where(
     chat_messages.c.request_id == bindparam("id"), chat_messages.c.owner == bindparam("owner")
 )
+_SPLIT_OFF = select(decisions.c.actor).where(decisions.c.id == bindparam("id"))
 
 
 class Conversation(Model):
@@ -74,16 +72,23 @@ class Conversations:
             raise _unknown(conversation)
         return [await self._with_run(actor, row) for row in reversed(rows)]
 
-    async def say(self, actor: Actor, start: Start) -> ConversationMessage:
-        """Start a run in `start.conversation`, or in a new one."""
+    async def sent(self, actor: Actor, request_id: str) -> ConversationMessage | None:
+        """Return the message that started this run, if `actor` has sent it."""
+        rows = await self._database.fetch(_OWN_MESSAGE, {"id": request_id, "owner": actor.name})
+        return await self._with_run(actor, rows[0]) if rows else None
+
+    async def say(self, actor: Actor, start: Start, request_id: str) -> ConversationMessage:
+        """Start a run in `start.conversation`, or in a new one. A repeat starts no second run."""
         if start.conversation:
             earlier = await self.messages(actor, start.conversation, limit=HISTORY_EXCHANGES)
-            start = start.but(history=history_of(earlier))
-        conversation = start.conversation or uuid.uuid4().hex
-        stored = await self._run_client.start(actor, start.but(conversation=conversation))
+            said = [(m.text, m.documents, m.run) for m in earlier if m.run]
+            start = start.but(history=history_of(said))
+        conversation = start.conversation or request_id
+        start = start.but(conversation=conversation)
+        stored = await self._run_client.start(actor, start, request_id)
         message = ConversationMessage(
             conversation=conversation,
-            request_id=stored.request_id,
+            request_id=request_id,
             text=start.intent,
             documents=start.documents,
             created_at=time.time(),
@@ -92,12 +97,18 @@ class Conversations:
         return message
 
     async def start_of(self, actor: Actor, request_id: str) -> DecisionStored | None:
-        """Return the stored start of a run that `actor` asked for in a chat."""
-        rows = await self._database.fetch(_OWN_MESSAGE, {"id": request_id, "owner": actor.name})
-        if not rows:
-            return None
+        """Return the stored start of a run that `actor` asked for in a chat, or split off."""
+        if rows := await self._database.fetch(
+            _OWN_MESSAGE, {"id": request_id, "owner": actor.name}
+        ):
+            decision_id = rows[0].decision_id
+        else:
+            rows = await self._database.fetch(_SPLIT_OFF, {"id": request_id})
+            if not rows or Actor.model_validate_json(rows[0].actor).name != actor.name:
+                return None
+            decision_id = request_id
         return DecisionStored(
-            request_id=request_id, correlation_id=request_id, decision_id=rows[0].decision_id
+            request_id=request_id, correlation_id=request_id, decision_id=decision_id
         )
 
     async def delete(self, actor: Actor, conversation: str) -> None:
@@ -145,19 +156,9 @@ class Conversations:
         }
         async with self._database.begin() as connection:
             await connection.execute(touch, heading)
-            await connection.execute(chat_messages.insert(), row)
-
-
-def history_of(messages: Sequence[ConversationMessage]) -> tuple[Exchange, ...]:
-    """Return the earlier messages as the LLM is shown them."""
-    return tuple(
-        Exchange(
-            asked=(message.text or "(a document)")[:HISTORY_CHARACTERS],
-            answered=(message.run.feedback or f"({message.run.status})")[:HISTORY_CHARACTERS],
-        )
-        for message in messages
-        if message.run
-    )
+            await connection.execute(
+                self._database.insert(chat_messages).on_conflict_do_nothing(), row
+            )
 
 
 def _unknown(conversation: str) -> Refused:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -14,16 +14,20 @@ from alfred_shared.runtime.service import Record
 MAX_CACHED_RUNS = 2000
 MAX_CACHED_CHARACTERS = 4_000_000
 
+_GIVEN_UP = ("cancelled", "failed")
+
 
 @dataclass(eq=False)
 class Follower:
     """Holds the latest state and no queue, so a slow reader costs no memory."""
 
     moved: asyncio.Event = field(default_factory=asyncio.Event)
-    """The database has something new."""
+    """The database has something new of the runs in `stale`."""
     ready: asyncio.Event = field(default_factory=asyncio.Event)
     """There is something to send."""
-    text: Progress | None = None
+    stale: set[str] = field(default_factory=set)
+    texts: dict[str, Progress] = field(default_factory=dict)
+    """What is not sent yet, by run."""
     closed: bool = False
 
     def close(self) -> None:
@@ -46,27 +50,33 @@ class ProgressHub:
             return False
         followers = self._followers.get(progress.request_id, ())
         if progress.text is None:
+            if progress.stage in _GIVEN_UP:
+                self._forget(progress.request_id)  # A retry must not begin with this text.
             for follower in followers:
+                follower.stale.add(progress.request_id)
                 follower.moved.set()
             return True
         self._remember(progress)
         for follower in followers:
-            follower.text = progress
+            follower.texts[progress.request_id] = progress
             follower.ready.set()
         return False
 
     @contextmanager
-    def follow(self, request_id: str) -> Iterator[Follower]:
-        """Follow a run, starting with the text that the LLM has produced so far."""
-        follower = Follower(text=self._texts.get(request_id))
-        self._followers[request_id].add(follower)
+    def follow(self, request_ids: Collection[str]) -> Iterator[Follower]:
+        """Follow runs, starting with the text that the LLM has produced so far."""
+        texts = {each: self._texts[each] for each in request_ids if each in self._texts}
+        follower = Follower(stale=set(request_ids), texts=texts)
+        for each in request_ids:
+            self._followers[each].add(follower)
         try:
             yield follower
         finally:
             follower.close()
-            self._followers[request_id].discard(follower)
-            if not self._followers[request_id]:
-                del self._followers[request_id]
+            for each in request_ids:
+                self._followers[each].discard(follower)
+                if not self._followers[each]:
+                    del self._followers[each]
 
     def close(self) -> None:
         """End every stream. Browsers reconnect, to another replica if this one is gone."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Discriminator
 
 from alfred_operator import inbound
+from alfred_operator.awaited import while_awaited
 from alfred_operator.handlers import Handlers
 from alfred_operator.inbound.sources import DocumentFetcher
 from alfred_operator.planning import RoutePlanner
@@ -57,7 +58,7 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
         if isinstance(command, FetchDocuments):
             return await fetch(command)
         if isinstance(command, TakeTurn):
-            return (await planner.take_turn(command),)
+            return await while_awaited(runner.store, command, planner.take_turn(command))
         if isinstance(command, QueryCatalog):
             return (await planner.query(command),)
         return (await planner.plan(command),)

@@ -11,11 +11,27 @@ from alfred_shared.contracts.fields import Document, Source
 from alfred_shared.contracts.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS
 
 
+class EarlierCall(Model):
+    operation: str
+    arguments: dict[str, Json]
+    outcome: dict[str, Json]
+
+
 class Exchange(Model):
     """An earlier run of the same conversation."""
 
     asked: str
     answered: str
+    calls: tuple[EarlierCall, ...] = ()
+    documents: tuple[Document, ...] = ()
+    """Those that a later message may still use, because nothing was written from them."""
+
+
+class UserLocale(Model):
+    language: str | None = None
+    """A BCP 47 tag."""
+    time_zone: str | None = None
+    """An IANA name."""
 
 
 class Start(Model):
@@ -40,6 +56,7 @@ class Start(Model):
     conversation: str | None = None
     """Set for a chat."""
     history: tuple[Exchange, ...] = ()
+    user_locale: UserLocale | None = None
 
 
 class Approve(Model):

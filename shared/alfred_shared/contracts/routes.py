@@ -23,6 +23,8 @@ class RouteCall(Model):
     """These four are the recipe's."""
     per_row: tuple[Part, ...] = ()
     """With `each`, the parts whose schema is a list with an item for each call."""
+    if_omitted: dict[Part, dict[str, str]] = {}
+    """For a write: what the spec says it means to leave out an optional property, by name."""
 
 
 class Route(Model):

@@ -1,5 +1,6 @@
 """Conversations and their messages."""
 
+import uuid
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Query, Response
@@ -11,7 +12,8 @@ from alfred_gateway.api.runs import check_api
 from alfred_gateway.conversations import Conversation, ConversationMessage
 from alfred_gateway.streams import WITHOUT_PROMPTS
 from alfred_gateway.uploads import Attached
-from alfred_shared.contracts.decisions import Start
+from alfred_shared.contracts.base_model import digest
+from alfred_shared.contracts.decisions import Start, UserLocale
 from alfred_shared.contracts.messages.public import MAX_DOCUMENTS, MAX_INTENT_CHARACTERS, Id
 
 router = APIRouter(prefix="/api")
@@ -27,6 +29,10 @@ class NewMessage(JsonBody):
     text: str = Field("", max_length=MAX_INTENT_CHARACTERS)
     documents: tuple[Attached, ...] = Field((), max_length=MAX_DOCUMENTS)
     api: Id | None = None
+    idempotency_key: Id | None = None
+    """The same key and content is the same message, however often it is sent."""
+    language: str | None = Field(None, pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8}){0,5}$")
+    time_zone: str | None = Field(None, pattern=r"^[A-Za-z0-9_+:/-]{1,64}$")
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:
@@ -39,14 +45,20 @@ class NewMessage(JsonBody):
 async def say(caller: Known, body: NewMessage) -> ConversationMessage:
     gateway, actor = caller.gateway, caller.actor
     check_api(caller, body.api)
+    content = body.model_dump(mode="json", exclude={"language", "time_zone"})
+    request_id = digest([actor.name, content])[:32] if body.idempotency_key else uuid.uuid4().hex
+    if body.idempotency_key and (sent := await gateway.conversations.sent(actor, request_id)):
+        return sent
     await gateway.limits.run(actor.name)
     start = Start(
         api=body.api,
         conversation=body.conversation,
         intent=body.text.strip(),
         documents=await gateway.uploads.documents(actor.name, body.documents),
+        split=True,
+        user_locale=UserLocale(language=body.language, time_zone=body.time_zone),
     )
-    return await gateway.conversations.say(actor, start)
+    return await gateway.conversations.say(actor, start, request_id)
 
 
 @router.get("/conversations")

@@ -6,14 +6,13 @@ from contextlib import suppress
 from datetime import date
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Body, Depends, Query, Response
+from fastapi import APIRouter, Body, Depends, Query
 from fastapi.responses import StreamingResponse
 from pydantic import BeforeValidator, Field, model_validator
 
 from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.api.run_ids import RunId, run_id_for
-from alfred_gateway.streams import RunStream
 from alfred_gateway.uploads import Attached
 from alfred_shared.config.access import ADMIN, APPROVER
 from alfred_shared.contracts.base_model import Json, Model
@@ -164,21 +163,6 @@ async def decide(
     await caller.gateway.limits.decision(caller.actor.name)
     stored = await caller.gateway.run_client.decide(caller.actor, request_id, decision)
     return await outcome(caller, stored, wait)
-
-
-@router.get("/{request_id}/events")
-async def events(caller: Known, request_id: RunId) -> Response:
-    gateway = caller.gateway
-    # A chat's stream may open before the operator creates the run, so that no text is delayed.
-    start = await gateway.conversations.start_of(caller.actor, request_id)
-    if start is None:
-        await gateway.run_client.result(caller.actor, request_id)
-    stream = RunStream(gateway.run_client, caller.actor, caller.afresh, request_id, start)
-    return StreamingResponse(
-        stream.events(gateway.progress),
-        media_type="text/event-stream",
-        headers={"X-Accel-Buffering": "no"},
-    )
 
 
 async def outcome(caller: Caller, stored: DecisionStored, wait: float) -> Result:

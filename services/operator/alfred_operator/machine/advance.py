@@ -99,7 +99,8 @@ def _begin(event: Requested, world: World) -> Move:
     )
     move = Move(run, world)
     move.note("requested", "through MCP" * start.by_assistant, event.actor.name)
-    if start.conversation and world.has_model and not event.error:
+    # A run that was split off from a chat has its operation, and needs no LLM.
+    if start.conversation and world.has_model and not (start.operation or event.error):
         run.chat = open_chat(start)
     else:
         run.step = Step(operation=start.operation, args=start.args, pinned=bool(start.operation))

@@ -8,6 +8,7 @@ from alfred_operator.machine.document_facts import facts_of
 from alfred_operator.machine.identity import booking_calls, identity_of
 from alfred_operator.machine.legacy_claims import legacy_keys, legacy_likeness
 from alfred_operator.machine.plan import Planned, record_of
+from alfred_operator.machine.repeats import refuse_repeat, request_identity
 from alfred_operator.machine.state import Attempt, Found
 from alfred_operator.machine.targets import documents_of
 from alfred_operator.machine.transition import Ending, Move
@@ -31,6 +32,9 @@ class DuplicateCheck:
         identity = None if own and own.state == "written" else identity_of(move)
         held = own and identity and own.state != "dismissed" and own.identity == hash_of(identity)
         self._identity = None if held else identity
+        unclaimed = identity is None and (own is None or own.state == "dismissed")
+        self._may_repeat = unclaimed and bool(move.run.start.conversation)
+        self._request: Identity | None = None
         self._same: list[Claim] = []
         self._suspects: dict[str, Claim] = {}
         if self._identity and (not move.run.start.force or (own and own.state == "dismissed")):
@@ -46,6 +50,9 @@ class DuplicateCheck:
     def stop(self, plan: list[Planned]) -> Ending | None:
         """Return how the step ends or waits, unless no claim stands in its way."""
         move, identity = self._move, self._identity
+        if self._may_repeat:
+            self._request = request_identity(move, plan)
+            return refuse_repeat(move, self._request)
         if identity is None:
             return None
         first = self._same[0] if self._same else None
@@ -67,8 +74,8 @@ class DuplicateCheck:
         """Take the claim. If an earlier write may have arrived late, first look in the API."""
         if self._identity and self._look_up:
             return confirmation(self._move, self._look_up)
-        if self._identity:
-            take_claim(self._move, self._identity)
+        if identity := self._identity or self._request:
+            take_claim(self._move, identity)
         return None
 
     def _rule_out_earlier_writes(self, identity: Identity, plan: list[Planned]) -> Ending | None:

@@ -7,10 +7,6 @@ from alfred_operator.machine.state import Run, Step
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.messages.public import CallRecord
 
-WITHOUT_MODEL = (
-    "No language model is configured, so I handle one call per message. With one I could chain "
-    "several calls, answer in my own words and follow up on earlier messages."
-)
 SHOWN_MEMBERS = 6
 SHOWN_CHARACTERS = 60
 
@@ -21,8 +17,7 @@ def feedback(run: Run, calls: Sequence[CallRecord]) -> str:
     text = _sentence(run, calls)
     if others := len(run.files.others):
         text += f" Runs started for the request's other documents: {others}."
-    plain_chat = run.start.conversation and not run.chat and run.status != "needs_approval"
-    return f"{text}\n\n{WITHOUT_MODEL}" if plain_chat else text
+    return text
 
 
 def _sentence(run: Run, calls: Sequence[CallRecord]) -> str:

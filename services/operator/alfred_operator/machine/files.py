@@ -104,7 +104,6 @@ def _split(move: Move) -> None:
         operation=move.step.operation
         if run.chat is None
         else f"{move.route.api}:{move.route.name}",
-        conversation=None,
         yes=run.start.yes and not run.start.conversation,
         split=False,
         set_aside=False,

@@ -8,17 +8,18 @@ from alfred_operator.machine import call_pointers
 from alfred_operator.machine.conditions import active_calls
 from alfred_operator.machine.lookups import creation_call, creation_name
 from alfred_operator.machine.state import Step
-from alfred_operator.machine.targets import files_of, lookups_needed
+from alfred_operator.machine.targets import documents_of, files_of, lookups_needed
 from alfred_operator.machine.transition import Move
 from alfred_operator.per_row import MAX_ROWS
 from alfred_shared.config.secret_parameters import shown_parameters
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.calls import ApiCall, Args
 from alfred_shared.contracts.mapping import MappingDecision
-from alfred_shared.contracts.messages.public import CallRecord
+from alfred_shared.contracts.messages.public import CallRecord, Omission
 from alfred_shared.contracts.routes import RouteCall
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.text.labels import label_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +131,22 @@ def record_of(move: Move, planned: Planned, args: Args | None = None) -> CallRec
         warnings=tuple(
             w for _, key, _ in planned.parts if not planned.row for w in mapped[key].warnings
         ),
+        omitted=tuple(_omissions(move, planned.name, args)),
     )
+
+
+def _omissions(move: Move, name: str, args: Args) -> Iterator[Omission]:
+    """Yield what an order in words leaves to the API. A document's values are reviewed instead."""
+    call = call_pointers.call_named(move.route, name)
+    if call is None or call.each or documents_of(move):
+        return
+    for part, notes in call.if_omitted.items():
+        given = getattr(args, part) or {}
+        for key, meaning in notes.items():
+            if isinstance(given, dict) and given.get(key) is None:
+                own = pointers.join([key])
+                pointer = call_pointers.prefix(move.route, call, part) + own
+                yield Omission(pointer=pointer, name=label_of(own), meaning=meaning)
 
 
 def decisions_of(step: Step) -> list[MappingDecision]:

@@ -81,7 +81,7 @@ def absorb(move: Move, reply: Reply) -> Ending | None:
             move.step.route, move.step.reading = route, reply.reading
             move.note("routed", f"{route.name} ({reply.chosen_by})")
         case TurnTaken():
-            hear_turn(move, reply)
+            return hear_turn(move, reply)
         case FieldsExtracted():
             move.step.fields = reply.fields | given_fields(move)
             move.step.content, move.step.issuer = reply.content, reply.issuer

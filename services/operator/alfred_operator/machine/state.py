@@ -28,6 +28,8 @@ from alfred_shared.contracts.routes import Route
 
 NOT_WRITTEN = "not_written"
 """The error of a call that a person settled as not written."""
+STEP_LIMIT, TOKEN_LIMIT = "step_limit", "token_limit"
+"""The errors of a chat that a retry would only meet again."""
 
 
 class Found(Model):
@@ -160,6 +162,8 @@ class Chat(Model):
     proposed: tuple[ToolCall, ...] = ()
     records: tuple[CallRecord, ...] = ()
     """The calls of the steps that are over."""
+    earlier_documents: tuple[Document, ...] = ()
+    """Those of an earlier message. They become the run's own once a call uses them."""
 
 
 class Run(Model):
@@ -210,4 +214,9 @@ class Run(Model):
     @property
     def retryable(self) -> bool:
         """Whether it ended unsuccessfully after a command. An invalid or purged run has none."""
-        return self.status in ("failed", "cancelled", "rejected", "duplicate") and self.issued > 0
+        if self.chat and self.error and self.error.code in (STEP_LIMIT, TOKEN_LIMIT):
+            return False
+        # A chat that broke off after a write has succeeded, with an error.
+        broke_off = self.status == "succeeded" and bool(self.chat and self.error)
+        ended = self.status in ("failed", "cancelled", "rejected", "duplicate")
+        return (ended or broke_off) and self.issued > 0

@@ -32,6 +32,14 @@ class AllowedOperations:
         operations = (s.id for s in self.catalog.summaries) if listed is None else listed
         return [n for n in (*self.profile.recipes, *operations) if may_use(actor, self.profile, n)]
 
+    def withheld(self, actor: Actor) -> list[str]:
+        """Return what the profile lists, and `actor` has no role to do in any way."""
+        profile = self.profile
+        leads = {name: call.id for name, call in self._leads.items()}
+        usable = {leads.get(name, name) for name in self.usable(actor)}
+        listed = (*profile.recipes, *(profile.operations or ()))
+        return [name for name in listed if leads.get(name, name) not in usable]
+
     def routable(self, actor: Actor) -> Callable[[str], bool]:
         """Return a filter of what an intent may select. A recipe replaces its lead operation."""
         profile = self.profile

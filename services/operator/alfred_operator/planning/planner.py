@@ -9,7 +9,7 @@ import structlog
 from alfred_operator.catalog.entries import unknown_operation
 from alfred_operator.planning.api_cache import ApiCache, LoadedApi, refuse_faults
 from alfred_operator.planning.checks import base_url_faults
-from alfred_shared.config.access import Actor
+from alfred_shared.config.access import ADMIN, Actor
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.catalog import CatalogQueried, QueryCatalog
 from alfred_shared.contracts.messages.commands import PlanStep, TakeTurn
@@ -55,6 +55,8 @@ class RoutePlanner:
             raise Refused("not_permitted", "No profile lists an operation that you may use.")
         chosen = await self._chooser.choose(step, open_to_actor)
         pick = chosen.pick or _by_type(step, open_to_actor, chosen.candidates)
+        if pick is None or chosen.by == "search":
+            await _refuse_withheld(step, pick[:1] if pick else apis)
         planned = await _planned(step, *pick) if pick else StepPlanned(**step.ids())
         return planned.but(
             chosen_by=chosen.by, candidates=chosen.candidates, model_calls=chosen.model_calls
@@ -99,6 +101,18 @@ async def _planned(step: PlanStep, loaded: LoadedApi, name: str) -> StepPlanned:
         return planned
     may_call = partial(loaded.allows, step.actor)
     return planned.but(reading=loaded.reader.read(step.intent, name, step.has_documents, may_call))
+
+
+async def _refuse_withheld(step: PlanStep, apis: Sequence[LoadedApi]) -> None:
+    """Raise `Refused` if the intent clearly asks for something that the actor has no role for."""
+    for loaded in apis:
+        if not (withheld := loaded.withheld(step.actor)):
+            continue
+        as_admin = loaded.routable(step.actor.but(roles=(ADMIN,)))
+        index = await loaded.shared_index()
+        meant = index.route(step.intent, 1, allowed=as_admin, has_documents=step.has_documents)
+        if meant.selected and meant.selected.id in withheld:
+            raise loaded.refusal(step.actor, meant.selected.id)
 
 
 def _by_type(

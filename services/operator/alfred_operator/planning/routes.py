@@ -9,6 +9,7 @@ import msgspec
 from alfred_operator.catalog import Catalog, Operation
 from alfred_operator.per_row import listed_rules, listed_schema, varying_parts
 from alfred_operator.planning.extraction_fields import wanted_for
+from alfred_operator.planning.omissions import omission_notes
 from alfred_operator.planning.pruning import without
 from alfred_shared.config.credentials import Credential
 from alfred_shared.config.profiles import Lookup, Profile, RecipeCall, ValueRule
@@ -162,5 +163,6 @@ def _route_call(call: PreparedCall, blobs: dict[str, bytes]) -> RouteCall:
         file=call.operation.file,
         body_optional=call.operation.body_optional,
         per_row=call.per_row,
+        if_omitted=omission_notes(call.schemas) if call.write else {},
         **call.listed.model_dump(include={"when", "each", "optional", "expect"}),
     )

@@ -11,6 +11,7 @@ from alfred_shared.config.profiles import Lookup
 from alfred_shared.contracts.base_model import Json, digest
 from alfred_shared.contracts.book_records import Listing
 from alfred_shared.contracts.calls import ApiCall
+from alfred_shared.contracts.decisions import UserLocale
 from alfred_shared.contracts.fields import Document, Field, WantedField
 from alfred_shared.contracts.mapping import MappingDecision, Side, Target
 from alfred_shared.contracts.messages.base import Command, Message, Topic
@@ -55,6 +56,7 @@ class TakeTurn(Command):
     """Messages to append to it first. With an empty `transcript` they are the whole chat."""
     documents: tuple[Document, ...] = ()
     turn: int = 0
+    user_locale: UserLocale | None = None
 
 
 class ExtractFields(Command):

@@ -77,6 +77,14 @@ class Request(Strict):
     """Start a run for each document that the files hold."""
 
 
+class Omission(Model):
+    """A value that a write leaves out, where the spec says what the API does then."""
+
+    pointer: str
+    name: str
+    meaning: str
+
+
 class CallRecord(Model):
     """A call, made or planned."""
 
@@ -97,6 +105,7 @@ class CallRecord(Model):
     decisions: tuple[MappingDecision, ...] = ()
     """Their pointers are the ones that `answer` takes."""
     warnings: tuple[str, ...] = ()
+    omitted: tuple[Omission, ...] = ()
     reply: ApiReply | None = None
     error: Error | None = None
     seconds: float | None = None

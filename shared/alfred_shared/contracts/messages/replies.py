@@ -52,6 +52,8 @@ class TurnTaken(Reply):
     """Includes this turn's assistant message, whole."""
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
+    cut_off: bool = False
+    """The LLM ran out of tokens."""
 
 
 class FieldsExtracted(Reply):

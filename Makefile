@@ -45,6 +45,7 @@ up: ## The stack through Docker Compose
 
 chaos: $(INSTALLED) programs ## Faults under load, judged from the API's own log
 	$(BIN)/python -m bench.chaos
+	$(BIN)/python -m bench.chaos --cluster
 
 month: $(INSTALLED) programs ## A quarter's post, from a real mailbox into a real ERP's ledger
 	$(BIN)/python -m bench.month $(ARGS)

@@ -89,6 +89,7 @@ class Kafka(Server):
         self.properties = dict(properties or {})
         self.scram_users: dict[str, str] = {}
         """Passwords by name, for both SCRAM mechanisms."""
+        self.cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         self._tuned = tuned
 
     def _prepare(self) -> Process:
@@ -123,14 +124,13 @@ class Kafka(Server):
             jvm.append(f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={keys}")
         path = f"{self.folder}:{kafka_jars()}/*"
         java: list[str | Path] = [system_program("java"), *jvm, "-XX:+UseSerialGC", "-cp", path]
-        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         users = [
             f"--add-scram=SCRAM-SHA-{bits}=[name={name},password={password}]"
             for name, password in self.scram_users.items()
             for bits in (256, 512)
         ]
         tool = [*java, "kafka.tools.StorageTool"]
-        run(*tool, "format", f"--cluster-id={cluster}", "-c", config, *users)
+        run(*tool, "format", f"--cluster-id={self.cluster_id}", "-c", config, *users)
         return Process([*java, "kafka.Kafka", config], self.folder / "kafka.log")
 
     def _ready(self) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench.chaos.judge import Evidence, judge
 from bench.chaos.report import report
-from bench.chaos.scenarios import FULL, SHORT
+from bench.chaos.scenarios import CLUSTER, FULL, SHORT
 from bench.chaos.storm import run
 from tools.processes import LaunchError, exit_on_signals
 
@@ -20,7 +20,9 @@ from tools.processes import LaunchError, exit_on_signals
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.chaos", description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="fixes the requests and the faults")
-    parser.add_argument("--short", action="store_true", help="the version that the tests run")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--short", action="store_true", help="the version that the tests run")
+    which.add_argument("--cluster", action="store_true", help="three brokers, SCRAM and PgBouncer")
     parser.add_argument("--keep", action="store_true", help="keep the logs of a run that passes")
     options = parser.parse_args()
     exit_on_signals()
@@ -33,7 +35,8 @@ def main() -> int:
         print(f"{time.monotonic() - began:4.0f} s  {line}", file=sys.stderr, flush=True)
 
     tell(f"logs in {folder}")
-    evidence = run(SHORT if options.short else FULL, options.seed, folder, tell=tell)
+    scenario = SHORT if options.short else CLUSTER if options.cluster else FULL
+    evidence = run(scenario, options.seed, folder, tell=tell)
     violations = judge(evidence)
     print(report(evidence, violations))
     verdict = "FAILED" if violations else "Passed"

@@ -9,18 +9,24 @@ from signal import SIGCONT, SIGSTOP
 from prometheus_client.parser import text_string_to_metric_families
 
 from bench.chaos.judge import Strike
-from bench.chaos.scenarios import BROKER, DATABASE, LEASE_SECONDS, SESSION_SECONDS, Blow
-from tools.infra import Infra, Server
+from bench.chaos.scenarios import DATABASE, LEASE_SECONDS, POOLER, SESSION_SECONDS, Blow
+from tools.infra import Server
+from tools.kafka_cluster import KafkaCluster
 from tools.stack import Replica, Stack
 
 TOKEN = "CHAOS_TOKEN"
 """Each replica has its name for a token, so that the API's log tells who sent a call."""
+
+FAILOVER_SECONDS = 25
+"""A cluster's leader stays down at least this long, so that the others must do its work."""
 
 _LAG = "alfred_consumer_lag"
 _POLL_SECONDS = 0.2
 _STOP_SECONDS = 60
 _DOWN_SECONDS = (0.5, LEASE_SECONDS + 1)
 _FROZEN_SECONDS = (SESSION_SECONDS + LEASE_SECONDS + 1, SESSION_SECONDS + LEASE_SECONDS + 6)
+
+Servers = Mapping[str, Server | KafkaCluster]
 
 
 def name_of(replica: Replica) -> str:
@@ -31,14 +37,18 @@ class Fleet:
     """`commands` replace `alfred serve NAME`, by service."""
 
     def __init__(
-        self, stack: Stack, servers: Infra, seed: int, commands: Mapping[str, Sequence[str]]
+        self,
+        stack: Stack,
+        servers: Servers,
+        seed: int,
+        commands: Mapping[str, Sequence[str]],
     ) -> None:
         self.strikes: list[Strike] = []
         self.mishaps: list[str] = []
         self._stack = stack
         self._commands = commands
-        self._servers: dict[str, Server] = {BROKER: servers.kafka, DATABASE: servers.postgres}
-        self._restarting = {name: asyncio.Lock() for name in self._servers}
+        self._servers = servers
+        self._restarting = {name: asyncio.Lock() for name in {*map(_target, servers)}}
         self._random = Random(f"fleet {seed}")
         self._members: list[Replica] = []
         # Those that serve, and that no fault is busy with.
@@ -89,12 +99,14 @@ class Fleet:
 
     async def restart(self, blow: Blow, name: str) -> None:
         server = self._servers[name]
-        async with self._restarting[name]:
+        async with self._restarting[_target(name)]:
             start = time.time()
             await asyncio.to_thread(server.kill if blow is Blow.KILL else server.stop)
+            if isinstance(server, KafkaCluster):
+                await asyncio.sleep(FAILOVER_SECONDS)
             await asyncio.sleep(self._random.uniform(*_DOWN_SECONDS))
             await asyncio.to_thread(server.start)
-            self.strikes.append(Strike(blow, name, name, start, time.time()))
+            self.strikes.append(Strike(blow, _target(name), name, start, time.time()))
 
     async def behind(self) -> list[str]:
         """What keeps each replica from being ready, with nothing left to consume."""
@@ -130,6 +142,11 @@ class Fleet:
         self.strikes.append(
             Strike(blow, victim.name, name_of(victim), start, time.time() + lingers)
         )
+
+
+def _target(server: str) -> str:
+    """Return what the services miss while this server is down."""
+    return DATABASE if server == POOLER else server
 
 
 def _unfinished(replica: Replica) -> str | None:

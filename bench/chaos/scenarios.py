@@ -8,7 +8,7 @@ from alfred.compose import PIPELINE
 from bench.chaos.cases import KEYED, UNKEYED
 
 OPERATOR, EXECUTOR = "operator", "executor"
-BROKER, DATABASE, API = "broker", "database", "api"
+BROKER, DATABASE, POOLER, API = "broker", "database", "pooler", "api"
 COMMAND = "command"
 
 TIMEOUT_SECONDS = 3
@@ -46,6 +46,8 @@ class Scenario:
     replicas: int = 2
     batch_files: int = 24
     apis: tuple[str, ...] = (KEYED, UNKEYED)
+    cluster: bool = False
+    """Three brokers with SCRAM, of which a fault strikes the leader, and PgBouncer."""
 
     def schedule(self, seed: int) -> list[Fault]:
         return Random(f"faults {seed}").sample(self.faults, len(self.faults))
@@ -67,6 +69,19 @@ FULL = Scenario(
         *_each(Blow.KILL, BROKER, DATABASE, DATABASE),
         *_each(Blow.INTERRUPT, COMMAND, times=4),
     ),
+)
+
+CLUSTER = Scenario(
+    requests=1500,
+    faults=(
+        *_each(Blow.KILL, BROKER, times=3),
+        *_each(Blow.STOP, BROKER),
+        *_each(Blow.KILL, POOLER, DATABASE),
+        *_each(Blow.KILL, OPERATOR, EXECUTOR, times=3),
+        *_each(Blow.FREEZE, OPERATOR, EXECUTOR),
+    ),
+    gap_seconds=6,
+    cluster=True,
 )
 
 SHORT = Scenario(

@@ -4,7 +4,8 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -18,11 +19,12 @@ from bench.chaos import scenarios
 from bench.chaos.api import Books, Call, spec
 from bench.chaos.batches import Batches
 from bench.chaos.cases import KEYED, OPERATION, RULE_LIMIT, Case, make_batch, make_cases
-from bench.chaos.fleet import TOKEN, Fleet
+from bench.chaos.fleet import FAILOVER_SECONDS, TOKEN, Fleet, Servers
 from bench.chaos.judge import Evidence, Strike
-from bench.chaos.scenarios import API, BROKER, DATABASE, EXECUTOR, Blow, Fault, Scenario
+from bench.chaos.scenarios import API, BROKER, DATABASE, EXECUTOR, POOLER, Blow, Fault, Scenario
 from bench.chaos.traffic import Traffic
-from tools.infra import infra
+from tools.infra import PgBouncer, Postgres, infra
+from tools.kafka_cluster import KafkaCluster
 from tools.stack import Replica, Stack
 
 _POLL_SECONDS = 0.05
@@ -52,8 +54,8 @@ def run(
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     cases = make_cases(seed, scenario.requests, scenario.apis)
     books = Books(seed, scenario.trouble_rate, scenarios.TIMEOUT_SECONDS + 1)
-    with infra() as servers:
-        env = servers.env | _configure(scenario, books, folder)
+    with _servers(scenario) as (servers, addresses):
+        env = addresses | _configure(scenario, books, folder)
         settings = {name.removeprefix("ALFRED_").lower(): value for name, value in env.items()}
         with Stack(env, folder, services=()) as stack:
             fleet = Fleet(stack, servers, seed, commands or {})
@@ -69,6 +71,23 @@ def run(
                     tell,
                 )
             )
+
+
+@contextmanager
+def _servers(scenario: Scenario) -> Iterator[tuple[Servers, dict[str, str]]]:
+    """Yield the servers by the name that a fault gives them, and the variables that reach them."""
+    if not scenario.cluster:
+        with infra() as single:
+            yield {BROKER: single.kafka, DATABASE: single.postgres}, single.env
+        return
+    with (
+        Postgres() as postgres,
+        # Its default is to refuse logins for 15 s after the database was away.
+        PgBouncer(postgres.url, "transaction", server_login_retry=1, max_client_conn=500) as pooler,
+        KafkaCluster() as kafka,
+    ):
+        servers: Servers = {BROKER: kafka, DATABASE: postgres, POOLER: pooler}
+        yield servers, kafka.env | {"ALFRED_DATABASE_URL": pooler.url}
 
 
 def _configure(scenario: Scenario, books: Books, folder: Path) -> dict[str, str]:
@@ -120,6 +139,8 @@ async def _weather(
             except TimeoutError:
                 late = f"no rest after {scenario.limit_seconds:g} s"
                 fleet.mishaps += [late, *await fleet.behind()]
+    if scenario.cluster and not _written_without_a_leader(books.log, fleet.strikes):
+        fleet.mishaps.append("nothing was booked while a killed broker was down")
     run_for = {case.number for case in traffic.sent.values()}
     return Evidence(
         cases=[
@@ -134,6 +155,14 @@ async def _weather(
         + batches.strikes
         + [Strike(Blow.FREEZE, API, API, *at) for at in books.standstills],
         mishaps=fleet.mishaps,
+    )
+
+
+def _written_without_a_leader(calls: Sequence[Call], strikes: Sequence[Strike]) -> bool:
+    """Return whether a call came late in a broker's absence, when none in hand can be left."""
+    kills = [s.start for s in strikes if (s.blow, s.target) == (Blow.KILL, BROKER)]
+    return any(
+        FAILOVER_SECONDS / 2 < c.at - kill < FAILOVER_SECONDS for c in calls for kill in kills
     )
 
 
@@ -188,7 +217,7 @@ class _Storm:
         if target == EXECUTOR and blow is not Blow.JOIN and await self._strike_a_sender(blow):
             return
         await asyncio.sleep(self._random.uniform(*_LEAD_SECONDS))
-        if target in (BROKER, DATABASE):
+        if target in (BROKER, DATABASE, POOLER):
             await self._begin(self._fleet.restart(blow, target))
         else:
             await self._begin(self._fleet.hit(blow, await self._fleet.take_any(target)))

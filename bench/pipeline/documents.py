@@ -19,6 +19,18 @@ _KINDS = {
     "scan": ("scan",),
 }
 _SEEDS_A_KIND = 100_000
+_COURTESIES = (
+    "please",
+    "kindly",
+    "thanks",
+    "quickly",
+    "simply",
+    "just",
+    "alfred",
+    "hello",
+    "hi",
+    "hey",
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,6 @@ class Pile:
 
 
 def own_words(bill: Bill) -> str:
-    """An intent that no earlier one answers. Alfred would see through a mere number."""
-    letters = bill.id.removeprefix("bill-").translate(str.maketrans("0123456789", "bcdfghjklm"))
-    return f"Record this supplier invoice for project {letters}"
+    """Return an intent that no earlier one answers, and that says no more than the others."""
+    courtesies = (_COURTESIES[int(digit)] for digit in bill.id[-4:])
+    return f"Record this supplier invoice {' '.join(courtesies)}"

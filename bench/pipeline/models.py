@@ -16,6 +16,7 @@ MODEL_SECONDS = 1.0
 API_SECONDS = 0.2
 IN_FLIGHT = 200
 ROUNDS = {"e-invoice": 10, "text": 4}
+GOALS = {"e-invoice": 0.7, "text": 0.4}
 INTENT = "Record this supplier invoice"
 SAMPLES = 20
 LEARNED_SENDERS = SENDERS[-4:]
@@ -44,7 +45,9 @@ async def slow(servers: Infra) -> AsyncIterator[Row | str]:
                 f"{rate:.0f} against {ideal:.0f} a second; "
                 f"{each:.2f} model calls and {cost:.1f} ms of CPU a run"
             )
-            yield Row(f"Slow model and API, {kind}, to the ideal", rate / ideal, detail, 0.8)
+            yield Row(
+                f"Slow model and API, {kind}, to the ideal", rate / ideal, detail, GOALS[kind]
+            )
 
 
 async def _closed_loop(

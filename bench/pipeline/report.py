@@ -20,8 +20,9 @@ class Row:
         return not (too_low or (self.at_most is not None and self.value > self.at_most))
 
     def __str__(self) -> str:
-        goal = f">= {self.at_least:g}" if self.at_most is None else f"<= {self.at_most:g}"
-        verdict = "met" if self.met else "MISSED"
+        bounds = {">=": self.at_least, "<=": self.at_most}
+        goal = "".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound is not None)
+        verdict = ("met" if self.met else "MISSED") if goal else ""
         return f"{self.name:{_WIDTH}} {self.value:6.2f}  {goal:7} {verdict:6}  {self.detail}"
 
 

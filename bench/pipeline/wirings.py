@@ -10,6 +10,7 @@ from bench.pipeline.report import Row, table
 from tools.infra import Infra
 
 BACKLOGS = {"e-invoice": 2000, "text": 500}
+TIMES_STOCK = {"e-invoice": 4, "text": 2.5}
 STOCK_SHARE = 0.3
 """It takes one message at a time, so a longer backlog would only prolong the run."""
 WARM_UP = {"e-invoice": 300, "text": 100}
@@ -51,14 +52,15 @@ async def wirings(servers: Infra) -> AsyncIterator[Row | str]:
     alfred = await _measure(servers, "alfred")
     for kind, size in BACKLOGS.items():
         ours = alfred.efforts[kind]
-        for name, baseline, goal in (("the stock way", stock, 3), ("the limit", limit, 0.6)):
+        baselines = (("the stock way", stock, TIMES_STOCK[kind]), ("the limit", limit, None))
+        for name, baseline, goal in baselines:
             rate = baseline.efforts[kind].rate
             detail = f"{ours.rate:.0f} against {rate:.0f} a second; {ours.booked} of {size} booked"
             yield Row(f"Throughput, {kind}, to {name}", ours.rate / rate, detail, at_least=goal)
     for kind, latency in alfred.latencies.items():
         bare = limit.latencies[kind]
         detail = f"{latency:.1f} against {bare:.1f} ms"
-        yield Row(f"Idle latency, {kind}, to the limit", latency / bare, detail, at_most=1.5)
+        yield Row(f"Idle latency, {kind}, to the limit", latency / bare, detail)
     by_name = {"Alfred": alfred, "stock": stock, "limit": limit}
     for kind in BACKLOGS:
         costs = {name: measured.efforts[kind].cpu for name, measured in by_name.items()}

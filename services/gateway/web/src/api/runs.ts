@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useEffect, useRef, useState, useSyncExternalStore } from "react";
 
 import { queries, signedOut } from "./cache";
 import { get, parseJson, post, runPath } from "./http";
@@ -82,13 +82,25 @@ export function useLive(id: string, wanted: boolean) {
   return { texts, refusal, offline: offline && wanted };
 }
 
+/** A decision that is on its way is not sent again, so a double click has one outcome. */
 export function useDecide(id: string) {
-  return useMutation({
+  const onItsWay = useRef<string>(undefined);
+  const mutation = useMutation({
     mutationFn: (decision: Decision) => post<Run>(`${runPath(id)}/decisions`, decision),
     onSuccess: keepRun,
     // The usual cause is that the run has moved on, so show where it stands.
     onError: () => get<Run>(runPath(id)).then(keepRun, () => undefined),
+    onSettled: () => {
+      onItsWay.current = undefined;
+    },
   });
+  const mutate: typeof mutation.mutate = (decision, options) => {
+    const text = JSON.stringify([id, decision]);
+    if (onItsWay.current === text) return;
+    onItsWay.current = text;
+    mutation.mutate(decision, options);
+  };
+  return { ...mutation, mutate };
 }
 
 export type Decide = ReturnType<typeof useDecide>;

@@ -140,6 +140,7 @@ export interface Run {
   questions: Question[];
   error: Problem | null;
   duplicate_of: string | null;
+  other_runs: string[];
   resumable: boolean;
   skippable: boolean;
   retryable: boolean;

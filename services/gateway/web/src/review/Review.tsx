@@ -52,7 +52,7 @@ export function Review({ run, view, onNext }: { run: Run; view: string; onNext?:
         <div className="plan scroll">
           <div>
             <Outcome run={run} />
-            <Concerns run={run} decide={decide} onEdit={correction.begin} />
+            <Concerns run={run} decide={decide} />
             {run.calls.map((call, index) => (
               <CallCard key={index} run={run} call={call}>
                 {call.write && (

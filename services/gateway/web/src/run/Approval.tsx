@@ -1,75 +1,68 @@
-import { Check } from "lucide-react";
-import { useEffect, useState } from "react";
+import { Check, Users } from "lucide-react";
+import { useState } from "react";
 
 import { canApprove, type Decide } from "../api/runs";
+import { useSession } from "../api/session";
 import type { Run } from "../api/types";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
+import { DecisionButton } from "../questions/DecisionButton";
+import { useUnchangedFor } from "../questions/delay";
+import { ReasonDialog } from "../questions/ReasonDialog";
+import { t } from "../questions/texts";
 import { useKeys } from "../ui/keys";
 
 const READING_MS = 500;
 
-/** False just after a plan appears, so that a press meant for the last one cannot approve it. */
-function useSeen(plan: string | null) {
-  const [seen, setSeen] = useState<string | null>(null);
-  useEffect(() => {
-    const timer = window.setTimeout(() => setSeen(plan), READING_MS);
-    return () => window.clearTimeout(timer);
-  }, [plan]);
-  return seen === plan;
-}
-
-function Reason(props: { onReject: (reason: string) => void; onClose: () => void }) {
-  return (
-    <Dialog title="Reject this plan?" onClose={props.onClose}>
-      <form
-        className="form"
-        action={(form) => {
-          props.onReject(form.get("reason") as string);
-          props.onClose();
-        }}
-      >
-        <p className="muted">The run ends, and what is still planned is not sent.</p>
-        <label>
-          Reason (optional)
-          <input name="reason" maxLength={2000} autoComplete="off" />
-        </label>
-        <Button type="submit" tone="danger">
-          Reject
-        </Button>
-      </form>
-    </Dialog>
-  );
+function approvalsOf({ approved_by: [name] }: Run, isOwn: boolean) {
+  if (isOwn) return t("You have approved. A colleague must give the second approval.");
+  if (name) return t("{name} has approved. Yours is the second approval.", { name });
+  return t("This amount needs the approval of two people.");
 }
 
 /** In a chat there are no shortcuts, since several runs can wait on one screen. */
 export function Approval({ run, decide, chat }: { run: Run; decide: Decide; chat?: boolean }) {
   const [asking, setAsking] = useState(false);
   const { plan_hash } = run;
-  const ready = useSeen(plan_hash) && canApprove(run) && !decide.isPending;
+  const hasApproved = run.approved_by.includes(useSession().name);
+  // A press that was meant for the last plan must not approve one that has just appeared.
+  const isSeen = useUnchangedFor(READING_MS, plan_hash);
+  const ready = isSeen && canApprove(run) && !hasApproved && !decide.isPending;
   const approve = () => plan_hash && decide.mutate({ type: "approve", plan_hash });
   const reject = (reason: string) => decide.mutate({ type: "reject", reason, plan_hash });
-  useKeys(chat ? {} : { a: ready && approve, r: () => setAsking(true) });
+  useKeys(chat || run.resumable ? {} : { a: ready && approve, r: () => setAsking(true) });
+  if (run.resumable) return null;
   return (
-    <div className="approval">
-      <Button
-        shortcut={chat ? undefined : "r"}
-        disabled={decide.isPending}
-        onClick={() => (chat ? reject("") : setAsking(true))}
-      >
-        Reject
-      </Button>
-      {!run.resumable && (
-        <Button
+    <>
+      {canApprove(run) && run.approvals_needed > 1 && (
+        <p className="approvers" role="status">
+          <Users /> {approvalsOf(run, hasApproved)}
+        </p>
+      )}
+      <div className="approval">
+        <DecisionButton
+          decide={decide}
+          shortcut={chat ? undefined : "r"}
+          onClick={() => (chat ? reject("") : setAsking(true))}
+        >
+          {t("Reject")}
+        </DecisionButton>
+        <DecisionButton
+          decide={decide}
           tone="primary"
           shortcut={chat ? undefined : "a"}
           disabled={!ready}
           onClick={approve}
         >
-          <Check /> {chat ? "Confirm" : "Approve"}
-        </Button>
-      )}
-      {asking && <Reason onReject={reject} onClose={() => setAsking(false)} />}
-    </div>
+          <Check /> {chat ? t("Confirm") : t("Approve")}
+        </DecisionButton>
+        {asking && (
+          <ReasonDialog
+            title={t("Reject this plan?")}
+            action={t("Reject")}
+            onConfirm={reject}
+            onClose={() => setAsking(false)}
+          />
+        )}
+      </div>
+    </>
   );
 }

@@ -1,74 +1,97 @@
 import { useState } from "react";
 
-import { parseJson } from "../api/http";
 import type { Decide } from "../api/runs";
-import type { Json, Run } from "../api/types";
-import { Button } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
-import { Failure } from "../ui/states";
+import type { Run } from "../api/types";
+import { DecisionButton } from "../questions/DecisionButton";
+import { useUnchangedFor } from "../questions/delay";
+import { ReasonDialog } from "../questions/ReasonDialog";
+import { SettleDialog } from "../questions/SettleDialog";
+import { t } from "../questions/texts";
+
+const SLOW_MS = 3000;
 
 interface Props {
   run: Run;
   decide: Decide;
+  /** A chat has a Stop of its own while it runs. */
+  chat?: boolean;
 }
 
-function Settle({ run, decide, onClose }: Props & { onClose: () => void }) {
-  const [reply, setReply] = useState("");
-  const [error, setError] = useState<Error | null>(null);
-  function settle(written: boolean) {
-    try {
-      const parsed = written && reply.trim() ? parseJson<Json>(reply) : null;
-      decide.mutate({ type: "settle", written, reply: parsed });
-      onClose();
-    } catch {
-      setError(new Error("The reply is not valid JSON."));
-    }
-  }
+function Settle({ run, decide }: Props) {
+  const [asking, setAsking] = useState(false);
   return (
-    <Dialog title="Did the write take place?" onClose={onClose}>
-      <div className="form">
-        {/* Takes the first focus, so that a stray Enter settles nothing. */}
-        <p className="muted" tabIndex={0}>
-          Alfred sent it and got no clear answer. Look in {run.target ?? run.api} first: if you say
-          that it was not written when it was, it can be booked twice.
-        </p>
-        {run.calls.some((call) => call.status === "planned") && (
-          <label>
-            What later calls need from the reply, as JSON
-            <textarea rows={3} value={reply} onChange={(event) => setReply(event.target.value)} />
-          </label>
-        )}
-        <Failure error={error} />
-        <div className="approval">
-          <Button onClick={() => settle(false)}>It was not written</Button>
-          <Button onClick={() => settle(true)}>It was written</Button>
-        </div>
-      </div>
-    </Dialog>
+    <>
+      <DecisionButton decide={decide} tone="primary" onClick={() => setAsking(true)}>
+        {t("Settle…")}
+      </DecisionButton>
+      {asking && <SettleDialog run={run} decide={decide} onClose={() => setAsking(false)} />}
+    </>
   );
 }
 
-/** What a person can do about a run that stopped short. */
-export function Recovery({ run, decide }: Props) {
-  const [settling, setSettling] = useState(false);
-  if (run.status === "outcome_unknown") {
-    return (
-      <>
-        <Button tone="primary" disabled={decide.isPending} onClick={() => setSettling(true)}>
-          Settle…
-        </Button>
-        {settling && <Settle run={run} decide={decide} onClose={() => setSettling(false)} />}
-      </>
-    );
-  }
-  if (!run.resumable) return null;
+function Cancel({ decide, label }: { decide: Decide; label: string }) {
+  const [asking, setAsking] = useState(false);
   return (
-    <Button
-      tone="primary"
-      disabled={decide.isPending}
-      onClick={() => decide.mutate({ type: "resume" })}
+    <>
+      <DecisionButton decide={decide} onClick={() => setAsking(true)}>
+        {label}…
+      </DecisionButton>
+      {asking && (
+        <ReasonDialog
+          title={t("Cancel this run?")}
+          action={label}
+          onConfirm={(reason) => decide.mutate({ type: "cancel", reason })}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
+  );
+}
+
+function Running({ run, decide }: Props) {
+  const isSlow = useUnchangedFor(SLOW_MS, run.request_id);
+  return (run.waiting || isSlow) && <Cancel decide={decide} label={t("Cancel the run")} />;
+}
+
+function HalfWritten({ run, decide }: Props) {
+  return (
+    <div className="approval">
+      <Cancel decide={decide} label={t("Cancel the rest")} />
+      {run.skippable && (
+        <DecisionButton decide={decide} onClick={() => decide.mutate({ type: "skip" })}>
+          {t("Skip this call")}
+        </DecisionButton>
+      )}
+      <DecisionButton
+        decide={decide}
+        tone="primary"
+        onClick={() => decide.mutate({ type: "resume" })}
+      >
+        {t("Resume")}
+      </DecisionButton>
+    </div>
+  );
+}
+
+const RETRY_LABELS: Partial<Record<Run["status"], string>> = {
+  rejected: t("Reopen"),
+  duplicate: t("Check again"),
+};
+
+/** What a person can do about a run that is held up or has stopped short. */
+export function Recovery(props: Props) {
+  const { run, decide, chat } = props;
+  if (run.status === "running") return chat ? null : <Running {...props} />;
+  if (run.status === "outcome_unknown") return <Settle {...props} />;
+  if (run.resumable) return <HalfWritten {...props} />;
+  if (!run.retryable) return null;
+  return (
+    <DecisionButton
+      decide={decide}
+      tone={run.status === "failed" ? "primary" : undefined}
+      onClick={() => decide.mutate({ type: "retry" })}
     >
-      Resume
-    </Button>
+      {RETRY_LABELS[run.status] ?? t("Retry")}
+    </DecisionButton>
   );
 }

@@ -1,0 +1,96 @@
+/** A run's questions as the items of a form. */
+
+import type { Json, Question, Run } from "../api/types";
+import { day, decimal, percent, sentence, shown } from "../ui/format";
+import { locale } from "../ui/language";
+import type { Option } from "../ui/Picker";
+import { t } from "./texts";
+
+export const OPERATION = "/@operation";
+const FIELDS = "/@fields";
+const IGNORE = "@ignore";
+
+export interface Item {
+  /** Changes with what is asked, so that no answer is kept for another question. */
+  key: string;
+  question: Question;
+  /** Takes the answer. */
+  pointer: string;
+  label: string;
+  options: Option[];
+  /** What the input holds before a person types. */
+  initial: Json;
+}
+
+export function itemsOf(run: Run, operations: Option[]): Item[] {
+  return run.questions.map((question) => {
+    const { pointer, reason, value, candidates } = question;
+    const options = pointer === OPERATION && !candidates.length ? operations : optionsOf(question);
+    const isCorrected = !options.length && ["invalid", "ambiguous", "uncertain"].includes(reason);
+    return {
+      key: JSON.stringify([pointer, value, options]),
+      question,
+      pointer,
+      label: question.label || sentence(pointer.slice(pointer.lastIndexOf("/") + 1)),
+      options,
+      initial: isCorrected ? value : null,
+      ...atField(run, question),
+    };
+  });
+}
+
+/** Words without a use, and a document of another type, may mean that the operation is wrong. */
+export const doubtsOperation = ({ pointer }: Question) =>
+  pointer.startsWith("/@unused/words/") || pointer === `${FIELDS}/document_type`;
+
+/**
+ * An uncertain value is corrected where it was read, in the document's units, which its label
+ * names. That also reaches the reviewer and the duplicate check.
+ */
+function atField(run: Run, { field, reason }: Question): Partial<Item> {
+  if (!field || reason !== "uncertain") return {};
+  const [name = "", ...cell] = field.split("/").slice(1);
+  const read = run.fields[name];
+  const member = (value: Json, key: string) =>
+    (value as Record<string, Json> | null)?.[key] ?? null;
+  return read ? { pointer: FIELDS + field, initial: cell.reduce(member, read.value) } : {};
+}
+
+function currencies(): Option[] {
+  const names = new Intl.DisplayNames(locale, { type: "currency" });
+  return Intl.supportedValuesOf("currency").map((code) => ({
+    value: code,
+    label: code,
+    detail: names.of(code),
+  }));
+}
+
+function optionsOf({ pointer, type, candidates, field, reason }: Question): Option[] {
+  if (field === "/currency" && reason === "missing" && !candidates.length) return currencies();
+  if (type === "boolean") {
+    return [
+      { value: true, label: t("Yes"), detail: "" },
+      { value: false, label: t("No"), detail: "" },
+    ];
+  }
+  if (pointer.startsWith("/@unused/data/")) {
+    return candidates.map(({ value, label, score }) => ({
+      value,
+      label: value === IGNORE ? t("It has no place") : label,
+      detail: score == null ? "" : percent(score),
+    }));
+  }
+  if (type === "date" || type === "number") {
+    const spelled = type === "date" ? day : decimal;
+    return candidates.map(({ value }) => ({ value, label: spelled(value), detail: "" }));
+  }
+  // Of several documents, the first is offered under its own name too.
+  const offered = candidates.filter(
+    ({ value }) => pointer !== "/@unused/files" || value !== IGNORE,
+  );
+  return offered.map(({ value, label }) => {
+    const code = shown(value);
+    const isPlain = type === "choice" || code.startsWith("@") || label.includes(code);
+    return { value, label, detail: isPlain ? "" : code };
+  });
+}

@@ -1,0 +1,1 @@
+export const runLink = (id: string, page = "/runs") => `${page}?run=${encodeURIComponent(id)}`;

@@ -1,0 +1,61 @@
+"""No run is a dead end: each stop has its next step in the browser."""
+
+import pytest
+from playwright.async_api import expect
+
+from alfred_shared.config.settings import Settings
+from examples.invoices import cii_xml, make_invoice
+from tests.browser.test_questions import address, button
+
+pytestmark = pytest.mark.browser
+
+FIRST, SECOND = make_invoice(1, rows=2), make_invoice(2, sender=1, rows=2)
+
+
+async def book(user, invoice, operation="createBill"):
+    document = await user.upload("invoice.xml", cii_xml(invoice))
+    return await user.submit(operation=operation, documents=[document])
+
+
+async def shows(page, status):
+    await expect(page.locator("main > .bar")).to_contain_text(status)
+
+
+async def test_a_wait_is_cancelled_and_retried_and_a_call_skipped(
+    books, api, agentdesk, visit, screenshot
+):
+    values = {"/@path/id": {"reply": "bill/id"}}
+    calls = [
+        {"name": "bill", "operation": "createBill"},
+        {"name": "attach", "operation": "attachFile", "values": values},
+    ]
+    rule = {"name": "large", "operations": ["book"], "second_approver_above": 1}
+    books.configure(recipes={"book": {"calls": calls}}, auto_approve=[rule])
+    books.trouble["PUT", "/bills/1/file"] = [api.reply(403, {"error": "quota"})]
+    desk = await agentdesk(Settings(config=books.config))
+    run = await book(await desk.user("ada"), FIRST, "book")
+    page = await visit(desk, "ada", path=address(run))
+
+    await expect(page.locator(".approvers")).to_contain_text("approval of two people")
+    await screenshot(page, "two-approvers")
+    await button(page, "Approve").click()
+    await expect(page.locator(".approvers")).to_contain_text("You have approved")
+    await expect(button(page, "Approve")).to_be_disabled()
+    api.stop()
+    page = await visit(desk, "eve", "approver", path=address(run))
+    await expect(page.locator(".approvers")).to_contain_text("ada has approved")
+    await button(page, "Approve").click()
+
+    await expect(page.locator("main")).to_contain_text("connection refused")
+    await screenshot(page, "waiting")
+    await button(page, "Cancel the run…").click()
+    await page.keyboard.press("Enter")
+    await shows(page, "Cancelled")
+    api.start()
+    await button(page, "Retry").click()
+    await expect(button(page, "Skip this call")).to_be_visible()
+    await screenshot(page, "half-written")
+    await button(page, "Skip this call").click()
+    await expect(page.locator(".notice.warn")).to_contain_text("attach was skipped")
+    await screenshot(page, "skipped")
+    assert (len(books.bills), books.files) == (1, {})

@@ -172,8 +172,8 @@ def _ask(result: Result) -> Decision | None:
                 return Approve(plan_hash=result.plan_hash)
             return Reject() if choice in ("n", "no") else None
         typed = {
-            question.pointer: typer.prompt(printable(question.pointer), "", show_default=False)
-            for question in result.questions
+            q.pointer: typer.prompt(printable(q.label or q.pointer), "", show_default=False)
+            for q in result.questions
         }
         if values := {pointer: value for pointer, value in typed.items() if value}:
             return Answer(values=values)

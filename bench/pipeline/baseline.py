@@ -1,7 +1,6 @@
 """One service on a baseline's bus: `python -m bench.pipeline.baseline stock|limit NAME`."""
 
 import asyncio
-import gc
 import signal
 import sys
 from contextlib import AsyncExitStack
@@ -11,8 +10,7 @@ from typing import cast
 
 import uvloop
 
-from alfred.compose import started
-from alfred.main import ALLOCATIONS_A_COLLECTION
+from alfred.compose import settle_memory, started
 from alfred_shared.config.settings import load_settings
 from alfred_shared.runtime.context import open_context
 from alfred_shared.runtime.health import serve_health
@@ -45,10 +43,9 @@ async def serve(wiring: str, name: str) -> None:
         await stack.enter_async_context(serve_health(context))
         stopping = asyncio.Event()
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
-        gc.freeze()
+        settle_memory()
         await stopping.wait()
 
 
 if __name__ == "__main__":
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
     uvloop.run(serve(*sys.argv[1:]))

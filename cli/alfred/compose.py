@@ -1,5 +1,6 @@
 """Puts services together in one process."""
 
+import gc
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
@@ -10,6 +11,13 @@ from alfred_shared.runtime.context import Context, open_context
 
 PIPELINE = ("extractor", "operator", "mapper", "reviewer", "executor")
 SERVICES = (*PIPELINE, "gateway", "intake")
+_ALLOCATIONS_A_COLLECTION = 50_000
+
+
+def settle_memory() -> None:
+    """Exempt what start-up made from garbage collection, and collect the rest more often."""
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
 
 
 @asynccontextmanager

@@ -16,7 +16,7 @@ from alfred_shared.errors import AlfredError, UsageError
 
 LISTED_FIRST = ("run", "runs")
 # Start-up creates many long-lived objects, which the garbage collector would scan repeatedly.
-ALLOCATIONS_A_COLLECTION = 50_000
+ALLOCATIONS_AT_THE_START = 500_000
 
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _USE_UTF8 = "Convert it, or set the terminal or script to UTF-8."
@@ -37,7 +37,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    gc.set_threshold(ALLOCATIONS_AT_THE_START)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     as_json = "--json" in sys.argv

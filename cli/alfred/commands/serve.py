@@ -27,12 +27,11 @@ def serve(
 
 async def _serve(names: list[str]) -> None:
     import asyncio
-    import gc
     import signal
 
     from structlog import get_logger
 
-    from alfred.compose import PIPELINE, SERVICES, started, subscribed
+    from alfred.compose import PIPELINE, SERVICES, settle_memory, started, subscribed
     from alfred_shared.config.settings import load_settings
     from alfred_shared.runtime.health import serve_health_of
     from alfred_shared.telemetry.logs import configure_logging
@@ -56,7 +55,6 @@ async def _serve(names: list[str]) -> None:
     ):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-        # Objects made at start-up live as long as the process, so exempt them from collection.
-        gc.freeze()
+        settle_memory()
         get_logger().info("serving", services=names or SERVICES)
         await stopping.wait()

@@ -73,25 +73,17 @@ class Grammar:
     """The stop words."""
 
 
-@dataclass
-class _Meaning:
-    concepts: list[str] = field(default_factory=list)
-    actions: dict[str, float] = field(default_factory=dict)
-    generic: bool = False
-    noun: bool = False
-
-
 class Lexicon:
     def __init__(self) -> None:
-        self._entries: dict[Language, dict[str, _Meaning]] = {"en": {}, "de": {}}
-        self._related: dict[str, dict[str, float]] = {}
+        self._entries: dict[Language, dict[str, list[Entry]]] = {"en": {}, "de": {}}
+        self._by_concept: dict[str, list[Entry]] = {}
         self._phrases: dict[tuple[str, ...], tuple[Language, str]] = {}
         for entry in vocabulary():
             if entry.concept:
                 self._add(entry)
         english = self._entries["en"]
         self._run_together = {each.replace(" ", ""): each for each in english if " " in each}
-        self._by_stem = {stem(each): each for each in english if len(stem(each)) >= _SHORTEST_STEM}
+        self._by_stem = {key: each for each in english if len(key := stem(each)) >= _SHORTEST_STEM}
         self._openings = {phrase[:2] for phrase in self._phrases}
         grammar = read_table("alfred_shared.text", "grammar.toml")
         self._irregular = {fold(form): fold(base) for form, base in grammar["irregular"].items()}
@@ -120,7 +112,7 @@ class Lexicon:
             infinitives = morphology.infinitives(self._irregular.get(word, word))
             forms = [particle + infinitive for infinitive in infinitives]
         entries = self._entries[language]
-        form = next((form for form in forms if form in entries and entries[form].actions), None)
+        form = next((f for f in forms if any(entry.actions for entry in entries.get(f, ()))), None)
         return self._term(language, form) if form else None
 
     def concept(self, name: str) -> SearchTerm:
@@ -188,23 +180,34 @@ class Lexicon:
         return next((form for form in forms if form in entries), None)
 
     def _known_term(self, language: Language, base: str) -> SearchTerm:
-        entry = self._entries[language][base]
+        entries = self._entries[language][base]
+        concepts = [entry.concept for entry in entries if entry.concept != "-"]
         keys, query_keys = {base: 1.0}, {base: 1.0}
         for part in self._content_words(base, language):
             _keep_highest(keys, part.keys, _PART_OF_PHRASE)
             _keep_highest(query_keys, part.keys, _PART_OF_PHRASE * _SYNONYM)
         if " " not in base and language == "en":
             keys[f"~{stem(base)}"] = query_keys[f"~{stem(base)}"] = _SAME_STEM
-        for concept in entry.concepts:
+        for concept in concepts:
             keys[f"#{concept}"] = 1.0
             _keep_highest(
                 query_keys, {f"#{concept}": _SYNONYM, concept.replace("_", " "): _SYNONYM}, 1
             )
-            _keep_highest(query_keys, self._related[concept], 1)
-        concepts = frozenset(entry.concepts)
-        return SearchTerm(
-            base, keys, query_keys, concepts, entry.actions, entry.generic, entry.noun, True
-        )
+            _keep_highest(query_keys, self._related(concept), 1)
+        actions: dict[str, float] = {}
+        for entry in entries:
+            _keep_highest(actions, entry.actions, 1)
+        generic, noun = len(concepts) < len(entries), not all(entry.actions for entry in entries)
+        return SearchTerm(base, keys, query_keys, frozenset(concepts), actions, generic, noun, True)
+
+    def _related(self, concept: str) -> Keys:
+        return {
+            key: weight
+            for entry in self._by_concept[concept]
+            for others, weight in ((entry.loose, _LOOSE), (entry.close, _CLOSE))
+            for other in items(others)
+            for key in (other, f"#{other}")
+        }
 
     def _content_words(self, phrase: str, language: Language) -> Iterator[SearchTerm]:
         for word in phrase.split() if " " in phrase else ():
@@ -212,21 +215,16 @@ class Lexicon:
                 yield from self.word(word, language)
 
     def _add(self, listed: Entry) -> None:
-        name, actions = listed.concept, listed.actions
+        """Index an entry's spellings. What they mean is worked out for the few that are met."""
+        name = listed.concept
         english, german = items(listed.english), items(listed.german)
         if name != "-":
             english.append(name.replace("_", " "))
-            related = self._related.setdefault(name, {})
-            for others, weight in ((items(listed.loose), _LOOSE), (items(listed.close), _CLOSE)):
-                related |= {key: weight for other in others for key in (other, f"#{other}")}
+            self._by_concept.setdefault(name, []).append(listed)
         spellings: dict[Language, list[str]] = {"en": english, "de": german}
         for language, words in spellings.items():
             for word in dict.fromkeys(words):
-                entry = self._entries[language].setdefault(word, _Meaning())
-                entry.concepts += [name] if name != "-" else []
-                entry.generic |= name == "-"
-                entry.noun |= not actions
-                _keep_highest(entry.actions, actions, 1)
+                self._entries[language].setdefault(word, []).append(listed)
                 if " " in word:
                     self._phrases[tuple(map(stem, word.split()))] = (language, word)
 

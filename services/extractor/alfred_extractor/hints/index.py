@@ -4,12 +4,15 @@ import asyncio
 import re
 from collections import OrderedDict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from alfred_shared.contracts.parties import KnownParty, party_list
 from alfred_shared.errors import Refused
-from alfred_shared.storage.blobs import Blobs
 from alfred_shared.values import compact_id
 from alfred_shared.values.companies import company_key
+
+if TYPE_CHECKING:  # Workers import this module, and have no use for SQLAlchemy.
+    from alfred_shared.storage.blobs import Blobs
 
 LISTINGS_KEPT = 8
 MAX_NAMESAKES = 8
@@ -40,7 +43,7 @@ class PartyIndex:
 class PartyIndexes:
     """Keeps the index of each recent listing."""
 
-    def __init__(self, blobs: Blobs) -> None:
+    def __init__(self, blobs: "Blobs") -> None:
         self._blobs = blobs
         self._lock = asyncio.Lock()
         self._indexes: OrderedDict[str, PartyIndex] = OrderedDict()

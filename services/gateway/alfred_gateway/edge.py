@@ -1,4 +1,4 @@
-"""Middleware for every request: origin checks, security headers and metrics."""
+"""Middleware for every request: the language, origin checks, security headers and metrics."""
 
 import time
 
@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from alfred_gateway.api.bodies import MAX_BODY_BYTES
 from alfred_gateway.api.callers import READING
 from alfred_gateway.api.errors import problem, too_large
+from alfred_gateway.language import choose_language
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.telemetry import metrics
 
@@ -38,6 +39,7 @@ class EdgeMiddleware:
         began = time.perf_counter()
         # Decoding first would turn a slash in a run's id into part of the route.
         scope["path"] = scope["raw_path"].decode("latin-1")
+        choose_language(Headers(scope=scope).get("accept-language", ""))
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

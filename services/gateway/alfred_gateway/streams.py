@@ -13,6 +13,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mappin
 from contextlib import suppress
 from typing import Any
 
+from alfred_gateway.language import localised
 from alfred_gateway.progress import Follower, ProgressHub
 from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error, Json
@@ -58,7 +59,7 @@ class RunStream:
             while not follower.closed:
                 follower.ready.clear()
                 if self._refusal:
-                    yield _event("refused", Error.of(self._refusal).model_dump())
+                    yield _event("refused", localised(Error.of(self._refusal)).model_dump())
                     return
                 if news := "".join(self._news(follower)):
                     yield news
@@ -79,9 +80,11 @@ class RunStream:
         texts, follower.texts = follower.texts, {}
         for request_id, state in unsent.items():
             if isinstance(state, Refused):
-                yield _event("refused", {**Error.of(state).model_dump(), "request_id": request_id})
+                error = localised(Error.of(state))
+                yield _event("refused", {**error.model_dump(), "request_id": request_id})
                 continue
-            yield f"event: run\ndata: {state.model_dump_json(exclude=WITHOUT_PROMPTS)}\n\n"
+            shown = localised(state).model_dump_json(exclude=WITHOUT_PROMPTS)
+            yield f"event: run\ndata: {shown}\n\n"
             if state.status not in _OPEN:
                 yield _event("end", {"request_id": request_id})
         for request_id, said in texts.items():

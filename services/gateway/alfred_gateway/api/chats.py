@@ -10,6 +10,7 @@ from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Known
 from alfred_gateway.api.runs import check_api
 from alfred_gateway.conversations import Conversation, ConversationMessage
+from alfred_gateway.language import localised
 from alfred_gateway.streams import WITHOUT_PROMPTS
 from alfred_gateway.uploads import Attached
 from alfred_shared.contracts.base_model import digest
@@ -48,7 +49,7 @@ async def say(caller: Known, body: NewMessage) -> ConversationMessage:
     content = body.model_dump(mode="json", exclude={"language", "time_zone"})
     request_id = digest([actor.name, content])[:32] if body.idempotency_key else uuid.uuid4().hex
     if body.idempotency_key and (sent := await gateway.conversations.sent(actor, request_id)):
-        return sent
+        return localised(sent)
     await gateway.limits.run(actor.name)
     start = Start(
         api=body.api,
@@ -75,7 +76,8 @@ async def read_conversation(
     messages = await caller.gateway.conversations.messages(
         caller.actor, conversation, before=before, limit=limit
     )
-    body = _MESSAGES.dump_json(messages, exclude={"__all__": {"run": WITHOUT_PROMPTS}})
+    shown = [localised(message) for message in messages]
+    body = _MESSAGES.dump_json(shown, exclude={"__all__": {"run": WITHOUT_PROMPTS}})
     return Response(body, media_type="application/json")
 
 

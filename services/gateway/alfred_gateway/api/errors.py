@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from alfred_gateway.api.bodies import MAX_BODY_BYTES
+from alfred_gateway.language import say
 from alfred_gateway.limits import RateLimited
 from alfred_shared.errors import AlfredError, Unavailable
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
@@ -40,7 +41,7 @@ _SHOWN_FAULTS = 5
 
 
 def problem(status: int, code: str, message: str) -> JSONResponse:
-    return JSONResponse({"error": {"code": code, "message": message}}, status)
+    return JSONResponse({"error": {"code": code, "message": say(message)}}, status)
 
 
 def public_message(error: AlfredError) -> str:

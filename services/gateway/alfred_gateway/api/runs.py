@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.api.run_ids import RunId, run_id_for
+from alfred_gateway.language import localised
 from alfred_gateway.uploads import Attached
 from alfred_shared.config.access import ADMIN, APPROVER
 from alfred_shared.contracts.base_model import Json, Model
@@ -141,7 +142,7 @@ async def list_runs(
     )
     runs = found[:limit]
     following = f"{runs[-1].created_at!r}:{runs[-1].request_id}" if found[limit:] else None
-    return RunPage(runs=runs, next=following)
+    return localised(RunPage(runs=runs, next=following))
 
 
 @router.get("/{request_id}")
@@ -149,8 +150,9 @@ async def show(caller: Known, request_id: RunId, wait: Wait = 0) -> Result:
     run_client = caller.gateway.run_client
     if wait:
         with suppress(TimeoutError):
-            return await asyncio.wait_for(run_client.stopped(caller.actor, request_id), wait)
-    return await run_client.result(caller.actor, request_id)
+            stopped = run_client.stopped(caller.actor, request_id)
+            return localised(await asyncio.wait_for(stopped, wait))
+    return localised(await run_client.result(caller.actor, request_id))
 
 
 @router.post("/{request_id}/decisions")

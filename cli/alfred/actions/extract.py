@@ -80,7 +80,7 @@ async def _outcomes(
 ) -> AsyncIterator[tuple[str, Extraction | AlfredError]]:
     async def outcome(name: str) -> tuple[str, Extraction | AlfredError]:
         try:
-            return name, await extractor.read_any([_load(name)], wanted, locale)
+            return name, await extractor.read_any([load_file(name)], wanted, locale)
         except UsageError:
             raise
         except AlfredError as error:
@@ -102,7 +102,7 @@ async def _outcomes(
         await asyncio.gather(*pending, return_exceptions=True)
 
 
-def _load(name: str) -> InputFile:
+def load_file(name: str) -> InputFile:
     path = Path(name)
     try:
         with path.open("rb") as file:

@@ -123,7 +123,7 @@ class Session:
             raise Unavailable("operator_unavailable", message) from None
 
 
-def _session(context: Context) -> Session:
+def local_session(context: Context) -> Session:
     try:
         user = getpass.getuser()
     except (KeyError, OSError):
@@ -131,7 +131,7 @@ def _session(context: Context) -> Session:
     return Session(context, RunClient(context), Actor(name=f"{LOCAL}:{user}", roles=(LOCAL,)))
 
 
-def _quiet_settings() -> Settings:
+def quiet_settings() -> Settings:
     settings = load_settings()
     if "log_level" not in settings.model_fields_set:
         settings = settings.model_copy(update={"log_level": "error"})
@@ -142,19 +142,19 @@ def _quiet_settings() -> Settings:
 @asynccontextmanager
 async def reading() -> AsyncIterator[Session]:
     """Open a session for a command that only reads runs."""
-    async with open_context(_quiet_settings(), serving=False) as context:
-        yield _session(context)
+    async with open_context(quiet_settings(), serving=False) as context:
+        yield local_session(context)
 
 
 @asynccontextmanager
 async def acting(prepare: Callable[[Context], None] | None = None) -> AsyncIterator[Session]:
     """Open a session that starts or decides runs. `prepare` is called before the bus starts."""
-    settings = _quiet_settings()
+    settings = quiet_settings()
     configure_tracing(settings, "cli")
     names = () if settings.kafka else PIPELINE
     async with subscribed(settings, names, serving=False) as context:
         await check_broker(settings)
-        session = _session(context)
+        session = local_session(context)
         if names:
             context.bus.watch(Topic.PROGRESS, session.run_client.hear)
         if prepare:

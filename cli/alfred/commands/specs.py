@@ -1,5 +1,6 @@
 """`alfred operations`, `alfred init` and `alfred doctor`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -33,16 +34,44 @@ def init(
         str | None, typer.Option(help="What to call the API. By default, from the spec's title.")
     ] = None,
     base_url: BaseUrl = None,
+    overlay: Annotated[str | None, typer.Option(metavar="FILE", help="Fixes to the spec.")] = None,
+    secret_env: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="The variable with the token, key or password."),
+    ] = None,
+    sample: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An invoice from one of your suppliers.")
+    ] = None,
+    answer: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Answer a question.")
+    ] = None,
+    answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Answers by key, in YAML or JSON.")
+    ] = None,
     output: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="By default alfred.yaml; - prints the profile."),
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a starting profile for a spec. Never overwrites a file."""
-    from alfred.actions.init_profile import write_starter
+    """Write a profile that books supplier invoices. Reads the API, and never writes to it."""
+    from alfred.actions.init_profile import Init, Options
 
-    write_starter(spec, name, base_url, output, as_json=as_json)
+    options = Options(
+        spec=spec,
+        name=name,
+        base_url=base_url,
+        overlay=overlay,
+        secret_variables=secret_env or (),
+        sample=sample,
+        answers=answer or (),
+        answers_file=answers,
+        output=output,
+        force=force,
+        as_json=as_json,
+    )
+    Init(options).run()
 
 
 @app.command()

@@ -52,6 +52,13 @@ def report(result: Result, *, as_json: bool, history: bool = False, **extra: Any
     _print_next(result)
 
 
+def print_plan(result: Result) -> None:
+    """Print the calls and doubts of a run that nobody can take up."""
+    for call in result.calls:
+        _print_call(call, result.target or "")
+    print_status(result, "The sample:")
+
+
 def print_status(result: Result, label: str = "") -> None:
     console().print(result.status, style=f"bold {COLOURS.get(result.status, 'red')}", end=" ")
     said = held_up(result.waiting) if result.waiting else result.feedback

@@ -1,0 +1,1 @@
+"""Proposes a profile that books supplier invoices. Only `live` does any I/O."""

@@ -33,7 +33,7 @@ class Codes:
 
 def codes_for(prop: Property, listing: Listing) -> Codes:
     terms = _terms(prop)
-    kinds = [kind for kind in ("id", "code", "number") if kind in terms][:1]
+    kinds: list[str] = [kind for kind in ("id", "code", "number") if kind in terms][:1]
     kinds += ["code", "number", "key", "name", "id"]
     same = (key for key in listing.keys if compact(key) == compact(prop.name))
     about = terms - TERMS["key"]

@@ -34,6 +34,15 @@ Invoice number: TP-2041
 Invoice date: 14 March 2025
 Total: 120.00
 """
+TWO_DATES = """Supplier: Harbour Light Trading
+
+Invoice number: 4711
+Invoice date: 04/05/2025
+
+Subtotal: 100.00
+Tax: 19.00
+Total: 119.00 CAD
+"""
 
 
 def address(run):
@@ -112,9 +121,20 @@ async def test_documents_are_compared_split_off_and_asked_for_their_currency(
     await screenshot(page, "currency")
     await page.keyboard.press("Enter")
     await page.keyboard.press("Enter")
+    await expect(page.get_by_role("form", name="Questions")).to_have_count(0)
     await button(page, "Approve").click()
     await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
     assert [bill["currency"] for bill in books.bills] == ["EUR", "GBP"]
+
+    await page.goto(address(await book(ada, "doubt.txt", TWO_DATES.encode())))
+    await expect(button(page, "Approve")).to_be_enabled()
+    await page.get_by_role("form", name="Questions").get_by_label("Invoice date").fill("2025-04-05")
+    await expect(button(page, "Approve")).to_be_disabled()
+    await screenshot(page, "doubt")
+    await button(page, "Send answer").click()
+    await button(page, "Approve").click()
+    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    assert books.bills[-1]["invoiceDate"] == "2025-04-05"
 
     two = zipped(*(cii_xml(make_invoice(seed)) for seed in (2, 3)))
     await page.goto(address(await book(ada, "two.zip", two)))

@@ -36,10 +36,10 @@ def test_each_missing_value_has_plain_words_and_its_control():
         "plan*": ("basic", "pro"),
     }
     assert [(q.message, q.type) for q in mapped(sketch, {}).questions] == [
-        ("Customer ID is missing.", "text"),
+        ("Customer ID is missing.", "integer"),
         ("Starts on is missing.", "date"),
         ("Fee is missing.", "number"),
-        ("Deposit (in cents) is missing.", "text"),
+        ("Deposit (in cents) is missing.", "integer"),
         ("Urgent is missing.", "boolean"),
         ("Plan is missing.", "choice"),
     ]

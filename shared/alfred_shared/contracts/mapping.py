@@ -81,7 +81,7 @@ class DocumentSummary(Model):
     currency: str | None = None
 
 
-AnswerType = Literal["text", "date", "number", "boolean", "table", "choice"]
+AnswerType = Literal["text", "date", "number", "integer", "boolean", "table", "choice"]
 """`choice` takes only one of the candidates. Beside any other type they are suggestions."""
 
 

@@ -16,6 +16,7 @@ MAX_CANDIDATES = 30
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = 80
+_FINE_UNITS = {3: "in thousandths", 6: "in millionths"}
 _BROKEN_LIMITS = {
     "maxLength": "it has more than {limit} characters",
     "minLength": "it has fewer than {limit} characters",
@@ -108,7 +109,9 @@ def _label(pointer: str, expected: ValueType) -> str:
     meaning = expected.meaning
     is_clear = not (meaning.vague or is_party_fact(meaning.concept))
     label = label_of(pointer, meaning.concept if is_clear else None)
-    return f"{label} (in cents)" if expected.minor and "cent" not in label else label
+    if expected.fixed_scale:
+        return f"{label} ({_FINE_UNITS[expected.fixed_scale]})"
+    return f"{label} (in cents)" if expected.minor and "cents" not in label else label
 
 
 def _answer_type(expected: ValueType) -> AnswerType:
@@ -121,5 +124,8 @@ def _answer_type(expected: ValueType) -> AnswerType:
         return "table"
     if kind == "date" and shape.format != "date-time":
         return kind
-    # A whole number, such as an id or cents, is typed as it is sent.
-    return "number" if kind == "number" and shape.types != {"integer"} else "text"
+    if kind != "number":
+        return "text"
+    return (
+        "integer" if shape.types == {"integer"} or expected.minor or expected.fixed_scale else kind
+    )

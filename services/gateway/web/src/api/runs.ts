@@ -84,6 +84,8 @@ export function useLive(id: string, wanted: boolean) {
 
 /** A decision that is on its way is not sent again, so a double click has one outcome. */
 export function useDecide(id: string) {
+  // While a form holds unsent answers, the plan on screen is not the one that would be approved.
+  const [isDrafting, setDrafting] = useState(false);
   const onItsWay = useRef<string>(undefined);
   const mutation = useMutation({
     mutationFn: (decision: Decision) => post<Run>(`${runPath(id)}/decisions`, decision),
@@ -100,7 +102,7 @@ export function useDecide(id: string) {
     onItsWay.current = text;
     mutation.mutate(decision, options);
   };
-  return { ...mutation, mutate };
+  return { ...mutation, mutate, isDrafting, setDrafting };
 }
 
 export type Decide = ReturnType<typeof useDecide>;

@@ -77,7 +77,7 @@ export interface Question {
   message: string;
   /** Empty in a result that an earlier release stored. */
   label: string;
-  type: "text" | "date" | "number" | "boolean" | "table" | "choice";
+  type: "text" | "date" | "number" | "integer" | "boolean" | "table" | "choice";
   value: Json;
   candidates: { value: Json; label: string; score?: number | null }[];
   /** For `/@duplicate`: this run's document, then the earlier ones that it may repeat. */

@@ -20,6 +20,15 @@ export function Questions({ run, decide }: { run: Run; decide: Decide }) {
   const [entries, setEntries] = useState<Record<string, Entry>>({});
   const form = useRef<HTMLFormElement>(null);
 
+  const values = answersOf(items, entries);
+  const count = Object.keys(values).length;
+
+  const { setDrafting } = decide;
+  useEffect(() => {
+    setDrafting(count > 0);
+    return () => setDrafting(false);
+  }, [count, setDrafting]);
+
   // The focus goes on to the questions that an answer brings up.
   const answered = useRef(false);
   useEffect(() => {
@@ -32,8 +41,6 @@ export function Questions({ run, decide }: { run: Run; decide: Decide }) {
   const [first, ...others] = items;
   if (!first) return null;
   const oneClick = !others.length && isOneClick(first);
-  const values = answersOf(items, entries);
-  const count = Object.keys(values).length;
 
   function send(values: Record<string, Json>) {
     answered.current = true;

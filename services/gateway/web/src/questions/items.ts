@@ -23,7 +23,7 @@ export interface Item {
 }
 
 export function itemsOf(run: Run, operations: Option[]): Item[] {
-  return run.questions.map((question) => {
+  const items = run.questions.map((question) => {
     const { pointer, reason, value, candidates } = question;
     const options = pointer === OPERATION && !candidates.length ? operations : optionsOf(question);
     const isCorrected = !options.length && ["invalid", "ambiguous", "uncertain"].includes(reason);
@@ -37,6 +37,8 @@ export function itemsOf(run: Run, operations: Option[]): Item[] {
       ...atField(run, question),
     };
   });
+  // Several properties may lack the same field.
+  return [...new Map(items.map((item) => [item.pointer, item])).values()];
 }
 
 /** Words without a use, and a document of another type, may mean that the operation is wrong. */
@@ -44,16 +46,21 @@ export const doubtsOperation = ({ pointer }: Question) =>
   pointer.startsWith("/@unused/words/") || pointer === `${FIELDS}/document_type`;
 
 /**
- * An uncertain value is corrected where it was read, in the document's units, which its label
- * names. That also reaches the reviewer and the duplicate check.
+ * What was misread or not found is answered as the document's field, so that derived values, the
+ * reviewer and the duplicate check follow. The API's own codes and units are answered in the call.
  */
-function atField(run: Run, { field, reason }: Question): Partial<Item> {
-  if (!field || reason !== "uncertain") return {};
-  const [name = "", ...cell] = field.split("/").slice(1);
+function atField(run: Run, { field, reason, type, candidates }: Question): Partial<Item> {
+  const [name = "", ...cell] = field?.split("/").slice(1) ?? [];
   const read = run.fields[name];
+  if (!read || read.stage === "request") return {};
+  const pointer = FIELDS + field;
   const member = (value: Json, key: string) =>
     (value as Record<string, Json> | null)?.[key] ?? null;
-  return read ? { pointer: FIELDS + field, initial: cell.reduce(member, read.value) } : {};
+  if (reason === "uncertain" && read.status === "uncertain")
+    return { pointer, initial: cell.reduce(member, read.value) };
+  const isAsPrinted = !candidates.length && ["text", "date", "number"].includes(type);
+  const isUnread = reason === "missing" && read.value === null && run.documents.length > 0;
+  return isUnread && isAsPrinted && !cell.length ? { pointer } : {};
 }
 
 function currencies(): Option[] {

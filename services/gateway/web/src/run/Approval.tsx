@@ -25,7 +25,8 @@ export function Approval({ run, decide, chat }: { run: Run; decide: Decide; chat
   const hasApproved = run.approved_by.includes(useSession().name);
   // A press that was meant for the last plan must not approve one that has just appeared.
   const isSeen = useUnchangedFor(READING_MS, plan_hash);
-  const ready = isSeen && canApprove(run) && !hasApproved && !decide.isPending;
+  const ready =
+    isSeen && canApprove(run) && !hasApproved && !decide.isPending && !decide.isDrafting;
   const approve = () => plan_hash && decide.mutate({ type: "approve", plan_hash });
   const reject = (reason: string) => decide.mutate({ type: "reject", reason, plan_hash });
   useKeys(chat || run.resumable ? {} : { a: ready && approve, r: () => setAsking(true) });

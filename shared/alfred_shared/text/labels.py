@@ -3,22 +3,13 @@
 import re
 from functools import lru_cache
 
+from alfred_shared.doctypes.trade.business_names import BUSINESS_NAMES
 from alfred_shared.schema import pointers
 from alfred_shared.text.normalise import split_camel_case
 
 WHOLE = "The request"
 """The label of the empty pointer."""
 
-_BUSINESS_NAMES = {
-    "seller_name": "supplier",
-    "seller_vat_id": "supplier VAT ID",
-    "buyer_name": "customer",
-    "line_items": "lines",
-    "line_total": "amount",
-    "line_net": "net amount",
-    "line_gross": "gross amount",
-    "line_tax": "tax amount",
-}
 _ACRONYMS = frozenset({"id", "vat", "iban", "bic", "url", "uuid", "sku", "api"})
 _GENERIC = frozenset({"id", "uuid", "value", "name", "code", "type", "number", "amount"})
 """Such a name needs its object's: `contact/id` is the contact ID."""
@@ -36,7 +27,7 @@ def label_of(pointer: str, concept: str | None = None) -> str:
     name = concept or names[-1]
     if name.lower() in _GENERIC and not concept and names[-2:] == tokens[-2:]:
         name = " ".join(names[-2:])
-    label = _BUSINESS_NAMES.get(name) or _words(name)
+    label = BUSINESS_NAMES.get(name) or _words(name)
     label = label[:1].upper() + label[1:]
     if not rows:
         return label

@@ -12,7 +12,8 @@ demo: $(INSTALLED) ## Book a sample invoice in the demo shop
 	@$(BIN)/python -m examples.demo
 
 test: $(INSTALLED) programs $(WEB)/node_modules ## The tests, on real Kafka, PostgreSQL and Chromium
-	$(BIN)/pytest -q --ignore=tests/servers
+	@cd $(WEB) && npm run --silent build -- --logLevel error
+	$(BIN)/pytest -q --ignore=tests/servers --numprocesses=2 --dist=loadfile
 
 test-servers: $(INSTALLED) ## The tests against third-party servers, such as a real ERP
 	@tools/system-packages.sh

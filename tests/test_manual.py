@@ -58,7 +58,10 @@ def test_every_setting_is_explained():
 
 def test_the_demo_books_an_invoice():
     demo = [sys.executable, "-m", "examples.demo"]
-    shown = subprocess.run(demo, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    narrow = os.environ | {"COLUMNS": "80"}
+    shown = subprocess.check_output(demo, cwd=ROOT, env=narrow, text=True)
+    assert "/line_items/*/description" in shown
+    assert shown.count('"invoiceNumber"') == 1
     assert re.search("Read.*Mapped.*Sent: POST.*succeeded.*in the shop: 1", shown, re.DOTALL)
 
 

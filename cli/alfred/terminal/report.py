@@ -1,12 +1,16 @@
 """Prints a result, as JSON or for people."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from alfred.terminal.output import console, emit, printable
+from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import ApiReply
+from alfred_shared.contracts.mapping import MappingDecision
 from alfred_shared.contracts.messages.public import WAITING, CallRecord, Result, Wait
 
 if TYPE_CHECKING:
@@ -74,7 +78,14 @@ def table(title: str | None, *headings: str) -> "Table":
     from rich import box
     from rich.table import Table
 
-    made = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    made = Table(
+        title=title,
+        title_justify="left",
+        title_style="bold",
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+        pad_edge=False,
+    )
     for heading in headings:
         made.add_column(heading, overflow="fold")
     return made
@@ -92,7 +103,7 @@ def _short(value: object) -> str:
 def _fields(result: Result) -> "Table":
     shown = table("Read", "Field", "Value", "Confidence", "Source")
     for name, field in result.fields.items():
-        if field.value is None:
+        if field.value in (None, []):
             continue
         value = field.value
         if isinstance(value, list):
@@ -101,22 +112,49 @@ def _fields(result: Result) -> "Table":
         shown.add_row(
             printable(name),
             _short(value),
-            f"{field.confidence:.0%} {field.status}",
+            f"{field.confidence:.0%}" + " uncertain" * (field.status == "uncertain"),
             f"{field.stage or ''}{page}",
             style="yellow" if field.status == "uncertain" else None,
         )
     return shown
 
 
+def _origins(call: CallRecord) -> "Table":
+    """Return where each value comes from. The values themselves are in the call."""
+    alike: dict[tuple[str, str, str], list[MappingDecision]] = {}
+    for decision in call.decisions:
+        key = _any_row(decision.pointer), _any_row(decision.field or decision.source), decision.rule
+        alike.setdefault(key, []).append(decision)
+    shown = table("Mapped", "Pointer", "From", "Rule")
+    for key, (first, *others) in list(alike.items())[:SHOWN_DECISIONS]:
+        row = key if others else (first.pointer, first.field or first.source, first.rule)
+        shown.add_row(*map(_short, row))
+    if len(alike) > SHOWN_DECISIONS:
+        shown.caption = f"and {len(alike) - SHOWN_DECISIONS} more"
+    return shown
+
+
+def _any_row(pointer: str) -> str:
+    return re.sub(r"/\d+(?=/|$)", "/*", pointer)
+
+
+def _print_reply(reply: ApiReply, sent: Json) -> None:
+    """Print the reply, without the members that only repeat what was sent."""
+    body, heading = reply.body, f"Reply: {reply.status}"
+    if isinstance(body, dict) and isinstance(sent, dict):
+        body = {key: value for key, value in body.items() if (key, value) not in sent.items()}
+        heading += ", besides what was sent" * (len(body) < len(reply.body))
+    console().print(heading, style="bold")
+    if body is not None:
+        text = json.dumps(body, indent=2, ensure_ascii=False)
+        cut = "\n… (--json shows more)" if len(text) > SHOWN_CHARACTERS else ""
+        console().print(printable(text[:SHOWN_CHARACTERS]) + cut, soft_wrap=True)
+
+
 def _print_call(call: CallRecord, target: str) -> None:
     out = console()
     if any(decision.field for decision in call.decisions):
-        mapped = table("Mapped", "Pointer", "Value", "From", "Rule")
-        for d in call.decisions[:SHOWN_DECISIONS]:
-            mapped.add_row(*map(_short, (d.pointer, d.value, d.field or d.source, d.rule)))
-        if len(call.decisions) > SHOWN_DECISIONS:
-            mapped.caption = f"and {len(call.decisions) - SHOWN_DECISIONS} more"
-        out.print(mapped)
+        out.print(_origins(call))
     for warning in call.warnings:
         out.print(printable(f"warning: {warning}"), style="yellow")
     verb = "Planned" if call.status == "planned" else "Sent" if call.reply else "Tried"
@@ -130,11 +168,7 @@ def _print_call(call: CallRecord, target: str) -> None:
         # Not truncated, since this is what the user approves.
         out.print(printable(json.dumps(call.body, indent=2, ensure_ascii=False)), soft_wrap=True)
     if call.reply:
-        out.print(f"Reply: {call.reply.status}", style="bold")
-        if call.reply.body is not None:
-            text = json.dumps(call.reply.body, indent=2, ensure_ascii=False)
-            cut = "\n… (--json shows more)" if len(text) > SHOWN_CHARACTERS else ""
-            out.print(printable(text[:SHOWN_CHARACTERS]) + cut, soft_wrap=True)
+        _print_reply(call.reply, call.body)
     out.print()
 
 

@@ -12,6 +12,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiReply
 from alfred_shared.contracts.mapping import MappingDecision
 from alfred_shared.contracts.messages.public import WAITING, CallRecord, Result, Wait
+from alfred_shared.doctypes.base import KIND
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -29,7 +30,7 @@ COLOURS = {
 }
 SHOWN_CHARACTERS = 4000
 SHOWN_DECISIONS = 40
-_KIND = "/@fields/document_type"
+_KIND = f"/@fields/{KIND.name}"
 _OR_ANOTHER_OPERATION = ("/@unused/words/", _KIND)
 
 

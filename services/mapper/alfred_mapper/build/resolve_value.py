@@ -7,9 +7,10 @@ from alfred_mapper.build.answers import Answered, for_every_row, is_translatable
 from alfred_mapper.build.decision_log import DecisionLog
 from alfred_mapper.build.formulas import computed
 from alfred_mapper.build.questions import quoted
-from alfred_mapper.build.scope import Scope, contradicts, linked_facts, typed_blank, would_presume
+from alfred_mapper.build.scope import Scope, contradicts, linked_facts, typed_blank
 from alfred_mapper.convert.casts import Cast, Caster, CastError, table_entry
 from alfred_mapper.doctypes.trade.concepts import ESSENTIAL, LINE_FACTS, ONLY_IN_LINES
+from alfred_mapper.doctypes.trade.defaults import would_presume
 from alfred_mapper.doctypes.trade.lines import Basis
 from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
 from alfred_mapper.inputs.input_values import REQUESTED, UNIT_BESIDE, Fact, derived, dotted

@@ -19,8 +19,6 @@ ESSENTIAL = (
     MONEY | {"currency", "quantity", "tax_rate", "name"} | {"invoice_number", "invoice_date"}
 )
 """A value of these that does not fit its property is asked about, never left out."""
-NEVER_PRESUMED = ESSENTIAL | {"country", "due_date", "iban", "vat_id"}
-"""Where a document's value of these was not read, it is asked for, and no default is taken."""
 _OF_INVOICES = frozenset({"invoice_number", "invoice_date", "due_date", "total_amount"})
 """An object with one of these is an invoice, not a record about a party."""
 _OF_EITHER_PARTY = frozenset({"iban", "bic", "bank_account", "payment_terms", "currency"})

@@ -185,6 +185,10 @@ def test_an_unknown_sentence_between_known_ones_is_not_lost():
     assert "Something new." in translate(text, "feedback", DE)
 
 
-def test_a_text_with_too_many_readings_stays_as_it_is():
-    text = "The login failed. " * 220 + "Is it right?"
+@pytest.mark.parametrize(
+    "text",
+    ["The login failed. " * 220, "X" + " (in cents)" * 360 + " is missing."],
+    ids=["long", "deep"],
+)
+def test_a_text_with_too_many_readings_stays_as_it_is(text):
     assert translate(text, "text", DE) == text

@@ -25,7 +25,7 @@ from babel.numbers import format_decimal
 from alfred_shared.text.labels import label_of
 
 TEXT = "text"
-MAX_STEPS = 5000
+MAX_STEPS = 2000
 """The most ways of dividing one text that are tried. Past it, the text stays as it is."""
 
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+")
@@ -48,6 +48,7 @@ FORMATS: dict[str, tuple[str, Callable[[str, Locale], str]]] = {
     "number": (r"-?([0-9]{1,15}|[0-9]{1,3}(,[0-9]{3}){1,4})(\.[0-9]{1,9})?", _number),
     "date": (r"[0-9]{4}-[0-9]{2}-[0-9]{2}", _date),
     "id": (r"\S+", lambda text, _: text),
+    "call": (r"[^\s:]*[^\s:.]( [^\s:.]+){0,3}", lambda text, _: text),
     "currency": (r"[A-Z]{3}", lambda text, _: text),
     "country": (r"[A-Z]{2}", lambda text, locale: locale.territories.get(text, text)),
     "field": (r"[\w/]+", _label),
@@ -110,7 +111,7 @@ def translate(text: str, kind: str, locale: Locale) -> str:
     """Return the text in the locale, or unchanged unless it has exactly one best reading."""
     try:
         reading = _Parser(locale).read(text, kind)
-    except _TooManySteps:
+    except (_TooManySteps, RecursionError):
         return text
     return reading.translation if reading else text
 

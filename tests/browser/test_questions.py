@@ -58,7 +58,8 @@ async def test_all_questions_are_one_form_for_the_keyboard(books, agentdesk, vis
     books.spec.write_text(json.dumps(SPEC).replace(json.dumps(BILL), json.dumps(schema)))
     books.configure()
     desk = await agentdesk(Settings(config=books.config))
-    run = await (await desk.user("ada")).submit(operation="createBill", data={"zork": "x"})
+    ada = await desk.user("ada")
+    run = await ada.submit(operation="createBill", data={"zork": "x"})
     page = await visit(desk, "ada", path=address(run))
     form, sent = page.get_by_role("form", name="Questions"), []
     page.on("request", lambda r: r.url.endswith("/decisions") and sent.append(r.post_data_json))
@@ -84,6 +85,14 @@ async def test_all_questions_are_one_form_for_the_keyboard(books, agentdesk, vis
     assert [each["type"] for each in sent] == ["answer", "answer", "approve"]
     answers = [7, "2025-03-01", 1.25, False, "basic", "Workshop"]
     assert books.bills == [{"id": 1, **dict(zip(ASKED, answers, strict=True))}]
+
+    await page.goto(address(await ada.submit(intent="List the bills, quux")))
+    await expect(button(form, "Go on without it")).to_be_visible()
+    await form.get_by_text("Choose another operation", exact=True).click()
+    await screenshot(page, "words")
+    await form.get_by_label("Operation").fill("createContact")
+    await page.keyboard.press("Enter")
+    await expect(form.get_by_label("Name")).to_be_visible()
 
 
 async def test_documents_are_compared_split_off_and_asked_for_their_currency(

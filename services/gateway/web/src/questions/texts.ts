@@ -57,6 +57,8 @@ export const t = translator({
     "Bei einem Lese- oder Tippfehler korrigieren Sie den Wert, dann läuft der Vorgang weiter.",
   "Correct a value, or retry. Your corrections are kept.":
     "Korrigieren Sie einen Wert oder versuchen Sie es erneut. Ihre Korrekturen bleiben erhalten.",
+  "Send the request again once the cause is mended.":
+    "Beheben Sie die Ursache und senden Sie den Auftrag erneut.",
   "Cancel this run?": "Diesen Vorgang abbrechen?",
   "Cancel the run": "Vorgang abbrechen",
   "Cancel the rest": "Rest abbrechen",

@@ -20,6 +20,8 @@ function toneOf({ status, error, calls }: Run): Tone {
 }
 
 function nextStepOf(run: Run) {
+  if (run.status === "failed" && !run.retryable)
+    return t("Send the request again once the cause is mended.");
   if (isWaiting(run) || !canCorrect(run)) return null;
   if (run.status === "duplicate")
     return t("If a value was misread or mistyped, correct it, and the run goes on.");

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from alfred_shared.config.settings import Settings, load_settings
 from alfred_shared.errors import AlfredError
 from alfred_shared.storage.database import open_database
 from examples.invoices import make_invoice, text_pdf
-from tools.processes import LOOPBACK, LaunchError, Process, exit_on_signals, free_port, listens
+from tools.processes import LOOPBACK, LaunchError, Process, exit_on_signals, free_port
 from tools.stack import ROOT, Shop
 
 WEB = ROOT / "services" / "gateway" / "web"
@@ -51,22 +52,32 @@ async def _add_user(home: Path) -> str:
     return password
 
 
+def _usable_port(wanted: int) -> int:
+    """Return `wanted` if it can be opened, and otherwise a free port."""
+    try:
+        with socket.create_server((LOOPBACK, wanted)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError:
+        return free_port()
+
+
 def main() -> None:
     exit_on_signals()
     settings = load_settings()
     build_web_app()
-    port = free_port() if listens(settings.port) else settings.port
     with tempfile.TemporaryDirectory(prefix="alfred-desk-") as name, Shop(Path(name)) as shop:
         folder = Path(name)
         password = asyncio.run(_add_user(folder / "home"))
         sample = folder / "invoice.pdf"
         sample.write_bytes(text_pdf(make_invoice(1)))
+        port = _usable_port(settings.port)
         own = {"ALFRED_HOME": f"{folder}/home", "ALFRED_HOST": LOOPBACK, "ALFRED_PORT": str(port)}
-        env = os.environ | shop.env | EMBEDDED | own
+        env = os.environ | shop.env | EMBEDDED | own | {"ALFRED_LOG_LEVEL": "info"}
         alfred = Process([sys.executable, "-m", "alfred", "serve"], folder / "alfred.log", env=env)
         alfred.start()
         try:
-            alfred.wait_until(lambda: listens(port))
+            # Its own word, since whatever answers on the port may be another program.
+            alfred.wait_until(lambda: "gateway_listening" in alfred.log.read_text())
             print(_welcome(port, password, sample, settings), flush=True)
             while alfred.running:
                 time.sleep(1)

@@ -36,6 +36,8 @@ def quantile(share: float, metric: str, by: str = "") -> str:
 
 _ENDED = 'status!~"needs_.*"'
 _STRAIGHT = in_range('runs_total{status="succeeded", straight_through="true"}')
+_UNTOUCHED = 'documents_total{outcome="untouched"}'
+_STOPPED = 'documents_total{outcome!="untouched"}'
 _STAGE = "{{service}} {{topic}}"
 
 # fmt: off
@@ -91,6 +93,10 @@ DASHBOARDS = {
               "By HTTP status.", "{{status}}", "reqps"),
     ]),
     "quality": ("Alfred: quality and cost", [
+        Panel("Untouched documents",
+              f"({in_range(_UNTOUCHED)} or vector(0)) / {in_range('documents_total')}",
+              "Of the documents that were booked or stopped, those booked with no person.",
+              unit="percentunit"),
         Panel("Straight through", f"{_STRAIGHT} / {in_range(f'runs_total{{{_ENDED}}}')}",
               "Of the runs that ended, those that succeeded with no person.", unit="percentunit"),
         Panel("Model calls per run",
@@ -98,6 +104,9 @@ DASHBOARDS = {
               "It should fall as senders are learned."),
         Panel("Model cost", in_range("model_cost_usd_total"),
               "In the time shown, at list prices.", unit="currencyUSD"),
+        Panel("Why documents stopped", f"sum by (outcome) (increase(alfred_{_STOPPED}[1h]))",
+              "In the hour before, by the reason for the first stop.",
+              "{{outcome}}"),
         Panel("Fields by stage", per_second("extracted_fields_total", "stage"),
               "Which method read them.", "{{stage}}", "ops"),
         Panel("Fields by status", per_second("extracted_fields_total", "status"),

@@ -24,6 +24,7 @@ from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.errors import Refused
 from alfred_shared.runtime.service import decoder
 from alfred_shared.storage.database import open_database
+from alfred_shared.storage.learned import forget_layouts
 from examples.invoices import make_invoice, scan, text_pdf, ubl_xml, zugferd_pdf
 from tests.extractor.rig import files, wrong
 
@@ -91,7 +92,9 @@ async def test_replicas_share_layouts_and_a_repeated_lesson_changes_nothing(data
     for run in ("first", "second", "first"):
         await one.keep(run, lesson(run))
     assert await other.recall(["mark", "else"]) == [lesson("second").template]
-    assert [entry.id for entry in await one.forget("eichwald druck")] == ["id-1"]
+    assert [entry.id for entry in await forget_layouts(database, "ada", "eichwald druck")] == [
+        "id-1"
+    ]
     await one.keep("second", lesson("second"))
     assert await other.recall(["mark"]) == []
 

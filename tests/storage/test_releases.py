@@ -118,6 +118,19 @@ async def test_stored_runs_are_listed_with_their_documents_facts(restored):
     assert [run.request_id, run.supplier, run.number, run.total] == ["waiting", *facts]
 
 
+async def test_stored_runs_have_their_outcomes_and_costs(restored):
+    async with running(restored, ()) as context:
+        rows = await context.database.fetch(select(runs.c.id, runs.c.outcome, runs.c.cost_usd))
+    assert {row.id: row.outcome for row in rows if row.outcome} == {
+        "booked": "approval",
+        "waiting": "approval",
+        "unknown": "outcome_unknown",
+        "failed": "failed",
+        "half": "failed",
+    }
+    assert {row.id: round(row.cost_usd, 6) for row in rows if row.cost_usd} == {"chat": 0.000738}
+
+
 async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):
     """Without an executor, since the recorded API is gone."""
     services = ("operator", "extractor", "mapper", "reviewer")

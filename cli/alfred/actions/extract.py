@@ -18,6 +18,7 @@ from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.errors import AlfredError, Refused, UsageError
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES, check_size
+from alfred_shared.storage import learned
 from alfred_shared.storage.database import open_database
 from alfred_shared.workers.frames import WorkerBug
 
@@ -156,7 +157,7 @@ def _print(name: str, fields: dict[str, Field]) -> None:
 
 async def show_layouts(*, as_json: bool) -> None:
     async with open_database(load_settings()) as database:
-        stored = await TemplateStore(database).all()
+        stored = await learned.list_layouts(database)
     if as_json:
         for entry in stored:
             emit(entry._asdict())
@@ -170,10 +171,10 @@ async def show_layouts(*, as_json: bool) -> None:
 
 
 async def forget_layouts(name: str, *, as_json: bool) -> None:
-    async with open_database(load_settings()) as database:
-        forgotten = await TemplateStore(database).forget(name)
-    if not forgotten:
-        raise Refused("unknown_layout", f"No layout has the id or sender {name}.")
+    from alfred.actions.session import reading
+
+    async with reading() as session:
+        forgotten = await learned.forget_layouts(session.context.database, session.actor.name, name)
     for entry in forgotten:
         if as_json:
             emit({"id": entry.id, "sender": entry.sender, "forgotten": True})

@@ -1,13 +1,15 @@
 """Commands for what people confirmed: routes, look-up answers and suppliers' accounts."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from alfred.options import Api, AsJson, run_async
 from alfred.terminal.output import console, emit, printable
-from alfred_shared.errors import Refused
+
+if TYPE_CHECKING:
+    from alfred_shared.storage.learned import Learned
 
 group = typer.Typer(help="Choices that Alfred remembers.", no_args_is_help=True)
 app = typer.Typer()
@@ -21,7 +23,7 @@ Kind = Annotated[
 @group.command("list")
 def list_memories(api: Api = None, kind: Kind = None, as_json: AsJson = False) -> None:
     """List what Alfred remembers."""
-    run_async(_show({"api": api, "kind": kind}, forget=False, as_json=as_json))
+    run_async(_list(api, kind, as_json=as_json))
 
 
 @group.command()
@@ -32,7 +34,7 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Forget memories, so that Alfred asks again."""
-    run_async(_show({"api": api, "kind": kind, "key": key}, forget=True, as_json=as_json))
+    run_async(_forget(api, kind, key, as_json=as_json))
 
 
 @group.command()
@@ -47,25 +49,34 @@ def save(api: str, as_json: AsJson = False) -> None:
         console().print(printable(f"Wrote {' and '.join(saved)} of {api} to {path}."))
 
 
-async def _show(wanted: dict[str, str | None], *, forget: bool, as_json: bool) -> None:
+async def _list(api: str | None, kind: str | None, *, as_json: bool) -> None:
     from alfred.actions.session import reading
-    from alfred.terminal.report import clock, table
-    from alfred_shared.storage.tables.operator import memories
+    from alfred_shared.storage import learned
 
-    matching = [memories.c[name] == value for name, value in wanted.items() if value is not None]
     async with reading() as session:
-        rows = await session.context.database.fetch(
-            memories.delete().where(*matching).returning(*memories.c)
-            if forget
-            else memories.select().where(*matching).order_by(*memories.primary_key)
-        )
-    if forget and not rows:
-        raise Refused("unknown_memory", "Nothing like that is remembered.")
+        found = await learned.list_memories(session.context.database, api, kind)
+    _show(None, found, as_json=as_json)
+
+
+async def _forget(api: str, kind: str | None, key: str | None, *, as_json: bool) -> None:
+    from alfred.actions.session import reading
+    from alfred_shared.storage import learned
+
+    keys = None if key is None else [key]
+    async with reading() as session:
+        database, by = session.context.database, session.actor.name
+        gone = await learned.forget_memories(database, by, api, kind, keys)
+    _show("Forgotten", gone, as_json=as_json)
+
+
+def _show(title: str | None, memories: list["Learned"], *, as_json: bool) -> None:
+    from alfred.terminal.report import clock, table
+
     if as_json:
-        for row in rows:
-            emit(row._asdict() | {"value": json.loads(row.value)})
+        for memory in memories:
+            emit(memory._asdict())
         return
-    listing = table("Forgotten" if forget else None, "Kind", "API", "Key", "Value", "By", "When")
-    for *cells, confirmed_at in rows:
-        listing.add_row(*map(printable, cells), clock(confirmed_at))
-    console().print(listing if rows else "Nothing is remembered.")
+    listing = table(title, "Kind", "API", "Key", "Value", "By", "When")
+    for kind, api, key, value, by, at in memories:
+        listing.add_row(*map(printable, (kind, api, key, json.dumps(value), by)), clock(at))
+    console().print(listing if memories else "Nothing is remembered.")

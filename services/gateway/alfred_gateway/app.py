@@ -8,14 +8,14 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from alfred_gateway.api import chats, documents, events, mcp, runs, session
+from alfred_gateway.api import chats, documents, events, learned, mcp, overview, runs, session
 from alfred_gateway.api.bodies import MAX_BODY_BYTES
 from alfred_gateway.api.errors import explain_errors
 from alfred_gateway.edge import EdgeMiddleware
 from alfred_gateway.gateway import Gateway
 
 STATIC = Path(__file__).with_name("static")
-PAGES = ("/", "/chat", "/chat/{conversation}", "/inbox", "/runs")
+PAGES = ("/", "/chat", "/chat/{conversation}", "/inbox", "/runs", "/overview", "/learned")
 NO_UI = (
     "This copy of Alfred was installed without its web app; the HTTP API under /api works.\n"
     "To get the app, install Node.js 20.19 or later and then install Alfred again. In a checkout,\n"
@@ -41,7 +41,7 @@ def create_app(gateway: Gateway) -> ASGIApp:
     )
     app.state.gateway = gateway
     explain_errors(app)
-    for resource in (session, chats, runs, events, documents, mcp):
+    for resource in (session, chats, runs, events, documents, overview, learned, mcp):
         app.include_router(resource.router)
     for path in PAGES:
         app.add_api_route(path, _page, methods=["GET", "HEAD"])

@@ -13,6 +13,7 @@ from alfred_gateway.uploads import Uploads
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.run_client import RunClient
 from alfred_shared.runtime.service import Record
+from alfred_shared.storage.learned import purge_forgotten
 from alfred_shared.storage.rate_limits import RateLimiter
 
 DAY = 24 * 3600
@@ -22,6 +23,7 @@ class Gateway:
     def __init__(self, context: Context) -> None:
         self.settings = context.settings
         self.config = context.apis.config
+        self.database = context.database
         self.blobs = context.blobs
         self.run_client = RunClient(context)
         self.accounts = Accounts(context.database)
@@ -41,4 +43,6 @@ class Gateway:
         await self.logins.forget_expired()
         await self.limits.forget_expired()
         await self.uploads.forget_expired()
-        await self.conversations.forget_before(time.time() - self.settings.keep_days * DAY)
+        before = time.time() - self.settings.keep_days * DAY
+        await self.conversations.forget_before(before)
+        await purge_forgotten(self.database, before)

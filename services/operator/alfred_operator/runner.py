@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from alfred_operator.machine.advance import Event, Requested, advance
+from alfred_operator.machine.outcome import outcome_of
 from alfred_operator.machine.recovery import WriteUnderWay
 from alfred_operator.machine.result import result_of
 from alfred_operator.machine.state import Run
@@ -16,6 +17,7 @@ from alfred_operator.store.outbox import Outbox, is_watched
 from alfred_operator.store.runs import OtherClaims, Outdated, RunStore, StoredRun
 from alfred_operator.store.write_stopper import stop_write
 from alfred_shared.contracts.base_model import Error
+from alfred_shared.contracts.document_outcomes import first_stop
 from alfred_shared.contracts.messages.base import Reply
 from alfred_shared.contracts.messages.commands import PlanStep
 from alfred_shared.contracts.messages.public import DecisionStored, Result
@@ -155,5 +157,7 @@ class Runner:
                 self._recent.popitem(last=False)
             return
         metrics.RUNS.labels(run.status, "false" if run.asked else "true").inc()
+        if (before is None or first_stop(before.audit) is None) and (outcome := outcome_of(run)):
+            metrics.DOCUMENTS.labels(outcome).inc()
         if before is None or (before.pending and not before.asked):
             metrics.RUN_SECONDS.observe(move.world.now - run.created_at)

@@ -136,12 +136,8 @@ class RunClient:
         """List runs, newest first. `after` is the `created_at` and id that ended the last page."""
         shown = [runs.c[name] for name in RunSummary.model_fields if name in runs.c]
         running = case((runs.c.status == "running", runs.c.result)).label("result")
-        query = select(runs.c.id.label("request_id"), running, *shown).where(
-            runs.c.purged_at.is_(None)
-        )
-        if not actor.has(LOCAL, ADMIN, APPROVER):
-            query = query.where(runs.c.owner == actor.name)
-        query = query.where(*(wanted or RunFilter()).conditions())
+        query = select(runs.c.id.label("request_id"), running, *shown)
+        query = query.where(*(wanted or RunFilter()).conditions(actor))
         if after:
             created_at, last = after
             tie = and_(runs.c.created_at == created_at, runs.c.id < last)

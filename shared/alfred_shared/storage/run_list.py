@@ -7,10 +7,24 @@ from unicodedata import normalize
 
 from sqlalchemy import ColumnElement, and_, false, or_
 
+from alfred_shared.config.access import ADMIN, APPROVER, LOCAL, Actor
 from alfred_shared.contracts.fields import Field
 from alfred_shared.doctypes.trade.listed import listed_facts
 from alfred_shared.storage.tables.operator import runs
 from alfred_shared.text.normalise import compact, fold
+
+COUNTED = or_(runs.c.outcome.is_not(None), runs.c.cost_usd.is_not(None))
+"""A query with this condition can use the partial index `ix_runs_counted`."""
+
+
+def visible_to(actor: Actor, *, by_index: bool) -> list[ColumnElement[bool]]:
+    """Return the conditions for the runs that `actor` may see.
+
+    Without `by_index`, the index on `owner` is ruled out. SQLite would prefer it to one that
+    covers the query, and read whole runs.
+    """
+    owner = runs.c.owner if by_index else runs.c.owner.concat("")
+    return [] if actor.has(LOCAL, ADMIN, APPROVER) else [owner == actor.name]
 
 
 def list_columns(fields: Mapping[str, Field], title: str) -> dict[str, str | None]:
@@ -18,8 +32,8 @@ def list_columns(fields: Mapping[str, Field], title: str) -> dict[str, str | Non
     facts = listed_facts(fields)
     about = (title, facts["supplier"], facts["number"], facts["date"])
     return facts | {
-        "supplier_words": _searchable(facts["supplier"] or ""),
-        "words": _searchable(" ".join(filter(None, about))),
+        "supplier_words": searchable(facts["supplier"] or ""),
+        "words": searchable(" ".join(filter(None, about))),
     }
 
 
@@ -30,20 +44,30 @@ class RunFilter:
     operation: str | None = None
     search: str | None = None
     supplier: str | None = None
+    supplier_name: str | None = None
+    """The whole name, as a list shows it."""
+    outcome: str | None = None
     since: float | None = None
     """The earliest start of a run."""
     first_day: date | None = None
     last_day: date | None = None
     """Both bound the document's date or, where none was read, the day (UTC) of the run's start."""
 
-    def conditions(self) -> list[ColumnElement[bool]]:
-        wanted: list[ColumnElement[bool]] = []
+    def conditions(self, actor: Actor) -> list[ColumnElement[bool]]:
+        wanted = visible_to(actor, by_index=not self.outcome)
+        # A purged run has no outcome.
+        wanted.append(COUNTED if self.outcome else runs.c.purged_at.is_(None))
         wanted += [runs.c.status.in_(self.statuses)] if self.statuses else []
-        for column, value in ((runs.c.api, self.api), (runs.c.operation, self.operation)):
+        for column, value in (
+            (runs.c.api, self.api),
+            (runs.c.operation, self.operation),
+            (runs.c.supplier, self.supplier_name),
+            (runs.c.outcome, self.outcome),
+        ):
             wanted += [column == value] if value else []
         for column, text in ((runs.c.words, self.search), (runs.c.supplier_words, self.supplier)):
             if text and text.strip():
-                words = filter(None, map(compact, text.split()))
+                words = search_words(text)
                 wanted += [column.contains(word, autoescape=True) for word in words] or [false()]
         if self.since:
             wanted.append(runs.c.created_at >= self.since)
@@ -59,7 +83,12 @@ def _dated(first: date, last: date) -> ColumnElement[bool]:
     return or_(dated, and_(runs.c.date.is_(None), started))
 
 
-def _searchable(text: str) -> str | None:
+def search_words(text: str) -> list[str]:
+    """Return what a `searchable` text must contain to match what a person typed."""
+    return [word for word in map(compact, text.split()) if word]
+
+
+def searchable(text: str) -> str | None:
     """Return the words without case and punctuation, with `ö` as both `oe` and `o`.
 
     They are folded here, since the databases differ in what they take for a letter's other case.

@@ -49,6 +49,11 @@ RUNS = Counter(
     "Times a run ended or stopped to ask. straight_through is true if no person had to act.",
     ["status", "straight_through"],
 )
+DOCUMENTS = Counter(
+    "alfred_documents_total",
+    "Documents, once each, by outcome: untouched, or the reason why the run first stopped.",
+    ["outcome"],
+)
 RUN_SECONDS = Histogram(
     "alfred_run_seconds",
     "From a request until its run first ended or stopped to ask.",

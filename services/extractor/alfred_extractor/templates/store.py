@@ -1,16 +1,13 @@
 """Stores the templates in the database, which replicas share."""
 
 import asyncio
-import json
 import time
-from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, func, select
 
 from alfred_extractor.workers.protocol import LearnedTemplate
 from alfred_shared.storage.database import Database
 from alfred_shared.storage.tables.extractor import layouts, lessons
-from alfred_shared.values.companies import company_key
 
 FRESH_SECONDS = 1.0
 """How long another replica's lesson, or `layouts forget`, may go unnoticed."""
@@ -25,14 +22,6 @@ _BY_MARK = (
     .where(layouts.c.mark == bindparam("mark"))
     .order_by(layouts.c.learned_at.desc())
 )
-
-
-class Stored(NamedTuple):
-    id: str
-    sender: str
-    fields: list[str]
-    request_id: str
-    learned_at: float
 
 
 class TemplateStore:
@@ -90,21 +79,3 @@ class TemplateStore:
                     )
                 )
         self._checked = -FRESH_SECONDS
-
-    async def all(self) -> list[Stored]:
-        rows = await self._database.fetch(select(layouts).order_by(layouts.c.learned_at))
-        return [
-            Stored(
-                row.id, layout["sender"], sorted(layout["rules"]), row.request_id, row.learned_at
-            )
-            for row in rows
-            for layout in [json.loads(row.layout)]
-        ]
-
-    async def forget(self, name: str) -> list[Stored]:
-        """Remove the template with this id, or all of the sender with this name."""
-        key = company_key(name) or None
-        gone = [s for s in await self.all() if name == s.id or key == company_key(s.sender)]
-        await self._database.execute(delete(layouts).where(layouts.c.id.in_([s.id for s in gone])))
-        self._checked = -FRESH_SECONDS
-        return gone

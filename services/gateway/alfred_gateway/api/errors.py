@@ -22,6 +22,8 @@ _CODES = {
         "unknown_conversation",
         "unknown_document",
         "unknown_page",
+        "unknown_memory",
+        "unknown_layout",
         "blob_missing",
     ),
     409: (

@@ -98,6 +98,9 @@ def _filter(
     operation: str | None = None,
     search: Annotated[str | None, Query(max_length=200)] = None,
     supplier: Annotated[str | None, Query(max_length=200)] = None,
+    supplier_name: Annotated[str | None, Query(max_length=200)] = None,
+    outcome: Annotated[str | None, Query(max_length=200)] = None,
+    since: Annotated[float | None, Query(allow_inf_nan=False)] = None,
     first_day: Annotated[date | None, Query(alias="from")] = None,
     last_day: Annotated[date | None, Query(alias="to")] = None,
 ) -> RunFilter:
@@ -107,6 +110,9 @@ def _filter(
         operation=operation,
         search=search,
         supplier=supplier,
+        supplier_name=supplier_name,
+        outcome=outcome,
+        since=since,
         first_day=first_day,
         last_day=last_day,
     )

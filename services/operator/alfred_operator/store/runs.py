@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import bindparam, literal_column, select, update
+from sqlalchemy import bindparam, func, literal_column, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alfred_operator.machine.claims import Claim
 from alfred_operator.machine.document_facts import facts_of
+from alfred_operator.machine.outcome import outcome_of
 from alfred_operator.machine.result import title_of
 from alfred_operator.machine.state import Run
 from alfred_operator.machine.transition import Move
@@ -98,7 +99,8 @@ class RunStore:
         fixed = ("id", "correlation_id", "owner", "created_at", "purged_at")
         save = insert.on_conflict_do_update(
             index_elements=[runs.c.id],
-            set_={c.name: insert.excluded[c.name] for c in runs.c if c.name not in fixed},
+            set_={c.name: insert.excluded[c.name] for c in runs.c if c.name not in fixed}
+            | {"outcome": func.coalesce(runs.c.outcome, insert.excluded.outcome)},
             where=runs.c.revision == insert.excluded.revision - literal_column("1"),
         ).returning(runs.c.id)
         self._save = batched(save)
@@ -147,6 +149,8 @@ class RunStore:
             "api": route.api if route else run.start.api,
             "operation": route.name if route else run.start.operation,
             "title": title,
+            "outcome": outcome_of(run),
+            "cost_usd": sum(call.cost_usd or 0 for call in run.model_calls) or None,
             "created_at": run.created_at,
             "updated_at": now,
             "published": False,

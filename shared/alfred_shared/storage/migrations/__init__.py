@@ -13,7 +13,7 @@ from alfred_shared.storage import tables
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0004"
+HEAD = "0005"
 _LOCK = 7415
 _version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 

@@ -4,10 +4,13 @@ from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, tex
 
 from alfred_shared.storage.tables import metadata
 
-LIST_COLUMNS = (
+_LISTED = (
     "kind", "supplier", "number", "date", "due", "net", "tax", "total", "currency",
     "supplier_words", "words",
 )  # fmt: skip
+LIST_COLUMNS = (*_LISTED, "outcome", "cost_usd")
+_COUNTED = text("outcome IS NOT NULL OR cost_usd IS NOT NULL")
+_PAYABLE = text("due IS NOT NULL")
 
 runs = Table(
     "runs",
@@ -32,7 +35,23 @@ runs = Table(
     # The run as others see it. For a run from a topic, written only when it stops or is held up.
     Column("result", Text),
     # What a list shows of the document, and searches. See `alfred_shared.storage.run_list`.
-    *(Column(name, Text) for name in LIST_COLUMNS),
+    *(Column(name, Text) for name in _LISTED),
+    # Written once. See `alfred_shared.contracts.document_outcomes`.
+    Column("outcome", Text),
+    Column("cost_usd", Double),
+    # These two hold all that the overview sums.
+    Index(
+        "ix_runs_counted",
+        *("created_at", "owner", "outcome", "cost_usd", "supplier"),
+        postgresql_where=_COUNTED,
+        sqlite_where=_COUNTED,
+    ),
+    Index(
+        "ix_runs_payable",
+        *("status", "due", "owner", "currency", "total"),
+        postgresql_where=_PAYABLE,
+        sqlite_where=_PAYABLE,
+    ),
     Index(None, "date"),
     Index(None, "status", "created_at"),
     Index(None, "owner", "created_at"),

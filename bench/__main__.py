@@ -24,7 +24,7 @@ from tools.infra import Infra, infra
 from tools.processes import LaunchError, exit_on_signals
 
 PIPELINE = {each.__name__: each for each in (wirings, slow, scans, calls, scale)}
-BY_THEMSELVES = ("extraction", "mapping", "chats")
+BY_THEMSELVES = ("extraction", "mapping", "chats", "desk")
 
 
 async def measure(servers: Infra, names: Sequence[str]) -> bool:

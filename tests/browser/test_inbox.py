@@ -101,7 +101,6 @@ async def test_an_approver_works_through_the_inbox_by_keyboard(desk, visit, shop
     await expect(row(page, "subject")).to_contain_text("Wanted")
     await approve_by_key(page)
     await expect(page.locator(".list li")).to_have_count(2)
-    await page.keyboard.press("j")
     await expect(row(page, "subject")).to_contain_text("Unwanted")
     await page.keyboard.press("r")
     await page.keyboard.type("a bad idea")

@@ -1,52 +1,39 @@
-import { type Dispatch, type SetStateAction, useEffect, useRef, useState } from "react";
+import { X } from "lucide-react";
 
-import type { Filter } from "../api/runs";
+import { NEEDS_A_PERSON } from "../api/runs";
 import { useSession } from "../api/session";
 import type { Status } from "../api/types";
+import { reasonLabel } from "../overview/reasons";
 import { STATUSES } from "../ui/Badge";
-import { useKeys } from "../ui/keys";
+import { IconButton } from "../ui/Button";
+import { dayAt, shown } from "../ui/format";
+import { Search } from "../ui/Search";
+import { useFilter } from "./list";
+import { t } from "./texts";
 
-const TYPING_PAUSE_MS = 200;
+const BOUNDS = [
+  ["from", t("Dated from")],
+  ["to", t("Dated until")],
+] as const;
 
-interface Props {
-  /** The statuses to choose from; none stands for all. */
-  offered: Status[];
-  filter: Filter;
-  onChange: Dispatch<SetStateAction<Filter>>;
-}
-
-export function Filters({ offered, filter, onChange }: Props) {
+export function Filters({ inbox }: { inbox: boolean }) {
+  const [filter, change] = useFilter();
   const apis = Object.keys(useSession().apis);
-  const statuses = offered.length ? offered : (Object.keys(STATUSES) as Status[]);
-  const [search, setSearch] = useState("");
-  const input = useRef<HTMLInputElement>(null);
-  useKeys({ "/": () => input.current?.focus() });
-  useEffect(() => {
-    const apply = () => onChange((earlier) => ({ ...earlier, search: search.trim() }));
-    const timer = window.setTimeout(apply, TYPING_PAUSE_MS);
-    return () => window.clearTimeout(timer);
-  }, [search, onChange]);
+  const statuses = inbox ? NEEDS_A_PERSON : (Object.keys(STATUSES) as Status[]);
+  const fromOverview = [
+    filter.outcome && reasonLabel(filter.outcome),
+    filter.supplier_name && shown(filter.supplier_name),
+    Number(filter.since) && t("since {day}", { day: dayAt(Number(filter.since)) }),
+  ].filter(Boolean);
   return (
     <search className="filters">
-      <input
-        ref={input}
-        type="search"
-        aria-label="Search"
-        placeholder="Search"
-        maxLength={200}
-        value={search}
-        onChange={(event) => setSearch(event.target.value)}
-        onKeyDown={({ key, currentTarget }) =>
-          (key === "Enter" || key === "Escape") && currentTarget.blur()
-        }
-      />
+      <Search value={filter.search ?? ""} onChange={(search) => change({ search })} />
       <select
-        aria-label="Status"
-        onChange={({ target: { value } }) =>
-          onChange({ ...filter, statuses: value ? [value as Status] : offered })
-        }
+        aria-label={t("Status")}
+        value={filter.status ?? ""}
+        onChange={({ target }) => change({ status: target.value })}
       >
-        <option value="">Any status</option>
+        <option value="">{t("Any status")}</option>
         {statuses.map((status) => (
           <option key={status} value={status}>
             {STATUSES[status].label}
@@ -56,13 +43,39 @@ export function Filters({ offered, filter, onChange }: Props) {
       {apis.length > 1 && (
         <select
           aria-label="API"
-          onChange={({ target }) => onChange({ ...filter, api: target.value })}
+          value={filter.api ?? ""}
+          onChange={({ target }) => change({ api: target.value })}
         >
-          <option value="">Any API</option>
+          <option value="">{t("Any API")}</option>
           {apis.map((api) => (
             <option key={api}>{api}</option>
           ))}
         </select>
+      )}
+      {!inbox && (
+        <div className="dates">
+          {BOUNDS.map(([name, label]) => (
+            <label key={name}>
+              {label}
+              <input
+                type="date"
+                max="9999-12-31"
+                value={filter[name] ?? ""}
+                onChange={({ target }) => change({ [name]: target.value })}
+              />
+            </label>
+          ))}
+        </div>
+      )}
+      {fromOverview.length > 0 && (
+        <p className="narrowed">
+          {fromOverview.join(" · ")}
+          <IconButton
+            icon={X}
+            label={t("Remove this filter")}
+            onClick={() => change({ outcome: "", supplier_name: "", since: "" })}
+          />
+        </p>
       )}
     </search>
   );

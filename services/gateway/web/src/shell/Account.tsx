@@ -7,11 +7,12 @@ import { adopt, useSession } from "../api/session";
 import type { Session } from "../api/types";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { Segments } from "../ui/Segments";
 import { Failure, Notice } from "../ui/states";
 import { t } from "./texts";
 import { savedTheme, saveTheme } from "./theme";
 
-const THEMES = { system: t("System"), light: t("Light"), dark: t("Dark") };
+const THEMES: Record<string, string> = { system: t("System"), light: t("Light"), dark: t("Dark") };
 
 function PasswordForm() {
   const change = useMutation({
@@ -71,21 +72,15 @@ export function Account({ onClose }: { onClose: () => void }) {
       <p className="muted">
         {roles.length ? t("Roles: {roles}", { roles: roles.join(", ") }) : t("No roles")}
       </p>
-      <div className="segments" role="group" aria-label={t("Theme")}>
-        {Object.entries(THEMES).map(([each, label]) => (
-          <button
-            key={each}
-            type="button"
-            aria-pressed={each === theme}
-            onClick={() => {
-              saveTheme(each);
-              setTheme(each);
-            }}
-          >
-            {label}
-          </button>
-        ))}
-      </div>
+      <Segments
+        label={t("Theme")}
+        options={THEMES}
+        value={theme}
+        onChange={(chosen) => {
+          saveTheme(chosen);
+          setTheme(chosen);
+        }}
+      />
       <details className="fold">
         <summary>{t("Change password")}</summary>
         <PasswordForm />

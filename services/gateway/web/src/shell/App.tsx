@@ -1,9 +1,12 @@
 import { CircleAlert } from "lucide-react";
 import { Redirect, Route, Switch } from "wouter";
 
-import { SessionContext, useSessionQuery } from "../api/session";
+import { SessionContext, useSession, useSessionQuery } from "../api/session";
 import { ChatPage } from "../chat/ChatPage";
 import { RunsPage } from "../inbox/RunsPage";
+import { StackContext, useNewStack } from "../inbox/stack";
+import { LearnedPage } from "../learned/LearnedPage";
+import { OverviewPage } from "../overview/OverviewPage";
 import { Boundary } from "../ui/Boundary";
 import { Empty, Pending } from "../ui/states";
 import { Rail } from "./Rail";
@@ -16,12 +19,10 @@ const BROKEN = (
   </Empty>
 );
 
-export function App() {
-  const session = useSessionQuery();
-  if (session.data === undefined) return <Pending query={session} />;
-  if (session.data === null) return <SignIn />;
+function Desk() {
+  const stack = useNewStack(useSession().max_document_bytes);
   return (
-    <SessionContext value={session.data}>
+    <StackContext value={stack}>
       <div className="shell">
         <Rail />
         <Boundary fallback={BROKEN}>
@@ -33,10 +34,23 @@ export function App() {
             <Route path="/runs">
               <RunsPage key="runs" inbox={false} />
             </Route>
+            <Route path="/overview" component={OverviewPage} />
+            <Route path="/learned" component={LearnedPage} />
             <Redirect to="/chat" replace />
           </Switch>
         </Boundary>
       </div>
+    </StackContext>
+  );
+}
+
+export function App() {
+  const session = useSessionQuery();
+  if (session.data === undefined) return <Pending query={session} />;
+  if (session.data === null) return <SignIn />;
+  return (
+    <SessionContext value={session.data}>
+      <Desk key={session.data.name} />
     </SessionContext>
   );
 }

@@ -1,12 +1,13 @@
-import { History, Inbox, Keyboard, MessageSquare } from "lucide-react";
+import { ChartColumn, GraduationCap, History, Inbox, Keyboard, MessageSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
 
-import { NEEDS_A_PERSON, useRuns } from "../api/runs";
 import { useSession } from "../api/session";
+import { queryOf, useRuns } from "../inbox/list";
 import { useKeys } from "../ui/keys";
 import { Logo } from "../ui/Logo";
 import { Account } from "./Account";
+import { useSeesAll } from "./roles";
 import { Shortcuts } from "./Shortcuts";
 import { t } from "./texts";
 
@@ -23,7 +24,7 @@ export function Rail() {
   const { name } = useSession();
   const [, navigate] = useLocation();
   const [dialog, setDialog] = useState<"account" | "keys" | null>(null);
-  const waiting = useRuns({ statuses: NEEDS_A_PERSON, api: "", search: "" }).data?.pages[0];
+  const waiting = useRuns(queryOf({}, true)).data?.pages[0];
   useKeys({
     c: () => navigate("/chat"),
     i: () => navigate("/inbox"),
@@ -44,6 +45,14 @@ export function Rail() {
       <Place to="/runs">
         <History /> {t("Runs")}
       </Place>
+      <Place to="/overview">
+        <ChartColumn /> {t("Overview")}
+      </Place>
+      {useSeesAll() && (
+        <Place to="/learned">
+          <GraduationCap /> {t("Learned")}
+        </Place>
+      )}
       <button type="button" className="place keys" onClick={() => setDialog("keys")}>
         <Keyboard /> {t("Keys")}
       </button>

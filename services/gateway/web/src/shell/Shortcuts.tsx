@@ -7,11 +7,15 @@ const SHORTCUTS = {
   a: t("Approve the plan on screen"),
   r: t("Reject"),
   e: t("Correct the first doubtful value"),
+  d: t("Correct the date"),
+  n: t("Correct the number"),
+  l: t("Go to the lines"),
+  Enter: t("Save the value"),
   t: t("Switch between review and timeline"),
   "/": t("Search"),
   i: t("Go to the inbox"),
   c: t("Start a chat"),
-  Esc: t("Cancel"),
+  Esc: t("Leave the field, or cancel"),
 };
 
 export function Shortcuts({ onClose }: { onClose: () => void }) {

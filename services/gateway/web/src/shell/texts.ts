@@ -47,5 +47,9 @@ export const t = translator({
   Search: "Suchen",
   "Go to the inbox": "Zum Eingang",
   "Start a chat": "Einen Chat beginnen",
-  Cancel: "Abbrechen",
+  "Leave the field, or cancel": "Feld verlassen oder abbrechen",
+  "Correct the date": "Das Datum korrigieren",
+  "Correct the number": "Die Nummer korrigieren",
+  "Go to the lines": "Zu den Positionen",
+  "Save the value": "Den Wert speichern",
 });

@@ -35,6 +35,12 @@ export function ago(at: number) {
 
 export const moment = (at: number) => moments.format(at * 1000);
 
+export const dayAt = (at: number) =>
+  new Date(at * 1000).toLocaleDateString(locale, { dateStyle: "medium" });
+
+/** Return whether an ISO date is before today, by the browser's clock. */
+export const isPast = (iso: string) => new Date(`${iso}T23:59:59.999`).getTime() < Date.now();
+
 /** Return an ISO date in the locale's form, and any other value as it is. */
 export function day(iso: Json) {
   const date = new Date(typeof iso === "string" ? iso : NaN);

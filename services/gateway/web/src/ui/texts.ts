@@ -12,6 +12,7 @@ export const t = translator({
   Duplicate: "Duplikat",
   Failed: "Fehlgeschlagen",
   Skipped: "Übersprungen",
+  Search: "Suchen",
   Close: "Schließen",
   image: "Bild",
   "just now": "gerade eben",

@@ -27,6 +27,7 @@ from tests.accounting.specs import (
     WHOLE,
     XERO,
     listing,
+    one_of,
     operation,
     parameters,
     record,
@@ -85,9 +86,32 @@ def test_sevdesks_file_goes_first_and_its_codes_are_asked_for(init):
     assert conditions() == {"false"}
 
 
-@pytest.mark.parametrize("party", ["customer_id", "contact_id"])
-def test_an_invoice_that_may_be_a_sale_is_not_taken_unasked(init, party):
-    outcome = init(books("/invoices", **{party: TEXT}))
+def test_records_are_found_inside_a_tenant_and_never_on_the_sales_side(init):
+    tenant, one = "/links/{linkId}", parameters("path", True, linkId=TEXT)
+    paged = [*one, *parameters("query", limit=WHOLE)]
+    more = {
+        f"{tenant}/options/suppliers": {"get": operation("supplierOptions", one)},
+        f"{tenant}/data/suppliers": {"get": operation("listSuppliers", paged)},
+        f"{tenant}/sales/invoices": {"get": operation("listSales", paged)},
+        f"{tenant}/sales/invoices/{{id}}/finalize": {"post": operation("finalizeSale")},
+    }
+    api = books(f"{tenant}/purchases/invoices", more, supplier_id=TEXT)
+    found = settled(init(api, answers={"linkId": "7"}))
+    assert (found["book"], found["suppliers"]) == ("create", "listSuppliers")
+    assert found.keys().isdisjoint({"bills", "finalise"})
+    assert written().parameters == {"path": {"linkId": "7"}}
+
+
+@pytest.mark.parametrize(
+    ("path", "properties"),
+    [
+        ("/invoices", {"customer_id": TEXT}),
+        ("/invoices", {"contact_id": TEXT}),
+        ("/documents", {"vendor_id": TEXT, "type": one_of("invoice", "proforma")}),
+    ],
+)
+def test_an_invoice_that_may_be_a_sale_is_not_taken_unasked(init, path, properties):
+    outcome = init(books(path, **properties))
     assert "book" in asked(outcome)
     assert not written().recipes
 

@@ -98,7 +98,10 @@ class Init:
                 result = run_async(live.plan(self._text(keys), self._api, options.sample))
         if unknown := sorted(interview.given.keys() - interview.keys):
             message = f"Nothing asks for {unknown[0]}. The keys are {', '.join(interview.keys)}."
-            raise UsageError("bad_answer", message)
+            # What a person has typed is not thrown away, and an open `book` hides the other keys.
+            if not (interview.ask or "book" in interview.open):
+                raise UsageError("bad_answer", message)
+            interview.notes.append(message)
         self._finish(self._text(keys, self._path.parent), variables, result)
 
     def _base_url(self) -> str | None:
@@ -120,7 +123,7 @@ class Init:
         A secret is sent only if the user names or types it, since the spec chooses the server.
         """
         interview, named = self._interview, self._options.secret_variables
-        fixed = (name for values in keys.get("parameters", {}).values() for name in values)
+        fixed = [name for values in keys.get("parameters", {}).values() for name in values]
         lacking = interview.open.keys() & {"base_url", "user", "client_id", *fixed}
         if lacking or not url:
             interview.notes.append(f"The API was not read without {min(lacking, default='a URL')}.")
@@ -130,7 +133,7 @@ class Init:
                 interview.notes.append("The API was not read. To have it read, give --secret-env.")
                 return None
             os.environ[variable] = secret
-        if not (variables or self._options.sample):
+        if not variables and (not self._options.sample or any(map(connection.looks_secret, fixed))):
             return None
         text = self._text(keys)
         return run_async(live.read_lists(text, self._api, url, operations.lists, interview.notes))

@@ -145,7 +145,8 @@ def fixed_parameters(
     for part, schema in operation.schemas.items():
         shape = SchemaView(schema)
         for name in shape.required if part != "body" else ():
-            if compact(name) in (compact(each) for each in supplied if each):
+            is_supplied = compact(name) in (compact(each) for each in supplied if each)
+            if is_supplied or terms_of(name) & {"seller", "party"}:  # That differs by invoice.
                 continue
             member, value = shape.properties[name], None
             if not looks_secret(name):

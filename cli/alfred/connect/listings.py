@@ -44,7 +44,7 @@ class Listing:
 
     def lookup(self, key: str, name: str, query: dict[str, Json] | None = None) -> dict[str, Json]:
         """Return a profile's look-up, without the keys that have their default."""
-        query = {**(query or {}), **page_size(self.operation)}
+        query = {**(query or {}), **first_page(self.operation)}
         lookup = {
             "operation": self.operation.endpoint.operation_id,
             "args": query and {"query": query},
@@ -60,11 +60,14 @@ def query_of(operation: Operation) -> dict[str, SchemaView]:
     return SchemaView(operation.schemas.get("query", {})).properties
 
 
-def page_size(operation: Operation) -> dict[str, int]:
-    query = query_of(operation)
-    name = paging_name("size", (n for n in query if "boolean" not in query[n].types))
-    limit = query[name].keywords.get("maximum") if name else None
-    return {name: min(PAGE_SIZE, limit if isinstance(limit, int) else PAGE_SIZE)} if name else {}
+def first_page(operation: Operation) -> dict[str, Json]:
+    """Return the query for a list's first page: its size, and the required ones' defaults."""
+    query, required = query_of(operation), operation.schemas.get("query", {}).get("required", ())
+    values = {name: query[name].keywords.get("default") for name in required}
+    if name := paging_name("size", (n for n in query if "boolean" not in query[n].types)):
+        limit = query[name].keywords.get("maximum")
+        values[name] = min(PAGE_SIZE, limit if isinstance(limit, int) else PAGE_SIZE)
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def specimen(schema: Json) -> Json:

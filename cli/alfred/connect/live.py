@@ -11,7 +11,7 @@ from alfred.actions.extract import load_file
 from alfred.actions.session import local_session, quiet_settings
 from alfred.compose import PIPELINE, started, subscribed
 from alfred.connect.interview import NONE, Question
-from alfred.connect.listings import page_size, query_of, records_in
+from alfred.connect.listings import first_page, query_of, records_in
 from alfred.connect.proposal import RECIPE, SAMPLE_FIELDS, Evidence
 from alfred_executor.executor import Executor
 from alfred_extractor.extractor import open_extractor
@@ -79,7 +79,7 @@ async def read_lists(
             executor = Executor(context)
 
             async def page(operation: Operation, **query: Json) -> Json:
-                args = Args(query=page_size(operation) | query)
+                args = Args(query=first_page(operation) | query)
                 call = ApiCall(api=api, endpoint=operation.endpoint, args=args, write=False)
                 return (await executor.fetch(base_url, call)).value
 

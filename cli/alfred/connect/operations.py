@@ -1,26 +1,29 @@
 """Finds the operations that book a supplier's invoice, from the router's view of the spec."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 
 from alfred.connect.forms import Form
 from alfred.connect.interview import Interview, Question
-from alfred.connect.words import OPERATIONS, TERMS, means_buying
+from alfred.connect.words import OPERATIONS, TERMS, means_buying, paging_name
 from alfred_operator.catalog import Catalog, Operation
 from alfred_operator.routing.booking import booking_targets
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms, view_of
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.calls import Part
 from alfred_shared.errors import Refused
+from alfred_shared.schema.view import SchemaView
 
 _EXAMINED = 12
 _SAYS_PURCHASE = 0.9
 """From this score on, the router has found a name that only a purchase has."""
 _PER_FACT = 0.1
 _CLEAR_LEAD = 0.03
+_TENANT_SHARE = 0.25
 _FACTS = ("invoice_number", "invoice_date", "due_date", "currency", "total_amount")
 
 
@@ -89,7 +92,7 @@ class Finder:
         reads = [v for v in views if v.operation.method == "GET" and not _acts(v)]
         lists = [v for v in reads if not ids(v)]
         writes = [v for v in views if v.operation.write and "delete" not in v.kinds]
-        on_bill = [v for v in writes if ids(v) and v.parents and _same(v.parents[-1], book.head)]
+        on_bill = [v for v in writes if _is_under(book, v, scope)]
         party = form.party("seller", "party")
         suppliers = None
         if party:
@@ -123,7 +126,8 @@ class Finder:
     def _booking(self, expected: bool) -> Form | None:
         """Rank the router's targets again by how much of an invoice their bodies take."""
         ranked = []
-        for view, score in booking_targets(list(self._views.values()))[:_EXAMINED]:
+        targets = booking_targets(_without_tenants(list(self._views.values())))
+        for view, score in targets[:_EXAMINED]:
             if operation := self._resolved(view.operation.id):
                 form = Form(operation)
                 facts = [form.lines, form.party("seller", "party"), *map(form.find, _FACTS)]
@@ -136,7 +140,7 @@ class Finder:
             view
             for is_purchase, score, view in ranked
             if is_purchase and ranked[0][1] - score < _CLEAR_LEAD
-            if not _beside(likely[0], [view])
+            if view.operation.path != likely[0].operation.path
         ]
         chosen = self._choose(
             "book",
@@ -203,15 +207,20 @@ class Finder:
 
     def _requires(self, view: OperationView, part: Part) -> bool:
         operation = self._resolved(view.operation.id)
-        return bool(operation and operation.schemas.get(part, {}).get("required"))
+        shape = SchemaView(operation.schemas.get(part, {}) if operation else {})
+        return any("default" not in shape.at(f"/{name}").keywords for name in shape.required)
 
 
 def _takes_purchases(form: Form) -> bool:
-    """Return whether the body has a supplier, or any party and a kind that can be a purchase."""
-    kinds = form.kinds().values()
-    has_kind = any(not p.shape.choices or any(map(means_buying, p.shape.choices)) for p in kinds)
-    is_sale = form.party("buyer") and not form.party("party")
-    return bool((form.party("seller") and not is_sale) or (form.party("party") and has_kind))
+    """Return whether one of its kinds can be a purchase or, without kinds, it has a supplier."""
+    if kinds := [prop.shape.choices for prop in form.kinds().values()]:
+        can_buy = any(not choices or any(map(means_buying, choices)) for choices in kinds)
+        return can_buy and bool(form.party("seller", "party"))
+    return bool(form.party("seller")) and not form.party("buyer", "party")
+
+
+def _is_paged(view: OperationView) -> bool:
+    return paging_name("size", view.operation.parameters) is not None
 
 
 def _acts(view: OperationView) -> bool:
@@ -232,14 +241,42 @@ def _same(one: SearchTerms, other: SearchTerms) -> bool:
 
 
 def _beside(view: OperationView, others: Iterable[OperationView]) -> list[OperationView]:
-    """Return the operations on the same kind of record, those on the same path first."""
+    """Return the operations on the same kind of record: on the same path first, then paged ones."""
     path = view.operation.path.rstrip("/")
 
-    def is_beside(other: OperationView) -> bool:
-        within = _words(other.qualifiers) <= _words((*view.qualifiers, *view.head))
-        return _same(other.head, view.head) and (within or other.operation.path.startswith(path))
+    def sides(each: OperationView) -> list[bool]:
+        said = _words(each.qualifiers)
+        return [said.isdisjoint(OPERATIONS[side]) for side in ("buying", "selling")]
 
-    return sorted(filter(is_beside, others), key=lambda v: not v.operation.path.startswith(path))
+    def distance(other: OperationView) -> tuple[bool, bool, int]:
+        return (
+            not other.operation.path.startswith(path),
+            not _is_paged(other),
+            len(other.qualifiers),
+        )
+
+    alike = (v for v in others if _same(v.head, view.head) and sides(v) == sides(view))
+    return sorted(alike, key=distance)
+
+
+def _is_under(book: OperationView, view: OperationView, scope: set[str]) -> bool:
+    """Return whether it works on one of the records that `book` creates."""
+    path = view.operation.path
+    own = next((name for name in placeholders(path) if name not in scope), None)
+    above = path.partition(f"{{{own}}}")[0]
+    is_inside = own and f"{book.operation.path}/".startswith(above)
+    return bool(is_inside and view.parents and _same(view.parents[-1], book.head))
+
+
+def _without_tenants(views: Sequence[OperationView]) -> list[OperationView]:
+    """Drop the parents that much of the API is inside of, since the profile fixes their ids."""
+    taken = [set(placeholders(view.operation.path)) for view in views]
+    counts = Counter(chain.from_iterable(taken))
+    common = {name for name, count in counts.items() if count >= _TENANT_SHARE * len(views)}
+    return [
+        replace(view, parents=()) if names <= common else view
+        for view, names in zip(views, taken, strict=True)
+    ]
 
 
 def _named(views: Iterable[OperationView], role: str) -> list[OperationView]:
@@ -253,7 +290,9 @@ def _named(views: Iterable[OperationView], role: str) -> list[OperationView]:
             if len(name) == len(head) and all(word in _words((term,)) for word, term in pairs):
                 if said.isdisjoint(OPERATIONS["selling"]):
                     is_general = said.isdisjoint(OPERATIONS["buying"])
-                    ranked.append(((is_general, rank, len(view.qualifiers)), view))
+                    ranked.append(
+                        ((is_general, rank, not _is_paged(view), len(view.qualifiers)), view)
+                    )
                 break
     return [view for _, view in sorted(ranked, key=lambda each: each[0])]
 
@@ -271,4 +310,4 @@ def _charts(lists: Sequence[OperationView]) -> list[OperationView]:
         return view.plural and "account" in head and "bank" not in above
 
     likely = [view for view in _named(lists, "accounts") if is_titled(view) or is_chart(view)]
-    return sorted(likely, key=lambda view: not is_titled(view))
+    return sorted(likely, key=lambda view: (not _is_paged(view), not is_titled(view)))

@@ -1,6 +1,7 @@
 """`alfred init` before a server that logs every request."""
 
 import asyncio
+import copy
 from dataclasses import replace
 
 import pytest
@@ -16,7 +17,7 @@ from alfred_shared.errors import Refused
 from alfred_shared.runtime.run_client import RunClient
 from examples.invoices import cii_xml, make_invoice
 from tests.accounting.conftest import Firm
-from tests.accounting.specs import SEVDESK, XERO
+from tests.accounting.specs import NUMBER, SEVDESK, XERO
 from tests.accounting.vendors import SECRET, TENANT, TODAY, Bill, Sevdesk, Xero
 
 INVOICE = make_invoice(1, sender=0)
@@ -39,11 +40,14 @@ def live(api, tmp_path, monkeypatch):
 
 
 def test_it_only_reads_and_its_profile_books_a_bill_and_holds_the_rest(init, api, live):
-    outcome = init(XERO, *live, "--sample=sample.xml", answers=ANSWERS)
+    spec = copy.deepcopy(XERO)
+    spec["components"]["schemas"]["Invoice"]["properties"]["CurrencyRate"] = NUMBER
+    outcome = init(spec, *live, "--sample=sample.xml", answers=ANSWERS)
     assert (outcome["questions"], outcome["plan"]["status"]) == ([], "planned")
     planned = [call["operation_id"] for call in outcome["plan"]["calls"]]
     assert planned == ["createContacts", "createInvoices", "createInvoiceAttachmentByFileName"]
     assert {request.method for request in api.requests} == {"GET"}
+    assert "CurrencyRate" not in outcome["plan"]["calls"][1]["body"]["Invoices"][0]
     assert "granted" not in outcome["profile"]
 
     async def book_each(*invoices):

@@ -191,6 +191,9 @@ def test_answers_come_from_a_file_and_a_flag_wins(init, tmp_path):
     (tmp_path / "answers.yaml").write_text("xero-tenant-id: 007\ncountry: NO\naccount: 0400\n")
     found = settled(init(XERO, "--answers=answers.yaml", answers={"country": "DE"}))
     assert (found["xero-tenant-id"], found["account"], found["country"]) == ("007", "0400", "DE")
+    (tmp_path / "answers.yaml").write_text("account: 4400.10")
+    with pytest.raises(UsageError, match="in quotes"):
+        init(XERO, "--answers=answers.yaml", "--force")
 
 
 @pytest.mark.parametrize(

@@ -29,12 +29,11 @@ def guided(alfred, celerp, answers):
     assert celerp.company.password not in outcome["profile"]
 
 
-def test_empty_books_take_six_answers(alfred, celerp, tmp_path):
-    (tmp_path / "sample.pdf").write_bytes(text_pdf(sent := invoice(1, ONE_RATE)))
+def book_in_empty_books(alfred, celerp, date):
     answers = {
         "user": celerp.company.email,
         "/doc_type": "bill",
-        "date": "issue_date",
+        "date": date,
         "supplier/contact_type": "vendor",
         "tax_19": "MwSt 19%",
         "account": EXPENSES,
@@ -42,8 +41,21 @@ def test_empty_books_take_six_answers(alfred, celerp, tmp_path):
     guided(alfred, celerp, answers)
     new = alfred("run", "book this", "sample.pdf")
     waiting = alfred("answer", new["request_id"], "--set=/@lookup/supplier=@create")
-    assert alfred("approve", waiting["request_id"])["status"] == "succeeded"
+    return alfred("approve", waiting["request_id"])
+
+
+def test_empty_books_take_six_answers(alfred, celerp, tmp_path):
+    (tmp_path / "sample.pdf").write_bytes(text_pdf(sent := invoice(1, ONE_RATE)))
+    assert book_in_empty_books(alfred, celerp, "issue_date")["status"] == "succeeded"
     assert ledger(celerp) == owed_for(sent)
+
+
+def test_a_wrong_guess_at_the_dates_property_posts_nothing(alfred, celerp, tmp_path):
+    """Celerp keeps the unknown property, and dates the bill today."""
+    (tmp_path / "sample.pdf").write_bytes(text_pdf(invoice(1, ONE_RATE)))
+    stopped = book_in_empty_books(alfred, celerp, "invoice_date")
+    assert (stopped["status"], ledger(celerp)) == ("needs_input", {})
+    assert [bill["status"] for bill in bills(celerp).values()] == ["draft"]
 
 
 def test_books_in_use_take_two_answers(alfred, celerp, tmp_path):
@@ -69,7 +81,9 @@ def test_books_in_use_take_two_answers(alfred, celerp, tmp_path):
     }
     for name, each in others.items():
         (tmp_path / name).write_bytes(cii_xml(each))
-    statuses = [alfred("run", "book this", name, "--yes")["status"] for name in others]
-    assert statuses == ["rejected", "needs_input", "needs_input"]
+    credit, *held = (alfred("run", "book this", name, "--yes") for name in others)
+    assert credit["error"]["code"] == "not_booked"
+    asked = [question["pointer"] for result in held for question in result["questions"]]
+    assert asked == ["/conversion_rate", "/@tax/AE-0-DE"]
     assert ledger(celerp) == owed_for(sent)
     assert bills(celerp).keys() == {"EARLIER", sent.number}

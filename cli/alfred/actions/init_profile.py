@@ -205,12 +205,14 @@ def _answers(options: Options) -> dict[str, str]:
         except (OSError, YamlError) as error:
             cause = getattr(error, "strerror", error)
             raise UsageError("bad_answer", f"Cannot read {path}: {cause}.") from error
-        if not isinstance(raw, dict) or any(isinstance(v, dict | list) for v in raw.values()):
+        if not isinstance(raw, dict):
             raise UsageError("bad_answer", f"{path} must have one value for each key.")
-        words = {True: "true", False: "false"}
-        given = {
-            k: words[v] if isinstance(v, bool) else str(v) for k, v in raw.items() if v is not None
-        }
+        for key, value in raw.items():
+            # As a number, the account 4400.10 would lose its last digit.
+            if isinstance(value, dict | list | float):
+                raise UsageError("bad_answer", f"{path}: give {key} one value, in quotes.")
+            if value is not None:
+                given[key] = str(value).lower() if isinstance(value, bool) else str(value)
     for answer in options.answers:
         key, has_value, value = answer.partition("=")
         if not has_value:

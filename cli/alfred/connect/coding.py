@@ -17,6 +17,8 @@ from alfred_shared.values.numbers import machine_decimal
 
 Record = dict[str, Json]
 
+_KEYS: tuple[str, ...] = ("code", "number", "key", "name", "id")
+
 
 @dataclass(frozen=True)
 class Codes:
@@ -33,8 +35,7 @@ class Codes:
 
 def codes_for(prop: Property, listing: Listing) -> Codes:
     terms = _terms(prop)
-    kinds: list[str] = [kind for kind in ("id", "code", "number") if kind in terms][:1]
-    kinds += ["code", "number", "key", "name", "id"]
+    kinds = sorted(_KEYS, key=lambda kind: kind not in terms)
     same = (key for key in listing.keys if compact(key) == compact(prop.name))
     about = terms - TERMS["key"]
     key = next(same, None) or listing.key(*kinds, about=about) or kinds[0]

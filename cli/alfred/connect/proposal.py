@@ -1,5 +1,6 @@
 """Puts the keys of a profile that books supplier invoices together."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from alfred.connect.interview import Interview, Question
 from alfred.connect.listings import Listing, id_in_reply, listing_of, query_of, specimen
 from alfred.connect.operations import Operations, file_property
 from alfred.connect.values import REQUIRED, BillRules, constant
-from alfred.connect.words import TERMS, key_among, means_buying
+from alfred.connect.words import DATE_NAMES, TERMS, key_among, means_buying
 from alfred.connect.yaml_text import Disabled, Noted
 from alfred_operator.catalog import Catalog, Operation
 from alfred_shared.concepts import PARTY_TERMS, concept_of, terms_of
@@ -286,12 +287,22 @@ class Proposal:
             calls.insert(0, {"name": "upload", "operation": _id(operations.upload)})
         if operations.read_back and (operations.finalise or self._bill.date not in form.header):
             comment = "The run stops here if the API holds another total, date or currency."
-            calls.append(call("check", operations.read_back) | {"name": Noted("check", comment)})
+            check = call("check", operations.read_back) | {"name": Noted("check", comment)}
+            calls.append(check | self._date_expectation(bill_id))
         if operations.finalise:
             calls.append(call("post", operations.finalise))
         if operations.upload and operations.own_path(operations.upload):
             calls.append(call("attach", operations.upload) | {"optional": True})
         return calls
+
+    def _date_expectation(self, bill_id: str) -> dict[str, Json]:
+        """Guard a date that the spec omits: an API may keep the property and still ignore it."""
+        if self._bill.date is None or self._bill.date in self._form.header:
+            return {}
+        steps = pointers.split(bill_id)[:-1]
+        bill = "reply" + "".join(f"[{s if s.isdecimal() else json.dumps(s)}]" for s in steps)
+        agrees = f"{bill}[k] == null || string({bill}[k]).startsWith(doc.invoice_date)"
+        return {"expect": f'{bill}.all(k, !k.matches("{DATE_NAMES}") || {agrees})'}
 
     def _restrict(self, calls: list[dict[str, Json]], currency: str | None) -> None:
         """Put a condition on every call where a booking could otherwise be wrong."""

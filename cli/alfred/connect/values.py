@@ -145,12 +145,10 @@ class BillRules:
         form, keys = self.form, self.bills.keys if self.bills else ()
         if at := form.find("invoice_date"):
             return at
-        named = sorted(
-            (key for key in keys if meaning_of(key).concept == "invoice_date"),
-            key=lambda key: meaning_of(key).vague,
-        )
+        named = [key for key in keys if meaning_of(key).concept == "invoice_date"]
+        key = only([key for key in named if not meaning_of(key).vague] or named)
         is_open = form.shape.at(form.root).additional is not None
-        return form.root + pointers.join(named[:1]) if named and is_open else None
+        return form.root + pointers.join([key]) if key and is_open else None
 
     def _property(self, key: str, fact: str, proposal: str | None) -> str | None:
         free = {

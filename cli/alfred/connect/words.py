@@ -10,6 +10,7 @@ from alfred_shared.text.lexicon import search_terms
 from alfred_shared.text.normalise import compact
 
 _TABLE = tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8"))
+DATE_NAMES: str = _TABLE["date"]
 OPERATIONS: dict[str, list[str]] = _TABLE["operations"]
 PAGING: dict[str, list[str]] = _TABLE["paging"]
 TERMS: dict[str, Terms] = {name: frozenset(terms) for name, terms in _TABLE["terms"].items()}

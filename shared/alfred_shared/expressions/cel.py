@@ -98,7 +98,9 @@ class Expression:
             self.guarded.update(str(each.children[1]) for each in node.find_data("member_dot"))
         elif node.data in ("ident_arg", "member_dot_arg") and name not in _FUNCTIONS:
             raise ValueError(f"there is no function {name}")
-        if node.data in ("ident", "dot_ident", "dot_ident_arg") and name not in bound:
+        if node.data == "ident" and name == "reply" and name not in bound:
+            self.members.setdefault(name, set())  # No field is read for it, so it may stand whole.
+        elif node.data in ("ident", "dot_ident", "dot_ident_arg") and name not in bound:
             raise ValueError(f'{name} is not known; a field is doc.{name}, and text is "{name}"')
         for child in children:
             self._inspect(child, bound, depth + 1)

@@ -123,6 +123,18 @@ def test_the_command_shows_the_ranked_places_and_explains_what_was_read():
     assert "could go to /amount" in " ".join(CliRunner().invoke(app, input=line).stdout.split())
 
 
+def test_a_property_about_the_other_party_is_shown_with_no_probability():
+    fields = {"buyer_name": {"value": "Nordlicht GmbH", "stage": "layout"}}
+    line = json.dumps({"extracted": fields, "schema": schema({"supplierName": "text"})})
+    (spare,) = json.loads(CliRunner().invoke(app, ["--json", "--explain"], input=line).stdout)[
+        "unplaced"
+    ]
+    assert [(c["value"], c["score"]) for c in spare["candidates"]] == [("/supplierName", None)]
+    shown = " ".join(CliRunner().invoke(app, ["--explain"], input=line).stdout.split())
+    assert "about another party" in shown
+    assert "%" not in shown
+
+
 async def test_given_parameters_are_cast(ask):
     result, _ = await ask(
         {"id*": "integer"}, {}, "/@path", given=Pin(value={"id": "5"}, origin="request")

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_SHOWN_FROM = 0.01
+
 
 @app.command("map")
 def map_fields(
@@ -80,7 +82,8 @@ def _show(mapped: "Mapped") -> None:
     for warning in mapped.warnings:
         console().print(printable(f"Warning: {warning}"), style="yellow")
     for spare in mapped.unplaced:
-        offered = ", ".join(f"{each.value} ({each.score:.0%})" for each in spare.candidates)
+        likely = (each for each in spare.candidates if (each.score or 0) >= _SHOWN_FROM)
+        offered = ", ".join(f"{each.value} ({each.score:.0%})" for each in likely)
         ranking = f" It could go to {offered}." if offered else ""
         console().print(printable(f"{spare.name}: {spare.why}.{ranking}"))
     for question in mapped.questions:

@@ -8,6 +8,7 @@ from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.input_values import Fact, FactRecord, Facts, dotted
 from alfred_mapper.inputs.target_fields import Property
 from alfred_mapper.matching.assignment import SURE
+from alfred_mapper.matching.candidates import OTHER_PARTY
 from alfred_mapper.matching.plan import Plan
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Mapped, MappingDecision, Unplaced
@@ -52,10 +53,14 @@ def ranked(
     for name, values in spare.items():
         matches = sorted(plan.candidates(name), key=lambda each: -each[1].odds)
         free = [(pointer, match) for pointer, match in matches if pointer not in taken]
-        total = 1 + sum(match.odds for _, match in free)
+        # The odds say how well two names agree, and not whose values they are.
+        others = {at for at, match in free if match.veto == OTHER_PARTY and match.odds > 1}
+        total = 1 + sum(match.odds for at, match in free if at not in others)
         candidates = tuple(
             Candidate(
-                value=at, label=_described(at, match.prop), score=round(match.odds / total, 3)
+                value=at,
+                label=_described(at, match.prop),
+                score=None if at in others else round(match.odds / total, 3),
             )
             for at, match in free[:MAX_CANDIDATES]
         )
@@ -126,15 +131,20 @@ def _took(mapped: Mapped, name: str, stated: set[str]) -> bool:
     return not names.isdisjoint(stated) and names.isdisjoint(u.name for u in mapped.unplaced)
 
 
+def _rank(score: float | None) -> float:
+    """Return the score to sort by. One is left out only where the names agree."""
+    return 1 if score is None else score
+
+
 def _merged(by_target: Mapping[str, Unplaced]) -> Unplaced:
     def best(candidates: Iterable[float | None]) -> float:
-        return max((score or 0 for score in candidates), default=-1)
+        return max((_rank(score) for score in candidates), default=-1)
 
     candidates = [
         candidate.but(value=target + candidate.value)
         for target, each in by_target.items()
         for candidate in each.candidates
     ]
-    candidates.sort(key=lambda candidate: -(candidate.score or 0))
+    candidates.sort(key=lambda candidate: -_rank(candidate.score))
     nearest = max(by_target.values(), key=lambda each: best(c.score for c in each.candidates))
     return nearest.but(candidates=tuple(candidates[:MAX_CANDIDATES]))

@@ -16,6 +16,7 @@ from alfred_shared.concepts import CURRENCY_TERMS, PARTY_TERMS, Terms, concept_t
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.schema.leaves import QUALIFIERS
 
+OTHER_PARTY = "it is about another party"
 GENERIC = frozenset(
     {"id", "number", "code", "date", "amount", "total", "value", "name", "price", "rate", "type"}
 )
@@ -96,7 +97,7 @@ class NamePair:
         """Return why only a person or the LLM may pair the two, or nothing."""
         name, prop, field, wanted = self.name, self.prop, self.field, self.wanted
         if is_another_partys(field, prop, wanted, self.context.party):
-            return "it is about another party"
+            return OTHER_PARTY
         if self.fills_id and not (self.same_spelling and name.key.look in ("code", "number")):
             return "it takes the API's own id"
         if self.same_spelling:
@@ -120,7 +121,7 @@ class NamePair:
             and field.role not in (None, wanted.role)
             and not is_theirs
         ):
-            return "it is about another party"
+            return OTHER_PARTY
         if self.same_described:
             return ""
         differing = (self.extra - prop.described | self.lacking) & _QUALIFIERS | self.outside

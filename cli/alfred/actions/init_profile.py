@@ -218,7 +218,7 @@ def _answers(options: Options) -> dict[str, str]:
         if not has_value:
             raise UsageError("usage", "--set takes KEY=VALUE.")
         given[key.strip()] = value
-    return {key: value.strip() for key, value in given.items()}
+    return {key: value.replace("\N{NO-BREAK SPACE}", " ").strip() for key, value in given.items()}
 
 
 def _ask_secret(variable: str, url: str) -> str:

@@ -17,7 +17,7 @@ TERMS: dict[str, Terms] = {name: frozenset(terms) for name, terms in _TABLE["ter
 
 
 def paging_name(role: str, names: Iterable[str]) -> str | None:
-    """Return the name that has this role in paging. `page[size]` and `q.pageSize` are `pagesize`."""
+    """Return the name with this role in paging. `page[size]` and `q.pageSize` are `pagesize`."""
     spelt = {compact(name.rpartition(".")[2]): name for name in names}
     return next((spelt[word] for word in PAGING[role] if word in spelt), None)
 

@@ -55,19 +55,19 @@ async def test_dropped_files_get_a_run_each_despite_a_lost_reply_and_the_rate_li
         await (route.abort() if len(tries) == 1 else route.fulfill(response=reply))
 
     await page.route("**/api/runs", hinder)
-    invoices = [make_invoice(seed) for seed in range(1, 5)]
+    invoices = [make_invoice(seed) for seed in range(1, 4)]
     files = [[f"{each.issued}.xml", cii_xml(each).decode()] for each in invoices]
-    await page.evaluate(DROP, [*files, ["empty.pdf", ""]])
+    await page.evaluate(DROP, [["broken.pdf", "%PDF-1.7 torn"], *files, ["empty.pdf", ""]])
     await expect(page.get_by_role("dialog")).to_contain_text("Add 5 files")
     await screenshot(page, "add-files")
     await page.get_by_role("button", name="Start").click()
     await page.get_by_role("link", name="Overview").click()
     await page.get_by_role("link", name="Inbox").click()
-    await expect(page.get_by_role("alert")).to_contain_text("empty.pdf")
+    await expect(page.get_by_role("alert")).to_contain_text(["empty.pdf", "broken.pdfFailed"])
     await expect(page.get_by_text("Files started: 4 of 5")).to_be_visible()
-    await expect(page.locator(".list li")).to_have_count(4)
+    await expect(page.locator(".list li")).to_have_count(3)
     await screenshot(page, "stack")
-    listed = (await ada.ok("GET", "/api/runs"))["runs"]
+    listed = (await ada.ok("GET", "/api/runs?status=needs_approval"))["runs"]
     assert sorted(run["number"] for run in listed) == sorted(each.number for each in invoices)
     assert (len(tries) >= 6, len(set(tries))) == (True, 4)
 

@@ -5,6 +5,7 @@ import { createContext, use, useEffect, useRef, useState } from "react";
 import { queries } from "../api/cache";
 import { upload } from "../api/chats";
 import { ApiError, post } from "../api/http";
+import type { Run } from "../api/types";
 import { size } from "../ui/format";
 import { t } from "./texts";
 
@@ -21,6 +22,8 @@ export interface Sheet {
   task: Task;
   state: "queued" | "held" | "started" | "failed";
   problem?: string;
+  /** By the server's clock. */
+  startedAt?: number;
 }
 
 const newId = () =>
@@ -43,10 +46,12 @@ async function patiently<T>(request: () => Promise<T>, signal: AbortSignal, onHe
   }
 }
 
+/** Return when the run began. */
 async function send({ id, file, task }: Sheet, signal: AbortSignal, onHeld: () => void) {
   const document = await patiently(() => upload(file), signal, onHeld);
   const submission = { request_id: id, documents: [document], split: true, ...task };
-  await patiently(() => post("/api/runs", submission), signal, onHeld);
+  const run = await patiently(() => post<Run>("/api/runs", submission), signal, onHeld);
+  return run.audit[0]?.at;
 }
 
 /** The stack lives in the shell, so that it goes on while a person looks at other pages. */
@@ -65,8 +70,8 @@ export function useNewStack(maxBytes: number) {
     return () => window.removeEventListener("beforeunload", warn);
   }, [busy]);
 
-  function mark({ id }: Sheet, state: Sheet["state"], problem?: string) {
-    setSheets((all) => all.map((each) => (each.id === id ? { ...each, state, problem } : each)));
+  function mark({ id }: Sheet, state: Sheet["state"], more?: Partial<Sheet>) {
+    setSheets((all) => all.map((each) => (each.id === id ? { ...each, state, ...more } : each)));
   }
 
   function refreshSoon() {
@@ -84,11 +89,13 @@ export function useNewStack(maxBytes: number) {
       try {
         if (sheet.file.size > maxBytes)
           throw new Error(t("It is over {size}.", { size: size(maxBytes) }));
-        await send(sheet, signal, () => mark(sheet, "held"));
-        mark(sheet, "started");
+        const startedAt = await send(sheet, signal, () => mark(sheet, "held"));
+        mark(sheet, "started", { startedAt });
         refreshSoon();
       } catch (error) {
-        mark(sheet, "failed", signal.aborted ? t("Stopped.") : (error as Error).message);
+        mark(sheet, "failed", {
+          problem: signal.aborted ? t("Stopped.") : (error as Error).message,
+        });
       }
     });
   }
@@ -98,7 +105,7 @@ export function useNewStack(maxBytes: number) {
     busy,
     add(files: File[], task: Task) {
       const added = files.map((file): Sheet => ({ id: newId(), file, task, state: "queued" }));
-      setSheets((all) => [...all.filter((each) => busy || each.state === "failed"), ...added]);
+      setSheets((all) => [...all, ...added]);
       added.forEach(enqueue);
     },
     retry: () => sheets.filter((sheet) => sheet.state === "failed").forEach(enqueue),

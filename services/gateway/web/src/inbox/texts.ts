@@ -47,6 +47,7 @@ export const t = translator({
   Stop: "Anhalten",
   "Stopped.": "Angehalten.",
   "It is over {size}.": "Sie ist größer als {size}.",
+  "Not booked:": "Nicht gebucht:",
   "Try these again": "Diese erneut versuchen",
   "See what became of them": "Ansehen, was daraus wurde",
 });

@@ -14,9 +14,10 @@ function Unbooked({ sheets }: { sheets: Sheet[] }) {
   const since = Math.floor(Math.min(...sheets.map(({ startedAt }) => startedAt ?? 0)));
   const ended = useRuns(`status=failed&status=rejected&status=duplicate&since=${since}&limit=200`);
   // The id of a split-off run begins with that of its file's run.
-  const runs = ended.data?.pages[0]?.runs.filter(({ request_id }) =>
-    sheets.some(({ id }) => request_id.includes(id)),
-  );
+  const runs = ended.data?.pages[0]?.runs.flatMap((run) => {
+    const sheet = sheets.find(({ id }) => run.request_id.includes(id));
+    return sheet ? [{ ...run, title: sheet.file.name }] : [];
+  });
   if (!runs?.length) return null;
   return (
     <div className="refused" role="alert">

@@ -54,8 +54,9 @@ async def visit():
 
         async def signed_in(desk, name, *roles, path="/", **device):
             await desk.user(name, *roles)
-            page = await browser.new_page(base_url=desk.url, **(DESKTOP | device))
-            page.set_default_timeout(PATIENCE_MS)
+            context = await browser.new_context(base_url=desk.url, **(DESKTOP | device))
+            context.set_default_timeout(PATIENCE_MS)
+            page = await context.new_page()
             page.on("pageerror", faults.append)
             page.on("request", lambda r: r.url.startswith(desk.url) or faults.append(r.url))
             page.on("console", lambda m: "Security Policy" in m.text and faults.append(m.text))

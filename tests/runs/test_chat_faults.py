@@ -32,6 +32,26 @@ async def test_a_write_is_not_sent_again_while_the_first_is_open(office, books, 
     assert len(books.writes) == 2
 
 
+async def test_asking_again_while_the_api_is_down_and_retrying_the_first_write_once(
+    office, books, scripted_model
+):
+    reworded = calls("createContact", name="Hafenlicht GmbH")
+    scripted_model.say(CONTACT, reworded, "It waits.", reworded)
+    scripted_model.respond = lambda _: "Noted."
+    books.trouble["POST", "/contacts"] = [books.api.reply(429, headers={"Retry-After": "2"})]
+    async with office(**using(scripted_model)) as o:
+        first = await o.start(**CHAT)
+        await o.client.decide(o.clerk, first.request_id, Approve(plan_hash=first.plan_hash))
+        while not (await o.client.result(o.clerk, first.request_id)).waiting:
+            await asyncio.sleep(0.02)
+        assert "still sending" in (await o.start(**CHAT)).calls[0].error.message
+        stopped = await o.decide(first, Cancel())
+        assert stopped.status == "cancelled"
+        await o.approve(await o.start(**CHAT))
+        assert "a call like this" in (await o.decide(stopped, Retry())).calls[0].error.message
+    assert [contact["name"] for contact in books.contacts] == ["Hafenlicht GmbH"]
+
+
 async def test_of_two_confirmations_at_once_one_is_sent(office, books, scripted_model):
     scripted_model.say(CONTACT, CONTACT)
     scripted_model.respond = lambda _: "Noted."

@@ -9,7 +9,14 @@ from typing import Any, TypeVar, get_args
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.fields import Field
 from alfred_shared.contracts.mapping import Finding, MappingDecision, Question
-from alfred_shared.contracts.messages.public import AuditEntry, CallRecord, Result, Status, Wait
+from alfred_shared.contracts.messages.public import (
+    AuditEntry,
+    CallRecord,
+    Omission,
+    Result,
+    Status,
+    Wait,
+)
 from alfred_shared.values.locales import find_locale, language
 
 M = TypeVar("M", bound=Model)
@@ -105,6 +112,7 @@ _TEXTS: dict[type[Model], Callable[[Any], dict[str, Any]]] = {
     AuditEntry: _detail,
     Field: lambda field: {"note": field.note and say(field.note)},
     MappingDecision: lambda decision: {"rule": say(decision.rule, "rule")},
+    Omission: lambda omission: {"name": say(omission.name, "label")},
     CallRecord: lambda call: {"warnings": tuple(map(say, call.warnings))},
 }
 """By model: a function that returns its members that hold Alfred's own words, translated."""

@@ -59,8 +59,15 @@ def _objection(move: Move, own: Identity, claim: Claim) -> str | None:
             "An earlier request may have made a call like this one, so this one was not sent. "
             "Settle that one first."
         )
-    is_exact = own.document.contents[0] in other.document.contents
-    if is_exact and claim.state != "dismissed" and claim.since > move.run.created_at:
+    if claim.state == "dismissed" or claim.since <= move.run.created_at:
+        return None
+    # A retry keeps its approval, which was given before the other write.
+    if move.step.retried:
+        return (
+            "Another request has made a call like this one meanwhile, so this one was not sent. "
+            "Ask again if you want both."
+        )
+    if own.document.contents[0] in other.document.contents:
         return (
             "Another request has made this very call meanwhile, so it was not sent again. "
             "Ask again if you want it twice."

@@ -1,18 +1,51 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 
-import { ApiError } from "./http";
+import { ApiError, reachable } from "./http";
+import type { Run } from "./types";
+
+const PROBE_MS = 2000;
 
 export const SESSION = ["session"];
+export const runKey = (id: string) => ["run", id];
 
-/** Nothing of one user's stays in memory for the next. */
+/** Tabs share one cookie, so each tells the others when the session changes. */
+export const sessionTabs = new BroadcastChannel("session");
+sessionTabs.onmessage = checkSession;
+
+export function checkSession() {
+  void queries.invalidateQueries({ queryKey: SESSION });
+}
+
+/** Show the sign-in page in every tab, and forget what was loaded. */
 export function signedOut() {
+  if (queries.getQueryData(SESSION)) sessionTabs.postMessage("ended");
   queries.setQueryData(SESSION, null);
   queries.removeQueries({ predicate: (query) => query.queryKey[0] !== SESSION[0] });
 }
 
-function onError(error: Error) {
-  if (error instanceof ApiError && error.code === "unauthenticated") signedOut();
+/** Replies and events can overtake each other. The top revision counts. */
+export function keepRun(run: Run): Run {
+  const known = queries.getQueryData<Run | null>(runKey(run.request_id));
+  if (known && known.revision >= run.revision) return known;
+  queries.setQueryData(runKey(run.request_id), run);
+  if (known && known.status !== run.status) void queries.invalidateQueries({ queryKey: ["runs"] });
+  return run;
 }
+
+function onError(error: Error) {
+  if (error instanceof ApiError && ["unauthenticated", "csrf"].includes(error.code)) checkSession();
+}
+
+/** While the gateway is away, ask for it. Once it is back, load what failed. */
+let probe: number | undefined;
+reachable.subscribe(() => {
+  window.clearInterval(probe);
+  if (reachable.get()) {
+    void queries.invalidateQueries({ predicate: ({ state }) => state.error !== null });
+  } else {
+    probe = window.setInterval(checkSession, PROBE_MS);
+  }
+});
 
 function mayPass(error: Error) {
   return error instanceof ApiError && (error.status === 0 || error.status >= 500);

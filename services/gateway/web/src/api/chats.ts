@@ -1,8 +1,7 @@
 import { type InfiniteData, useInfiniteQuery } from "@tanstack/react-query";
 
-import { queries } from "./cache";
+import { keepRun, queries } from "./cache";
 import { get, post, request } from "./http";
-import { keepRun } from "./runs";
 import type { Conversation, Doc, Message } from "./types";
 
 const PAGE = 30;
@@ -21,11 +20,12 @@ export function useConversations() {
 }
 
 /** The newest page comes first; each page is in the order of its messages. */
-export function useMessages(id: string) {
+export function useMessages(id: string | undefined) {
   return useInfiniteQuery({
     queryKey: ["messages", id],
+    enabled: id !== undefined,
     queryFn: async ({ pageParam }) => {
-      const messages = await get<Message[]>(pathOf(id) + paging(pageParam));
+      const messages = await get<Message[]>(pathOf(id ?? "") + paging(pageParam));
       for (const { run } of messages) if (run) keepRun(run);
       return messages;
     },
@@ -34,8 +34,19 @@ export function useMessages(id: string) {
   });
 }
 
-export async function say(conversation: string | undefined, text: string, documents: Doc[]) {
-  const message = await post<Message>("/api/messages", { conversation, text, documents });
+interface NewMessage {
+  conversation?: string;
+  text: string;
+  documents: Doc[];
+  /** Sending the same again, after a reply was lost, starts no second run. */
+  idempotency_key: string;
+}
+
+export async function say(said: NewMessage) {
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const body = { ...said, language: navigator.language, time_zone: timeZone };
+  const message = await post<Message>("/api/messages", body);
+  if (message.run) keepRun(message.run);
   const queryKey = ["messages", message.conversation];
   await queries.cancelQueries({ queryKey });
   queries.setQueryData<InfiniteData<Message[]>>(queryKey, (known) => {
@@ -49,6 +60,7 @@ export async function say(conversation: string | undefined, text: string, docume
 
 export async function deleteConversation(id: string) {
   await request("DELETE", pathOf(id));
+  queries.removeQueries({ queryKey: ["messages", id] });
   await queries.invalidateQueries({ queryKey: CONVERSATIONS });
 }
 

@@ -1,16 +1,31 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
 
-import { SESSION } from "./cache";
-import { ApiError, get, setCsrfToken } from "./http";
+import { SESSION, sessionTabs, signedOut } from "./cache";
+import { ApiError, credentials, get } from "./http";
 import type { Session } from "./types";
+
+const LAST_USER = "user";
 
 export const SessionContext = createContext<Session | null>(null);
 
 export const useSession = () => use(SessionContext) as Session;
 
+/**
+ * Return the session for this tab to use. If the tab was another user's, return null and load the
+ * app anew, which leaves nothing of theirs: no data, no draft and no address.
+ */
 export function adopt(session: Session) {
-  setCsrfToken(session.csrf_token);
+  if (session.csrf_token !== credentials.csrfToken) sessionTabs.postMessage("changed");
+  const last = credentials.user ?? sessionStorage.getItem(LAST_USER) ?? session.name;
+  sessionStorage.setItem(LAST_USER, session.name);
+  if (last !== session.name) {
+    credentials.user = last;
+    location.replace("/");
+    return null;
+  }
+  credentials.user = session.name;
+  credentials.csrfToken = session.csrf_token;
   return session;
 }
 
@@ -18,8 +33,9 @@ async function currentSession() {
   try {
     return adopt(await get<Session>("/api/session"));
   } catch (error) {
-    if (error instanceof ApiError && error.status === 401) return null;
-    throw error;
+    if (!(error instanceof ApiError && error.status === 401)) throw error;
+    signedOut();
+    return null;
   }
 }
 

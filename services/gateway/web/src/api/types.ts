@@ -102,6 +102,8 @@ export interface Call {
   files: string[];
   decisions: MappingDecision[];
   warnings: string[];
+  /** What a write leaves out, with the spec's words on what the API does then. */
+  omitted: { pointer: string; name: string; meaning: string }[];
   reply: { status: number; body: Json; blob: string | null } | null;
   error: Problem | null;
   seconds: number | null;

@@ -1,8 +1,6 @@
-import { useMutation } from "@tanstack/react-query";
-import { ArrowUp, Paperclip } from "lucide-react";
-import { useRef, useState } from "react";
+import { ArrowUp, Paperclip, X } from "lucide-react";
+import { useRef } from "react";
 
-import { say, upload } from "../api/chats";
 import { useSession } from "../api/session";
 import type { Message, Session } from "../api/types";
 import { IconButton } from "../ui/Button";
@@ -10,43 +8,56 @@ import { size } from "../ui/format";
 import { Failure } from "../ui/states";
 import { useDroppedFiles } from "./dropping";
 import { FileChip } from "./FileChip";
+import { useSending } from "./sending";
+import { t } from "./texts";
+
+interface Props {
+  conversation?: string;
+  /** The id of the conversation's latest run. */
+  latest?: string;
+  onSent: (message: Message) => void;
+}
 
 function overLimit(files: File[], { max_documents, max_document_bytes }: Session) {
   const large = files.find((file) => file.size > max_document_bytes);
-  if (large) return { message: `${large.name} is larger than ${size(max_document_bytes)}.` };
-  const message = `A message takes up to ${max_documents} documents.`;
+  if (large) {
+    const limit = size(max_document_bytes);
+    return { message: t("{name} is larger than {limit}.", { name: large.name, limit }) };
+  }
+  const message = t("A message takes up to {limit} documents, and this one has {count}.", {
+    limit: max_documents,
+    count: files.length,
+  });
   return files.length > max_documents ? { message } : null;
 }
 
-export function Composer(props: { conversation?: string; onSent: (message: Message) => void }) {
+export function Composer({ conversation, latest, onSent }: Props) {
   const session = useSession();
-  const [text, setText] = useState("");
-  const [files, setFiles] = useState<File[]>([]);
+  const { draft, question, dismiss, send } = useSending(conversation, latest);
+  const { text, files } = draft;
   const picker = useRef<HTMLInputElement>(null);
+  const setFiles = (next: File[]) => send.isPending || draft.change({ files: next });
   const attach = (more: FileList | null) => setFiles([...files, ...(more ?? [])]);
   const dragging = useDroppedFiles(attach);
-  const send = useMutation({
-    mutationFn: async () => say(props.conversation, text, await Promise.all(files.map(upload))),
-  });
   const refusal = overLimit(files, session);
   const ready = (text.trim() !== "" || files.length > 0) && !refusal && !send.isPending;
+  const prompt = question ? t("Your answer") : t("Message Alfred");
 
   function submit(event: { preventDefault: () => void }) {
     event.preventDefault();
-    if (!ready) return;
-    send.mutate(undefined, {
-      onSuccess: (message) => {
-        setText("");
-        setFiles([]);
-        props.onSent(message);
-      },
-    });
+    if (ready) send.mutate(undefined, { onSuccess: (message) => message && onSent(message) });
   }
 
   return (
     <div className="composer">
       <Failure error={refusal ?? send.error} />
       <form onSubmit={submit} data-dragging={dragging} aria-busy={send.isPending}>
+        {question && (
+          <div className="answering">
+            <span id="answering">{t("Answering: {question}", { question: question.label })}</span>
+            <IconButton icon={X} label={t("Send as a new request")} onClick={dismiss} />
+          </div>
+        )}
         <div className="files">
           {files.map((file, index) => (
             <FileChip
@@ -57,16 +68,17 @@ export function Composer(props: { conversation?: string; onSent: (message: Messa
             />
           ))}
         </div>
-        <IconButton icon={Paperclip} label="Attach" onClick={() => picker.current?.click()} />
+        <IconButton icon={Paperclip} label={t("Attach")} onClick={() => picker.current?.click()} />
         <textarea
-          aria-label="Message"
-          placeholder={dragging ? "Drop to attach" : "Message Alfred"}
+          aria-label={t("Message")}
+          aria-describedby={question && "answering"}
+          placeholder={dragging ? t("Drop to attach") : prompt}
           rows={1}
           autoFocus={matchMedia("(pointer: fine)").matches}
           maxLength={session.max_message_characters}
           readOnly={send.isPending}
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => draft.change({ text: event.target.value })}
           onPaste={({ clipboardData }) => {
             if (!clipboardData.types.includes("text/plain")) attach(clipboardData.files);
           }}
@@ -77,7 +89,13 @@ export function Composer(props: { conversation?: string; onSent: (message: Messa
             }
           }}
         />
-        <IconButton icon={ArrowUp} label="Send" type="submit" tone="primary" disabled={!ready} />
+        <IconButton
+          icon={ArrowUp}
+          label={t("Send")}
+          type="submit"
+          tone="primary"
+          disabled={!ready}
+        />
         <input
           ref={picker}
           type="file"

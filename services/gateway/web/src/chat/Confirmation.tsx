@@ -2,7 +2,7 @@ import { ScanText } from "lucide-react";
 import { Link } from "wouter";
 
 import type { Decide } from "../api/runs";
-import type { Run } from "../api/types";
+import type { Call, Json, Run } from "../api/types";
 import { Approval } from "../run/Approval";
 import { CallCard } from "../run/CallCard";
 import { Concerns } from "../run/Concerns";
@@ -11,8 +11,19 @@ import { Editor } from "../run/Editor";
 import { runLink, summaryOf } from "../run/Outcome";
 import { Rows } from "../run/Rows";
 import { callRows } from "../run/values";
+import { shown } from "../ui/format";
+import { Omitted } from "./Omitted";
+import { t } from "./texts";
 
 const FIRST_ROWS = 12;
+
+/** Return the rows of what is sent. A value that is left out is explained below them instead. */
+function rowsOf(run: Run, call: Call) {
+  // An empty body has the key "".
+  const omitted = call.omitted.flatMap(({ pointer }) => [pointer, ""]);
+  const isEmpty = (value: Json) => value === null || shown(value) === "{}";
+  return callRows(run, call).filter(({ key, value }) => !(omitted.includes(key) && isEmpty(value)));
+}
 
 /** What a waiting run would send, and the buttons that decide it. */
 export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
@@ -22,10 +33,11 @@ export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
     <>
       {planned.map((call, index) => (
         <CallCard key={index} run={run} call={call}>
-          <Rows rows={callRows(run, call)} first={FIRST_ROWS} onEdit={correction.begin} />
+          <Rows rows={rowsOf(run, call)} first={FIRST_ROWS} onEdit={correction.begin} />
+          <Omitted call={call} onEdit={correction.begin} />
         </CallCard>
       ))}
-      <Concerns run={run} decide={decide} onEdit={correction.begin} />
+      <Concerns run={run} decide={decide} />
       {correction.draft ? (
         <Editor correction={correction} busy={decide.isPending} />
       ) : (
@@ -33,7 +45,7 @@ export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
           <p className="muted lines">{summaryOf(run)}</p>
           {run.documents.length > 0 && (
             <Link href={runLink(run.request_id, "/inbox")} className="button">
-              <ScanText /> Review
+              <ScanText /> {t("Review")}
             </Link>
           )}
           <Approval run={run} decide={decide} chat />

@@ -2,6 +2,7 @@ import { FileText, X } from "lucide-react";
 
 import { IconButton } from "../ui/Button";
 import { shown, size } from "../ui/format";
+import { t } from "./texts";
 
 export function FileChip(props: { name: string; bytes: number; onRemove?: () => void }) {
   return (
@@ -10,7 +11,11 @@ export function FileChip(props: { name: string; bytes: number; onRemove?: () => 
       <strong>{shown(props.name)}</strong>
       <span className="muted">{size(props.bytes)}</span>
       {props.onRemove && (
-        <IconButton icon={X} label={`Remove ${props.name}`} onClick={props.onRemove} />
+        <IconButton
+          icon={X}
+          label={t("Remove {name}", { name: props.name })}
+          onClick={props.onRemove}
+        />
       )}
     </span>
   );

@@ -1,12 +1,12 @@
 import { useEffect, useRef } from "react";
 
-import { useMessages } from "../api/chats";
+import type { useMessages } from "../api/chats";
 import { More, Pending } from "../ui/states";
 import { FileChip } from "./FileChip";
 import { Reply } from "./Reply";
+import { t } from "./texts";
 
-export function Thread({ id }: { id: string }) {
-  const query = useMessages(id);
+export function Thread({ query }: { query: ReturnType<typeof useMessages> }) {
   const messages = query.data?.pages.toReversed().flat();
   const latest = messages?.at(-1)?.request_id;
   // The scroller is a reversed column, which stays at its end while an answer grows.
@@ -18,7 +18,7 @@ export function Thread({ id }: { id: string }) {
     <div className="thread" ref={scroller}>
       <div className="messages">
         {!messages && <Pending query={query} />}
-        <More query={query}>Earlier messages</More>
+        <More query={query}>{t("Earlier messages")}</More>
         {messages?.map(({ request_id, text, documents }) => (
           <article key={request_id}>
             <div className="asked">
@@ -27,7 +27,7 @@ export function Thread({ id }: { id: string }) {
               ))}
               {text && <p className="lines">{text}</p>}
             </div>
-            <Reply id={request_id} latest={request_id === latest} />
+            <Reply id={request_id} />
           </article>
         ))}
       </div>

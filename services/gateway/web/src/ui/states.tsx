@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
+import { ApiError, reachable } from "../api/http";
 import { Button } from "./Button";
 import { t } from "./texts";
 
@@ -18,6 +19,14 @@ export function Notice({ tone, children }: { tone: Tone; children: ReactNode }) 
 }
 
 export function Failure({ error }: { error: { message: string } | null }) {
+  const isBack = reachable.usePart(Boolean);
+  if (isBack && error instanceof ApiError && error.code === "offline") {
+    return (
+      <Notice tone="info">
+        {t("The connection is back. If this did not go through, try again.")}
+      </Notice>
+    );
+  }
   return error && <Notice tone="bad">{error.message}</Notice>;
 }
 

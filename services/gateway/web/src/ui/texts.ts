@@ -19,5 +19,7 @@ export const t = translator({
   "Kafka topic": "Kafka-Topic",
   "This could not be loaded": "Das konnte nicht geladen werden",
   "Try again": "Erneut versuchen",
+  "The connection is back. If this did not go through, try again.":
+    "Die Verbindung steht wieder. Falls das nicht angekommen ist, versuchen Sie es erneut.",
   Loading: "Wird geladen",
 });

@@ -1,0 +1,51 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { say, upload } from "../api/chats";
+import { useDecide, useRun } from "../api/runs";
+import { useSession } from "../api/session";
+import { openQuestion, readAnswer } from "./answering";
+import { useDraft } from "./drafts";
+import { t } from "./texts";
+
+/** Return the draft and what sends it: as the answer to the latest run's question, or as a run. */
+export function useSending(conversation: string | undefined, latest = "") {
+  const { apis } = useSession();
+  const draft = useDraft(conversation);
+  const run = useRun(latest, { fetch: false }).data;
+  const decide = useDecide(latest);
+  const [dismissed, setDismissed] = useState("");
+  const asking = `${latest}:${run?.revision}`;
+  const isRequest = dismissed === asking || draft.files.length > 0;
+  const question = isRequest
+    ? undefined
+    : openQuestion(run, [...new Set(Object.values(apis).flat())]);
+
+  const send = useMutation({
+    mutationFn: async () => {
+      const { text, files, key } = draft;
+      const reading = question && readAnswer(question, text);
+      if (reading?.kind === "unclear") {
+        throw new Error(
+          t(
+            "That does not answer the question. Use its form above, or send this as a new request.",
+          ),
+        );
+      }
+      if (question && reading?.kind === "answer") {
+        await decide.mutateAsync({ type: "answer", values: { [question.pointer]: reading.value } });
+        return null;
+      }
+      const documents = await Promise.all(files.map(upload));
+      return say({ conversation, text, documents, idempotency_key: key });
+    },
+    onSuccess: draft.clear,
+  });
+
+  function dismiss() {
+    setDismissed(asking);
+    send.reset();
+  }
+
+  return { draft, question, dismiss, send };
+}

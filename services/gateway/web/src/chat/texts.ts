@@ -22,9 +22,9 @@ export const t = translator({
   "What you may use": "Was Sie nutzen dürfen",
   "{count} more": "{count} weitere",
   "No API offers an operation to your roles yet.":
-    "Für Ihre Rollen bietet noch keine API eine Operation an.",
+    "Für Ihre Rollen bietet noch kein Zielsystem eine Aktion an.",
   "No model is configured, so Alfred takes one step for each message. With a model it also chains calls and answers in its own words.":
-    "Es ist kein Sprachmodell eingerichtet, daher führt Alfred je Nachricht einen Schritt aus. Mit einem Modell verkettet er Aufrufe und antwortet in eigenen Worten.",
+    "Es ist kein Sprachmodell eingerichtet, daher führt Alfred je Nachricht einen Schritt aus. Mit einem Sprachmodell verkettet er Aufrufe und antwortet in eigenen Worten.",
 
   Message: "Nachricht",
   "Message Alfred": "Nachricht an Alfred",
@@ -34,7 +34,7 @@ export const t = translator({
   Send: "Senden",
   "{name} is larger than {limit}.": "{name} ist größer als {limit}.",
   "A message takes up to {limit} documents, and this one has {count}.":
-    "Eine Nachricht fasst bis zu {limit} Dokumente, diese hat {count}.",
+    "Eine Nachricht fasst bis zu {limit} Belege, diese hat {count}.",
   "Your answer": "Ihre Antwort",
   "Answering: {question}": "Antwort auf: {question}",
   "Send as a new request": "Als neuen Auftrag senden",
@@ -52,13 +52,13 @@ export const t = translator({
   "The connection was lost. Reconnecting…": "Die Verbindung ist abgerissen. Neuer Versuch …",
   "{number} of {count}": "{number} von {count}",
   "Alfred refused a call that the model asked for. Nothing was changed.":
-    "Alfred hat einen Aufruf des Modells abgelehnt. Es wurde nichts geändert.",
+    "Alfred hat einen Aufruf des Sprachmodells abgelehnt. Es wurde nichts geändert.",
   Timeline: "Verlauf",
   "{tokens} tokens": "{tokens} Token",
   Correct: "Korrigieren",
   Review: "Prüfen",
   "{name} is not given.": "{name} ist nicht angegeben.",
-  "The API says: “{meaning}”": "Laut API gilt dann: „{meaning}“",
+  "The API says: “{meaning}”": "Laut Zielsystem gilt dann: „{meaning}“",
   Set: "Angeben",
   "Set {name}": "{name} angeben",
 

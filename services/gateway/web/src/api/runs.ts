@@ -1,15 +1,14 @@
-import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 
 import { keepRun, runKey } from "./cache";
 import { get, post, runPath } from "./http";
-import type { Decision, Run, RunSummary, Status } from "./types";
+import type { Decision, Run, Status } from "./types";
 
 export { keepRun } from "./cache";
 export { useLive } from "./live";
 
 export const NEEDS_A_PERSON: Status[] = ["needs_approval", "needs_input", "outcome_unknown"];
-const LIST_REFRESH_MS = 10_000;
 
 export const isWaiting = (run: Run) => ["needs_approval", "needs_input"].includes(run.status);
 export const canApprove = (run: Run) => isWaiting(run) && run.plan_hash !== null && !run.resumable;
@@ -48,26 +47,3 @@ export function useDecide(id: string) {
 }
 
 export type Decide = ReturnType<typeof useDecide>;
-
-export interface Filter {
-  statuses: Status[];
-  api: string;
-  search: string;
-}
-
-export function useRuns({ statuses, api, search }: Filter) {
-  const query = new URLSearchParams(statuses.map((status) => ["status", status]));
-  if (api) query.set("api", api);
-  if (search) query.set("search", search);
-  return useInfiniteQuery({
-    queryKey: ["runs", query.toString()],
-    queryFn: ({ pageParam }) =>
-      get<{ runs: RunSummary[]; next: string | null }>(
-        `/api/runs?${query}${pageParam && `&cursor=${encodeURIComponent(pageParam)}`}`,
-      ),
-    initialPageParam: "",
-    getNextPageParam: (page) => page.next,
-    // A refresh fetches every loaded page again, so a long list does it more rarely.
-    refetchInterval: ({ state }) => LIST_REFRESH_MS * (state.data?.pages.length ?? 1),
-  });
-}

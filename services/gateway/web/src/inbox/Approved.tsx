@@ -3,8 +3,8 @@ import { X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 
+import { keepRun, runKey } from "../api/cache";
 import { get, runPath } from "../api/http";
-import { keepRun } from "../api/runs";
 import type { Run } from "../api/types";
 import { Badge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
@@ -32,7 +32,7 @@ export function Approved(props: Approval & { href: string; latest: boolean }) {
   const { id, answer } = props;
   const [dismissed, setDismissed] = useState<string>();
   const { data: run } = useQuery({
-    queryKey: ["run", id],
+    queryKey: runKey(id),
     queryFn: async () => keepRun(await get<Run>(runPath(id))),
     enabled: answer !== "awaited",
     staleTime: POLL_MS,

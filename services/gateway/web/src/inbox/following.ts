@@ -1,9 +1,8 @@
 import type { Mutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
 
-import { queries } from "../api/cache";
+import { keepRun, queries } from "../api/cache";
 import { type ApiError, get, runPath } from "../api/http";
-import { keepRun } from "../api/runs";
 import type { Decision, Outline, Run } from "../api/types";
 
 /** The open run loads first, and a run that is only passed on the way costs nothing. */

@@ -16,6 +16,7 @@ from alfred_extractor.files.grouping import Group, Grouping, group_files
 from alfred_extractor.files.pieces import attachment_of, piece_of
 from alfred_extractor.files.record_fields import record_fields
 from alfred_extractor.files.rotation import as_read, as_seen
+from alfred_extractor.files.scanned_words import scanned_words
 from alfred_extractor.hints.reading import FROM_THE_BOOKS, is_received, with_hints
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.llm.page_selection import evidence_for
@@ -82,6 +83,7 @@ def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     doctype = type_of(result.fields) or _BILL
     result.doctype = doctype.name if job.hints and is_received(job.hints, doctype) else None
     result.is_business = bool(found.groups)
+    result.words = scanned_words(found) if job.ocr else None
     result.attachment = attachment_of(group, paper) if job.attach else None
     return result
 

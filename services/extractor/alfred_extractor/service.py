@@ -87,6 +87,7 @@ class _Handlers:
             ),
             unused=tuple(UnusedFile(name=_shown(n), reason=_shown(why)) for n, why in read.unused),
             attachment=await stored(read.attachment) if read.attachment else None,
+            words=await stored(InputFile("words.json", read.words)) if read.words else None,
             is_business=read.is_business,
         )
 

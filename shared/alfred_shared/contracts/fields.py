@@ -54,6 +54,13 @@ class Field(Model):
     stage: Stage | None = None
     note: str | None = None
     """Why the value is uncertain or missing."""
+    edited: dict[str, Source | None] | None = Declared(None, exclude_if=lambda cells: cells is None)
+    """Of a table that a person changed: their cells, as `/0/quantity`, each with its source."""
+
+    @property
+    def by_person(self) -> bool:
+        """Whether a person gave the value, or changed any of its rows."""
+        return self.stage == "person" or self.edited is not None
 
 
 MISSING = Field(missing=True)

@@ -22,5 +22,7 @@ class FileReport(Model):
     unused: tuple[UnusedFile, ...] = ()
     attachment: Document | None = None
     """The document without its mail or archive, in a form that people can read."""
+    words: Document | None = None
+    """What OCR found, as `scanned_pages` encodes it."""
     is_business: bool = True
     """False if no file has a price or the marks of a bill."""

@@ -112,6 +112,8 @@ class ReadResult:
     unused: list[tuple[str, str]] = field(default_factory=list)
     """The name of each file that was not used, and why."""
     attachment: InputFile | None = None
+    words: bytes | None = None
+    """What OCR found, as JSON."""
     is_business: bool = True
     doctype: str | None = None
     """The name of the document's type, if hints apply to it."""

@@ -126,6 +126,8 @@ class Facts:
             if field.status == "missing" and field.value is not None:
                 fact.doubt = field.note or "it could hardly be read"
             _flatten(fact, pointer, rank, self.record, keys, 0)
+            for cell in _edited_cells(fact, field):
+                cell.origin, cell.confidence, cell.uncertain = "person", 1.0, False
         _add_parts(self.record, keys)
         self.keys = tuple(keys.values())
 
@@ -175,6 +177,13 @@ class Facts:
     def read_date(self, fact: Fact) -> values.Day | None:
         text = str(fact.value)
         return values.parse_date(text, None if text[:4].isdecimal() else self.order)
+
+
+def _edited_cells(table: Fact, field: Field) -> Iterator[Fact]:
+    for pointer in field.edited or ():
+        row, column = pointers.split(pointer)
+        if table.rows and (cell := table.rows[int(row)].get(pointers.join([column]))):
+            yield cell
 
 
 def _flatten(

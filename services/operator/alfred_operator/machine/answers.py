@@ -2,13 +2,18 @@
 
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.coding_questions import answer_tax
+from alfred_operator.machine.coding_slots import covers
 from alfred_operator.machine.coding_state import TAX
+from alfred_operator.machine.document_facts import doctype_of
 from alfred_operator.machine.duplicate_questions import take_answer
+from alfred_operator.machine.field_corrections import Sources, continues_rows, correct_field
 from alfred_operator.machine.files import SEVERAL, choose_document
 from alfred_operator.machine.lookups import row_keys, search, split_key
 from alfred_operator.machine.plan import decisions_of
+from alfred_operator.machine.plan_lines import move_line_answers
 from alfred_operator.machine.request_data import UNUSED_DATA, pair
 from alfred_operator.machine.state import Step
+from alfred_operator.machine.summary_lines import summary_tables, tables_by_rate
 from alfred_operator.machine.transition import Move
 from alfred_operator.machine.unused import is_lasting
 from alfred_operator.machine.unused_words import settle_words
@@ -16,21 +21,24 @@ from alfred_operator.machine.written import written_with
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.decisions import Answer
-from alfred_shared.contracts.fields import Source, WantedField, stated
+from alfred_shared.contracts.fields import stated
+from alfred_shared.contracts.review import Change
 from alfred_shared.contracts.unused import IGNORE, UNUSED
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
-from alfred_shared.values import parse_date, parse_number, plain_decimal, to_decimal
+
+MAX_CHANGES = 200
+"""The most that the audit trail lists of one answer."""
 
 
-def apply_answers(move: Move, answer: Answer) -> None:
-    """Apply the answers to the step, and discard its plan and approval."""
+def apply_answers(move: Move, answer: Answer) -> tuple[Change, ...]:
+    """Apply the answers to the step, discard its plan and approval, and return what changed."""
     values = {"/" + pointer.removeprefix("/"): value for pointer, value in answer.values.items()}
     if SEVERAL in values:
         choose_document(move, values.pop(SEVERAL))
         for pointer, value in values.items():
             _ignore(move, pointer, value)
-        return  # Nothing has been read yet, so nothing is corrected.
+        return ()  # Nothing has been read yet, so nothing is corrected.
     if call_pointers.DUPLICATE in values:
         take_answer(move, values.pop(call_pointers.DUPLICATE))
     if call_pointers.OPERATION in values:
@@ -39,14 +47,53 @@ def apply_answers(move: Move, answer: Answer) -> None:
     if values and (step.route is None or step.fields is None):
         raise Refused("bad_pointer", f"Answer {call_pointers.OPERATION} first, and by itself.")
     settle_words(move, values)
-    # Look-ups last, since a choice belongs to the value that its field has by then.
-    for pointer in sorted(values, key=lambda pointer: pointer.startswith(call_pointers.LOOKUP)):
-        _apply(move, pointer, values[pointer], answer.sources.get(pointer))
+    _adopt_summary(move, values)
+    changes: list[Change] = []
+    for pointer in sorted(values, key=lambda pointer: _turn(move, pointer)):
+        changes += _apply(move, pointer, values[pointer], answer.sources)
     if values and all(is_lasting(at) and value == IGNORE for at, value in values.items()):
-        return  # The plan is as it was, so whatever covered it still does.
+        return ()  # The plan is as it was, so whatever covered it still does.
     step.mapped = step.findings = step.plan_hash = step.released = None
     step.approvals, step.corrected = (), True
     step.coding = step.coding.but(stage="done")
+    return tuple(changes[:MAX_CHANGES])
+
+
+def _turn(move: Move, pointer: str) -> int:
+    """Return when an answer is applied, the lowest first.
+
+    A choice of record belongs to the value that its field has by then. Rows move last, since all
+    other pointers count them as they were. Of tables, the later ones in a plan go first.
+    """
+    tables = [pointers.join(["@fields", f.name]) for f in move.route.wanted if f.type == "table"]
+    if pointer in (*tables, call_pointers.LINES):
+        return 3 if pointer in (_lines_pointer(move), call_pointers.LINES) else 2
+    return int(pointer.startswith(call_pointers.LOOKUP))
+
+
+def _lines_pointer(move: Move) -> str:
+    return call_pointers.FIELDS + pointers.join([doctype_of(move.step).lines])
+
+
+def _adopt_summary(move: Move, values: dict[str, Json]) -> None:
+    """Make the lines by tax rate the step's own, if the answer goes on from them."""
+    if continues_rows(values.get(_lines_pointer(move))) and (tables := summary_tables(move)):
+        own = {name: stated(table.value, "person") for name, table in tables.items()}
+        move.step.fields = {**(move.step.fields or {}), **own}
+
+
+def _choose_lines(move: Move, value: Json) -> Change:
+    old = "summary" if summary_tables(move) else "items"
+    if value not in ("items", "summary"):
+        raise Refused("bad_value", f"Answer {call_pointers.LINES} with items or summary.")
+    if value == "summary" and not tables_by_rate(move):
+        message = "One line for each tax rate needs a total, and a profile that allows it."
+        raise Refused("bad_value", message)
+    if value != old:
+        for name in tables_by_rate(move):
+            move_line_answers(move, name, {}, 0)
+    move.step.lines = value
+    return Change(pointer=call_pointers.LINES, old=old, new=value)
 
 
 def _choose_operation(move: Move, name: Json) -> None:
@@ -57,16 +104,23 @@ def _choose_operation(move: Move, name: Json) -> None:
     move.run.step = Step(operation=name, args=move.step.args)
 
 
-def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None:
-    if written := written_with(move, pointer):
+def _apply(move: Move, pointer: str, value: Json, sources: Sources) -> list[Change]:
+    lines = _lines_pointer(move)
+    if written := written_with(move, lines if pointer == call_pointers.LINES else pointer):
         message = f"{written.name} has been written with {pointer} as it is. Correct it in the API."
         raise Refused("already_written", message)
     head, *rest = pointers.split(pointer)
     if f"/{head}" == call_pointers.FIELDS:
-        _correct_field(move, rest, value, source)
-    elif f"/{head}" == call_pointers.LOOKUP:
-        _choose_record(move, "/".join(rest), value)
-    elif pointer.startswith(TAX):
+        if pointers.is_within(pointer, lines) and move.step.lines == "summary":
+            move.step.lines = "items"
+        return correct_field(move, rest, value, sources)
+    if f"/{head}" == call_pointers.LOOKUP:
+        return [_choose_record(move, pointer, value)]
+    if pointer == call_pointers.LINES:
+        return [_choose_lines(move, value)]
+    planned = (d.value for d in decisions_of(move.step) if covers(pointer, d.pointer))
+    old = move.step.answers.get(pointer, next(planned, None))
+    if pointer.startswith(TAX):
         answer_tax(move, pointer, value)
     elif pointer.startswith(UNUSED_DATA) and value != IGNORE:
         pair(move, pointer, value)
@@ -74,11 +128,15 @@ def _apply(move: Move, pointer: str, value: Json, source: Source | None) -> None
         _ignore(move, pointer, value)
     elif value is not None and (field := _field_behind(move, pointer)):
         # Correcting what was read also reaches the reviewer, the duplicate check and learning.
-        _correct_field(move, field, value, source)
+        at = call_pointers.FIELDS + pointers.join(field)
+        return correct_field(
+            move, field, value, {at: sources[pointer]} if pointer in sources else {}
+        )
     elif any(call_pointers.lies_in(move.route, call, pointer) for call in move.route.calls):
         move.step.answers = {**move.step.answers, pointer: value}
     else:
         raise Refused("bad_pointer", f"{move.route.name} has no place {pointer}.")
+    return [Change(pointer=pointer, old=old, new=value)]
 
 
 def _ignore(move: Move, pointer: str, value: Json) -> None:
@@ -103,54 +161,8 @@ def _field_behind(move: Move, pointer: str) -> list[str] | None:
     return None
 
 
-def _correct_field(move: Move, tokens: list[str], value: Json, source: Source | None) -> None:
-    fields = move.step.fields or {}
-    name, *cell = tokens or [""]
-    wanted = next((field for field in move.route.wanted if field.name == name), None)
-    if wanted is None:
-        raise Refused("bad_pointer", f"No field named {name!r} is read for {move.route.name}.")
-    if cell:
-        table = fields.get(name)
-        column = next((c for c in wanted.fields if [c.name] == cell[1:]), None)
-        if not (table and column and pointers.find(table.value, f"/{cell[0]}") is not None):
-            raise Refused("bad_pointer", f"{name} has no cell {pointers.join(cell)}.")
-        rows = pointers.replaced(table.value, pointers.join(cell), _canonical(column, value))
-        corrected = stated(rows, "person", table.source)
-    else:
-        corrected = stated(_canonical(wanted, value), "person", source)
-    move.step.fields = {**fields, name: corrected}
-    move.step.typed = (*move.step.typed, pointers.join(tokens))
-
-
-def _canonical(wanted: WantedField, value: Json) -> Json:
-    """Return typed text in a field's canonical form. The locale never settles an ambiguity."""
-    if value is None or value == "":
-        return None
-    if wanted.type == "table":
-        if not (isinstance(value, list) and all(isinstance(row, dict) for row in value)):
-            raise Refused("bad_value", f"{wanted.name} takes a list of rows.")
-        return [{c.name: _canonical(c, row.get(c.name)) for c in wanted.fields} for row in value]
-    if isinstance(value, dict | list):
-        raise Refused("bad_value", f"{wanted.name} takes one value.")
-    text = str(value).strip()
-    if wanted.type == "number":
-        exact = None if isinstance(value, str) else to_decimal(value)
-        number = parse_number(text)
-        if exact is None and number and not number.ambiguous:
-            exact = number.value
-        if exact is None:
-            hint = "Write it without grouping, and not with exactly three decimals: 1250 or 1.25."
-            raise Refused("bad_value", f"{text!r} is not one clear number. {hint}")
-        return plain_decimal(exact)
-    if wanted.type == "date":
-        day = parse_date(text)
-        if day is None or day.ambiguous:
-            raise Refused("bad_value", f"{text!r} is not one clear date. Write it as YYYY-MM-DD.")
-        return day.value.isoformat()
-    return text
-
-
-def _choose_record(move: Move, key: str, value: Json) -> None:
+def _choose_record(move: Move, pointer: str, value: Json) -> Change:
+    key = "/".join(pointers.split(pointer)[1:])
     name, row = split_key(move, key)
     step, lookup = move.step, move.profile.lookups.get(name)
     if lookup is None:
@@ -168,4 +180,6 @@ def _choose_record(move: Move, key: str, value: Json) -> None:
         found = found.but(hit=hit or Candidate(value=value, label=found.value))
     else:
         raise Refused("bad_value", f"Give the id of a {name}.")
+    old = step.lookups[key].hit if key in step.lookups else None
     step.lookups = {**step.lookups, key: found}
+    return Change(pointer=pointer, old=old and old.value, new=value)

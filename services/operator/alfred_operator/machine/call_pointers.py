@@ -16,6 +16,7 @@ T = TypeVar("T")
 OPERATION = "/@operation"
 FIELDS = "/@fields"
 LOOKUP = "/@lookup"
+LINES = "/@lines"
 DUPLICATE = "/@duplicate"
 CREATE = "@create"
 PARTS: tuple[Part, ...] = ("path", "query", "header", "cookie", "body")

@@ -47,7 +47,7 @@ def with_coding(move: Move, questions: Sequence[Question]) -> tuple[Question, ..
                 at = _answered_at(move, slot)
                 found.append(_which(at, label_of(slot.pointer), message).but(value=value))
         for question in _for_all_lines(move, own, found):
-            candidates = _candidates(move, own[0]) or question.candidates
+            candidates = candidates_for(move, own[0]) or question.candidates
             merged.setdefault(question.pointer, question.but(candidates=candidates))
     return (*merged.values(), *asked.values())
 
@@ -66,7 +66,7 @@ def explained(move: Move, records: Sequence[CallRecord]) -> list[CallRecord]:
             decision = decision.but(rule=slot.reason)
         if move.run.status in WAITING and slot.pattern not in offered:
             offered.add(slot.pattern)
-            decision = decision.but(candidates=_candidates(move, slot))
+            decision = decision.but(candidates=candidates_for(move, slot))
         return decision
 
     return [record.but(decisions=tuple(map(explain, record.decisions))) for record in records]
@@ -113,6 +113,6 @@ def _listing(move: Move, slot: Slot) -> CodingRecords:
     return move.step.coding.listings.get((coded and coded.choices) or "", CodingRecords())
 
 
-def _candidates(move: Move, slot: Slot) -> tuple[Candidate, ...]:
+def candidates_for(move: Move, slot: Slot) -> tuple[Candidate, ...]:
     codes = dict.fromkeys(entry.code for entry in move.profile.tax_codes if slot.taxes)
     return _listing(move, slot).records or tuple(Candidate(value=c, label=str(c)) for c in codes)

@@ -57,13 +57,13 @@ def decide(move: Move, actor: Actor, decision: Verdict) -> Ending | None:
             forget_failure(move)
             keep_original_amount(move)
             ignored = move.step.ignored
-            apply_answers(move, decision)
+            changes = apply_answers(move, decision)
             for pointer in filter(is_lasting, set(move.step.ignored) - set(ignored)):
                 _check_role(move, actor)  # The answer lets a rule send this plan and later ones.
                 if not holds_once(move, pointer):
                     remember_ignored(move, pointer, actor.name)
             move.step.answered_by = actor
-            move.note("answered", ", ".join(decision.values), actor.name)
+            move.note("answered", ", ".join(decision.values), actor.name, changes)
         case Resume() | Retry() | Skip():
             if not run.resumable:
                 raise Refused("not_resumable", "No call of this run has failed.")

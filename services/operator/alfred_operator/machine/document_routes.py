@@ -86,7 +86,7 @@ def _read_again(move: Move, *kept: str) -> None:
     step = move.step
     fields = (step.fields or {}).items()
     step.kept_fields = step.kept_fields | {
-        name: field for name, field in fields if name in kept or field.stage == "person"
+        name: field for name, field in fields if name in kept or field.by_person
     }
     step.fields, step.mapped, step.resigned = None, None, False
 

@@ -15,14 +15,14 @@ from alfred_shared.values.companies import same_company
 
 def list_parties(move: Move) -> LookUp | None:
     """Return the command that lists the other side's records, unless that is done or impossible."""
-    if move.step.parties_blob is not None or not (name := _party_lookup(move)):
+    if move.step.parties_blob is not None or not (name := party_lookup(move)):
         return None
     move.base_url = move.target
     return look_up(move, name).but(lists_parties=True)
 
 
 def hints_for(move: Move, side: Side | None) -> Hints | None:
-    if name := _party_lookup(move):
+    if name := party_lookup(move):
         side = SIDE_BY_NAME_FIELD[move.profile.lookups[name].field]
     company, parties = move.profile.company, move.step.parties_blob or None
     return Hints(company=company, side=side, parties=parties) if company or parties else None
@@ -31,7 +31,7 @@ def hints_for(move: Move, side: Side | None) -> Hints | None:
 def with_issuer(move: Move, key: str, found: Found) -> Found:
     """Return the result with the record that the document proves, if its name found none."""
     issuer = move.step.issuer
-    if found.hit or issuer is None or key != _party_lookup(move):
+    if found.hit or issuer is None or key != party_lookup(move):
         return found
     field = (move.step.fields or {})[move.profile.lookups[key].field]
     if field.stage in ("person", "request") and not same_company(found.value, issuer.name):
@@ -39,7 +39,7 @@ def with_issuer(move: Move, key: str, found: Found) -> Found:
     return found.but(hit=Candidate(value=issuer.id, label=issuer.name))
 
 
-def _party_lookup(move: Move) -> str | None:
+def party_lookup(move: Move) -> str | None:
     """Return the route's look-up of a party by name, if it lists all records."""
     route, profile = move.route, move.profile
     rules = (rule for call in route.calls for rule in rules_of(profile, route, call).values())

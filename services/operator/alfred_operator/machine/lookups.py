@@ -142,7 +142,7 @@ def _questions(move: Move, key: str) -> Iterator[Question]:
     needed = placeholders(lookup.create.args, "field") if creating and lookup.create else []
     for lacking in (f for f in needed or lookup.fields if not _text(move.step, f, row)):
         has_rows = row is None or _read(move.step, lookup.table or "")
-        field = _pointer(lacking if has_rows else lacking.partition("/")[0], row)
+        field = row_pointer(lacking if has_rows else lacking.partition("/")[0], row)
         if creating:
             message = f"{label_of(field)} is missing. It is needed to create the {name}."
         else:
@@ -159,16 +159,16 @@ def _questions(move: Move, key: str) -> Iterator[Question]:
             label=label_of(record),
             value=found.value,
             candidates=(*found.candidates, create) if lookup.create else found.candidates,
-            field=_pointer(lookup.field, row),
+            field=row_pointer(lookup.field, row),
         )
 
 
-def _pointer(field: str, row: int | None) -> str:
+def row_pointer(field: str, row: int | None) -> str:
     return pointers.join(str(row) if token == "*" else token for token in field.split("/"))
 
 
 def _read(step: Step, field: str, row: int | None = None) -> Json:
-    name, *rest = pointers.split(_pointer(field, row))
+    name, *rest = pointers.split(row_pointer(field, row))
     read = (step.fields or {}).get(name)
     return pointers.find(read.value, pointers.join(rest)) if read else None
 

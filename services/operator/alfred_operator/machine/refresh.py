@@ -35,7 +35,7 @@ def refresh(move: Move) -> None:
         name: found for name, found in step.lookups.items() if found.by_person and same_books
     }
     if step.tool_call is None:
-        typed = {name: f for name, f in (step.fields or {}).items() if f.stage == "person"}
+        typed = {name: f for name, f in (step.fields or {}).items() if f.by_person}
         step.kept_fields = step.kept_fields | typed
         step.operation = f"{step.route.api}:{step.route.name}"
         step.route = step.fields = step.parties_blob = step.profile = None

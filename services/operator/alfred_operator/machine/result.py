@@ -3,6 +3,7 @@
 from alfred_operator.machine.coding_questions import explained
 from alfred_operator.machine.feedback import feedback
 from alfred_operator.machine.plan import planned_calls, record_of
+from alfred_operator.machine.review_form import form_of
 from alfred_operator.machine.skipping import skippable_call
 from alfred_operator.machine.state import Run, Step
 from alfred_operator.machine.transition import Move
@@ -54,6 +55,8 @@ def result_of(move: Move) -> Result:
         documents=(*run.files.chosen, *run.start.documents),
         other_runs=run.files.others,
         fields=step.fields or {},
+        words=run.files.report.words and run.files.report.words.sha256,
+        form=form_of(move, calls),
         findings=step.findings or (),
         questions=run.questions,
         error=run.error,

@@ -15,4 +15,4 @@ class RunFiles(Model):
     def documents(self) -> list[Document]:
         """Return every file that was made of the request's own."""
         offered = (document for piece in self.report.pieces for document in piece.documents)
-        return [*self.chosen, *offered, *filter(None, [self.report.attachment])]
+        return [*self.chosen, *offered, *filter(None, [self.report.attachment, self.report.words])]

@@ -100,6 +100,8 @@ class Step(Model):
     """The property that a person named for each unused key of the request."""
     typed: tuple[str, ...] = ()
     """The pointers of the fields and cells that a person corrected."""
+    lines: str | None = None
+    """What a person chose in place of the profile's `lines`."""
     ignored: tuple[str, ...] = ()
     """The pointers of the `unused` questions that a person answered with `IGNORE`."""
     corrected: bool = False

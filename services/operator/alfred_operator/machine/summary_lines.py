@@ -14,13 +14,21 @@ RULE = "one line for each tax rate"
 
 def summary_tables(move: Move) -> dict[str, Field]:
     """Return the tables that the mapper gets in place of those read. Empty to book the items."""
-    fields, doctype, wanted = move.step.fields or {}, doctype_of(move.step), move.profile.lines
-    table = fields.get(doctype.lines)
-    if wanted == "items" or table is None or not documents_of(move):
+    fields, doctype, chosen = move.step.fields or {}, doctype_of(move.step), move.step.lines
+    wanted, table = chosen or move.profile.lines, fields.get(doctype.lines)
+    if wanted == "items" or table is None:
         return {}
-    if table.value and table.stage in ("person", "request"):
+    if not chosen and table.value and (table.by_person or table.stage == "request"):
         return {}
     if wanted == "auto" and not needs_summary(fields, doctype):
+        return {}
+    return tables_by_rate(move)
+
+
+def tables_by_rate(move: Move) -> dict[str, Field]:
+    """Return the tables with one line for each tax rate. Empty if only items can be booked."""
+    fields, doctype = move.step.fields or {}, doctype_of(move.step)
+    if move.profile.lines == "items" or not documents_of(move):
         return {}
     by_item = any(call.each for call in move.route.calls)
     if by_item or doctype.lines in searched_fields(move, lookups_needed(move)):
@@ -60,7 +68,7 @@ def with_summary_noted(move: Move, targets: dict[str, Mapped]) -> dict[str, Mapp
             questions=tuple(
                 q.but(field=None) if is_summary(q.field) else q for q in mapped.questions
             ),
-            warnings=(warning, *mapped.warnings),
+            warnings=mapped.warnings if move.step.lines else (warning, *mapped.warnings),
         )
         if any(is_summary(decision.field) for decision in mapped.decisions)
         else mapped

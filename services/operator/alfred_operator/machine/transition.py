@@ -14,6 +14,7 @@ from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import AnyCommand
 from alfred_shared.contracts.messages.public import WAITING, AuditEntry, Status
 from alfred_shared.contracts.messages.replies import CallFinished
+from alfred_shared.contracts.review import Change
 from alfred_shared.contracts.routes import Route
 from alfred_shared.errors import Refused
 from alfred_shared.storage.memories import Kind
@@ -106,8 +107,10 @@ class Move:
         self.needed.add(memory := (kind, self.route.api, key))
         return self.world.remembered.get(memory)
 
-    def note(self, event: str, detail: str = "", by: str = ALFRED) -> None:
-        entry = AuditEntry(at=self.world.now, event=event, by=by, detail=detail)
+    def note(
+        self, event: str, detail: str = "", by: str = ALFRED, changes: tuple[Change, ...] = ()
+    ) -> None:
+        entry = AuditEntry(at=self.world.now, event=event, by=by, detail=detail, changes=changes)
         self.run.audit = (*self.run.audit, entry)
 
     def ids(self) -> dict[str, Any]:

@@ -98,6 +98,8 @@ async def _blobs_of_kept_runs(database: Database, before: float) -> set[str]:
         for row in rows:
             run = read_run(row.state)
             needed.update(d.sha256 for d in (*run.start.documents, *run.files.documents()))
+            if run.step and run.step.parties_blob:
+                needed.add(run.step.parties_blob)
             if run.chat:
                 needed.add(run.chat.transcript)
             last = run.id

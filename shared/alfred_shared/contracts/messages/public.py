@@ -1,5 +1,6 @@
 """The topics that other systems write and read."""
 
+from operator import not_
 from typing import Annotated, Literal, Self
 
 from pydantic import Field as Declared
@@ -10,6 +11,7 @@ from alfred_shared.contracts.calls import ApiReply, Location, Outcome
 from alfred_shared.contracts.fields import Document, Field
 from alfred_shared.contracts.mapping import Finding, MappingDecision, Question
 from alfred_shared.contracts.messages.base import Message, ModelCall, Topic
+from alfred_shared.contracts.review import Change, Form
 
 MAX_INTENT_CHARACTERS = 8000
 MAX_DOCUMENTS = 20
@@ -119,6 +121,7 @@ class AuditEntry(Model):
     event: str
     by: str
     detail: str = ""
+    changes: tuple[Change, ...] = Declared((), exclude_if=not_)
 
 
 class Result(Message):
@@ -143,6 +146,10 @@ class Result(Message):
     calls: tuple[CallRecord, ...] = ()
     documents: tuple[Document, ...] = ()
     fields: dict[str, Field] = {}
+    words: str | None = Declared(None, exclude_if=not_)
+    """Hash among the `documents` blobs of what OCR found."""
+    form: Form | None = Declared(None, exclude_if=not_)
+    """While the fields of its document can be corrected."""
     findings: tuple[Finding, ...] = ()
     questions: tuple[Question, ...] = ()
     error: Error | None = None

@@ -1,5 +1,6 @@
 """One line for each tax rate, in place of a document's items."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from decimal import Decimal
 
@@ -33,7 +34,7 @@ def summarised(fields: Fields, doctype: DocumentType) -> dict[str, Field]:
         return {}
     names = (fields.get(name, MISSING).value for name in (doctype.issuer_name, doctype.number))
     title = " ".join(map(str, filter(None, names))) or doctype.label.partition(" ")[2].capitalize()
-    parts = _by_rate(fields) or [_whole(fields, total)]
+    parts = _by_rate(fields) or _rows_by_rate(fields, doctype) or [_whole(fields, total)]
     rows = []
     for part in parts:
         rate = f" ({part['tax_rate'].normalize():f} %)" if len(parts) > 1 else ""
@@ -92,6 +93,22 @@ def _by_rate(fields: Fields) -> list[Row]:
     if abs(sum(p["net_amount"] + p["tax_amount"] for p in parts) - total) > _slack(fields):
         return []
     return [{"tax_rate": part["tax_rate"], "line_total": part["net_amount"]} for part in parts]
+
+
+def _rows_by_rate(fields: Fields, doctype: DocumentType) -> list[Row]:
+    """Return the rows summed by rate, if they have several and make both the tax and the total."""
+    rows = [*rows_in(fields[doctype.lines]), *rows_in(fields.get(ADJUSTMENTS.name))]
+    _, tax, total = (_number(fields, name) for name in SUMS)
+    if tax is None or total is None or not all("tax_rate" in row for row in rows):
+        return []
+    sums: dict[Decimal, Decimal] = defaultdict(Decimal)
+    for row in rows:
+        sums[row["tax_rate"]] += line_amount(row) or ZERO
+    for gross, goal in ((False, total - tax), (True, total)) if len(sums) > 1 else ():
+        taxes = sum((tax_at(rate, amount, gross=gross) for rate, amount in sums.items()), ZERO)
+        if max(abs(sum(sums.values()) - goal), abs(taxes - tax)) <= _slack(fields, len(rows)):
+            return [{"tax_rate": rate, "line_total": amount} for rate, amount in sums.items()]
+    return []
 
 
 def _whole(fields: Fields, total: Decimal) -> Row:

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -52,21 +53,25 @@ async def test_an_upload_is_corrected_by_click_and_by_typing_then_booked(
         [line.description for line in INVOICE.lines]
     )
     await page.get_by_role("link", name="Review").click()
-    await expect(row(page, "invoiceNumber")).to_contain_text(INVOICE.number)
+    number = page.get_by_label("Invoice number")
+    await expect(number).to_have_value(INVOICE.number)
 
-    await page.get_by_title("Invoice number", exact=True).click()
-    await page.get_by_role("button", name=INVOICE.order_number).click()
+    await page.locator(".paper").get_by_title("Invoice number", exact=True).click()
+    await page.locator(".word").and_(page.get_by_title(INVOICE.order_number)).click()
     await screenshot(page, "picking")
     async with page.expect_request("**/decisions") as sent:
         await page.keyboard.press("Enter")
     source = (await sent.value).post_data_json["sources"]["/@fields/invoice_number"]
     assert (source["page"], source["text"]) == (1, INVOICE.order_number)
-    await expect(row(page, "invoiceNumber")).to_contain_text(INVOICE.order_number)
+    await expect(number).to_have_value(INVOICE.order_number)
 
+    await expect(page.get_by_role("button", name="Approve")).to_be_enabled()
+    await page.get_by_role("button", name="Request").click()
     await page.get_by_role("button", name="Correct supplierName").click()
-    await page.get_by_role("textbox").fill("Meyer & Söhne")
+    await page.get_by_label("supplierName", exact=True).fill("Meyer & Söhne")
     await page.keyboard.press("Enter")
     await expect(row(page, "supplierName")).to_contain_text("Meyer & Söhne")
+    await expect(page.get_by_role("button", name="Correct supplierName")).to_be_focused()
     assert shop.rows("supplier_invoices") == []
 
     await approve_by_key(page)
@@ -163,8 +168,8 @@ async def test_findings_are_shown_beside_the_page_and_a_second_approver_is_await
     first = await visit(desk, "eve", "approver", path=path)
     await expect(first.get_by_role("alert")).to_contain_text("Südwind Bau AG")
     await expect(first.get_by_alt_text("Page 1")).to_have_js_property("naturalWidth", 1400)
-    await row(first, "amount").hover()
-    await expect(first.get_by_title("Total amount")).to_have_attribute("data-lit", "true")
+    await first.get_by_label("Total", exact=True).hover()
+    await expect(first.get_by_title("Total", exact=True)).to_have_attribute("data-lit", "true")
     await expect(first.get_by_role("button", name="Approve")).to_be_enabled()
     await screenshot(first, "agentdesk")
     await approve_by_key(first)
@@ -211,7 +216,7 @@ async def test_a_recipe_is_seen_through_a_choice_a_doubt_and_a_failure(
     await expect(page.get_by_role("region", name="Document")).to_contain_text(INVOICE.number)
     await screenshot(page, "choice")
     await page.get_by_role("button", name="c2").click()
-    await expect(row(page, "contactId")).to_contain_text("c2")
+    await expect(page.get_by_label("Supplier in the books")).to_have_value(re.compile("c2$"))
     await approve_by_key(page)
     await page.get_by_role("button", name="Settle").click()
     await page.get_by_label("What later calls need").fill('{"id": 7}')

@@ -1,5 +1,7 @@
 /** The parts of the gateway's JSON that the app uses. */
 
+import type { Change, Form } from "./review";
+
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 export type Box = [left: number, top: number, right: number, bottom: number];
 
@@ -58,15 +60,20 @@ export interface Field {
   source: Source | null;
   stage: string | null;
   note: string | null;
+  /** Of a table: the cells that a person gave, as `/0/quantity`. */
+  edited?: Record<string, Source | null>;
 }
 
 export interface MappingDecision {
   pointer: string;
+  value: Json;
   source: string;
   rule: string;
   confidence: number;
   field: string | null;
+  concept: string | null;
   verbatim: boolean;
+  scale: number;
   uncertain: boolean;
   candidates?: { value: Json; label: string }[];
 }
@@ -138,6 +145,8 @@ export interface Run {
   calls: Call[];
   documents: Doc[];
   fields: Record<string, Field>;
+  /** Only while the fields can be corrected. */
+  form?: Form;
   findings: { check: string; message: string; fields: string[] }[];
   questions: Question[];
   error: Problem | null;
@@ -148,7 +157,7 @@ export interface Run {
   retryable: boolean;
   waiting: Wait | null;
   turns: string[];
-  audit: { at: number; event: string; by: string; detail: string }[];
+  audit: { at: number; event: string; by: string; detail: string; changes?: Change[] }[];
   model_calls: ModelCall[];
 }
 
@@ -188,11 +197,15 @@ export type Decision =
 
 export interface Outline {
   pages: [width: number, height: number][];
+  /** By page: the clockwise quarter turns that set a scan upright. */
+  turns: Record<number, number>;
   text: string | null;
   truncated: boolean;
 }
 
 export interface Word {
+  /** In reading order. */
+  index: number;
   text: string;
   bbox: Box;
 }

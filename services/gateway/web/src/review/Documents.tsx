@@ -1,28 +1,31 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, Download, ZoomIn, ZoomOut } from "lucide-react";
+import { ChevronLeft, ChevronRight, Download, RotateCw, ZoomIn, ZoomOut } from "lucide-react";
 import { useState } from "react";
 
 import { get, runPath } from "../api/http";
 import type { Outline, Run } from "../api/types";
-import { marksOf } from "../run/values";
 import { IconButton } from "../ui/Button";
 import { shown } from "../ui/format";
 import { Pending } from "../ui/states";
 import { Page, type Pointing } from "./Page";
 import { Text } from "./Text";
+import { t } from "./texts";
+
+const ZOOMS = [1, 1.5, 2, 3];
 
 export function Documents({ run, ...pointing }: Pointing & { run: Run }) {
   const [{ document, page }, setPlace] = useState({ document: 0, page: 1 });
-  const [zoomed, setZoomed] = useState(false);
-  const marks = marksOf(run);
+  const [level, setLevel] = useState(0);
+  const [turns, setTurns] = useState<Record<string, number>>({});
+  const { marks, lit } = pointing;
 
   // Turn to the page of the value that a person points at.
-  const [followed, setFollowed] = useState(pointing.lit);
-  if (followed !== pointing.lit) {
-    setFollowed(pointing.lit);
-    const source = marks.find((mark) => mark.name === pointing.lit)?.source;
-    if (source && !pointing.picking)
-      setPlace({ document: source.document, page: source.page ?? 1 });
+  const [followed, setFollowed] = useState(lit);
+  if (followed !== lit) {
+    setFollowed(lit);
+    const row = lit?.slice(0, lit.lastIndexOf("/"));
+    const mark = marks.find(({ key }) => key === lit) ?? marks.find(({ key }) => key === row);
+    if (mark) setPlace({ document: mark.document, page: mark.page });
   }
 
   const path = `${runPath(run.request_id)}/documents/${document}`;
@@ -33,14 +36,16 @@ export function Documents({ run, ...pointing }: Pointing & { run: Run }) {
   });
   const count = query.data?.pages.length ?? 0;
   const size = query.data?.pages[page - 1];
-  const turn = (step: number) => setPlace({ document, page: page + step });
+  const sheet = `${document}/${page}`;
+  const turn = turns[sheet] ?? query.data?.turns[page] ?? 0;
+  const leaf = (step: number) => setPlace({ document, page: page + step });
 
   return (
-    <section className="documents" aria-label="Document">
+    <section className="documents" aria-label={t("Document")}>
       <header>
         {run.documents.length > 1 ? (
           <select
-            aria-label="Document"
+            aria-label={t("Document")}
             value={document}
             onChange={({ target }) => setPlace({ document: Number(target.value), page: 1 })}
           >
@@ -57,52 +62,66 @@ export function Documents({ run, ...pointing }: Pointing & { run: Run }) {
           <>
             <IconButton
               icon={ChevronLeft}
-              label="Previous page"
+              label={t("Previous page")}
               disabled={page <= 1}
-              onClick={() => turn(-1)}
+              onClick={() => leaf(-1)}
             />
             <span className="muted">{`${page} / ${count}`}</span>
             <IconButton
               icon={ChevronRight}
-              label="Next page"
+              label={t("Next page")}
               disabled={page >= count}
-              onClick={() => turn(1)}
+              onClick={() => leaf(1)}
             />
           </>
         )}
         {size && (
-          <IconButton
-            icon={zoomed ? ZoomOut : ZoomIn}
-            label={zoomed ? "Fit the page" : "Enlarge"}
-            onClick={() => setZoomed(!zoomed)}
-          />
+          <>
+            <IconButton
+              icon={ZoomOut}
+              label={t("Zoom out")}
+              disabled={level === 0}
+              onClick={() => setLevel(level - 1)}
+            />
+            <IconButton
+              icon={ZoomIn}
+              label={t("Zoom in")}
+              disabled={level === ZOOMS.length - 1}
+              onClick={() => setLevel(level + 1)}
+            />
+            <IconButton
+              icon={RotateCw}
+              label={t("Rotate the page")}
+              onClick={() => setTurns({ ...turns, [sheet]: (turn + 1) % 4 })}
+            />
+          </>
         )}
         <a
           className="button quiet icon"
           href={`${path}/file`}
-          aria-label="Download"
-          title="Download"
+          aria-label={t("Download")}
+          title={t("Download")}
         >
           <Download />
         </a>
       </header>
-      <div className="scroll" data-zoomed={zoomed} tabIndex={0}>
+      <div className="scroll" tabIndex={0}>
         {!query.data && <Pending query={query} />}
         {size && (
           <Page
-            key={`${document}/${page}`}
+            key={sheet}
             path={`${path}/pages/${page}`}
             document={document}
             page={page}
             size={size}
-            marks={marks.filter(
-              ({ source }) => source.document === document && source.page === page,
-            )}
+            zoom={ZOOMS[level] ?? 1}
+            turn={turn}
             {...pointing}
+            marks={marks.filter((mark) => mark.document === document && mark.page === page)}
           />
         )}
         {query.data?.text != null && <Text text={query.data.text} />}
-        {query.data?.truncated && <p className="hint">Download the file to see the rest.</p>}
+        {query.data?.truncated && <p className="hint">{t("Download the file to see the rest.")}</p>}
       </div>
     </section>
   );

@@ -1,110 +1,133 @@
 import { useMemo, useState } from "react";
+import { flushSync } from "react-dom";
 
-import { isWaiting, useDecide } from "../api/runs";
+import { canCorrect, type Decide, useDecide } from "../api/runs";
 import type { Run } from "../api/types";
-import { Approval } from "../run/Approval";
-import { CallCard } from "../run/CallCard";
+import { Bill } from "../bill/Bill";
+import { focusEntry, useDraft } from "../bill/draft";
+import { layoutOf } from "../bill/layout";
+import { useCellBoxes, useLayouts } from "../bill/queries";
 import { Concerns } from "../run/Concerns";
 import { useCorrection } from "../run/correction";
 import { Editor } from "../run/Editor";
 import { Outcome } from "../run/Outcome";
-import { Recovery } from "../run/Recovery";
-import { Rows } from "../run/Rows";
-import { callRows, fieldRows, isUnsent, questionTarget, type Row } from "../run/values";
-import { Button } from "../ui/Button";
+import { fieldKey } from "../run/values";
 import { useKeys } from "../ui/keys";
-import { Failure } from "../ui/states";
+import { Failure, Pending } from "../ui/states";
+import { AlsoSent, Calls } from "./Calls";
+import { Decision } from "./Decision";
 import { Documents } from "./Documents";
+import { marksOf } from "./marks";
+import { Timeline } from "./Timeline";
 
-function firstToCorrect(run: Run, rows: Row[]) {
-  if (run.questions[0]) return questionTarget(run, run.questions[0]);
-  const editable = rows.filter((row) => row.target);
-  return (editable.find((row) => row.doubtful) ?? editable[0])?.target;
+/** Where `e` leads, the most urgent first. */
+const TO_CORRECT = [
+  ".questions [data-answer]",
+  '.bill [data-state="doubtful"] input',
+  ".bill input",
+  '.rows [data-doubtful="true"] .edit',
+  ".rows .edit",
+];
+
+const hasBill = (run: Run) => run.documents.length > 0 && Object.keys(run.fields).length > 0;
+
+/** While a correction is planned, the run lacks its plan. The last one stays, and so does the focus. */
+function useSteady(run: Run, decide: Decide) {
+  const [rested, setRested] = useState(run);
+  if (run.status !== "running" && run !== rested) setRested(run);
+  const isPlanning = decide.variables?.type === "answer" || run.operation === null;
+  return run.status === "running" && isPlanning && rested.status !== "running" ? rested : run;
 }
 
-export function Review({ run, view, onNext }: { run: Run; view: string; onNext?: () => void }) {
-  const decide = useDecide(run.request_id);
-  const correction = useCorrection(decide);
-  const [lit, setLit] = useState<string>();
-  const planned = useMemo(() => run.calls.map((call) => callRows(run, call)), [run]);
-  const read = useMemo(() => fieldRows(run), [run]);
-  const unsent = run.calls.map((call, index) => (isUnsent(run, call) && planned[index]) || []);
-  const waiting = isWaiting(run);
-  const editing = waiting && correction.draft !== null;
-  const hasDocuments = run.documents.length > 0;
-  const pickable = editing && hasDocuments && !!correction.draft?.target.field;
-  const onEdit = waiting ? correction.begin : undefined;
-  const first = waiting && firstToCorrect(run, [...unsent.flat(), ...read]);
-  useKeys({ e: first && (() => correction.begin(first)) });
+function correctFirst() {
+  const first = TO_CORRECT.map((each) => document.querySelector<HTMLElement>(each)).find(Boolean);
+  first?.focus();
+  if (first?.matches(".edit")) first.click();
+}
 
+interface Props {
+  run: Run;
+  view: string;
+  onView: (view: string) => void;
+  onNext?: () => void;
+}
+
+export function Review({ run: live, view, onView, onNext }: Props) {
+  const decide = useDecide(live.request_id);
+  const run = useSteady(live, decide);
+  const correction = useCorrection(decide);
+  const draft = useDraft(run, decide);
+  const [lit, setLit] = useState<string>();
+  const layouts = useLayouts();
+  const layout = useMemo(() => layouts.data && layoutOf(layouts.data, run), [layouts.data, run]);
+  // One process renders everything, so the first page goes before the search for the cells.
+  const [isPageShown, setPageShown] = useState(false);
+  const cells = useCellBoxes(run, isPageShown);
+  const marks = useMemo(() => (layout ? marksOf(run, layout, cells) : []), [run, layout, cells]);
+  const pointing = { lit, onLight: setLit };
+
+  function goTo(key: string) {
+    flushSync(() => {
+      onView("review");
+      setLit(key);
+    });
+    focusEntry(key);
+  }
+  function correct() {
+    if (view !== "request") flushSync(() => onView("review"));
+    correctFirst();
+  }
+  const roles = run.form && layout?.roles;
+  useKeys({
+    e: canCorrect(run) && correct,
+    d: roles && (() => goTo(fieldKey(roles.date))),
+    n: roles && (() => goTo(fieldKey(roles.number))),
+    l: roles && (() => goTo(fieldKey(roles.lines))),
+  });
+
+  if (view === "timeline") return <Timeline run={live} layout={layout} />;
   return (
     <>
       <div className="review" data-view={view}>
-        {hasDocuments && (
+        {run.documents.length > 0 && (
           <Documents
             run={run}
-            lit={lit}
-            onLight={setLit}
-            onEdit={onEdit}
-            picking={pickable ? correction : undefined}
+            marks={marks}
+            draft={draft}
+            onChoose={goTo}
+            onShown={() => setPageShown(true)}
+            {...pointing}
           />
         )}
         <div className="plan scroll">
           <div>
-            <Outcome run={run} />
-            <Concerns run={run} decide={decide} />
-            {run.calls.map((call, index) => (
-              <CallCard key={index} run={run} call={call}>
-                {call.write && (
-                  <Rows
-                    rows={planned[index] ?? []}
-                    lit={lit}
-                    onLight={setLit}
-                    onEdit={isUnsent(run, call) ? onEdit : undefined}
-                  />
-                )}
-                {call.warnings.map((warning, at) => (
-                  <p key={at} className="warning">
-                    {warning}
-                  </p>
-                ))}
-              </CallCard>
-            ))}
-            {read.length > 0 && (
-              <details className="fold" open={!run.plan_hash || run.findings.length > 0}>
-                <summary>Everything that was read</summary>
-                <div className="call">
-                  <Rows rows={read} lit={lit} onLight={setLit} onEdit={onEdit} />
-                </div>
-              </details>
+            <Outcome run={live} />
+            <Concerns run={draft.isSaving ? run : live} decide={decide} />
+            {!hasBill(run) || view === "request" ? (
+              <Calls run={run} onEdit={correction.begin} {...pointing} />
+            ) : layout ? (
+              <>
+                <Bill run={run} layout={layout} draft={draft} {...pointing} />
+                <AlsoSent run={run} onEdit={correction.begin} {...pointing} />
+              </>
+            ) : (
+              <Pending query={layouts} />
             )}
           </div>
         </div>
       </div>
       <footer className="decision">
         <Failure error={decide.error} />
-        {editing ? (
-          <Editor
-            correction={correction}
-            busy={decide.isPending}
-            hint={pickable ? "Type the value, or click its words on the page." : undefined}
-          />
+        {canCorrect(run) && correction.draft ? (
+          <Editor correction={correction} busy={decide.isPending} />
         ) : (
-          <div className="actions">
-            {run.status === "running" && <span className="working" aria-label="Working" />}
-            {first && (
-              <Button tone="quiet" shortcut="e" onClick={() => correction.begin(first)}>
-                Correct
-              </Button>
-            )}
-            {!waiting && onNext && (
-              <Button shortcut="j" onClick={onNext}>
-                Next run
-              </Button>
-            )}
-            {waiting && <Approval run={run} decide={decide} />}
-            <Recovery run={run} decide={decide} />
-          </div>
+          <Decision
+            run={live}
+            decide={decide}
+            draft={draft}
+            onCorrect={canCorrect(live) ? correct : undefined}
+            onNext={onNext}
+          />
         )}
       </footer>
     </>

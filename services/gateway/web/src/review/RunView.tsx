@@ -1,41 +1,57 @@
 import { ArrowLeft } from "lucide-react";
-import { useState } from "react";
 import { useSearchParams } from "wouter";
 
 import { isWaiting, useLive, useRun } from "../api/runs";
 import { Badge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
-import { sentence, shown, who } from "../ui/format";
+import { shown, who } from "../ui/format";
 import { useKeys } from "../ui/keys";
 import { Failure, Notice, Pending } from "../ui/states";
 import { Review } from "./Review";
-import { Timeline } from "./Timeline";
+import { t } from "./texts";
 
 /** On a wide screen the document is beside the review, and has no tab of its own. */
-const VIEWS = ["review", "document", "timeline"];
+const VIEWS = {
+  review: t("Review"),
+  document: t("Document"),
+  request: t("Request"),
+  timeline: t("Timeline"),
+};
 
 export function RunView(props: { id: string; onBack: () => void; onNext?: () => void }) {
-  const [parameters] = useSearchParams();
-  const [view, setView] = useState(parameters.get("view") === "timeline" ? "timeline" : "review");
+  const [parameters, setParameters] = useSearchParams();
   const query = useRun(props.id, { fetch: true });
   const run = query.data;
   const live = useLive(props.id, !!run && (run.status === "running" || isWaiting(run)));
+  const views = Object.entries(VIEWS).filter(
+    ([name]) =>
+      // Without a document, the review is the request.
+      run?.documents.length || name === "review" || name === "timeline",
+  );
+  const view = views.find(([name]) => name === parameters.get("view"))?.[0] ?? "review";
+
+  function setView(name: string) {
+    const others = [...parameters].filter(([key]) => key !== "view");
+    setParameters(name === "review" ? others : [...others, ["view", name]], { replace: true });
+  }
   useKeys({ t: () => setView(view === "timeline" ? "review" : "timeline") });
   if (!run) return <Pending query={query} />;
   const title = run.intent || run.documents[0]?.name || run.operation || run.request_id;
   return (
     <>
       <header className="bar">
-        <IconButton icon={ArrowLeft} label="Back" className="back" onClick={props.onBack} />
+        <IconButton icon={ArrowLeft} label={t("Back")} className="back" onClick={props.onBack} />
         <div className="heading">
           <h2 title={title}>{shown(title)}</h2>
           <p className="muted">
-            {[`From ${who(run.owner)}`, run.api, run.target].filter(Boolean).join(" · ")}
+            {[t("From {owner}", { owner: who(run.owner) }), run.api, run.target]
+              .filter(Boolean)
+              .join(" · ")}
           </p>
         </div>
         <Badge status={run.status} />
-        <div className="segments" role="group" aria-label="View">
-          {VIEWS.filter((each) => each !== "document" || run.documents.length).map((each) => (
+        <div className="segments" role="group" aria-label={t("View")}>
+          {views.map(([each, label]) => (
             <button
               key={each}
               type="button"
@@ -43,18 +59,14 @@ export function RunView(props: { id: string; onBack: () => void; onNext?: () => 
               aria-pressed={each === view}
               onClick={() => setView(each)}
             >
-              {sentence(each)}
+              {label}
             </button>
           ))}
         </div>
       </header>
-      {live.offline && <Notice tone="warn">The connection was lost. Reconnecting…</Notice>}
+      {live.offline && <Notice tone="warn">{t("The connection was lost. Reconnecting…")}</Notice>}
       <Failure error={live.refusal} />
-      {view === "timeline" ? (
-        <Timeline run={run} />
-      ) : (
-        <Review run={run} view={view} onNext={props.onNext} />
-      )}
+      <Review run={run} view={view} onView={setView} onNext={props.onNext} />
     </>
   );
 }

@@ -3,20 +3,23 @@ import { ChevronRight } from "lucide-react";
 
 import { get, runPath } from "../api/http";
 import type { ModelCall, Run } from "../api/types";
+import type { Layout } from "../bill/layout";
 import { CallCard } from "../run/CallCard";
 import { usageOf } from "../run/usage";
 import { Code } from "../ui/Code";
-import { dollars, duration, moment, sentence, who } from "../ui/format";
+import { decimal, dollars, duration, moment, sentence, who } from "../ui/format";
 import { Failure } from "../ui/states";
+import { Changes } from "./Changes";
+import { eventName, t } from "./texts";
 
 function Figures({ run }: { run: Run }) {
   const { tokens, cost, modelSeconds, apiSeconds } = usageOf(run);
   const figures = {
-    Elapsed: duration((run.audit.at(-1)?.at ?? 0) - (run.audit[0]?.at ?? 0)),
-    "API time": duration(apiSeconds),
-    "Model time": duration(modelSeconds),
-    Tokens: tokens.toLocaleString(),
-    Cost: cost ?? "Unknown",
+    [t("Elapsed")]: duration((run.audit.at(-1)?.at ?? 0) - (run.audit[0]?.at ?? 0)),
+    [t("API time")]: duration(apiSeconds),
+    [t("Model time")]: duration(modelSeconds),
+    [t("Tokens")]: decimal(tokens),
+    [t("Cost")]: cost ?? t("Unknown"),
   };
   return (
     <dl className="figures">
@@ -31,7 +34,10 @@ function Figures({ run }: { run: Run }) {
 }
 
 function ModelCard({ call }: { call: ModelCall }) {
-  const tokens = `${call.input_tokens.toLocaleString()} in, ${call.output_tokens.toLocaleString()} out`;
+  const tokens = t("{input} in, {output} out", {
+    input: call.input_tokens,
+    output: call.output_tokens,
+  });
   return (
     <details className="call">
       <summary>
@@ -42,14 +48,14 @@ function ModelCard({ call }: { call: ModelCall }) {
         {call.cost_usd !== null && <span className="muted">{dollars(call.cost_usd)}</span>}
       </summary>
       <div className="exchange">
-        <Code label="Prompt" value={call.prompt ?? ""} />
-        <Code label="Answer" value={call.answer ?? ""} />
+        <Code label={t("Prompt")} value={call.prompt ?? ""} />
+        <Code label={t("Answer")} value={call.answer ?? ""} />
       </div>
     </details>
   );
 }
 
-export function Timeline({ run }: { run: Run }) {
+export function Timeline({ run, layout }: { run: Run; layout?: Layout }) {
   // Streams leave the prompts out.
   const log = useQuery({
     queryKey: ["log", run.request_id, run.model_calls.length],
@@ -58,34 +64,39 @@ export function Timeline({ run }: { run: Run }) {
     enabled: run.model_calls.length > 0,
   });
   return (
-    <div className="timeline scroll">
+    <div className="timeline scroll" tabIndex={0}>
       <div>
         <Figures run={run} />
-        <h3>Audit trail</h3>
+        <h3>{t("Audit trail")}</h3>
         <ol className="audit">
-          {run.audit.map(({ at, event, by, detail }, index) => (
+          {run.audit.map(({ at, event, by, detail, changes }, index) => (
             <li key={index}>
               <p>
-                <strong>{sentence(event)}</strong> <span className="muted">by {who(by)}</span>
+                <strong>{eventName(sentence(event))}</strong>{" "}
+                <span className="muted">{t("by {name}", { name: who(by) })}</span>
               </p>
               <time className="muted">{moment(at)}</time>
-              {detail && <p className="detail lines">{detail}</p>}
+              {changes ? (
+                <Changes changes={changes} layout={layout} />
+              ) : (
+                detail && <p className="detail lines">{detail}</p>
+              )}
             </li>
           ))}
         </ol>
-        {run.calls.length > 0 && <h3>API calls</h3>}
+        {run.calls.length > 0 && <h3>{t("API calls")}</h3>}
         {run.calls.map((call, index) => (
           <CallCard key={index} run={run} call={call} />
         ))}
-        {run.model_calls.length > 0 && <h3>Model calls</h3>}
+        {run.model_calls.length > 0 && <h3>{t("Model calls")}</h3>}
         <Failure error={log.error} />
         {(log.data ?? run).model_calls.map((call, index) => (
           <ModelCard key={index} call={call} />
         ))}
         <p className="ids muted">
-          Run <code>{run.request_id}</code>
+          {t("Run")} <code>{run.request_id}</code>
           <br />
-          Correlation id <code>{run.correlation_id}</code>
+          {t("Correlation id")} <code>{run.correlation_id}</code>
         </p>
       </div>
     </div>

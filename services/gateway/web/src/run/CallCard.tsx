@@ -6,6 +6,7 @@ import type { Call, Json, Run, Status } from "../api/types";
 import { Badge } from "../ui/Badge";
 import { Code } from "../ui/Code";
 import { duration, shown } from "../ui/format";
+import { t } from "./callTexts";
 
 function statusOf(run: Run, call: Call): Status | "skipped" {
   if (call.error?.code === "rejected") return "rejected";
@@ -49,18 +50,23 @@ export function CallCard({ run, call, children }: { run: Run; call: Call; childr
           <Badge status={status} />
         </summary>
         <div className="exchange">
-          <Code label={`Input · ${call.api} · ${call.method} ${call.path}`} value={inputOf(call)} />
+          <Code
+            label={`${t("Input")} · ${call.api} · ${call.method} ${call.path}`}
+            value={inputOf(call)}
+          />
           {reply && (
             <Code
-              label={`Output · ${reply.status}${reply.blob ? " · shortened" : ""}`}
-              value={reply.body ?? "No content"}
+              label={[t("Output"), reply.status, reply.blob && t("shortened")]
+                .filter(Boolean)
+                .join(" · ")}
+              value={reply.body ?? t("No content")}
             />
           )}
         </div>
       </details>
       {error && status !== "rejected" && <p className="fault">{error.message}</p>}
       {children}
-      {extras && <p className="warning">Goes with it: {extras}</p>}
+      {extras && <p className="warning">{t("Goes with it: {extras}", { extras })}</p>}
     </section>
   );
 }

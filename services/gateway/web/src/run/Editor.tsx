@@ -1,17 +1,13 @@
 import { useEffect, useId, useRef } from "react";
 
+import { written } from "../bill/layout";
 import { Button } from "../ui/Button";
-import { shown } from "../ui/format";
 import { useKeys } from "../ui/keys";
-import type { Correction } from "./correction";
+import { Picker } from "../ui/Picker";
+import { t } from "./callTexts";
+import { type Correction, readingsOf, typeOf } from "./correction";
 
-interface Props {
-  correction: Correction;
-  busy: boolean;
-  hint?: string;
-}
-
-export function Editor({ correction, busy, hint }: Props) {
+export function Editor({ correction, busy }: { correction: Correction; busy: boolean }) {
   const { draft } = correction;
   const input = useRef<HTMLInputElement>(null);
   const id = useId();
@@ -21,34 +17,57 @@ export function Editor({ correction, busy, hint }: Props) {
     input.current?.select();
   }, [draft?.target]);
   if (!draft) return null;
+  const { target, text } = draft;
+  const type = typeOf(target);
+  const readings = readingsOf(target, text);
+  const [reading, other] = readings;
+  const isClear = readings.length === 1;
+  const unclear = type === "date" ? t("This is no date.") : t("This is no number.");
   return (
     <form
       className="editor"
       onSubmit={(event) => {
         event.preventDefault();
-        correction.save();
+        if (isClear) correction.save(reading ?? null);
       }}
     >
       <p>
-        <label htmlFor={id}>{draft.target.label}</label> <span className="muted">{hint}</span>
+        <label htmlFor={id}>{target.label}</label>{" "}
+        <span className="muted" aria-live="polite">
+          {!isClear && (other ? t("Which is meant?") : unclear)}
+          {isClear && reading && type !== "text" ? `= ${written(reading, type)}` : ""}
+        </span>
       </p>
-      <input
-        ref={input}
-        id={id}
-        list={draft.target.candidates?.length ? `${id}-choices` : undefined}
-        autoComplete="off"
-        value={draft.text}
-        onChange={(event) => correction.type(event.target.value)}
-      />
-      <datalist id={`${id}-choices`}>
-        {draft.target.candidates?.map(({ label, value }) => (
-          <option key={shown(value)} value={shown(value)} label={label} />
-        ))}
-      </datalist>
-      <Button onClick={correction.cancel}>Cancel</Button>
-      <Button type="submit" tone="primary" disabled={busy}>
-        Save
-      </Button>
+      {target.candidates?.length ? (
+        <Picker
+          ref={input}
+          id={id}
+          free
+          options={target.candidates}
+          value={target.value}
+          onChange={correction.save}
+        />
+      ) : (
+        <input
+          ref={input}
+          id={id}
+          autoComplete="off"
+          value={text}
+          onChange={(event) => correction.type(event.target.value)}
+        />
+      )}
+      <Button onClick={correction.cancel}>{t("Cancel")}</Button>
+      {other ? (
+        readings.map((each, index) => (
+          <Button key={index} disabled={busy} onClick={() => correction.save(each)}>
+            {written(each, type)}
+          </Button>
+        ))
+      ) : (
+        <Button type="submit" tone="primary" disabled={busy || !isClear}>
+          {t("Save")}
+        </Button>
+      )}
     </form>
   );
 }

@@ -1,8 +1,10 @@
 import { Pencil } from "lucide-react";
 import { useState } from "react";
 
+import type { Json } from "../api/types";
 import { Button } from "../ui/Button";
-import { shown } from "../ui/format";
+import { decimal, percent, shown } from "../ui/format";
+import { t } from "./callTexts";
 import type { Row, Target } from "./values";
 
 const FIRST_ROWS = 80;
@@ -13,21 +15,46 @@ interface Props {
   first?: number;
   /** The field that is lit on the page. */
   lit?: string;
-  onLight?: (fieldName?: string) => void;
+  onLight?: (field?: string) => void;
   onEdit?: (target: Target) => void;
 }
 
-function Provenance({ row }: { row: Row }) {
+const ORIGINS: Record<string, string> = {
+  document: t("document"),
+  einvoice: t("e-invoice"),
+  learned: t("learned"),
+  layout: t("read"),
+  ocr: t("scan"),
+  model: t("model"),
+  intent: t("request"),
+  request: t("request"),
+  person: t("person"),
+  spec: t("default"),
+  profile: t("profile"),
+  lookup: t("look-up"),
+  derived: t("derived"),
+  reply: t("reply"),
+};
+
+export const originName = (origin = "") => ORIGINS[origin] ?? origin;
+
+type Sourced = Partial<Pick<Row, "origin" | "note" | "confidence" | "doubtful">>;
+
+export function Provenance({ of: value }: { of: Sourced }) {
   return (
-    <span className="provenance" title={row.detail}>
-      {row.origin}
-      {row.confidence !== undefined && (
-        <b title="Confidence">{Math.floor(row.confidence * 100 + 1e-6)}%</b>
+    <span className="provenance" title={value.note} data-doubtful={value.doubtful}>
+      {originName(value.origin)}
+      {value.confidence !== undefined && (
+        <b title={t("Confidence")}>{percent(Math.floor(value.confidence * 100 + 1e-6) / 100)}</b>
       )}
-      {row.doubtful && <em>check</em>}
+      {value.doubtful && <em>{t("check")}</em>}
     </span>
   );
 }
+
+/** A whole number may be an id, so it is not grouped. A text is sent as it is spelled. */
+const written = (value: Json) =>
+  typeof value === "number" ? decimal(value, { useGrouping: false }) : shown(value);
 
 export function Rows({ rows, first = FIRST_ROWS, lit, onLight, onEdit }: Props) {
   const [all, setAll] = useState(false);
@@ -39,20 +66,20 @@ export function Rows({ rows, first = FIRST_ROWS, lit, onLight, onEdit }: Props) 
           <li
             key={row.key}
             data-doubtful={row.doubtful}
-            data-lit={lit !== undefined && lit === row.fieldName}
-            onMouseEnter={() => onLight?.(row.fieldName)}
-            onFocus={() => onLight?.(row.fieldName)}
+            data-lit={lit !== undefined && lit === row.field}
+            onMouseEnter={() => onLight?.(row.field)}
+            onFocus={() => onLight?.(row.field)}
           >
             <span className="label">{row.label}</span>
             <span className="value">
-              {row.value === null ? <span className="muted">none</span> : shown(row.value)}
+              {row.value === null ? <span className="muted">{t("none")}</span> : written(row.value)}
             </span>
-            <Provenance row={row} />
+            <Provenance of={row} />
             {onEdit && row.target && (
               <button
                 type="button"
                 className="edit"
-                aria-label={`Correct ${row.label}`}
+                aria-label={t("Correct {label}", { label: row.label })}
                 onClick={() => onEdit(row.target as Target)}
               >
                 <Pencil />
@@ -63,7 +90,7 @@ export function Rows({ rows, first = FIRST_ROWS, lit, onLight, onEdit }: Props) 
       </ul>
       {visible.length < rows.length && (
         <Button tone="quiet" className="more" onClick={() => setAll(true)}>
-          Show all {rows.length} values
+          {t("Show all {count} values", { count: rows.length })}
         </Button>
       )}
     </>

@@ -1,88 +1,54 @@
-import { useState } from "react";
+/** The correction of one value of a call. A document's values are corrected in the bill. */
+
+import { useRef, useState } from "react";
 
 import type { Decide } from "../api/runs";
-import type { Box, Json, Source, Word } from "../api/types";
-import { shown } from "../ui/format";
+import type { Json } from "../api/types";
+import { written } from "../bill/layout";
+import { readTyped } from "../bill/typing";
 import type { Target } from "./values";
 
-/** Neighbouring words on one page. */
-export interface Picked {
-  document: number;
-  page: number;
-  words: Word[];
+const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
+
+/** A value keeps the type that it has. */
+export function typeOf({ value }: Target): "number" | "date" | "text" {
+  if (typeof value === "number") return "number";
+  return typeof value === "string" && ISO_DATE.test(value) ? "date" : "text";
 }
 
-interface Draft {
-  target: Target;
-  text: string;
-  picked?: Picked;
-}
-
-const PLAIN_NUMBER = /^-?\d{1,13}(\.\d{1,2})?$/;
-const NEIGHBOUR_GAP_IN_LINES = 1.2;
-
-const textOf = (words: Word[]) => words.map((word) => word.text).join(" ");
-
-function around(words: Word[]): Box {
-  const side = (index: 0 | 1 | 2 | 3) => words.map((word) => word.bbox[index]);
-  return [Math.min(...side(0)), Math.min(...side(1)), Math.max(...side(2)), Math.max(...side(3))];
-}
-
-function adjoins(words: Word[], { bbox: [left, top, right, bottom] }: Word) {
-  const box = around(words);
-  const middle = (top + bottom) / 2;
-  const gap = Math.max(left - box[2], box[0] - right);
-  return middle > box[1] && middle < box[3] && gap < (bottom - top) * NEIGHBOUR_GAP_IN_LINES;
-}
-
-/** A click on a picked word drops it, on a neighbour adds it, and elsewhere starts anew. */
-function withWord(words: Word[], word: Word) {
-  if (words.includes(word)) return words.filter((each) => each !== word);
-  if (!words.length || !adjoins(words, word)) return [word];
-  return [...words, word].sort((one, other) => one.bbox[0] - other.bbox[0]);
-}
-
-/** A value may be trimmed after picking; one that was typed over no longer comes from there. */
-function sourceOf({ picked, text }: Draft): Source | undefined {
-  if (!picked || !text.trim() || !textOf(picked.words).includes(text.trim())) return undefined;
-  const { document, page, words } = picked;
-  return { document, page, text: textOf(words), bbox: around(words) };
-}
-
-/** A number or a boolean keeps its type. Any spelling open to doubt is left to the server. */
-function valueOf({ target, text }: Draft): Json {
-  const typed = text.trim();
-  if (typeof target.value === "number" && PLAIN_NUMBER.test(typed)) return Number(typed);
-  if (typeof target.value === "boolean" && /^(true|false)$/.test(typed)) return typed === "true";
-  return typed || null;
+/** Return what the text can mean: none, one or two values. */
+export function readingsOf(target: Target, text: string): Json[] {
+  const [typed, type] = [text.trim(), typeOf(target)];
+  if (!typed) return [null];
+  if (typeof target.value === "boolean" && /^(true|false)$/.test(typed)) return [typed === "true"];
+  // Digits alone go as they are, since a long id would not survive as a number.
+  if (type === "text" || (type === "number" && /^\d{16,}$/.test(typed))) return [typed];
+  return readTyped(typed, type).map((reading) => (type === "date" ? reading : Number(reading)));
 }
 
 export function useCorrection(decide: Decide) {
-  const [draft, setDraft] = useState<Draft | null>(null);
-  const cancel = () => setDraft(null);
+  const [draft, setDraft] = useState<{ target: Target; text: string } | null>(null);
+  const opener = useRef<Element>(null);
+
+  function cancel() {
+    if (opener.current instanceof HTMLElement) opener.current.focus();
+    setDraft(null);
+  }
   return {
     draft,
     cancel,
     begin(target: Target) {
       decide.reset();
-      setDraft({ target, text: target.value === null ? "" : shown(target.value) });
+      opener.current = document.activeElement;
+      setDraft({ target, text: written(target.value, typeOf(target)) });
     },
     type(text: string) {
       if (draft) setDraft({ ...draft, text });
     },
-    pick(document: number, page: number, word: Word) {
+    save(value: Json) {
       if (!draft) return;
-      const here = draft.picked?.document === document && draft.picked.page === page;
-      const words = withWord(here && draft.picked ? draft.picked.words : [], word);
-      setDraft({ ...draft, text: textOf(words), picked: { document, page, words } });
-    },
-    save() {
-      if (!draft) return;
-      const source = sourceOf(draft);
-      const pointer = (source && draft.target.field) ?? draft.target.pointer;
-      const values = { [pointer]: valueOf(draft) };
-      const sources = source ? { [pointer]: source } : {};
-      decide.mutate({ type: "answer", values, sources }, { onSuccess: cancel });
+      const values = { [draft.target.pointer]: value };
+      decide.mutate({ type: "answer", values }, { onSuccess: cancel });
     },
   };
 }

@@ -2,6 +2,7 @@ import { useMemo } from "react";
 
 import { canCorrect } from "../api/runs";
 import type { Run } from "../api/types";
+import { Omitted } from "../chat/Omitted";
 import { CallCard } from "../run/CallCard";
 import { Rows } from "../run/Rows";
 import { callRows, isUnsent, type Target } from "../run/values";
@@ -36,6 +37,7 @@ export function Calls(props: Props) {
   return usePlan(props).map(({ call, rows, onEdit }, index) => (
     <CallCard key={index} run={run} call={call}>
       {call.write && <Rows rows={rows} lit={lit} onLight={onLight} onEdit={onEdit} />}
+      {onEdit && <Omitted call={call} onEdit={onEdit} />}
       <Warnings warnings={call.warnings} />
     </CallCard>
   ));

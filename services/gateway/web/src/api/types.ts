@@ -161,17 +161,6 @@ export interface Run {
   model_calls: ModelCall[];
 }
 
-export interface RunSummary {
-  request_id: string;
-  status: Status;
-  owner: string;
-  api: string | null;
-  operation: string | null;
-  title: string;
-  created_at: number;
-  waiting: Wait | null;
-}
-
 export interface Conversation {
   id: string;
   title: string;

@@ -91,6 +91,15 @@ def test_a_footer_that_is_a_picture_is_read_when_the_text_lacks_a_field():
     assert fields["invoice_number"].stage == "layout"
 
 
+def test_text_that_is_typed_over_a_scan_is_read_as_typed():
+    scanned = saved(open_pages(pdf("Rechnungsnummer:\t7738", "Datum:\t06.05.2025"))[0].image(2))
+    document = pymupdf.open()
+    page = document.new_page()
+    page.insert_image(page.rect, stream=scanned)
+    page.insert_text((190, 80), "7733", fontsize=10)
+    assert read(document.tobytes(), ocr=True)["invoice_number"].value == "7733"
+
+
 @pytest.mark.parametrize("size", [(1, 1), (1, 60_000), (3000, 2), (800, 1100)], ids=str)
 def test_a_picture_without_text_is_unreadable(size):
     with pytest.raises(Refused) as refusal:

@@ -260,3 +260,12 @@ def test_an_ambiguous_spelling_is_uncertain_unless_the_locale_settles_it(printed
     field = read(pdf(f"Reading: {printed}"), wanted=[wanted], locale=locale)["reading"]
     assert field.status == ("confident" if value else "uncertain")
     assert value in (field.value, None)
+
+
+def test_the_e_of_a_latex_euro_font_is_the_euro_sign():
+    def add_sign(document):
+        document[0].insert_text((225, 80), "e", fontname="tiro", fontsize=10)
+        (font,) = (each[0] for each in document.get_page_fonts(0) if each[4] == "tiro")
+        document.xref_set_key(font, "BaseFont", "/TeX-feymr10")
+
+    assert read(edited(pdf("Gesamtbetrag\t238,00"), add_sign))["currency"].value == "EUR"

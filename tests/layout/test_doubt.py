@@ -39,6 +39,29 @@ def test_a_sum_vouches_for_a_poor_scan_and_a_label_does_not():
     assert [field.status for field in fields.values()] == ["confident", "uncertain"]
 
 
+def test_a_value_that_a_poor_scan_shows_twice_is_confident():
+    text = "Rechnung Nr. 4711\nRechnungsnummer: 4711"
+    assert read_one(text, "invoice_number", ocr=True, confidence=0.7).status == "confident"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("Numer faktury\n7/03/2025\nData wystawienia: 2025-03-21", "invoice_date", "2025-03-21"),
+        ("Amount due  $12,400", "total_amount", "12400"),
+        ("Gesamtbetrag  1.250 €", "total_amount", "1250"),
+        ("Total  S/. 118.00", "currency", "PEN"),
+        ("Att betala  980,00 kr\nBankgiro 123-4567", "currency", "SEK"),
+        ("Total  $9.00\nBoise, Idaho 83702", "currency", "USD"),
+        ("Invoice 12\nTotal  9.00\n~\n© 2025 Tern Labs Inc.", "seller_name", "Tern Labs Inc."),
+        ("^SALES ORDER\n\nOrder facts\nSales Order# SO-7\nTotal  9.00", "invoice_number", "SO-7"),
+    ],
+)
+def test_the_rest_of_the_page_settles_a_value(text, name, value):
+    field = read_one(text, name)
+    assert (field.value, field.status) == (value, "confident")
+
+
 def test_two_different_values_under_one_label_are_uncertain():
     field = read_one("Invoice No: 4711\nInvoice No: 4712", "invoice_number")
     assert field.status == "uncertain"

@@ -21,7 +21,6 @@ BILL = {
     "lines": [{"quantity": "number", "unitPrice": "number", "taxRate": "number"}],
 }
 PROOF = {
-    "document_type": "document_type",
     "buyer_name": "addressee",
     "total_amount": "total",
 }

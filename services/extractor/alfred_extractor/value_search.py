@@ -6,25 +6,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 from alfred_extractor.files.page import Page
-from alfred_extractor.layout.spans import Row, Span, below, rows_of
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.figures import Figure
+from alfred_extractor.layout.spans import Row, Span, below
 from alfred_shared.contracts.fields import Field, FieldType
 from alfred_shared.values import (
     DateOrder,
-    Separator,
     date_order,
-    decimal_separator,
     find_dates,
     is_currency,
-    parse_number,
     plain_decimal,
     to_decimal,
 )
 
 MAX_LINES = 12
-_NUMBER = re.compile(
-    r"(?<![\d.,/])(?<!\w-)(?:(?<!\w)[-−])?(?:[€$£] ?-?)?"
-    r"(?:\d{1,3}(?: \d{3})+(?:[.,]\d+)?|\d(?:[\d.,'’]*\d)?)(?:-(?![\w-]))?(?![\d/]|[.,-]\d)"
-)
+_CODE_BEFORE = re.compile(r"(?:[^\W\d]+\.? ?)?")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
@@ -51,16 +47,9 @@ def label_key(text: str) -> str:
 
 class Printed:
     def __init__(self, pages: Sequence[Page], locale: str | None = None) -> None:
-        self.pages = pages
-        self.rows = rows_of(pages)
-        self.locale = locale
+        self.pages, self.locale, self.layout = pages, locale, Layout(pages, locale)
+        self.rows = self.layout.rows
         self.usual_order: DateOrder | None = None
-        self._numbers: dict[Row, list[PrintedValue]] = {}
-
-    @cached_property
-    def separator(self) -> Separator | None:
-        texts = (m[0] for row in self.rows[:300] for m in _NUMBER.finditer(row.text))
-        return decimal_separator((t for t in texts if not t.isdecimal()), self.locale)
 
     @cached_property
     def order(self) -> DateOrder | None:
@@ -87,18 +76,7 @@ class Printed:
                 )
                 for start, end, day in days
             ]
-        if row not in self._numbers:
-            self._numbers[row] = list(self._read_numbers(row))
-        return self._numbers[row]
-
-    def _read_numbers(self, row: Row) -> Iterator[PrintedValue]:
-        for match in _NUMBER.finditer(row.text):
-            number = parse_number(match[0])
-            if number and number.ambiguous:
-                number = parse_number(match[0], self.separator)
-            if number:
-                other = None if number.other is None else plain_decimal(number.other)
-                yield PrintedValue(plain_decimal(number.value), [Span(row, *match.span())], other)
+        return [_printed_number(figure) for figure in self.layout.figures(row)]
 
     def find(self, kind: FieldType, value: str, rows: Sequence[Row] = ()) -> Iterator[PrintedValue]:
         """Yield every place that can be read as the value, in these rows or in all."""
@@ -106,6 +84,9 @@ class Printed:
             yield from self._find_text(value, rows or self.rows)
             return
         number = to_decimal(value) if kind == "number" else None
+        if kind == "number":  # The 12 of "#12" is no figure.
+            named = self._find_text(value, rows or self.rows) if value.isdecimal() else ()
+            yield from (found for found in named if found.spans[0].before().text.endswith("#"))
         for row in rows or self.rows:
             for found in self.values(row, kind):
                 readings = (found.value, found.other)
@@ -135,6 +116,13 @@ class Printed:
                 for index in range(len(row.words)):
                     if spans := _wrapped(row.word_span(index), target):
                         yield PrintedValue(value, spans)
+
+
+def _printed_number(figure: Figure) -> PrintedValue:
+    """Return the figure. A currency's letters before it count as a part of its label."""
+    span = figure.span.part(len(_CODE_BEFORE.findall(figure.span.text)[0]))
+    other = None if figure.other is None else plain_decimal(figure.other)
+    return PrintedValue(plain_decimal(figure.value), [span], other)
 
 
 def _within(span: Span, target: str) -> Iterator[Span]:

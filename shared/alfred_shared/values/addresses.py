@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_BEFORE_TOWN = r"\d{4} ?[A-Z]{2}|\d{3} \d\d|\d\d-\d{3}|\d{4,5}"
+_BEFORE_TOWN = r"\d{4} ?[A-Z]{2}|\d{3} \d\d|\d{4}-\d{3}|\d\d-\d{3}|\d{4,5}"
 _AFTER_REGION = r"\d{4,5}(?:-\d{4})?"
 _WITH_LETTERS = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d"
 _TOWNS = (
@@ -20,6 +20,8 @@ _IN_TEXT = re.compile(
     rf"|[A-Za-z],? +[A-Z]{{2,3}},? +{_AFTER_REGION}\b"
     # British and Canadian. Without its space, it may as well be an article's code.
     rf"|\b(?=\w{{2,4}} )(?:{_WITH_LETTERS})\b"
+    # The districts of Dublin, where many firms bill Europe from.
+    r"|\bDublin \d\d?\b"
     # After the town, as in India.
     r"|^[A-Z][A-Za-z .]+(?:,| -|, [A-Za-z ]+) ?\d{5,6}\b"
 )

@@ -57,6 +57,9 @@ _SIGNS = {
         ("฿", "THB"),
         ("₫", "VND"),
         ("₱", "PHP"),
+        ("₦", "NGN"),
+        ("ksh", "KES"),
+        ("s/", "PEN"),
     )
     for sign in signs.split()
 }

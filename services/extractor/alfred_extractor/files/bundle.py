@@ -74,6 +74,7 @@ class PagedDocument:
             if view := self.views[index]:
                 sheet, read = self.sheets[index], read_picture(view, index + 1)
                 read.page.widgets = sheet.page.widgets
+                _spell_as_typed(read, sheet)
                 sheet.page, sheet.turn, sheet.needs_ocr = read.page, read.turn, False
                 alive()
 
@@ -93,6 +94,16 @@ class PagedDocument:
                 added = added or bool(words)
                 alive()
         return added
+
+
+def _spell_as_typed(read: OrientedPage, typed: OrientedPage) -> None:
+    """Give each word that OCR read of the text typed over a scan its exact spelling."""
+    for exact in typed.page.words:
+        left, top, right, bottom = read.turn.box(typed.as_seen(exact.box))
+        for word in read.page.words:
+            is_level = top < (word.box[1] + word.box[3]) / 2 < bottom
+            if is_level and abs(word.box[0] - left) + abs(word.box[2] - right) < bottom - top:
+                word.text, word.confidence = exact.text, exact.confidence
 
 
 @dataclass(slots=True)

@@ -122,7 +122,10 @@ def _painted_words(painting: Painting) -> Iterator[PaintedWord]:
         spans = line.get("spans")
         if not spans or (direction := _direction(*line["dir"])) is None:
             continue
+        euros = [span["bbox"] for span in spans if _is_euro_font(span["font"])]
         for left, top, right, bottom, spelled, _, _, _ in words:
+            if euros and any(left < (box[0] + box[2]) / 2 < right for box in euros):
+                spelled = spelled.replace("e", "€", 1)
             span = spans[0] if len(spans) == 1 else _span_at(spans, (left + right) / 2)
             size = span["size"]
             is_tiny = size < MIN_SIZE and min(right - left, bottom - top) < 1.5 * MIN_SIZE
@@ -134,11 +137,17 @@ def _painted_words(painting: Painting) -> Iterator[PaintedWord]:
                 baseline = span["origin"][1]
                 top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
             if not spelled.isprintable():
-                spelled = _INVISIBLE.sub("", spelled).replace("\xad", "-")
+                spelled = _INVISIBLE.sub("", spelled).replace("\xad", "-").replace("\x80", "€")
             if spelled.strip() and _STRIKE_MARK not in spelled:
                 bold = _is_bold(span["font"], span["flags"])
                 word = Word(spelled, (left, top, right, bottom), size, bold)
                 yield word, order, span["color"], direction
+
+
+@lru_cache(maxsize=256)
+def _is_euro_font(font: str) -> bool:
+    """Return whether it is one of LaTeX's eurosym fonts, whose "e" is the euro sign."""
+    return re.search(r"fey[mb][rol]", font, re.IGNORECASE) is not None
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,5 @@
 """Betters a reading with what the books know of its parties."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 
 from alfred_extractor.hints.issuer import PartyFields, contradiction, issuer_by_fields, prove_issuer
@@ -14,7 +13,6 @@ from alfred_shared.contracts.parties import Hints, KnownParty
 from alfred_shared.doctypes.base import OPPOSITE, DocumentType
 from alfred_shared.values import currency_in, date_order, parse_country, parse_date
 from alfred_shared.values.companies import names_company, same_company
-from alfred_shared.values.currencies import CURRENCY_PATTERN
 
 PROVEN = 0.99
 FROM_THE_BOOKS = "The books know this party."
@@ -131,7 +129,7 @@ def _dates_in(
 
 def _currency(field: Field, party: KnownParty, locale: str | None, printed: Printed) -> str | None:
     """Return the party's currency, if every sign on the pages can mean it."""
-    signs = {m[0] for row in printed.rows for m in re.finditer(CURRENCY_PATTERN, row.text)}
+    signs = {span.text for span in printed.layout.currency_marks}
     if any(len(currency_in(sign)) < 2 for sign in signs) or (field.value and not signs):
         return None
     usual = currency_in(" ".join(signs), locale) if locale and signs else ()

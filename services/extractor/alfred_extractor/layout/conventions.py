@@ -7,6 +7,7 @@ from alfred_extractor.layout.figures import Figure, PrintedDay
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.layout.vocabulary import cues
 from alfred_shared.values import DateOrder, Day, Separator, date_order, decimal_separator
+from alfred_shared.values.currencies import minor_digits
 from alfred_shared.values.numbers import clear_majority
 
 _AMBIGUOUS = "Nothing in the document says whether the day or the month comes first."
@@ -24,13 +25,18 @@ def separator_of(figures: Sequence[Figure], locale: str | None) -> Separator | N
     money = [f.separator for f in figures if f.separator and (f.is_money or f.percent)]
     if proofs := money or [f.separator for f in figures if f.separator]:
         return clear_majority(proofs)
-    return decimal_separator((), locale) if any(f.other is not None for f in figures) else None
+    unclear = [figure for figure in figures if figure.other is not None]
+    # Where nothing shows cents, the three digits of "$1,500" are no fraction of a dollar.
+    whole = [f.span.text for f in unclear if f.currencies and minor_digits(f.currencies[0]) < 3]
+    if marks := {"." if re.search(r"\d,\d", text) else "," for text in whole}:
+        return ("." if "." in marks else ",") if len(marks) == 1 else None
+    return decimal_separator((), locale) if unclear else None
 
 
 def settle_figures(figures: Iterable[Figure], separator: Separator) -> None:
     for figure in figures:
         if figure.other is not None and re.search(rf"\d[{separator}]\d", figure.span.text):
-            figure.value = figure.other
+            figure.read_as(figure.other)
         figure.other = None
 
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from alfred_extractor.files.page import Page
 from alfred_extractor.layout.conventions import DayReader, regions_in, separator_of, settle_figures
-from alfred_extractor.layout.figures import Figure, PrintedDay, days_in, figures_in
+from alfred_extractor.layout.figures import Figure, PrintedDay, days_in, figures_in, marks_in
 from alfred_extractor.layout.labels import Label, labels_in
 from alfred_extractor.layout.spans import Row, Span, rows_of
 
@@ -74,6 +74,11 @@ class Layout:
     @cached_property
     def regions(self) -> set[str]:
         return regions_in(self.outer_text)
+
+    @cached_property
+    def currency_marks(self) -> list[Span]:
+        """Each sign, code or name of a currency."""
+        return [mark for row in self.rows for cell in row.cells for mark in marks_in(cell)]
 
     @cached_property
     def text_height(self) -> float:

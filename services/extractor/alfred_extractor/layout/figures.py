@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
@@ -13,6 +13,7 @@ from alfred_extractor.layout.signs import DASHES, bracketed, has_minus_apart, ne
 from alfred_extractor.layout.spans import Row, Span
 from alfred_extractor.layout.vocabulary import CACHED_TEXTS, says
 from alfred_shared.values import Day, Number, Separator, currency_in, find_dates, parse_number
+from alfred_shared.values.currencies import CURRENCY_PATTERN
 
 MAX_DIGITS = 18
 _DIGITS = re.compile(
@@ -20,7 +21,7 @@ _DIGITS = re.compile(
     r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3})+(?:[.,]\d{1,4})?(?![\d/-]|[.,]\d| ?%)"
     r"|\d+(?:[.,'’]\d+)*(?:[.,][-–]{1,2}(?!\d))?|(?<![\w.,])\.\d\d\b"
 )
-_MARK = r"[A-Z]{0,3}[$€£¥₹]|[A-Za-zčł]{2,4}\.?"
+_MARK = r"[A-Z]{0,3}[$€£¥₹₱₦₩₺₪]|S/\.?|[A-Za-zčł]{2,4}\.?"
 _MARK_BEFORE = re.compile(rf"(?<![^\W\d])(?P<mark>{_MARK}) ?(?:[-−–] ?)?$")
 _MARK_AFTER = re.compile(rf"-? ?(?:(?P<percent>%)|(?P<mark>Euros?|{_MARK})(?![^\W\d]))")
 _PERCENT_CELL = re.compile(r"  %(?:  |$)")
@@ -54,14 +55,15 @@ class Figure:
     other: Decimal | None = None
     """The second reading of `1.250`, until the document's style settles it."""
     separator: Separator | None = None
+    decimals: int = field(init=False)
+    is_money: bool = field(init=False)
 
-    @property
-    def decimals(self) -> int:
-        return len(f"{self.value:f}".partition(".")[2])
+    def __post_init__(self) -> None:
+        self.read_as(self.value)
 
-    @property
-    def is_money(self) -> bool:
-        return not self.percent and (bool(self.currencies) or self.decimals >= 2)
+    def read_as(self, value: Decimal) -> None:
+        self.value, self.decimals = value, len(f"{value:f}".partition(".")[2])
+        self.is_money = not self.percent and (bool(self.currencies) or self.decimals >= 2)
 
     @property
     def doubt(self) -> str | None:
@@ -139,6 +141,16 @@ def _figures(text: str) -> tuple[_Written, ...]:
     return tuple(found)
 
 
+def marks_in(span: Span) -> list[Span]:
+    """Return the signs, codes and names of currencies."""
+    return [span.part(*extent) for extent in _marks(span.text)]
+
+
+@lru_cache(maxsize=CACHED_TEXTS)
+def _marks(text: str) -> tuple[tuple[int, int], ...]:
+    return tuple(match.span() for match in re.finditer(CURRENCY_PATTERN, text))
+
+
 def _currencies(mark: str | None) -> tuple[str, ...]:
     return currency_in(mark) if mark and mark not in _NOT_A_MARK else ()
 
@@ -153,6 +165,8 @@ def _with_marks(text: str, digits: _Written, earliest: int) -> _Written:
     percent = bool(after and after["percent"])
     if after and (percent or (not currencies and (currencies := _currencies(after["mark"])))):
         end = after.end()
+    if percent and number.other is not None:  # "20.000 %" has no thousands.
+        number = Number(min(number.value, number.other), None, None)
     marked, is_money = end - start, not percent and bool(currencies or number.separator)
     signed = None if percent else bracketed(text, start, end, is_money)
     start, end = signed or negated(text, start, end, earliest, is_money) or (start, end)

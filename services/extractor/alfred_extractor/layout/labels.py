@@ -14,7 +14,7 @@ FAR_BELOW = 3.5
 _ASIDE = re.compile(r"\W*\([^\d()]*\)")
 _WORD_BEFORE = re.compile(r"(?:^|\s)[a-z']{2,}\.? ?$")
 _VALUE_BEFORE = re.compile(r":[^:]*[a-z\d][^:]*$")
-_PREFIX = re.compile(r"(?!N[OR]|TEL|FAX|VAT|BTW|TVA|GST)[A-Z]{2,3}[-_]?\d")
+_PREFIX = re.compile(r"(?!N[OR]|TEL|FAX|VAT|BTW|TVA|GST)[A-Z]{1,3}[-_]?\d")
 """The "PO" of "PO-1234" is a part of the number."""
 _IN_CODE = re.compile(r"_\w|['’]s\b")
 _COLON = re.compile(r"[ .)°]*:")
@@ -100,7 +100,10 @@ def values_by(label: Label) -> Iterator[tuple[Span, Position]]:
     beside = right_of(label.span.cell)
     if beside and not is_caption(beside):
         yield beside.stripped(" :"), Position.RIGHT
-    if under := below(label.span):
+    ends_sentence = label.has_colon and not rest.text and ":" not in label.span.before().text
+    if under := below(label.span.cell if ends_sentence else label.span):
+        if under.text.startswith("/") and is_caption(under.part(1)) and (both := right_of(under)):
+            yield both, Position.RIGHT  # "Invoice date" goes on with "/Delivery date".
         is_alone = label.fills_cell or (label.has_colon and ":" not in label.span.before().text)
         yield (under if is_alone else _part_under(label.span, under)), Position.BELOW
     elif label.fills_cell and (under := below(label.span, FAR_BELOW)):

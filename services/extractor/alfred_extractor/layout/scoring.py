@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from math import exp
 from pathlib import Path
 from typing import NamedTuple
@@ -94,16 +95,13 @@ def rank(scorer: str, guesses: Iterable[Guess], subject: str = "") -> list[Guess
     if not by_value:
         return []
     printings = [_described(same) for same in by_value.values()]
-    weight = weights()[scorer]
-
-    def score(guess: Guess) -> float:
-        return sum([weight.get(feature, 0.0) for feature in guess.features])
+    weight, none = weights()[scorer].get, repeat(0.0)
 
     def merit(guess: Guess) -> tuple[float, bool]:
-        return score(guess), guess.doubt is None
+        return sum(map(weight, guess.features, none)), guess.doubt is None
 
     best = [max(same, key=merit) if len(same) > 1 else same[0] for same in printings]
-    scores = [score(guess) for guess in best]
+    scores = [merit(guess)[0] for guess in best]
     top = max([0.0, *scores])
     total = exp(-top) + sum(exp(each - top) for each in scores)
     for guess, each in zip(best, scores, strict=True):
@@ -167,7 +165,8 @@ def is_vetoed(field: Field) -> bool:
 
 def _misread(guess: Guess, scanned: bool) -> str | None:
     """Return why OCR may have got a character wrong, if it may."""
-    if any(span.legibility < LEGIBLE for span in guess.spans):
+    # OCR seldom misreads two printings alike.
+    if "repeated" not in guess.features and any(s.legibility < LEGIBLE for s in guess.spans):
         return HARD_TO_READ
     if scanned and mixes_lookalikes(str(guess.value)):
         return "On a scan, a letter among these digits may be a digit, or the reverse."

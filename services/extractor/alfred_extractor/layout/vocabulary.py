@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import compress
 
 from alfred_shared.doctypes import document_types
 from alfred_shared.text import normalise
@@ -111,23 +112,22 @@ class Cues:
     def __init__(self, patterns: Mapping[str, list[str]]) -> None:
         self._sources = {name: "|".join(some) for name, some in patterns.items()}
         # Looking for a pattern's plain letters first is many times faster than running it.
-        self._tests = [
-            (_plain_letters(p), name, p) for name, some in patterns.items() for p in some
-        ]
-        self._by_name = {
-            name: [(letters, pattern) for letters, own, pattern in self._tests if own == name]
-            for name in patterns
-        }
+        self._tests = [(name, pattern) for name, some in patterns.items() for pattern in some]
+        self._letters = [_plain_letters(pattern) for _, pattern in self._tests]
+        self._by_name = {n: (some, [*map(_plain_letters, some)]) for n, some in patterns.items()}
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         return _compile(self._sources[name])
 
     def fits(self, name: str, folded: str) -> bool:
-        hopeful = [pattern for letters, pattern in self._by_name[name] if letters in folded]
-        return any(_compile(pattern).search(folded) for pattern in hopeful)
+        patterns, letters = self._by_name[name]
+        for pattern in compress(patterns, map(folded.__contains__, letters)):
+            if _compile(pattern).search(folded):
+                return True
+        return False
 
     def matching(self, folded: str) -> tuple[str, ...]:
-        hopeful = [(name, pattern) for letters, name, pattern in self._tests if letters in folded]
+        hopeful = compress(self._tests, map(folded.__contains__, self._letters))
         return tuple({name: None for name, pattern in hopeful if _compile(pattern).search(folded)})
 
 

@@ -136,15 +136,18 @@ def _is_hard_to_read(found: PrintedValue) -> bool:
 def _is_confirmed(field: WantedField, rule: Rule, read: Field, printed: Printed) -> bool:
     """Return whether a person has approved this very value, with this doubt, for this sender.
 
-    A date or an amount that is worked out, and so has no spot, may also be another one.
+    It may also be another value: one that is worked out, and so has no spot, or one that follows
+    the same words and lacked only evidence.
     """
     if read.status != "uncertain" or (read.note, printed.context(read)) != (
         rule.confirmed,
         rule.context,
     ):
         return False
-    is_derived = field.type != "text" and not rule.spots and read.note != HARD_TO_READ
-    return is_derived or same_value(field, read.value, rule.example)
+    is_derived = field.type != "text" and not rule.spots
+    is_labelled = rule.context and not is_vetoed(read) and _is_alike(field, None, rule, read.value)
+    may_differ = bool(is_derived or is_labelled) and read.note != HARD_TO_READ
+    return may_differ or same_value(field, read.value, rule.example)
 
 
 def _constant(concept: str | None, rule: Rule, fit: float, printed: Printed, read: Field) -> Field:

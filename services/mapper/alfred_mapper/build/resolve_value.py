@@ -28,6 +28,7 @@ from alfred_shared.doctypes.trade.sent import CELL
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import SchemaView
+from alfred_shared.values import parse_iban
 
 ABSENT: Final = object()
 Built = tuple[Json, int]
@@ -112,6 +113,9 @@ class ValueResolver:
                 self.log.ask_missing(pointer, expected, _field_for(node))
                 return ABSENT, PASSIVE if _is_companion(node) else FIRM
             return self._without_fact(expected, node, pointer, required)
+        if _is_invalid_iban(fact) and not (required or rule):
+            self.log.warnings.append(f"{pointer} is left out: the IBAN's check digits are wrong.")
+            return ABSENT, PASSIVE
         priority = link.priority if link else PASSIVE if _is_companion(node) else FIRM
         try:
             cast = self._cast(fact, link, expected, scope, pointer)
@@ -339,6 +343,10 @@ def _field_for(node: Node) -> str | None:
 
 def _names_a_bill(fact: Fact) -> bool:
     return any(each.bills and each.name == fact.value for each in document_types().values())
+
+
+def _is_invalid_iban(fact: Fact) -> bool:
+    return fact.uncertain and fact.field == "/iban" and not parse_iban(str(fact.value))
 
 
 def _is_companion(node: Node) -> bool:

@@ -10,6 +10,7 @@ from alfred_operator.machine.document_facts import (
     unknown_facts,
     unused_facts,
 )
+from alfred_operator.machine.document_kind import unclear_kind
 from alfred_operator.machine.field_questions import ask_field
 from alfred_operator.machine.intent_values import intent_values
 from alfred_operator.machine.plan import decisions_of
@@ -32,7 +33,7 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
     if not writes:
         return Ending("needs_input", questions=doubts) if doubts and not people else None
     asked = {doubt.field for doubt in doubts}
-    doubts += tuple(question for question in unknown_facts(move) if question.field not in asked)
+    doubts += tuple(q for q in (*unclear_kind(move), *unknown_facts(move)) if q.field not in asked)
     doubts += tuple(mistyped_ids(step.fields or {}, decisions_of(step), call_pointers.FIELDS))
     doubts += still_open(move, unused_facts(move))
     needed = 2 if any(_wants_two(move, rule) for rule in move.profile.auto_approve) else 1

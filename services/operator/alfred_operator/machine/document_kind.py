@@ -1,14 +1,19 @@
-"""Asks about a document of a type that the route does not record."""
+"""Asks about a document whose type is unclear, or one that the route does not record."""
+
+from collections.abc import Iterator
 
 from alfred_operator.machine import call_pointers
-from alfred_operator.machine.document_facts import purpose_of
+from alfred_operator.machine.document_facts import doctype_of, purpose_of
 from alfred_operator.machine.document_routes import books_its_type
+from alfred_operator.machine.field_questions import ask_field
+from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import documents_of, rules_of
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Question
-from alfred_shared.doctypes import default_type, recorded_by, type_of
+from alfred_shared.doctypes import default_type, document_types, recorded_by, type_of
 from alfred_shared.doctypes.base import KIND
+from alfred_shared.doctypes.trade.sent import books_an_amount
 
 
 def kind_question(move: Move) -> Question | None:
@@ -35,6 +40,21 @@ def kind_question(move: Move) -> Question | None:
         candidates=tuple(Candidate(value=t.name, label=t.label) for t in (*recorded, kind)),
         field=f"/{KIND.name}",
     )
+
+
+def unclear_kind(move: Move) -> Iterator[Question]:
+    """Yield a question if an amount is booked and the document's type was not read for certain."""
+    read = (move.step.fields or {}).get(KIND.name)
+    is_held = any(finding.check == KIND.name for finding in move.step.findings or ())
+    if read is None or read.status == "confident" or is_held:
+        return
+    if documents_of(move) and books_an_amount(decisions_of(move.step)):
+        message = "The document does not clearly say what it is. Which type is it?"
+        types = sorted(document_types().values(), key=lambda each: not each.bills)
+        question = ask_field(
+            move, f"/{KIND.name}", message, "uncertain", doctype_of(move.step).name
+        )
+        yield question.but(candidates=tuple(Candidate(value=t.name, label=t.label) for t in types))
 
 
 def _body_states_kind(move: Move) -> bool:

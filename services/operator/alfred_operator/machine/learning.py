@@ -2,13 +2,16 @@
 
 from alfred_operator.machine.coding import coding_learned
 from alfred_operator.machine.document_facts import facts_of
+from alfred_operator.machine.document_kind import unclear_kind
 from alfred_operator.machine.lookups import creation_name, found_id, split_key
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import documents_of
 from alfred_operator.machine.transition import ALFRED, Memory, Move
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.fields import stated
 from alfred_shared.contracts.messages.commands import LearnLayout
+from alfred_shared.doctypes.base import KIND
 from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.schema import pointers
 from alfred_shared.storage.memories import Kind, lookup_key, wording_key
@@ -25,6 +28,8 @@ def layout_lesson(move: Move) -> LearnLayout | None:
         for name, field in facts_of(move.step).items()
         if field.stage != "request" and (name in seen or field.status != "uncertain")
     }
+    for question in unclear_kind(move):  # Approving the plan answers it.
+        fields[KIND.name] = stated(question.value, "person")
     # These facts follow from wording, and have no fixed place on a sender's page.
     wanted = tuple(f for f in move.route.wanted if f.name in fields and f != FACTS.get(f.name))
     return LearnLayout(

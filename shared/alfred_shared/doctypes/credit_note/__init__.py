@@ -19,6 +19,7 @@ TYPE = DocumentType(
             "nota di credito|factura rectificativa|nota de abono|faktura korygująca|"
             "kaufmännische gutschrift|cancellation invoice}"
         ),
+        "{dobropis|opravný daňový doklad|kreditfaktura|kreditnota}",
     ),
     operations=("credit",),
     codes=_CODES,

@@ -8,7 +8,7 @@ TYPE = DocumentType(
     label="a delivery note",
     titles=(
         "{delivery note|packing slip|lieferschein|bon de livraison|pakbon}",
-        "{documento di trasporto|albarán}",
+        "{documento di trasporto|albarán|dodací list|guia de remessa|följesedel|følgeseddel}",
     ),
     operations=("delivery note", "goods receipt", "shipment"),
     codes=("270", "351"),

@@ -25,6 +25,7 @@ TYPE = DocumentType(
         "{faktura vat|fattura elettronica|fattura accompagnatoria|factura simplificada}",
         "{|votre} facture {|d acompte|de solde}",
         "{|uw|kopie|verkoop|voorschot} factuur",
+        "{fatura|fatura recibo|fatura simplificada|daňový doklad|faktura daňový doklad}",
         (
             "{faktura|factura|fattura|your bill|bill|fee note|debit note|liquidation|declaratie|"
             "honorarnote|note d honoraires}"

@@ -9,7 +9,7 @@ TYPE = DocumentType(
     label="a purchase order",
     titles=(
         "{purchase order|bestellung|bestellschein|bon de commande|inkooporder|bestelbon}",
-        "{ordine di acquisto|orden de compra|zamówienie}",
+        "{ordine di acquisto|orden de compra|zamówienie|objednávka|nota de encomenda|inköpsorder}",
     ),
     operations=("order",),
     codes=("220", "105"),

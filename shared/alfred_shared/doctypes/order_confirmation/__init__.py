@@ -12,6 +12,7 @@ TYPE = DocumentType(
             "bestellbestätigung|confirmation de commande|orderbevestiging|"
             "conferma d ordine|confirmación de pedido|potwierdzenie zamówienia}"
         ),
+        "{potvrzení objednávky|orderbekräftelse|ordrebekreftelse|ordrebekræftelse}",
     ),
     operations=("order confirmation",),
     codes=("231", "320"),

@@ -7,8 +7,9 @@ TYPE = DocumentType(
     name="pro_forma",
     label="a pro forma invoice",
     titles=(
-        "proforma {|invoice|rechnung|factuur}",
-        "{facture|fattura|factura|faktura} proforma",
+        "proforma {|invoice|rechnung|factuur|faktura}",
+        "{facture|fattura|factura|fatura|faktura} proforma",
+        "zálohová faktura",
     ),
     operations=("proforma invoice", "pro forma invoice", "proforma", "pro forma"),
     codes=("325",),

@@ -8,7 +8,7 @@ TYPE = DocumentType(
     label="a quote",
     titles=(
         "{quote|quotation|estimate|angebot|kostenvoranschlag|devis|offerte}",
-        "{preventivo|presupuesto|oferta cenowa}",
+        "{preventivo|presupuesto|oferta cenowa|cenová nabídka|orçamento|offert|tilbud}",
     ),
     operations=("quote",),
     codes=("310",),

@@ -11,7 +11,7 @@ TYPE = DocumentType(
         (
             "{quittung|kassenbon|kassenbeleg|kaufbeleg|zahlungsbeleg|reçu|ticket de caisse|"
             "kassabon|kwitantie|cash bill|cash sale|cash sales|"
-            "ricevuta|scontrino|recibo|paragon fiskalny}"
+            "ricevuta|scontrino|recibo|paragon fiskalny|účtenka|kvitto|kvittering}"
         ),
     ),
     operations=("receipt",),

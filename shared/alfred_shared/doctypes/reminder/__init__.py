@@ -13,6 +13,7 @@ TYPE = DocumentType(
             "rappel de paiement|aanmaning|herinnering|betalingsherinnering|"
             "sollecito di pagamento|recordatorio de pago|wezwanie do zapłaty}"
         ),
+        "{upomínka|aviso de cobrança|påminnelse|betalningspåminnelse|purring|rykker}",
     ),
     operations=("reminder",),
     cites_invoice=True,

@@ -59,6 +59,8 @@ TOTALS = frozenset({"total_amount", "net_amount", "amount_due"})
 LINE_AMOUNTS = ("line_total", "line_net", "line_gross")
 LINE_PRICES = ("unit_price", "unit_price_net", "unit_price_gross")
 MONEY = TOTALS.union(SUMS, LINE_AMOUNTS, LINE_PRICES, ("discount_amount", "line_tax"))
+DISPUTED = "The QR code"
+"""Opens the note of a value that the document's payment code contradicts."""
 EXTRAS = frozenset(
     {"delivery_date", "order_number", "customer_number", "payment_reference", "bic", "amount_due"}
     | {"order_date"}

@@ -6,9 +6,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
+from alfred_extractor.doctypes.trade.reader import TradeDocument
 from alfred_extractor.files.page import Page
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.forms.widgets import with_widgets_printed
 from alfred_extractor.layout.lookalikes import as_digits
 from alfred_extractor.layout.reader import read_fields
+from alfred_extractor.layout.scoring import to_field
 from alfred_shared.contracts.fields import Field
 from alfred_shared.doctypes import default_type, type_named
 from alfred_shared.doctypes.base import KIND, DocumentType
@@ -113,8 +117,8 @@ def _sure(fields: Mapping[str, Field], name: str) -> str | None:
     return str(fields[name].value) if fields[name].status == "confident" else None
 
 
-def _read(pages: Sequence[Page], name: str) -> str | None:
-    return _sure(read_fields(pages, [field for field in _GIST if field.name == name]), name)
+def _read(document: TradeDocument, name: str) -> str | None:
+    return _sure({name: to_field(document.read(name))}, name)
 
 
 def _key(number: str, *, scanned: bool) -> str:
@@ -169,7 +173,7 @@ def page_runs(
     numbered = False
     for index, page in enumerate(pages):
         words = [word for word in page.words if word.box[1] < HEAD_DEPTH * page.height]
-        head = [replace(page, words=words)]
+        head = TradeDocument(Layout([with_widgets_printed(replace(page, words=words))]))
         number = _read(head, _NUMBER) or (first_number if index == 0 else None)
         alive()
         if number:

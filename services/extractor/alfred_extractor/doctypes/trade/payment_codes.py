@@ -13,13 +13,13 @@ from alfred_extractor.files.page import Page
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.meanings import Concepts, doubted
 from alfred_shared.contracts.fields import Field, Source
+from alfred_shared.doctypes.trade.fields import DISPUTED
 from alfred_shared.text.normalise import compact, plain
 from alfred_shared.values import parse_iban, to_decimal
 from alfred_shared.values.companies import same_company
 
 CERTAIN = 0.99
 MIN_NUMBER_LENGTH = 4
-_DIFFERS = "The QR code"
 _LINES = 33
 _EPC_AMOUNT = re.compile(r"([A-Z]{3})?(.*)")
 _SWISS_DATE = re.compile(r"/11/(\d\d)(\d\d)(\d\d)")
@@ -64,17 +64,32 @@ def checked_by_codes(
     layout = Layout(pages, locale)
     checked = {name: _checked(f, concepts.get(name), codes, layout) for name, f in fields.items()}
     # A code says what to pay. It does not show that this is the sum of this bill alone.
-    fails = adds_up(fields, concepts) is False
-    for name, field in fields.items():
-        is_open = field.status == "uncertain" and (fails or field.note in BALANCE_DOUBTS)
-        if concepts.get(name) == "total_amount" and is_open and not is_disputed(checked[name]):
-            checked[name] = field
+    holds = adds_up(fields, concepts)
+    for name in (name for name in fields if concepts.get(name) == "total_amount"):
+        total = fields[name]
+        if not is_disputed(checked[name]):
+            is_open = total.status == "uncertain" and (
+                holds is False or total.note in BALANCE_DOUBTS
+            )
+            checked[name] = total if is_open else checked[name]
+        elif (
+            holds
+            and total.status == "confident"
+            and name == "total_amount"
+            and "amount_due" in fields
+        ):
+            # The total was read right, so it is the amount to pay that the document leaves open.
+            asked = next(str(code.amount) for code in codes if code.amount)
+            checked["amount_due"], checked[name] = (
+                checked[name].but(value=asked, source=None),
+                total,
+            )
     return checked
 
 
 def is_disputed(field: Field) -> bool:
     """Return whether a payment code contradicts the value. Only a person can settle that."""
-    return field.status == "uncertain" and (field.note or "").startswith(_DIFFERS)
+    return field.status == "uncertain" and (field.note or "").startswith(DISPUTED)
 
 
 def _checked(
@@ -87,16 +102,16 @@ def _checked(
         printed = compact(" ".join(row.text for row in layout.rows))
         strange = (c.iban for c in codes if c.iban != value and compact(c.iban) not in printed)
         if other := next(strange, None):
-            return doubted(field, f"{_DIFFERS} pays into another account, {other}.")
+            return doubted(field, f"{DISPUTED} pays into another account, {other}.")
     if any(_agrees(value, concept, code) for code in codes):
         # The XML's doubts are about the XML and the print, which a code does not settle.
         is_exact = field.stage == "einvoice"
         return field if is_exact else field.but(status="confident", confidence=CERTAIN, note=None)
     amounts = [code.amount for code in codes if code.amount]
     if concept == "total_amount" and amounts and not _explained(value, amounts, layout):
-        return doubted(field, f"{_DIFFERS} asks for another amount, {amounts[0]}.")
+        return doubted(field, f"{DISPUTED} asks for another amount, {amounts[0]}.")
     if concept == "currency" and (asked := next((c.currency for c in codes if c.amount), None)):
-        return doubted(field, f"{_DIFFERS} asks for another currency, {asked}.")
+        return doubted(field, f"{DISPUTED} asks for another currency, {asked}.")
     return field
 
 
@@ -137,7 +152,7 @@ def _supplied(concept: str | None, code: PaymentCode, layout: Layout) -> Field |
         note="From the QR code.",
     )
     if concept in _ACCOUNTS and (printed := read_iban(layout)) and printed.value != value:
-        return doubted(field, f"{_DIFFERS} pays into another account than {printed.value}.")
+        return doubted(field, f"{DISPUTED} pays into another account than {printed.value}.")
     belongs = any(f.value == code.amount for row in layout.rows for f in layout.figures(row))
     return field if belongs else doubted(field, "Only a QR code gives this value.")
 

@@ -1,10 +1,8 @@
 """Reasons to doubt a value that the LLM took from a trade document, though the pages show it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from alfred_extractor.layout.conventions import regions_in
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.meanings import Concepts, same_value
@@ -12,7 +10,6 @@ from alfred_extractor.value_search import Printed, PrintedValue
 from alfred_shared.concepts import concept_type
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.values import currency_in
-from alfred_shared.values.currencies import CURRENCY_PATTERN
 
 PARTY_NAMES = ("seller_name", "buyer_name")
 _CONFUSED = (
@@ -56,11 +53,7 @@ class Rivals:
 
 def currency_marks(code: str, printed: Printed) -> tuple[Sequence[Span], str | None]:
     """Return where a sign or code stands for this currency, and any doubt about that."""
-    marks = [
-        (currency_in(match[0]), Span(row, *match.span()))
-        for row in printed.rows
-        for match in re.finditer(CURRENCY_PATTERN, row.text)
-    ]
+    marks = [(currency_in(span.text), span) for span in printed.layout.currency_marks]
     own = sorted((mark for mark in marks if code in mark[0]), key=lambda mark: len(mark[0]))
     if not own:
         return next((found.spans for found in printed.find("text", code)), ()), None
@@ -68,6 +61,5 @@ def currency_marks(code: str, printed: Printed) -> tuple[Sequence[Span], str | N
     if 2 * len(own) <= len(marks):
         return [span], "The document names another currency as often."
     # A currency's code begins with that of its country.
-    regions = regions_in("\n".join(cell.text for row in printed.rows for cell in row.cells))
-    local = [each for each in codes if each[:2] in regions] or codes[:1]
+    local = [each for each in codes if each[:2] in printed.layout.regions] or codes[:1]
     return [span], None if list(local) == [code] else "Several currencies share this sign."

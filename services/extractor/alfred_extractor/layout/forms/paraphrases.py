@@ -8,8 +8,8 @@ from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.fields import WantedField
 from alfred_shared.text.morphology import stem
 
-_KINDS = frozenset(map(stem, ("name", "number", "date", "amount")))
-_VAGUE = _KINDS | set(map(stem, ("id", "code", "type", "person", "what", "where", "did", "how")))
+_KINDS = ("name", "number", "date", "amount", "id", "code", "type", "person")
+_VAGUE = frozenset(map(stem, (*_KINDS, "what", "where", "did", "how")))
 
 
 def paraphrases(field: WantedField, labels: Iterable[Span]) -> Iterator[PrintedName]:
@@ -19,18 +19,12 @@ def paraphrases(field: WantedField, labels: Iterable[Span]) -> Iterator[PrintedN
     for label in labels:
         printed = _stems(label.text)
         own = printed - _VAGUE
-        if not own & meant or _is_other_kind(printed, meant, field):
+        if not own & meant:
             continue
         explained = bool(described) and (own <= meant or 2 * len(printed & meant) > len(printed))
         if explained or (core and core <= own):
             is_near = 2 * len(printed & meant) >= len(printed | meant)
             yield PrintedName(label, "paraphrase" if is_near else "loose_paraphrase")
-
-
-def _is_other_kind(printed: set[str], meant: set[str], field: WantedField) -> bool:
-    """Return whether the label is of another kind, as "Order date" is for an order number."""
-    wanted = meant & _KINDS | ({stem("date")} if field.type == "date" else set())
-    return bool(printed & _KINDS and wanted and not printed & wanted)
 
 
 def _stems(text: str) -> set[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from alfred_reviewer.doctypes.trade.case import Case
-from alfred_reviewer.doctypes.trade.checks import type_is_recorded
 from alfred_shared.contracts.mapping import Finding
 from alfred_shared.doctypes.base import KIND
 from alfred_shared.doctypes.trade.arithmetic import (
@@ -21,7 +20,7 @@ from alfred_shared.doctypes.trade.signs import CREDIT
 
 
 def kind_is_known(case: Case) -> Iterator[Finding]:
-    """Yield a finding for a document whose type is unclear, or that is not a plain bill."""
+    """Yield a finding for a document that is not a plain bill, or whose type code is unknown."""
     field, name = case.fields.get(KIND.name), "document_variant"
     is_credit = case.kind is not None and case.kind.name == CREDIT
     # Every credit note corrects something.
@@ -33,9 +32,6 @@ def kind_is_known(case: Case) -> Iterator[Finding]:
             yield Finding(check="document_type", message=message, fields=(name,))
     elif field and field.stage == "einvoice" and field.status == "uncertain":
         yield Finding(check="document_type", message=str(field.note), fields=(KIND.name,))
-    elif field and case.books and not (case.knows(KIND.name) or any(type_is_recorded(case))):
-        message = "The document does not clearly say what it is. Check that it is to be booked."
-        yield Finding(check="document_type", message=message, fields=(KIND.name,))
 
 
 def replaces_nothing(case: Case) -> Iterator[Finding]:

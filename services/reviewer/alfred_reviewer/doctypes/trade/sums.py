@@ -16,6 +16,7 @@ from alfred_shared.doctypes.trade.arithmetic import (
     tax_at,
     tolerance,
 )
+from alfred_shared.doctypes.trade.fields import DISPUTED
 from alfred_shared.doctypes.trade.sent import sent_number
 from alfred_shared.values import minor_digits
 
@@ -112,7 +113,9 @@ def the_total_is_due(case: Case) -> Iterator[Finding]:
     due, total = case.amount("amount_due"), case.amount("total_amount")
     if not (due and total) or case.sent("amount_due"):
         return
-    if case.is_bill and due < 0:
+    if (case.fields["amount_due"].note or "").startswith(DISPUTED):
+        check, message = "amount_due", f"The total is {total}, but the QR code asks for {due}."
+    elif case.is_bill and due < 0:
         check, message = "amount_due", f"The total is {total}, but a refund of {-due} is due."
     elif abs(due) > abs(total) + CASH_ROUNDING:
         check, message = "amount_due", f"{due} is due, which is more than the total {total}."

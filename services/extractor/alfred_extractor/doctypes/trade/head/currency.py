@@ -1,6 +1,5 @@
 """The document's currency."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,11 +9,8 @@ from alfred_extractor.layout.labels import values_by
 from alfred_extractor.layout.scoring import Guess, choose, present
 from alfred_extractor.layout.spans import Span
 from alfred_shared.values import currency_in
-from alfred_shared.values.currencies import CURRENCY_PATTERN
 
 MAX_NAME_LENGTH = 25
-_MARK = re.compile(CURRENCY_PATTERN)
-_DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD"}
 
 Codes = tuple[str, ...]
 
@@ -52,8 +48,8 @@ def read_currency(layout: Layout, total: Guess | None) -> Guess | None:
 def _meant(codes: Codes, printed: list[Codes], layout: Layout) -> Codes:
     """Return what a shared sign means: the currency spelled out, or that of the only country."""
     spelled = {other[0] for other in printed if len(other) == 1 and other[0] in codes}
-    if not spelled and "USD" in codes:
-        spelled = {_DOLLARS[region] for region in layout.regions if region in _DOLLARS}
+    if not spelled and len(codes) > 1:  # A currency's code begins with that of its country.
+        spelled = {code for code in codes if code[:2] in layout.regions}
     return tuple(spelled) if len(spelled) == 1 else ()
 
 
@@ -62,12 +58,12 @@ def _marks(layout: Layout, total: Guess | None) -> Iterator[_Mark]:
         short = (span for span, _ in values_by(label) if len(span.text) < MAX_NAME_LENGTH)
         if named := next((span for span in short if currency_in(span.text)), None):
             yield _Mark(currency_in(named.text), named, "labelled")
-    for row in layout.rows:
-        at_total = total is not None and row is total.spans[0].row
-        marked = [figure for figure in layout.figures(row) if figure.currencies]
-        for figure in marked:
-            yield _Mark(figure.currencies, figure.span, "at_total" if at_total else "at_amount")
-        for match in _MARK.finditer(row.text):
-            span = Span(row, *match.span())
-            if not any(figure.span.holds(span) for figure in marked):
-                yield _Mark(currency_in(match[0]), span, "at_total" if at_total else "in_text")
+    last = total and total.spans[0].row
+    marked = [figure for row in layout.rows for figure in layout.figures(row) if figure.currencies]
+    for figure in marked:
+        yield _Mark(
+            figure.currencies, figure.span, "at_total" if figure.span.row is last else "at_amount"
+        )
+    for span in layout.currency_marks:
+        if not any(f.currencies and f.span.holds(span) for f in layout.figures(span.row)):
+            yield _Mark(currency_in(span.text), span, "at_total" if span.row is last else "in_text")

@@ -22,10 +22,12 @@ _ROLES = (
     "paid_date", "period", "other_date",
 )  # fmt: skip
 _NOT_DUE = frozenset(_ROLES) - {"payment_terms"} | {"in_range"}
-_OWN_NUMBERS = frozenset({"invoice_number", "document_number", "number"})
+_CLAIMED = _NOT_DUE - {"invoice_date", "date", "paid_date"} | {"payment_terms", "deadline"}
+_OWN_LABELS = frozenset({"invoice_number", "document_number", "number", "date"})
 _TOWN = re.compile(r"[^\W\d][\w .-]*, ?(den |le |am |the |li |il |a |dnia |dne )?")
 _NO_WORDS = re.compile(r"[\W\d]*|\w+(day|tag)\W*")
 _OTHER_VALUE = re.compile(r"\d{3}|[a-z]:")
+_ASIDE = re.compile(rf"[^:]{{{MAX_FILLER},}}: ")
 _TIME = re.compile(r"\d:\d\d")
 _RANGE = re.compile(r" ?(?:[-–]|to|bis|au|t/m|al) ?")
 
@@ -46,11 +48,7 @@ class Dates:
                         self._features.setdefault(day, []).append(said)
                         self._positions.setdefault(role, []).append((day, position))
         values = {day.value for day in self._features}
-        first, earliest, latest = (
-            next(iter(self._features), None),
-            min(values, default=None),
-            max(values, default=None),
-        )
+        first, earliest = next(iter(self._features), None), min(values, default=None)
         for day, features in self._features.items():
             features[:] = dict.fromkeys(features or self._surroundings(day))
             features += present(
@@ -58,7 +56,6 @@ class Dates:
                 only_and_paid=len(values) == 1 and {"paid_date", "order_date"} & set(features),
                 first=day is first,
                 earliest=len(values) > 1 and day.value == earliest,
-                latest=len(values) > 1 and day.value == latest,
                 late=day.span.depth > 1 / 2 and not layout.is_slip,
                 later_page=not layout.on_first_page(day.span),
             )
@@ -73,9 +70,16 @@ class Dates:
         labels = (*layout.labels("title_invoice"), *layout.labels("title_credit_note"))
         titles = [label.span for label in labels if heads_document(label, layout)]
         near = {span.row.index + step for span in number for step in range(-2, 3)}
+        days = {d: f for d, f in self._features.items() if not any(n.holds(d.span) for n in number)}
+        unclaimed = {day.value for day, features in days.items() if _CLAIMED.isdisjoint(features)}
         guesses = []
-        for day, features in self._features.items():
+        for day, features in days.items():
+            if "invoice_date" in features:  # As in "Invoice and delivery date".
+                features = [feature for feature in features if feature not in _CLAIMED]
             related = present(
+                outranked="invoice_date" in self._positions and "invoice_date" not in features,
+                only_unclaimed=unclaimed == {day.value} or "only_and_paid" in features,
+                under_title=any(0 < day.span.row.index - span.row.index < 3 for span in titles),
                 after_number=any(_follows(day.span, span) for span in number),
                 after_title=any(_follows(day.span, span) for span in titles),
                 near_number=day.span.row.index in near,
@@ -124,7 +128,7 @@ class Dates:
         layout, span, row = self._layout, label.span, day.span.row
         for other in layout.labels_in(span.before()):
             if span.row.text[other.span.end : span.start].strip(" .") == "/":
-                return "invoice_date" if _OWN_NUMBERS.intersection(other.roles) else "other_date"
+                return "invoice_date" if _OWN_LABELS.intersection(other.roles) else "other_date"
         if not label.stands_free:
             return "date_after_word"
         listed = (layout.is_priced(other) and layout.days(other) for other in row.following(4))
@@ -169,6 +173,8 @@ def _is_filler(between: str, label: Label) -> bool:
     if label.roles == ("date",) and len(between) > 4:
         # The number of "No./Date" comes first.
         return bool(_NO_WORDS.fullmatch(between))
+    if label.roles != ("date",) and label.starts_cell and _ASIDE.fullmatch(between):
+        return label.span.row.folded[label.span.end :].lstrip().startswith((",", "("))
     return len(between) <= MAX_FILLER and not _OTHER_VALUE.search(between)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from alfred_extractor.doctypes.trade.tables.columns import heads_table
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label, Position, is_caption, values_by
 from alfred_extractor.layout.scoring import Guess, choose, present
@@ -10,6 +11,7 @@ from alfred_extractor.layout.spans import Span, above, below, left_of
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.doctypes import document_types
 
+MAX_WORDS_BEFORE = 4
 _CODE = re.compile(
     r"(?:[A-Z]{1,4} (?=\d{2}))?(?=\S*\d)[^\W_]"
     r"(?:[\w./-]| ?/ ?(?=\d)| - (?=\d+\b(?![./]\d)))*"
@@ -20,11 +22,15 @@ _NO_PREFIX = frozenset({"NO", "NR", "DU", "VOM", "OF", "ID", "EUR", "USD"})
 _ASIDES = re.compile(r"(?: ?\((?:\d{3}|[^\d()]+)\))+")
 _YEAR = re.compile(r"20\d\d")
 _UNKNOWN_LABEL = re.compile(r"(?:[^\d:]{2,30}[:#°] ?)?")
+_WEAKNESSES = frozenset({"in_sentence", "opens_text", "far_below", "mentioned", "year"})
 _PERIOD = re.compile(r"\d ?(%|tage|days|jours|dagen)")
 
 
-def code_at(span: Span, layout: Layout) -> Span | None:
-    """Return the identifier that opens the span: it has a digit, and is no date or amount."""
+def code_at(span: Span, layout: Layout, *, dated: bool = False) -> Span | None:
+    """Return the identifier that opens the span: it has a digit, and is no date or amount.
+
+    With `dated` it may look like a date, as number, month and year do in `3/05/2025`.
+    """
     if sign := _NUMBER_SIGN.match(span.folded):
         span = span.part(sign.end())
     span = span.stripped("#: ")
@@ -34,7 +40,7 @@ def code_at(span: Span, layout: Layout) -> Span | None:
     code = span.part(0, match.end()).stripped(" ", "./- ")
     for day in layout.days_in(code):
         if day.span.start == code.start and day.span.end >= code.end:
-            return None
+            return code if dated and "/" in code.text else None
         if day.span.start > code.start and code.row.text[day.span.start - 1] == " ":
             code = Span(code.row, code.start, day.span.start).stripped(" ", "/- ")
     for figure in layout.figures_in(code.part(0, 1)):
@@ -46,9 +52,12 @@ def code_at(span: Span, layout: Layout) -> Span | None:
 
 def codes_by(label: Label, layout: Layout) -> Iterator[Guess]:
     """Yield the identifiers by a label, with the features of their position."""
-    in_sentence = not (label.stands_free or label.has_colon)
+    is_inside = not label.stands_free or label.span.before().word_count > MAX_WORDS_BEFORE
+    in_sentence = is_inside and not (label.has_colon or follows_name(label.span, layout))
+    says_number = "invoice_number" in label.roles and not says("date_name", label.span.cell.folded)
     for span, position in values_by(label):
-        code = code_at(span, layout)
+        is_own = position is Position.INLINE or len(span.row.cells) == 1
+        code = code_at(span, layout, dated=says_number and is_own)
         if code and (position is Position.INLINE or not _has_own_label(code, layout)):
             rest = Span(code.row, code.end, span.end).stripped(" ,.")
             ends = not rest.text or layout.days_in(rest.part(0, 14)) or layout.opening_label(rest)
@@ -90,16 +99,35 @@ def number_guesses(layout: Layout) -> list[Guess]:
     is_labelled = any("invoice_number" in guess.features for guess in found)
     for name, doctype in document_types().items():
         for label in layout.labels(f"title_{name}"):
-            if not doctype.cited or layout.is_large(label.span):
+            if not doctype.cited or layout.is_large(label.span) or _repeats_title(name, layout):
                 found += _by_title(label, name, layout)
     for role in ("number", "reference"):
         for label in layout.labels(role):
-            if label.starts_cell and layout.on_first_page(label.span):
+            span = label.span
+            if label.starts_cell and layout.on_first_page(span) and not heads_table(span.row):
                 for guess in codes_by(label, layout):
-                    found.append(
-                        _described(guess, layout, role, *_surroundings(label.span, layout))
-                    )
-    return found if is_labelled else [*found, *_unlabelled(layout)]
+                    found.append(_described(guess, layout, role, *_surroundings(span, layout)))
+    found += () if is_labelled else _unlabelled(layout)
+    clear = [g for g in found if _is_clear(set(g.features))]
+    for guess in found if clear else ():
+        guess.features = [*guess.features, *present(outranked=guess not in clear)]
+    return found
+
+
+def _repeats_title(name: str, layout: Layout) -> bool:
+    """Return whether this type's title is the only large one, so that it cites no other."""
+    large = (
+        t
+        for t in document_types()
+        if any(layout.is_large(lb.span) for lb in layout.labels(f"title_{t}"))
+    )
+    return list(large) == [name]
+
+
+def _is_clear(features: set[str]) -> bool:
+    """Return whether the code directly follows "Invoice no." or a large "Invoice"."""
+    titled = {"title_invoice", "large_title", Position.INLINE} <= features
+    return (titled or "invoice_number" in features) and features.isdisjoint(_WEAKNESSES)
 
 
 def _described(guess: Guess, layout: Layout, *features: str) -> Guess:
@@ -121,7 +149,12 @@ def heads_document(title: Label, layout: Layout) -> bool:
     priced = any(f.is_money and f.span.start > span.end + 20 for f in layout.figures(span.row))
     if priced:
         return title.starts_cell and span.cell.word_count <= 4
-    return title.starts_cell or title.stands_free
+    return title.starts_cell or title.stands_free or follows_name(span, layout)
+
+
+def follows_name(title: Span, layout: Layout) -> bool:
+    """Return whether the title ends a large heading, as in "Acme Receipt"."""
+    return layout.is_large(title) and title.before().text.istitle() and not title.after().text
 
 
 def _by_title(label: Label, name: str, layout: Layout) -> Iterator[Guess]:

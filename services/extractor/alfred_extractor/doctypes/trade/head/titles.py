@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from alfred_extractor.doctypes.trade.head.references import codes_by
+from alfred_extractor.doctypes.trade.head.references import codes_by, follows_name
 from alfred_extractor.doctypes.trade.wording import has_sign
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label
@@ -50,8 +50,10 @@ def _guesses(layout: Layout) -> Iterator[Guess]:
     for name, doctype in document_types().items():
         for label in layout.labels(f"title_{name}"):
             is_short = label.span.cell.word_count <= MAX_TITLE_WORDS
-            if is_short and label.stands_free and layout.on_first_page(label.span):
-                yield Guess(name, [_style(label, doctype, layout)], [label.span])
+            is_named = doctype.bills and follows_name(label.span, layout)
+            if is_short and (label.stands_free or is_named) and layout.on_first_page(label.span):
+                features = present(after_name=not label.stands_free)
+                yield Guess(name, [_style(label, doctype, layout), *features], [label.span])
     for label in layout.labels("invoice_number"):
         if label.stands_free or label.has_colon:
             name = "credit_note" if says("credit", label.span.folded) else "invoice"
@@ -61,7 +63,8 @@ def _guesses(layout: Layout) -> Iterator[Guess]:
 def _style(label: Label, doctype: DocumentType, layout: Layout) -> str:
     """Return the feature that says how a title is set."""
     span = label.span
-    if layout.is_large(span):
+    outsized = any(t.span.height > span.height for t in layout.labels("title_invoice"))
+    if layout.is_large(span) and not (doctype.cited and label.has_colon and outsized):
         return "large"
     if layout.is_priced(span.row):
         return "mentioned"

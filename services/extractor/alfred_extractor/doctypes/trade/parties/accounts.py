@@ -120,7 +120,8 @@ def _unchecked(span: Span, layout: Layout) -> Guess | None:
     groups = _GROUPS.match(span.text)
     number = compact_id(groups[0]) if groups else ""
     masked = _MASKED.search(span.row.text, span.start, span.end + 3)
-    if len(number) < SHORTEST_IBAN or masked or not _is_labelled(span, layout):
+    is_named = says("transfer", span.before().folded) or _is_labelled(span, layout)
+    if len(number) < SHORTEST_IBAN or masked or not is_named:
         return None
     return Guess(number, [], [span], "The IBAN's check digits are wrong.")
 

@@ -207,6 +207,7 @@ def _spelling(party: NamedParty, part: str) -> list[Span]:
         return (
             is_whole,
             is_firm,
+            "account_holder" not in sighting.features,  # Often with a department's name.
             sum(span.word_count for span in sighting.name),
             round(first.legibility, 1),
         )

@@ -14,7 +14,7 @@ from alfred_extractor.doctypes.trade.parties.names import (
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label, Position, is_caption, values_by
 from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
-from alfred_extractor.layout.vocabulary import says
+from alfred_extractor.layout.vocabulary import TOKEN, says
 
 MAX_LINES_TO_NAME = 6
 NEXT_COLUMN = 9
@@ -29,7 +29,8 @@ def labelled_name(label: Label, role: str, layout: Layout) -> tuple[list[Span], 
         stacked = position in (Position.BELOW, Position.FAR_BELOW)
         name = _first_name(start, layout, stacked=stacked)
         # After "Kind regards" comes a person as often as a firm.
-        if name and (role != "closing" or legal_form_end(name[-1])):
+        is_bank = name and role == "account_holder" and says("bank", name[0].folded)
+        if name and not is_bank and (role != "closing" or legal_form_end(name[-1])):
             is_far = position is Position.RIGHT and space(label.span, start) > NEXT_COLUMN
             return name, is_far or position is Position.FAR_BELOW
     return None
@@ -39,7 +40,7 @@ def _announces(label: Label, role: str) -> bool:
     """Return whether it is a label, and not the word "customer" in a sentence."""
     if not label.starts_cell:
         return label.has_colon and (label.stands_free or label.span.word_count > 2)
-    is_phrase = label.span.word_count > 1 and role in ("seller", "buyer")
+    is_phrase = len(TOKEN.findall(label.span.folded)) > 1 and role in ("seller", "buyer")
     return label.has_colon or label.fills_cell or is_phrase or is_caption(label.span.cell)
 
 

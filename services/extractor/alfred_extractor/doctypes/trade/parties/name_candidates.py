@@ -21,7 +21,7 @@ from alfred_extractor.doctypes.trade.parties.names import (
     whole_name,
     wraps,
 )
-from alfred_extractor.doctypes.trade.tables.columns import printed_role
+from alfred_extractor.doctypes.trade.tables.columns import heads_table
 from alfred_extractor.layout.document import LARGER, Layout
 from alfred_extractor.layout.labels import is_caption
 from alfred_extractor.layout.scoring import present
@@ -40,6 +40,7 @@ SHORT_LABEL = 4
 _BY_CUSTOM = frozenset({"window", "only_address"})
 _ISSUERS_DETAILS = ("phone", "fax", "website", "register", "iban", "tax_number")
 _SITE_OR_PHONE = re.compile(r"www\.|^\+?[\d ().-]{9,}$")
+_DATED = re.compile(r"[a-z,] 20\d\d$")
 _CLAUSE_END = re.compile(r" [|•·–—−-] |: |, (?=.{7})")
 
 
@@ -74,7 +75,7 @@ def find_sightings(layout: Layout, item_rows: set[Row], doctype: DocumentType) -
             sighting.features = [f for f in sighting.features if f not in _BY_CUSTOM]
             if {"topmost", "address"}.intersection(sighting.features):
                 sighting.features.append("addressee_is_labelled")
-    return [*found, *_in_footer(rows, layout)]
+    return [*found, *_below_items(rows, first_item, named, layout)]
 
 
 def _labelled(
@@ -85,7 +86,7 @@ def _labelled(
             span = label.span
             # A bare "To" names the addressee only in the head, not on a payment slip.
             in_head = span.row.index < first_item and layout.on_first_page(span)
-            is_clear = len(span.text) > SHORT_LABEL or (in_head and not _heads_table(span.row))
+            is_clear = len(span.text) > SHORT_LABEL or (in_head and not heads_table(span.row))
             counts = span.row in rows and is_clear
             if is_letter and says("of_shipment", span.folded) and label.rest.text:
                 # The letter has its own sender and recipient; these are those of the goods.
@@ -153,7 +154,7 @@ def _level(a: Address, b: Address) -> bool:
 
 def _addressee(address: Address, layout: Layout) -> list[Span] | None:
     """Return the line that names a firm, or else the top one."""
-    lines = (line for line in address.names if not layout.opens_with(line, "contact"))
+    lines = (_unlabelled(n, layout) for n in address.names if not layout.opens_with(n, "contact"))
     names = [name for line in lines if (name := name_in(line)) and not is_caption(name)]
     if not names:
         return None
@@ -163,6 +164,11 @@ def _addressee(address: Address, layout: Layout) -> list[Span] | None:
     traded = (i for i, name in enumerate(names) if is_saluted and says("trade", name.folded))
     firm = next((i for i, name in enumerate(names) if legal_form_end(name)), next(traded, 0))
     return whole_name(names[firm - 1 if firm and wraps(names[firm - 1], names[firm]) else firm])
+
+
+def _unlabelled(line: Span, layout: Layout) -> Span:
+    label = layout.opens_with(line, "buyer")
+    return label.rest if label and says("salutation", label.span.folded) else line
 
 
 def _repeats(name: Span, logo: Span) -> bool:
@@ -210,14 +216,10 @@ def _details_under(line: Span, layout: Layout) -> Iterator[str]:
             yield "other_details"
 
 
-def _heads_table(row: Row) -> bool:
-    return len(row.cells) > 2 and sum(bool(printed_role(cell.text)) for cell in row.cells) > 2
-
-
 def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator[Span]:
     """Yield whatever may be a name and is neither a label, a label's value nor a heading."""
     for row in rows:
-        if _heads_table(row):
+        if heads_table(row):
             return
         if len(row.cells) == 2 and any(
             f.is_money for f in layout.figures_in(row.cells[1].part(0, 1))
@@ -226,7 +228,9 @@ def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator
         for before, cell in zip((None, *row.cells), row.cells, strict=False):
             label = layout.opening_label(cell)
             if label and "name" in label.roles and label.has_colon:
-                yield from filter(None, [_firm_in(label.rest, layout)])
+                is_company = says("trade", label.span.folded)
+                named = name_in(label.rest) if is_company else _firm_in(label.rest, layout)
+                yield from filter(None, [named])
             is_value = before is not None and before.text.endswith(":")
             is_title = any(label.is_title for label in layout.labels_in(cell))
             is_label = label and (label.has_colon or cell.has_digit or is_caption(cell))
@@ -241,7 +245,10 @@ def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator
 
 def _in_block(name: Span, layout: Layout) -> Sighting:
     """Return a name that has no label and heads no address of a known form."""
-    if runs_on(name.cell) or (name.after().has_digit and name.after().word_count > 3):
+    rest = name.after()
+    if runs_on(name.cell) or (
+        rest.has_digit and rest.word_count > 3 and not _DATED.search(rest.text)
+    ):
         return Sighting([name], ["sender_line"])
     over, left = above(name, 1), left_of(name.cell)
     is_value = left is not None and layout.opening_label(left) and is_caption(left)
@@ -257,7 +264,7 @@ def _in_block(name: Span, layout: Layout) -> Sighting:
         over_number=any(line.has_digit and line.word_count > 1 for line in plain),
         over_country=any(is_country(line.text) for line in plain),
         labels_number=len(lines) > 1 and lines[1].word_count == 1 and lines[1].has_digit,
-        opens_with_label=layout.opening_label(name),
+        opens_with_label=layout.opening_label(name) and not layout.opens_with(name, "name"),
         after_contact=over and layout.opens_with(over, "contact"),
     )
     return Sighting(whole_name(name), [*features, *(_height(name, layout) if plain else ())])
@@ -304,9 +311,21 @@ def _over_two_lines(head: Span, heads: Sequence[Span], layout: Layout) -> list[S
     return [head, second] if alike else None
 
 
-def _in_footer(rows: Sequence[Row], layout: Layout) -> Iterator[Sighting]:
-    cells = (cell for row in rows if row.cells[0].in_footer for cell in row.cells)
-    return (Sighting([firm], ["footer"]) for cell in cells if (firm := _firm_in(cell, layout)))
+def _below_items(
+    rows: Sequence[Row], first_item: int, named: set[Span], layout: Layout
+) -> Iterator[Sighting]:
+    """Yield the firms that open a cell in the footer, or between it and the items."""
+    first = layout.rows[0].page
+    for row in rows:
+        is_footer = row.cells[0].in_footer
+        for cell in (
+            row.cells if is_footer or (row.index > first_item and row.page is first) else ()
+        ):
+            firm = _firm_in(cell, layout)
+            if firm and is_footer:
+                yield Sighting([firm], ["footer"])
+            elif firm and cell not in named and not layout.is_priced(row):
+                yield Sighting([firm], ["below_items"])
 
 
 def _firm_in(cell: Span, layout: Layout) -> Span | None:

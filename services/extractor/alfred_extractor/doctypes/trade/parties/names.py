@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-from alfred_extractor.doctypes.trade.sums.captions import summing_share
 from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
 from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, says, squash
 from alfred_shared.values.addresses import mentions_postcode
@@ -18,6 +17,7 @@ _ADDRESS_FOLLOWS = re.compile(r" [|•·] |(?:,| [–-]) (?=.*(?:\d|, | [–-] )
 _NOT_IN_NAMES = re.compile(r"@|://|www\.|\d{5}|\d[.,/]\d\d|[:!?€$£%]")
 _HOUSE_NUMBER_FIRST = re.compile(r"\d+[a-zA-Z]?,? \w+ \w")
 _REGISTRATION = re.compile(r" *[(（][^()]*\d{4}[^()]*\)?.*$| +\d{5,}-?[A-Z]?$")
+_COPYRIGHT = re.compile(r"(?:(?:©|\(c\)|copyright\b)[ \d,–-]*)+")
 _GOES_ON = ("&", "+", " und", " and", " et", " en", " für", " of")
 
 
@@ -40,9 +40,11 @@ def is_street(span: Span) -> bool:
 
 
 def name_in(span: Span) -> Span | None:
-    """Return the span, less a registration number, if it could be a name."""
+    """Return the span, less a registration number or copyright notice, if it could be a name."""
     if registration := _REGISTRATION.search(span.text):
         span = span.part(0, registration.start())
+    if notice := _COPYRIGHT.match(span.folded):
+        span = span.part(notice.end())
     span = span.stripped(" :*-|•·", " ,;*-|•·")
     text = span.text
     letters = sum(map(str.isalpha, text))
@@ -56,18 +58,13 @@ def name_in(span: Span) -> Span | None:
         return span
     is_sentence = sum(w.islower() and len(w) > 3 for w in text.split()) > MAX_LOWER_CASE_WORDS
     is_place = _HOUSE_NUMBER_FIRST.match(text) or is_street(span) or has_postcode(span)
-    return None if is_sentence or is_place or _captions_a_sum(span) else span
+    return None if is_sentence or is_place else span
 
 
 def before_address(line: Span) -> Span:
     """Return the start of a line that goes on with an address, or else all of it."""
     address = _ADDRESS_FOLLOWS.search(line.text, legal_form_end(line) or 0)
     return line.part(0, address.start()) if address else line
-
-
-def _captions_a_sum(span: Span) -> bool:
-    worded = sum(len(word) > 2 for word in span.text.split()) > 1
-    return worded and summing_share(span.folded) == 1
 
 
 def legal_form_end(span: Span) -> int | None:

@@ -48,6 +48,7 @@ class AmountIndex:
         self.paid, self.due = self._sizes("paid"), self._sizes("due")
         self.tendered = self._sizes("tendered") | self.paid
         self.change, self.rounding = self._sizes("change"), self._sizes("rounding")
+        self.withheld = self._sizes("withheld")
 
     def find(self, value: Decimal, kind: str) -> PrintedSum | None:
         """Return the printing of a value whose caption best fits the kind."""
@@ -71,7 +72,8 @@ class AmountIndex:
         named = [amount for amount in parts if kind in amount.said.names]
         rated = [amount for amount in (named if kind == "tax" else parts) if amount.rate]
         distinct = list({(a.value, a.rate and a.rate.value): a for a in rated}.values())
-        for some in (distinct, rated, named if kind == "tax" else []):
+        loose = [amount for amount in parts if amount.rate]
+        for some in (distinct, rated, *([named, loose] if kind == "tax" else [])):
             if len(some) > 1:
                 total = sum((amount.value for amount in some), Decimal(0))
                 printed, all_named = self.find(total, kind), all(a in named for a in some)

@@ -14,7 +14,7 @@ from alfred_extractor.doctypes.trade.sums.captions import (
 )
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
-from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
+from alfred_extractor.layout.spans import Row, Span, above, left_of, space
 from alfred_extractor.layout.vocabulary import says
 
 MAX_CAPTION_WORDS = 8
@@ -118,7 +118,9 @@ def _caption(figure: Figure, money: list[Figure]) -> Span | None:
     span, row, cell = figure.span, figure.span.row, figure.span.cell
     tail = span.after()
     is_last = not money or money[-1].span.start <= span.start
-    qualified = is_last and tail.word_count <= 4 and cues_of(tail.folded) & _QUALIFIERS
+    after = cues_of(tail.folded) if is_last and tail.word_count <= 4 else frozenset()
+    names_tax = "tax" in after and cues_of(span.before().folded) & {"contained", "including"}
+    qualified = after & _QUALIFIERS or names_tax
     end = tail.end if qualified else span.start
     earlier = [f.span.end for f in money if cell.start <= f.span.start < span.start]
     for start in (*earlier[-1:], *(c.start for c in reversed(row.cells) if c.start < span.start)):
@@ -155,7 +157,7 @@ def _heading(figure: Span, layout: Layout, barriers: Collection[Row]) -> Span | 
         worded = _WORD.search(over.folded) or over.text == "%"
         if worded and not any(other.is_money for other in layout.figures_in(over)):
             is_prose = len(over.text) >= MAX_HEADING_LENGTH or re.search(r"\d{3}", over.text)
-            return None if is_prose else _part_over(over, figure)
+            return None if is_prose else over
         span = over
     return None
 
@@ -168,14 +170,3 @@ def _above_left(span: Span) -> Span | None:
     neighbour = left_of(span)
     edge = neighbour.box[2] if neighbour else span.box[0] - 6 * span.height
     return next((c for c in reversed(previous.cells) if edge < c.box[0] < span.box[0]), None)
-
-
-def _part_over(heading: Span, span: Span) -> Span:
-    """Return the part of run-together headings that is over this span."""
-    others = [c for c in span.row.cells if c is not span.cell and overlap(c.box, heading.box) > 0]
-    own = [
-        word
-        for word in heading.word_spans()
-        if all(overlap(word.box, span.box) >= overlap(word.box, other.box) for other in others)
-    ]
-    return Span(heading.row, own[0].start, own[-1].end) if others and own else heading

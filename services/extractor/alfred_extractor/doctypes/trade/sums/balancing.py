@@ -9,7 +9,7 @@ from alfred_extractor.doctypes.trade.tables.line_maths import CENT
 from alfred_extractor.layout.scoring import present
 from alfred_shared.doctypes.trade.arithmetic import tax_at
 
-_PROOFS = frozenset({"adds_up", "rate_fits", "untaxed"})
+PROOFS = frozenset({"adds_up", "rate_fits", "untaxed", "rows_and_tax"})
 
 
 @dataclass(slots=True)
@@ -24,13 +24,13 @@ class Breakdown:
 
     @property
     def balanced(self) -> bool:
-        return not _PROOFS.isdisjoint(self.sums)
+        return not PROOFS.isdisjoint(self.sums)
 
     @property
     def contends(self) -> bool:
         """Whether its caption and its sums are enough to make other totals its parts."""
         if self.gross.allowed:
-            return self.gross.named or not {"adds_up", "payment_fits"}.isdisjoint(self.sums)
+            return self.gross.named or bool({"adds_up", "payment_fits", "untaxed"} & {*self.sums})
         return {"adds_up", "rate_fits"} <= set(self.sums)
 
 
@@ -48,7 +48,8 @@ def breakdowns(index: AmountIndex) -> list[Breakdown]:
 
 def _break_down(gross: PrintedSum, index: AmountIndex) -> Breakdown:
     def merit(each: Breakdown) -> tuple[bool, int, int]:
-        captions = sum(part.strength for part in (each.net, each.tax) if part)
+        # Among many amounts, some add up by chance, so a sum that is printed itself counts more.
+        captions = sum(p.strength + (len(p.parts) == 1) for p in (each.net, each.tax) if p)
         return "adds_up" in each.sums, "rate_fits" in each.sums, captions
 
     best = max(_splits(gross, index), key=merit, default=Breakdown(gross))
@@ -60,6 +61,9 @@ def _break_down(gross: PrintedSum, index: AmountIndex) -> Breakdown:
         or any(paid and size - paid in index.due for paid in index.paid),
         tax_unexplained=not best.balanced and any(tax.value and tax.named for tax in index.taxes),
         zero=not value,
+        no_other_sum=gross.allowed
+        and size == max(map(abs, index.by_value))
+        and not (index.taxes or any(each.named for each in index.of_kind("gross"))),
     )
     return best
 
@@ -74,7 +78,10 @@ def _splits(gross: PrintedSum, index: AmountIndex) -> Iterator[Breakdown]:
         if not tax.value:
             if net and net.allowed:
                 yield Breakdown(gross, net, tax, ["untaxed"])
-        elif sums := present(adds_up=net, rate_fits=rate_fits(rest, tax.value, index)):
+            continue
+        fits = rate_fits(net.value if net and index.withheld else rest, tax.value, index)
+        by_rows = not net and tax.named and rest in index.row_sums
+        if sums := present(adds_up=net, rate_fits=fits, rows_and_tax=by_rows):
             yield Breakdown(gross, net, tax, sums)
     if not any(tax.value and tax.named for tax in index.taxes):
         net = _net(gross.value, index)
@@ -99,7 +106,7 @@ def _taxes_by_rate(gross: PrintedSum, index: AmountIndex) -> Iterator[PrintedSum
 def _net(value: Decimal, index: AmountIndex) -> PrintedSum | None:
     """Return the value as printed, give or take a rounding, or as a subtotal with its extras."""
     roundings = (sign * size for size in index.rounding for sign in (1, -1))
-    for slip in (Decimal(0), *roundings, CENT, -CENT):
+    for slip in (Decimal(0), *roundings, *index.withheld, CENT, -CENT):
         if captioned := [net for net in index.nets if net.value == value + slip]:
             return max(captioned, key=lambda net: net.strength)
         if not slip and (printed := index.find(value, "net")):
@@ -128,6 +135,8 @@ def _compare(own: Breakdown, contenders: list[Breakdown], index: AmountIndex) ->
             features = ["largest", "largest_of_all"]
         elif rounded or _is_part(own, other, index, other_is_later):
             return ["only_a_part"]
+        elif not other_is_later and value - other.gross.value in index.extras and own.gross.allowed:
+            features.append("after_extras")
     return features
 
 

@@ -37,6 +37,7 @@ _CLASSES = [
     for needs, bars, names, allows in (
         ("change", "grand", "change", ""),
         ("rounding", "grand", "rounding", ""),
+        ("withheld", "without including", "withheld", ""),
         ("tax without", "", "net", ""),
         ("tax contained summed", "", "tax", "gross"),
         ("tax contained", "", "tax", ""),

@@ -4,21 +4,19 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
 
 from alfred_extractor.doctypes.trade.sums.captions import SUMS, cues_of
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.figures import Figure
+from alfred_extractor.layout.figures import Figure, marks_in
 from alfred_extractor.layout.scoring import MOST, Guess
 from alfred_extractor.layout.spans import Row, Span, above, overlap, space
-from alfred_extractor.layout.vocabulary import CACHED_TEXTS, says
+from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import currency_in, plain_decimal
 from alfred_shared.values.currencies import CURRENCY_PATTERN
 
 MAX_ROWS_UNDER_HEADING = 8
 MAX_HEADING_WORDS = 3
 RATE_TOLERANCE = Decimal("0.002")
-_MARK = re.compile(CURRENCY_PATTERN)
 _ONE_UNIT = re.compile(
     rf"\b1(?:[.,]0+)? ?({CURRENCY_PATTERN}) ?=|({CURRENCY_PATTERN}) ?1(?:[.,]0+)? ?="
 )
@@ -44,8 +42,7 @@ class Conversion:
 
 def find_conversion(layout: Layout, item_rows: Collection[Row]) -> Conversion:
     """Return the figures outside the items that are not in the billed currency."""
-    words = {word.text for row in layout.rows for word in row.words}
-    printed_codes = {codes for word in words for codes in _currencies_in(word)}
+    printed_codes = set(map(currency_in, {mark.text for mark in layout.currency_marks}))
     printed_codes |= {f.currencies for row in layout.rows for f in layout.figures(row)} - {()}
     if not any(set(a).isdisjoint(b) for a in printed_codes for b in printed_codes):
         return Conversion()
@@ -68,11 +65,6 @@ def find_conversion(layout: Layout, item_rows: Collection[Row]) -> Conversion:
     return Conversion()
 
 
-@lru_cache(maxsize=CACHED_TEXTS)
-def _currencies_in(word: str) -> tuple[Codes, ...]:
-    return tuple(map(currency_in, _MARK.findall(word)))
-
-
 def _captions(figures: Collection[Figure]) -> set[str]:
     return {cue for figure in figures for cue in cues_of(figure.span.row.folded)}
 
@@ -81,36 +73,29 @@ def _is_rate(figure: Figure) -> bool:
     return figure.decimals > 3 or (figure.value == 1 and "=" in figure.span.cell.text)
 
 
-def _marks(span: Span) -> list[Span]:
-    return [span.part(*match.span()) for match in _MARK.finditer(span.text)]
-
-
 def _mark_of(figure: Figure, layout: Layout) -> Span | None:
     """Return what names the figure's currency: its sign, a cell beside it, or its heading."""
     if figure.currencies:
         return figure.span
     cell, row = figure.span.cell, figure.span.row
-    bare = [c for c in row.cells if _MARK.fullmatch(c.text)]
+    bare = [c for c in row.cells if re.fullmatch(CURRENCY_PATTERN, c.text)]
     if bare:
         return min(bare, key=lambda c: max(space(c, cell), space(cell, c)))
     if len([f for f in layout.figures(row) if f.is_money]) == 1:
-        return next(reversed(_marks(Span(row, 0, figure.span.start))), None)
+        return next(reversed(marks_in(Span(row, 0, figure.span.start))), None)
     over: Span | None = cell
     for _ in range(MAX_ROWS_UNDER_HEADING):
         if not over or not (over := above(over, 3)):
             break
         if not over.has_digit:
-            marks = _marks(over) if over.word_count <= MAX_HEADING_WORDS else []
+            marks = marks_in(over) if over.word_count <= MAX_HEADING_WORDS else []
             return max(marks, key=lambda mark: overlap(mark.box, cell.box), default=None)
     return None
 
 
 def _stated(layout: Layout) -> Iterator[Span]:
     """Yield the currencies that follow words such as "Please pay in" or "Currency:"."""
-    for row in layout.rows:
-        for mark in _marks(Span(row, 0, len(row.text))):
-            if says("billed_in", row.folded[: mark.start]):
-                yield mark
+    return (m for m in layout.currency_marks if says("billed_in", m.row.folded[: m.start]))
 
 
 def _of_items(layout: Layout, item_rows: Collection[Row]) -> Iterator[Span]:
@@ -118,7 +103,7 @@ def _of_items(layout: Layout, item_rows: Collection[Row]) -> Iterator[Span]:
     if item_rows:
         first = min(item_rows, key=lambda row: row.index)
         marks = [f.span for f in layout.figures(first) if f.currencies]
-        marks = marks or [m for row in first.preceding(2) for c in row.cells for m in _marks(c)]
+        marks = marks or [m for row in first.preceding(2) for c in row.cells for m in marks_in(c)]
         if len({currency_in(mark.text) for mark in marks}) == 1:
             yield marks[0]
 

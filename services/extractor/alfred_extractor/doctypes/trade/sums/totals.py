@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from alfred_extractor.doctypes.trade.sums.amount_index import AmountIndex, PrintedSum
 from alfred_extractor.doctypes.trade.sums.amounts import MAX_RATE, Amount
-from alfred_extractor.doctypes.trade.sums.balancing import Breakdown, breakdowns
+from alfred_extractor.doctypes.trade.sums.balancing import PROOFS, Breakdown, breakdowns
 from alfred_extractor.doctypes.trade.sums.captions import EARLIER, summing_share
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT
 from alfred_extractor.layout.labels import Position
@@ -87,7 +87,7 @@ def _part_features(
     part: PrintedSum, best: Breakdown, total: Guess, index: AmountIndex
 ) -> list[str]:
     caption = part.parts[0].caption
-    return [f for f in best.sums if f in ("adds_up", "rate_fits", "untaxed")] + present(
+    return [f for f in best.sums if f in PROOFS] + present(
         named=part.named,
         total_sure=total.is_sure,
         only_tax=best.net is None and len(index.taxes) == 1,
@@ -118,7 +118,7 @@ def _contradiction(best: Breakdown, index: AmountIndex) -> str | None:
     if best.net and best.tax:
         slip = abs(gross - abs(best.net.value) - abs(best.tax.value))
         # Programs round a cent astray, but on a scan that cent may as well be a misread digit.
-        forgiven = slip in index.rounding or (best.balanced and not _scanned(best))
+        forgiven = slip in index.rounding | index.withheld or (best.balanced and not _scanned(best))
         return _DISAGREE if slip and not forgiven else None
     if best.net and not best.balanced and abs(best.net.value) > gross:
         return "The net amount is larger than the total."

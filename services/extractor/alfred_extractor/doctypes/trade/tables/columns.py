@@ -57,6 +57,10 @@ def printed_role(heading: str) -> str | None:
     return next(iter(cues("column").matching(fold_letters(heading))), None)
 
 
+def heads_table(row: Row) -> bool:
+    return len(row.cells) > 2 and sum(bool(printed_role(cell.text)) for cell in row.cells) > 2
+
+
 def header_at(row: Row, layout: Layout, role_of: RoleOf) -> TableHeader | None:
     """The header that this row is a line of, if it names two kinds of column."""
     if len(row.words) < 2 or _STATES_A_VALUE.search(row.text) or not _could_head(row, layout):

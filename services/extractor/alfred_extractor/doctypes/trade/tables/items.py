@@ -21,7 +21,6 @@ from alfred_extractor.layout.spans import Row, Span, gap
 from alfred_extractor.layout.tables.grid import GridRow, flush_left, sort_into, widen_text_columns
 from alfred_extractor.layout.tables.wrapping import Block, share_out
 
-LAST_LINES_OF_PAGE = 0.9
 MAX_DETAIL_LINES = 20
 MAX_TAX_CELLS = 3
 
@@ -98,7 +97,7 @@ def _items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[I
     heads = group_heads(priced)
     proof = prove([(line, amount) for line, amount in priced if line not in heads])
     skipped = heads | proof.group_sums
-    blocks = _blocks({ln: a for ln, a in amounts.items() if ln not in skipped}, roles, proof, rows)
+    blocks = _blocks({ln: a for ln, a in amounts.items() if ln not in skipped}, roles, proof)
     # Spreadsheets print a zero in each row that was left empty.
     items = [i for b in blocks if (i := Item(b, roles)).amount or b.above or b.anchor.texts]
     if any(item.figure(roles.quantity) for item in items):
@@ -109,10 +108,7 @@ def _items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[I
 
 
 def _blocks(
-    amounts: Mapping[GridRow, Decimal | None],
-    roles: Roles,
-    proof: SubtotalProof,
-    rows: Sequence[Row],
+    amounts: Mapping[GridRow, Decimal | None], roles: Roles, proof: SubtotalProof
 ) -> list[Block]:
     """A sum closes the table; only a line that arithmetic shows to be an item opens it again."""
     blocks: list[Block] = []
@@ -127,7 +123,7 @@ def _blocks(
             elif loose is not None and not _is_carried(line):
                 loose.append(line)
         elif not proven and _sums_up(line, roles, so_far):
-            closed = closed or (bool(blocks) and not (_is_carried(line) or _ends_page(line, rows)))
+            closed = closed or (bool(blocks) and not _is_carried(line))
             loose = None if closed else blocks[-1].below if blocks else opening
         elif not closed or proven or (multiplies(line, roles) and line.text(roles.text)):
             blocks.append(Block(line))
@@ -176,16 +172,6 @@ def _is_carried(line: GridRow) -> bool:
     return "carried" in cues_of(line.caption)
 
 
-def _ends_page(line: GridRow, rows: Sequence[Row]) -> bool:
-    """A subtotal at the foot of a page is a sum carried over."""
-    depth = line.row.box[1] / line.row.page.height
-    return (
-        "subtotal" in cues_of(line.caption)
-        and depth > LAST_LINES_OF_PAGE
-        and rows[-1].page is not line.row.page
-    )
-
-
 def _sums_up(line: GridRow, roles: Roles, running: Decimal | None) -> bool:
     """By its caption or, in any language, by being the sum of the rows so far."""
     caption, named = line.caption, bool(line.text(roles.text))
@@ -209,7 +195,7 @@ def _is_tax_at_a_rate(row: Row) -> bool:
     """Return whether it has a percentage and no words but a tax's name, as "VAT (20%)  4.00"."""
     if "%" not in row.text or len(row.cells) > MAX_TAX_CELLS:
         return False
-    return cues_of(row.folded) <= {"tax", "rate"} and summing_share(row.folded) == 1
+    return cues_of(row.folded) <= {"tax", "rate", "withheld"} and summing_share(row.folded) == 1
 
 
 def _adjusts(item: Item) -> bool:

@@ -20,7 +20,7 @@ from alfred_extractor.doctypes.trade.tables.items import Item, read_items
 from alfred_extractor.doctypes.trade.tables.sentences import read_sentences
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
-from alfred_extractor.layout.spans import Row, gap, overlap
+from alfred_extractor.layout.spans import Row, gap
 from alfred_extractor.layout.vocabulary import squash
 
 _NAMING_ROLES = TEXT_ROLES | {"quantity", "item_code", "position", "date"}
@@ -52,7 +52,7 @@ def find_tables(layout: Layout, known: Mapping[str, str] | None = None) -> list[
             continue
         end = headers[index + 1].first.index if index + 1 < len(headers) else len(layout.rows)
         rows = layout.rows[header.last.index + 1 : end]
-        items = read_items(_with_text_column(header.columns, rows), rows, layout)
+        items = read_items(header.columns, rows, layout)
         key = tuple(
             _SAME_KIND.get(column.role, column.role)
             for column in header.columns
@@ -62,8 +62,8 @@ def find_tables(layout: Layout, known: Mapping[str, str] | None = None) -> list[
     found = [table for table in tables.values() if table.items]
     if not any(table.strength[0] for table in found):
         found += _tables_without_header(layout)
-    if not any(table.strength[0] for table in found) and (cards := read_cards(layout)):
-        found.append(Table(cards, headed=False))
+        if not any(table.strength[0] for table in found) and (cards := read_cards(layout)):
+            found.append(Table(cards, headed=False))
     sentences = read_sentences(layout)
     if len(sentences) > max((table.strength[0] for table in found), default=0):
         found.append(Table(sentences, headed=False))
@@ -113,35 +113,17 @@ def _headers(layout: Layout, role_of: RoleOf) -> Iterator[TableHeader]:
                 yield header
 
 
-def _with_text_column(columns: list[Column], rows: Sequence[Row]) -> list[Column]:
-    """The descriptions may have no heading, and stand to the left of all that have one."""
-    if any(column.role in TEXT_ROLES for column in columns):
-        return columns
-    cells = (row.cells[0] for row in rows[:2])
-    text = next((c for c in cells if c.box[2] < columns[0].box[0] and c.text[0].isalpha()), None)
-    return [Column(text.box, "description"), *columns] if text else columns
-
-
 def _heads_items(header: TableHeader) -> bool:
     roles = {column.role for column in header.columns}
     prices_and_sums = roles & {"price", "unit_price"} and roles & {"amount", "line_total"}
-    named = roles & _NAMING_ROLES or _has_wording_below(header)
-    return bool(roles & MONEY_ROLES and (named or prices_and_sums))
-
-
-def _has_wording_below(header: TableHeader) -> bool:
-    """A heading that no word list has, over the name of something."""
-    cells = (cell for row in header.last.following(1) for cell in row.cells)
-    names = [c for c in cells if c.word_count > 1 and summing_share(c.folded) < 0.5]
-    unknown = (column for column in header.columns if column.role is None)
-    return any(overlap(column.box, name.box) > 0 for column in unknown for name in names)
+    return bool(roles & MONEY_ROLES and (roles & _NAMING_ROLES or prices_and_sums))
 
 
 def _tables_without_header(layout: Layout) -> Iterator[Table]:
     """Takes the columns from the first row that multiplies out, or else the first with a price."""
     priced = [row for row in layout.rows if _is_priced(row, layout)]
     products = (row for row in priced if _holds_product(layout.figures(row)))
-    for row in filter(None, (next(products, None), *priced[:1])):
+    for row in filter(None, dict.fromkeys((next(products, None), *priced[:1]))):
         columns = _columns_like(row, layout)
         start = row.index
         for earlier in row.preceding():

@@ -40,7 +40,7 @@ def prove(priced: Priced) -> SubtotalProof:
     proof, items, groups = SubtotalProof(), list[GridRow](), list[GridRow]()
     total = group = Decimal(0)
     for line, amount in priced:
-        said = cues_of(line.caption)
+        said = cues_of(line.caption or line.row.folded)
         # "Transport" is a sum carried over in Dutch, and a service in German.
         if "carried" in said and ("charge" not in said or amount == total or not items):
             continue

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alfred.connect.coding import tax_codes
-from alfred.connect.forms import Form
+from alfred.connect.doctypes.coding import tax_codes
+from alfred.connect.doctypes.forms import Form
 from alfred.connect.interview import Interview, Question
 from alfred.connect.listings import listing_of
 from alfred.connect.yaml_text import Disabled, Noted, yaml_text

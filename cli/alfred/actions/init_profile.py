@@ -13,9 +13,9 @@ import typer
 
 from alfred.actions.select_api import chosen_profile
 from alfred.connect import connection, live
+from alfred.connect.doctypes.operations import Finder, Operations
+from alfred.connect.doctypes.proposal import RECIPE, Evidence, Proposal
 from alfred.connect.interview import Interview, Question
-from alfred.connect.operations import Finder, Operations
-from alfred.connect.proposal import RECIPE, Evidence, Proposal
 from alfred.connect.yaml_text import Disabled, Noted, yaml_text
 from alfred.options import run_async
 from alfred.terminal import questions

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from alfred.connect.doctypes.operations import Operations, placeholders
 from alfred.connect.interview import Interview, Question
 from alfred.connect.listings import members, specimen
-from alfred.connect.operations import Operations, placeholders
 from alfred.connect.yaml_text import Disabled, Noted
 from alfred_operator.catalog import Catalog, Operation, Security
 from alfred_operator.routing.operation_terms import view_of

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from alfred.actions.extract import load_file
 from alfred.actions.session import local_session, quiet_settings
 from alfred.compose import PIPELINE, started, subscribed
+from alfred.connect.doctypes.proposal import RECIPE, SAMPLE_FIELDS, Evidence
 from alfred.connect.interview import NONE, Question
 from alfred.connect.listings import first_page, query_of, records_in
-from alfred.connect.proposal import RECIPE, SAMPLE_FIELDS, Evidence
 from alfred_executor.executor import Executor
 from alfred_extractor.extractor import open_extractor
 from alfred_extractor.templates.store import TemplateStore

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from babel.numbers import get_territory_currencies
 
-from alfred.connect import coding
-from alfred.connect.forms import Form, body_of, typed
+from alfred.connect.doctypes import coding
+from alfred.connect.doctypes.forms import Form, body_of, typed
+from alfred.connect.doctypes.operations import Operations, file_property
+from alfred.connect.doctypes.values import REQUIRED, BillRules, constant
 from alfred.connect.interview import Interview, Question
 from alfred.connect.listings import Listing, id_in_reply, listing_of, query_of, specimen
-from alfred.connect.operations import Operations, file_property
-from alfred.connect.values import REQUIRED, BillRules, constant
 from alfred.connect.words import DATE_NAMES, TERMS, key_among, means_buying
 from alfred.connect.yaml_text import Disabled, Noted
 from alfred_operator.catalog import Catalog, Operation

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 
-from alfred.connect.forms import Form
+from alfred.connect.doctypes.forms import Form
 from alfred.connect.interview import Interview, Question
 from alfred.connect.words import OPERATIONS, TERMS, means_buying, paging_name
 from alfred_operator.catalog import Catalog, Operation

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from alfred.connect.forms import Form, typed
+from alfred.connect.doctypes.forms import Form, typed
 from alfred.connect.interview import Interview, Question, only
 from alfred.connect.listings import Listing
 from alfred.connect.words import TERMS, means_buying

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
-from alfred.connect.forms import Form
+from alfred.connect.doctypes.forms import Form
 from alfred.connect.interview import Interview, Question, only
 from alfred.connect.listings import Listing
 from alfred.connect.words import TERMS, means_buying

@@ -1,0 +1,1 @@
+"""What `alfred init` knows of booking suppliers' invoices and credit notes."""

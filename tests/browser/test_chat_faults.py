@@ -37,6 +37,8 @@ async def test_without_a_model_lists_answers_refunds_and_several_invoices(
     await expect(page.locator(".answering")).to_be_visible()
     await screenshot(page, "chat-question")
     await send(page, "1004")
+    await expect(card(page, "refund_order")).to_contain_text("Needs approval")
+    await expect(page.get_by_label("Message")).to_have_value("")
     await expect(card(page, "refund_order")).to_contain_text("all that is left to refund")
     await expect(page.locator(".asked")).to_have_count(2)
     await screenshot(page, "chat-refund")

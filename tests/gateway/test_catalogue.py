@@ -121,7 +121,7 @@ DATES = "The due date 2026-03-01 is before the invoice date 2026-03-05."
         (
             "de_DE",
             f"{SUMS} {DATES}",
-            "Netto 1.000,00 plus Steuer 190,00 ergibt 1.190,00, der Gesamtbetrag lautet aber "
+            "Netto 1.000,00 plus Steuer 190,00 ergibt 1.190,00, der Bruttobetrag lautet aber "
             "-12.345,6. Das Fälligkeitsdatum 01.03.2026 liegt vor dem Rechnungsdatum 05.03.2026.",
         ),
         ("en_US", SUMS, "Net 1,000.00 plus tax 190.00 is 1,190.00, but the total is -12,345.6."),

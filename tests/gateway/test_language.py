@@ -61,8 +61,8 @@ async def test_one_run_reads_in_the_language_of_whoever_looks_at_it(shop, agentd
         (";;q=x,", "No sum on the document confirms the total 1234.50."),
         ("fr-FR", "No sum on the document confirms the total 1,234.50."),
         ("de;q=0, en;q=0.1", "No sum on the document confirms the total 1,234.50."),
-        ("en;q=0.4, DE-xx", "Keine Summe auf dem Beleg bestätigt den Gesamtbetrag von 1.234,50."),
-        ("fr,de;q=0.9", "Keine Summe auf dem Beleg bestätigt den Gesamtbetrag von 1.234,50."),
+        ("en;q=0.4, DE-xx", "Keine Summe auf dem Beleg bestätigt den Bruttobetrag von 1.234,50."),
+        ("fr,de;q=0.9", "Keine Summe auf dem Beleg bestätigt den Bruttobetrag von 1.234,50."),
     ],
 )
 async def test_the_best_of_german_and_english_is_chosen(header, expected):

@@ -17,6 +17,7 @@ from alfred_shared.contracts.messages.public import (
     Status,
     Wait,
 )
+from alfred_shared.doctypes.base import KIND
 from alfred_shared.values.locales import find_locale, language
 
 M = TypeVar("M", bound=Model)
@@ -24,7 +25,7 @@ M = TypeVar("M", bound=Model)
 MAX_CHARACTERS = 4000
 """A longer text is somebody else's for the most part, and is shown as it is."""
 
-_OWN_CHOICES = ("/@duplicate", "/@unused/files", "/@fields/document_type")
+_OWN_CHOICES = ("/@duplicate", "/@unused/files", f"/@fields/{KIND.name}")
 """The questions whose candidates are all in Alfred's words."""
 _CODED_EVENTS = (*get_args(Status), "held_up", "tool_refused")
 """The audit events whose detail is a code."""

@@ -102,7 +102,7 @@ async def test_an_approval_opens_the_next_run_and_a_refusal_or_a_failure_stays_i
     await approve()
     await expect(page).to_have_url(re.compile(third["request_id"]))
     await approve()
-    await expect(strips).to_contain_text(["Not approved", "Failed", "Succeeded"])
+    await expect(strips).to_contain_text(["Succeeded", "Failed", "Not approved"])
     await screenshot(page, "approved")
     assert [asked.endswith(picture_of(second)) for asked in requests].count(True) == 1
     assert [bill["invoiceNumber"] for bill in books.bills] == [invoices[1].number]

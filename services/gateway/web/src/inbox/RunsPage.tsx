@@ -110,14 +110,16 @@ export function RunsPage({ inbox }: { inbox: boolean }) {
         </div>
       </aside>
       <main className="run">
-        {approvals.map((each) => (
-          <Approved
-            key={each.id}
-            {...each}
-            href={linkTo(each.id)}
-            latest={each === approvals.at(-1)}
-          />
-        ))}
+        <div className="approvals">
+          {approvals.toReversed().map((each) => (
+            <Approved
+              key={each.id}
+              {...each}
+              href={linkTo(each.id)}
+              latest={each === approvals.at(-1)}
+            />
+          ))}
+        </div>
         {open ? (
           <RunView
             key={open}

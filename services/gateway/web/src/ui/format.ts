@@ -14,6 +14,8 @@ const relative = new Intl.RelativeTimeFormat(locale, {
   style: language === "de" ? "short" : "narrow",
 });
 const days = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeZone: "UTC" });
+/** By their options, since making one takes far longer than using it. */
+const numbers: Record<string, Intl.NumberFormat> = {};
 const moments = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "medium" });
 
 /** Marks that reorder text are shown, so that an IBAN reads as it will be sent. */
@@ -52,7 +54,11 @@ export function day(iso: Json) {
 export function decimal(value: Json, options: Intl.NumberFormatOptions = {}) {
   const text = shown(value);
   if (!DECIMAL.test(text)) return text;
-  const format = new Intl.NumberFormat(locale, { maximumFractionDigits: 20, ...options });
+  const key = JSON.stringify(options);
+  const format = (numbers[key] ??= new Intl.NumberFormat(locale, {
+    maximumFractionDigits: 20,
+    ...options,
+  }));
   return format.format(text as Intl.StringNumericLiteral);
 }
 

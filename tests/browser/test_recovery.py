@@ -59,3 +59,48 @@ async def test_a_wait_is_cancelled_and_retried_and_a_call_skipped(
     await expect(page.locator(".notice.warn")).to_contain_text("attach was skipped")
     await screenshot(page, "skipped")
     assert (len(books.bills), books.files) == (1, {})
+
+
+async def test_a_duplicate_a_refusal_and_a_lost_write_are_corrected(
+    books, api, agentdesk, visit, screenshot
+):
+    books.configure(
+        lookups={"supplier": {"operation": "listContacts", "field": "seller_name"}},
+        values={"createBill": {"/contactId": {"lookup": "supplier"}}},
+    )
+    books.contacts += [{"id": "c1", "name": "Weide AG"}, {"id": "c2", "name": "Zander KG"}]
+    desk = await agentdesk(Settings(config=books.config))
+    ada = await desk.user("ada")
+    page = await visit(desk, "ada", path=address(await book(ada, FIRST)))
+
+    async def correct(label, text):
+        await page.locator(".bill").get_by_label(label, exact=True).fill(text)
+        await page.keyboard.press("Enter")
+
+    await page.get_by_role("form", name="Questions").get_by_role("combobox").fill("zand")
+    await screenshot(page, "supplier")
+    await page.keyboard.press("Enter")
+    await page.keyboard.press("Enter")
+    await button(page, "Approve").click()
+    await shows(page, "Succeeded")
+
+    books.trouble["POST", "/bills"] = [api.reply(422, {"error": "closed"}), api.reply(500)]
+    await page.goto(address(await book(ada, SECOND)))
+    await correct("Invoice number", FIRST.number)
+    await button(page, "It is the same").click()
+    await shows(page, "Duplicate")
+    await screenshot(page, "duplicate")
+    await correct("Invoice number", "N-2")
+    await button(page, "Approve").click()
+    await shows(page, "Failed")
+    await screenshot(page, "refused")
+    await correct("Invoice date", "2025-02-01")
+    await button(page, "Approve").click()
+    await button(page, "Settle…").click()
+    await button(page, "It was not written").click()
+    await button(page, "Retry").click()
+    await button(page, "It is not in the API: send it").click()
+    await button(page, "Approve").click()
+    await shows(page, "Succeeded")
+    kept = {"contactId": "c2", "invoiceNumber": "N-2", "invoiceDate": "2025-02-01"}
+    assert len(books.bills) == 2 and books.bills[1].items() >= kept.items()

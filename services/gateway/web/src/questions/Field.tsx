@@ -1,8 +1,9 @@
 import { useId } from "react";
 
 import type { Decide } from "../api/runs";
+import type { Run } from "../api/types";
 import { shown } from "../ui/format";
-import { type Option, Picker } from "../ui/Picker";
+import type { Option } from "../ui/Picker";
 import type { Entry } from "./answers";
 import { Comparison } from "./Comparison";
 import { DecisionButton } from "./DecisionButton";
@@ -14,6 +15,7 @@ const MAX_RADIOS = 6;
 const MAX_BUTTONS = 12;
 
 interface Props {
+  run: Run;
   item: Item;
   entry?: Entry;
   onEnter: (entry: Entry) => void;
@@ -67,7 +69,7 @@ function Options({ item, entry, onEnter, decide }: Props) {
 
 /** One question: its label, why it is asked, and the control that answers it. */
 export function Field(props: Props) {
-  const { item, entry, onEnter, decide } = props;
+  const { item, decide } = props;
   const { question, options } = item;
   const id = useId();
   const isKey = question.pointer.startsWith("/@unused/data/") && question.value !== null;
@@ -80,7 +82,7 @@ export function Field(props: Props) {
       {shown(question.message)}
     </p>
   );
-  const input = <Input id={id} item={item} entry={entry} onEnter={onEnter} />;
+  const input = (list?: Option[]) => <Input {...props} id={id} list={list} />;
 
   if (question.type === "table" && item.pointer.startsWith("/@fields/")) {
     return (
@@ -100,7 +102,7 @@ export function Field(props: Props) {
         {isFree(item) && (
           <div className="other">
             <label htmlFor={id}>{t("Something else")}</label>
-            {input}
+            {input()}
           </div>
         )}
       </fieldset>
@@ -110,20 +112,7 @@ export function Field(props: Props) {
     <div className="question">
       <label htmlFor={id}>{label}</label>
       {why}
-      {options.length ? (
-        <Picker
-          id={id}
-          data-answer
-          aria-describedby={`${id}-why`}
-          placeholder={t("Search or choose")}
-          options={options}
-          free={isFree(item)}
-          value={entry && "chosen" in entry ? entry.chosen : undefined}
-          onChange={(chosen) => onEnter({ chosen })}
-        />
-      ) : (
-        input
-      )}
+      {input(options.length ? options : undefined)}
     </div>
   );
 }

@@ -66,6 +66,7 @@ export function Questions({ run, decide }: { run: Run; decide: Decide }) {
       {items.map((item) => (
         <Field
           key={item.key}
+          run={run}
           item={item}
           entry={entries[item.key]}
           decide={oneClick ? decide : undefined}
@@ -77,6 +78,7 @@ export function Questions({ run, decide }: { run: Run; decide: Decide }) {
           <summary>{t("Choose another operation")}</summary>
           <Picker
             aria-label={t("Operation")}
+            placeholder={t("Search or choose")}
             options={operations}
             value={undefined}
             onChange={(name) => send({ [OPERATION]: name })}

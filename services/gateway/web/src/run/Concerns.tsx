@@ -5,7 +5,7 @@ import { t } from "../questions/texts";
 import { Notice } from "../ui/states";
 
 /** The reviewer's findings and the run's open questions. */
-export function Concerns({ run, decide }: { run: Run; decide: Decide; onEdit?: unknown }) {
+export function Concerns({ run, decide }: { run: Run; decide: Decide }) {
   return (
     <>
       {run.findings.length > 0 && (

@@ -18,6 +18,7 @@ from alfred_operator.machine.targets import formula_fields, lookups_needed, sear
 from alfred_operator.machine.transition import Ending, Move
 from alfred_operator.machine.unused import still_open
 from alfred_shared.config.profiles import ApprovalRule
+from alfred_shared.contracts.fields import MISSING
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.doctypes.trade.typed import mistyped_ids
 from alfred_shared.schema import pointers
@@ -66,12 +67,16 @@ def doubts_of(move: Move) -> tuple[Question, ...]:
 
     def doubt(pointer: str, value: object, field: str | None) -> None:
         name = pointers.split(field)[0] if field else pointer
-        note = fields[name].note if name in fields else None
-        label = label_of(field or pointer)
-        message = f"{label} is uncertain. " + (note or "Is it right?")
-        question = Question(pointer=pointer, reason="uncertain", message=message, label=label)
-        if field:
+        read = fields.get(name, MISSING)
+        if field and read.status == "uncertain":
+            message = f"{label_of(field)} is uncertain. " + (read.note or "Is it right?")
             question = ask_field(move, field, message, "uncertain")
+        else:  # The doubt is about what was made of the field, such as an LLM's choice.
+            label = label_of(pointer)
+            message = f"{label} is uncertain. Is it right?"
+            question = Question(
+                pointer=pointer, reason="uncertain", message=message, label=label, field=field
+            )
         doubts.setdefault(name, question.but(pointer=pointer, value=value))
 
     for decision in decisions_of(move.step):

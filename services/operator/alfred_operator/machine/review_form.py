@@ -58,7 +58,7 @@ def _records(move: Move) -> Iterator[RecordChoice]:
         found = move.step.lookups.get(key)
         hit = found.hit if found else None
         candidates = [*filter(None, [hit]), *(found.candidates if found else ())]
-        if found and lookup.create and (found.create or not hit or found.by_person):
+        if found and lookup.create:
             candidates.append(Candidate(value=call_pointers.CREATE, label=f"Create {found.value}"))
         yield RecordChoice(
             name=name,

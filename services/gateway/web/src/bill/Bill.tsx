@@ -31,7 +31,11 @@ function SummarySwitch() {
   const isOn = isSummary(run, lines);
   if (isOn ? !run.fields[lines]?.value : !run.form?.can_summarise) return null;
   return (
-    <Button tone="quiet" onClick={() => draft.save({ "/@lines": isOn ? "items" : "summary" })}>
+    <Button
+      tone="quiet"
+      disabled={draft.isSaving || (isOn && draft.isDirty)}
+      onClick={() => draft.save({ "/@lines": isOn ? "items" : "summary" })}
+    >
       {isOn ? <List /> : <Sigma />}
       {isOn ? t("Use the lines as read") : t("One line for each tax rate")}
     </Button>

@@ -58,8 +58,12 @@ function nearest(decisions: Map<string, MappingDecision>, pointer: string) {
   return decisions.get("");
 }
 
-const isRead = ({ source, verbatim }: MappingDecision) =>
-  verbatim && (source === "document" || source === "person");
+function isInBill(run: Run, { field, concept, source, verbatim }: MappingDecision) {
+  if (!field) return false;
+  const isInLine = concept?.includes(".");
+  if (isInLine) return tokens(field).length > 1 || Object.keys(run.form?.summary ?? {}).length > 0;
+  return verbatim && (source === "document" || source === "person");
+}
 
 /** In a chat, calls of earlier turns are over, whatever became of them. */
 export function isUnsent(run: Run, call: Call) {
@@ -97,7 +101,7 @@ export function callRows(run: Run, call: Call): Row[] {
         confidence: decision?.source === "document" ? decision.confidence : undefined,
         doubtful: decision?.uncertain ?? false,
         field: decision?.field ? FIELDS + decision.field : undefined,
-        isInBill: !!decision?.field && (isRead(decision) || !!decision.concept?.includes(".")),
+        isInBill: !!decision && isInBill(run, decision),
         target: editable ? own : undefined,
       };
     },

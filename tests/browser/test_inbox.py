@@ -124,7 +124,7 @@ async def test_an_approval_is_for_the_plan_on_screen(desk, visit, shop):
     ada = await desk.user("ada")
     run = await ada.submit(**ticket("As seen"))
     page = await visit(desk, "eve", "approver")
-    await page.route("**/events", lambda route: route.abort())
+    await page.route(re.compile("/api/events"), lambda route: route.abort())
     await page.goto(f"/inbox?run={run['request_id']}")
     await expect(row(page, "subject")).to_contain_text("As seen")
     await ada.decide(run, "answer", values={"/subject": "Swapped"})
@@ -163,7 +163,7 @@ async def test_findings_are_shown_beside_the_page_and_a_second_approver_is_await
     for seed in (2, 3, 5, 6):
         await book(ada, make_invoice(seed))
     run = await book(ada, replace(INVOICE, buyer=replace(INVOICE.buyer, name="Südwind Bau AG")))
-    path = f"/inbox?run={run['request_id']}"
+    path = f"/runs?run={run['request_id']}"
 
     first = await visit(desk, "eve", "approver", path=path)
     await expect(first.get_by_role("alert")).to_contain_text("Südwind Bau AG")

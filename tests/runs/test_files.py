@@ -62,7 +62,8 @@ async def test_a_split_starts_each_run_once(office):
     async with office() as o:
         asked = await o.answer(await o.start(zipped(*XMLS)), {FILES: "@split"})
         assert [number(r) for r in (asked, *await other_results(o, asked))] == NUMBERS
-        first, again = [await o.start(zipped(*XMLS), split=True, request_id="a") for _ in "12"]
+        archive = zipped(*XMLS)
+        first, again = [await o.start(archive, split=True, request_id="a") for _ in "12"]
         assert first.other_runs == again.other_runs
         assert [number(r) for r in (first, *await other_results(o, first))] == NUMBERS
         assert len(await o.client.runs(o.clerk)) == 6

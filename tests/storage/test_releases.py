@@ -121,6 +121,7 @@ async def test_stored_runs_are_listed_with_their_documents_facts(restored):
 async def test_stored_runs_have_their_outcomes_and_costs(restored):
     async with running(restored, ()) as context:
         rows = await context.database.fetch(select(runs.c.id, runs.c.outcome, runs.c.cost_usd))
+        chat = await RunClient(context).result(CLERK, "chat")
     assert {row.id: row.outcome for row in rows if row.outcome} == {
         "booked": "approval",
         "waiting": "approval",
@@ -128,7 +129,8 @@ async def test_stored_runs_have_their_outcomes_and_costs(restored):
         "failed": "failed",
         "half": "failed",
     }
-    assert {row.id: round(row.cost_usd, 6) for row in rows if row.cost_usd} == {"chat": 0.000738}
+    costs = {row.id: row.cost_usd for row in rows if row.cost_usd}
+    assert costs == {"chat": pytest.approx(sum(call.cost_usd for call in chat.model_calls))}
 
 
 async def test_stored_runs_go_on_and_what_was_booked_stays_booked(restored):

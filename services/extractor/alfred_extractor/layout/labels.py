@@ -112,8 +112,7 @@ def values_by(label: Label) -> Iterator[tuple[Span, Position]]:
 
 def _part_under(heading: Span, cell: Span) -> Span:
     """Return the part of a cell that belongs to one of several run-together headings."""
-    for index in cell.row.word_range(cell.start, cell.end):
-        word = cell.row.word_span(index)
+    for word in cell.word_spans():
         if overlap(word.box, heading.box) > 0:
             return Span(cell.row, word.start, cell.end) if heading.before().text else cell
     return cell

@@ -143,8 +143,9 @@ def to_field(guess: Guess | None) -> Field:
     if guess is None:
         return MISSING
     scanned = any(span.scanned for span in guess.spans)
-    veto = guess.doubt or (None if guess.verified else _misread(guess, scanned))
-    doubt = veto
+    unchecked = () if guess.verified else guess.spans
+    repeated = "repeated" in guess.features
+    doubt = veto = guess.doubt or misreading(guess.value, unchecked, repeated=repeated)
     if not veto and guess.probability < SURE:
         doubt = _HAS_RIVAL if guess.has_rival else _UNCONFIRMED
     return Field(
@@ -163,11 +164,10 @@ def is_vetoed(field: Field) -> bool:
     return is_read and field.note not in (_HAS_RIVAL, _UNCONFIRMED, HARD_TO_READ)
 
 
-def _misread(guess: Guess, scanned: bool) -> str | None:
-    """Return why OCR may have got a character wrong, if it may."""
-    # OCR seldom misreads two printings alike.
-    if "repeated" not in guess.features and any(s.legibility < LEGIBLE for s in guess.spans):
+def misreading(value: Json, spans: Sequence[Span], *, repeated: bool = False) -> str | None:
+    """Return why OCR may have got a character wrong. It seldom misreads two printings alike."""
+    if not repeated and any(span.legibility < LEGIBLE for span in spans):
         return HARD_TO_READ
-    if scanned and mixes_lookalikes(str(guess.value)):
+    if any(span.scanned for span in spans) and mixes_lookalikes(str(value)):
         return "On a scan, a letter among these digits may be a digit, or the reverse."
     return None

@@ -11,9 +11,8 @@ from alfred_extractor.doctypes.trade.checks import (
     rows_add_up,
 )
 from alfred_extractor.doctypes.trade.head.deadlines import mistakes_discount_date
-from alfred_extractor.layout.lookalikes import mixes_lookalikes
 from alfred_extractor.layout.reader import read_known_table
-from alfred_extractor.layout.scoring import HARD_TO_READ, LEGIBLE, is_vetoed
+from alfred_extractor.layout.scoring import HARD_TO_READ, is_vetoed, misreading
 from alfred_extractor.layout.spans import source_of
 from alfred_extractor.meanings import Concepts, doubted, field_concepts, same_value
 from alfred_extractor.templates.anchors import values_at
@@ -108,7 +107,7 @@ def _scalar(
     if concept in TOTALS and is_vetoed(read) and not rule.corrected and read.note != rule.confirmed:
         return read
     if field.type == "number" and _are_opposite(read, chosen):
-        # Only the layout reader knows marks such as "CR" and brackets.
+        # Only the layout reader knows captions such as "In your favour".
         if not rule.corrected:
             return read
         if not rule.negated and str(read.value).startswith("-"):
@@ -117,7 +116,7 @@ def _scalar(
         return doubted(learned, "The spelling can be read in two ways.")
     if read.status == "confident" and not rule.corrected:
         return doubted(read, f"Where this sender puts it, the page says {chosen.value}.")
-    if concept != "iban" and _is_hard_to_read(chosen):
+    if concept != "iban" and misreading(chosen.value, chosen.spans):
         repeated = same_value(field, chosen.value, rule.example)
         return learned if repeated else doubted(learned, HARD_TO_READ)
     return learned
@@ -125,12 +124,6 @@ def _scalar(
 
 def _are_opposite(read: Field, found: PrintedValue) -> bool:
     return bool(number := to_decimal(read.value)) and number == -Decimal(found.value)
-
-
-def _is_hard_to_read(found: PrintedValue) -> bool:
-    scanned = any(span.scanned for span in found.spans)
-    illegible = any(span.legibility < LEGIBLE for span in found.spans)
-    return illegible or (scanned and mixes_lookalikes(found.value))
 
 
 def _is_confirmed(field: WantedField, rule: Rule, read: Field, printed: Printed) -> bool:

@@ -19,14 +19,14 @@ from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.text.normalise import compact
 from alfred_shared.values import to_decimal
+from alfred_shared.values.currencies import CURRENCY_PATTERN
 
 HEAD_DEPTH = 0.6
 _TITLE_WORDS = 25
 _MIN_CITED = 4
 _NUMBER, _DATE, _TOTAL, _ISSUER = "invoice_number", "invoice_date", "total_amount", "seller_name"
 _GIST = tuple(f for f in INVOICE_FIELDS if f.name in (KIND.name, _NUMBER, _DATE, _TOTAL))
-_CURRENCY = r"(?:[€$£¥]|\b(?:EUR|USD|GBP|CHF|PLN|CZK|SEK|DKK|NOK|HUF|CAD|AUD|JPY)\b)"
-_PRICE = re.compile(rf"\d ?{_CURRENCY}|{_CURRENCY} ?\d")
+_PRICE = re.compile(rf"\d ?(?:{CURRENCY_PATTERN})|(?:{CURRENCY_PATTERN}) ?\d")
 _SMALL_PRINT = re.compile(
     r"(geschäfts|verkaufs|liefer|vertrags|einkaufs|nutzungs)bedingungen|\bagb\b|datenschutz"
     r"|widerrufs(belehrung|recht)|terms (and|&) conditions|terms of (service|sale|use|business)"

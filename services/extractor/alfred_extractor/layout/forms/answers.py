@@ -139,7 +139,7 @@ class Answers:
         cuts = [
             other.start - cell.start
             for other in self._mentions.in_row(cell.row)
-            if cell.part(1).holds(other) and _set_apart(other, cell)
+            if cell.part(1).holds(other) and other.after().text.startswith(":")
         ]
         if cell.scanned and (run_on := _RUN_ON_LABEL.search(cell.text)):
             cuts.append(run_on.start())
@@ -169,11 +169,6 @@ def _widest_gap(cell: Span) -> float:
     if not cell.scanned:
         return PRINTED_GAP
     return 2 * TYPED_GAP if cell.text[0].islower() else TYPED_GAP
-
-
-def _set_apart(label: Span, cell: Span) -> bool:
-    before = cell.row.text[cell.start : label.start]
-    return label.after().text.startswith(":") or label.text.isupper() != before.isupper()
 
 
 def _same_style(a: Span, b: Span) -> bool:

@@ -68,8 +68,6 @@ def spellings(field: WantedField) -> dict[str, str]:
         initials = "".join(word[0] for word in words[:-1])
         endings = _SPELLINGS[0] if len(initials) > 1 else ("n",)
         found = {initials + ending: "abbreviated" for ending in endings} | found
-    if len(words) > 1 and words[-1].isdigit():
-        found.setdefault("".join(words[:-1]), "nearly")
     if 0 < len(field.description.split()) <= MAX_DESCRIPTION_WORDS:
         found.setdefault(squash(field.description), "described")
     return {key: match for key, match in found.items() if key}
@@ -150,13 +148,9 @@ class Mentions:
     @cached_property
     def _by_row(self) -> dict[Row, list[Span]]:
         rows: dict[Row, list[Span]] = {}
-        for mention in (
-            m
-            for field in self._wanted
-            for m in self.of(field)
-            if m.is_close and not m.span.text.islower()
-        ):
-            rows.setdefault(mention.span.row, []).append(mention.span)
+        for mention in (each for field in self._wanted for each in self.of(field)):
+            if mention.is_close and not mention.span.text.islower():
+                rows.setdefault(mention.span.row, []).append(mention.span)
         return rows
 
     @cached_property
@@ -166,11 +160,7 @@ class Mentions:
     def _find(self, field: WantedField) -> Iterator[PrintedName]:
         keys = spellings(field)
         for letters in self._letters:
-            exact = [
-                PrintedName(span, match)
-                for key, match in keys.items()
-                for span in letters.exact(key)
-            ]
+            exact = [PrintedName(span, keys[key]) for key in keys for span in letters.exact(key)]
             yield from exact
             if letters.row.page.ocr and not exact:
                 long = (k for k in keys if len(k) >= MIN_FUZZY_LETTERS and keys[k] != "abbreviated")
@@ -184,10 +174,8 @@ class Mentions:
         """Yield the second line of each label that runs over two."""
         for cell in row.cells:
             first = squash(cell.text) if len(cell.text) < 40 else ""
-            for key in (
-                key for key in keys if len(first) > 2 and key.startswith(first) and key != first
-            ):
-                if under := below(cell, 0.8):
+            for key in keys if len(first) > 2 else ():
+                if key.startswith(first) and key != first and (under := below(cell, 0.8)):
                     rest = _Letters(under.row, under.start, under.end).exact(key[len(first) :])
                     yield from (
                         PrintedName(span, keys[key]) for span in rest if span.start == under.start
@@ -206,17 +194,8 @@ class Mentions:
                     yield PrintedName(span, "translated")
             elif terms ^ wanted == {"id", "number"}:
                 yield PrintedName(span, "nearly")
-            elif (own and own == core and not (terms & _GENERIC and wanted & _GENERIC)) or (
-                own and own < core and "date" not in own and core - own <= self._terms_above(span)
-            ):
+            elif own and own == core and not (terms & _GENERIC and wanted & _GENERIC):
                 yield PrintedName(span, "shortened")
-
-    def _terms_above(self, span: Span) -> frozenset[str]:
-        """Return the terms of the section's heading, as "Vehicle" above "Registration"."""
-        headings = (
-            row.text for row in span.row.preceding() if len(row.cells) == 1 and len(row.words) < 6
-        )
-        return terms_of(next(headings, ""))
 
     @cached_property
     def _captions(self) -> list[tuple[frozenset[str], Span]]:

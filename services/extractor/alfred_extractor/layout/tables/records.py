@@ -110,8 +110,7 @@ def _sorted(row: Row, columns: Sequence[Column]) -> Record:
 
 def _parts(cell: Span, columns: Sequence[Column]) -> Iterator[Span]:
     """Split a cell that lies under two headings, at the word nearest to the second."""
-    start = cell.start
-    words = [cell.row.word_span(index) for index in cell.row.word_range(cell.start, cell.end)]
+    start, words = cell.start, cell.word_spans()
     for column in [column for column in columns if overlap(column.box, cell.box) > 0][1:]:
         word = min(words, key=lambda word: abs(word.box[0] - column.box[0]))
         if word.start > start:
@@ -123,21 +122,6 @@ def _parts(cell: Span, columns: Sequence[Column]) -> Iterator[Span]:
 def _value(spans: Sequence[Span], column: WantedField, layout: Layout) -> str | None:
     if not spans or column.type == "text":
         return " ".join(span.text for span in spans)
-    first = spans[0]
     if column.type == "date":
-        return next(
-            (
-                d.value.isoformat()
-                for d in layout.days(first.row)
-                if first.start <= d.span.start < first.end
-            ),
-            None,
-        )
-    return next(
-        (
-            plain_decimal(f.value)
-            for f in layout.figures(first.row)
-            if first.start <= f.span.start < first.end
-        ),
-        None,
-    )
+        return next((day.value.isoformat() for day in layout.days_in(spans[0])), None)
+    return next((plain_decimal(figure.value) for figure in layout.figures_in(spans[0])), None)

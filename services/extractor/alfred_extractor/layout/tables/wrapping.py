@@ -33,9 +33,7 @@ def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | No
 
     On entry, `opening` stands before the first block and `below` holds everything up to the next.
     """
-    if not blocks:
-        return
-    if _share_by_titles(blocks, opening, text) or _share_centred(blocks, opening):
+    if not blocks or _share_centred(blocks, opening):
         return
     first = blocks[0]
     leading = _near(first.anchor, opening[::-1], TIGHT_GAP if _named(first, text) else FAR_GAP)
@@ -59,20 +57,6 @@ def share_out(blocks: Sequence[Block], opening: list[GridRow], text: Column | No
             # A numbered line without figures heads a group of items.
             block.above = [line for line in block.above if not _has_position(line)]
             block.below = list(takewhile(lambda line: not _has_position(line), block.below))
-
-
-def _share_by_titles(blocks: Sequence[Block], opening: list[GridRow], text: Column | None) -> bool:
-    """Assign lines by bold titles, if one stands above each row of figures."""
-    before = [opening, *(block.below for block in blocks[:-1])]
-    titles = [[i for i, line in enumerate(lines) if _is_bold(line, text)] for lines in before]
-    if not all(titles) or any(_is_bold(block.anchor, text) for block in blocks):
-        return False
-    for block, lines, (start, *_) in zip(blocks, before, titles, strict=True):
-        block.above = lines[start:]
-        del lines[start:]
-    for block in blocks:
-        block.below = _details(block, text)
-    return True
 
 
 def _share_centred(blocks: Sequence[Block], opening: list[GridRow]) -> bool:

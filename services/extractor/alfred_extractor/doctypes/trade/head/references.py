@@ -97,10 +97,11 @@ def number_guesses(layout: Layout) -> list[Guess]:
         for guess in labelled_codes(layout, role)
     ]
     is_labelled = any("invoice_number" in guess.features for guess in found)
-    for name, doctype in document_types().items():
-        for label in layout.labels(f"title_{name}"):
-            if not doctype.cited or layout.is_large(label.span) or _repeats_title(name, layout):
-                found += _by_title(label, name, layout)
+    titles = [(name, lb) for name in document_types() for lb in layout.labels(f"title_{name}")]
+    large = {name for name, label in titles if layout.is_large(label.span)}
+    for name, label in titles:
+        if not document_types()[name].cited or layout.is_large(label.span) or large == {name}:
+            found += _by_title(label, name, layout)
     for role in ("number", "reference"):
         for label in layout.labels(role):
             span = label.span
@@ -112,16 +113,6 @@ def number_guesses(layout: Layout) -> list[Guess]:
     for guess in found if clear else ():
         guess.features = [*guess.features, *present(outranked=guess not in clear)]
     return found
-
-
-def _repeats_title(name: str, layout: Layout) -> bool:
-    """Return whether this type's title is the only large one, so that it cites no other."""
-    large = (
-        t
-        for t in document_types()
-        if any(layout.is_large(lb.span) for lb in layout.labels(f"title_{t}"))
-    )
-    return list(large) == [name]
 
 
 def _is_clear(features: set[str]) -> bool:

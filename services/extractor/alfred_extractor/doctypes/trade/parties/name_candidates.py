@@ -154,7 +154,7 @@ def _level(a: Address, b: Address) -> bool:
 
 def _addressee(address: Address, layout: Layout) -> list[Span] | None:
     """Return the line that names a firm, or else the top one."""
-    lines = (_unlabelled(n, layout) for n in address.names if not layout.opens_with(n, "contact"))
+    lines = (line for line in address.names if not layout.opens_with(line, "contact"))
     names = [name for line in lines if (name := name_in(line)) and not is_caption(name)]
     if not names:
         return None
@@ -164,11 +164,6 @@ def _addressee(address: Address, layout: Layout) -> list[Span] | None:
     traded = (i for i, name in enumerate(names) if is_saluted and says("trade", name.folded))
     firm = next((i for i, name in enumerate(names) if legal_form_end(name)), next(traded, 0))
     return whole_name(names[firm - 1 if firm and wraps(names[firm - 1], names[firm]) else firm])
-
-
-def _unlabelled(line: Span, layout: Layout) -> Span:
-    label = layout.opens_with(line, "buyer")
-    return label.rest if label and says("salutation", label.span.folded) else line
 
 
 def _repeats(name: Span, logo: Span) -> bool:

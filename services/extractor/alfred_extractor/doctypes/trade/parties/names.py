@@ -17,7 +17,7 @@ _ADDRESS_FOLLOWS = re.compile(r" [|•·] |(?:,| [–-]) (?=.*(?:\d|, | [–-] )
 _NOT_IN_NAMES = re.compile(r"@|://|www\.|\d{5}|\d[.,/]\d\d|[:!?€$£%]")
 _HOUSE_NUMBER_FIRST = re.compile(r"\d+[a-zA-Z]?,? \w+ \w")
 _REGISTRATION = re.compile(r" *[(（][^()]*\d{4}[^()]*\)?.*$| +\d{5,}-?[A-Z]?$")
-_COPYRIGHT = re.compile(r"(?:(?:©|\(c\)|copyright\b)[ \d,–-]*)+")
+_BEFORE_NAME = re.compile(r"(?:(?:©|\(c\)|copyright\b)[ \d,–-]*)+|spett(?:\.?le|abile) ")
 _GOES_ON = ("&", "+", " und", " and", " et", " en", " für", " of")
 
 
@@ -40,11 +40,11 @@ def is_street(span: Span) -> bool:
 
 
 def name_in(span: Span) -> Span | None:
-    """Return the span, less a registration number or copyright notice, if it could be a name."""
+    """Return the span, less a registration number or an opening "©", if it could be a name."""
     if registration := _REGISTRATION.search(span.text):
         span = span.part(0, registration.start())
-    if notice := _COPYRIGHT.match(span.folded):
-        span = span.part(notice.end())
+    if before := _BEFORE_NAME.match(span.folded):
+        span = span.part(before.end())
     span = span.stripped(" :*-|•·", " ,;*-|•·")
     text = span.text
     letters = sum(map(str.isalpha, text))

@@ -99,19 +99,14 @@ def _closes(line: Span) -> bool:
     )
 
 
-def _is_itemised(line: Span) -> bool:
-    """Return whether it has a number and a comma, as in "Unit 4, Tower B"."""
-    return line.has_digit and "," in line.text
-
-
 def _opens_address(line: Span, layout: Layout) -> bool:
-    is_firm = says("legal_form", line.folded) and not _is_itemised(line)
+    is_firm = says("legal_form", line.folded)
     return (is_street(line) or _has_town(line)) and not is_firm and not _is_other_fact(line, layout)
 
 
 def _leads_address(line: Span, layout: Layout) -> bool:
     """Return whether the line names a building or a unit, above the street."""
-    leads = _is_itemised(line) or line.text.endswith(",")
+    leads = (line.has_digit and "," in line.text) or line.text.endswith(",")
     return leads and not _is_other_fact(line, layout) and not legal_form_end(line)
 
 
@@ -165,5 +160,5 @@ def _shop_name(line: Span, layout: Layout) -> Span | None:
     if name is None or is_caption(name) or sum(map(str.isalpha, name.text)) < 3:
         return None
     label = layout.opening_label(name)
-    is_other = (label and label.is_title) or says("registration", name.folded) or _is_itemised(name)
+    is_other = (label and label.is_title) or says("registration", name.folded)
     return None if is_other else name

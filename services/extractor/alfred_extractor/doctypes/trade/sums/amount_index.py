@@ -41,9 +41,7 @@ class AmountIndex:
         self.rates = {a.rate.value for a in amounts if a.rate and 0 < a.rate.value <= MAX_RATE}
         self.taxes = [*self.of_kind("tax"), *self._summed("tax")]
         self.nets = [*self.of_kind("net"), *self._summed("net")]
-        adjustments = [
-            a for a in amounts if a.value and (a.may_be("discount") or a.may_be("charge"))
-        ]
+        adjustments = [a for a in amounts if a.value and a.may_be("discount", "charge")]
         self.extras = {sum(map(signed, some), Decimal(0)) for some in subsets(adjustments)}
         self.paid, self.due = self._sizes("paid"), self._sizes("due")
         self.tendered = self._sizes("tendered") | self.paid

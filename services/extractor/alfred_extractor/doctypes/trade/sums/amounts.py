@@ -38,8 +38,8 @@ class Amount:
     def value(self) -> Decimal:
         return self.figure.value
 
-    def may_be(self, kind: str) -> bool:
-        return kind in self.said.names or kind in self.said.allows
+    def may_be(self, *kinds: str) -> bool:
+        return not (self.said.names.isdisjoint(kinds) and self.said.allows.isdisjoint(kinds))
 
     @property
     def is_known(self) -> bool:

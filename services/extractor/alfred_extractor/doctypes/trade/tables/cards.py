@@ -77,10 +77,5 @@ def _entries(rows: Iterable[Row], layout: Layout) -> Iterator[_Entry]:
         if value and role in NUMBER_ROLES:
             for figure in layout.figures_in(value.part(0, 1)):
                 yield _Entry(label, role, value, figure)
-        elif value and not value.text.endswith(":") and (":" in cell.text or _is_text(value)):
+        elif value and not value.text.endswith(":") and ":" in cell.text:
             yield _Entry(label, role, value, None)
-
-
-def _is_text(value: Span) -> bool:
-    """As opposed to the heading of the block next to it."""
-    return value.word_count > 1 or value.has_digit or printed_role(value.text) is None

@@ -33,16 +33,10 @@ class Item:
     """A discount or charge among the items, without a quantity or price of its own."""
 
     def figure(self, column: Column | None) -> Figure | None:
-        if column is None:
-            return None
-        return next(
-            (
-                ln.figures[column]
-                for ln in (self.block.anchor, *self.block.lines)
-                if column in ln.figures
-            ),
-            None,
-        )
+        for line in (self.block.anchor, *self.block.above, *self.block.below):
+            if column in line.figures:
+                return line.figures[column]
+        return None
 
     def spans(self, column: Column | None) -> list[Span]:
         return [span for line in self.block.lines for span in line.text(column)]
@@ -117,7 +111,7 @@ def _blocks(
     running, closed = Decimal(0), False
     for line, amount in amounts.items():
         proven, so_far = line in proof.items, running if len(blocks) > 1 else None
-        if amount is None and not _is_free_item(line, roles):
+        if amount is None:
             if _is_payment(line) or _heads_sums(line):
                 loose, closed = None, closed or (bool(blocks) and _heads_sums(line))
             elif loose is not None and not _is_carried(line):
@@ -127,7 +121,7 @@ def _blocks(
             loose = None if closed else blocks[-1].below if blocks else opening
         elif not closed or proven or (multiplies(line, roles) and line.text(roles.text)):
             blocks.append(Block(line))
-            running, closed, loose = running + (amount or 0), False, blocks[-1].below
+            running, closed, loose = running + amount, False, blocks[-1].below
     share_out(blocks, opening, roles.text)
     return blocks
 
@@ -149,13 +143,6 @@ def _amount(line: GridRow, roles: Roles) -> Decimal | None:
         return None
     plain = not figure.is_money and not multiplies(line, roles)
     return None if plain and (roles.has_cents or not line.text(roles.text)) else figure.value
-
-
-def _is_free_item(line: GridRow, roles: Roles) -> bool:
-    price = line.figures.get(roles.price) if roles.price else None
-    return bool(
-        price and price.is_money and roles.quantity in line.figures and line.text(roles.text)
-    )
 
 
 def _is_payment(line: GridRow) -> bool:

@@ -62,11 +62,7 @@ def _choices(tables: Sequence[Table]) -> list[Table]:
 
 def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]) -> ItemList:
     """Return the first table that adds up to one of the sums, or else the likeliest."""
-    extras = [
-        a
-        for a in amounts
-        if a.value and (a.may_be("discount") or a.may_be("charge") or a.may_be("rounding"))
-    ]
+    extras = [a for a in amounts if a.value and a.may_be("discount", "charge", "rounding")]
     bridges = [(), *subsets(extras)]
     for table in _choices(tables):
         running = _running(table.items)

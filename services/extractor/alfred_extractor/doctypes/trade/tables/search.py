@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
-from itertools import accumulate, permutations
+from itertools import accumulate
 
 from alfred_extractor.doctypes.trade.sums.captions import cues_of, summing_share
 from alfred_extractor.doctypes.trade.tables.cards import read_cards
@@ -17,9 +16,8 @@ from alfred_extractor.doctypes.trade.tables.columns import (
     printed_role,
 )
 from alfred_extractor.doctypes.trade.tables.items import Item, read_items
-from alfred_extractor.doctypes.trade.tables.sentences import read_sentences
+from alfred_extractor.doctypes.trade.tables.sentences import factors_in, read_sentences
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.figures import Figure
 from alfred_extractor.layout.spans import Row, gap
 from alfred_extractor.layout.vocabulary import squash
 
@@ -122,7 +120,7 @@ def _heads_items(header: TableHeader) -> bool:
 def _tables_without_header(layout: Layout) -> Iterator[Table]:
     """Takes the columns from the first row that multiplies out, or else the first with a price."""
     priced = [row for row in layout.rows if _is_priced(row, layout)]
-    products = (row for row in priced if _holds_product(layout.figures(row)))
+    products = (row for row in priced if factors_in(layout.figures(row)))
     for row in filter(None, dict.fromkeys((next(products, None), *priced[:1]))):
         columns = _columns_like(row, layout)
         start = row.index
@@ -139,18 +137,13 @@ def _is_priced(row: Row, layout: Layout) -> bool:
     if not any(f.is_money and len(row.text) - f.span.end < 10 for f in figures[-2:]):
         return False
     caption = row.folded[: figures[-1].span.start]
-    if len(row.cells) > 1 and not cues_of(caption) and _holds_product(figures):
+    if len(row.cells) > 1 and not cues_of(caption) and factors_in(figures):
         return True
     return (
         len(row.cells) > 1
         and summing_share(caption) <= 0.5
         and not cues_of(caption) & {"total", "due"}
     )
-
-
-def _holds_product(figures: Sequence[Figure]) -> bool:
-    values = [figure.value for figure in figures if not figure.percent and figure.value][-5:]
-    return any(abs(a * b - values[-1]) <= Decimal("0.01") for a, b in permutations(values[:-1], 2))
 
 
 def _columns_like(row: Row, layout: Layout) -> list[Column]:

@@ -29,7 +29,7 @@ def read_sentences(layout: Layout) -> list[Item]:
     items = []
     for row in (row for row in layout.rows if len(row.cells) <= MAX_CELLS):
         printed = layout.figures(row)
-        factors = _factors(printed) or _factors([p for f in printed for p in _unspaced(f)])
+        factors = factors_in(printed) or factors_in([p for f in printed for p in _unspaced(f)])
         name = _name(row, factors) if factors else None
         if factors and name and not _is_sum(name):
             figures = dict(zip((quantity, price, total), factors, strict=True))
@@ -53,7 +53,7 @@ def _unspaced(figure: Figure) -> list[Figure]:
     ]
 
 
-def _factors(figures: Sequence[Figure]) -> tuple[Figure, Figure, Figure] | None:
+def factors_in(figures: Sequence[Figure]) -> tuple[Figure, Figure, Figure] | None:
     """The quantity and price whose product ends the row."""
     plain = [figure for figure in figures if not figure.percent][-MAX_FIGURES:]
     if len(plain) < 3 or not plain[-1].is_money or not plain[-1].value:

@@ -78,7 +78,7 @@ def test_the_readmes_example_waits_and_is_booked_on_approval(shop, run_alfred, t
 
 
 async def test_the_http_example_books_an_invoice(shop, agentdesk, tmp_path):
-    page = (ROOT / "docs/agentdesk.md").read_text()
+    page = (ROOT / "docs/http-api.md").read_text()
     (example,) = re.findall(r"```sh\n(auth=.*?)```", page, re.DOTALL)
     desk = await agentdesk()
     await desk.user("ada")
@@ -96,7 +96,7 @@ async def test_the_http_example_books_an_invoice(shop, agentdesk, tmp_path):
 def test_the_walkthrough_names_files_that_exist():
     text = (ROOT / "docs/walkthrough.md").read_text()
     paths = re.findall(
-        r"`(operator|extractor|mapper|reviewer|executor|shared|cli)/([\w/.]+)`", text
+        r"`(operator|extractor|mapper|reviewer|executor|gateway|shared|cli)/([\w/.]+)`", text
     )
     roots = {"shared": "shared/alfred_shared", "cli": "cli"}
     named = [ROOT / roots.get(top, f"services/{top}/alfred_{top}") / rest for top, rest in paths]

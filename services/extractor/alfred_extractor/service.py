@@ -72,22 +72,21 @@ class _Handlers:
 
     async def _report(self, read: ReadResult, given: Sequence[Document]) -> FileReport:
         """Store the files that the worker made, and describe them."""
+        words = InputFile("words.json", read.words) if read.words else None
+        made = [*(f for _, files in read.pieces for f in files), read.attachment, words]
         known = {document.sha256: document for document in given}
-
-        async def stored(file: InputFile) -> Document:
-            same = known.get(hashlib.sha256(file.data).hexdigest())
-            return same or await self._blobs.put_document(*file)
-
+        same = {file: known.get(hashlib.sha256(file.data).hexdigest()) for file in made if file}
+        new = [file for file, document in same.items() if document is None]
+        stored = {file: document for file, document in same.items() if document}
+        stored |= zip(new, await self._blobs.put_documents(new), strict=True)
         return FileReport(
             pieces=tuple(
-                [
-                    Piece(label=_shown(label), documents=tuple([await stored(f) for f in files]))
-                    for label, files in read.pieces
-                ]
+                Piece(label=_shown(label), documents=tuple(stored[file] for file in files))
+                for label, files in read.pieces
             ),
             unused=tuple(UnusedFile(name=_shown(n), reason=_shown(why)) for n, why in read.unused),
-            attachment=await stored(read.attachment) if read.attachment else None,
-            words=await stored(InputFile("words.json", read.words)) if read.words else None,
+            attachment=stored[read.attachment] if read.attachment else None,
+            words=stored[words] if words else None,
             is_business=read.is_business,
         )
 

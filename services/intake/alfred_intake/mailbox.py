@@ -157,7 +157,8 @@ def _name(mail: bytes) -> str:
     """Return a file name made of the sender and the subject, by which people know the run."""
     words = "mail"
     with suppress(Exception):  # The parser raises many classes for a malformed header.
-        headers = BytesHeaderParser(policy=policy.default).parsebytes(mail[:_HEAD_BYTES])
+        head = mail[:_HEAD_BYTES].partition(b"\r\n\r\n")[0]  # The parser reads the body too.
+        headers = BytesHeaderParser(policy=policy.default).parsebytes(head)
         words = str(headers["Subject"] or "mail")
         words = f"{headers['From'].addresses[0].addr_spec} {words}"
     return clean_name(f"{words.encode(errors='replace').decode()}.eml", "message/rfc822")

@@ -4,6 +4,7 @@ An item's id follows from its content. So a crash, a second replica or a mailbox
 anew can only repeat an event, and a repeated event starts no run.
 """
 
+import asyncio
 import json
 import time
 from collections.abc import Sequence
@@ -47,10 +48,12 @@ class Outbox:
         started = select(runs.c.id).where(runs.c.id.in_(by_id))
         owed = select(intake_outbox.c.request_id).where(intake_outbox.c.request_id.in_(by_id))
         known = {row[0] for row in await self._database.fetch(started.union(owed))}
+        new = {request_id: item for request_id, item in by_id.items() if request_id not in known}
+        # Side by side, so that the documents share commits and round trips.
+        events = await asyncio.gather(*(self._event(name, source, item) for item in new.values()))
         rows = [
-            {"request_id": request_id, "event": await self._event(name, source, item), "due_at": 0}
-            for request_id, item in by_id.items()
-            if request_id not in known
+            {"request_id": request_id, "event": event, "due_at": 0}
+            for request_id, event in zip(new, events, strict=True)
         ]
         if rows:
             async with self._database.begin() as connection:
@@ -91,11 +94,11 @@ class Outbox:
         metrics.INTAKE_PENDING.set(counted[0][0])
 
     async def _publish_due(self) -> None:
-        row = intake_outbox.c
+        row, publish = intake_outbox.c, self._context.bus.publish_raw
         due = select(intake_outbox).where(row.due_at <= time.time()).limit(AT_ONCE)
         while rows := await self._database.fetch(due):
-            for request_id, event, _ in rows:
-                value = event.encode()
-                await self._context.bus.publish_raw(Topic.DOCUMENTS, request_id, value, _HEADERS)
+            await asyncio.gather(
+                *(publish(Topic.DOCUMENTS, r.request_id, r.event.encode(), _HEADERS) for r in rows)
+            )
             sent = update(intake_outbox).where(row.request_id.in_([r.request_id for r in rows]))
             await self._database.execute(sent.values(due_at=time.time() + REPEAT_SECONDS))

@@ -1,7 +1,9 @@
 """Bytes by content hash. All processes of a deployment share one store."""
 
+import asyncio
 import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +19,7 @@ Kind = Literal["documents", "schemas", "replies", "transcripts", "dead-letters",
 _HASH = re.compile(r"[0-9a-f]{64}")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _MAX_NAME = 255
+_AT_ONCE = 32
 
 
 class Blobs:
@@ -42,6 +45,14 @@ class Blobs:
         check_size(name, len(data))
         sha256 = await self.put("documents", data)
         return Document(name=name, sha256=sha256, size=len(data), media_type=media_type(data))
+
+    async def put_documents(self, files: Sequence[tuple[str, bytes]]) -> list[Document]:
+        """Store several at a time, so that they share commits and round trips."""
+        stored: list[Document] = []
+        for start in range(0, len(files), _AT_ONCE):
+            part = files[start : start + _AT_ONCE]
+            stored += await asyncio.gather(*(self.put_document(*file) for file in part))
+        return stored
 
     async def older_than(self, kind: Kind, moment: float) -> list[str]:
         """Return the blobs last stored before `moment`, in seconds since the epoch."""

@@ -2,6 +2,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from contextlib import aclosing
 
 import pytest
 
@@ -216,3 +217,18 @@ async def test_calls_and_failures_are_counted(server, connect):
 async def test_a_base_url_without_a_scheme_is_a_mistake_and_no_outage(server, connect):
     with pytest.raises(Refused, match="ALFRED_LLM_BASE_URL"):
         await connect(llm_base_url=server.url.removeprefix("http://")).chat(HELLO, purpose="chat")
+
+
+@pytest.mark.parametrize("reply", [b"", b"SSH-2.0-OpenSSH\r\n\r\n"], ids=["hang-up", "no-http"])
+async def test_a_broken_connection_is_an_outage_and_no_timeout(reply, monkeypatch):
+    async def answer(reader, writer):
+        await reader.read(2**16)
+        writer.write(reply)
+        writer.close()
+
+    monkeypatch.setattr("alfred_shared.llm.transport._RETRIES", 0)
+    async with await asyncio.start_server(answer, "127.0.0.1", 0) as broken:
+        url = f"http://127.0.0.1:{broken.sockets[0].getsockname()[1]}/v1"
+        async with aclosing(open_model(Settings(llm="openai", llm_base_url=url))) as model:
+            with pytest.raises(Unavailable, match="connection to the model failed"):
+                await model.chat(HELLO, purpose="chat")

@@ -6,6 +6,7 @@ Bodies and chunks stay plain JSON: the SDK's typed methods cost more than the re
 import json
 from collections.abc import AsyncGenerator
 
+import aiohttp
 import openai
 
 from alfred_shared.contracts.base_model import Json
@@ -27,6 +28,8 @@ class Transport:
             base_url=base_url,
             timeout=openai.Timeout(timeout, connect=_CONNECT_SECONDS),
             max_retries=_RETRIES,
+            # Half the CPU of the SDK's usual pool, with many calls in flight.
+            http_client=openai.DefaultAioHttpClient(),
         )
 
     async def chunks(self, body: dict[str, Json], *, as_response: bool) -> AsyncGenerator[Json]:
@@ -45,9 +48,9 @@ class Transport:
                 async for each in stream:
                     event = _object(each)
                     yield self._checked(responses.chunk_of_event(event) if as_response else event)
-        except openai.APITimeoutError:
-            raise Unavailable("model_timeout", "The model did not answer in time.") from None
-        except openai.APIConnectionError:
+        except (openai.APIConnectionError, aiohttp.ClientError) as error:
+            if _timed_out(error):
+                raise Unavailable("model_timeout", "The model did not answer in time.") from None
             raise Unavailable("model_unavailable", "The connection to the model failed.") from None
         except openai.APIError as error:
             # The cause is dropped, since providers quote the key in their messages.
@@ -64,6 +67,11 @@ class Transport:
         if not chunk.keys() & {"choices", "usage", "id"}:
             raise _not_a_model()
         return chunk
+
+
+def _timed_out(error: BaseException | None) -> bool:
+    """Look among the causes, since the SDK calls each of aiohttp's connection errors a timeout."""
+    return error is not None and (isinstance(error, TimeoutError) or _timed_out(error.__cause__))
 
 
 def _for_chat(body: dict[str, Json]) -> dict[str, Json]:

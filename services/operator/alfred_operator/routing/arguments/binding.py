@@ -72,12 +72,12 @@ def bind(
     usage, pairing = Usage(sentence), Pairing(sentence, view, properties)
     own = (*view.head, *view.qualifiers, *chain(*view.parents), *view.verbs)
     named = {term for each in properties for term in (*each.terms, *each.record_terms)}
+    choices = {str(choice).lower() for each in properties for choice in each.choices}
 
     def is_label(word: IntentWord) -> bool:
         says = (word.likeness(term) >= SAME for term in (*own, *named))
-        is_choice = (word.key == str(c).lower() for each in properties for c in each.choices)
         return word.is_content and (
-            any(says) or any(is_choice) or word.key in surroundings.api_words
+            word.key in choices or word.key in surroundings.api_words or any(says)
         )
 
     def paired(mentions: Sequence[Mention], taken: Sequence[Property]) -> list[Pair]:

@@ -82,6 +82,8 @@ class Options:
         return said if is_one or said[0].property.takes_several else []
 
     def _choices(self, target: Property) -> Iterator[Option]:
+        if not target.choices:
+            return
         name = target.core or target.terms
         labels = [w for w in self._free if w.is_content and any(map(w.names, name))]
         if (target.parents or EVERY_ROW in target.path[1:]) and not (labels or target.required):
@@ -137,8 +139,8 @@ class Options:
             is_plain = word.verb.generic and "read" in word.verb.actions
             if self._reads or is_plain or not view.needs or self._creates:
                 return 0.0
-        meanings = word.meanings
-        if compact(word.text) == compact(choice):
+        meanings, spelled = word.meanings, compact(choice)
+        if word.compact == spelled:
             strength = 1.0
         elif word.is_stop and terms_of(word.text) != terms_of(choice):
             return 0.0
@@ -147,9 +149,7 @@ class Options:
         else:
             strength = SAME * any(terms_of(m.lemma) == terms_of(choice) for m in meanings)
         near = word_table("near_choices")
-        if any(
-            near.get(key) == compact(choice) for m in meanings for key in (m.lemma, *m.concepts)
-        ):
+        if any(near.get(key) == spelled for m in meanings for key in (m.lemma, *m.concepts)):
             return max(strength, _NEAR)
         if strength < SAME:
             return 0.0
@@ -176,7 +176,7 @@ class Options:
             free = [w for w in free if not (w.verb and self._creates and len(name) == 1)]
             free = [w for w in free if all(w.likeness(own) < SAME for own in self._parents)]
             found = [_flag_word(term, free) for term in name]
-            joined = [w for w in free if compact(w.text).removesuffix("s") == "".join(target.words)]
+            joined = [w for w in free if w.compact.removesuffix("s") == "".join(target.words)]
             if joined or all(found):
                 said = [(joined[0], True)] if joined else [each for each in found if each]
                 yield from self._flag_option(target, name, said)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Property
@@ -11,7 +12,6 @@ from alfred_operator.routing.arguments.vetoes import Vetoes
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms, abbreviates
 from alfred_shared.schema.leaves import QUALIFIERS
 from alfred_shared.text.lexicon import SearchTerm
-from alfred_shared.text.normalise import compact
 from alfred_shared.text.terms import terms_of
 
 # The kinds of evidence, the strongest first.
@@ -40,13 +40,15 @@ class Pairing:
         self._properties = properties
         self._vetoes = Vetoes(sentence, view, properties)
         self._reads = "read" in view.kinds
+        self._is_own = cache(self._names_own_record)
         self._verbs = frozenset().union(*(w.verb.concepts for w in sentence.words if w.verb))
 
     def best(self, mentions: Sequence[Mention], taken: Sequence[Property]) -> list[Pair]:
         """Return the pairs that no other pair for the same value or property equals."""
         free = [each for each in self._properties if each not in taken and not each.is_flag]
         parts = [part for mention in mentions for part in self._vetoes.with_bounds(mention)]
-        scored = (self._pair(m, p) for m in parts for p in free if self._vetoes.can_hold(p, m))
+        values = (m for m in parts if self._vetoes.stands_free(m, trailed=True, labelled=True))
+        scored = (self._pair(m, p) for m in values for p in free if self._vetoes.can_hold(p, m))
         pairs = sorted(filter(None, scored), key=lambda pair: -pair.score)
         chosen: list[Pair] = []
         while pairs:
@@ -94,7 +96,7 @@ class Pairing:
             - 4 * target.is_deprecated
         )
 
-    def _is_own(self, target: Property) -> bool:
+    def _names_own_record(self, target: Property) -> bool:
         """Return whether it names the operation's record itself, as `title` or `tag_name` may."""
         head = self._view.head
         own = all(any(_is_part(term, each) for each in head) for term in target.core)
@@ -117,13 +119,19 @@ class Pairing:
         ):
             yield self._view.head[-1:]
 
+    def _terms_of(self, target: Property) -> SearchTerms:
+        """Return every term that any of the property's names can have."""
+        return (*target.terms, *target.core, *target.record_terms, *self._view.head[-1:])
+
     def _naming(
         self, words: Sequence[IntentWord], target: Property
     ) -> tuple[float, tuple[IntentWord, ...]]:
         """Return the share of the property's name that the words say. The first must say some."""
         best: tuple[float, tuple[IntentWord, ...]] = (0.0, ())
-        others = words[0].field_terms & QUALIFIERS - {"gross"} if words else frozenset()
-        if not words or others - target.field_terms - terms_of(target.shape.description[:60]):
+        if not words or not any(map(words[0].names, self._terms_of(target))):
+            return best
+        others = (words[0].field_terms & QUALIFIERS - {"gross"}) - target.field_terms
+        if others and others - terms_of(target.shape.description[:60]):
             return best
         for name in filter(None, self._names(target)):
             saying = tuple(w for w in words if any(map(w.names, (*name, *target.terms))))
@@ -136,7 +144,7 @@ class Pairing:
         label = mention.label
         # The property's very name, which may be a stop word or have none of the lexicon's.
         for word in (*mention.links, *label)[:1]:
-            is_spelled = compact(word.text) == "".join(target.words)
+            is_spelled = word.compact == "".join(target.words)
             if is_spelled and (not mention.is_apart or mention.kind == "email"):
                 return LABELLED + 3 * _NUDGE, (word,)
         share, words = self._naming(label, target)
@@ -168,9 +176,11 @@ class Pairing:
         # A subscription is no subscription schedule.
         if share >= 0.5 and not (names_head or target.is_id or target.part == "path"):
             return _PARTLY, words
-        described = label and not mention.is_apart and any(map(label[0].names, target.about[:3]))
-        is_plain = described and not any(label[0].likeness(t) >= SAME for t in self._view.head)
-        return (_DISTANT, label[:1]) if is_plain and not label[0].verb else (0.0, ())
+        if not label or mention.is_apart or label[0].verb:
+            return 0.0, ()
+        is_plain = not any(label[0].likeness(term) >= SAME for term in self._view.head)
+        described = is_plain and any(map(label[0].names, target.about[:3]))
+        return (_DISTANT, label[:1]) if described else (0.0, ())
 
     def _by_trailer(
         self, mention: Mention, target: Property
@@ -349,25 +359,11 @@ class Pairing:
         return any(other.follows == target.path[-1] for other in self._properties)
 
     def _may_be_value(self, mention: Mention, target: Property, score: float) -> bool:
-        """Return whether a plain word can be a value here, rather than an adjective or a noun."""
-        word, has_article = mention.words[-1], any(w.key in _ARTICLES for w in mention.links[:1])
-        is_led = mention.is_apart or mention.follows("roles")
-        following = self._sentence.at(word.index + 1)
-        if following.is_content and self._sentence.language == "en":
-            # "In the kontor organization" names one, and "delete the stale branch" does not.
-            labels_next = self._sentence.at(word.index + 2).is_literal
-            if not ((is_led and score == _TRAILING) or labels_next or following.key.endswith("ed")):
-                return False
-        elif has_article or word.key.endswith("ly"):
+        """Return whether a plain word can be this property's value."""
+        trailed, labelled = score == _TRAILING, score >= LABELLED
+        if not self._vetoes.stands_free(mention, trailed=trailed, labelled=labelled):
             return False
-        if (
-            following.is_content
-            and self._sentence.language == "de"
-            and following.text[0].isupper()
-            and word.key.endswith(("e", "en", "er", "es"))
-            and score < LABELLED
-        ):
-            return False
+        word, is_led = mention.words[-1], mention.is_apart or mention.follows("roles")
         if not all(each.is_known for each in mention.words):
             return True
         if target.part == "path" and not self._reads:
@@ -379,9 +375,6 @@ class Pairing:
         return score == _CUED or (
             score >= LABELLED - 3 * _NUDGE and (has_lead or is_german or is_led)
         )
-
-
-_ARTICLES = frozenset({"a", "an", "the", "der", "die", "das", "den", "dem", "ein", "eine", "einen"})
 
 
 def _is_part(term: SearchTerm, of: SearchTerm) -> bool:

@@ -52,10 +52,12 @@ def _calendar(sentence: Sentence, word: IntentWord) -> tuple[Period, int] | None
     elif sentence.at(word.index - 1).is_in("places", "sources", "starts", "ends") and _year(word):
         month, months, length = 1, 12, 0
     else:
-        month, months, length = month_number(word), 1, 1
+        month, months, length = 0, 1, 1
     length += sentence.at(word.index + length).key == "of"
     year = _year(sentence.at(word.index + length))
-    return (_months(year * 12 + month - 1, months), length + 1) if year and month else None
+    if not (year and (month := month or month_number(word))):
+        return None
+    return _months(year * 12 + month - 1, months), length + 1
 
 
 def _relative(sentence: Sentence, word: IntentWord, today: date) -> tuple[Period, int] | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import Literal
 
-from alfred_operator.routing.arguments.sentence import word_class
+from alfred_operator.routing.arguments.sentence import any_class, word_class
 from alfred_operator.routing.operation_terms import SearchTerms
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Part
@@ -72,7 +72,7 @@ class Property:
         """The words of its name. A name such as `gte` or `id` continues its parent's."""
         *outer, name = self._names
         own = words_of(_RUN_TOGETHER.sub("_", name))
-        continues = word_class("id_names") | word_class("start_names") | word_class("end_names")
+        continues = any_class("id_names", "start_names", "end_names")
         return (*words_of(outer[-1]), *own) if outer and continues.issuperset(own) else (*own,)
 
     @cached_property
@@ -107,10 +107,10 @@ class Property:
 
     def is_named(self, *classes: str) -> bool:
         """Return whether its whole name is in one of these word classes."""
-        return any("".join(self.words) in word_class(name) for name in classes)
+        return "".join(self.words) in any_class(*classes)
 
     def has_word(self, *classes: str) -> bool:
-        return any(not word_class(name).isdisjoint(self.words) for name in classes)
+        return not any_class(*classes).isdisjoint(self.words)
 
     @cached_property
     def choices(self) -> tuple[Json, ...]:
@@ -213,6 +213,7 @@ def properties_of(call: str, part: Part, schema: Json, path: str) -> Iterator[Pr
 
 
 def _terms(words: Sequence[str]) -> SearchTerms:
-    stop_words = lexicon().grammar["en"].stop_words - {"first", "second"}
+    stop_words = lexicon().grammar["en"].stop_words
     full = (_SHORT_FORMS.get(word, word) for word in words)
-    return tuple(t for word in full if word not in stop_words for t in lexicon().word(word, "en"))
+    kept = (word for word in full if word not in stop_words or word in ("first", "second"))
+    return tuple(term for word in kept for term in lexicon().word(word, "en"))

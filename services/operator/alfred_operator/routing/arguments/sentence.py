@@ -11,7 +11,7 @@ from alfred_operator.routing.tokens import tagged_tokens
 from alfred_shared.schema.leaves import QUALIFIERS
 from alfred_shared.text.lexicon import Language, SearchTerm, lexicon
 from alfred_shared.text.morphology import stem
-from alfred_shared.text.normalise import fold, words_of
+from alfred_shared.text.normalise import compact, fold, words_of
 from alfred_shared.text.terms import Terms, terms_of
 from alfred_shared.text.tokens import IntentToken, tokenise
 from alfred_shared.text.vocabulary import read_table
@@ -27,9 +27,16 @@ def word_class(name: str, table: str = "") -> frozenset[str]:
     return frozenset(listed_words(name, table))
 
 
-def listed_words(name: str, table: str = "") -> list[str]:
+@cache
+def listed_words(name: str, table: str = "") -> tuple[str, ...]:
     """Return a list of `arguments.toml`, folded and in its order."""
-    return fold((word_table(table) if table else _classes())[name]).split()
+    return (*fold((word_table(table) if table else _classes())[name]).split(),)
+
+
+@cache
+def any_class(*names: str) -> frozenset[str]:
+    """Return the words that are in any of these classes."""
+    return frozenset().union(*map(word_class, names))
 
 
 def word_table(name: str) -> dict[str, str]:
@@ -77,6 +84,7 @@ class IntentWord:
     """Whether the lexicon has it in the sentence's language."""
     clause: int = 0
     _likeness: dict[SearchTerm, float] = field(default_factory=dict)
+    _names: dict[SearchTerm, bool] = field(default_factory=dict)
 
     @property
     def is_literal(self) -> bool:
@@ -96,12 +104,16 @@ class IntentWord:
         return (*self.terms, *filter(None, (self.phrase, self.verb)))
 
     @cached_property
+    def compact(self) -> str:
+        return compact(self.text)
+
+    @cached_property
     def field_terms(self) -> Terms:
         own = terms_of(self.text) if self.terms else frozenset()
         return own | terms_of(self.phrase.lemma) if self.phrase else own
 
     def is_in(self, *classes: str) -> bool:
-        return any(self.key in word_class(name) for name in classes)
+        return self.key in any_class(*classes)
 
     def likeness(self, term: SearchTerm) -> float:
         if term not in self._likeness:
@@ -112,10 +124,12 @@ class IntentWord:
 
     def names(self, term: SearchTerm) -> bool:
         """Return whether it says this term of a property's name, alone or in a compound."""
-        wanted = terms_of(term.lemma)
-        if wanted and wanted <= self.field_terms:
-            return True
-        return self.likeness(term) >= (1 if wanted & QUALIFIERS else SAME)
+        if term not in self._names:
+            wanted = terms_of(term.lemma)
+            self._names[term] = bool(wanted and wanted <= self.field_terms) or (
+                self.likeness(term) >= (1 if wanted & QUALIFIERS else SAME)
+            )
+        return self._names[term]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from alfred_operator.routing.arguments.properties import Bound, Property
 from alfred_operator.routing.arguments.sentence import Sentence
 from alfred_operator.routing.operation_terms import OperationView
 
+_ARTICLES = frozenset({"a", "an", "the", "der", "die", "das", "den", "dem", "ein", "eine", "einen"})
+
 
 class Vetoes:
     def __init__(self, sentence: Sentence, view: OperationView, properties: Sequence[Property]):
@@ -49,6 +51,31 @@ class Vetoes:
             for w in earlier[: len(mention.links) + 5]
         )
         return "end" if mention.follows("ends") or continues else None
+
+    def stands_free(self, mention: Mention, *, trailed: bool, labelled: bool) -> bool:
+        """Return whether the grammar lets it be a value, rather than an adjective or a noun.
+
+        The flags say whether the property is named after the word, or before it.
+        """
+        if mention.kind != "word":
+            return True
+        word, has_article = mention.words[-1], any(w.key in _ARTICLES for w in mention.links[:1])
+        is_led = mention.is_apart or mention.follows("roles")
+        following = self._sentence.at(word.index + 1)
+        if following.is_content and self._sentence.language == "en":
+            # "In the kontor organization" names one, and "delete the stale branch" does not.
+            labels_next = self._sentence.at(word.index + 2).is_literal
+            if not ((is_led and trailed) or labels_next or following.key.endswith("ed")):
+                return False
+        elif has_article or word.key.endswith("ly"):
+            return False
+        return not (
+            following.is_content
+            and self._sentence.language == "de"
+            and following.text[0].isupper()
+            and word.key.endswith(("e", "en", "er", "es"))
+            and not labelled
+        )
 
     def can_hold(self, target: Property, mention: Mention) -> bool:
         """Return whether the value is of the property's type, and is the same end of a range."""

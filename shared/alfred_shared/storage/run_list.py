@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from functools import lru_cache
 from unicodedata import normalize
 
 from sqlalchemy import ColumnElement, and_, false, or_
@@ -32,8 +33,8 @@ def list_columns(fields: Mapping[str, Field], title: str) -> dict[str, str | Non
     facts = listed_facts(fields)
     about = (title, facts["supplier"], facts["number"], facts["date"])
     return facts | {
-        "supplier_words": searchable(facts["supplier"] or ""),
-        "words": searchable(" ".join(filter(None, about))),
+        "supplier_words": _searchable_again(facts["supplier"] or ""),
+        "words": _searchable_again(" ".join(filter(None, about))),
     }
 
 
@@ -96,3 +97,7 @@ def searchable(text: str) -> str | None:
     spellings = (text, fold(normalize("NFC", text), keep_offsets=True))
     words = (compact(word) for spelling in spellings for word in spelling.split())
     return " ".join(dict.fromkeys(filter(None, words))) or None
+
+
+# Each transition of a run asks for the same texts.
+_searchable_again = lru_cache(2048)(searchable)

@@ -26,12 +26,12 @@ def legacy_keys(move: Move) -> list[LegacyKeys]:
     args, facts = move.step.args, facts_of(move.step)
     record = f":{digest([move.route.name, args.path])}" if args and args.path else ""
     files = [f"document:{document.sha256}{record}" for document in files_of_step(move)]
-    numbers = [
+    numbers = {
         f"{doctype.series}:{issuer}:{compact(str(facts[doctype.number].value))}"
         for doctype in (default_type(), booked_type(move))
         if has_number(move, doctype)
         for issuer in (*party_keys(facts, doctype.issuer), *issuer_records(move, doctype))
-    ]
+    }
     return [
         LegacyKeys(*(frozenset(digest([books, key]) for key in keys) for keys in (files, numbers)))
         for books in _spellings(move)
@@ -53,7 +53,7 @@ def _spellings(move: Move) -> list[Json]:
     target, fixed = move.target.rstrip("/") or move.route.api, move.profile.parameters
     host = next((name for name in LOOPBACK if f"//{name}" in target), None)
     targets = [target, *(target.replace(host, name, 1) for name in LOOPBACK if host)]
-    parameters: list[Json] = [fixed, {}]
+    parameters: list[Json] = [fixed, {}] if fixed else [{}]
     for location, values in fixed.items():
         for dropped in values:
             fewer = fixed | {location: {k: v for k, v in values.items() if k != dropped}}

@@ -38,6 +38,8 @@ def build_app() -> typer.Typer:
 
 def main() -> None:
     gc.set_threshold(ALLOCATIONS_AT_THE_START)
+    # pydantic would search all installed packages for them.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     as_json = "--json" in sys.argv

@@ -38,3 +38,10 @@ async def test_a_database_of_a_later_release_is_refused(database, database_setti
     with pytest.raises(UsageError, match="later release"):
         async with open_database(database_settings):
             pass
+
+
+async def test_a_new_database_gets_its_partial_indexes(database):
+    query = "SELECT sql FROM sqlite_master WHERE name = 'ix_decisions_open'"
+    if database.is_postgres:
+        query = "SELECT indexdef FROM pg_indexes WHERE indexname = 'ix_decisions_open'"
+    assert "handled_at IS NULL" in (await database.fetch(text(query)))[0][0]

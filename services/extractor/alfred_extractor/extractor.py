@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
-from alfred_extractor.hints.index import PartyIndex, PartyIndexes
+from alfred_extractor.hints.index import PartyIndex
+from alfred_extractor.hints.listings import PartyIndexes
 from alfred_extractor.templates.store import TemplateStore
 from alfred_extractor.workers import WORKER_MODULE
 from alfred_extractor.workers.protocol import (

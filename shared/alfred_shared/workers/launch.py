@@ -9,6 +9,9 @@ from typing import NamedTuple
 # Workers open untrusted files, so they get no variable that could hold a secret.
 _PASSED_ON = ("PATH", "HOME", "TMPDIR", "LANG", "LC_", "PYTHON", "LD_LIBRARY_PATH")
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_NO_PLUGINS = {"PYDANTIC_DISABLE_PLUGINS": "__all__"}  # Saves a search of all installed packages.
+# As `python -m`, but without collecting garbage during the imports. `serve_jobs` resumes it.
+_RUN = "import gc, runpy; gc.set_threshold(0); runpy.run_module({!r}, None, '__main__', True)"
 
 
 class Launched(NamedTuple):
@@ -30,15 +33,16 @@ def launch(module: str) -> Launched:
 
 
 def _start(module: str) -> Launched:
+    passed_on = {k: v for k, v in os.environ.items() if k.startswith(_PASSED_ON)}
     ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module],
+            [sys.executable, "-P", "-c", _RUN.format(module)],
             stdin=theirs.fileno(),
             # The libraries' warnings quote the document.
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env={k: v for k, v in os.environ.items() if k.startswith(_PASSED_ON)} | _ONE_THREAD,
+            env=passed_on | _ONE_THREAD | _NO_PLUGINS,
             # Ctrl-C is for the parent, which lets the current job finish.
             start_new_session=True,
         )

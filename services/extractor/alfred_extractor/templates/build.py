@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from rapidfuzz.fuzz import ratio
-
 from alfred_extractor.doctypes.trade.head.deadlines import mistakes_discount_date
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.layout.scoring import LEGIBLE
@@ -138,6 +136,8 @@ def _cells_with(text: str, printed: Printed) -> list[Span]:
 
 def _misread_name(name: str, printed: Printed) -> Span | None:
     """Return the cell that nearly spells the name, as OCR or a shorter form of it may."""
+    from rapidfuzz.fuzz import ratio
+
     alike = (
         c
         for c in outer_cells(printed)

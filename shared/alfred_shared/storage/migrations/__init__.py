@@ -43,6 +43,9 @@ def migrate(connection: Connection) -> None:
 def all_tables() -> MetaData:
     for module in iter_modules(tables.__path__):
         import_module(f"{tables.__name__}.{module.name}")
+    for table in tables.metadata.tables.values():
+        for index in table.indexes:
+            index.dialect_options["postgresql"]["where"] = index.dialect_options["sqlite"]["where"]
     return tables.metadata
 
 

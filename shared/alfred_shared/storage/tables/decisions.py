@@ -16,12 +16,7 @@ decisions = Table(
     # The operator stamps these two in the transaction that acts on the decision.
     Column("handled_at", Double),
     Column("refusal", Text),
-    Index(
-        "ix_decisions_open",
-        "created_at",
-        postgresql_where=text("handled_at IS NULL"),
-        sqlite_where=text("handled_at IS NULL"),
-    ),
+    Index("ix_decisions_open", "created_at", sqlite_where=text("handled_at IS NULL")),
 )
 
 unnamed_profiles = Table(

@@ -43,24 +43,17 @@ runs = Table(
     Index(
         "ix_runs_counted",
         *("created_at", "owner", "outcome", "cost_usd", "supplier"),
-        postgresql_where=_COUNTED,
         sqlite_where=_COUNTED,
     ),
     Index(
         "ix_runs_payable",
         *("status", "due", "owner", "currency", "total"),
-        postgresql_where=_PAYABLE,
         sqlite_where=_PAYABLE,
     ),
     Index(None, "date"),
     Index(None, "status", "created_at"),
     Index(None, "owner", "created_at"),
-    Index(
-        "ix_runs_kept",
-        "created_at",
-        postgresql_where=text("purged_at IS NULL"),
-        sqlite_where=text("purged_at IS NULL"),
-    ),
+    Index("ix_runs_kept", "created_at", sqlite_where=text("purged_at IS NULL")),
 )
 
 releases = Table(

@@ -12,11 +12,8 @@ import shutil
 import statistics
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import httpx
@@ -26,7 +23,7 @@ from alfred_gateway.accounts import Accounts, new_password
 from alfred_gateway.logins import Logins
 from alfred_shared.config.settings import Settings
 from alfred_shared.storage.database import open_database
-from alfred_shared.storage.tables.operator import runs
+from bench.history import store_copies
 from examples.invoices import make_invoice, text_pdf
 from tools.agentdesk import EMBEDDED, build_web_app
 from tools.infra import infra
@@ -36,8 +33,6 @@ from tools.stack import ROOT, Shop, Stack
 GOAL_MS = 150
 APPROVALS = 20
 READING_MS = 1000
-SUPPLIERS = 500
-REASONS = ("approval", "uncertain", "lookup", "check:iban", "check:totals", "duplicate")
 ROUTES = (
     "/overview?step=day",
     "/overview?step=month",
@@ -74,37 +69,6 @@ def submit(http: httpx.Client, seed: int) -> Any:
     document = http.post("/uploads?name=invoice.pdf", content=pdf).raise_for_status().json()
     asked = {"operation": "create_supplier_invoice", "documents": [document]}
     return http.post("/runs?wait=60", json=asked).raise_for_status().json()
-
-
-async def store_copies(settings: Settings, count: int) -> None:
-    """Copy the first booked run and the first waiting one. One copy in fifty waits."""
-    random, now = Random(0), time.time()
-    async with open_database(settings) as database:
-        first = runs.select().order_by(runs.c.created_at).limit(1)
-        (booked,) = await database.fetch(first.where(runs.c.status == "succeeded"))
-        (waiting,) = await database.fetch(first.where(runs.c.status == "needs_approval"))
-
-        def copy(number: int) -> dict[str, Any]:
-            source = booked if number % 50 else waiting
-            row, name = source._asdict(), f"copy-{number}"
-            started = now - 3600 - (count - number) / count * 360 * 86_400
-            untouched = source is booked and random.random() < 0.8
-            return row | {
-                "id": name,
-                **{text: row[text].replace(source.id, name) for text in ("state", "result")},
-                "created_at": started,
-                "due": str(datetime.fromtimestamp(started, UTC).date() + timedelta(30)),
-                "supplier": f"Supplier {random.randrange(SUPPLIERS)}",
-                "outcome": "untouched" if untouched else random.choice(REASONS),
-                "cost_usd": None if untouched else 0.002,
-                "published": True,
-                "due_at": None,
-            }
-
-        for start in range(0, count, 500):
-            numbers = range(start, min(start + 500, count))
-            async with database.begin() as connection:
-                await connection.execute(runs.insert(), [copy(number) for number in numbers])
 
 
 def time_approvals(url: str, password: str) -> list[float]:

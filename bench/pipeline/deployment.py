@@ -20,6 +20,7 @@ from alfred.compose import PIPELINE
 from alfred_shared.config.settings import Settings
 from bench.pipeline.documents import OPERATION, Bill, Pile
 from bench.pipeline.driver import Driver, WrongResult
+from bench.pipeline.outside import PAGE
 from bench.pipeline.standins import DOCUMENTS
 from bench.pipeline.usage import cpu_seconds, forget_peak, peak_megabytes
 from tools.infra import Infra
@@ -49,6 +50,13 @@ class Setup:
     env: Mapping[str, str] = field(default_factory=dict)
     preloaded: Iterable[Bill] = ()
     """The documents for the `limit` wiring, which has no blob store."""
+    suppliers: Sequence[int] = ()
+    """For each of these counts, there is an API `among` so many suppliers."""
+
+
+def among(suppliers: int) -> str:
+    """Return the name of the API whose bills take the id of one of so many suppliers."""
+    return f"among-{suppliers}"
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,7 @@ async def deployed(servers: Infra, setup: Setup) -> AsyncIterator[Deployment]:
             "ALFRED_TOPIC_PREFIX": f"{name}.",
             "ALFRED_DATABASE_URL": await scope.enter_async_context(_database(servers, name)),
             "ALFRED_HOME": str(folder),
-            "ALFRED_CONFIG": str(_write_config(folder, url)),
+            "ALFRED_CONFIG": str(_write_config(folder, url, setup.suppliers)),
             "ALFRED_OTLP_ENDPOINT": url,
             "ALFRED_LLM": "none" if setup.model_seconds is None else "openai",
             "ALFRED_LLM_BASE_URL": f"{url}/v1",
@@ -156,7 +164,7 @@ async def _database(servers: Infra, name: str) -> AsyncIterator[str]:
         await connection.close()
 
 
-def _write_config(folder: Path, url: str) -> Path:
+def _write_config(folder: Path, url: str, suppliers: Sequence[int] = ()) -> Path:
     shop = ROOT / "examples" / "shop" / "openapi.json"
     spec = json.loads(shop.read_text())
     fields = spec["components"]["schemas"]["NewSupplierInvoice"]["properties"]
@@ -168,5 +176,22 @@ def _write_config(folder: Path, url: str) -> Path:
     ruled = plain | {"auto_approve": [{"name": "all", "operations": [OPERATION]}]}
     curious = {"spec": "curious.json"}
     apis = {BOOKS: ruled | {"spec": str(shop)}, CURIOUS: ruled | curious, BY_HAND: plain | curious}
+    del fields["vehiclePlate"]
+    fields["supplierId"] = {"type": "integer"}
+    query = [{"name": n, "in": "query", "schema": {"type": "integer"}} for n in ("of", "page")]
+    spec["paths"]["/suppliers"] = {"get": {"operationId": "list_suppliers", "parameters": query}}
+    (folder / "listing.json").write_text(json.dumps(spec))
+    for count in suppliers:
+        lookup = {
+            "operation": "list_suppliers",
+            "field": "seller_name",
+            "args": {"query": {"of": count}},
+            "paging": {"parameter": "page", "max_pages": count // PAGE + 2},
+        }
+        apis[among(count)] = ruled | {
+            "spec": "listing.json",
+            "values": {OPERATION: {"/supplierId": {"lookup": "supplier"}}},
+            "lookups": {"supplier": lookup},
+        }
     (folder / "alfred.yaml").write_text(json.dumps({"apis": apis}))
     return folder / "alfred.yaml"

@@ -1,8 +1,10 @@
 """Generated invoices as requests. No two are alike, and the tests use none of their senders."""
 
 import base64
+import io
 import json
 from dataclasses import dataclass
+from datetime import date, timedelta
 from functools import cache
 
 from alfred_shared.bus.serialisation import Outgoing
@@ -68,6 +70,21 @@ class Pile:
         first = self._taken[kind]
         self._taken[kind] += count
         return [bill(kind, serial, sender) for serial in range(first, first + count)]
+
+
+def workbook(size: int) -> bytes:
+    """Return a workbook with an invoice in each of so many rows."""
+    import openpyxl  # type: ignore[import-untyped]
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.append(["Invoice no.", "Date", "Supplier", "Net", "VAT", "Total", "Currency"])
+    for row in range(size):
+        day, net = date(2026, 1, 1) + timedelta(row % 300), 100 + row
+        supplier = f"Supplier {SENDERS[row % len(SENDERS)]} GmbH"
+        sheet.append([f"W{size}-{row}", day, supplier, net, net * 0.19, net * 1.19, "EUR"])
+    book.save(data := io.BytesIO())
+    return data.getvalue()
 
 
 def own_words(bill: Bill) -> str:

@@ -15,7 +15,7 @@ from tools.infra import Infra
 MODEL_SECONDS = 1.0
 API_SECONDS = 0.2
 IN_FLIGHT = 200
-ROUNDS = {"e-invoice": 10, "text": 4}
+ROUNDS = {"e-invoice": 7, "text": 4}
 GOALS = {"e-invoice": 0.7, "text": 0.4}
 INTENT = "Record this supplier invoice"
 SAMPLES = 20

@@ -7,11 +7,28 @@ import argparse
 import asyncio
 import json
 from collections import Counter
+from string import ascii_lowercase
 
 import uvloop
 from aiohttp import web
 
+from bench.pipeline.documents import SENDERS
+from examples.invoices.facts import make_sender
 from tools.processes import LOOPBACK
+
+PAGE = 500
+_AS_LETTERS = str.maketrans("0123456789", ascii_lowercase[:10])
+
+
+def _supplier(number: int) -> dict[str, object]:
+    """Return a supplier's record. The first are the invoices' senders."""
+    name = f"{str(number).translate(_AS_LETTERS).title()}mann Handel GmbH"
+    vat_id, iban = f"DE{number:09}", f"DE00{number:018}"
+    if number < len(SENDERS):
+        sender = make_sender(SENDERS[number])
+        name, vat_id, iban = sender.name, sender.vat_id, sender.iban
+    address = {"street": f"Hafenweg {number}", "city": "Hamburg", "country": "DE"}
+    return {"id": number, "name": name, "vatId": vat_id, "iban": iban, "address": address}
 
 
 class Outside:
@@ -24,6 +41,7 @@ class Outside:
     def app(self) -> web.Application:
         app = web.Application(client_max_size=2**27)
         app.router.add_post("/supplier-invoices", self._book)
+        app.router.add_get("/suppliers", self._suppliers)
         app.router.add_post("/v1/chat/completions", self._complete)
         app.router.add_post("/v1/traces", self._receive_spans)
         app.router.add_get("/log", self._log)
@@ -35,6 +53,11 @@ class Outside:
         reply = invoice | {"id": len(self._booked)}
         await asyncio.sleep(self._api_seconds)
         return web.json_response(reply, status=201)
+
+    async def _suppliers(self, request: web.Request) -> web.Response:
+        first = (int(request.query["page"]) - 1) * PAGE
+        numbers = range(first, min(first + PAGE, int(request.query["of"])))
+        return web.json_response(list(map(_supplier, numbers)))
 
     async def _complete(self, request: web.Request) -> web.Response:
         """Routes to the one operation that books, and finds no field that was left open."""

@@ -7,7 +7,7 @@ import asyncpg
 from sqlalchemy import Table
 
 from alfred_shared.storage.tables.executor import writes
-from alfred_shared.storage.tables.operator import claims, releases, runs
+from alfred_shared.storage.tables.operator import claim_keys, claims, releases, runs
 from alfred_shared.storage.tables.platform import blobs
 from bench.pipeline.deployment import Deployment, Setup, deployed
 from bench.pipeline.loads import backlog
@@ -19,7 +19,7 @@ REPEATS = 2
 STORED = 100_000
 GOAL = 1.1
 
-_KEYS = {"id", "request_id", "command_id", "key", "name"}
+_KEYS = {"id", "request_id", "command_id", "claim_id", "key", "name"}
 
 
 async def scale(servers: Infra) -> AsyncIterator[Row | str]:
@@ -54,7 +54,7 @@ async def _copy_runs(deployment: Deployment) -> None:
         while await connection.fetchval("SELECT count(*) FROM runs WHERE NOT published"):
             await asyncio.sleep(0.2)
         copies = STORED // await connection.fetchval("SELECT count(*) FROM runs")
-        for each in (runs, releases, claims, writes, blobs):
+        for each in (runs, releases, claims, claim_keys, writes, blobs):
             await connection.execute(_copying(each), copies)
         # Now, as it would long since have happened to rows that came over months.
         await connection.execute("VACUUM ANALYZE")

@@ -14,7 +14,7 @@ TIMES_STOCK = {"e-invoice": 4, "text": 2.5}
 STOCK_SHARE = 0.3
 """It takes one message at a time, so a longer backlog would only prolong the run."""
 WARM_UP = {"e-invoice": 300, "text": 100}
-IDLE_SAMPLES = {"e-invoice": 100, "text": 40}
+IDLE_SAMPLES = {"e-invoice": 50, "text": 30}
 BROKER_WARM_UP = 2000
 
 

@@ -5,7 +5,7 @@ import os
 import pwd
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -90,6 +90,17 @@ class Dovecot(Server):
         (mail := Path(self.folder, "mail")).mkdir()
         os.chown(mail, user.pw_uid, user.pw_gid)
         return Process([install(), "-F", "-c", config], self.folder / "dovecot.log")
+
+    def store(self, user: str, mails: Iterable[bytes]) -> None:
+        """Write mails straight into the INBOX of a user who has not signed in yet."""
+        owner = Path(self.folder, "mail").stat()
+        home = Path(self.folder, "mail", user)
+        for name in ("cur", "new", "tmp"):
+            (home / name).mkdir(parents=True)
+        for number, mail in enumerate(mails):
+            (home / "new" / f"{number}.stored").write_bytes(mail)
+        for path in (home, *home.rglob("*")):
+            os.chown(path, owner.st_uid, owner.st_gid)
 
     def _ready(self) -> bool:
         return listens(self.port)

@@ -167,7 +167,7 @@ async def scans(extractor: Extractor) -> list[Figure]:
     return [
         Figure("scanned page, s", ours),
         Figure("scanned page by stock rapidocr, s", theirs),
-        Figure("scanned page, share of rapidocr's time", ours / theirs, at_most=0.5),
+        Figure("scanned page, share of rapidocr's time", ours / theirs, at_most=1 / 6),
         Figure("scan worker, MB", peak_megabytes(*extractor.scans.pids)),
     ]
 

@@ -115,3 +115,26 @@ def test_a_lesson_from_a_text_pdf_serves_for_the_senders_scans_and_a_model_sees_
     assert not wrong(reading.fields, second.truth())
     assert reading.fields["invoice_number"].stage == "learned"
     assert [Image.open(io.BytesIO(p)).format for p in reading.evidence.pictures] == ["JPEG"]
+
+
+def clean_page(extra):
+    """A page with enough plain print for the short cuts, and whatever `extra` draws on it."""
+    lines = [f"Delivery of paper and toner, order 10{row}" for row in range(8)]
+    return open_pages(edited(pdf(*lines), lambda d: extra(d[0])))[0].image(200 / 72, gray=True)
+
+
+def test_clean_print_needs_no_detector_and_keeps_its_signs(monkeypatch):
+    monkeypatch.delattr("alfred_extractor.ocr.detection.run")
+    page = clean_page(lambda page: page.insert_text((60, 500), "Credit -1.000,50 and 20,00-"))
+    assert page_text(sheets_of(saved(page))[0].page).endswith("Credit -1.000,50 and 20,00-")
+
+
+def test_faint_white_and_chinese_print_on_a_clean_page_is_read():
+    def extra(page):
+        page.insert_text((60, 500), "Faint 4711", color=(0.8, 0.8, 0.8))
+        page.draw_rect((50, 535, 140, 556), fill=(0, 0, 0))
+        page.insert_text((60, 550), "White 815", color=(1, 1, 1))
+        page.insert_text((60, 600), "鑫源公司", fontname="china-s")
+
+    text = page_text(sheets_of(saved(clean_page(extra)))[0].page)
+    assert text.splitlines()[-3:] == ["Faint 4711", "White 815", "鑫源公司"]

@@ -49,6 +49,11 @@ class PageView(ABC):
     def image(self, scale: float, *, gray: bool = False) -> "Image.Image":
         """Render the page at `scale` pixels a point, or fewer to stay within the pixel limit."""
 
+    @property
+    def own_scale(self) -> float | None:
+        """The scale at which `image` need not resample, if there is one."""
+        return None
+
     def png(self, scale: float = 2.0) -> bytes:
         buffer = io.BytesIO()
         self.image(scale).save(buffer, "PNG", compress_level=2)
@@ -122,6 +127,11 @@ class PicturePage(PageView):
                 height = round(height * across / down)
         points = PICTURE_POINTS / max(1, min(width, height))
         return width * points, height * points
+
+    @property
+    def own_scale(self) -> float:
+        with damage_refused("picture"):
+            return min(self._open().size) / PICTURE_POINTS
 
     def words(self) -> list[PageWord]:
         return []

@@ -11,9 +11,8 @@ MIN_LENGTH = 24.0
 """In points: longer than any run of ink in letters that touch."""
 
 
-def find_rules(picture: Pixels, scale: float) -> list[Box]:
+def find_rules(ink: Pixels, scale: float) -> list[Box]:
     """Return the lines' boxes in points. `scale` is the picture's pixels a point."""
-    _, ink = cv2.threshold(picture, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     run = np.ones((1, max(1, round(MIN_LENGTH * scale))), np.uint8)
     outlines, _ = cv2.findContours(
         cv2.morphologyEx(ink, cv2.MORPH_OPEN, run), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE

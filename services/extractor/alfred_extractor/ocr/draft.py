@@ -85,10 +85,9 @@ class _Graph:
     def replace(self, graph: onnx.GraphProto) -> None:
         used = {name for node in self._nodes for name in node.input}
         weights = [numpy_helper.from_array(w, n) for n, w in self._weights.items() if n in used]
-        source, result = (
-            [helper.make_tensor_value_info(ends[0].name, onnx.TensorProto.FLOAT, shape)]
-            for ends, shape in ((graph.input, [1, 3, "rows", "columns"]), (graph.output, None))
-        )
+        kind, shape = onnx.TensorProto.FLOAT, ("batch", 3, "rows", "columns")
+        source = [helper.make_tensor_value_info(graph.input[0].name, kind, shape)]
+        result = [helper.make_tensor_value_info(graph.output[0].name, kind, None)]
         graph.CopyFrom(helper.make_graph(self._nodes, graph.name, source, result, weights))
 
     def _dense(self, source: str, convolution: NodeProto, addition: NodeProto) -> str:

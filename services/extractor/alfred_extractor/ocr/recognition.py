@@ -60,7 +60,7 @@ class _Line:
 
     def __init__(self, strip: Pixels) -> None:
         ink = text_ink(strip)
-        self.inked = ink[len(ink) // 6 : len(ink) - len(ink) // 6].any(axis=0)
+        self.inked: Pixels = ink[len(ink) // 6 : len(ink) - len(ink) // 6].sum(axis=0) > 0
         self.strip, self.band, self.capital = strip, strip, len(strip) / 2
         if found := capitals(ink):
             top, base = found
@@ -147,7 +147,7 @@ def _read(
             unsplit.add(after)
         groups[-1].append(after)
     edges.append(last)
-    stray = _stray(probabilities, best[[start for start, _ in letters]], letters)
+    stray = _stray(probabilities, best, np.array(letters)[:, 0])
     words = []
     for group, start, end in zip(groups, edges[::2], edges[1::2], strict=True):
         text = _plain("".join(characters[best[a]] for a, _ in group))
@@ -160,11 +160,11 @@ def _read(
     return words
 
 
-def _stray(probabilities: Pixels, classes: Pixels, letters: list[tuple[int, int]]) -> Pixels:
+def _stray(probabilities: Pixels, best: Pixels, starts: Pixels) -> Pixels:
     """Return each step's probability of a character other than the letters read around it."""
     steps = np.arange(len(probabilities))
-    following = np.searchsorted([start for start, _ in letters], steps, side="right")
-    before, after = (classes.take(each, mode="clip") for each in (following - 1, following))
+    following = np.searchsorted(starts, steps, side="right")
+    before, after = (best[starts].take(each, mode="clip") for each in (following - 1, following))
     expected = probabilities[steps, before] + probabilities[steps, after] * (before != after)
     stray: Pixels = 1 - expected - probabilities[:, 0] - probabilities[:, -1]
     return stray

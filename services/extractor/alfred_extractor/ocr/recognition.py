@@ -179,7 +179,9 @@ def _is_space(hint: float, gap: float, usual: float, neighbours: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """Normalise full-width punctuation, which the network knows from Chinese."""
+    """Normalise full-width punctuation, and a dash that the network took for the Chinese one."""
+    if max(dashed := text.replace("一", "-")) < FIRST_IDEOGRAPH:
+        return dashed
     return "".join(unicodedata.normalize("NFKC", c) if c >= "\uff00" else c for c in text)
 
 

@@ -47,3 +47,17 @@ async def test_a_date_that_was_not_read_is_a_question_and_no_finding(office, boo
         assert not (asked.findings or books.writes)
         answered = await o.answer(asked, {"/@fields/invoice_date": "2025-05-06"})
     assert not answered.questions
+
+
+@pytest.mark.parametrize(
+    "values", [{}, {"/currency": {"omit": True}}], ids=["optional", "no place"]
+)
+async def test_no_rule_books_a_document_whose_currency_was_not_read(office, books, values):
+    books.spec.write_text(books.spec.read_text().replace(', "default": "EUR"', ""))
+    rule = {"name": "all", "operations": ["createBill"]}
+    profile = {"values": {"createBill": values}, "auto_approve": [rule]}
+    async with office(profile | {"ignore": {"createBill": ["currency:EUR"]}}) as o:
+        asked = await o.start(bill().replace("€", "").encode())
+        assert ([q.pointer for q in asked.questions], books.writes) == (["/@fields/currency"], [])
+        done = await o.approve(await o.answer(asked, {"/@fields/currency": "EUR"}))
+    assert (done.status, books.bills[0].get("currency")) == ("succeeded", None if values else "EUR")

@@ -69,11 +69,13 @@ def unused_facts(move: Move) -> Iterable[Question]:
 
 
 def unknown_facts(move: Move) -> Iterator[Question]:
-    """Yield a question if an amount is booked and the document's issuer or date is not certain."""
+    """Yield a question if an amount is booked and its issuer, date or currency is not certain."""
     if not (documents_of(move) and books_an_amount(decisions_of(move.step))):
         return
     facts, doctype = facts_of(move.step), doctype_of(move.step)
     needed = {"issuer": doctype.issuer_ids, "date": (doctype.date, default_type().date)}
+    if currency_of(move.step) is None:
+        needed["currency"] = ("currency",)
     for label, names in needed.items():
         read = [facts.get(name, MISSING) for name in names]
         if names[0] in facts and not any(f.value and f.status == "confident" for f in read):

@@ -1,11 +1,15 @@
 """A chat that is held up, cut short or asked twice."""
 
 import asyncio
+import time
 
 import pytest
+from sqlalchemy import select
 
 from alfred_operator.planning.omissions import omission_notes
+from alfred_operator.store.purge import purge
 from alfred_shared.contracts.decisions import Approve, Cancel, Retry, Settle
+from alfred_shared.storage.tables.operator import claim_keys, claims
 from tests.runs.test_chat import CHAT, told, using
 from tests.support.scripted_model import Fail, Gate, Say, calls
 
@@ -62,6 +66,18 @@ async def test_of_two_confirmations_at_once_one_is_sent(office, books, scripted_
     assert len(books.writes) == 1
 
 
+async def test_the_claim_on_a_request_is_purged_with_its_run(office, scripted_model):
+    scripted_model.say(CONTACT, "Created.")
+    async with office(**using(scripted_model)) as o:
+        await o.approve(await o.start(**CHAT))
+        await o.context.bus.idle(30)
+        database = o.context.database
+        for before, is_kept in ((time.time() - 3600, True), (time.time() + 1, False)):
+            await purge(database, o.context.blobs, before)
+            for table in (claims, claim_keys):
+                assert bool(await database.fetch(select(table))) == is_kept
+
+
 async def test_stop_and_retry_do_not_wait_for_a_model_that_hangs_nor_write_again(
     office, books, scripted_model, monkeypatch
 ):
@@ -97,7 +113,9 @@ async def test_a_bad_answer_after_a_write_is_an_error_and_a_retry_only_asks_agai
         broken = await o.approve(await o.start(**CHAT))
         assert said in broken.error.message
         assert "Already written: createContact" in broken.feedback
+        assert [run.broke_off for run in await o.client.runs(o.clerk)] == [True]
         done = await o.decide(broken, Retry())
+        assert [run.broke_off for run in await o.client.runs(o.clerk)] == [False]
     assert (done.error, done.feedback, len(books.writes)) == (None, "Created.", 1)
 
 

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import and_, bindparam, case, or_, select
+from sqlalchemy import and_, bindparam, or_, select
 
 from alfred_shared.config.access import ADMIN, APPROVER, LOCAL, Actor, may_see
 from alfred_shared.contracts.base_model import Error, Model
@@ -31,6 +31,12 @@ _RUN = select(
 _VERDICT = select(decisions.c.refusal).where(
     decisions.c.id == bindparam("id"), decisions.c.handled_at.is_not(None)
 )
+# Few results hold an error, and looking for it in the text spares parsing the others.
+_NOTABLE = select(runs.c.id, runs.c.result).where(
+    runs.c.id.in_(bindparam("ids", expanding=True)),
+    runs.c.result.is_not(None),
+    (runs.c.status == "running") | runs.c.result.contains('"error":{'),
+)
 
 
 class RunSummary(Model):
@@ -43,6 +49,8 @@ class RunSummary(Model):
     created_at: float
     updated_at: float
     waiting: Wait | None = None
+    broke_off: bool = False
+    """A chat's write succeeded, and then its reply ended in an error."""
     kind: str | None = None
     """The type of its document. The members below are that document's, too."""
     supplier: str | None = None
@@ -135,21 +143,21 @@ class RunClient:
     ) -> list[RunSummary]:
         """List runs, newest first. `after` is the `created_at` and id that ended the last page."""
         shown = [runs.c[name] for name in RunSummary.model_fields if name in runs.c]
-        running = case((runs.c.status == "running", runs.c.result)).label("result")
-        query = select(runs.c.id.label("request_id"), running, *shown)
+        query = select(runs.c.id.label("request_id"), *shown)
         query = query.where(*(wanted or RunFilter()).conditions(actor))
         if after:
             created_at, last = after
             tie = and_(runs.c.created_at == created_at, runs.c.id < last)
             query = query.where(or_(runs.c.created_at < created_at, tie))
         query = query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(limit)
-        return [
-            RunSummary(
-                **row._asdict(),
-                waiting=Result.model_validate_json(row.result).waiting if row.result else None,
-            )
-            for row in await self._database.fetch(query)
-        ]
+        rows = await self._database.fetch(query)
+        ids = [row.request_id for row in rows if row.status in ("running", "succeeded")]
+        notes = {}
+        for row in await self._database.fetch(_NOTABLE, {"ids": ids}) if ids else ():
+            result = Result.model_validate_json(row.result)
+            broke_off = result.status == "succeeded" and result.error is not None
+            notes[row.id] = {"waiting": result.waiting, "broke_off": broke_off}
+        return [RunSummary(**row._asdict(), **notes.get(row.request_id, {})) for row in rows]
 
     async def all_runs(self, actor: Actor, wanted: RunFilter) -> AsyncIterator[RunSummary]:
         """Yield every run that fits, newest first."""

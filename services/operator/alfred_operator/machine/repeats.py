@@ -13,6 +13,8 @@ from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.contracts.base_model import Error, Json
 from alfred_shared.doctypes.trade.fingerprint import Fingerprint, index_keys, short_hash
 
+EFFECTS = ("request",)
+
 
 def request_identity(move: Move, plan: Sequence[Planned]) -> Identity:
     """Return an identity with two contents: the exact writes, and any that are like them.
@@ -31,7 +33,7 @@ def request_identity(move: Move, plan: Sequence[Planned]) -> Identity:
         document=Fingerprint(contents=contents),
         books=books_of(move.route.api, move.target, move.profile),
         operation=operation,
-        effects=("request",),
+        effects=EFFECTS,
     )
 
 

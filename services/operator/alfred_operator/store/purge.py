@@ -1,11 +1,15 @@
 """Deletes old runs' details, documents and dead letters, but not what prevents duplicates.
 
-Claims stay as hashes, and so does each run's id with its status and the digest of its request.
+Documents' claims stay as hashes, and so does each run's id, status and request digest.
 """
 
 from sqlalchemy import bindparam, delete, exists, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
+from alfred_operator.machine import repeats
+from alfred_operator.machine.claims import Identity
 from alfred_operator.machine.state import Run
+from alfred_operator.store.claims import put_claims
 from alfred_operator.store.runs import read_run
 from alfred_shared.bus.dead_letters import DeadLetters
 from alfred_shared.contracts.decisions import Start
@@ -43,8 +47,7 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
         ids = [blank["run"] for blank in blanks]
         async with database.begin() as connection:
             await connection.execute(_BLANK, blanks)
-            theirs = claims.c.request_id.in_(ids)
-            await connection.execute(update(claims).where(theirs).values(summary=None))
+            await _purge_claims(connection, ids)
             await connection.execute(delete(releases).where(releases.c.request_id.in_(ids)))
             await connection.execute(delete(decisions).where(decisions.c.request_id.in_(ids)))
 
@@ -55,6 +58,15 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
         needed = await _blobs_of_kept_runs(database, before)
         for kind, names in aged.items():
             await blobs.delete(kind, *(name for name in names if name not in needed))
+
+
+async def _purge_claims(connection: AsyncConnection, run_ids: list[str]) -> None:
+    """Delete the runs' claims on a chat's request, and the summaries of those on a document."""
+    theirs = claims.c.request_id.in_(run_ids)
+    blanked = update(claims).where(theirs).values(summary=None)
+    rows = await connection.execute(blanked.returning(claims.c.id, claims.c.identity))
+    effects = {row.id: Identity.model_validate_json(row.identity).effects for row in rows}
+    await put_claims(connection, (), [id_ for id_ in effects if effects[id_] == repeats.EFFECTS])
 
 
 async def _purge_leftovers(database: Database, before: float) -> None:

@@ -6,7 +6,7 @@ import { Link } from "wouter";
 import { keepRun, runKey } from "../api/cache";
 import { get, runPath } from "../api/http";
 import type { Run } from "../api/types";
-import { Badge } from "../ui/Badge";
+import { RunBadge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
 import { shown } from "../ui/format";
 import type { Answer } from "./following";
@@ -49,7 +49,7 @@ export function Approved(props: Approval & { href: string; latest: boolean }) {
         <span className="muted">{said}</span> <Link href={props.href}>{shown(props.name)}</Link>{" "}
         {error?.message}
       </p>
-      {answer !== "awaited" && <Badge status={run.status} />}
+      {answer !== "awaited" && <RunBadge run={run} />}
       <IconButton icon={X} label={t("Dismiss")} onClick={() => setDismissed(said)} />
     </div>
   );

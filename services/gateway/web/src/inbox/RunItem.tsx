@@ -54,7 +54,7 @@ export const RunItem = memo(function RunItem({ run, href, open, onOpen }: Props)
           </>
         )}
         <span className="spread">
-          <Badge status={run.status} />
+          <Badge status={run.broke_off ? "broke_off" : run.status} />
           <time className="muted" title={moment(run.created_at)}>
             {ago(run.created_at)}
           </time>

@@ -34,6 +34,7 @@ export interface RunSummary extends Bill {
   owner: string;
   operation: string | null;
   created_at: number;
+  broke_off: boolean;
 }
 
 export type Filter = Partial<Record<(typeof FILTERS)[number], string>>;

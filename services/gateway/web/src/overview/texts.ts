@@ -17,7 +17,7 @@ export const t = translator({
     "{untouched} von {documents} Belegen brauchten niemanden",
   "Model cost": "Kosten des Sprachmodells",
   "for documents and chats, where the model's list price is known":
-    "für Belege und Chats, soweit der Listenpreis des Modells bekannt ist",
+    "für Belege und Chats, soweit der Listenpreis des Sprachmodells bekannt ist",
   "Why runs stopped": "Warum Vorgänge anhielten",
   "No document stopped in this time.": "In diesem Zeitraum hielt kein Beleg an.",
   "Due within 14 days": "Fällig innerhalb von 14 Tagen",

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 
 import { useRun } from "../api/runs";
-import { Badge } from "../ui/Badge";
+import { RunBadge } from "../ui/Badge";
 import { shown } from "../ui/format";
 import { runLink } from "./links";
 import { t } from "./texts";
@@ -16,7 +16,7 @@ function OtherRun({ id, index }: { id: string; index: number }) {
       <Link href={runLink(id)}>
         {name ? shown(name) : t("Document {number}", { number: index + 2 })}
       </Link>
-      {run && run.status !== "running" && <Badge status={run.status} />}
+      {run && run.status !== "running" && <RunBadge run={run} />}
     </li>
   );
 }

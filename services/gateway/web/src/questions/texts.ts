@@ -30,7 +30,7 @@ export const t = translator({
   Supplier: "Lieferant",
   Number: "Belegnummer",
   Date: "Belegdatum",
-  Total: "Gesamtbetrag",
+  Total: "Bruttobetrag",
   "Open the first run": "Früheren Vorgang öffnen",
   "The first run is a colleague's. Someone with the role approver can open it.":
     "Der frühere Vorgang gehört einer anderen Person. Wer die Rolle „approver“ hat, kann ihn öffnen.",

@@ -2,7 +2,7 @@ import { ArrowLeft } from "lucide-react";
 import { useSearchParams } from "wouter";
 
 import { isWaiting, useLive, useRun } from "../api/runs";
-import { Badge } from "../ui/Badge";
+import { RunBadge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
 import { shown, who } from "../ui/format";
 import { useKeys } from "../ui/keys";
@@ -49,7 +49,7 @@ export function RunView(props: { id: string; onBack: () => void; onNext?: () => 
               .join(" · ")}
           </p>
         </div>
-        <Badge status={run.status} />
+        <RunBadge run={run} />
         <div className="segments" role="group" aria-label={t("View")}>
           {views.map(([each, label]) => (
             <button

@@ -1,4 +1,4 @@
-import type { Status } from "../api/types";
+import type { Run, Status } from "../api/types";
 import type { Tone } from "./states";
 import { t } from "./texts";
 
@@ -15,8 +15,18 @@ export const STATUSES: Record<Status, { label: string; tone: Tone | "plain" }> =
   failed: { label: t("Failed"), tone: "bad" },
 };
 
-export function Badge({ status }: { status: Status | "skipped" }) {
-  const { label, tone } =
-    status === "skipped" ? { label: t("Skipped"), tone: "warn" } : STATUSES[status];
+const BADGES = {
+  ...STATUSES,
+  skipped: { label: t("Skipped"), tone: "warn" },
+  broke_off: { label: t("Broke off"), tone: "warn" },
+};
+
+export function Badge({ status }: { status: keyof typeof BADGES }) {
+  const { label, tone } = BADGES[status];
   return <span className={`badge ${tone} ${status}`}>{label}</span>;
+}
+
+/** A chat's run that has written counts as succeeded, even if its reply then ends in an error. */
+export function RunBadge({ run: { status, error } }: { run: Run }) {
+  return <Badge status={status === "succeeded" && error ? "broke_off" : status} />;
 }

@@ -15,8 +15,7 @@ test: $(INSTALLED) programs $(WEB)/node_modules ## The tests, on real Kafka, Pos
 	@cd $(WEB) && npm run --silent build -- --logLevel error
 	$(BIN)/pytest -q --ignore=tests/servers --numprocesses=2 --dist=loadfile
 
-test-servers: $(INSTALLED) ## The tests against third-party servers, such as a real ERP
-	@tools/system-packages.sh
+test-servers: $(INSTALLED) programs ## The tests against third-party servers, such as a real ERP
 	$(BIN)/python -m tools.servers --install
 	$(BIN)/pytest -q tests/servers
 

@@ -3,7 +3,6 @@
 import io
 import re
 from dataclasses import replace
-from urllib.parse import quote
 
 import pytest
 from PIL import Image
@@ -13,6 +12,7 @@ from alfred_shared.config.settings import Settings
 from examples.invoices import make_invoice, scan, text_pdf
 from tests.support.invoice_variants import billed
 from tests.support.lined_books import with_lines
+from tests.support.pages import address, button, field
 
 pytestmark = pytest.mark.browser
 
@@ -48,19 +48,6 @@ async def desk(books, agentdesk):
     return await agentdesk(Settings(config=books.config))
 
 
-async def address(user, name, data):
-    run = await user.submit(operation="createBill", documents=[await user.upload(name, data)])
-    return f"/runs?run={quote(run['request_id'])}"
-
-
-def field(page, label):
-    return page.locator(".bill").get_by_label(label, exact=True)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
 async def saved(page, approve="Approve"):
     await page.keyboard.press("Enter")
     await expect(button(page, approve)).to_be_enabled()
@@ -68,7 +55,7 @@ async def saved(page, approve="Approve"):
 
 async def test_a_german_bookkeeper_corrects_lines_lists_and_a_date(desk, visit, books, screenshot):
     ada = await desk.user("ada")
-    path = await address(ada, "rechnung.pdf", text_pdf(INVOICE))
+    path = address(await ada.book(text_pdf(INVOICE), name="rechnung.pdf"))
     page = await visit(desk, "ada")
     await page.add_init_script("Object.defineProperty(navigator, 'languages', {value: ['de-DE']})")
     await page.goto(path)
@@ -131,7 +118,7 @@ async def test_a_german_bookkeeper_corrects_lines_lists_and_a_date(desk, visit, 
 async def test_spellings_pages_and_scans(desk, visit, screenshot):
     ada = await desk.user("ada")
     long = replace(make_invoice(2, sender=0, rows=45), seller=INVOICE.seller)
-    page = await visit(desk, "ada", path=await address(ada, "long.pdf", text_pdf(long)))
+    page = await visit(desk, "ada", path=address(await ada.book(text_pdf(long), name="long.pdf")))
     for label, spellings in TYPED.items():
         for text, understood in spellings.items():
             await field(page, label).fill(text)
@@ -153,7 +140,7 @@ async def test_spellings_pages_and_scans(desk, visit, screenshot):
 
     sideways = io.BytesIO()
     Image.open(io.BytesIO(scan(INVOICE))).rotate(90, expand=True).save(sideways, "JPEG")
-    await page.goto(await address(ada, "scan.jpg", sideways.getvalue()))
+    await page.goto(address(await ada.book(sideways.getvalue(), name="scan.jpg")))
     paper = page.locator(".paper")
     await expect(paper).to_have_css("rotate", "90deg")
     await expect(page.get_by_title("Amount, line 2")).to_be_visible()

@@ -1,6 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.support.pages import send
 from tests.support.scripted_model import Gate, Say, calls
 
 pytestmark = pytest.mark.browser
@@ -16,11 +17,6 @@ UNPAID = """Three orders from last week are unpaid:
 
 I will open a ticket for the largest."""
 MARKUP = "<img src=x onerror=document.title='run'><b>bold</b>"
-
-
-async def send(page, text):
-    await page.get_by_label("Message").fill(text)
-    await page.keyboard.press("Enter")
 
 
 def card(page, operation):

@@ -6,9 +6,9 @@ import pytest
 from playwright.async_api import expect
 
 from examples.invoices import cii_xml, make_invoice
-from tests.browser.test_chat import card, send
-from tests.browser.test_questions import button
+from tests.browser.test_chat import card
 from tests.support.gateway_fixtures import PASSWORD
+from tests.support.pages import button, send
 from tests.support.scripted_model import Gate, Say, calls
 
 pytestmark = pytest.mark.browser

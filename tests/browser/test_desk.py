@@ -13,6 +13,7 @@ from playwright.async_api import expect
 from alfred_shared.config.settings import Settings
 from examples.invoices import cii_xml, make_invoice, text_pdf
 from tests.support.gateway_fixtures import PASSWORD
+from tests.support.pages import button
 from tools import agentdesk as launcher
 from tools.processes import LOOPBACK, LaunchError
 
@@ -32,8 +33,7 @@ async def desk(shop, agentdesk):
 
 
 async def book(user, invoice, form=cii_xml, operation="create_supplier_invoice"):
-    document = await user.upload("invoice", form(invoice))
-    return await user.submit(operation=operation, documents=[document])
+    return await user.book(form(invoice), operation)
 
 
 def from_firm(seed, **changes):
@@ -85,7 +85,7 @@ async def test_an_approval_opens_the_next_run_and_a_refusal_or_a_failure_stays_i
     page.on("request", lambda request: requests.append(request.url))
 
     async def approve():
-        await page.get_by_role("button", name="Approve", exact=True).click()
+        await button(page, "Approve").click()
 
     held = asyncio.Queue()
     await page.route("**/decisions", held.put, times=1)

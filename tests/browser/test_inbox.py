@@ -8,6 +8,7 @@ from playwright.async_api import expect
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.base import Topic
 from examples.invoices import cii_xml, make_invoice, text_pdf
+from tests.support.pages import button, shows
 
 pytestmark = pytest.mark.browser
 
@@ -75,7 +76,7 @@ async def test_an_upload_is_corrected_by_click_and_by_typing_then_booked(
     assert shop.rows("supplier_invoices") == []
 
     await approve_by_key(page)
-    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    await shows(page, "Succeeded")
     (booked,) = shop.rows("supplier_invoices")
     assert (booked["invoiceNumber"], booked["supplierName"], booked["amount"]) == (
         INVOICE.order_number,
@@ -113,10 +114,10 @@ async def test_an_approver_works_through_the_inbox_by_keyboard(desk, visit, shop
     await expect(page.locator("main")).to_contain_text("Rejected by eve: a bad idea")
     await expect(page.locator(".list li")).to_have_count(1)
     await page.keyboard.press("j")
-    await expect(page.locator("main > .bar")).to_contain_text("From Kafka topic")
+    await shows(page, "From Kafka topic")
     await approve_by_key(page)
     await expect(page.get_by_text("Nothing is waiting")).to_be_visible()
-    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    await shows(page, "Succeeded")
     assert [each["subject"] for each in shop.rows("tickets")[1:]] == ["Wanted", "Kafka"]
 
 
@@ -183,11 +184,11 @@ async def test_findings_are_shown_beside_the_page_and_a_second_approver_is_await
     await second.locator(".list li a").first.tap()
     await expect(second.get_by_role("alert")).to_be_visible()
     await screenshot(second, "phone-review")
-    await second.get_by_role("button", name="Document", exact=True).tap()
+    await button(second, "Document").tap()
     await expect(second.get_by_alt_text("Page 1")).to_have_js_property("naturalWidth", 1400)
     await screenshot(second, "phone-document")
     await second.get_by_role("button", name="Approve").tap()
-    await expect(first.locator("main > .bar")).to_contain_text("Succeeded")
+    await shows(first, "Succeeded")
     assert len(shop.rows("supplier_invoices")) == 1
 
 
@@ -225,5 +226,5 @@ async def test_a_recipe_is_seen_through_a_choice_a_doubt_and_a_failure(
     await expect(page.get_by_role("button", name="Resume")).to_be_visible()
     await screenshot(page, "resume")
     await page.get_by_role("button", name="Resume").click()
-    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    await shows(page, "Succeeded")
     assert (books.writes.count(("POST", "/bills")), list(books.files)) == (1, [7])

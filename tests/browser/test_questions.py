@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 from datetime import timedelta
-from urllib.parse import quote
 
 import pytest
 from playwright.async_api import expect
@@ -12,6 +11,7 @@ from alfred_shared.config.settings import Settings
 from examples.invoices import cii_xml, make_invoice, text_pdf
 from tests.support.books_fixtures import BILL, SPEC
 from tests.support.documents import zipped
+from tests.support.pages import address, button, shows
 
 pytestmark = pytest.mark.browser
 
@@ -45,14 +45,6 @@ Total: 119.00 CAD
 """
 
 
-def address(run):
-    return f"/runs?run={quote(run['request_id'])}"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
 async def test_all_questions_are_one_form_for_the_keyboard(books, agentdesk, visit, screenshot):
     schema = {"type": "object", "required": [*ASKED], "properties": ASKED}
     books.spec.write_text(json.dumps(SPEC).replace(json.dumps(BILL), json.dumps(schema)))
@@ -80,7 +72,7 @@ async def test_all_questions_are_one_form_for_the_keyboard(books, agentdesk, vis
     await button(form, "1.25").click()
 
     await button(page, "Approve").dblclick()
-    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    await shows(page, "Succeeded")
     await expect(page.get_by_role("alert")).to_have_count(0)
     assert [each["type"] for each in sent] == ["answer", "answer", "approve"]
     answers = [7, "2025-03-01", 1.25, False, "basic", "Workshop"]
@@ -102,13 +94,10 @@ async def test_documents_are_compared_split_off_and_asked_for_their_currency(
     desk = await agentdesk(Settings(config=books.config))
     ada, bob = await desk.user("ada"), await desk.user("bob")
 
-    async def book(user, name, data):
-        return await user.submit(operation="createBill", documents=[await user.upload(name, data)])
-
-    first = await book(ada, "first.pdf", text_pdf(INVOICE))
+    first = await ada.book(text_pdf(INVOICE), name="first.pdf")
     await ada.decide(first, "approve")
     earlier = replace(INVOICE, issued=INVOICE.issued - timedelta(days=30))
-    page = await visit(desk, "ada", path=address(await book(ada, "b.pdf", text_pdf(earlier))))
+    page = await visit(desk, "ada", path=address(await ada.book(text_pdf(earlier), name="b.pdf")))
     await expect(page.locator(".comparison tr:has(mark) th")).to_have_text(["Date"])
     for name in ("This document", "The first document"):
         sheet = page.get_by_alt_text(f"{name}, sheet 1")
@@ -119,12 +108,12 @@ async def test_documents_are_compared_split_off_and_asked_for_their_currency(
     await screenshot(page, "suspect-enlarged")
     await page.keyboard.press("Escape")
     await button(page, "It is the same").click()
-    await expect(page.locator("main > .bar")).to_contain_text("Duplicate")
+    await shows(page, "Duplicate")
     await screenshot(page, "duplicate")
     await page.get_by_role("link", name="Open the first run").click()
-    await expect(page.locator("main > .bar")).to_contain_text("first.pdf")
+    await shows(page, "first.pdf")
 
-    await page.goto(address(await book(ada, "uk.txt", NO_CURRENCY.encode())))
+    await page.goto(address(await ada.book(NO_CURRENCY.encode(), name="uk.txt")))
     await expect(button(page, "Approve")).to_be_disabled()
     await page.get_by_role("form", name="Questions").get_by_label("Currency").fill("british")
     await screenshot(page, "currency")
@@ -132,21 +121,21 @@ async def test_documents_are_compared_split_off_and_asked_for_their_currency(
     await page.keyboard.press("Enter")
     await expect(page.get_by_role("form", name="Questions")).to_have_count(0)
     await button(page, "Approve").click()
-    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    await shows(page, "Succeeded")
     assert [bill["currency"] for bill in books.bills] == ["EUR", "GBP"]
 
-    await page.goto(address(await book(ada, "doubt.txt", TWO_DATES.encode())))
+    await page.goto(address(await ada.book(TWO_DATES.encode(), name="doubt.txt")))
     await expect(button(page, "Approve")).to_be_enabled()
     await page.get_by_role("form", name="Questions").get_by_label("Invoice date").fill("2025-04-05")
     await expect(button(page, "Approve")).to_be_disabled()
     await screenshot(page, "doubt")
     await button(page, "Send answer").click()
     await button(page, "Approve").click()
-    await expect(page.locator("main > .bar")).to_contain_text("Succeeded")
+    await shows(page, "Succeeded")
     assert books.bills[-1]["invoiceDate"] == "2025-04-05"
 
     two = zipped(*(cii_xml(make_invoice(seed)) for seed in (2, 3)))
-    await page.goto(address(await book(ada, "two.zip", two)))
+    await page.goto(address(await ada.book(two, name="two.zip")))
     await expect(button(page, "Start a run for each")).to_be_visible()
     await screenshot(page, "several")
     await button(page, "Start a run for each").click()
@@ -158,7 +147,7 @@ async def test_documents_are_compared_split_off_and_asked_for_their_currency(
         make_invoice(3).number
     )
 
-    repeat = await book(bob, "again.pdf", text_pdf(INVOICE))
+    repeat = await bob.book(text_pdf(INVOICE), name="again.pdf")
     page = await visit(desk, "bob", path=address(repeat))
     await expect(page.locator("main")).to_contain_text("The first run is a colleague's")
     await expect(page.get_by_role("link", name="Open the first run")).to_have_count(0)

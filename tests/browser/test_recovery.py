@@ -5,20 +5,11 @@ from playwright.async_api import expect
 
 from alfred_shared.config.settings import Settings
 from examples.invoices import cii_xml, make_invoice
-from tests.browser.test_questions import address, button
+from tests.support.pages import address, button, field, shows
 
 pytestmark = pytest.mark.browser
 
 FIRST, SECOND = make_invoice(1, rows=2), make_invoice(2, sender=1, rows=2)
-
-
-async def book(user, invoice, operation="createBill"):
-    document = await user.upload("invoice.xml", cii_xml(invoice))
-    return await user.submit(operation=operation, documents=[document])
-
-
-async def shows(page, status):
-    await expect(page.locator("main > .bar")).to_contain_text(status)
 
 
 async def test_a_wait_is_cancelled_and_retried_and_a_call_skipped(
@@ -33,7 +24,7 @@ async def test_a_wait_is_cancelled_and_retried_and_a_call_skipped(
     books.configure(recipes={"book": {"calls": calls}}, auto_approve=[rule])
     books.trouble["PUT", "/bills/1/file"] = [api.reply(403, {"error": "quota"})]
     desk = await agentdesk(Settings(config=books.config))
-    run = await book(await desk.user("ada"), FIRST, "book")
+    run = await (await desk.user("ada")).book(cii_xml(FIRST), "book")
     page = await visit(desk, "ada", path=address(run))
 
     await expect(page.locator(".approvers")).to_contain_text("approval of two people")
@@ -71,10 +62,10 @@ async def test_a_duplicate_a_refusal_and_a_lost_write_are_corrected(
     books.contacts += [{"id": "c1", "name": "Weide AG"}, {"id": "c2", "name": "Zander KG"}]
     desk = await agentdesk(Settings(config=books.config))
     ada = await desk.user("ada")
-    page = await visit(desk, "ada", path=address(await book(ada, FIRST)))
+    page = await visit(desk, "ada", path=address(await ada.book(cii_xml(FIRST))))
 
     async def correct(label, text):
-        await page.locator(".bill").get_by_label(label, exact=True).fill(text)
+        await field(page, label).fill(text)
         await page.keyboard.press("Enter")
 
     await page.get_by_role("form", name="Questions").get_by_role("combobox").fill("zand")
@@ -85,7 +76,7 @@ async def test_a_duplicate_a_refusal_and_a_lost_write_are_corrected(
     await shows(page, "Succeeded")
 
     books.trouble["POST", "/bills"] = [api.reply(422, {"error": "closed"}), api.reply(500)]
-    await page.goto(address(await book(ada, SECOND)))
+    await page.goto(address(await ada.book(cii_xml(SECOND))))
     await correct("Invoice number", FIRST.number)
     await button(page, "It is the same").click()
     await shows(page, "Duplicate")

@@ -18,8 +18,8 @@ from alfred_shared.contracts.messages.public import Result
 from alfred_shared.errors import Unavailable, UsageError
 from alfred_shared.storage.database import open_database
 from tests.bus.rig import Rig, done, job, subscription, until
-from tests.support.certificates import self_signed
 from tests.support.token_server import AUDIENCE, SECRET, TokenServer
+from tools.certificates import self_signed
 from tools.infra import Kafka
 from tools.processes import free_port
 

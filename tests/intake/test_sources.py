@@ -15,8 +15,8 @@ from alfred_shared.errors import AlfredError, Refused
 from alfred_shared.files.formats import MAX_DOCUMENT_BYTES
 from alfred_shared.storage.blobs import open_blobs
 from alfred_shared.storage.s3 import open_bucket
-from tests.support.certificates import self_signed
 from tests.support.infra_fixtures import settings_of
+from tools.certificates import self_signed
 
 PDF = b"%PDF-1.7 " + b"x" * 100
 

@@ -18,8 +18,8 @@ from alfred_shared.storage.run_list import RunFilter
 from examples.invoices import cii_xml, make_invoice
 from tests.runs.test_recovery import XML, begin, held_up
 from tests.support.books_fixtures import Office
-from tests.support.certificates import self_signed
 from tests.support.scripted_model import KEY, Fail
+from tools.certificates import self_signed
 
 ADMIN = Actor(name="local:admin", roles=(LOCAL,))
 

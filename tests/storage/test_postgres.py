@@ -12,7 +12,7 @@ from alfred_shared.errors import Unavailable, UsageError
 from alfred_shared.runtime.retry import retry
 from alfred_shared.storage.database import open_database
 from examples.invoices import cii_xml, make_invoice
-from tests.support.certificates import self_signed
+from tools.certificates import self_signed
 from tools.infra import PgBouncer
 from tools.processes import free_port
 

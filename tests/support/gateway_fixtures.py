@@ -25,6 +25,9 @@ class Client:
     async def submit(self, **body):
         return await self.ok("POST", "/api/runs?wait=60", json=body)
 
+    async def book(self, data, operation="createBill", name="invoice"):
+        return await self.submit(operation=operation, documents=[await self.upload(name, data)])
+
     async def decide(self, run, kind, **more):
         plan = {"plan_hash": run["plan_hash"]} if kind == "approve" else {}
         path = f"/api/runs/{run['request_id']}/decisions?wait=60"
@@ -99,8 +102,8 @@ async def agentdesk(monkeypatch):
     monkeypatch.setattr("alfred_gateway.accounts._HASHER", PasswordHasher(1, 1024, 1))
     async with AsyncExitStack() as stack:
 
-        async def start(settings=None, services=SERVICES):
-            settings = (settings or Settings()).model_copy(update={"port": free_port()})
+        async def start(settings=None, services=SERVICES, port=None):
+            settings = (settings or Settings()).model_copy(update={"port": port or free_port()})
             return AgentDesk(await stack.enter_async_context(running(settings, services)), stack)
 
         yield start

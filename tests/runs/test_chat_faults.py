@@ -70,7 +70,7 @@ async def test_the_claim_on_a_request_is_purged_with_its_run(office, scripted_mo
     scripted_model.say(CONTACT, "Created.")
     async with office(**using(scripted_model)) as o:
         await o.approve(await o.start(**CHAT))
-        await o.context.bus.idle(30)
+    async with office() as o:
         database = o.context.database
         for before, is_kept in ((time.time() - 3600, True), (time.time() + 1, False)):
             await purge(database, o.context.blobs, before)

@@ -73,7 +73,10 @@ def unknown_facts(move: Move) -> Iterator[Question]:
     if not (documents_of(move) and books_an_amount(decisions_of(move.step))):
         return
     facts, doctype = facts_of(move.step), doctype_of(move.step)
-    needed = {"issuer": doctype.issuer_ids, "date": (doctype.date, default_type().date)}
+    needed: dict[str, tuple[str, ...]] = {
+        "issuer": doctype.issuer_ids,
+        "date": (doctype.date, default_type().date),
+    }
     if currency_of(move.step) is None:
         needed["currency"] = ("currency",)
     for label, names in needed.items():

@@ -44,7 +44,7 @@ async def purge(database: Database, blobs: Blobs, before: float) -> None:
     )
     while rows := await database.fetch(old):
         blanks = [_blank(read_run(row.state), before) for row in rows]
-        ids = [blank["run"] for blank in blanks]
+        ids = [str(blank["run"]) for blank in blanks]
         async with database.begin() as connection:
             await connection.execute(_BLANK, blanks)
             await _purge_claims(connection, ids)

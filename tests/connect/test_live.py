@@ -39,7 +39,9 @@ def live(api, tmp_path, monkeypatch):
     return f"--base-url={api.url}", "--secret-env=THE_SECRET"
 
 
-def test_it_only_reads_and_its_profile_books_a_bill_and_holds_the_rest(init, api, live):
+def test_it_only_reads_and_its_profile_books_a_bill_and_a_credit_and_holds_the_rest(
+    init, api, live
+):
     spec = copy.deepcopy(XERO)
     spec["components"]["schemas"]["Invoice"]["properties"]["CurrencyRate"] = NUMBER
     outcome = init(spec, *live, "--sample=sample.xml", answers=ANSWERS)
@@ -61,8 +63,9 @@ def test_it_only_reads_and_its_profile_books_a_bill_and_holds_the_rest(init, api
     reverse = replace(make_invoice(3, sender=0), tax_category="AE", lines=untaxed)
     results = asyncio.run(book_each(INVOICE, credit, reverse))
     statuses = [result.status for result in results]
-    assert statuses == ["succeeded", "rejected", "needs_input"], results[0].feedback
-    _, bill = api.default.bills
+    assert statuses == ["succeeded", "succeeded", "needs_input"], [r.feedback for r in results]
+    _, bill, credited = api.default.bills
+    assert (credited.sign, credited.number, credited.sums[2]) == (-1, credit.number, credit.total)
     assert (bill.issued, bill.sums) == (INVOICE.issued, (INVOICE.net, INVOICE.tax, INVOICE.total))
 
 

@@ -1,6 +1,7 @@
 """What `alfred init` proposes from a spec and from replies, with no server."""
 
 import json
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -160,6 +161,8 @@ def test_a_rate_gets_its_only_ordinary_purchase_code_and_is_else_asked():
     taxes = [
         {"code": "IN19", "name": "Input VAT", "rate": 19},
         {"code": "OUT19", "name": "VAT on sales", "rate": 19},
+        {"code": "U19", "name": "Umsatzsteuer", "rate": 19},
+        {"code": "U5", "name": "Output VAT", "rate": 5},
         {"code": "RC19", "name": "Reverse charge", "rate": 19},
         {"code": "OLD19", "name": "Input VAT", "rate": 19, "active": False},
         {"code": "A7", "name": "Food", "rate": 7},
@@ -167,7 +170,9 @@ def test_a_rate_gets_its_only_ordinary_purchase_code_and_is_else_asked():
     ]
     endpoint = Endpoint(operation_id="list", method="GET", path="/taxes")
     prop = Form(Operation(endpoint, {"body": record(tax_code=TEXT)})).header["/tax_code"]
-    interview, listed = Interview(), listing_of(Operation(endpoint), None, taxes)
+    interview, part = Interview(), listing_of(Operation(endpoint), None, taxes)
+    assert tax_codes(prop, part, [Decimal(19)], Interview()) == []
+    listed = replace(part, complete=True)
     assert tax_codes(prop, listed, [Decimal(7)], interview) == [{"rate": 19, "code": "IN19"}]
     assert list(interview.open["tax_7"].choices)[:2] == ["A7", "B7"]
 

@@ -35,7 +35,6 @@ def book_in_empty_books(alfred, celerp, date):
         "/doc_type": "bill",
         "date": date,
         "supplier/contact_type": "vendor",
-        "tax_19": "MwSt 19%",
         "account": EXPENSES,
     }
     guided(alfred, celerp, answers)
@@ -44,7 +43,7 @@ def book_in_empty_books(alfred, celerp, date):
     return alfred("approve", waiting["request_id"])
 
 
-def test_empty_books_take_six_answers(alfred, celerp, tmp_path):
+def test_empty_books_take_six_answers_with_the_new_supplier(alfred, celerp, tmp_path):
     (tmp_path / "sample.pdf").write_bytes(text_pdf(sent := invoice(1, ONE_RATE)))
     assert book_in_empty_books(alfred, celerp, "issue_date")["status"] == "succeeded"
     assert ledger(celerp) == owed_for(sent)
@@ -87,3 +86,16 @@ def test_books_in_use_take_two_answers(alfred, celerp, tmp_path):
     assert asked == ["/conversion_rate", "/@tax/AE-0-DE"]
     assert ledger(celerp) == owed_for(sent)
     assert bills(celerp).keys() == {"EARLIER", sent.number}
+
+
+def test_one_more_answer_books_credit_notes(alfred, celerp, tmp_path):
+    add_supplier(celerp)
+    (tmp_path / "sample.pdf").write_bytes(text_pdf(invoice(1, ONE_RATE)))
+    (tmp_path / "credit.xml").write_bytes(
+        cii_xml(credit := replace(invoice(2, ONE_RATE), credit_note=True))
+    )
+    answers = {"user": celerp.company.email, "account": EXPENSES, "date": "issue_date"}
+    guided(alfred, celerp, answers | {"/doc_type": "bill", "credit/doc_type": "debit_note"})
+    assert alfred("run", "book this", "credit.xml", "--yes")["status"] == "succeeded"
+    owed = owed_for(replace(credit, credit_note=False))
+    assert ledger(celerp) == {account: -amount for account, amount in owed.items()}

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -14,8 +14,9 @@ import typer
 from alfred.actions.select_api import chosen_profile
 from alfred.connect import connection, live
 from alfred.connect.doctypes.operations import Finder, Operations
-from alfred.connect.doctypes.proposal import RECIPE, Evidence, Proposal
+from alfred.connect.doctypes.proposal import RECIPE, Proposal
 from alfred.connect.interview import Interview, Question
+from alfred.connect.listings import Seen
 from alfred.connect.yaml_text import Disabled, Noted, yaml_text
 from alfred.options import run_async
 from alfred.terminal import questions
@@ -91,13 +92,13 @@ class Init:
         else:
             if fixed := connection.fixed_parameters(self._api, catalog, operations, interview):
                 keys["parameters"] = fixed
-            evidence = self._read(operations, keys, url, variables)
-            known = replace(evidence or Evidence(), sample=sample)
-            keys |= Proposal(catalog, operations, known, interview).profile_keys()
-            if evidence and options.sample:
+            seen = self._read(operations, keys, url, variables)
+            keys |= Proposal(catalog, operations, sample, seen or {}, interview).profile_keys()
+            if seen is not None and options.sample:
                 result = run_async(live.plan(self._text(keys), self._api, options.sample))
         if unknown := sorted(interview.given.keys() - interview.keys):
-            message = f"Nothing asks for {unknown[0]}. The keys are {', '.join(interview.keys)}."
+            known = ", ".join(dict.fromkeys(interview.keys))
+            message = f"Nothing asks for {unknown[0]}. The keys are {known}."
             # What a person has typed is not thrown away, and an open `book` hides the other keys.
             if not (interview.ask or "book" in interview.open):
                 raise UsageError("bad_answer", message)
@@ -117,7 +118,7 @@ class Init:
 
     def _read(
         self, operations: Operations, keys: dict[str, Json], url: str | None, variables: list[str]
-    ) -> Evidence | None:
+    ) -> dict[str, Seen] | None:
         """Read the API, or return None if it cannot be reached with what the user has given.
 
         A secret is sent only if the user names or types it, since the spec chooses the server.

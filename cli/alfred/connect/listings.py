@@ -17,14 +17,27 @@ _DEPTH = 4
 
 
 @dataclass(frozen=True)
+class Seen:
+    """What the API gave for one list."""
+
+    first_page: Json = None
+    every: list[dict[str, Json]] | None = None
+    """All its records, if it was read to its end."""
+    paging: dict[str, Json] | None = None
+    """How it pages, if the spec does not show that."""
+
+
+@dataclass(frozen=True)
 class Listing:
     operation: Operation
     items: str
     keys: tuple[str, ...]
     """The members of a record. Empty if neither the API nor the spec has shown one."""
     records: list[dict[str, Json]]
-    """The live ones, of the first page."""
+    """The live ones."""
     paging: dict[str, Json] | None
+    complete: bool = False
+    """The API has no records but these."""
 
     @property
     def about(self) -> Terms:
@@ -105,20 +118,34 @@ def records_in(reply: Json) -> tuple[str | None, list[dict[str, Json]]]:
 
 
 def listing_of(
-    operation: Operation, described: Json, reply: Json, *, wrapper: str = "", skips: bool = False
+    operation: Operation,
+    described: Json,
+    reply: Json,
+    *,
+    wrapper: str = "",
+    paging: dict[str, Json] | None = None,
 ) -> Listing:
     """Return the listing that a live `reply` shows, or else the `described` specimen.
 
     With neither, records are taken to be listed in the `wrapper` in which they are created.
-    `skips` says that the API heeds an `offset` which its spec omits.
+    `paging` holds where the spec shows none.
     """
     (at, records), (stated, examples) = records_in(reply), records_in(described)
     items = next(each for each in (at, stated, wrapper.removesuffix("/0")) if each is not None)
     keys = tuple(dict.fromkeys(key for record in (*records, *examples) for key in record))
-    paging = _paging(operation, items, (reply, described))
-    if skips and not paging:
-        paging = {"parameter": "offset", "start": 0, "step": PAGE_SIZE}
+    paging = _paging(operation, items, (reply, described)) or paging
     return Listing(operation, items, keys, records, paging)
+
+
+def page_candidates(operation: Operation) -> dict[str, str]:
+    """Return the whole-number parameters that could page a list, with their descriptions."""
+    query = query_of(operation)
+    return {
+        name: str(shape.keywords.get("description", ""))
+        for name, shape in query.items()
+        if "integer" in shape.types and not shape.choices and "id" not in terms_of(name)
+        if name != paging_name("size", query)
+    }
 
 
 def _paging(operation: Operation, items: str, replies: tuple[Json, ...]) -> dict[str, Json] | None:

@@ -13,6 +13,7 @@ _TABLE = tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8
 DATE_NAMES: str = _TABLE["date"]
 OPERATIONS: dict[str, list[str]] = _TABLE["operations"]
 PAGING: dict[str, list[str]] = _TABLE["paging"]
+TAX_WORDS: dict[str, list[str]] = _TABLE["tax_words"]
 TERMS: dict[str, Terms] = {name: frozenset(terms) for name, terms in _TABLE["terms"].items()}
 
 
@@ -29,6 +30,12 @@ def means_buying(value: Json) -> bool:
     return is_plain and bool(
         terms & TERMS["buying"] or any("supplier_invoice" in word.concepts for word in words)
     )
+
+
+def means_credit(value: Json) -> bool:
+    """Return whether a value names a supplier's credit note, as `vendor_credit` does."""
+    terms = terms_of(str(value))
+    return "credit" in terms and bool(terms & TERMS["buying"]) and not terms & TERMS["selling"]
 
 
 def key_among(keys: Iterable[str], kinds: Iterable[str], about: Terms) -> str | None:

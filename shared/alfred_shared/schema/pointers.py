@@ -1,11 +1,16 @@
 """JSON Pointer (RFC 6901)."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import dropwhile
 from urllib.parse import unquote
 
 from alfred_shared.contracts.base_model import Json
 
 HEADER = "/@header/"
+_ENVELOPES = frozenset(
+    {"data", "objects", "object", "result", "results", "response", "payload", "record", "d"}
+    | {"daten", "ergebnis"}
+)
 
 
 def split(pointer: str) -> list[str]:
@@ -35,16 +40,36 @@ def find(document: Json, pointer: str) -> Json:
 def in_reply(body: Json, headers: Mapping[str, str], pointer: str) -> Json:
     """Return the value at `pointer` in a reply's body or, for `/@header/NAME`, that header.
 
-    `/@header/NAME/id` is the last segment of the URL in it, as in a `Location`.
+    `/@header/NAME/id` is the last segment of the URL in it, as in a `Location`. A body is also
+    searched inside envelopes such as `data`, which specs often omit or misname.
     """
     if not pointer.startswith(HEADER):
-        return find(body, pointer)
+        return _through_envelopes(body, pointer)
     name, _, rest = pointer.removeprefix(HEADER).partition("/")
     value = headers.get(name.lower())
     if value is None or not rest:
         return value
     path = value.partition("#")[0].partition("?")[0]
     return unquote(path.rstrip("/").rpartition("/")[2]) or None if rest == "id" else None
+
+
+def _through_envelopes(body: Json, pointer: str) -> Json:
+    bare = join(
+        dropwhile(lambda token: token.lower() in _ENVELOPES or token == "0", split(pointer))
+    )
+    found = find(body, pointer)
+    while found is None and bare and (body := _unwrapped(body)) is not None:
+        found = find(body, bare)
+    return found
+
+
+def _unwrapped(body: Json) -> Json:
+    """Return the one row of a list, or the one envelope of an object."""
+    inner = body if isinstance(body, list) else []
+    if isinstance(body, dict):
+        named = (value for key, value in body.items() if key.lower() in _ENVELOPES)
+        inner = [value for value in named if isinstance(value, dict | list)]
+    return inner[0] if len(inner) == 1 else None
 
 
 def with_strings(document: Json, change: Callable[[str], Json]) -> Json:

@@ -115,6 +115,8 @@ def _german_forms(word: str) -> Iterator[str]:
     roots = [word.removesuffix(ending) for ending in _GERMAN_ENDINGS if word.endswith(ending)]
     roots = [root for root in roots if len(root) >= SHORTEST_PART]
     yield from roots
+    if word.endswith("konten"):  # As the head of a compound, the irregular forms do not list it.
+        yield word.removesuffix("en") + "o"
     for root in roots:
         if (plain := re.sub(r"([aou])e(?!.*[aou]e)", r"\1", root)) != root:
             yield plain

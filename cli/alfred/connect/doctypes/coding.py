@@ -4,14 +4,17 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
+from babel.numbers import is_currency
+
 from alfred.connect.doctypes.forms import Form
 from alfred.connect.interview import Interview, Question, only
 from alfred.connect.listings import Listing
-from alfred.connect.words import TERMS, means_buying
+from alfred.connect.words import TAX_WORDS, TERMS, means_buying
 from alfred_mapper.inputs.target_fields import Property
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.doctypes.trade.coding import names_a_code, names_a_tax_code
+from alfred_shared.schema import pointers
 from alfred_shared.text.normalise import compact, words_of
 from alfred_shared.values.numbers import machine_decimal
 
@@ -83,25 +86,46 @@ def _property(
 
 
 def tax_codes(
-    prop: Property, listing: Listing | None, rates: Collection[Decimal], interview: Interview
+    prop: Property,
+    listing: Listing | None,
+    rates: Collection[Decimal],
+    interview: Interview,
+    *,
+    is_label: bool = False,
 ) -> list[Record]:
-    """Return a code for the sample's `rates`, those answered, and each rate that has only one."""
+    """Return a code for the sample's `rates`, those answered, and each rate that has only one.
+
+    `is_label` says that the code is free text, and that the API is sent the rate beside it.
+    """
     codes = codes_for(prop, listing) if listing else Codes("", "", {})
     listed = {code: _rate(record) for code, record in codes.records.items()}
     if all(rate < 1 for rate in listed.values() if rate):
         listed = {code: rate and rate * 100 for code, rate in listed.items()}
-    plain = {code: rate for code, rate in listed.items() if _is_ordinary(codes.records[code])}
+    # Of a part of the list, no code is known to be the only one.
+    complete = bool(listing and listing.complete)
+    plain = {c: rate for c, rate in listed.items() if complete and _is_ordinary(codes.records[c])}
     given = (machine_decimal(key[4:]) for key in interview.given if key.startswith("tax_"))
     others = {rate for rate in given if rate is not None} | {*filter(None, plain.values())}
     entries = []
     for rate in sorted({*rates, *others}, reverse=True):
         shown = f"{rate.normalize():f}"
         labels = codes.labels(lambda record: listed[str(record[codes.key])] == rate)  # noqa: B023
-        choices = {code: f"{label} ({listed[code]}%)" for code, label in labels.items()}
+        choices = {
+            c: label + f" ({listed[c]}%)" * (listed[c] is not None) for c, label in labels.items()
+        }
         text = f"Which tax code has a purchase at home with {shown}% tax?"
         choices = choices or dict.fromkeys(map(str, prop.shape.choices), "")
+        same = [code for code, each in plain.items() if each == rate]
+        same = [code for code in same if _is_named(codes.records[code], "input")] or same
         # 0% may be exempt, zero-rated or out of scope.
-        proposal = only([code for code, each in plain.items() if each == rate]) if rate else None
+        proposal = only(same) if rate else None
+        is_unlisted = complete and not {rate, None} & {*listed.values()}
+        if rate and is_label and is_unlisted and f"tax_{shown}" not in interview.given:
+            proposal = f"{shown}%"
+            interview.notes.append(
+                f"The API lists no tax code for {shown}%, so such lines have the rate as their "
+                f"code. Once it has one, put that under tax_codes."
+            )
         code = interview.settle(
             Question(f"tax_{shown}", text, choices), proposal, needed=rate in rates
         )
@@ -110,10 +134,30 @@ def tax_codes(
     return entries
 
 
-def expense_account(codes: Codes | None, interview: Interview, *, complete: bool) -> str | None:
-    choices = codes.labels(_is_for_expenses) if codes else {}
+def expense_account(
+    codes: Codes | None, listing: Listing | None, interview: Interview
+) -> str | None:
+    """Return the account's value. People choose by number, even where the API takes an id."""
     text = "Which account takes an expense until a supplier's own is learned?"
-    return interview.settle(Question("account", text, choices, closed=complete and bool(choices)))
+    if not (codes and listing and codes.records):
+        return interview.settle(Question("account", text))
+    key = listing.key("code", "number", about=terms_of("account")) or codes.key
+    numbers = {value: str(record.get(key) or value) for value, record in codes.records.items()}
+    if len(set(numbers.values())) < len(numbers):
+        numbers = {value: value for value in numbers}
+    choices = {numbers[value]: name for value, name in codes.labels(_is_for_expenses).items()}
+    answer = interview.settle(Question("account", text, choices, listing.complete, numbers))
+    return next((value for value, number in numbers.items() if number == answer), answer)
+
+
+def currency_lookup(listing: Listing) -> Record | None:
+    """Return the look-up of a currency's id by its ISO code, if the records show such a code."""
+    shown = (k for k in listing.keys if any(map(is_currency, listing.values(pointers.join([k])))))
+    key = next(shown, None) if listing.records else listing.key("code")
+    if key is None:
+        return None
+    lookup = listing.lookup(pointers.join([listing.key("id") or "id"]), pointers.join([key]))
+    return lookup | {"field": "currency", "match": "exact"}
 
 
 def _terms(prop: Property) -> Terms:
@@ -146,7 +190,13 @@ def _is_ordinary(tax: Record) -> bool:
     """Return whether a tax code is for purchases, and by its name nothing special."""
     said, texts = _said(tax), _said({k: v for k, v in tax.items() if isinstance(v, str)})
     is_for_sales = said & TERMS["selling"] and not said & TERMS["buying"]
+    is_for_sales = is_for_sales or _is_named(tax, "output")
     return not (is_for_sales or _denied(tax) & TERMS["buying"] or texts & TERMS["special"])
+
+
+def _is_named(tax: Record, side: str) -> bool:
+    words = (word for text in tax.values() if isinstance(text, str) for word in words_of(text))
+    return any(compact(word).rstrip("0123456789") in TAX_WORDS[side] for word in words)
 
 
 def _rate(tax: Record) -> Decimal | None:

@@ -53,6 +53,29 @@ class Form:
         keys.sort(key=lambda at: "id" not in self.header[at].meaning.terms)
         return next((at for r in roles for at in keys if self.header[at].meaning.role == r), None)
 
+    @property
+    def only_buys(self) -> bool:
+        """Whether its one party is a supplier."""
+        return bool(self.party("seller")) and not self.party("buyer", "party")
+
+    @property
+    def currency_id(self) -> str | None:
+        """The pointer of the id of its currency, if it takes no currency code."""
+        return None if self.find("currency") else self.named("currency", "id")
+
+    def named(self, *terms: str) -> str | None:
+        """Return the pointer of the header's property whose name has just these terms."""
+        named = (at for at, p in self.header.items() if terms_of(p.name) | p.within == {*terms})
+        return next(named, None)
+
+    def counterpart(self, other: "Form", pointer: str) -> str | None:
+        """Return the pointer of the property that has the same name as one of the other form."""
+        if pointer in other.columns:
+            at = f"{self.lines}{pointer.removeprefix(other.lines or '')}"
+        else:
+            at = self.root + other.in_record(pointer)
+        return at if at in self.header or at in self.columns else None
+
     def kinds(self) -> Properties:
         """Return the properties that say which kind of document it is."""
         return {

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
+from typing import Any
 
 from alfred.connect.doctypes.forms import Form
 from alfred.connect.interview import Interview, Question
-from alfred.connect.words import OPERATIONS, TERMS, means_buying, paging_name
+from alfred.connect.words import OPERATIONS, TERMS, means_buying, means_credit, paging_name
 from alfred_operator.catalog import Catalog, Operation
 from alfred_operator.routing.booking import booking_targets
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms, view_of
@@ -18,6 +19,9 @@ from alfred_shared.contracts.calls import Part
 from alfred_shared.errors import Refused
 from alfred_shared.schema.view import SchemaView
 
+CREDIT = "credit"
+"""The key of the question where credit notes go, and the prefix of the keys that follow from it."""
+NEGATIVE = "negative"
 _EXAMINED = 12
 _SAYS_PURCHASE = 0.9
 """From this score on, the router has found a name that only a purchase has."""
@@ -38,10 +42,15 @@ class Operations:
     create_supplier: Form | None
     taxes: Operation | None
     accounts: Operation | None
+    currencies: Operation | None
+    credit: "Operations | None" = None
+    """The same for credit notes, where they are records of their own."""
 
     @property
     def lists(self) -> dict[str, Operation]:
-        named = {n: getattr(self, n) for n in ("suppliers", "bills", "taxes", "accounts")}
+        names = ("suppliers", "bills", "taxes", "accounts", "currencies")
+        named = {name: getattr(self, name) for name in names}
+        named["credits"] = self.credit and self.credit.bills
         return {name: operation for name, operation in named.items() if operation}
 
     def own_path(self, operation: Operation) -> list[str]:
@@ -92,7 +101,6 @@ class Finder:
         reads = [v for v in views if v.operation.method == "GET" and not _acts(v)]
         lists = [v for v in reads if not ids(v)]
         writes = [v for v in views if v.operation.write and "delete" not in v.kinds]
-        on_bill = [v for v in writes if _is_under(book, v, scope)]
         party = form.party("seller", "party")
         suppliers = None
         if party:
@@ -111,17 +119,53 @@ class Finder:
         single = [v for v in reads if ids(v) == 1 and v.item]
         taxes = [v for v in _named(lists, "taxes") if "tax" in _words(_name(v))]
         taxes = [view for view in taxes if not self._requires(view, "query")]
-        return Operations(
-            book=form,
-            bills=self._choose("bills", "lists the booked bills", _beside(book, lists), lists),
-            read_back=self._choose("read_back", "reads one bill", _beside(book, single), single),
-            finalise=self._finalise(form, [v for v in on_bill if ids(v) == 1]),
-            upload=self._upload(form, on_bill, [v for v in writes if not ids(v)]),
+        currencies = _named(lists, "currencies")
+
+        def around(form: Form, key: str = "") -> dict[str, Any]:
+            """Return the form with the operations on its records, whose keys begin with `key`."""
+            view = self._view(form.operation)
+            on_bill = [v for v in writes if _is_under(view, v, scope)]
+            listed, read = _beside(view, lists), _beside(view, single)
+            return {
+                "book": form,
+                "bills": self._choose(f"{key}bills", "lists the booked bills", listed, lists),
+                "read_back": self._choose(f"{key}read_back", "reads one bill", read, single),
+                "finalise": self._finalise(key, form, [v for v in on_bill if ids(v) == 1]),
+                "upload": self._upload(key, form, on_bill, [v for v in writes if not ids(v)]),
+            }
+
+        found = Operations(
+            **around(form),
             suppliers=suppliers,
             create_supplier=Form(create) if create else None,
             taxes=self._choose("taxes", "lists the tax codes for purchases", taxes, lists),
             accounts=self._choose("accounts", "lists the expense accounts", _charts(lists), lists),
+            currencies=self._choose("currencies", "lists the currencies", currencies, lists)
+            if form.currency_id
+            else None,
         )
+        credit = self._credit([view for view in creates if view is not book])
+        return replace(found, credit=credit and replace(found, **around(credit, f"{CREDIT}/")))
+
+    def _credit(self, creates: Sequence[OperationView]) -> Form | None:
+        """Return the form for a supplier's credit note. A plain credit note is a customer's."""
+
+        def is_suppliers(view: OperationView) -> bool:
+            said, operation = _words(_name(view)), self._resolved(view.operation.id)
+            if "credit_note" not in _words(view.head[-1:]) or operation is None:
+                return False
+            form = Form(operation)
+            has_kind = any(any(map(means_credit, p.shape.choices)) for p in form.kinds().values())
+            is_bought = has_kind or form.only_buys or not said.isdisjoint(OPERATIONS["buying"])
+            return is_bought and said.isdisjoint(OPERATIONS["selling"])
+
+        if self._interview.given.get(CREDIT) == NEGATIVE:
+            return None
+        likely = list(filter(is_suppliers, creates))
+        sure = len({view.operation.path for view in likely}) == 1
+        does = "books a supplier's credit note"
+        chosen = self._choose(CREDIT, does, likely, creates, sure=sure, llm=False)
+        return Form(chosen) if chosen else None
 
     def _booking(self, expected: bool) -> Form | None:
         """Rank the router's targets again by how much of an invoice their bodies take."""
@@ -152,16 +196,16 @@ class Finder:
         )
         return Form(chosen) if chosen else None
 
-    def _finalise(self, form: Form, on_bill: Sequence[OperationView]) -> Operation | None:
+    def _finalise(self, key: str, form: Form, on_bill: Sequence[OperationView]) -> Operation | None:
         """Propose a call only where the body cannot set the status, since it may lock the bill."""
         likely = [v for v in _named(on_bill, "finalise") if not self._requires(v, "body")]
         statuses = (p for p in form.header.values() if terms_of(p.name) == {"status"})
         sure = not any(len(prop.shape.choices) > 1 for prop in statuses)
         does = "posts a draft bill to the ledger"
-        return self._choose("finalise", does, likely, on_bill, sure=sure, llm=sure)
+        return self._choose(f"{key}finalise", does, likely, on_bill, sure=sure, llm=sure)
 
     def _upload(
-        self, form: Form, on_bill: Sequence[OperationView], free: Sequence[OperationView]
+        self, key: str, form: Form, on_bill: Sequence[OperationView], free: Sequence[OperationView]
     ) -> Operation | None:
         def takes_file(view: OperationView) -> bool:
             operation = self._resolved(view.operation.id)
@@ -177,7 +221,7 @@ class Finder:
             before = [view for view in free if is_for_files(view) and takes_file(view)]
             likely += [v for v in before if not v.qualifiers or own & _words(v.qualifiers)]
             eligible += before
-        return self._choose("upload", "attaches a file to a bill", likely, eligible)
+        return self._choose(f"{key}upload", "attaches a file to a bill", likely, eligible)
 
     def _choose(
         self,
@@ -216,7 +260,7 @@ def _takes_purchases(form: Form) -> bool:
     if kinds := [prop.shape.choices for prop in form.kinds().values()]:
         can_buy = any(not choices or any(map(means_buying, choices)) for choices in kinds)
         return can_buy and bool(form.party("seller", "party"))
-    return bool(form.party("seller")) and not form.party("buyer", "party")
+    return form.only_buys
 
 
 def _is_paged(view: OperationView) -> bool:

@@ -1,123 +1,123 @@
 """Puts the keys of a profile that books supplier invoices together."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from babel.numbers import get_territory_currencies
 
 from alfred.connect.doctypes import coding
+from alfred.connect.doctypes.booking import Booking, id_of, reply_of
 from alfred.connect.doctypes.forms import Form, body_of, typed
-from alfred.connect.doctypes.operations import Operations, file_property
-from alfred.connect.doctypes.values import REQUIRED, BillRules, constant
-from alfred.connect.interview import Interview, Question
-from alfred.connect.listings import Listing, id_in_reply, listing_of, query_of, specimen
-from alfred.connect.words import DATE_NAMES, TERMS, key_among, means_buying
+from alfred.connect.doctypes.operations import CREDIT, NEGATIVE, Operations
+from alfred.connect.doctypes.values import REQUIRED, constant
+from alfred.connect.interview import NONE, Interview, Question
+from alfred.connect.listings import Listing, Seen, id_in_reply, listing_of, page_candidates
+from alfred.connect.words import TERMS, key_among, means_buying
 from alfred.connect.yaml_text import Disabled, Noted
 from alfred_operator.catalog import Catalog, Operation
-from alfred_shared.concepts import PARTY_TERMS, concept_of, terms_of
+from alfred_shared.concepts import PARTY_TERMS, terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.doctypes.trade.tax import rates_in, seller_origin
 from alfred_shared.errors import UsageError
 from alfred_shared.schema import pointers
-from alfred_shared.text.normalise import compact
 from alfred_shared.values import compact_id, parse_country
 
 RECIPE = "book_bill"
 SAMPLE_FIELDS = ("buyer_country", "buyer_vat_id", "buyer_address", "seller_country")
 """What is read from the sample beside an invoice's usual fields."""
-_VITAL = ("number", "date", "tax_property", "account_property")
-"""While one of these is open, the API would fill in a default of its own."""
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """What is known beyond the spec."""
-
-    sample: Mapping[str, Field] = field(default_factory=dict)
-    replies: Mapping[str, Json] = field(default_factory=dict)
-    """The first page of each of `Operations.lists` that could be read."""
-    skips: bool = False
-    """The list of suppliers heeds an `offset` that the spec omits."""
+CODE_LISTS = ("taxes", "accounts", "currencies")
+"""The lists from which a value is chosen, so that they are read whole."""
+_CREDIT_RECIPE = "book_credit"
 
 
 class Proposal:
     def __init__(
-        self, catalog: Catalog, operations: Operations, evidence: Evidence, interview: Interview
+        self,
+        catalog: Catalog,
+        operations: Operations,
+        sample: Mapping[str, Field],
+        seen: Mapping[str, Seen],
+        interview: Interview,
     ) -> None:
         self._catalog, self._operations = catalog, operations
-        self._evidence, self._interview = evidence, interview
+        self._sample, self._interview = sample, interview
         self._form = operations.book
-        self._book = _id(self._form.operation)
-        self._lists = {name: self._listing(name, each) for name, each in operations.lists.items()}
-        self._bill = BillRules(self._form, self._lists.get("bills"), interview)
+        self._lists = {
+            n: self._listing(n, each, seen.get(n, Seen())) for n, each in operations.lists.items()
+        }
+        self._bill = Booking(catalog, operations, self._lists.get("bills"), interview)
+        self._rules = self._bill.rules.rules
+        self._currency: str | None = None
+        self._linked: dict[str, str] = {}
+        """The pointer that takes the supplier, the currency's id, the tax code and the account."""
         self._lookups: dict[str, Json] = {}
-        self._policies: dict[str, Json] = {}
+        self._policies: dict[str, Json] = {self._bill.operation_id: {"roles": []}}
+        self._checks: dict[str, Json] = {}
+        self._values: dict[str, Json] = {self._bill.operation_id: self._rules}
+        self._recipes: dict[str, Json] = {}
 
     def profile_keys(self) -> dict[str, Json]:
         """Return the keys that follow the connection's. This asks the questions."""
         form, bill = self._form, self._bill
         company, country = self._company(), self._country()
-        currency = next(iter(get_territory_currencies(country)), None) if country else None
-        bill.add_kind()
+        self._currency = next(iter(get_territory_currencies(country)), None) if country else None
+        bill.rules.add_kind()
         self._add_supplier()
-        bill.add_facts(currency)
+        self._add_currency()
+        bill.rules.add_facts(self._currency)
         tax_at = coding.tax_property(form, self._interview)
-        bill.add_lines(tax_at)
+        bill.rules.add_lines(tax_at)
         codes = self._tax_codes(tax_at, country) if tax_at else []
-        checks = self._add_bills()
+        if not self._add_check(RECIPE, "bills", bill, bill.rules.kinds):
+            self._note("Bills that people type in are not checked for duplicates: add `checks`.")
         account = self._account()
-        if (upload := self._operations.upload) and not self._operations.own_path(upload):
-            calls = self._calls(file_property(form))
-        else:
-            calls = self._calls(None)
-        bill.add_constants()
-        self._restrict(calls, currency)
-        has_rate = currency and form.find("exchange_rate")
-        rule = {"name": "small-bills", "operations": [RECIPE], "max_amount": 1000}
+        calls = bill.calls()
+        bill.rules.add_constants()
+        self._add_recipe(RECIPE, "invoice", bill, calls)
+        types = dict.fromkeys(("invoice", "receipt"), RECIPE) | self._add_credits(account)
+        has_rate = self._currency and form.find("exchange_rate")
+        rule = {"name": "small-bills", "operations": list(self._recipes), "max_amount": 1000}
         keys = {
             "company": company,
             "country": country,
-            "document_types": Noted(
-                dict.fromkeys(("invoice", "receipt"), RECIPE),
-                "Any other type, such as a credit note or a reminder, is set aside unbooked.",
-            ),
+            "document_types": Noted(types, "Any other type, such as a reminder, is not booked."),
             "tax_codes": codes
             and Noted(codes, "Any other case, such as a reverse charge, is asked."),
             "coding": account and {"account": account},
             "fields": has_rate
             and [{"name": "exchange_rate", "type": "number", "incidental": True}],
             "operations": Noted(
-                {self._book: {"roles": []}} | self._policies,
-                "With no roles, users reach these only through the recipe.",
+                self._policies, "With no roles, users reach these only through a recipe."
             ),
             "lookups": self._lookups,
-            "checks": checks and {RECIPE: {"booked": checks}},
-            "values": {self._book: bill.rules},
-            "recipes": {RECIPE: {"description": "Book a supplier's invoice", "calls": calls}},
+            "checks": self._checks,
+            "values": self._values,
+            "recipes": self._recipes,
             "auto_approve": Noted(
-                Disabled([rule | {"currency": currency or "EUR"}]),
+                Disabled([rule | {"currency": self._currency or "EUR"}]),
                 "Every bill waits for a person until you take the # off these lines.",
             ),
         }
         return {key: value for key, value in keys.items() if value}
 
-    def _listing(self, name: str, operation: Operation) -> Listing:
-        form = {"bills": self._form, "suppliers": self._operations.create_supplier}.get(name)
-        return listing_of(
+    def _listing(self, name: str, operation: Operation, seen: Seen) -> Listing:
+        credit = self._operations.credit
+        forms = {"bills": self._form, "suppliers": self._operations.create_supplier}
+        form = credit.book if credit and name == "credits" else forms.get(name)
+        listing = listing_of(
             operation,
-            self._reply(operation),
-            self._evidence.replies.get(name),
+            reply_of(self._catalog, operation),
+            seen.first_page,
             wrapper=form.root if form and form.root.endswith("/0") else "",
-            skips=self._evidence.skips,
+            paging=seen.paging,
+        )
+        return (
+            listing if seen.every is None else replace(listing, records=seen.every, complete=True)
         )
 
-    def _reply(self, operation: Operation) -> Json:
-        return specimen(self._catalog.reply_schema(_id(operation)))
-
     def _read(self, name: str) -> str:
-        found = self._evidence.sample.get(name, MISSING)
+        found = self._sample.get(name, MISSING)
         return str(found.value) if found.status == "confident" else ""
 
     def _company(self) -> str | None:
@@ -126,7 +126,7 @@ class Proposal:
 
     def _country(self) -> str | None:
         """An address without a country, on an invoice that charges tax, is in the seller's."""
-        sample, address = self._evidence.sample, self._read("buyer_address")
+        sample, address = self._sample, self._read("buyer_address")
         is_domestic = address and any(rates_in(sample))
         signs = (
             compact_id(self._read("buyer_vat_id"))[:2],
@@ -145,9 +145,15 @@ class Proposal:
         form, listing = self._form, self._lists.get("suppliers")
         if (at := form.party("seller", "party")) is None:
             return
-        self._bill.rules[at] = {"lookup": "supplier"} if listing else REQUIRED
+        self._rules[at] = {"lookup": "supplier"} if listing else REQUIRED
+        self._linked["supplier"] = at
         if listing is None:
             return
+        if not listing.paging and (choices := page_candidates(listing.operation)):
+            text = f"Which parameter of {id_of(listing.operation)} is the page's number, from 1?"
+            question = Question("page_parameter", text, choices, closed=True, llm="decides")
+            if parameter := self._interview.settle(question):
+                listing = replace(listing, paging={"parameter": parameter})
         create, prop = self._operations.create_supplier, form.header[at]
         keys = listing.keys or [pointers.split(p)[-1] for p in (create.header if create else ())]
         kinds = [*(terms_of(prop.name) & {"number", "code"}), "id"]
@@ -156,8 +162,8 @@ class Proposal:
         lookup = listing.lookup(pointers.join([key]), pointers.join([name]))
         lookup = {"operation": lookup["operation"], "field": "seller_name"} | lookup
         if create and (body := self._new_supplier(create, name, listing)):
-            operation = _id(create.operation)
-            found = id_in_reply(self._reply(create.operation), create.root, key)
+            operation = id_of(create.operation)
+            found = id_in_reply(reply_of(self._catalog, create.operation), create.root, key)
             lookup["create"] = {"operation": operation, "args": {"body": body}, "id": found}
             self._policies[operation] = {"roles": [], "confirm": "supplier"}
         if not listing.paging:
@@ -192,11 +198,21 @@ class Proposal:
             return None
         return body_of({at: value for at, value in values.items() if value is not None})
 
+    def _add_currency(self) -> None:
+        at, listing = self._form.currency_id, self._lists.get("currencies")
+        if at and listing and (lookup := coding.currency_lookup(listing)):
+            self._lookups["currency"], self._linked["currency"] = lookup, at
+            self._rules[at] = {"lookup": "currency"}
+
     def _tax_codes(self, at: str, country: str | None) -> list[Json]:
         prop = (self._form.header | self._form.columns)[at]
-        self._bill.rules[at] = {"field": "tax_rate", "table": "tax_codes"}
-        rates, listing = rates_in(self._evidence.sample), self._lists.get("taxes")
-        codes = coding.tax_codes(prop, listing, rates, self._interview)
+        self._rules[at] = {"field": "tax_rate", "table": "tax_codes"}
+        self._linked["tax"] = at
+        rates, listing = rates_in(self._sample), self._lists.get("taxes")
+        beside = (self._rules.get(f"{at.rpartition('/')[0]}/{name}") for name in prop.siblings)
+        has_rate = {"field": "tax_rate", **REQUIRED} in beside
+        is_label = has_rate and not (prop.is_id or prop.shape.choices)
+        codes = coding.tax_codes(prop, listing, rates, self._interview, is_label=is_label)
         return codes if country else []
 
     def _account(self) -> dict[str, Json] | None:
@@ -206,19 +222,19 @@ class Proposal:
             return None
         prop = (form.header | form.columns)[at]
         codes = coding.codes_for(prop, listing) if listing and listing.keys else None
-        entry: dict[str, Json] = {"at": {self._book: at}}
+        entry: dict[str, Json] = {"at": {self._bill.operation_id: at}}
         if listing and codes:
             key, name = pointers.join([codes.key]), pointers.join([codes.name])
             self._lookups["accounts"], entry["choices"] = listing.lookup(key, name), "accounts"
-        complete = bool(listing and not listing.paging)
-        account = coding.expense_account(codes, self._interview, complete=complete)
+        account = coding.expense_account(codes, listing, self._interview)
+        self._linked["account"] = at
         comment = "Until a supplier's own account is learned from your corrections."
-        self._bill.rules[at] = Noted(typed(account, prop.shape), comment) if account else REQUIRED
+        self._rules[at] = Noted(typed(account, prop.shape), comment) if account else REQUIRED
         value, text = form.in_record(at), form.find("description", column=True)
         # A list with sales in it would teach a revenue account.
-        is_sorted = all(self._filter(kind) for kind in self._bill.kinds)
+        is_sorted = all(self._bill.filter_for(kind) for kind in self._bill.rules.kinds)
         if (
-            "bills" in self._lookups
+            "confirm" in self._policies[self._bill.operation_id]
             and is_sorted
             and bills
             and bills.values(value.replace("*", "0"))
@@ -229,107 +245,104 @@ class Proposal:
             )
         return entry
 
-    def _filter(self, pointer: str) -> str | None:
-        """Return the query parameter that filters the bills by this property."""
-        bills, name = self._operations.bills, compact(self._form.in_record(pointer))
-        return next((n for n in (query_of(bills) if bills else ()) if compact(n) == name), None)
+    def _add_check(self, recipe: str, name: str, booking: Booking, kinds: dict[str, Json]) -> bool:
+        """Add the check for duplicates with its look-up `name`, and return whether there is one."""
+        if "supplier" not in self._lookups or (booked := booking.booked(name, kinds)) is None:
+            return False
+        self._lookups[name], check = booked
+        self._checks[recipe] = {"booked": check}
+        # A number proves a write only among one supplier's records.
+        if "supplier" not in check:
+            self._policies[booking.operation_id].setdefault("confirm", name)
+        return True
 
-    def _add_bills(self) -> dict[str, Json] | None:
-        """Add the look-up of a supplier's bills, and return the check that it makes possible."""
-        form, bill, listing = self._form, self._bill, self._lists.get("bills")
-        query = query_of(listing.operation) if listing else {}
-        by_party = [n for n in query if terms_of(n) - {"id"} in ({"seller"}, {"party"})]
-        # A filter such as `contact[id]` works only together with its fellows.
-        name = next((n for n in by_party if "[" not in n and not query[n].choices), None)
-        number = bill.number and form.in_record(bill.number)
-        if not (
-            listing and name and number and listing.has(number) and "supplier" in self._lookups
-        ):
-            self._note("Bills that people type in are not checked for duplicates: add `checks`.")
-            return None
-        filters = {name: ["{lookup:supplier}"] if query[name].is_array else "{lookup:supplier}"}
-        filters |= {key: value for at, value in bill.kinds.items() if (key := self._filter(at))}
-        lookup = listing.lookup(pointers.join([self._bill_key()]), number, filters)
-        self._lookups["bills"] = lookup | {"field": "invoice_number", "match": "exact"}
-        self._policies[self._book] = {"roles": [], "confirm": "bills"}
-        facts = {"date": bill.date, "total": form.find("total_amount")}
-        facts["currency"] = form.find("currency")
-        held = {fact: form.in_record(at) for fact, at in facts.items() if at}
-        if total := next((key for key in listing.keys if concept_of(key) == "total_amount"), None):
-            held.setdefault("total", pointers.join([total]))
-        return {"lookup": "bills"} | {fact: at for fact, at in held.items() if listing.has(at)}
+    def _add_recipe(
+        self, name: str, paper: str, booking: Booking, calls: list[dict[str, Json]]
+    ) -> None:
+        """Add the recipe, with a condition on every call where a booking could be wrong."""
+        has_currency = booking.form.find("currency") or "currency" in self._linked
+        unsafe = booking.unsafe + ["country"] * (not (self._currency or has_currency))
+        if unsafe or not has_currency:
+            condition = "false" if unsafe else f'doc.currency == "{self._currency}"'
+            note = f"The body has no currency code, so only {self._currency} is booked."
+            if unsafe:
+                note = (
+                    f"Nothing is booked until `alfred init` has an answer to {', '.join(unsafe)}."
+                )
+            self._note(note)
+            calls = [call | {"when": condition} for call in calls]
+            calls[0]["when"] = Noted(condition, note)
+        self._recipes[name] = {"description": f"Book a supplier's {paper}", "calls": calls}
 
-    def _bill_key(self) -> str:
-        listing = self._lists.get("bills")
-        keys = listing.keys if listing else ()
-        others = (self._operations.read_back, self._operations.upload, self._operations.finalise)
-        named = [name for each in others if each for name in self._operations.own_path(each)[:1]]
-        same = (key for key in keys for name in named if compact(key) == compact(name))
-        return next(same, None) or (listing and listing.key("id")) or "id"
-
-    def _calls(self, file_at: str | None) -> list[dict[str, Json]]:
-        """Return the recipe's calls. With `file_at`, the file is uploaded first and named there."""
-        operations, form = self._operations, self._form
-        found = id_in_reply(self._reply(form.operation), form.root, self._bill_key())
-        question = Question("bill_id", "Where does the reply to a booking have the bill's id?")
-        bill_id = "/" + (self._interview.settle(question, found) or found).lstrip("/")
-
-        def call(name: str, operation: Operation) -> dict[str, Json]:
-            first, *rest = (f"/@path/{each}" for each in operations.own_path(operation))
-            values = {first: {"reply": f"bill{bill_id}"}}
-            values |= {at: {"document": "name"} for at in rest if "name" in at.lower()}
-            return {"name": name, "operation": _id(operation), "values": values}
-
-        calls: list[dict[str, Json]] = [{"name": "bill", "operation": self._book}]
-        if operations.upload and file_at:
-            link = id_in_reply(self._reply(operations.upload), "", pointers.split(file_at)[-1])
-            calls[0]["values"] = {file_at: {"reply": f"upload{link}"}}
-            calls.insert(0, {"name": "upload", "operation": _id(operations.upload)})
-        if operations.read_back and (operations.finalise or self._bill.date not in form.header):
-            comment = "The run stops here if the API holds another total, date or currency."
-            check = call("check", operations.read_back) | {"name": Noted("check", comment)}
-            calls.append(check | self._date_expectation(bill_id))
-        if operations.finalise:
-            calls.append(call("post", operations.finalise))
-        if operations.upload and operations.own_path(operations.upload):
-            calls.append(call("attach", operations.upload) | {"optional": True})
-        return calls
-
-    def _date_expectation(self, bill_id: str) -> dict[str, Json]:
-        """Guard a date that the spec omits: an API may keep the property and still ignore it."""
-        if self._bill.date is None or self._bill.date in self._form.header:
-            return {}
-        steps = pointers.split(bill_id)[:-1]
-        bill = "reply" + "".join(f"[{s if s.isdecimal() else json.dumps(s)}]" for s in steps)
-        agrees = f"{bill}[k] == null || string({bill}[k]).startsWith(doc.invoice_date)"
-        return {"expect": f'{bill}.all(k, !k.matches("{DATE_NAMES}") || {agrees})'}
-
-    def _restrict(self, calls: list[dict[str, Json]], currency: str | None) -> None:
-        """Put a condition on every call where a booking could otherwise be wrong."""
-        unsafe = self._bill.unsafe + [key for key in _VITAL if key in self._interview.open]
-        if not (currency or self._form.find("currency")):
-            unsafe.append("country")
-        if unsafe:
-            condition = "false"
-            self._note(
-                f"Nothing is booked until `alfred init` has an answer to {', '.join(unsafe)}."
-            )
-        elif not self._form.find("currency"):
-            condition = f'doc.currency == "{currency}"'
-            self._note(f"The body has no currency code, so only {currency} is booked.")
+    def _add_credits(self, account: dict[str, Json] | None) -> dict[str, str]:
+        """Add what books credit notes, and return their entry in `document_types`."""
+        interview, bill = self._interview, self._bill
+        if interview.given.get(CREDIT) == NEGATIVE:
+            interview.settle(Question(CREDIT, ""))
+            self._recipes[RECIPE]["negative_credits"] = True
+            return {"credit_note": RECIPE}
+        if self._operations.credit:
+            kinds = {}
+            booking, lacking = self._credit_of_its_own(self._operations.credit)
         else:
-            return
-        for call in calls:
-            call["when"] = (
-                Noted(condition, self._interview.notes[-1]) if call is calls[0] else condition
-            )
+            booking, kinds = bill, self._credit_kinds()
+            ways = [f"{CREDIT}{at}=VALUE" for at in bill.rules.kinds]
+            ways += [f"{CREDIT}=OPERATION", f"{CREDIT}={NEGATIVE} for a bill over negative sums"]
+            lacking = "" if kinds else f"To book them, --set {', or '.join(ways)}."
+        if lacking:
+            self._note(f"Credit notes are set aside. {lacking}")
+            return {}
+        calls = booking.calls()
+        if booking is bill:
+            (own,) = (call for call in calls if call["name"] == "bill")
+            own["values"] = own.get("values", {}) | kinds
+        else:
+            self._values[booking.operation_id] = booking.rules.rules
+            self._policies[booking.operation_id] = {"roles": []}
+            if account:
+                at = booking.form.counterpart(self._form, self._linked["account"])
+                account["at"][booking.operation_id] = at
+        self._add_check(_CREDIT_RECIPE, "credits", booking, booking.rules.kinds | kinds)
+        self._add_recipe(_CREDIT_RECIPE, "credit note", booking, calls)
+        return {"credit_note": _CREDIT_RECIPE}
+
+    def _credit_kinds(self) -> dict[str, Json]:
+        """Return the constants that turn a bill into a credit note, by pointer."""
+        kinds, rules = {}, self._bill.rules
+        for at in rules.kinds if self._interview.given.get(CREDIT) != NONE else ():
+            shape = self._form.header[at].shape
+            choices = dict.fromkeys(map(str, shape.choices), "")
+            question = Question(f"{CREDIT}{at}", "", choices, closed=bool(choices))
+            if kind := self._interview.settle(question, rules.credit_kind(at), needed=False):
+                kinds[at] = typed(kind, shape)
+        return kinds
+
+    def _credit_of_its_own(self, operations: Operations) -> tuple[Booking, str]:
+        """Return the booking, which takes over the bill's answers, and what it still lacks."""
+        form = operations.book
+        constants = {
+            at: settled.value
+            for key, settled in self._interview.settled.items()
+            if key.startswith("/") and key not in self._bill.rules.kinds
+            if settled.by == "answer" and (at := form.counterpart(self._form, key))
+        }
+        interview = self._interview.aside(CREDIT, constants)
+        listing = self._lists.get("credits")
+        booking = Booking(self._catalog, operations, listing, interview, bill=self._bill)
+        linked = {what: form.counterpart(self._form, at) for what, at in self._linked.items()}
+        if unlike := [what for what, at in linked.items() if at is None]:
+            return booking, f"{booking.operation_id} takes its {unlike[0]} unlike a bill."
+        booking.rules.add_kind()
+        booking.rules.rules |= {at: self._rules[self._linked[w]] for w, at in linked.items() if at}
+        booking.rules.add_facts(self._currency)
+        booking.rules.add_lines(linked.get("tax"))
+        booking.rules.add_constants()
+        needed = ", ".join(question.key for question in interview.open.values())
+        return booking, needed and f"To book them, --set {needed}."
 
     def _note(self, text: str) -> None:
-        self._interview.notes.append(text)
-
-
-def _id(operation: Operation) -> str:
-    return operation.endpoint.operation_id
+        if text not in self._interview.notes:
+            self._interview.notes.append(text)
 
 
 def _names_a_side(value: Json) -> bool:

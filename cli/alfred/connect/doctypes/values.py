@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from alfred.connect.doctypes.forms import Form, typed
 from alfred.connect.interview import Interview, Question, only
 from alfred.connect.listings import Listing
-from alfred.connect.words import TERMS, means_buying
+from alfred.connect.words import TERMS, means_buying, means_credit
 from alfred.connect.yaml_text import Noted
 from alfred_mapper.inputs.target_fields import Property
 from alfred_shared.concepts import meaning_of, terms_of
@@ -46,6 +46,8 @@ class BillRules:
     form: Form
     bills: Listing | None
     interview: Interview
+    credits: bool = False
+    """The form is one for credit notes."""
     rules: dict[str, Json] = field(default_factory=dict)
     kinds: dict[str, Json] = field(default_factory=dict)
     """The constants that make the record a supplier's bill, by pointer."""
@@ -56,21 +58,40 @@ class BillRules:
 
     def add_kind(self) -> None:
         """Settle what tells a bill from a sale, which the mapper would take from the document."""
+        paper = "credit note" if self.credits else "bill"
         sided = {at: p for at, p in self.form.header.items() if _has_both_sides(p)}
         for at, prop in (self.form.kinds() | sided).items():
-            text = f"Which {prop.name} does a supplier's bill have?"
-            value = constant(self.interview, at, prop, self._seen(at), means_buying, text)
+            text = f"Which {prop.name} does a supplier's {paper} have?"
+            kind = (self.credits and self.credit_kind(at)) or self._bill_kind(at)
+            fits = (lambda value: value == kind) if kind else means_buying  # noqa: B023
+            value = constant(self.interview, at, prop, self._seen(at), fits, text)
             if value is not None:
                 self.kinds[at] = value
-                self.rules[at] = Noted(value, "A supplier's bill, and not a sale.")
+                self.rules[at] = Noted(value, f"A supplier's {paper}, and not a customer's.")
             elif at in self.interview.open:
                 self.unsafe.append(at)
             else:
                 self.rules[at] = _OMIT
 
+    def credit_kind(self, at: str) -> str | None:
+        """Return the choice of this property that makes the record a supplier's credit note."""
+        choices = list(map(str, self.form.header[at].shape.choices))
+        return only(list(filter(means_credit, choices))) or self._plain_kind(at, "credit")
+
+    def _bill_kind(self, at: str) -> str | None:
+        return None if self.credits else self._plain_kind(at, "invoice")
+
+    def _plain_kind(self, at: str, term: str) -> str | None:
+        """Return the choice of this name, where every record is a purchase whatever its kind."""
+        choices = list(map(str, self.form.header[at].shape.choices))
+        if not self.form.only_buys or any(terms_of(c) & TERMS["buying"] for c in choices):
+            return None
+        return only([choice for choice in choices if terms_of(choice) == {term}])
+
     def add_facts(self, home_currency: str | None) -> None:
         form = self.form
-        number = form.find("invoice_number") or form.find("reference")
+        own = form.named("credit", "number") if self.credits else None
+        number = own or form.find("invoice_number") or form.find("reference")
         self.number = self._property("number", "the supplier's invoice number", number)
         self.date = self._property("date", "the invoice's date", self._date())
         facts = {"invoice_number": self.number, "invoice_date": self.date}
@@ -99,6 +120,8 @@ class BillRules:
         if not form.lines:
             return
         self.rules[form.lines] = REQUIRED
+        if not form.find("description", column=True) and (text := self._line_text()):
+            self.rules[text] = {"field": "description", **REQUIRED}
         chosen = {form.find(concept, column=True): concept for concept in _NEEDED_IN_LINES}
         for at, prop in form.columns.items():
             concept = prop.meaning.concept
@@ -130,6 +153,15 @@ class BillRules:
             elif prop.meaning.concept:  # The mapper would fill it from the document.
                 self.unsafe.append(at)
 
+    def _line_text(self) -> str | None:
+        texts = [
+            at
+            for at, prop in self.form.columns.items()
+            if prop.look == "text" and not (prop.within or prop.shape.choices)
+            if terms_of(prop.name) and terms_of(prop.name) <= TERMS["text"]
+        ]
+        return only([at for at in texts if self.form.columns[at].required] or texts)
+
     def _choose(self, at: str, prop: Property, fits: Callable[[str], bool]) -> None:
         """Send the choice that fits, if the property has several and only one does."""
         if len(prop.shape.choices) > 1 and sum(fits(str(c)) for c in prop.shape.choices) == 1:
@@ -143,7 +175,7 @@ class BillRules:
     def _date(self) -> str | None:
         """Return the date's property: the spec's, or one that only the listed bills have."""
         form, keys = self.form, self.bills.keys if self.bills else ()
-        if at := form.find("invoice_date"):
+        if at := (self.credits and form.named("credit", "date")) or form.find("invoice_date"):
             return at
         named = [key for key in keys if meaning_of(key).concept == "invoice_date"]
         key = only([key for key in named if not meaning_of(key).vague] or named)

@@ -9,6 +9,10 @@ from alfred_operator.routing.tokens import Token
 from alfred_shared.text.lexicon import Grammar, Language, SearchTerm, lexicon
 
 _AUXILIARIES = frozenset(("is", "was", "has", "are", "were", "should", "must", "needs", "got"))
+_GERMAN_AUXILIARIES = frozenset(
+    ("wurde", "wurden", "war", "waren", "ist", "sind", "habe", "hat", "haben", "hatte", "hatten")
+)
+_PAST_PARTICIPLE = re.compile(r"(an|auf|aus|ab|ein|hinzu|hoch|zurueck|frei|fest|um|zu|)ge")
 _ASPECTS = frozenset(("history", "detail", "status", "list", "number", "summary", "statistic"))
 _PARTICIPLE = re.compile(r"t(e[nrs]?)?$")
 
@@ -132,6 +136,17 @@ def _is_noun(verb: SearchTerm, rest: list[Token], *, after_joiner: bool) -> bool
     return False
 
 
+def _ends_in_infinitive(tokens: list[Token], verb: SearchTerm | None) -> bool:
+    """Return whether it ends as "Ticket schließen" does, and not as "Ticket wurde geschlossen"."""
+    *before, last = (token.text for token in tokens)
+    if verb is None or not last.endswith("n"):
+        return False
+    if last != verb.lemma and _PAST_PARTICIPLE.match(last):
+        return False
+    has_zu = before[-1:] == ["zu"] or ("zu" in last and last != verb.lemma)
+    return has_zu or _GERMAN_AUXILIARIES.isdisjoint(before)
+
+
 def _german_verbs(clause: Clause, later: list[Clause]) -> Iterator[tuple[Token, SearchTerm]]:
     """Yield possible verbs. An imperative comes first; a particle or infinitive comes last."""
     tokens = [token for token in clause.tokens if token.text not in ("bitte", "werden")]
@@ -154,6 +169,6 @@ def _german_verbs(clause: Clause, later: list[Clause]) -> Iterator[tuple[Token, 
             if verb and _PARTICIPLE.search(token.text) and not is_ambiguous:
                 continue
         passive = clause.tokens[-1].text == "werden"
-        infinitive = position == len(tokens) - 1 and token.text.endswith("n")
+        infinitive = position == len(tokens) - 1 and _ends_in_infinitive(tokens, verb)
         if verb and (position == 0 or passive or infinitive or "weak" in verb.actions):
             yield token, verb

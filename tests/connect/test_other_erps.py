@@ -52,7 +52,8 @@ def book(*invoices):
 def test_a_german_erp_takes_one_answer_for_bills_credits_and_currencies(connect, api):
     (question,) = connect(Kontor)["questions"]
     assert (question["key"], question["choices"]["4930"]) == ("account", "Büro")
-    assert connect(Kontor, account="4930")["plan"]["status"] == "planned"
+    plan = connect(Kontor, account="4930")["plan"]
+    assert (plan["status"], plan["calls"][0]["warnings"]) == ("planned", [])
     assert {request.method for request in api.requests} == {"GET"}
 
     dollars = replace(make_invoice(3, sender=0), currency="USD")

@@ -37,6 +37,21 @@ async def test_five_short_tools_find_describe_and_call_an_operation(desk, mode):
     assert (run["status"], run["calls"][0]["reply"]["id"]) == ("succeeded", 1004)
 
 
+async def test_a_recipe_is_described_in_plain_text_with_its_fields(books, agentdesk):
+    calls = [{"name": "bill", "operation": "createBill"}]
+    books.configure(recipes={"book": {"description": "<p>Book a <b>bill</b></p>", "calls": calls}})
+    desk = await agentdesk(Settings(config=books.config))
+    async with over_http(desk, await desk.user("ada")) as assistant:
+        described = await assistant.use("describe", operation="book")
+        fields = described["arguments_schema"]["properties"]
+        values = {"string": "Acme", "number": 5, "date": "2026-12-01"}
+        given = {name: values[each.get("format", each["type"])] for name, each in fields.items()}
+        given |= {"currency": "EUR"}
+        run = await assistant.use("call", operation="book", arguments=given, request_id="b")
+    assert described["description"] == "Changes data. Book a bill. Create a supplier bill"
+    assert run["status"] == "needs_approval", (run, fields)
+
+
 async def test_a_write_waits_for_a_person_and_a_retry_does_not_double_it(desk, shop):
     ada = await desk.user("ada")
     async with over_http(desk, ada) as assistant:

@@ -58,3 +58,16 @@ async def test_a_file_is_sent_as_the_spec_takes_it(send, content, media_type, se
 async def test_a_required_body_without_values_is_an_empty_object(send):
     schema = {"type": "object", "properties": {"note": {"type": "string"}}}
     assert await send({"application/json": schema}) == ("application/json", b"{}")
+
+
+@pytest.mark.parametrize(("optional", "writes"), [(False, []), (True, [("POST", "/bills")])])
+async def test_without_a_document_no_empty_file_is_attached(office, books, optional, writes):
+    attach = {"name": "attach", "operation": "attachFile", "optional": optional}
+    attach["values"] = {"/@path/id": {"reply": "bill/id"}}
+    recipe = {"calls": [{"name": "bill", "operation": "createBill"}, attach]}
+    data = {"supplier": "Acme", "invoiceNumber": "1", "invoiceDate": "2026-12-01", "total": 10}
+    async with office({"recipes": {"book": recipe}, "operations": ["attachFile"]}) as o:
+        result = await o.start(operation="book", data=data, yes=True)
+        alone = await o.start(operation="attachFile", args=Args(path={"id": 1}), yes=True)
+    assert (result.status, books.writes) == ("succeeded" if optional else "failed", writes)
+    assert alone.error.code == "document_needed"

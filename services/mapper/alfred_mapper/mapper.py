@@ -208,6 +208,10 @@ def _is_update(purpose: str) -> bool:
 def _losses(header: Header, log: DecisionLog) -> Iterator[str]:
     """Yield a warning if amounts are sent without their currency."""
     filled = header.plan.filled.keys() | (header.plan.lines.filled if header.plan.lines else ())
-    has_currency = any(decision.concept == "currency" for decision in log.decisions)
+    has_currency = any(
+        decision.concept == "currency"
+        or (decision.source == "lookup" and "currency" in terms_of(decision.pointer))
+        for decision in log.decisions
+    )
     if filled & MONEY and header.currency and not (has_currency or log.questions):
         yield f"The body has no place for the currency, {header.currency}."

@@ -8,7 +8,7 @@ from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.input_values import Fact, FactRecord, Facts, dotted
 from alfred_mapper.inputs.target_fields import Property
 from alfred_mapper.matching.assignment import SURE
-from alfred_mapper.matching.candidates import OTHER_PARTY
+from alfred_mapper.matching.candidates import OTHER_PARTY, UNRELATED
 from alfred_mapper.matching.plan import Plan
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Mapped, MappingDecision, Unplaced
@@ -68,6 +68,8 @@ def ranked(
         if matches and (holder := taken.get(matches[0][0])) and matches[0][1].odds > 1:
             source = dotted(holder.field) if holder.field else f"the {holder.source}"
             why = f"{label_of(matches[0][0])} fits best, but has its value from {source}"
+        elif free and free[0][1].veto == UNRELATED:
+            why = "no property has a similar name"
         elif free and free[0][1].veto:
             why = f"{label_of(free[0][0])} is nearest, but {free[0][1].veto}"
         elif free and (probability := free[0][1].odds / total) < SURE:

@@ -54,12 +54,10 @@ def in_reply(body: Json, headers: Mapping[str, str], pointer: str) -> Json:
 
 
 def _through_envelopes(body: Json, pointer: str) -> Json:
-    bare = join(
-        dropwhile(lambda token: token.lower() in _ENVELOPES or token == "0", split(pointer))
-    )
+    inner = list(dropwhile(lambda token: token.lower() in {*_ENVELOPES, "0"}, split(pointer)))
     found = find(body, pointer)
-    while found is None and bare and (body := _unwrapped(body)) is not None:
-        found = find(body, bare)
+    while found is None and inner and (body := _unwrapped(body)) is not None:
+        found = find(body, join(inner))
     return found
 
 

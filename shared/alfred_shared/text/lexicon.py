@@ -66,6 +66,10 @@ class Grammar:
     pronouns: frozenset[str]
     modals: frozenset[str]
     speakers: frozenset[str]
+    addresses: frozenset[str]
+    """Words that make a question a request: "can you close it?"."""
+    plans: frozenset[str]
+    """Words that make an action a forecast: "I might close it"."""
     conditions: frozenset[str]
     changes: frozenset[str]
     """Words that turn a remark into a request to update: "her address is now …"."""

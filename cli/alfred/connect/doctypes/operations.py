@@ -145,7 +145,9 @@ class Finder:
             else None,
         )
         credit = self._credit([view for view in creates if view is not book])
-        return replace(found, credit=credit and replace(found, **around(credit, f"{CREDIT}/")))
+        if credit is None:
+            return found
+        return replace(found, credit=replace(found, **around(credit, f"{CREDIT}/")))
 
     def _credit(self, creates: Sequence[OperationView]) -> Form | None:
         """Return the form for a supplier's credit note. A plain credit note is a customer's."""

@@ -69,8 +69,7 @@ class Proposal:
         tax_at = coding.tax_property(form, self._interview)
         bill.rules.add_lines(tax_at)
         codes = self._tax_codes(tax_at, country) if tax_at else []
-        if not self._add_check(RECIPE, "bills", bill, bill.rules.kinds):
-            self._note("Bills that people type in are not checked for duplicates: add `checks`.")
+        self._add_check(RECIPE, "bills", bill, bill.rules.kinds)
         account = self._account()
         calls = bill.calls()
         bill.rules.add_constants()
@@ -245,16 +244,18 @@ class Proposal:
             )
         return entry
 
-    def _add_check(self, recipe: str, name: str, booking: Booking, kinds: dict[str, Json]) -> bool:
-        """Add the check for duplicates with its look-up `name`, and return whether there is one."""
+    def _add_check(self, recipe: str, name: str, booking: Booking, kinds: dict[str, Json]) -> None:
+        """Add the check for duplicates, with its look-up `name`."""
         if "supplier" not in self._lookups or (booked := booking.booked(name, kinds)) is None:
-            return False
+            self._note(
+                f"{recipe} does not look for what people typed into the books: add `checks`."
+            )
+            return
         self._lookups[name], check = booked
         self._checks[recipe] = {"booked": check}
         # A number proves a write only among one supplier's records.
         if "supplier" not in check:
             self._policies[booking.operation_id].setdefault("confirm", name)
-        return True
 
     def _add_recipe(
         self, name: str, paper: str, booking: Booking, calls: list[dict[str, Json]]

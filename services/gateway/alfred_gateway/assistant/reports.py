@@ -7,7 +7,10 @@ from alfred_shared.schema.trimming import trim
 MAX_BODY_CHARACTERS = 20_000
 
 _NEXT: dict[Status, str] = {
-    "running": "It goes on by itself. Follow it with get_run; do not send it again.",
+    "running": (
+        "It goes on by itself. Follow it with get_run. If this server was restarted, repeat a "
+        "write with the same request_id, never with a new one."
+    ),
     "needs_approval": "It waits for a person to approve it in AgentDesk. Do not send it again.",
     "needs_input": "It waits for a person to answer in AgentDesk. Do not send it again.",
     "outcome_unknown": "It may have been written. A person must check; do not send it again.",

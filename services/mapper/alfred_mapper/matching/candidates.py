@@ -17,6 +17,7 @@ from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.schema.leaves import QUALIFIERS
 
 OTHER_PARTY = "it is about another party"
+UNRELATED = "the names have no word in common"
 GENERIC = frozenset(
     {"id", "number", "code", "date", "amount", "total", "value", "name", "price", "rate", "type"}
 )
@@ -141,7 +142,7 @@ class NamePair:
         is_met = (prop.path, name.key.pointer) in self.context.choices_met
         said = with_synonyms(self.theirs | prop.within) | prop.described
         is_tied = is_met or prop.shape.is_table or not said.isdisjoint(self.ours)
-        return "" if is_tied else "the names have no word in common"
+        return "" if is_tied else UNRELATED
 
 
 def can_take(prop: Property, name: FieldName) -> bool:

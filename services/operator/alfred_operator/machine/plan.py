@@ -37,14 +37,23 @@ def planned_calls(move: Move) -> list[Planned]:
     """Return the calls that create missing records, followed by the route's own calls."""
     creations = ((key, creation_call(move, key)) for key in lookups_needed(move))
     plan = [Planned(creation_name(key), call) for key, call in creations if call]
-    return plan + [
-        _planned(move, call, row) for call in active_calls(move) for row in _rows(move, call)
-    ]
+    own = (_planned(move, call, row) for call in active_calls(move) for row in _rows(move, call))
+    return plan + [each for each in own if not (each.optional and _is_empty_upload(move, each))]
 
 
-def check_sizes(move: Move, plan: list[Planned]) -> None:
-    """Raise `Refused` for a file that a call would be refused for, before any is sent."""
+def _is_empty_upload(move: Move, planned: Planned) -> bool:
+    """Return whether the call takes a file, and has neither that nor anything else in its body."""
+    call = call_pointers.call_named(move.route, planned.name)
+    if call is None or call.file is None or (call.body_optional and move.step.args is not None):
+        return False
+    return not (move.run.documents or planned.call.args.body)
+
+
+def check_files(move: Move, plan: list[Planned]) -> None:
+    """Raise `Refused` for a file that is missing or too large, before any call is sent."""
     for planned in plan:
+        if _is_empty_upload(move, planned):
+            raise Refused("document_needed", f"{move.route.name} needs a document.")
         limit = move.profile.policy(planned.call.endpoint.operation_id).max_file_bytes
         for file in planned.call.files.values() if not planned.optional else ():
             if limit and file.size > limit:
@@ -55,6 +64,8 @@ def check_sizes(move: Move, plan: list[Planned]) -> None:
 def next_call(move: Move, plan: list[Planned]) -> Planned | None:
     """Return the first call not yet sent, except one that needs a failed optional call's reply."""
     lost = {name for name, a in move.step.attempts.items() if a.record.status == "failed"}
+    optional = {call.name for call in move.route.calls if call.optional and not call.each}
+    lost |= optional - {planned.name for planned in plan}
     for planned in plan:
         if planned.name in move.step.attempts:
             continue

@@ -25,7 +25,7 @@ from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
 from alfred_operator.machine.order_claims import follow_order
 from alfred_operator.machine.plan import (
     Planned,
-    check_sizes,
+    check_files,
     decisions_of,
     next_call,
     plan_hash,
@@ -212,7 +212,7 @@ def _act(move: Move) -> Next:
         move.memories += memories_of(move) + pairings_learned(move)
         return Ending("succeeded")
     if not step.attempts:
-        check_sizes(move, plan)
+        check_files(move, plan)
     writes = any(planned.call.write for planned in plan)
     if writes and (stop := _review(move, plan)):
         return stop

@@ -1,6 +1,7 @@
 """The operations and recipes that one actor may use, as LLM tools."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from alfred_shared.config.access import Actor
 from alfred_shared.contracts.base_model import Error
 from alfred_shared.contracts.messages.catalog import CatalogEntry
 from alfred_shared.contracts.messages.replies import ToolCall
+from alfred_shared.contracts.routes import Route
 from alfred_shared.errors import Refused
 from alfred_shared.llm import ProposedCall, ToolDefinition, tool_name
 
@@ -21,6 +23,7 @@ MAX_OFFERED = 32
 SCHEMA_CHARACTERS = 40_000
 """Shared among the tools of one request."""
 MAX_ABOUT = 500
+_MARKUP = re.compile(r"</?(?:p|a|br|b|i|em|strong|code|pre|ul|ol|li|div|span)\b[^<>]*>")
 
 SEARCH = ToolDefinition(
     "search_catalog",
@@ -84,13 +87,17 @@ class Toolbox:
             raise Refused(described.code, described.message)
         return described
 
+    async def route(self, tool: str, *, reads_documents: bool = False) -> Route:
+        loaded, name = self._entries[tool]
+        return await loaded.route(name, reads_documents)
+
     async def _resolve(self, proposed: ProposedCall) -> ToolCall:
         described = await self.describe(proposed.name)
         if proposed.arguments is None:
             raise Refused("invalid_arguments", "The arguments must be one JSON object.")
         args = described.signature.args(proposed.arguments) if described.signature else None
-        loaded, name = self._entries[proposed.name]
-        route = await loaded.route(name, self._has_documents and args is None)
+        reads_documents = self._has_documents and args is None
+        route = await self.route(proposed.name, reads_documents=reads_documents)
         return ToolCall(id=proposed.id, name=proposed.name, route=route, args=args)
 
     async def _describe(self, name: str) -> Described | Refused:
@@ -110,7 +117,7 @@ class Toolbox:
             "Changes data." if write else "",
             "Deprecated." if summary.deprecated else "",
             "Uploads the attached document." if calls[0].operation.file is not None else "",
-            " ".join(f"{summary.summary}\n{summary.description}".split())[:MAX_ABOUT]
+            _sentences(summary.summary, summary.description)[:MAX_ABOUT]
             or f"{summary.method} {summary.path}",
         ]
         about = " ".join(filter(None, notes))
@@ -128,3 +135,9 @@ class Toolbox:
             has_documents=self._has_documents,
         )
         return Described(ToolDefinition(tool, about, signature.schema), signature, entry)
+
+
+def _sentences(*texts: str) -> str:
+    """Return the different texts as one line, without the HTML that some specs have."""
+    lines = (" ".join(_MARKUP.sub(" ", text).split()) for text in texts)
+    return ". ".join(dict.fromkeys(line.rstrip(". ") for line in lines if line))

@@ -23,6 +23,8 @@ _BESIDE, _BACKGROUND, _OTHER_TASK = 0.8, 0.55, 0.3
 _NAME, _POSSESSIVE, _STRAY_VERB, _WHO = 0.3, 0.35, 0.3, 0.7
 _CIRCUMSTANCES = frozenset({"today", "current", "recent", "latest", "count", "detail", "top"})
 """Concepts that an API can serve without having a word for them."""
+_QUESTION = re.compile(r"[^?:\"„“]*\?\s*")
+"""Ends in a question mark that is not part of a value, as it may be after a colon or in quotes."""
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]")
 
 
@@ -74,7 +76,9 @@ def parse_intent(intent: str) -> list[Task]:
     clauses = clauses_of(tokens, language)
     leading = [clause for clause in clauses if clause.leads]
     leading = leading or [clause for clause in clauses if clause.verb][:1] or clauses[:1]
-    hedged = _is_hedged([token.text for token in tokens], lexicon().grammar[language])
+    words, grammar = [token.text for token in tokens], lexicon().grammar[language]
+    is_question = _QUESTION.fullmatch(intent) and grammar.addresses.isdisjoint(words)
+    hedged = bool(is_question) or _is_hedged(words, grammar)
     return [_task(clause, clauses, language, hedged) for clause in leading[:_MAX_TASKS]]
 
 
@@ -95,7 +99,7 @@ def _task(main: Clause, clauses: list[Clause], language: Language, hedged: bool)
             a.text in grammar.indefinites and [b] == focus[:1] for a, b in pairwise(tokens)
         ),
         many=many or bool(focus and _is_plural(focus[-1], language)),
-        ordered=main.leads and not (main.asks or hedged or _is_negated(main, language)),
+        ordered=main.leads and not (main.asks or hedged or _is_no_order(main, language)),
         announces=not (main.leads or hedged) and any(map(_is_new, tokens[:1])),
         has_id=bool(ids),
         has_name=any(token.kind == "name" for token in tokens),
@@ -253,10 +257,14 @@ def _is_hedged(words: list[str], grammar: Grammar) -> bool:
     return asks or not grammar.conditions.isdisjoint(words)
 
 
-def _is_negated(clause: Clause, language: Language) -> bool:
-    negations = lexicon().grammar[language].negations
+def _is_no_order(clause: Clause, language: Language) -> bool:
+    """Return whether it is negated, or only says what somebody might or will do."""
+    grammar = lexicon().grammar[language]
     before_verb = takewhile(lambda token: token is not clause.verb_token, clause.tokens)
-    return any(t.text in negations for t in (before_verb if language == "en" else clause.tokens))
+    words = {token.text for token in (before_verb if language == "en" else clause.tokens)}
+    return bool(
+        words & grammar.negations or (words & grammar.plans and not words & grammar.addresses)
+    )
 
 
 def _is_plural(token: Token, language: Language) -> bool:

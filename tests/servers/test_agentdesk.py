@@ -110,6 +110,10 @@ async def test_a_clerk_books_a_bill_once_though_celerps_replies_are_lost(
     assert ledger(celerp) == owed_for(INVOICE)
 
     await button(page, "Settle…").click()
+    calls = page.get_by_role("dialog").get_by_role("listitem")
+    await expect(calls.locator("strong")).to_have_text(["Bill", "Post", "Attach"])
+    await expect(calls.locator(".badge")).to_have_text(["Succeeded", "Outcome unknown", "Not sent"])
+    await screenshot(page, "celerp-settle")
     await button(page, "It was written").click()
     await shows(page, "Succeeded")
     await screenshot(page, "celerp-booked")

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tools.certificates import self_signed
 from tools.infra import Server
 from tools.processes import LOOPBACK, LaunchError, Process, listens
-from tools.programs import run
 
 _CONFIG = """\
 protocols = imap
@@ -24,7 +24,7 @@ default_internal_group = {group}
 default_login_user = {user}
 first_valid_uid = 1
 ssl = required
-ssl_cert = <{folder}/cert.pem
+ssl_cert = <{folder}/certificate.pem
 ssl_key = <{folder}/key.pem
 # With this passdb, an XOAUTH2 token is right if it equals the password.
 auth_mechanisms = plain xoauth2
@@ -75,17 +75,7 @@ class Dovecot(Server):
         config = self.folder / "dovecot.conf"
         where = {"host": LOOPBACK, "port": self.port, "folder": self.folder}
         config.write_text(_CONFIG.format(password=self.password, **where, **names))
-        key = (
-            "-newkey",
-            "ec",
-            "-pkeyopt",
-            "ec_paramgen_curve:P-256",
-            "-nodes",
-            "-keyout",
-            "key.pem",
-        )
-        subject = ("-subj", "/CN=dovecot", "-addext", f"subjectAltName=IP:{LOOPBACK}")
-        run("openssl", "req", "-x509", *key, *subject, "-out", "cert.pem", cwd=self.folder)
+        self.certificate, _ = self_signed(self.folder)
         self.folder.chmod(0o755)
         (mail := Path(self.folder, "mail")).mkdir()
         os.chown(mail, user.pw_uid, user.pw_gid)
@@ -112,5 +102,5 @@ def for_tests() -> Iterator[dict[str, str]]:
         yield {
             "ALFRED_TEST_DOVECOT": f"{LOOPBACK}:{server.port}",
             "ALFRED_TEST_DOVECOT_PASSWORD": server.password,
-            "ALFRED_TEST_DOVECOT_CA": str(server.folder / "cert.pem"),
+            "ALFRED_TEST_DOVECOT_CA": str(server.certificate),
         }

@@ -5,9 +5,6 @@ import { keepRun, runKey } from "./cache";
 import { get, post, runPath } from "./http";
 import type { Decision, Run, Status } from "./types";
 
-export { keepRun } from "./cache";
-export { useLive } from "./live";
-
 export const NEEDS_A_PERSON: Status[] = ["needs_approval", "needs_input", "outcome_unknown"];
 
 export const isWaiting = (run: Run) => ["needs_approval", "needs_input"].includes(run.status);

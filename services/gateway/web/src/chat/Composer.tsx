@@ -4,6 +4,7 @@ import { useRef } from "react";
 import { useSession } from "../api/session";
 import type { Message, Session } from "../api/types";
 import { IconButton } from "../ui/Button";
+import { FileInput } from "../ui/FileInput";
 import { size } from "../ui/format";
 import { Failure } from "../ui/states";
 import { useDroppedFiles } from "./dropping";
@@ -96,16 +97,7 @@ export function Composer({ conversation, latest, onSent }: Props) {
           tone="primary"
           disabled={!ready}
         />
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            attach(target.files);
-            target.value = "";
-          }}
-        />
+        <FileInput ref={picker} onFiles={attach} />
       </form>
     </div>
   );

@@ -3,12 +3,13 @@ import { Link } from "wouter";
 
 import type { Decide } from "../api/runs";
 import type { Call, Json, Run } from "../api/types";
+import { runLink } from "../questions/links";
 import { Approval } from "../run/Approval";
 import { CallCard } from "../run/CallCard";
 import { Concerns } from "../run/Concerns";
 import { useCorrection } from "../run/correction";
 import { Editor } from "../run/Editor";
-import { runLink, summaryOf } from "../run/Outcome";
+import { summaryOf } from "../run/Outcome";
 import { Rows } from "../run/Rows";
 import { callRows } from "../run/values";
 import { shown } from "../ui/format";

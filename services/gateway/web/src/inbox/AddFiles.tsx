@@ -5,6 +5,7 @@ import { useSession } from "../api/session";
 import { useDroppedFiles } from "../chat/dropping";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { FileInput } from "../ui/FileInput";
 import { sentence, shown } from "../ui/format";
 import { type Task, useStack } from "./stack";
 import { t } from "./texts";
@@ -69,16 +70,7 @@ export function AddFiles() {
       <Button onClick={() => input.current?.click()}>
         <FilePlus /> {t("Add files")}
       </Button>
-      <input
-        ref={input}
-        type="file"
-        multiple
-        hidden
-        onChange={({ target }) => {
-          take(target.files);
-          target.value = "";
-        }}
-      />
+      <FileInput ref={input} onFiles={take} />
       {dragging && <div className="drop-veil">{t("Drop files here to get a run for each.")}</div>}
       {files.length > 0 && <Start files={files} onClose={() => setFiles([])} />}
     </>

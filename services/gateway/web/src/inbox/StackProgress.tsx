@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { Link } from "wouter";
 
-import { runLink } from "../run/Outcome";
+import { runLink } from "../questions/links";
 import { Badge } from "../ui/Badge";
 import { Button, IconButton } from "../ui/Button";
 import { shown } from "../ui/format";

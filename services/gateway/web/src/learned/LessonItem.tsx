@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Link } from "wouter";
 
-import { runLink } from "../run/Outcome";
+import { runLink } from "../questions/links";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { dayAt, moment, shown, who } from "../ui/format";

@@ -1,7 +1,7 @@
 import { Link } from "wouter";
 
 import { BillLines } from "../inbox/RunItem";
-import { runLink } from "../run/Outcome";
+import { runLink } from "../questions/links";
 import { amount } from "../ui/format";
 import type { Due, Overview } from "./data";
 import { t } from "./texts";

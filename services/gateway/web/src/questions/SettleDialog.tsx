@@ -3,7 +3,9 @@ import { useState } from "react";
 import { parseJson } from "../api/http";
 import type { Decide } from "../api/runs";
 import type { Json, Run } from "../api/types";
+import { Badge } from "../ui/Badge";
 import { Dialog } from "../ui/Dialog";
+import { sentence } from "../ui/format";
 import { Failure } from "../ui/states";
 import { DecisionButton } from "./DecisionButton";
 import { t } from "./texts";
@@ -17,6 +19,7 @@ interface Props {
 export function SettleDialog({ run, decide, onClose }: Props) {
   const [reply, setReply] = useState("");
   const [error, setError] = useState<Error | null>(null);
+  const writes = run.calls.filter((call) => call.write);
   function settle(written: boolean) {
     try {
       const parsed = written && reply.trim() ? parseJson<Json>(reply) : null;
@@ -36,6 +39,21 @@ export function SettleDialog({ run, decide, onClose }: Props) {
             { api: run.target ?? run.api ?? "" },
           )}
         </p>
+        {writes.length > 1 && (
+          <>
+            <p>{t("Answer only for the call whose outcome is unknown.")}</p>
+            <ul>
+              {writes.map(({ name, method, path, status }, index) => (
+                <li key={index} className="spread">
+                  <span>
+                    <strong>{sentence(name)}</strong> <code>{`${method} ${path}`}</code>
+                  </span>
+                  <Badge status={status} />
+                </li>
+              ))}
+            </ul>
+          </>
+        )}
         {run.calls.some((call) => call.status === "planned") && (
           <label>
             {t("What later calls need from the reply, as JSON")}

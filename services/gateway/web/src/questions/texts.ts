@@ -71,6 +71,8 @@ export const t = translator({
   "Did the write take place?": "Wurde gebucht?",
   "Alfred sent it and got no clear answer. Look in {api} first: if you say that it was not written when it was, it can be booked twice.":
     "Alfred hat die Buchung gesendet und keine eindeutige Antwort erhalten. Sehen Sie zuerst in {api} nach: Ein irrtümliches „Nicht gebucht“ kann zu einer Doppelbuchung führen.",
+  "Answer only for the call whose outcome is unknown.":
+    "Antworten Sie nur für den Aufruf, dessen Ausgang unklar ist.",
   "What later calls need from the reply, as JSON":
     "Was spätere Aufrufe aus der Antwort brauchen, als JSON",
   "The reply is not valid JSON.": "Die Antwort ist kein gültiges JSON.",

@@ -1,7 +1,8 @@
 import { ArrowLeft } from "lucide-react";
 import { useSearchParams } from "wouter";
 
-import { isWaiting, useLive, useRun } from "../api/runs";
+import { useLive } from "../api/live";
+import { isWaiting, useRun } from "../api/runs";
 import { RunBadge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
 import { shown, who } from "../ui/format";

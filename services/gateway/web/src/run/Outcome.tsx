@@ -7,8 +7,6 @@ import { STATUSES } from "../ui/Badge";
 import { moment } from "../ui/format";
 import { Notice, type Tone } from "../ui/states";
 
-export { runLink } from "../questions/links";
-
 /** Return the feedback, unless it only repeats findings and questions, which have their places. */
 export const summaryOf = (run: Run) => (isWaiting(run) && !run.error ? "" : run.feedback);
 

@@ -50,6 +50,11 @@ def test_a_value_that_a_poor_scan_shows_twice_is_confident():
         ("Numer faktury\n7/03/2025\nData wystawienia: 2025-03-21", "invoice_date", "2025-03-21"),
         ("Amount due  $12,400", "total_amount", "12400"),
         ("Gesamtbetrag  1.250 €", "total_amount", "1250"),
+        (
+            "^Tern Labs GmbH\nRechnung 12\n~\nTernLabsGmbH\nAm Weg 3\n12345 Berlin",
+            "seller_name",
+            "Tern Labs GmbH",
+        ),
         ("Total  S/. 118.00", "currency", "PEN"),
         ("Att betala  980,00 kr\nBankgiro 123-4567", "currency", "SEK"),
         ("Total  $9.00\nBoise, Idaho 83702", "currency", "USD"),

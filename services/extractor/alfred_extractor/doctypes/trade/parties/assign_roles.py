@@ -118,9 +118,12 @@ def _is_till_receipt(parties: Sequence[NamedParty], layout: Layout) -> bool:
 
 def _by_name(sightings: Iterable[Sighting]) -> list[NamedParty]:
     parties: dict[str, NamedParty] = {}
+    keys: dict[str, str] = {}  # A printing that lost its spaces hides its legal form.
     for sighting in sightings:
         folded = " ".join(span.folded for span in sighting.name)
-        key = squash(without_legal_form(folded)) or folded
+        key = keys.setdefault(
+            squash(folded) or folded, squash(without_legal_form(folded)) or folded
+        )
         parties.setdefault(key, NamedParty(key)).add([sighting])
     return list(parties.values())
 

@@ -88,6 +88,8 @@ def _scalar(
     found: list[PrintedValue] = []
     for spot in rule.spots:
         for candidate in values_at(spot, field.type, printed):
+            if concept in SUMS and candidate.spans[0].text.endswith("%"):
+                continue
             candidate = _as_taught(field, rule, candidate)
             if _is_alike(field, concept, rule, candidate.value) and (
                 rule.for_discount or not mistakes_discount_date(concept, candidate.spans[0])

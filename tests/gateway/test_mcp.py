@@ -7,6 +7,7 @@ from alfred.compose import PIPELINE
 from alfred_shared.config.settings import Settings
 from examples.invoices import make_invoice, text_pdf
 from tests.support.assistants import over_http, over_stdio
+from tests.support.gateway_fixtures import Client
 
 TICKET = {"operation": "create_ticket", "arguments": {"subject": "Late parcel"}}
 BOOK = {"intent": "Record this supplier invoice", "request_id": "bill"}
@@ -135,3 +136,13 @@ async def test_a_gateway_on_kafka_asks_the_operator_about_operations(shop, deplo
     async with over_http(desk, await desk.user("ada")) as assistant:
         run = await assistant.use("call", operation="get_order", arguments={"order_id": 1004})
     assert run["calls"][0]["reply"]["id"] == 1004
+
+
+async def test_an_assistants_token_cannot_approve_through_the_http_api(desk):
+    await desk.user("ada")
+    token = await desk.logins.issue("token", "ada", 60, mcp=True)
+    holder = Client(desk.http(headers={"Authorization": f"Bearer {token}"}))
+    async with over_http(desk, holder) as assistant:
+        await assistant.use("call", **TICKET, request_id="t1")
+    refused = await holder.decide({"request_id": "t1", "plan_hash": "any"}, "approve")
+    assert (refused.status_code, refused.json()["error"]["code"]) == (403, "forbidden")

@@ -100,13 +100,17 @@ def token(
     name: Name,
     label: Annotated[str, typer.Option(help="What the token is for.")] = "",
     days: Annotated[int, typer.Option(min=1, max=3650, help="How long it lasts.")] = 90,
+    mcp: Annotated[
+        bool, typer.Option("--mcp", help="For an assistant: it cannot approve.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Make an API token that acts as the user, and print it once."""
     from alfred_gateway.logins import login_id
 
     async def issue(accounts: "Accounts", logins: "Logins") -> str:
-        return await logins.issue("token", (await accounts.user(name)).name, days * DAY, label)
+        user = await accounts.user(name)
+        return await logins.issue("token", user.name, days * DAY, label, mcp=mcp)
 
     secret = _run(issue)
     _show({"id": login_id(secret), "token": secret}, secret, as_json)

@@ -16,6 +16,9 @@ from alfred_shared.storage.tables.gateway import logins, users
 
 Kind = Literal["session", "token"]
 
+MCP_PREFIX = "alfredmcp_"
+"""Marks a token for an assistant. It is hashed with the rest, so it cannot be taken off."""
+
 _ID_LENGTH = 12
 _HOLDER = (
     select(users.c.name, users.c.roles)
@@ -56,9 +59,11 @@ class Logins:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def issue(self, kind: Kind, user: str, seconds: float, label: str = "") -> str:
+    async def issue(
+        self, kind: Kind, user: str, seconds: float, label: str = "", *, mcp: bool = False
+    ) -> str:
         """Create a session or token and return its secret. Only the secret's hash is stored."""
-        secret = f"alfred_{secrets.token_urlsafe(32)}"
+        secret = (MCP_PREFIX if mcp else "alfred_") + secrets.token_urlsafe(32)
         now = time.time()
         row = {
             "secret_hash": _hash(secret),

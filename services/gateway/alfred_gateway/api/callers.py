@@ -7,12 +7,13 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from alfred_gateway.gateway import Gateway
-from alfred_gateway.logins import Kind, csrf_token
+from alfred_gateway.logins import MCP_PREFIX, Kind, csrf_token
 from alfred_shared.config.access import Actor
 from alfred_shared.errors import Refused
 
 COOKIE = "alfred_session"
 READING = ("GET", "HEAD")
+_FOR_ASSISTANTS = ("/mcp", "/api/uploads")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ async def _caller(request: Request) -> Caller:
     gateway = gateway_of(request)
     kind, secret = _credential(request)
     actor = await gateway.logins.holder(kind, secret)
+    if secret.startswith(MCP_PREFIX) and request.scope["path"] not in _FOR_ASSISTANTS:
+        raise Refused("forbidden", "This token is only for an assistant.")
     if kind == "session" and request.method not in READING:
         sent = request.headers.get("x-csrf-token", "")
         if not hmac.compare_digest(sent.encode(), csrf_token(secret).encode()):

@@ -89,6 +89,8 @@ async def test_seven_replies_run_in_seven_tabs_and_one_is_stopped_and_retried(
     await expect(page.get_by_text("Cancelled by ada")).to_be_visible()
     await screenshot(page, "chat-stopped")
     gate.open()
+    # The retried run is over before its tab hears of it.
+    await page.route("**/decisions", lambda r: r.continue_(url=f"{r.request.url}?wait=60"), times=1)
     await button(page, "Retry").click()
     for tab in (page, tabs[0]):
         await expect(tab.get_by_text("Thinking, done.")).to_have_count(7)

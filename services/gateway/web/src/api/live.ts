@@ -99,12 +99,18 @@ function takeStream() {
   connectIn(0);
 }
 
-tabs.onmessage = () => {
-  holdsStream = false;
-  pause();
+tabs.onmessage = ({ data }) => {
+  if (data === "taken") {
+    holdsStream = false;
+    pause();
+  }
   // The other tab may have sent a message, or retried a run that this one shows as over.
   void queries.invalidateQueries({ queryKey: ["messages"] });
 };
+// A run that is over by the time of the server's answer is never followed, so takes no stream.
+queries.getMutationCache().subscribe((event) => {
+  if (event.type === "updated" && event.action.type === "success") tabs.postMessage("changed");
+});
 window.addEventListener("focus", takeStream);
 document.addEventListener("visibilitychange", takeStream);
 

@@ -38,6 +38,8 @@ MAX_WAIT_SECONDS = 60
 
 router = APIRouter(prefix="/api/runs")
 
+_CHUNK_BYTES = 2**16
+
 Wait = Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)]
 
 
@@ -124,9 +126,13 @@ Wanted = Annotated[RunFilter, Depends(_filter)]
 @router.get(".csv")
 async def export_runs(caller: Known, wanted: Wanted) -> StreamingResponse:
     async def lines() -> AsyncIterator[bytes]:
-        yield csv_header()
+        chunk = bytearray(csv_header())
         async for summary in caller.gateway.run_client.all_runs(caller.actor, wanted):
-            yield csv_row(summary)
+            chunk += csv_row(summary)
+            if len(chunk) > _CHUNK_BYTES:  # A write for each row would cost more than the row.
+                yield bytes(chunk)
+                chunk.clear()
+        yield bytes(chunk)
 
     headers = {"Content-Disposition": 'attachment; filename="runs.csv"'}
     return StreamingResponse(lines(), media_type="text/csv; charset=utf-8", headers=headers)

@@ -32,6 +32,8 @@ _FIND_LEGACY = (
     .where(legacy_claims.c.key.in_(_KEYS))
 )
 _RESTATE = update(claims).where(claims.c.id == bindparam("claim"))
+_DELETE = delete(claims).where(claims.c.id.in_(_KEYS)).returning(claims.c.id)
+_INSERT, _INSERT_KEYS = claims.insert(), claim_keys.insert()
 
 
 async def outdated_searches(
@@ -90,14 +92,13 @@ async def put_claims(
     connection: AsyncConnection, taken: Sequence[Claim], freed: Sequence[str] = ()
 ) -> None:
     """Store the claims in place of any with their ids, and delete those that are freed."""
-    if gone := [*freed, *(claim.id for claim in taken)]:
-        deleted = delete(claims).where(claims.c.id.in_(gone)).returning(claims.c.id)
-        if ids := (await connection.execute(deleted)).scalars().all():
-            await connection.execute(delete(claim_keys).where(claim_keys.c.claim_id.in_(ids)))
+    gone = [*freed, *(claim.id for claim in taken)]
+    if gone and (ids := (await connection.execute(_DELETE, {"keys": gone})).scalars().all()):
+        await connection.execute(delete(claim_keys).where(claim_keys.c.claim_id.in_(ids)))
     if taken:
-        await connection.execute(claims.insert(), [_row(claim) for claim in taken])
+        await connection.execute(_INSERT, [_row(claim) for claim in taken])
     if keys := [{"key": key, "claim_id": c.id} for c in taken for key in _stored_keys(c)]:
-        await connection.execute(claim_keys.insert(), keys)
+        await connection.execute(_INSERT_KEYS, keys)
 
 
 def _row(claim: Claim) -> dict[str, object]:

@@ -80,9 +80,9 @@ def most_stated(fields: Mapping[str, Field]) -> Decimal:
 
 def books_an_amount(decisions: Sequence[MappingDecision]) -> bool:
     """Return whether the call has a total or a priced line."""
-    rows = (row for table in sent_tables(decisions) for row in table)
-    has_total = any(d.concept in TOTALS and d.value is not None for d in decisions)
-    return has_total or any(line_amount(row) is not None for row in rows)
+    if any(d.concept in TOTALS and d.value is not None for d in decisions):
+        return True
+    return any(line_amount(row) is not None for table in sent_tables(decisions) for row in table)
 
 
 def most_booked(

@@ -1,9 +1,9 @@
 """Finds a wanted field's name as a printed label, for fields that no word list covers."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 
 from alfred_extractor.layout.document import Layout
@@ -52,7 +52,8 @@ def _words(field: WantedField) -> list[str]:
     return TOKEN.findall(fold_letters(split_camel_case(field.name)))
 
 
-def spellings(field: WantedField) -> dict[str, str]:
+@lru_cache(1024)
+def spellings(field: WantedField) -> Mapping[str, str]:
     """Return the letters of the labels that the field may have, and how each matches."""
     words = _words(field)
     found = {"".join(words): "exact"}
@@ -157,10 +158,23 @@ class Mentions:
     def _letters(self) -> list[_Letters]:
         return [_Letters(row, 0, len(row.text)) for row in self._layout.rows]
 
+    @cached_property
+    def _openings(self) -> dict[Row, list[tuple[Span, str]]]:
+        """By row, the cells that could be a label's first line, each with its letters."""
+        return {
+            row: [
+                (cell, letters)
+                for cell in row.cells
+                if len(cell.text) < 40 and len(letters := squash(cell.text)) > 2
+            ]
+            for row in self._layout.rows
+        }
+
     def _find(self, field: WantedField) -> Iterator[PrintedName]:
         keys = spellings(field)
         for letters in self._letters:
-            exact = [PrintedName(span, keys[key]) for key in keys for span in letters.exact(key)]
+            present = filter(letters.text.__contains__, keys)
+            exact = [PrintedName(span, keys[key]) for key in present for span in letters.exact(key)]
             yield from exact
             if letters.row.page.ocr and not exact:
                 long = (k for k in keys if len(k) >= MIN_FUZZY_LETTERS and keys[k] != "abbreviated")
@@ -170,11 +184,10 @@ class Mentions:
             yield from self._wrapped(letters.row, keys)
         yield from self._translated(field)
 
-    def _wrapped(self, row: Row, keys: dict[str, str]) -> Iterator[PrintedName]:
+    def _wrapped(self, row: Row, keys: Mapping[str, str]) -> Iterator[PrintedName]:
         """Yield the second line of each label that runs over two."""
-        for cell in row.cells:
-            first = squash(cell.text) if len(cell.text) < 40 else ""
-            for key in keys if len(first) > 2 else ():
+        for cell, first in self._openings[row]:
+            for key in keys:
                 if key.startswith(first) and key != first and (under := below(cell, 0.8)):
                     rest = _Letters(under.row, under.start, under.end).exact(key[len(first) :])
                     yield from (

@@ -152,7 +152,7 @@ async def text(extractor: Extractor) -> list[Figure]:
     return [
         Figure("text PDF, ms", ours * 1000),
         Figure("text PDF by invoice2data, ms", theirs * 1000),
-        Figure("text PDF, share of invoice2data's time", ours / theirs, at_most=0.5),
+        Figure("text PDF, share of invoice2data's time", ours / theirs, at_most=1 / 6),
         Figure("two fields by invoice2data with a loaded template, ms", tuned * 1000),
         Figure("ZUGFeRD PDF, ms", hybrid * 1000),
         Figure("UBL, ms", xml * 1000),

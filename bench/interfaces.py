@@ -125,7 +125,7 @@ def time_recovery(t: Timer) -> None:
     t.time("cancel", "cancel", run, stops=True)
     t.time("retry", "retry", run)
     t.time("reject", "reject", run, stops=True)
-    (half,) = t.alfred("run", "--operation", "half_written", "--yes")[1]
+    (half,) = t.alfred("run", "half_written", "--yes")[1]
     (skipped,) = t.time("skip", "skip", half["request_id"])
     assert skipped["status"] == "succeeded", skipped["feedback"]
 
@@ -206,7 +206,7 @@ def time_routes(t: Timer, port: int) -> None:
             ]
             seconds = [reply.raise_for_status().elapsed.total_seconds() for reply in replies]
             t.show(f"{method} {label}", statistics.median(seconds))
-            return [r.json() for r in replies if "json" in r.headers.get("content-type", "")]
+            return [r.json() for r in replies if r.content and "json" in r.headers["content-type"]]
 
         pdfs = [text_pdf(make_invoice(200 + n, sender=0)) for n in range(REPEATS)]
         documents = timed("/uploads", "POST", ["/uploads?name=a.pdf"] * REPEATS, content=pdfs)
@@ -236,9 +236,10 @@ def time_routes(t: Timer, port: int) -> None:
 def with_a_recipe(folder: Path, config: str) -> str:
     """Return a copy of the shop's profile with a recipe whose second call fails."""
     profile = yaml.safe_load(Path(config).read_text())
+    missing = {"/@path/ticket_id": 999_999, "/priority": "high"}
     calls = [
         {"name": "open", "operation": "create_ticket", "values": {"/subject": "Late"}},
-        {"operation": "update_ticket", "values": {"/@path/ticket_id": 0, "/priority": "high"}},
+        {"name": "change", "operation": "update_ticket", "values": missing},
     ]
     profile["apis"]["shop"] |= {"spec": str(SPEC), "recipes": {"half_written": {"calls": calls}}}
     (folder / "alfred.yaml").write_text(json.dumps(profile))

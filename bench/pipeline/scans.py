@@ -11,10 +11,10 @@ from bench.pipeline.loads import Effort, backlog, one_by_one
 from bench.pipeline.report import Row, table
 from tools.infra import Infra
 
-SCANS_A_REPLICA = 20
+SCANS_A_REPLICA = 30
 BUSY_SHARE = 0.6
 """The rate is that of these first results. Later, one replica's partitions may be empty."""
-E_INVOICES = 40
+E_INVOICES = 25
 _REBALANCE_SECONDS = 3
 
 

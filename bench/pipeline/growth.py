@@ -121,7 +121,7 @@ def _mailbox(context: Context, dovecot: Dovecot, size: int) -> Work:
     mailbox = {
         "host": LOOPBACK,
         "port": dovecot.port,
-        "ca_file": str(dovecot.folder / "cert.pem"),
+        "ca_file": str(dovecot.certificate),
         "username": user,
         "password": {"env": "BENCH_MAIL_PASSWORD"},
         "since": date(2020, 1, 1),

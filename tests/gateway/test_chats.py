@@ -149,6 +149,13 @@ async def test_a_conversation_belongs_to_its_user_alone(desk, scripted_model):
     assert (await ada.http.get(path)).status_code == 404
 
 
+async def test_a_request_with_an_amount_is_listed_by_its_words(shop, agentdesk):
+    bob = await (await agentdesk()).user("bob", "finance")
+    await bob.chat("Refund 12.50 EUR of order 1004")
+    (listed,) = (await bob.ok("GET", "/api/runs"))["runs"]
+    assert listed["title"] == "Refund 12.50 EUR of order 1004"
+
+
 async def test_a_user_without_the_role_cannot_refund_whatever_the_model_says(
     desk, scripted_model, shop
 ):

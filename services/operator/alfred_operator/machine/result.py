@@ -87,7 +87,8 @@ def title_of(run: Run) -> str:
 
     doctype = type_of(fields) or default_type()
     parts = [read(doctype.issuer_name), read(doctype.number), read(doctype.amount, "currency")]
-    if not any(parts):
+    # An amount alone names a document, but not a request in words.
+    if not any(parts if run.documents else parts[:2]):
         parts = [run.start.intent or run.start.operation or ""]
     title = " · ".join(filter(None, [*parts, *(d.name for d in run.documents[:1])]))
     return " ".join(title.replace("\0", "").split())[:TITLE_CHARACTERS]

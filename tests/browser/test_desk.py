@@ -107,6 +107,15 @@ async def test_an_approval_opens_the_next_run_and_a_refusal_or_a_failure_stays_i
     assert [asked.endswith(picture_of(second)) for asked in requests].count(True) == 1
     assert [bill["invoiceNumber"] for bill in books.bills] == [invoices[1].number]
 
+    await page.get_by_role("link", name="Overview").click()
+    await page.reload()
+    await page.get_by_role("link", name="Inbox").click()
+    alerts = strips.and_(page.get_by_role("alert"))
+    await expect(alerts).to_contain_text([re.compile("422.*Failed"), "Not approved"])
+    await alerts.first.get_by_role("button", name="Dismiss").click()
+    await page.reload()
+    await expect(alerts).to_have_text([re.compile("Not approved")])
+
 
 def picture_of(run):
     return f"{run['request_id']}/documents/0/pages/1"

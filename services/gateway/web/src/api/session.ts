@@ -18,6 +18,7 @@ export const useSession = () => use(SessionContext) as Session;
 export function adopt(session: Session) {
   if (session.csrf_token !== credentials.csrfToken) sessionTabs.postMessage("changed");
   const last = credentials.user ?? sessionStorage.getItem(LAST_USER) ?? session.name;
+  if (last !== session.name) sessionStorage.clear();
   sessionStorage.setItem(LAST_USER, session.name);
   if (last !== session.name) {
     credentials.user = last;

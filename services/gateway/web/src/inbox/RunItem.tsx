@@ -13,7 +13,11 @@ export function BillLines({ run }: { run: Bill }) {
   return (
     <>
       <span className="pair">
-        <strong>{shown(run.supplier ?? (run.title || run.request_id))}</strong>
+        <strong>
+          {shown(
+            run.supplier ?? (run.number ? t("Supplier not read") : run.title || run.request_id),
+          )}
+        </strong>
         {run.total && <b>{amount(run.total, run.currency)}</b>}
       </span>
       <span className="pair muted">

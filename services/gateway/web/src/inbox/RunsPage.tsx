@@ -6,7 +6,8 @@ import { RunView } from "../review/RunView";
 import { useKeys } from "../ui/keys";
 import { Empty, More, Pending } from "../ui/states";
 import { AddFiles } from "./AddFiles";
-import { type Approval, Approved } from "./Approved";
+import { approvals as followed, follow, note } from "./approvals";
+import { Approved } from "./Approved";
 import { Filters } from "./Filters";
 import { useApprovals, usePrefetch } from "./following";
 import { changed, queryOf, type RunSummary, useFilter, useRuns } from "./list";
@@ -42,7 +43,7 @@ export function RunsPage({ inbox }: { inbox: boolean }) {
   const [parameters] = useSearchParams();
   const [filter] = useFilter();
   const [openedAt, setOpenedAt] = useState(Infinity);
-  const [approvals, setApprovals] = useState<Approval[]>([]);
+  const approvals = followed.usePart((all) => all);
   const wanted = queryOf(filter, inbox);
   const query = useRuns(wanted);
   const runs = query.data?.pages.flatMap((page) => page.runs) ?? [];
@@ -68,11 +69,24 @@ export function RunsPage({ inbox }: { inbox: boolean }) {
     if (!inbox || !run || !afterApproval) return;
     const id = run.request_id;
     const name = run.supplier ? [run.supplier, run.number].filter(Boolean).join(" · ") : run.title;
-    setApprovals([...approvals.filter((each) => each.id !== id), { id, name, answer: "awaited" }]);
+    follow(id, name);
     show(afterApproval);
-    return (answer) =>
-      setApprovals((all) => all.map((each) => (each.id === id ? { ...each, answer } : each)));
+    return (answer) => note(id, { answer });
   });
+
+  // On a phone, only the list or the run is in view.
+  const strips = (
+    <div className="approvals">
+      {approvals.toReversed().map((each) => (
+        <Approved
+          key={each.id}
+          {...each}
+          href={linkTo(each.id)}
+          latest={each === approvals.at(-1)}
+        />
+      ))}
+    </div>
+  );
 
   return (
     <div className="page runs" data-shows={open ? "main" : "list"}>
@@ -89,6 +103,7 @@ export function RunsPage({ inbox }: { inbox: boolean }) {
           )}
         </header>
         <Filters inbox={inbox} />
+        {!open && strips}
         {inbox && <StackProgress />}
         <div className="scroll">
           {!query.data && <Pending query={query} />}
@@ -110,16 +125,7 @@ export function RunsPage({ inbox }: { inbox: boolean }) {
         </div>
       </aside>
       <main className="run">
-        <div className="approvals">
-          {approvals.toReversed().map((each) => (
-            <Approved
-              key={each.id}
-              {...each}
-              href={linkTo(each.id)}
-              latest={each === approvals.at(-1)}
-            />
-          ))}
-        </div>
+        {open && strips}
         {open ? (
           <RunView
             key={open}

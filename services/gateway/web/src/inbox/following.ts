@@ -4,6 +4,7 @@ import { useEffect, useEffectEvent } from "react";
 import { keepRun, queries } from "../api/cache";
 import { type ApiError, get, runPath } from "../api/http";
 import type { Decision, Outline, Run } from "../api/types";
+import type { Answer } from "./approvals";
 
 /** The open run loads first, and a run that is only passed on the way costs nothing. */
 const PREFETCH_AFTER_MS = 150;
@@ -31,19 +32,27 @@ export function usePrefetch(id: string | undefined) {
   }, [id]);
 }
 
-export type Answer = "awaited" | "accepted" | ApiError;
+type Hearer = (answer: Answer) => void;
+
+/** An answer may come after the person has gone on to another page. */
+const hearers = new WeakMap<Mutation, Hearer | undefined>();
+queries.getMutationCache().subscribe(({ mutation }) => {
+  if (!mutation || mutation.state.status === "pending") return;
+  const error = mutation.state.error as ApiError | null;
+  hearers.get(mutation)?.(error ? { status: error.status, message: error.message } : "accepted");
+  hearers.delete(mutation);
+});
 
 /** Call `onSent` as an approval leaves. The function that it returns hears the answer. */
-export function useApprovals(onSent: () => ((answer: Answer) => void) | undefined) {
+export function useApprovals(onSent: () => Hearer | undefined) {
   const report = useEffectEvent(onSent);
-  useEffect(() => {
-    const sent = new WeakMap<Mutation, ReturnType<typeof onSent>>();
-    return queries.getMutationCache().subscribe(({ mutation }) => {
-      if (!mutation) return;
-      const { status, error, variables } = mutation.state;
-      if ((variables as Decision | undefined)?.type !== "approve") return;
-      if (status !== "pending") sent.get(mutation)?.((error as ApiError | null) ?? "accepted");
-      else if (!sent.has(mutation)) sent.set(mutation, report());
-    });
-  }, []);
+  useEffect(
+    () =>
+      queries.getMutationCache().subscribe(({ mutation }) => {
+        if (mutation?.state.status !== "pending" || hearers.has(mutation)) return;
+        const decision = mutation.state.variables as Decision | undefined;
+        if (decision?.type === "approve") hearers.set(mutation, report());
+      }),
+    [],
+  );
 }

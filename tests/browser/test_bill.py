@@ -10,6 +10,7 @@ from playwright.async_api import expect
 
 from alfred_shared.config.settings import Settings
 from examples.invoices import make_invoice, scan, text_pdf
+from tests.support.documents import sheet
 from tests.support.invoice_variants import billed
 from tests.support.lined_books import with_lines
 from tests.support.pages import address, button, field
@@ -35,6 +36,9 @@ TYPED = {
         "2026-05-04": "May 4, 2026",
         "4. März 2026": "Mar 4, 2026",
         "04-05-2026": "Which is meant?May 4, 2026Apr 5, 2026",
+        "130526": "May 13, 2026",
+        "04052026": "Which is meant?May 4, 2026Apr 5, 2026",
+        "20260504": "May 4, 2026",
         "31.04.2026": "This is no date.",
     },
 }
@@ -68,6 +72,9 @@ async def test_a_german_bookkeeper_corrects_lines_lists_and_a_date(desk, visit, 
     await saved(page, approve)
     await expect(field(page, "Rechnungsdatum")).to_be_focused()
 
+    await field(page, "Sachkonto, Position 3").fill("Bücher")
+    await page.keyboard.press("Enter")
+    await expect(bill).to_contain_text("Das steht nicht in der Liste.")
     await field(page, "Sachkonto, Position 3").fill("aufwand 1999")
     await screenshot(page, "bill-account")
     await page.keyboard.press("Enter")
@@ -157,3 +164,23 @@ async def test_spellings_pages_and_scans(desk, visit, screenshot):
     source = (await sent.value).post_data_json["sources"]["/@fields/invoice_number"]
     assert (source["page"], source["text"]) == (1, "Toner")
     await expect(field(page, "Invoice number")).to_have_value("Toner")
+
+
+async def test_a_doubt_leads_to_the_one_input_and_typing_after_a_zoom_approves_nothing(
+    desk, visit, books
+):
+    ada = await desk.user("ada")
+    head = (INVOICE.seller.name, "Invoice number: 771", "Invoice date: 2026-05-04")
+    dollars = sheet(*head, "Net $100.00", "Tax $20.00", "Total $120.00")
+    page = await visit(desk, "ada", path=address(await ada.book(dollars, name="dollars.pdf")))
+    await expect(page.locator("main h2")).to_contain_text("· 771")
+    await expect(button(page, "Approve")).to_be_enabled()
+    await expect(page.locator(".questions")).to_have_count(0)
+    await page.locator(".doubts").get_by_role("button", name="Currency").click()
+    await expect(field(page, "Currency")).to_be_focused()
+
+    await button(page, "Zoom in").click()
+    await page.get_by_alt_text("Page 1").click(position={"x": 5, "y": 5})
+    await page.keyboard.type("aud")
+    await expect(field(page, "Currency")).to_have_value("aud")
+    assert books.bills == []

@@ -111,7 +111,7 @@ async def test_documents_are_compared_split_off_and_asked_for_their_currency(
     await shows(page, "Duplicate")
     await screenshot(page, "duplicate")
     await page.get_by_role("link", name="Open the first run").click()
-    await shows(page, "first.pdf")
+    await expect(page.get_by_role("region", name="Document", exact=True)).to_contain_text("first")
 
     await page.goto(address(await ada.book(NO_CURRENCY.encode(), name="uk.txt")))
     await expect(button(page, "Approve")).to_be_disabled()
@@ -124,7 +124,7 @@ async def test_documents_are_compared_split_off_and_asked_for_their_currency(
     await shows(page, "Succeeded")
     assert [bill["currency"] for bill in books.bills] == ["EUR", "GBP"]
 
-    await page.goto(address(await ada.book(TWO_DATES.encode(), name="doubt.txt")))
+    await page.goto(address(await ada.book(TWO_DATES.encode(), name="doubt.txt")) + "&view=request")
     await expect(button(page, "Approve")).to_be_enabled()
     await page.get_by_role("form", name="Questions").get_by_label("Invoice date").fill("2025-04-05")
     await expect(button(page, "Approve")).to_be_disabled()

@@ -81,6 +81,17 @@ _CHOICES = {
         "void": ("Cancelled", "Storniert"),
         "informative": ("For information only", "Nur zur Information"),
     },
+    "tax_category": {
+        "S": ("Taxed", "Steuerpflichtig"),
+        "Z": ("Zero rated", "Nullsatz"),
+        "E": ("Exempt", "Steuerfrei"),
+        "AE": ("Reverse charge", "Umkehr der Steuerschuld"),
+        "K": ("Supply within the EU", "Innergemeinschaftliche Lieferung"),
+        "G": ("Export", "Ausfuhr"),
+        "O": ("Outside the scope of tax", "Nicht steuerbar"),
+        "L": ("IGIC (Canary Islands)", "IGIC (Kanarische Inseln)"),
+        "M": ("IPSI (Ceuta and Melilla)", "IPSI (Ceuta und Melilla)"),
+    },
     "payment_status": {
         "open": ("Open", "Offen"),
         "direct_debit": ("Direct debit", "Lastschrift"),

@@ -5,12 +5,17 @@ import { keepRun, runKey } from "./cache";
 import { get, post, runPath } from "./http";
 import type { Decision, Run, Status } from "./types";
 
+export const BOOKING_INTENT = "Record this supplier invoice";
 export const NEEDS_A_PERSON: Status[] = ["needs_approval", "needs_input", "outcome_unknown"];
 
 export const isWaiting = (run: Run) => ["needs_approval", "needs_input"].includes(run.status);
 export const canApprove = (run: Run) => isWaiting(run) && run.plan_hash !== null && !run.resumable;
 /** An answer also reopens a run that failed, was turned down or is a duplicate. */
 export const canCorrect = (run: Run) => isWaiting(run) || (run.retryable && run.operation !== null);
+
+/** A file that could not be read leaves nothing to correct. */
+export const hasValues = ({ fields, calls, questions }: Run) =>
+  Object.keys(fields).length + calls.length + questions.length > 0;
 
 export function useRun(id: string, { fetch }: { fetch: boolean }) {
   return useQuery({

@@ -6,14 +6,14 @@ import type { Entry } from "./entries";
 import type { Check } from "./sums";
 import { useDesk, Value } from "./Value";
 
-function Labelled({ entry }: { entry: Entry }) {
+function Labelled({ entry, isNarrow }: { entry: Entry; isNarrow: boolean }) {
   const id = useId();
   const isChanged = !!useDesk().draft.editAt(entry);
   return (
     <div className="field">
       <p>
         <label htmlFor={id}>{entry.label}</label>
-        {!isChanged && <Provenance of={entry} />}
+        {!isChanged && <Provenance of={isNarrow && entry.doubtful ? { doubtful: true } : entry} />}
       </p>
       <Value entry={entry} id={id} />
       {entry.doubtful && entry.note && !isChanged && <small>{entry.note}</small>}
@@ -26,7 +26,7 @@ export function Fields({ entries, className = "" }: { entries: Entry[]; classNam
   return (
     <div className={`fields ${className}`}>
       {entries.map((entry) => (
-        <Labelled key={entry.key} entry={entry} />
+        <Labelled key={entry.key} entry={entry} isNarrow={className === "sums"} />
       ))}
     </div>
   );

@@ -55,7 +55,7 @@ function Row({ table, id, number, codes, onRemove }: RowProps) {
     <div role="row" data-lit={`${lit}/`.startsWith(`${key}/`)} onMouseEnter={() => onLight(key)}>
       <span role="rowheader">{number}</span>
       {cells.map((cell, index) => (
-        <div key={index} role="cell" className={isWide(cell.type, index) ? "wide" : undefined}>
+        <div key={index} role="cell" className={isWide(cell.type, index) ? "wide" : cell.type}>
           <Value
             entry={cell === total ? { ...cell, fallback: due } : cell}
             name={named(cell.label)}

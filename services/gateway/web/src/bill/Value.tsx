@@ -10,6 +10,7 @@ import {
 
 import type { Run } from "../api/types";
 import { originName } from "../run/Rows";
+import { shown } from "../ui/format";
 import { Picker } from "../ui/Picker";
 import { Failure } from "../ui/states";
 import type { Draft, Edit } from "./draft";
@@ -79,6 +80,8 @@ export function Value({ entry, id, name, isLocked }: Props) {
   const value = draft.valueOf(entry);
   const settled = value === undefined ? undefined : written(value, entry.type);
   const explains = edit && !options && entry.type !== "text" && settled !== edit.text.trim();
+  const isUnlisted =
+    edit && value != null && options?.every((option) => shown(option.value) !== shown(value));
   const readOnly = !run.form || isLocked;
   const input = {
     id,
@@ -97,7 +100,9 @@ export function Value({ entry, id, name, isLocked }: Props) {
     },
     onBlur({ relatedTarget }: FocusEvent) {
       setFocused(false);
-      if (relatedTarget?.matches("input, textarea")) draft.setActive(undefined);
+      // A person may zoom, leaf or change the view to find the words for this entry.
+      if (relatedTarget && !relatedTarget.closest(".documents, .segments"))
+        draft.setActive(undefined);
     },
   };
 
@@ -114,6 +119,7 @@ export function Value({ entry, id, name, isLocked }: Props) {
       className={`value ${entry.type}`}
       data-state={edit ? "changed" : entry.doubtful ? "doubtful" : undefined}
       data-origin={entry.origin}
+      data-listed={entry.isListed}
       data-lit={lit === entry.key || draft.active?.key === entry.key}
       title={about.filter(Boolean).join(" · ") || undefined}
       onMouseEnter={() => onLight(entry.key)}
@@ -141,6 +147,9 @@ export function Value({ entry, id, name, isLocked }: Props) {
         <span id={hint} hidden>
           {about.filter(Boolean).join(" ")}
         </span>
+      )}
+      {isUnlisted && (
+        <small role="status">{t("This is not in the list. It is sent as the id or code.")}</small>
       )}
       <Failure error={parties.error} />
     </div>

@@ -63,6 +63,13 @@ export function layoutOf(layouts: Layouts, run: Run) {
 
 export type Layout = ReturnType<typeof layoutOf>;
 
+/** Return the document's issuer and number, as far as they were read. */
+export function nameOf(layouts: Layouts, run: Run) {
+  const { issuer, number } = layoutOf(layouts, run).roles;
+  const values = [issuer, number].map((name) => shown(run.fields[name]?.value ?? ""));
+  return values.filter(Boolean).join(" · ");
+}
+
 const plain = (name: string, type: Wanted["type"]): Wanted => ({
   name,
   type,

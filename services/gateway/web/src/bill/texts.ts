@@ -7,6 +7,8 @@ export const t = translator({
   "{label}, line {number}": "{label}, Position {number}",
   "{label} in the books": "{label} in der Buchhaltung",
   "Check this.": "Bitte prüfen.",
+  "This is not in the list. It is sent as the id or code.":
+    "Das steht nicht in der Liste. Es wird als Nummer oder Schlüssel gesendet.",
   "This is no date.": "Kein gültiges Datum.",
   "This is no number.": "Keine gültige Zahl.",
   "Which is meant?": "Was ist gemeint?",

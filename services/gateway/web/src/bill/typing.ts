@@ -55,8 +55,17 @@ function iso(year = "", month = "", day = "") {
   return isReal ? [text] : [];
 }
 
+/** Return the dates that 040526, 04052026 or 20260504 can mean. */
+function undivided(digits: string, isEither: boolean) {
+  const [one, two, year] = [digits.slice(0, 2), digits.slice(2, 4), digits.slice(4)];
+  const yearFirst = digits.length === 8 ? iso(one + two, year.slice(0, 2), year.slice(2)) : [];
+  const monthFirst = isEither ? iso(year, one, two) : [];
+  return [...new Set([...iso(year, two, one), ...monthFirst, ...yearFirst])];
+}
+
 /** Dots always put the day first. Typed slashes follow the locale, and printed ones cannot. */
 function dates(text: string, isPrinted: boolean) {
+  if (/^\d{6}(\d\d)?$/.test(text)) return undivided(text, isPrinted || isMonthFirst);
   const [one, two, three, ...more] = text.match(/\d+/g) ?? [];
   const word = /\p{L}{3,}/u.exec(text)?.[0];
   if (word) {

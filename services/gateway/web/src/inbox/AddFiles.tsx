@@ -1,6 +1,7 @@
 import { FilePlus } from "lucide-react";
 import { useRef, useState } from "react";
 
+import { BOOKING_INTENT } from "../api/runs";
 import { useSession } from "../api/session";
 import { useDroppedFiles } from "../chat/dropping";
 import { Button } from "../ui/Button";
@@ -10,7 +11,7 @@ import { sentence, shown } from "../ui/format";
 import { type Task, useStack } from "./stack";
 import { t } from "./texts";
 
-const BOOK: Task = { intent: "Record this supplier invoice" };
+const BOOK: Task = { intent: BOOKING_INTENT };
 const NAMED_FILES = 3;
 
 function Start({ files, onClose }: { files: File[]; onClose: () => void }) {

@@ -14,7 +14,7 @@ export const t = translator({
   "No documents": "Keine Belege",
   "{share} ({untouched} of {documents})": "{share} ({untouched} von {documents})",
   "{untouched} of {documents} documents needed nobody":
-    "{untouched} von {documents} Belegen brauchten niemanden",
+    "{untouched} von {documents} Belegen ohne Eingriff",
   "Model cost": "Kosten des Sprachmodells",
   "for documents and chats, where the model's list price is known":
     "für Belege und Chats, soweit der Listenpreis des Sprachmodells bekannt ist",

@@ -14,7 +14,7 @@ export const t = translator({
   "It has no place": "Wird nicht übernommen",
   "Choose another operation": "Andere Aktion wählen",
   Operation: "Aktion",
-  "The reviewer found": "Ergebnis der Prüfung",
+  "Alfred's checks found": "Ergebnis der Prüfung",
 
   "This document": "Dieser Beleg",
   "The first document": "Der frühere Beleg",

@@ -84,7 +84,6 @@ export function Page(props: Props) {
           alt={t("Page {page}", { page })}
           onLoad={props.onShown}
           onError={() => setBroken(true)}
-          onClick={() => draft.setActive(undefined)}
         />
         {/* The inputs of the bill do the same for the keyboard and for screen readers. */}
         <div aria-hidden onMouseDown={(event) => event.preventDefault()}>

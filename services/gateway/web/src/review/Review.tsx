@@ -1,10 +1,11 @@
 import { useMemo, useState } from "react";
 import { flushSync } from "react-dom";
 
-import { canCorrect, type Decide, useDecide } from "../api/runs";
+import { canCorrect, type Decide, hasValues, useDecide } from "../api/runs";
 import type { Run } from "../api/types";
 import { Bill } from "../bill/Bill";
 import { focusEntry, useDraft } from "../bill/draft";
+import { useTypingInto } from "../bill/keys";
 import { layoutOf } from "../bill/layout";
 import { useCellBoxes, useLayouts } from "../bill/queries";
 import { Concerns } from "../run/Concerns";
@@ -17,6 +18,7 @@ import { Failure, Pending } from "../ui/states";
 import { AlsoSent, Calls } from "./Calls";
 import { Decision } from "./Decision";
 import { Documents } from "./Documents";
+import { Doubts, splitDoubts } from "./Doubts";
 import { marksOf } from "./marks";
 import { Timeline } from "./Timeline";
 
@@ -85,7 +87,12 @@ export function Review({ run: live, view, onView, onNext }: Props) {
     l: roles && (() => goTo(fieldKey(roles.lines))),
   });
 
+  useTypingInto(draft, view === "review" || view === "document");
+
   if (view === "timeline") return <Timeline run={live} layout={layout} />;
+  const showsBill = hasBill(run) && view !== "request";
+  const asking = draft.isSaving ? run : live;
+  const { doubts, rest } = showsBill ? splitDoubts(asking) : { doubts: [], rest: asking };
   return (
     <>
       <div className="review" data-view={view}>
@@ -102,11 +109,12 @@ export function Review({ run: live, view, onView, onNext }: Props) {
         <div className="plan scroll">
           <div>
             <Outcome run={live} />
-            <Concerns run={draft.isSaving ? run : live} decide={decide} />
-            {!hasBill(run) || view === "request" ? (
+            <Concerns run={rest} decide={decide} />
+            {!showsBill ? (
               <Calls run={run} onEdit={correction.begin} {...pointing} />
             ) : layout ? (
               <>
+                <Doubts names={doubts} layout={layout} onGoTo={goTo} />
                 <Bill run={run} layout={layout} draft={draft} {...pointing} />
                 <AlsoSent run={run} onEdit={correction.begin} {...pointing} />
               </>
@@ -125,7 +133,7 @@ export function Review({ run: live, view, onView, onNext }: Props) {
             run={live}
             decide={decide}
             draft={draft}
-            onCorrect={canCorrect(live) ? correct : undefined}
+            onCorrect={canCorrect(live) && hasValues(run) ? correct : undefined}
             onNext={onNext}
           />
         )}

@@ -2,7 +2,9 @@ import { ArrowLeft } from "lucide-react";
 import { useSearchParams } from "wouter";
 
 import { useLive } from "../api/live";
-import { isWaiting, useRun } from "../api/runs";
+import { BOOKING_INTENT, isWaiting, useRun } from "../api/runs";
+import { nameOf } from "../bill/layout";
+import { useLayouts } from "../bill/queries";
 import { RunBadge } from "../ui/Badge";
 import { IconButton } from "../ui/Button";
 import { shown, who } from "../ui/format";
@@ -36,18 +38,22 @@ export function RunView(props: { id: string; onBack: () => void; onNext?: () => 
     setParameters(name === "review" ? others : [...others, ["view", name]], { replace: true });
   }
   useKeys({ t: () => setView(view === "timeline" ? "review" : "timeline") });
+  const layouts = useLayouts().data;
   if (!run) return <Pending query={query} />;
-  const title = run.intent || run.documents[0]?.name || run.operation || run.request_id;
+  const bill = layouts && run.documents.length > 0 ? nameOf(layouts, run) : "";
+  const intent = run.intent === BOOKING_INTENT ? t(BOOKING_INTENT) : run.intent;
+  const title = bill || intent || run.documents[0]?.name || run.operation || run.request_id;
+  const origin = [bill && intent, t("From {owner}", { owner: who(run.owner) }), run.api, run.target]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <>
       <header className="bar">
         <IconButton icon={ArrowLeft} label={t("Back")} className="back" onClick={props.onBack} />
         <div className="heading">
           <h2 title={title}>{shown(title)}</h2>
-          <p className="muted">
-            {[t("From {owner}", { owner: who(run.owner) }), run.api, run.target]
-              .filter(Boolean)
-              .join(" · ")}
+          <p className="muted" title={origin}>
+            {shown(origin)}
           </p>
         </div>
         <RunBadge run={run} />

@@ -12,6 +12,9 @@ import { Failure } from "../ui/states";
 import { Changes } from "./Changes";
 import { eventName, t } from "./texts";
 
+/** Its own steps name nobody, since "Needs approval by alfred" would mislead. */
+const ALFRED = "alfred";
+
 function Figures({ run }: { run: Run }) {
   const { tokens, cost, modelSeconds, apiSeconds } = usageOf(run);
   const figures = {
@@ -73,7 +76,9 @@ export function Timeline({ run, layout }: { run: Run; layout?: Layout }) {
             <li key={index}>
               <p>
                 <strong>{eventName(sentence(event))}</strong>{" "}
-                <span className="muted">{t("by {name}", { name: who(by) })}</span>
+                {by !== ALFRED && (
+                  <span className="muted">{t("by {name}", { name: who(by) })}</span>
+                )}
               </p>
               <time className="muted">{moment(at)}</time>
               {changes ? (

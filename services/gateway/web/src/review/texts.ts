@@ -3,6 +3,7 @@ import { translator } from "../ui/language";
 export const t = translator({
   Back: "Zurück",
   "From {owner}": "Von {owner}",
+  "Record this supplier invoice": "Eingangsrechnung buchen",
   View: "Ansicht",
   Review: "Prüfung",
   Request: "Aufruf",

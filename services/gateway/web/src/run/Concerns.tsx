@@ -1,4 +1,4 @@
-import type { Decide } from "../api/runs";
+import { canCorrect, type Decide } from "../api/runs";
 import type { Run } from "../api/types";
 import { Questions } from "../questions/Questions";
 import { t } from "../questions/texts";
@@ -9,8 +9,8 @@ export function Concerns({ run, decide }: { run: Run; decide: Decide }) {
   return (
     <>
       {run.findings.length > 0 && (
-        <Notice tone="bad">
-          <strong>{t("The reviewer found")}</strong>
+        <Notice tone={canCorrect(run) ? "bad" : "info"}>
+          <strong>{t("Alfred's checks found")}</strong>
           <ul className="findings">
             {run.findings.map(({ message }, index) => (
               <li key={index}>{message}</li>

@@ -1,4 +1,4 @@
-import { canCorrect, isWaiting } from "../api/runs";
+import { canCorrect, hasValues, isWaiting } from "../api/runs";
 import type { Run } from "../api/types";
 import { OtherRuns } from "../questions/OtherRuns";
 import { SideBySide } from "../questions/SideBySide";
@@ -20,7 +20,7 @@ function toneOf({ status, error, calls }: Run): Tone {
 function nextStepOf(run: Run) {
   if (run.status === "failed" && !run.retryable)
     return t("Send the request again once the cause is mended.");
-  if (isWaiting(run) || !canCorrect(run)) return null;
+  if (isWaiting(run) || !canCorrect(run) || !hasValues(run)) return null;
   if (run.status === "duplicate")
     return t("If a value was misread or mistyped, correct it, and the run goes on.");
   if (run.status === "failed") return t("Correct a value, or retry. Your corrections are kept.");

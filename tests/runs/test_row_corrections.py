@@ -69,6 +69,16 @@ async def test_lines_by_tax_rate_can_be_chosen_undone_and_edited(office, profile
     assert sorted(planned(run, "taxRate", "netAmount")) == [(7, 50), (19, 100)]
 
 
+async def test_a_code_for_a_tax_rates_line_does_not_pass_to_an_item(office, profile):
+    async with office(profile) as o:
+        run = await o.answer(await o.start(xml_of(INVOICE)), {"/@lines": "summary"})
+        run = await o.answer(run, {"/lines/1/account": "4002"})
+        run = await o.answer(run, {f"{LINES}/2/description": "Buch"})
+    assert planned(run, "description", "account") == [
+        (name, "4000") for name in ("Papier", "Toner", "Buch")
+    ]
+
+
 async def test_a_bad_table_is_refused_and_edited_rows_outlast_a_change_of_profile(office, profile):
     async with office(profile) as o:
         run = await o.start(xml_of(INVOICE))

@@ -47,10 +47,7 @@ def apply_answers(move: Move, answer: Answer) -> tuple[Change, ...]:
     if values and (step.route is None or step.fields is None):
         raise Refused("bad_pointer", f"Answer {call_pointers.OPERATION} first, and by itself.")
     settle_words(move, values)
-    _adopt_summary(move, values)
-    changes: list[Change] = []
-    for pointer in sorted(values, key=lambda pointer: _turn(move, pointer)):
-        changes += _apply(move, pointer, values[pointer], answer.sources)
+    changes = _apply_all(move, values, answer.sources) if values else []
     if values and all(is_lasting(at) and value == IGNORE for at, value in values.items()):
         return ()  # The plan is as it was, so whatever covered it still does.
     step.mapped = step.findings = step.plan_hash = step.released = None
@@ -59,7 +56,19 @@ def apply_answers(move: Move, answer: Answer) -> tuple[Change, ...]:
     return tuple(changes[:MAX_CHANGES])
 
 
-def _turn(move: Move, pointer: str) -> int:
+def _apply_all(move: Move, values: dict[str, Json], sources: Sources) -> list[Change]:
+    """Apply the values. If items and lines by tax rate change places, no line keeps its answers."""
+    _adopt_summary(move, values)
+    before = summary_tables(move)
+    changes: list[Change] = []
+    for pointer in sorted(values, key=lambda pointer: _order_of(move, pointer)):
+        changes += _apply(move, pointer, values[pointer], sources)
+    for name in before.keys() ^ summary_tables(move).keys():
+        move_line_answers(move, name, {}, 0)
+    return changes
+
+
+def _order_of(move: Move, pointer: str) -> int:
     """Return when an answer is applied, the lowest first.
 
     A choice of record belongs to the value that its field has by then. Rows move last, since all
@@ -80,6 +89,12 @@ def _adopt_summary(move: Move, values: dict[str, Json]) -> None:
     if continues_rows(values.get(_lines_pointer(move))) and (tables := summary_tables(move)):
         own = {name: stated(table.value, "person") for name, table in tables.items()}
         move.step.fields = {**(move.step.fields or {}), **own}
+        _leave_summary(move)
+
+
+def _leave_summary(move: Move) -> None:
+    if move.step.lines == "summary":
+        move.step.lines = "items"
 
 
 def _choose_lines(move: Move, value: Json) -> Change:
@@ -89,9 +104,6 @@ def _choose_lines(move: Move, value: Json) -> Change:
     if value == "summary" and not tables_by_rate(move):
         message = "One line for each tax rate needs a total, and a profile that allows it."
         raise Refused("bad_value", message)
-    if value != old:
-        for name in tables_by_rate(move):
-            move_line_answers(move, name, {}, 0)
     move.step.lines = value
     return Change(pointer=call_pointers.LINES, old=old, new=value)
 
@@ -111,8 +123,8 @@ def _apply(move: Move, pointer: str, value: Json, sources: Sources) -> list[Chan
         raise Refused("already_written", message)
     head, *rest = pointers.split(pointer)
     if f"/{head}" == call_pointers.FIELDS:
-        if pointers.is_within(pointer, lines) and move.step.lines == "summary":
-            move.step.lines = "items"
+        if pointers.is_within(pointer, lines):
+            _leave_summary(move)
         return correct_field(move, rest, value, sources)
     if f"/{head}" == call_pointers.LOOKUP:
         return [_choose_record(move, pointer, value)]

@@ -4,6 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from alfred.compose import PIPELINE
+from alfred_gateway.assistant.tools import Tools
 from alfred_shared.config.settings import Settings
 from examples.invoices import make_invoice, text_pdf
 from tests.support.assistants import over_http, over_stdio
@@ -81,6 +82,23 @@ async def test_wrong_arguments_are_refused_and_leave_nothing_for_a_person(desk):
         assert "256 KB" in (await assistant.refusal("call", **large))["message"]
         assert (await assistant.refusal("approve", run="x"))["code"] == "unknown_tool"
     assert (await ada.ok("GET", "/api/runs?status=needs_input"))["runs"] == []
+
+
+async def test_a_write_that_a_person_completed_meanwhile_is_not_called_unsent(
+    desk, shop, monkeypatch
+):
+    ada, cancel = await desk.user("ada"), Tools._cancel
+
+    async def overtaken(tools, result):
+        run = await ada.ok("GET", f"/api/runs/{quote(result.request_id, safe='')}")
+        await ada.decide(run, "answer", values={"/subject": "Late parcel"})
+        await approve(ada, {"run": result.request_id})
+        return await cancel(tools, result)
+
+    monkeypatch.setattr(Tools, "_cancel", overtaken)
+    async with over_http(desk, ada) as assistant:
+        run = await assistant.use("call", operation="create_ticket", request_id="t1")
+    assert (run["status"], len(shop.rows("tickets"))) == ("succeeded", 2)
 
 
 async def test_tokens_roles_and_limits_apply(shop, agentdesk):

@@ -55,7 +55,8 @@ class Tools:
         if found.args is None or not faults or result.status != "needs_input":
             return report(result)
         # The assistant will send it again corrected, so this one must not wait for a person.
-        await self._cancel(result)
+        if (result := await self._cancel(result)).status != "cancelled":
+            return report(result)  # A person has taken it up meanwhile, and it may be written.
         said = " ".join(f"{fault.pointer}: {fault.message}" for fault in faults)
         raise Refused("invalid_arguments", f"{said} Nothing was sent. Use a new request_id.")
 
@@ -86,11 +87,13 @@ class Tools:
         stored = await gateway.run_client.start(actor, start.but(by_assistant=True), request_id)
         return await outcome(self.caller, stored, WAIT_SECONDS)
 
-    async def _cancel(self, result: Result) -> None:
+    async def _cancel(self, result: Result) -> Result:
+        """Cancel the run unless it is too late, and return it as it then stands."""
         run_client, cancel = self.caller.gateway.run_client, Cancel(reason="invalid arguments")
         with suppress(Refused):
             stored = await run_client.decide(self.caller.actor, result.request_id, cancel)
-            await outcome(self.caller, stored, 0)
+            return await outcome(self.caller, stored, WAIT_SECONDS)
+        return await show(self.caller, result.request_id)
 
     async def _document(self, file: File) -> Document:
         gateway, user = self.caller.gateway, self.caller.actor.name

@@ -35,6 +35,10 @@ def may_use(actor: Actor, profile: Profile, name: str) -> bool:
     return roles is None or actor.has(LOCAL, ADMIN, *roles)
 
 
+def sees_all_runs(actor: Actor) -> bool:
+    return actor.has(LOCAL, ADMIN, APPROVER)
+
+
 def may_see(actor: Actor, owner: str) -> bool:
     """Whether `actor` may read and decide a run that `owner` started."""
-    return actor.name == owner or actor.has(LOCAL, ADMIN, APPROVER)
+    return actor.name == owner or sees_all_runs(actor)

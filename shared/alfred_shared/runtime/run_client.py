@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from sqlalchemy import and_, bindparam, or_, select
 
-from alfred_shared.config.access import ADMIN, APPROVER, LOCAL, Actor, may_see
+from alfred_shared.config.access import Actor, may_see, sees_all_runs
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.decisions import Decision, Start
 from alfred_shared.contracts.messages.public import DecisionStored, Result, Status, Wait
@@ -231,7 +231,7 @@ class RunClient:
 
 def _unknown(actor: Actor, request_id: str) -> str:
     """Return the same words whether the run is missing or hidden."""
-    if actor.has(LOCAL, ADMIN, APPROVER):
+    if sees_all_runs(actor):
         return f"There is no run {request_id!r}."
     return (
         f"You have no run {request_id!r}. If it is a colleague's, ask them, "

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from sqlalchemy import ColumnElement, and_, false, or_
 
-from alfred_shared.config.access import ADMIN, APPROVER, LOCAL, Actor
+from alfred_shared.config.access import Actor, sees_all_runs
 from alfred_shared.contracts.fields import Field
 from alfred_shared.doctypes.trade.listed import listed_facts
 from alfred_shared.storage.tables.operator import runs
@@ -25,7 +25,7 @@ def visible_to(actor: Actor, *, by_index: bool) -> list[ColumnElement[bool]]:
     covers the query, and read whole runs.
     """
     owner = runs.c.owner if by_index else runs.c.owner.concat("")
-    return [] if actor.has(LOCAL, ADMIN, APPROVER) else [owner == actor.name]
+    return [] if sees_all_runs(actor) else [owner == actor.name]
 
 
 def list_columns(fields: Mapping[str, Field], title: str) -> dict[str, str | None]:

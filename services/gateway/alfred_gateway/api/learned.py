@@ -10,7 +10,7 @@ from sqlalchemy import select
 from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.lessons import Lesson, lessons_of, spellings_of
-from alfred_shared.config.access import ADMIN, APPROVER
+from alfred_shared.config.access import ADMIN, sees_all_runs
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.errors import Refused
 from alfred_shared.storage import learned
@@ -83,7 +83,7 @@ async def forget(caller: Known, body: Forgetting) -> None:
 
 def _locked_kinds(caller: Caller) -> tuple[str, ...]:
     """Refuse those who see only their own runs, since lessons come from everyone's."""
-    if not caller.actor.has(ADMIN, APPROVER):
+    if not sees_all_runs(caller.actor):
         raise Refused("forbidden", "Only an approver or an admin may see what Alfred has learned.")
     return () if caller.actor.has(ADMIN) else GUARDS
 

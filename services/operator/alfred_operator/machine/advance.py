@@ -98,7 +98,7 @@ def _begin(event: Requested, world: World) -> Move:
         revision=1,
     )
     move = Move(run, world)
-    move.note("requested", "through MCP" * start.by_assistant, event.actor.name)
+    move.note("requested", "through MCP" if start.by_assistant else "", event.actor.name)
     # A run that was split off from a chat has its operation, and needs no LLM.
     if start.conversation and world.has_model and not (start.operation or event.error):
         run.chat = open_chat(start)

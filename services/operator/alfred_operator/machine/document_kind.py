@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.document_facts import doctype_of, purpose_of
 from alfred_operator.machine.document_routes import books_its_type
-from alfred_operator.machine.field_questions import ask_field
+from alfred_operator.machine.field_questions import ask_field, ask_type
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.targets import documents_of, rules_of
 from alfred_operator.machine.transition import Move
@@ -30,16 +29,7 @@ def kind_question(move: Move) -> Question | None:
         f"The document is {kind.label}, and {move.route.name} records {wanted.label}. "
         "Say what the document is, choose another operation, or reject the run."
     )
-    return Question(
-        pointer=f"{call_pointers.FIELDS}/{KIND.name}",
-        reason="choice",
-        message=message,
-        label="Document type",
-        type="choice",
-        value=kind.name,
-        candidates=tuple(Candidate(value=t.name, label=t.label) for t in (*recorded, kind)),
-        field=f"/{KIND.name}",
-    )
+    return ask_type(message, kind, (*recorded, kind))
 
 
 def unclear_kind(move: Move) -> Iterator[Question]:

@@ -1,13 +1,11 @@
 """Sends a document to the recipe for its type, and gives a credit note that recipe's sign."""
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.coding_state import Coding
 from alfred_operator.machine.document_facts import purpose_of
+from alfred_operator.machine.field_questions import ask_type
 from alfred_operator.machine.targets import documents_of, rules_of
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.contracts.base_model import Error
-from alfred_shared.contracts.calls import Candidate
-from alfred_shared.contracts.mapping import Question
 from alfred_shared.doctypes import document_types, recorded_by, type_of
 from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.doctypes.trade.signs import CREDIT, as_credit, with_sign
@@ -99,14 +97,6 @@ def _not_booked(move: Move, kind: DocumentType) -> Ending:
         )
         return Ending("rejected", Error(code="not_booked", message=message))
     types = (*(document_types()[name] for name in move.profile.document_types), kind)
-    question = Question(
-        pointer=f"{call_pointers.FIELDS}/{KIND.name}",
-        reason="choice",
-        message=f"The document seems to be {kind.label}, which is not booked. What is it?",
-        label="Document type",
-        type="choice",
-        value=kind.name,
-        candidates=tuple(Candidate(value=each.name, label=each.label) for each in types),
-        field=f"/{KIND.name}",
-    )
+    message = f"The document seems to be {kind.label}, which is not booked. What is it?"
+    question = ask_type(message, kind, types)
     return Ending("needs_input", questions=(question,))

@@ -1,5 +1,6 @@
-"""The questions that several stages ask: about a field of the document, or the operation."""
+"""The questions that several stages ask: about a document's field or type, or the operation."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from alfred_operator.machine import call_pointers
@@ -8,6 +9,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.fields import FieldType
 from alfred_shared.contracts.mapping import Question
+from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.schema import pointers
 from alfred_shared.text.labels import label_of
 
@@ -28,6 +30,20 @@ def ask_field(
         type=_type_of(move, field),
         value=value,
         field=field,
+    )
+
+
+def ask_type(message: str, read: DocumentType, choices: Iterable[DocumentType]) -> Question:
+    """Return the question for the document's type, which was `read` as one of the choices."""
+    return Question(
+        pointer=f"{call_pointers.FIELDS}/{KIND.name}",
+        reason="choice",
+        message=message,
+        label="Document type",
+        type="choice",
+        value=read.name,
+        candidates=tuple(Candidate(value=each.name, label=each.label) for each in choices),
+        field=f"/{KIND.name}",
     )
 
 

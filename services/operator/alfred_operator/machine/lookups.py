@@ -149,18 +149,28 @@ def _questions(move: Move, key: str) -> Iterator[Question]:
             message = f"{label_of(field)} is missing. It is needed to look up the {name}."
         yield ask_field(move, field, message)
     if found and not creating:
-        create = Candidate(value=call_pointers.CREATE, label=f"Create {found.value}")
         named = ", ".join(map(repr, (found.value, *found.others.values())))
-        record = pointers.join([name] if row is None else [name, row])
+        record = record_pointer(name, row)
         yield Question(
             pointer=call_pointers.LOOKUP + record,
             reason="choice",
             message=f"Which {name} is {named}? The API has no clear match.",
             label=label_of(record),
             value=found.value,
-            candidates=(*found.candidates, create) if lookup.create else found.candidates,
+            candidates=record_choices(lookup, found),
             field=row_pointer(lookup.field, row),
         )
+
+
+def record_pointer(name: str, row: int | None) -> str:
+    """Return the part of a look-up's pointer that follows `call_pointers.LOOKUP`."""
+    return pointers.join([name] if row is None else [name, row])
+
+
+def record_choices(lookup: Lookup, found: Found) -> tuple[Candidate, ...]:
+    """Return the records that came near, then a new one if the look-up can create it."""
+    create = Candidate(value=call_pointers.CREATE, label=f"Create {found.value}")
+    return (*found.candidates, create) if lookup.create else found.candidates
 
 
 def row_pointer(field: str, row: int | None) -> str:

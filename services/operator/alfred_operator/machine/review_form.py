@@ -6,13 +6,18 @@ from alfred_operator.machine import call_pointers
 from alfred_operator.machine.coding import by_pattern
 from alfred_operator.machine.coding_questions import candidates_for
 from alfred_operator.machine.hints import party_lookup
-from alfred_operator.machine.lookups import lookup_of, row_pointer, split_key
+from alfred_operator.machine.lookups import (
+    lookup_of,
+    record_choices,
+    record_pointer,
+    row_pointer,
+    split_key,
+)
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.plan_lines import lines_of
 from alfred_operator.machine.summary_lines import summary_tables, tables_by_rate
 from alfred_operator.machine.targets import documents_of, lookups_needed
 from alfred_operator.machine.transition import Move
-from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.public import WAITING, CallRecord
 from alfred_shared.contracts.review import CodeChoice, Form, RecordChoice
 from alfred_shared.doctypes.trade.coding import names_a_tax_code
@@ -57,14 +62,12 @@ def _records(move: Move) -> Iterator[RecordChoice]:
         (name, row), lookup = split_key(move, key), lookup_of(move, key)
         found = move.step.lookups.get(key)
         hit = found.hit if found else None
-        candidates = [*filter(None, [hit]), *(found.candidates if found else ())]
-        if found and lookup.create:
-            candidates.append(Candidate(value=call_pointers.CREATE, label=f"Create {found.value}"))
+        others = record_choices(lookup, found) if found else ()
         yield RecordChoice(
             name=name,
-            pointer=call_pointers.LOOKUP + pointers.join([name] if row is None else [name, row]),
+            pointer=call_pointers.LOOKUP + record_pointer(name, row),
             field=row_pointer(lookup.field, row),
             value=call_pointers.CREATE if found and found.create else hit and hit.value,
-            candidates=tuple(candidates),
+            candidates=(hit, *others) if hit else others,
             parties=(key == party_lookup(move) and move.step.parties_blob) or None,
         )

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.input_values import Facts
 from alfred_mapper.inputs.target_fields import Property, properties_of
@@ -19,6 +18,7 @@ from alfred_shared.contracts.fields import Field, stated
 from alfred_shared.contracts.mapping import Target
 from alfred_shared.doctypes import default_type, fields_of
 from alfred_shared.schema import pointers
+from alfred_shared.schema.pointers import for_every_row
 from alfred_shared.schema.view import SchemaView
 from evals.apis import DATA
 from evals.command import Json

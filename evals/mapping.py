@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.jsonl import map_line
 from alfred_shared.contracts.mapping import Mapped
 from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.llm.client import StructuredAnswer
+from alfred_shared.schema.pointers import for_every_row
 from alfred_shared.schema.view import SchemaView
 from evals.apis import labelled_files, operations, spec_path
 from evals.command import Json

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from alfred.connect.doctypes.operations import Operations, placeholders
+from alfred.connect.doctypes.operations import Operations
 from alfred.connect.interview import Interview, Question
 from alfred.connect.listings import members, specimen
 from alfred.connect.yaml_text import Disabled, Noted
 from alfred_operator.catalog import Catalog, Operation, Security
+from alfred_operator.catalog.parameters import path_placeholders
 from alfred_operator.routing.operation_terms import view_of
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.config.checks import base_url_fault
@@ -21,8 +22,13 @@ from alfred_shared.schema.view import SchemaView
 from alfred_shared.text.normalise import compact, plain
 
 _SAMPLED = 30
-_SECRETS = {"bearer": "TOKEN", "api_key": "KEY", "basic": "LOGIN", "oauth2": "SECRET"}
-_SECRETS["login"] = "PASSWORD"
+_SECRETS = {
+    "bearer": "TOKEN",
+    "api_key": "KEY",
+    "basic": "LOGIN",
+    "oauth2": "SECRET",
+    "login": "PASSWORD",
+}
 _REFRESH = terms_of("refresh token")
 
 
@@ -75,7 +81,7 @@ def _credential(
 
 def _login(catalog: Catalog, interview: Interview) -> dict[str, Json] | None:
     """Return the API's own login, if it has one that takes a user and a password."""
-    posts = [s for s in catalog.summaries if s.method == "POST" and not placeholders(s.path)]
+    posts = [s for s in catalog.summaries if s.method == "POST" and not path_placeholders(s.path)]
     logins = [s for s in posts if any("password" in terms_of(n) for n in s.body_properties)]
     logins = [s for s in logins if all("login" in t.concepts for t in view_of(s).head)]
     for operation, names in _bodies(catalog, (s.id for s in logins)):

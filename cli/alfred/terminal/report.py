@@ -1,7 +1,6 @@
 """Prints a result, as JSON or for people."""
 
 import json
-import re
 import shlex
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from alfred_shared.contracts.calls import ApiReply
 from alfred_shared.contracts.mapping import MappingDecision
 from alfred_shared.contracts.messages.public import WAITING, CallRecord, Result, Wait
 from alfred_shared.doctypes.base import KIND
+from alfred_shared.schema.pointers import for_every_row
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -124,7 +124,8 @@ def _origins(call: CallRecord) -> "Table":
     """Return where each value comes from. The values themselves are in the call."""
     alike: dict[tuple[str, str, str], list[MappingDecision]] = {}
     for decision in call.decisions:
-        key = _any_row(decision.pointer), _any_row(decision.field or decision.source), decision.rule
+        source = decision.field or decision.source
+        key = for_every_row(decision.pointer), for_every_row(source), decision.rule
         alike.setdefault(key, []).append(decision)
     shown = table("Mapped", "Pointer", "From", "Rule")
     for key, (first, *others) in list(alike.items())[:SHOWN_DECISIONS]:
@@ -133,10 +134,6 @@ def _origins(call: CallRecord) -> "Table":
     if len(alike) > SHOWN_DECISIONS:
         shown.caption = f"and {len(alike) - SHOWN_DECISIONS} more"
     return shown
-
-
-def _any_row(pointer: str) -> str:
-    return re.sub(r"/\d+(?=/|$)", "/*", pointer)
 
 
 def _print_reply(reply: ApiReply, sent: Json) -> None:

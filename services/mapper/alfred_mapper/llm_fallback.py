@@ -7,7 +7,6 @@ import json
 from collections import defaultdict
 from collections.abc import Collection
 
-from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.input_values import Fact
 from alfred_mapper.mapper import Advice, Mapper, MappingAttempt, MappingTask
 from alfred_mapper.matching.scorer import FieldMatch
@@ -18,6 +17,7 @@ from alfred_shared.contracts.messages.base import ModelCall
 from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.errors import AlfredError, Refused
 from alfred_shared.llm import BadAnswer, ModelClient
+from alfred_shared.schema.pointers import for_every_row
 
 MAX_ROUNDS = 2
 MAX_FIELDS = 40

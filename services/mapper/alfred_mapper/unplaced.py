@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from textwrap import shorten
 
-from alfred_mapper.build.answers import for_every_row
 from alfred_mapper.inputs.input_values import Fact, FactRecord, Facts, dotted
 from alfred_mapper.inputs.target_fields import Property
 from alfred_mapper.matching.assignment import SURE
@@ -12,6 +11,7 @@ from alfred_mapper.matching.candidates import OTHER_PARTY, UNRELATED
 from alfred_mapper.matching.plan import Plan
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Mapped, MappingDecision, Unplaced
+from alfred_shared.schema.pointers import for_every_row
 from alfred_shared.schema.trimming import trim
 from alfred_shared.text.labels import label_of
 

@@ -1,5 +1,6 @@
 """JSON Pointer (RFC 6901)."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import dropwhile
 from urllib.parse import unquote
@@ -7,6 +8,7 @@ from urllib.parse import unquote
 from alfred_shared.contracts.base_model import Json
 
 HEADER = "/@header/"
+_ROW_NUMBER = re.compile(r"/\d+(?=/|$)")
 _ENVELOPES = frozenset(
     {"data", "objects", "object", "result", "results", "response", "payload", "record", "d"}
     | {"daten", "ergebnis"}
@@ -23,6 +25,11 @@ def join(tokens: Iterable[str | int]) -> str:
 
 def is_within(pointer: str, outer: str) -> bool:
     return pointer == outer or pointer.startswith(outer + "/")
+
+
+def for_every_row(pointer: str) -> str:
+    """Return the pointer with `*` in place of each index."""
+    return _ROW_NUMBER.sub("/*", pointer)
 
 
 def find(document: Json, pointer: str) -> Json:

@@ -1,6 +1,5 @@
 """Finds the operations that book a supplier's invoice, from the router's view of the spec."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from alfred.connect.doctypes.forms import Form
 from alfred.connect.interview import Interview, Question
 from alfred.connect.words import OPERATIONS, TERMS, means_buying, means_credit, paging_name
 from alfred_operator.catalog import Catalog, Operation
+from alfred_operator.catalog.parameters import path_placeholders
 from alfred_operator.routing.booking import booking_targets
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms, view_of
 from alfred_shared.concepts import terms_of
@@ -55,12 +55,8 @@ class Operations:
 
     def own_path(self, operation: Operation) -> list[str]:
         """Return the placeholders of a path that the booking's path lacks, in order."""
-        shared = placeholders(self.book.operation.endpoint.path)
-        return [name for name in placeholders(operation.endpoint.path) if name not in shared]
-
-
-def placeholders(path: str) -> list[str]:
-    return re.findall(r"\{([^{}]+)\}", path)
+        shared = path_placeholders(self.book.operation.endpoint.path)
+        return [name for name in path_placeholders(operation.endpoint.path) if name not in shared]
 
 
 def file_property(form: Form) -> str | None:
@@ -92,10 +88,10 @@ class Finder:
         if (form := self._booking(expected)) is None:
             return None
         book = self._view(form.operation)
-        scope = set(placeholders(book.operation.path))
+        scope = set(path_placeholders(book.operation.path))
 
         def ids(view: OperationView) -> int:
-            return len(set(placeholders(view.operation.path)) - scope)
+            return len(set(path_placeholders(view.operation.path)) - scope)
 
         views = list(self._views.values())
         reads = [v for v in views if v.operation.method == "GET" and not _acts(v)]
@@ -308,7 +304,7 @@ def _beside(view: OperationView, others: Iterable[OperationView]) -> list[Operat
 def _is_under(book: OperationView, view: OperationView, scope: set[str]) -> bool:
     """Return whether it works on one of the records that `book` creates."""
     path = view.operation.path
-    own = next((name for name in placeholders(path) if name not in scope), None)
+    own = next((name for name in path_placeholders(path) if name not in scope), None)
     above = path.partition(f"{{{own}}}")[0]
     is_inside = own and f"{book.operation.path}/".startswith(above)
     return bool(is_inside and view.parents and _same(view.parents[-1], book.head))
@@ -316,7 +312,7 @@ def _is_under(book: OperationView, view: OperationView, scope: set[str]) -> bool
 
 def _without_tenants(views: Sequence[OperationView]) -> list[OperationView]:
     """Drop the parents that much of the API is inside of, since the profile fixes their ids."""
-    taken = [set(placeholders(view.operation.path)) for view in views]
+    taken = [set(path_placeholders(view.operation.path)) for view in views]
     counts = Counter(chain.from_iterable(taken))
     common = {name for name, count in counts.items() if count >= _TENANT_SHARE * len(views)}
     return [

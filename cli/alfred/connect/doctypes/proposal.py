@@ -124,7 +124,7 @@ class Proposal:
         return self._interview.settle(question, self._read("buyer_name") or None, needed=False)
 
     def _country(self) -> str | None:
-        """An address without a country, on an invoice that charges tax, is in the seller's."""
+        """Return the buyer's country. With tax, an address that names none is in the seller's."""
         sample, address = self._sample, self._read("buyer_address")
         is_domestic = address and any(rates_in(sample))
         signs = (

@@ -1,6 +1,5 @@
 """Works out which pairings follow from the values that a person gave."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from alfred_shared.doctypes.base import KIND
 from alfred_shared.text.normalise import compact
 
 MAX_WORD_CHARACTERS = 120
-_ROW_NUMBER = re.compile(r"/\d+(?=/|$)")
 
 
 class Answered(NamedTuple):
@@ -24,10 +22,6 @@ class Answered(NamedTuple):
     expected: ValueType
     overruled: Fact | None
     """The field that would have filled the property."""
-
-
-def for_every_row(pointer: str) -> str:
-    return _ROW_NUMBER.sub("/*", pointer)
 
 
 def word_in(pairings: Pairings, pointer: str, fact: Fact) -> Json:

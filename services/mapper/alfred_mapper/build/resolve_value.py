@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from alfred_mapper.build.answers import Answered, for_every_row, is_translatable, word_in
+from alfred_mapper.build.answers import Answered, is_translatable, word_in
 from alfred_mapper.build.decision_log import DecisionLog
 from alfred_mapper.build.formulas import computed
 from alfred_mapper.build.questions import quoted
@@ -27,6 +27,7 @@ from alfred_shared.doctypes.trade.meanings import PLAIN_COLUMNS
 from alfred_shared.doctypes.trade.sent import CELL
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
+from alfred_shared.schema.pointers import for_every_row
 from alfred_shared.schema.view import SchemaView
 from alfred_shared.values import parse_iban
 

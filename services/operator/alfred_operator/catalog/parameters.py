@@ -29,13 +29,18 @@ class DeclaredParameter:
     required: bool
 
 
+def path_placeholders(path: str) -> list[str]:
+    """Return each NAME in `{NAME}`, in order."""
+    return re.findall(r"\{([^{}]+)\}", path)
+
+
 def declared_parameters(
     nodes: list[dict[str, Json]], path: str, swagger: bool
 ) -> list[DeclaredParameter]:
     """Return the parameters, with exactly one for each `{placeholder}` of the path."""
-    placeholders = dict.fromkeys(re.findall(r"\{([^{}]+)\}", path))
+    in_path = dict.fromkeys(path_placeholders(path))
     stated = {as_text(node.get("name")) for node in nodes if node.get("in") == "path"}
-    implied = [{"name": name, "in": "path"} for name in placeholders if name not in stated]
+    implied = [{"name": name, "in": "path"} for name in in_path if name not in stated]
     found = []
     for node in (*nodes, *implied):
         name, location = as_text(node.get("name")), node.get("in")
@@ -43,7 +48,7 @@ def declared_parameters(
             continue
         if not name or location not in LOCATIONS:
             raise SpecError(f"the parameter {name or 'without a name'} has no valid location")
-        if location == "path" and name not in placeholders:
+        if location == "path" and name not in in_path:
             continue
         if location != "header" or name.lower() not in _RESERVED_HEADERS:
             found.append(_declared(node, name, location, swagger))

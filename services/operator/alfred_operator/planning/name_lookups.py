@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from alfred_operator.catalog import Catalog, OperationSummary
+from alfred_operator.catalog.parameters import path_placeholders
 from alfred_operator.routing.arguments.binding import Argument
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import term_likeness
@@ -37,7 +38,7 @@ def name_lookup(
     path = {a.property.path[-1]: a.value for a in others if a.property.part == "path" and a.value}
     found = []
     for view in lists:
-        needed = re.findall(r"\{([^{}]*)\}", view.operation.path)
+        needed = path_placeholders(view.operation.path)
         if (
             _lists(view, target)
             and path.keys() >= set(needed)

@@ -159,3 +159,13 @@ def test_a_worker_ends_with_its_parent():
     state = ["ps", "-o", "stat=", "-p", str(int(pid))]
     while subprocess.run(state, capture_output=True, text=True).stdout.strip()[:1] not in ("", "Z"):
         time.sleep(0.05)
+
+
+async def test_a_lesson_outlasts_the_time_to_drain():
+    settings = Settings(drain_seconds=0)
+    async with on_the_bus(settings) as (send, reply):
+        await send("first", PRINTED)
+        await send("first", PRINTED, kind=LearnLayout, fields=(await reply()).fields)
+        await asyncio.sleep(0.001)
+    async with open_database(settings) as database:
+        assert await TemplateStore(database).any()

@@ -103,11 +103,13 @@ class Extractor:
         files: Sequence[InputFile],
         wanted: Sequence[WantedField],
         fields: dict[str, Field],
+        words: bytes | None = None,
     ) -> None:
+        job = Teach(tuple(files), tuple(wanted), fields, words=words)
         try:
-            lesson = await self._teach(Teach(tuple(files), tuple(wanted), fields))
+            lesson = await self._teach(job)
         except NeedsOcr:
-            lesson = await self._teach(Teach(tuple(files), tuple(wanted), fields, ocr=True))
+            lesson = await self._teach(replace(job, ocr=True))
         if lesson:
             await self._templates.keep(request_id, lesson)
 

@@ -16,7 +16,7 @@ from alfred_extractor.files.grouping import Group, Grouping, group_files
 from alfred_extractor.files.pieces import attachment_of, piece_of
 from alfred_extractor.files.record_fields import record_fields
 from alfred_extractor.files.rotation import as_read, as_seen
-from alfred_extractor.files.scanned_words import scanned_words
+from alfred_extractor.files.scanned_words import restore_words, scanned_words
 from alfred_extractor.hints.reading import FROM_THE_BOOKS, is_received, with_hints
 from alfred_extractor.layout.reader import read_fields
 from alfred_extractor.llm.page_selection import evidence_for
@@ -125,6 +125,8 @@ def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedTemplate | None:
     bundle = open_bundle(job.files)
     if bundle.einvoices or bundle.records:
         return None
+    if job.words:
+        restore_words(bundle, job.words)
     found = group_files(bundle, job.ocr, callbacks.alive)
     paper = _ranked(found, Read(job.files, job.wanted, ocr=job.ocr), callbacks)[0].paper
     printed = Printed(paper.pages)

@@ -19,6 +19,7 @@ from alfred_shared.contracts.messages.replies import FieldsExtracted
 from alfred_shared.files.formats import check_size
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.service import Subscription, decoder
+from alfred_shared.runtime.uncancellable import Uncancellable
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.telemetry import metrics
 
@@ -29,6 +30,7 @@ SCANS_A_WORKER = 2
 SCANS_A_WORKER_WITH_MODEL = 8
 
 _MAX_SHOWN = 300
+_LESSON_SECONDS = 300
 _TO_SCAN = ReadScan.model_fields.keys() - {"type"}
 
 _count_of = cache(metrics.EXTRACTED_FIELDS.labels)
@@ -39,11 +41,13 @@ class _Handlers:
     def __init__(self, extractor: Extractor, blobs: Blobs) -> None:
         self._extractor = extractor
         self._blobs = blobs
+        self.lessons = Uncancellable()
+        """Without a broker, nothing would deliver a cancelled lesson again."""
 
     async def extract(self, message: ExtractFields | LearnLayout) -> Sequence[Message]:
         """Extract fields or learn a template. A redelivery replies again but learns nothing."""
         if isinstance(message, LearnLayout):
-            await self._learn(message)
+            await self.lessons.run(self._learn(message), _LESSON_SECONDS)
             return []
         wanted, locale = message.wanted, message.locale
         if not message.documents:
@@ -95,7 +99,11 @@ class _Handlers:
         # An e-invoice needs no template: its sender's next one is exact as well.
         if lesson.documents and "einvoice" not in stages:
             files = await self._files(lesson.documents)
-            await self._extractor.learn(lesson.request_id, files, lesson.wanted, lesson.fields)
+            stored = lesson.words
+            words = await self._blobs.get("documents", stored.sha256) if stored else None
+            await self._extractor.learn(
+                lesson.request_id, files, lesson.wanted, lesson.fields, words
+            )
 
     async def _files(self, documents: Sequence[Document]) -> list[InputFile]:
         for document in documents:
@@ -138,7 +146,10 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
         either = decoder(Annotated[ExtractFields | LearnLayout, Discriminator("type")])
         each = SCANS_A_WORKER_WITH_MODEL if extractor.model else SCANS_A_WORKER
         scans = each * extractor.scan_workers
-        yield [
-            Subscription(SERVICE, Topic.EXTRACT, either, handlers.extract, TEXTS_IN_FLIGHT),
-            Subscription(SERVICE, Topic.SCANS, decoder(ReadScan), handlers.scan, scans),
-        ]
+        try:
+            yield [
+                Subscription(SERVICE, Topic.EXTRACT, either, handlers.extract, TEXTS_IN_FLIGHT),
+                Subscription(SERVICE, Topic.SCANS, decoder(ReadScan), handlers.scan, scans),
+            ]
+        finally:
+            await handlers.lessons.drain()

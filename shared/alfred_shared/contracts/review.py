@@ -55,6 +55,18 @@ class Change(Model):
     new: Json = None
 
 
+class UprightPage(Model):
+    """A scanned page as the reader had it, from which a layout is learned without OCR."""
+
+    size: tuple[float, float]
+    transform: tuple[float, float, float, float]
+    """From the page as seen: the cosine and sine of a rotation, then a shift."""
+    words: list[tuple[str, Box, float, bool, float]]
+    """Each one's text, box, font size, boldness and confidence."""
+    is_picture: bool
+    """False if OCR only added to a text layer."""
+
+
 class ScannedPage(Model):
     """The words that OCR found on a page."""
 
@@ -63,6 +75,7 @@ class ScannedPage(Model):
     turn: int
     """The clockwise quarter turns that set it upright."""
     lines: list[list[tuple[str, Box]]]
+    upright: UprightPage | None = None
 
 
 @cache

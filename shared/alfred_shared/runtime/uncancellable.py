@@ -1,4 +1,4 @@
-"""Protects work from cancellation: a write in flight, or the exchange of a refresh token."""
+"""Protects work from cancellation: a write in flight, a lesson, or a refresh token's exchange."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine

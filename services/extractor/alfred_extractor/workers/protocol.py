@@ -72,6 +72,8 @@ class Teach:
     wanted: tuple[WantedField, ...]
     fields: dict[str, Field]
     ocr: bool = False
+    words: bytes | None = None
+    """What OCR found when the files were read."""
 
 
 @dataclass(frozen=True, slots=True)

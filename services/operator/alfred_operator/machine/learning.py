@@ -38,6 +38,7 @@ def layout_lesson(move: Move) -> LearnLayout | None:
         documents=documents,
         wanted=wanted,
         fields={field.name: fields[field.name] for field in wanted},
+        words=move.run.files.report.words,
     )
 
 

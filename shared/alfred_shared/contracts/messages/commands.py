@@ -98,6 +98,8 @@ class LearnLayout(Message):
     documents: tuple[Document, ...]
     wanted: tuple[WantedField, ...]
     fields: dict[str, Field]
+    words: Document | None = None
+    """What OCR found in the documents, as the extractor reported it."""
 
 
 class _AboutADeal(Command):

@@ -3,10 +3,13 @@ from dataclasses import replace
 import pymupdf
 import pytest
 
+from alfred_extractor import pipeline
+from alfred_extractor.workers.protocol import Teach
 from alfred_shared.contracts.fields import WantedField
-from examples.invoices import make_invoice, make_sender, text_pdf
+from alfred_shared.doctypes.invoice import INVOICE_FIELDS
+from examples.invoices import make_invoice, make_sender, scan, text_pdf
 from tests.doctypes.bills import FIRST, TAXED, bill
-from tests.extractor.rig import Reader, pdf, unsure, wrong
+from tests.extractor.rig import Reader, edited, files, pdf, unsure, wrong
 
 
 def taught(invoice):
@@ -207,7 +210,7 @@ def test_a_lesson_neither_loses_nor_adds_a_credit_mark(first, second, total):
 
 
 def test_a_scan_teaches_the_senders_next_scan():
-    def scan(*values):
+    def picture(*values):
         return (
             pymupdf.open(stream=finnish(*values))[0]
             .get_pixmap(dpi=150, clip=(0, 0, 595, 330))
@@ -215,9 +218,65 @@ def test_a_scan_teaches_the_senders_next_scan():
         )
 
     reader = Reader()
-    reader.teach(scan("K-17", "14/05/2025", 35), finnish_truth("K-17", "2025-05-14", 35), ocr=True)
-    fields = reader.reading(scan("K-208", "16/07/2025", 85), ocr=True).fields
+    first = picture("K-17", "14/05/2025", 35)
+    reader.teach(first, finnish_truth("K-17", "2025-05-14", 35), ocr=True)
+    fields = reader.reading(picture("K-208", "16/07/2025", 85), ocr=True).fields
     truth = finnish_truth("K-208", "2025-07-16", 85)
     del truth["line_items"]
     assert not wrong(fields, truth)
     assert {fields[name].status for name in truth} == {"confident"}
+
+
+def test_a_scans_stored_words_teach_the_same_as_ocr():
+    document, reader = scan(make_invoice(1, sender=4, rows=1)), Reader()
+    reading = reader.reading(document, ocr=True)
+    job = Teach(files(document), INVOICE_FIELDS, reading.fields)
+    from_words = pipeline.teach(replace(job, words=reading.words), reader)
+    assert from_words is not None
+    assert from_words == pipeline.teach(replace(job, ocr=True), reader)
+
+
+def test_a_rate_in_the_place_of_a_learned_amount_is_not_that_amount():
+    def page(*tax):
+        return pdf("Koivula Tukku Oy", "", "Invoice no. 17", "Net\t100.00", *tax, "Total\t119.00")
+
+    reader = Reader()
+    reader.teach(page("VAT\t19.00"), {})
+    field = reader.reading(page("VAT\t19.00", "", "VAT\t7.00%")).fields["tax_amount"]
+    assert (field.value, field.status, field.stage) == ("19.00", "confident", "learned")
+
+
+def crates(label="Number", title="", note="", size=16):
+    lines = ("Orwell Crates Ltd", "", f"{label}\t7001", "Date\t14 May 2025", "")
+    sums = ("Subtotal\t100.00", "VAT 20%\t20.00", "Total\t120.00 GBP", "", note)
+    return edited(pdf(*lines, *sums), lambda d: d[0].insert_text((380, 50), title, fontsize=size))
+
+
+def kind_after_lesson(*taught, page):
+    reader = Reader()
+    for each in taught:
+        reader.teach(each, {"document_type": "invoice"})
+    return reader.reading(page).fields["document_type"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"title": "Cost overview"},
+        {"title": "Tarjous 7001", "size": 10},
+        {"note": "This offer is valid until the end of June."},
+        {"note": "We still await this amount, which is now overdue."},
+    ],
+    ids=str,
+)
+def test_a_learned_type_does_not_hold_under_new_wording_until_that_is_approved(change):
+    page = crates(**change)
+    assert kind_after_lesson(crates(), page=page).status != "confident"
+    for known in (page, crates(note="Thank you for your custom.")):
+        assert kind_after_lesson(crates(), page, page=known).status == "confident"
+
+
+def test_an_invoice_number_under_another_title_than_the_senders_own_proves_no_invoice():
+    invoice, other = (crates("Invoice no.", title) for title in ("Invoice", "Collection warning"))
+    assert kind_after_lesson(invoice, page=other).status == "uncertain"
+    assert kind_after_lesson(invoice, page=crates("Invoice no.", "Tax invoice")).stage == "learned"

@@ -18,6 +18,7 @@ from alfred_extractor.templates.template import (
     outer_cells,
     rule_key,
 )
+from alfred_extractor.templates.type_signs import type_signs
 from alfred_extractor.value_search import Printed, PrintedValue, alphanumerics, label_key
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.fields import Field, Source, WantedField
@@ -26,6 +27,7 @@ from alfred_shared.values import DateOrder, plain_decimal, to_decimal
 
 MAX_SPOTS = 4
 MAX_PLACES = 40
+MAX_SIGNS = 300
 MIN_LANDMARKS = 4
 MIN_SIMILARITY = 80
 MIN_TYPED = 3
@@ -108,6 +110,8 @@ def _merged(rule: Rule, old: Rule | None) -> Rule:
         return rule
     if rule.absent and not rule.corrected:
         return old if old.absent else old.but(absent=True)
+    if rule.example == old.example:
+        rule = rule.but(signs=tuple(dict.fromkeys((*rule.signs, *old.signs)))[:MAX_SIGNS])
     labels = {spot.label for spot in rule.spots}
     still = old.corrected and any(spot.label in labels for spot in old.spots)
     return rule.but(corrected=True) if still else rule
@@ -187,6 +191,8 @@ def _rule(
         return Rule(corrected=corrected, headings={c.text: name for c, name in headings.items()})
     value = str(confirmed.value)
     rule = Rule(example=value, corrected=corrected and read.value is not None)
+    if concept == KIND.name:
+        rule = rule.but(signs=tuple(sorted(type_signs(printed.layout))))
     if concept in _CLASSIFYING or concept == doctype.issuer_name:
         return rule.but(constant=True, misread=read.value)
     places = _places(field, value, confirmed.source, printed)

@@ -17,6 +17,7 @@ from alfred_extractor.layout.spans import source_of
 from alfred_extractor.meanings import Concepts, doubted, field_concepts, same_value
 from alfred_extractor.templates.anchors import values_at
 from alfred_extractor.templates.template import Rule, Template, rule_key
+from alfred_extractor.templates.type_signs import has_new_signs, has_unknown_title
 from alfred_extractor.value_search import Printed, PrintedValue, label_key
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.doctypes import document_types
@@ -149,10 +150,15 @@ def _constant(concept: str | None, rule: Rule, fit: float, printed: Printed, rea
     if concept in {t.issuer_name for t in document_types().values()}:
         found = next(printed.find("text", rule.example or ""), None)
         return _learned(rule.example, source_of(found.spans) if found else None)
-    # A credit note looks much like its sender's invoice, so any difference counts.
-    changed = concept == KIND.name and fit < 1 and read.value != rule.example
-    if changed or read.value not in (rule.misread, rule.example):
+    if read.value not in (rule.misread, rule.example):
         return read
+    if concept == KIND.name:
+        # A quote or a credit note looks much like its sender's invoice, so any difference counts.
+        if read.status == "confident" and read.value == rule.example:
+            if rule.signs and has_unknown_title(printed.layout, rule.signs):
+                return doubted(read, "This sender's documents had another title before.")
+        elif (fit < 1 and read.value != rule.example) or has_new_signs(printed.layout, rule.signs):
+            return read
     return _learned(rule.example, read.source)
 
 

@@ -55,6 +55,8 @@ class Rule(Model):
     """The words before that value."""
     headings: dict[str, str] = {}
     """A table's columns, by printed heading."""
+    signs: tuple[str, ...] = ()
+    """The `type_signs` of the documents for which this type was confirmed, the latest first."""
 
 
 class Landmark(Model):

@@ -1,0 +1,58 @@
+"""The words on a page that may say what type of document it is."""
+
+from collections.abc import Collection, Iterator
+from itertools import takewhile
+
+from alfred_extractor.doctypes.trade.wording import has_sign
+from alfred_extractor.layout.document import Layout
+from alfred_extractor.layout.spans import Span, above, below
+from alfred_extractor.value_search import label_key
+from alfred_shared.doctypes import document_types
+
+MIN_LETTERS = 4
+BLOCK_GAP = 0.8
+_SIGNS = ("offer", "overdue", "refund")
+
+
+def type_signs(layout: Layout) -> set[str]:
+    """Return the words of each cell that may be a title, and the wordings of other types."""
+    return {label_key(cell.text) for cell in _head(layout)}.union(_wordings(layout))
+
+
+def has_new_signs(layout: Layout, known: Collection[str]) -> bool:
+    """Return whether a line that stands out, or a wording of another type, is not a known one."""
+    titles = (label_key(cell.text) for cell in _head(layout) if _stands_out(cell, layout))
+    return not {*titles, *_wordings(layout)}.issubset(known)
+
+
+def has_unknown_title(layout: Layout, known: Collection[str]) -> bool:
+    """Return whether a large line is new, and none is a title that the reader knows."""
+    large = [cell for cell in _head(layout) if layout.is_large(cell)]
+    is_titled = any(label.is_title for cell in large for label in layout.labels_in(cell))
+    return not is_titled and any(label_key(cell.text) not in known for cell in large)
+
+
+def _head(layout: Layout) -> Iterator[Span]:
+    """Yield the first page's worded cells that stand above its prices, or are large."""
+    rows = [row for row in layout.rows if row.page is layout.rows[0].page]
+    unpriced = set(takewhile(lambda row: not layout.is_priced(row), rows))
+    for row in rows:
+        for cell in row.cells:
+            if len(label_key(cell.text)) >= MIN_LETTERS and (
+                row in unpriced or layout.is_large(cell)
+            ):
+                yield cell
+
+
+def _stands_out(cell: Span, layout: Layout) -> bool:
+    is_alone = not (above(cell, BLOCK_GAP) or below(cell, BLOCK_GAP) or layout.days_in(cell))
+    return layout.is_large(cell) or cell.words[0].bold or is_alone
+
+
+def _wordings(layout: Layout) -> Iterator[str]:
+    """Yield the types that the page names, and the signs of an offer, a reminder or a credit."""
+    for name, doctype in document_types().items():
+        if not doctype.bills and layout.labels(f"title_{name}"):
+            yield f"type:{name}"
+    text = "\n".join(row.folded for row in layout.outer_rows)
+    yield from (f"sign:{sign}" for sign in _SIGNS if has_sign(sign, text))

@@ -2,13 +2,16 @@
 
 import io
 
+import numpy as np
 import pymupdf
 import pytest
 from PIL import Image
 
 from alfred_extractor.files import visibility
 from alfred_extractor.files.bundle import open_bundle
-from alfred_extractor.files.page import page_text
+from alfred_extractor.files.page import Word, page_text
+from alfred_extractor.files.strikes import MAYBE_STRUCK, without_struck
+from alfred_extractor.ocr.rules import find_rules
 from tests.extractor.rig import edited, files, pdf, read
 
 BILL = pdf(
@@ -191,3 +194,13 @@ def test_a_scan_is_read_without_its_stamp_and_struck_values():
     text = page_text(paper.pages[0])
     assert "7731" in text
     assert not any(value in text for value in ("90017", "12.05", "999"))
+
+
+def test_bold_letters_that_run_together_on_a_scan_are_not_struck_out():
+    ink = np.zeros((60, 200), np.uint8)
+    for left in range(10, 190, 12):
+        ink[20:40, left : left + 11] = 1
+    ink[29:31, 10:189] = 1
+    lines, unclear = find_rules(ink, 2.8)
+    [word] = without_struck([Word("Company", (3, 5, 68, 17))], lines, unclear)
+    assert word.confidence == MAYBE_STRUCK

@@ -27,14 +27,19 @@ MAYBE_STRUCK = 0.5
 """The confidence of a word that such a line crosses."""
 
 
-def without_struck(words: list[Word], lines: Sequence[Box]) -> list[Word]:
-    """Return the upright words that no line strikes out. Mark those that one may strike."""
-    if not lines or not words:
+def without_struck(
+    words: list[Word], lines: Sequence[Box], unclear: Sequence[Box] = ()
+) -> list[Word]:
+    """Return the upright words that no line strikes out. Mark those that one may strike.
+
+    What is `unclear` may be no line at all, so it only marks.
+    """
+    if not (lines or unclear) or not words:
         return words
     by_top = sorted(words, key=lambda word: word.box[1])
     tops, tallest = [w.box[1] for w in by_top], max(w.box[3] - w.box[1] for w in words)
     struck: set[int] = set()
-    for line in _joined(lines):
+    for line in (*_joined(lines), *unclear):
         left, right, level = line[0], line[2], _level(line)
         near = by_top[bisect_left(tops, level - tallest) : bisect_right(tops, level)]
         crossed = [word for word in near if _crosses(left, right, level, word.box)]
@@ -42,7 +47,7 @@ def without_struck(words: list[Word], lines: Sequence[Box]) -> list[Word]:
             continue
         slack = MAX_OVERSHOOT * (crossed[0].box[3] - crossed[0].box[1])
         starts, ends = min(w.box[0] for w in crossed), max(w.box[2] for w in crossed)
-        if starts - left <= slack and right - ends <= slack:
+        if starts - left <= slack and right - ends <= slack and line not in unclear:
             struck.update(map(id, crossed))
         for word in crossed:
             word.confidence = min(word.confidence, MAYBE_STRUCK)

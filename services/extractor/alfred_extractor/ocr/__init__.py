@@ -74,8 +74,8 @@ def read_picture(view: PageView, number: int) -> OrientedPage:
     quarters, scan = _upright(_Scan(picture, is_sharp=is_sharp))
     (rows, columns), angle = scan.picture.shape, scan.angle
     level = Transform.within(-angle, columns / scale, rows / scale)
-    rules = [level.box(rule) for rule in find_rules(scan.ink, scale)]
-    words = without_stamps(without_struck(_words(scan, scale, level), rules))
+    rules, unclear = (list(map(level.box, found)) for found in find_rules(scan.ink, scale))
+    words = without_stamps(without_struck(_words(scan, scale, level), rules, unclear))
     page = Page(number, columns / scale, rows / scale, words, True)
     page.codes = decode_codes(Image.fromarray(scan.picture))
     return OrientedPage(page, Transform.within(90 * quarters - angle, *view.size))

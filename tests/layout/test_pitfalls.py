@@ -247,3 +247,40 @@ def test_italian_spanish_and_polish_invoices_are_read(seller):
     fields = read(text, *truth, "line_items")
     assert [item["quantity"] for item in fields.pop("line_items").value] == ["2", "8"]
     assert {name: field.value for name, field in fields.items()} == truth
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Ihr neuer monatlicher Abschlag beträgt 135,00 EUR, erstmals fällig am 01.06.2025.",
+        "Your next instalment is due on 1 June 2025.",
+    ],
+)
+def test_a_later_instalments_date_is_not_the_due_date(later):
+    text = f"{rows(('Nachzahlung', '130,80 EUR'))}\n{later}\nDer Betrag ist fällig am 20.05.2025."
+    assert read_one(HEAD + text, "due_date").value == "2025-05-20"
+
+
+def test_a_coupon_explains_an_untaxed_total_below_its_subtotal():
+    sums = rows(("Subtotal", "$300.00"), ("SPRING (5% off)", "-$15.00"), ("Total", "$285.00"))
+    assert sure(ITEMS + sums, "total_amount") == "285.00"
+
+
+@pytest.mark.parametrize(
+    ("label", "code"), [("Förfallodatum", "SEK"), ("Forfallsdato", "NOK"), ("Forfaldsdato", "DKK")]
+)
+def test_the_language_says_whose_crowns_they_are(label, code):
+    assert sure(f"{label}: 2025-06-05\n" + rows(("Total", "300,00 kr")), "currency") == code
+
+
+@pytest.mark.parametrize("title", ["Final demand", "Overdue notice", "Second reminder"])
+def test_a_demand_that_cites_an_invoice_is_a_reminder(title):
+    text = HEAD.replace("^Invoice", f"^{title}") + rows(("Total", "300.00"))
+    assert read_one(text, "document_type").value == "reminder"
+
+
+@pytest.mark.parametrize("logo", ["O Ostergaard", "O S T E R G A A R D"])
+def test_a_logos_lettering_gives_way_to_the_name_in_the_address(logo):
+    text = f"^{logo:<80}Invoice\n\nOstergaard Marine\n4 Quay Street\nLeith EH6 6QU\n{ITEMS}"
+    fields = read(text + rows(("Total", "300.00")), "seller_name", "buyer_name", ocr=True)
+    assert [field.value for field in fields.values()] == ["Ostergaard Marine", None]

@@ -7,7 +7,9 @@ TYPE = DocumentType(
     name="reminder",
     label="a reminder",
     titles=(
-        "{|payment} reminder",
+        "{|payment|first|second|third|final|friendly} reminder",
+        "{overdue|past due|dunning|final|late payment} {notice|letter}",
+        "{final demand|demand for payment|erste mahnung|zweite mahnung|mise en demeure}",
         (
             "{mahnung|letzte mahnung|zahlungserinnerung|relance|lettre de relance|"
             "rappel de paiement|aanmaning|herinnering|betalingsherinnering|"

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from alfred_extractor.doctypes.trade.head.deadlines import is_deadline, is_for_discount
+from alfred_extractor.doctypes.trade.head.deadlines import (
+    is_deadline,
+    is_for_discount,
+    is_for_instalment,
+)
 from alfred_extractor.doctypes.trade.head.references import heads_document, own_labels
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import PrintedDay
@@ -105,7 +109,7 @@ class Dates:
                     guess.doubt = "The due date lies before the date of issue."
             if "is_issue" in guess.features and "due_date" not in features:
                 continue
-            if not is_for_discount(day.span):
+            if not (is_for_discount(day.span) or is_for_instalment(day.span)):
                 guesses.append(guess)
         return choose("due_date", guesses)
 

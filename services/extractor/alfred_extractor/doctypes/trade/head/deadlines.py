@@ -37,6 +37,11 @@ def is_for_discount(day: Span) -> bool:
     return bool(cues_of(f"{before} {after}") & {"early_payment", "discount"})
 
 
+def is_for_instalment(day: Span) -> bool:
+    """Return whether the date's sentence is about the payments that follow this bill."""
+    return says("instalment", _SENTENCE_END.split(day.before().folded)[-1])
+
+
 def mistakes_discount_date(concept: str | None, value: Span) -> bool:
     """Return whether this value for the concept makes a cash discount's date the due date."""
     return concept == "due_date" and is_for_discount(value)

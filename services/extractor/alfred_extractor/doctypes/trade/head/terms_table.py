@@ -30,7 +30,8 @@ def find_terms_table(layout: Layout) -> TermsTable | None:
         rows = list(takewhile(layout.days, header.following(MAX_ROWS)))
         said = {cue for row in (header, *rows) for cue in cues_of(row.folded)}
         days = [day for row in rows for day in layout.days(row)]
-        is_list = len(rows) > 1 and ("discount" in said or "%" in rows[0].text)
+        is_prose = all(len(row.cells) == 1 and row.text.endswith(".") for row in rows)
+        is_list = len(rows) > 1 and (("discount" in said and not is_prose) or "%" in rows[0].text)
         if "count" not in said and (is_list or "early_payment" in said):
             last = max(days, key=lambda day: day.value)
             is_cut = len(layout.days(last.span.row)) == 1 and _grants(last.span.row, header, layout)

@@ -139,13 +139,21 @@ def _without_short_forms(parties: list[NamedParty]) -> list[NamedParty]:
 
 
 def _abbreviates(short: NamedParty, long: NamedParty) -> bool:
-    if len(short.key) < 4 or not long.key.startswith(short.key) or long.features <= {"inner_line"}:
+    key = short.key if long.key.startswith(short.key) else _without_emblem(short)
+    if len(key) < 4 or not long.key.startswith(key) or long.features <= {"inner_line"}:
         return False
     words = [word for span in long.sightings[0].name for word in span.text.split()]
     both, either = short.features & long.features, short.features | long.features
     two_addressees = "address" in both and "window" in either and "footer" not in short.features
-    at_a_word = short.key in accumulate(map(squash, words))
+    at_a_word = key in accumulate(map(squash, words))
     return at_a_word and not (_is_firm(short) and _is_firm(long)) and not two_addressees
+
+
+def _without_emblem(party: NamedParty) -> str:
+    """Return the key without the lone letter that OCR makes of the emblem before a logo's name."""
+    name = party.sightings[0].name[0]
+    is_logo = name.scanned and "largest" in party.features
+    return party.key[1:] if is_logo and len(name.text.split()[0]) == 1 else party.key
 
 
 def _is_firm(party: NamedParty) -> bool:
@@ -211,7 +219,7 @@ def _spelling(party: NamedParty, part: str) -> list[Span]:
             is_whole,
             is_firm,
             "account_holder" not in sighting.features,  # Often with a department's name.
-            sum(span.word_count for span in sighting.name),
+            sum(len(word) > 1 for span in sighting.name for word in span.text.split()),
             round(first.legibility, 1),
         )
 

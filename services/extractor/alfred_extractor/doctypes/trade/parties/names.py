@@ -48,7 +48,8 @@ def name_in(span: Span) -> Span | None:
     span = span.stripped(" :*-|•·", " ,;*-|•·")
     text = span.text
     letters = sum(map(str.isalpha, text))
-    if letters < max(2, len(text) / 2) or span.word_count > MAX_NAME_WORDS:
+    is_spaced_out = letters == span.word_count
+    if letters < max(2, len(text) / 2) or (span.word_count > MAX_NAME_WORDS and not is_spaced_out):
         return None
     if _NOT_IN_NAMES.search(text) or (_HOUSE_NUMBER_FIRST.match(text) and is_street(span)):
         return None

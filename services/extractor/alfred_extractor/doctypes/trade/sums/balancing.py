@@ -1,7 +1,7 @@
 """The amounts that may be the total, each with the arithmetic that speaks for and against it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from alfred_extractor.doctypes.trade.sums.amount_index import AmountIndex, PrintedSum
@@ -87,6 +87,10 @@ def _splits(gross: PrintedSum, index: AmountIndex) -> Iterator[Breakdown]:
         net = _net(gross.value, index)
         if net and net.named and net.parts[0] is not gross.parts[0]:
             yield Breakdown(gross, net, None, ["untaxed"])
+        for subtotal in index.nets:
+            discount = gross.value - subtotal.value
+            if subtotal.named and discount < 0 < gross.value and discount in index.extras:
+                yield Breakdown(gross, replace(subtotal, value=gross.value), None, ["untaxed"])
 
 
 def rate_fits(net: Decimal, tax: Decimal, index: AmountIndex) -> bool:

@@ -62,6 +62,7 @@ async def test_a_german_bookkeeper_corrects_lines_lists_and_a_date(desk, visit, 
     path = address(await ada.book(text_pdf(INVOICE), name="rechnung.pdf"))
     page = await visit(desk, "ada")
     await page.add_init_script("Object.defineProperty(navigator, 'languages', {value: ['de-DE']})")
+    await page.set_extra_http_headers({"Accept-Language": "de-DE"})
     await page.goto(path)
     bill, approve = page.locator(".bill"), "Freigeben"
     await expect(field(page, "Bruttobetrag")).to_have_value("172,50")

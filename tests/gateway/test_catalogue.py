@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from alfred_gateway.language.catalogue import FORMATS, entries, translate
 from alfred_shared.doctypes import document_types
-from alfred_shared.text.labels import label_of
+from alfred_shared.doctypes.trade.layout import layouts
 
 ROOT = Path(__file__).parents[2]
 GERMAN, ENGLISH = entries("de"), entries("en")
@@ -106,9 +106,10 @@ def test_every_document_type_and_field_has_a_german_name():
     for doctype in document_types().values():
         assert {("type", doctype.label), ("accusative_type", doctype.label)} <= GERMAN.keys()
         assert ("bare_type", doctype.label.partition(" ")[2]) in GERMAN
-        for field in doctype.fields:
-            for each in (field, *field.fields):
-                assert ("label", label_of(f"/{each.name}")) in GERMAN
+    labels = set()
+    layouts(labels.add)
+    assert "Invoice number" in labels
+    assert {label for label in labels if ("label", label) not in GERMAN} == set()
 
 
 SUMS = "Net 1000.00 plus tax 190.00 is 1190.00, but the total is -12345.6."

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from alfred_gateway import previews
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.api.run_ids import RunId
+from alfred_gateway.language import say
 from alfred_gateway.uploads import FileName
 from alfred_shared.config.access import may_use
 from alfred_shared.contracts.base_model import Json
@@ -37,7 +38,7 @@ async def upload(caller: Known, name: Annotated[FileName, Query()], request: Req
 
 @router.get("/document-types")
 async def document_types(_: Known) -> dict[str, Json]:
-    return layouts()
+    return layouts(partial(say, kind="label"))
 
 
 @router.get("/runs/{request_id}/parties")

@@ -1,127 +1,90 @@
 """How a trade document is laid out for a person: its fields' names, order and arithmetic."""
 
+from collections.abc import Callable
+
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.base import KIND, OPPOSITE, DocumentType
 from alfred_shared.doctypes.trade.facts import FACTS
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, LINE_AMOUNTS, LINE_PRICES, MONEY, SUMS
+from alfred_shared.text.labels import label_of
 
-_LABELS = {
-    "document_type": ("Document type", "Belegart"),
-    "invoice_number": ("Invoice number", "Rechnungsnummer"),
-    "invoice_date": ("Invoice date", "Rechnungsdatum"),
-    "due_date": ("Due date", "Fällig am"),
-    "delivery_date": ("Delivery date", "Leistungsdatum"),
-    "payment_terms": ("Payment terms", "Zahlungsbedingungen"),
-    "order_number": ("Order number", "Bestellnummer"),
-    "order_date": ("Order date", "Bestelldatum"),
-    "customer_number": ("Customer number", "Kundennummer"),
-    "seller_name": ("Supplier", "Lieferant"),
-    "seller_vat_id": ("Supplier's VAT id", "USt-IdNr. des Lieferanten"),
-    "seller_country": ("Supplier's country", "Land des Lieferanten"),
-    "buyer_name": ("Customer", "Kunde"),
-    "buyer_vat_id": ("Customer's VAT id", "USt-IdNr. des Kunden"),
-    "iban": ("IBAN", "IBAN"),
-    "bic": ("BIC", "BIC"),
-    "bank_accounts": ("Bank accounts", "Bankverbindungen"),
-    "payee_name": ("Payee", "Zahlungsempfänger"),
-    "payment_reference": ("Payment reference", "Verwendungszweck"),
-    "payment_status": ("Payment status", "Zahlungsstatus"),
-    "currency": ("Currency", "Währung"),
-    "exchange_rate": ("Exchange rate", "Wechselkurs"),
-    "net_amount": ("Net amount", "Nettobetrag"),
-    "tax_rate": ("Tax rate %", "Steuer %"),
-    "tax_amount": ("Tax", "Steuerbetrag"),
-    "total_amount": ("Total", "Bruttobetrag"),
-    "amount_due": ("Amount due", "Zahlbetrag"),
-    "prepaid_amount": ("Already paid", "Bereits gezahlt"),
-    "cash_discount_percent": ("Cash discount %", "Skonto %"),
-    "cash_discount_days": ("Cash discount days", "Skontotage"),
-    "tax_category": ("Tax category", "Steuerkategorie"),
-    "tax_breakdown": ("Tax by rate", "Steuer je Steuersatz"),
-    "document_variant": ("Special kind", "Besondere Belegart"),
-    "preceding_invoice": ("Refers to invoice", "Bezug auf Rechnung"),
-    "line_items": ("Lines", "Positionen"),
-    "adjustments": ("Charges and discounts", "Zu- und Abschläge"),
-    "description": ("Description", "Bezeichnung"),
-    "item_code": ("Item code", "Artikelnummer"),
-    "quantity": ("Quantity", "Menge"),
-    "unit": ("Unit", "Einheit"),
-    "unit_price": ("Unit price", "Einzelpreis"),
-    "line_total": ("Amount", "Betrag"),
-}
-_ANY_NUMBER, _ANY_DATE = ("Document number", "Belegnummer"), ("Document date", "Belegdatum")
-_CODES = {
-    "supplier": ("Supplier", "Lieferant"),
-    "account": ("Account", "Sachkonto"),
-    "tax_code": ("Tax code", "Steuerschlüssel"),
-    "cost_centre": ("Cost centre", "Kostenstelle"),
-    "cost_center": ("Cost center", "Kostenstelle"),
-}
-"""The usual names under a profile's `lookups` and `coding`."""
+_SHORT_LABELS = {"total_amount": "Total", "tax_rate": "Tax rate %", "line_items": "Line items"}
+"""Where a form's label is not the name that a sentence uses."""
+_USUAL_NAMES = (
+    *("customer_number", "payment_reference", "delivery_date", "seller_country", "amount_due"),
+    *("exchange_rate", "unit", "item_code"),
+    *("supplier", "account", "tax_code", "cost_centre", "cost_center"),
+)
+"""What a profile often has under `fields`, `lookups` and `coding`."""
 _CHOICES = {
     KIND.name: {
-        "invoice": ("Invoice", "Rechnung"),
-        "credit_note": ("Credit note", "Gutschrift"),
-        "receipt": ("Receipt", "Quittung"),
-        "delivery_note": ("Delivery note", "Lieferschein"),
-        "order": ("Purchase order", "Bestellung"),
-        "order_confirmation": ("Order confirmation", "Auftragsbestätigung"),
-        "pro_forma": ("Pro forma invoice", "Proformarechnung"),
-        "quote": ("Quote", "Angebot"),
-        "reminder": ("Reminder", "Mahnung"),
-        "statement": ("Statement", "Kontoauszug"),
+        "invoice": "Invoice",
+        "credit_note": "Credit note",
+        "receipt": "Receipt",
+        "delivery_note": "Delivery note",
+        "order": "Purchase order",
+        "order_confirmation": "Order confirmation",
+        "pro_forma": "Pro forma invoice",
+        "quote": "Quote",
+        "reminder": "Reminder",
+        "statement": "Statement",
     },
     "document_variant": {
-        "corrected": ("Corrected invoice", "Rechnungskorrektur"),
-        "prepayment": ("Prepayment or partial invoice", "Anzahlungs- oder Teilrechnung"),
-        "self_billed": ("Self-billed invoice", "Gutschriftsverfahren"),
-        "test": ("Test document", "Testbeleg"),
-        "draft": ("Draft", "Entwurf"),
-        "void": ("Cancelled", "Storniert"),
-        "informative": ("For information only", "Nur zur Information"),
+        "corrected": "Corrected invoice",
+        "prepayment": "Prepayment or partial invoice",
+        "self_billed": "Self-billed invoice",
+        "test": "Test document",
+        "draft": "Draft",
+        "void": "Cancelled",
+        "informative": "For information only",
     },
     "tax_category": {
-        "S": ("Taxed", "Steuerpflichtig"),
-        "Z": ("Zero rated", "Nullsatz"),
-        "E": ("Exempt", "Steuerfrei"),
-        "AE": ("Reverse charge", "Umkehr der Steuerschuld"),
-        "K": ("Supply within the EU", "Innergemeinschaftliche Lieferung"),
-        "G": ("Export", "Ausfuhr"),
-        "O": ("Outside the scope of tax", "Nicht steuerbar"),
-        "L": ("IGIC (Canary Islands)", "IGIC (Kanarische Inseln)"),
-        "M": ("IPSI (Ceuta and Melilla)", "IPSI (Ceuta und Melilla)"),
+        "S": "Taxed",
+        "Z": "Zero rated",
+        "E": "Exempt",
+        "AE": "Reverse charge",
+        "K": "Supply within the EU",
+        "G": "Export",
+        "O": "Outside the scope of tax",
+        "L": "IGIC (Canary Islands)",
+        "M": "IPSI (Ceuta and Melilla)",
     },
     "payment_status": {
-        "open": ("Open", "Offen"),
-        "direct_debit": ("Direct debit", "Lastschrift"),
-        "paid": ("Paid", "Bezahlt"),
-        "paid_at_till": ("Paid at the till", "An der Kasse bezahlt"),
+        "open": "Open",
+        "direct_debit": "Direct debit",
+        "paid": "Paid",
+        "paid_at_till": "Paid at the till",
     },
 }
 
 
-def layouts() -> dict[str, Json]:
-    """Return what AgentDesk needs to show each type. A label is an English and a German text."""
+def layouts(say: Callable[[str], str]) -> dict[str, Json]:
+    """Return what AgentDesk needs to show each type. `say` translates an English label."""
     types = document_types()
     known = [*FACTS.values(), ADJUSTMENTS, *(f for each in types.values() for f in each.fields)]
+    names = {KIND.name, *_USUAL_NAMES, *(each.name for f in known for each in (f, *f.fields))}
     return {
         "kind": KIND.name,
         "default": default_type().name,
         "fields": list({field.name: field.model_dump() for field in known}.values()),
-        "labels": _LABELS | _CODES,
-        "choices": _CHOICES,
+        "labels": {name: say(_SHORT_LABELS.get(name) or label_of(f"/{name}")) for name in names},
+        "choices": {
+            name: {value: say(label) for value, label in labels.items()}
+            for name, labels in _CHOICES.items()
+        },
         "money": sorted({*MONEY, "prepaid_amount"}),
-        "types": {name: _layout(doctype) for name, doctype in types.items()},
+        "types": {name: _layout(doctype, say) for name, doctype in types.items()},
     }
 
 
-def _layout(doctype: DocumentType) -> dict[str, Json]:
+def _layout(doctype: DocumentType, say: Callable[[str], str]) -> dict[str, Json]:
     net, tax, total = SUMS
     # Most types keep their own number and date in the invoice's fields.
     borrows = doctype != default_type() and doctype.number == default_type().number
+    neutral = {doctype.number: say("Document number"), doctype.date: say("Document date")}
     return {
-        "labels": {doctype.number: _ANY_NUMBER, doctype.date: _ANY_DATE} if borrows else {},
+        "labels": neutral if borrows else {},
         "parties": [*doctype.issuer_ids, "iban", f"{OPPOSITE[doctype.issuer]}_name"],
         "head": [doctype.number, doctype.date, "due_date", KIND.name],
         "sums": [net, tax, total, "currency", "tax_rate"],

@@ -3,9 +3,8 @@
 import type { Wanted } from "../api/review";
 import type { Json, Run } from "../api/types";
 import { amount, day, decimal, sentence, shown } from "../ui/format";
-import { language } from "../ui/language";
 
-type Label = [english: string, german: string];
+type Labels = Record<string, string>;
 export type ValueType = "text" | "date" | "number" | "amount";
 type Role =
   | ("issuer" | "number" | "date" | "lines" | "charges" | "currency")
@@ -15,20 +14,20 @@ export interface Layouts {
   kind: string;
   default: string;
   fields: Wanted[];
-  labels: Record<string, Label>;
-  choices: Record<string, Record<string, Label>>;
+  labels: Labels;
+  choices: Record<string, Labels>;
   money: string[];
   types: Record<
     string,
     Record<"parties" | "head" | "sums", string[]> & {
-      labels: Record<string, Label>;
+      labels: Labels;
       roles: Record<Role, string>;
     }
   >;
 }
 
-const said = (label: Label | undefined, otherwise: string) =>
-  Array.isArray(label) ? label[language === "de" ? 1 : 0] : otherwise;
+/** A field may be named like a member of every object, such as `constructor`. */
+const said = (label: unknown, otherwise: string) => (typeof label === "string" ? label : otherwise);
 
 export function layoutOf(layouts: Layouts, run: Run) {
   const kind = shown(run.fields[layouts.kind]?.value ?? "");

@@ -44,6 +44,10 @@ export function Untouched({ overview: { periods, step } }: { overview: Overview 
           ? t("{untouched} of {documents} documents needed nobody", { untouched, documents })
           : t("No documents")}
       </p>
+      <p className="key muted" aria-hidden>
+        <span>{t("Booked untouched")}</span>
+        <span className="rest">{t("Needed a person")}</span>
+      </p>
       <Chart title={t("Share of documents booked untouched")} top={percent(1)} bars={bars} />
     </section>
   );

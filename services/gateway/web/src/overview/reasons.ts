@@ -17,7 +17,10 @@ const REASONS: Record<string, { en: string; de: string }> = {
   choice: { en: "An account or type must be chosen", de: "Konto oder Art ist zu wählen" },
   question: { en: "A question was asked", de: "Es gab eine Rückfrage" },
   failed: { en: "It failed", de: "Fehlgeschlagen" },
-  outcome_unknown: { en: "The API's answer was lost", de: "Die Antwort des Zielsystems ging verloren" },
+  outcome_unknown: {
+    en: "The API's answer was lost",
+    de: "Die Antwort des Zielsystems ging verloren",
+  },
   reopened: { en: "A person took it up again", de: "Von Hand wieder aufgenommen" },
   "check:document_type": {
     en: "The type of document is in doubt",

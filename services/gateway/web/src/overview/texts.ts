@@ -11,6 +11,7 @@ export const t = translator({
   "As a table": "Als Tabelle",
   "Booked untouched": "Ohne Eingriff gebucht",
   "Share of documents booked untouched": "Anteil der ohne Eingriff gebuchten Belege",
+  "Needed a person": "Mit Eingriff",
   "No documents": "Keine Belege",
   "{share} ({untouched} of {documents})": "{share} ({untouched} von {documents})",
   "{untouched} of {documents} documents needed nobody":

@@ -1,3 +1,4 @@
+from contextvars import copy_context
 from dataclasses import replace
 from datetime import date
 
@@ -6,11 +7,11 @@ import pytest
 from alfred_gateway.language import choose_language, localised, say
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Question
-from alfred_shared.contracts.messages.public import AuditEntry, Result
+from alfred_shared.contracts.messages.public import AuditEntry, CallRecord, Result
 from examples.invoices import cii_xml
 from tests.gateway.test_runs import INVOICE, book
 
-TEXTS = {"feedback", "message", "label", "note", "rule", "detail", "warnings"}
+TEXTS = {"feedback", "message", "label", "note", "rule", "detail", "warnings", "notes"}
 
 
 def without_texts(value):
@@ -91,3 +92,22 @@ async def test_names_of_records_and_files_and_the_llms_answer_are_not_translated
     first, second = run.questions
     first = first.but(candidates=(*names, create.but(label="Only Natural anlegen")))
     assert localised(run) == run.but(questions=(first, second))
+
+
+BILL = CallRecord(name="createBill", api="a", operation_id="b", method="POST", path="/", write=True)
+
+
+def in_german(model):
+    def look():
+        choose_language("de")
+        return localised(model)
+
+    return copy_context().run(look)
+
+
+def test_an_empty_optional_property_is_a_note_and_a_lost_value_is_not():
+    lost = "/iban is left out: the IBAN's check digits are wrong."
+    empty = "/due_date is optional, and no value was found for it."
+    call = in_german(BILL.but(warnings=(lost, empty)))
+    assert len(call.warnings) == 2 and call.notes == call.warnings[1:]
+    assert "optionale Feld" in call.notes[0]

@@ -18,6 +18,9 @@ Origin = Literal[
 Side = Literal["purchase", "sale"]
 """What a write is for the company whose books it goes into."""
 
+NO_VALUE = "{} is optional, and no value was found for it."
+"""The one warning that tells of no loss. The gateway knows it by its words."""
+
 
 class Pin(Model):
     """A value settled before mapping. It is cast to the schema's type and validated."""

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.fields import Field
-from alfred_shared.contracts.mapping import Finding, MappingDecision, Question
+from alfred_shared.contracts.mapping import NO_VALUE, Finding, MappingDecision, Question
 from alfred_shared.contracts.messages.public import (
     AuditEntry,
     CallRecord,
@@ -99,6 +99,11 @@ def _question(question: Question) -> dict[str, Any]:
     }
 
 
+def _call(call: CallRecord) -> dict[str, Any]:
+    notes = (each for each in call.warnings if each.endswith(NO_VALUE.format("")))
+    return {"warnings": tuple(map(say, call.warnings)), "notes": tuple(map(say, notes))}
+
+
 def _detail(entry: AuditEntry) -> dict[str, Any]:
     kind = "code" if entry.event in _CODED_EVENTS else f"audit_{entry.event}"
     return {"detail": say(entry.detail, kind)}
@@ -114,6 +119,6 @@ _TEXTS: dict[type[Model], Callable[[Any], dict[str, Any]]] = {
     Field: lambda field: {"note": field.note and say(field.note)},
     MappingDecision: lambda decision: {"rule": say(decision.rule, "rule")},
     Omission: lambda omission: {"name": say(omission.name, "label")},
-    CallRecord: lambda call: {"warnings": tuple(map(say, call.warnings))},
+    CallRecord: _call,
 }
 """By model: a function that returns its members that hold Alfred's own words, translated."""

@@ -19,7 +19,7 @@ from alfred_mapper.matching.plan import FIRM, PASSIVE, Link, Node
 from alfred_shared.concepts import Meaning, is_party_fact, terms_of
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.base_model import Json
-from alfred_shared.contracts.mapping import MappingDecision, Pin, Target
+from alfred_shared.contracts.mapping import NO_VALUE, MappingDecision, Pin, Target
 from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.trade.fields import MONEY
@@ -265,7 +265,7 @@ class ValueResolver:
         if not (required or node.links):
             return ABSENT, PASSIVE
         shown = for_every_row(pointer) if is_column else pointer
-        log.warnings.append(f"{shown} is optional, and no value was found for it.")
+        log.warnings.append(NO_VALUE.format(shown))
         if shape.nullable and may_add:
             return log.settle(pointer, None, "spec", "null for a missing value"), PASSIVE
         return ABSENT, PASSIVE

@@ -107,6 +107,8 @@ class CallRecord(Model):
     decisions: tuple[MappingDecision, ...] = ()
     """Their pointers are the ones that `answer` takes."""
     warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = Declared((), exclude_if=not_)
+    """With `Accept-Language`: the warnings that only name an optional property left empty."""
     omitted: tuple[Omission, ...] = ()
     reply: ApiReply | None = None
     error: Error | None = None

@@ -109,6 +109,8 @@ export interface Call {
   files: string[];
   decisions: MappingDecision[];
   warnings: string[];
+  /** Those of the warnings that only name an optional property left empty. */
+  notes?: string[];
   /** What a write leaves out, with the spec's words on what the API does then. */
   omitted: { pointer: string; name: string; meaning: string }[];
   reply: { status: number; body: Json; blob: string | null } | null;

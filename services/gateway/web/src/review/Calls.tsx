@@ -54,6 +54,9 @@ export function AlsoSent(props: Props) {
     ),
   }));
   const rows = plan.flatMap((each) => each.rows);
+  const warnings = run.calls.flatMap(({ warnings, notes }) =>
+    warnings.filter((warning) => !notes?.includes(warning)),
+  );
   const byHand = ["person", "request", "model"];
   return (
     <>
@@ -70,7 +73,7 @@ export function AlsoSent(props: Props) {
           </div>
         </details>
       )}
-      <Warnings warnings={run.calls.flatMap((call) => call.warnings)} />
+      <Warnings warnings={warnings} />
     </>
   );
 }

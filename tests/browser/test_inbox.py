@@ -77,6 +77,8 @@ async def test_an_upload_is_corrected_by_click_and_by_typing_then_booked(
 
     await approve_by_key(page)
     await shows(page, "Succeeded")
+    done = re.compile(r"^Done: Create supplier invoice\. It is record \S+ in \w+\.$")
+    await expect(page.locator(".notice.good")).to_have_text(done)
     (booked,) = shop.rows("supplier_invoices")
     assert (booked["invoiceNumber"], booked["supplierName"], booked["amount"]) == (
         INVOICE.order_number,
@@ -91,7 +93,7 @@ async def test_a_document_without_a_word_leads_to_a_choice_of_operation(desk, vi
     await page.locator("input[type=file]").set_input_files(xml)
     await page.get_by_role("button", name="Send").click()
     await page.get_by_role("button", name="create_supplier_invoice").click()
-    await expect(row(page, "invoiceNumber")).to_contain_text(INVOICE.number)
+    await expect(row(page, "Invoice number")).to_contain_text(INVOICE.number)
 
 
 async def test_an_approver_works_through_the_inbox_by_keyboard(desk, visit, shop):

@@ -11,7 +11,7 @@ from alfred_shared.contracts.messages.public import AuditEntry, CallRecord, Resu
 from examples.invoices import cii_xml
 from tests.gateway.test_runs import INVOICE, book
 
-TEXTS = {"feedback", "message", "label", "note", "rule", "detail", "warnings", "notes"}
+TEXTS = {"feedback", "message", "label", "note", "rule", "detail", "warnings", "notes", "labels"}
 
 
 def without_texts(value):
@@ -111,3 +111,10 @@ def test_an_empty_optional_property_is_a_note_and_a_lost_value_is_not():
     call = in_german(BILL.but(warnings=(lost, empty)))
     assert len(call.warnings) == 2 and call.notes == call.warnings[1:]
     assert "optionale Feld" in call.notes[0]
+
+
+def test_a_call_and_its_values_get_plain_names_unless_two_would_share_one():
+    body = {"invoiceNumber": "1", "from": {"city": "Ulm"}, "to": {"city": "Hof"}}
+    call = in_german(BILL.but(body=body, parameters={"path": {"shelf_id": 7}}))
+    assert call.label == "Create bill"
+    assert call.labels == {"/@path/shelf_id": "Shelf ID", "/invoiceNumber": "Rechnungsnummer"}

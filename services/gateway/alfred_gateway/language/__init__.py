@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
+from alfred_gateway.language.call_labels import call_label, value_labels
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.fields import Field
 from alfred_shared.contracts.mapping import NO_VALUE, Finding, MappingDecision, Question
@@ -101,7 +102,12 @@ def _question(question: Question) -> dict[str, Any]:
 
 def _call(call: CallRecord) -> dict[str, Any]:
     notes = (each for each in call.warnings if each.endswith(NO_VALUE.format("")))
-    return {"warnings": tuple(map(say, call.warnings)), "notes": tuple(map(say, notes))}
+    return {
+        "warnings": tuple(map(say, call.warnings)),
+        "notes": tuple(map(say, notes)),
+        "label": call_label(call.name),
+        "labels": {at: say(label, "label") for at, label in value_labels(call).items()},
+    }
 
 
 def _detail(entry: AuditEntry) -> dict[str, Any]:

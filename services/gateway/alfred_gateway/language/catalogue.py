@@ -22,6 +22,7 @@ from babel.dates import format_date
 from babel.messages.pofile import read_po
 from babel.numbers import format_decimal
 
+from alfred_gateway.language.call_labels import call_label
 from alfred_shared.text.labels import label_of
 
 TEXT = "text"
@@ -48,7 +49,7 @@ FORMATS: dict[str, tuple[str, Callable[[str, Locale], str]]] = {
     "number": (r"-?([0-9]{1,15}|[0-9]{1,3}(,[0-9]{3}){1,4})(\.[0-9]{1,9})?", _number),
     "date": (r"[0-9]{4}-[0-9]{2}-[0-9]{2}", _date),
     "id": (r"\S+", lambda text, _: text),
-    "call": (r"[^\s:]*[^\s:.]( [^\s:.]+){0,3}", lambda text, _: text),
+    "call": (r"[^\s:]*[^\s:.]( [^\s:.]+){0,3}", lambda text, _: call_label(text)),
     "currency": (r"[A-Z]{3}", lambda text, _: text),
     "country": (r"[A-Z]{2}", lambda text, locale: locale.territories.get(text, text)),
     "field": (r"[\w/]+", _label),

@@ -109,6 +109,10 @@ class CallRecord(Model):
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = Declared((), exclude_if=not_)
     """With `Accept-Language`: the warnings that only name an optional property left empty."""
+    label: str = Declared("", exclude_if=not_)
+    """With `Accept-Language`: its name in plain words."""
+    labels: dict[str, str] = Declared({}, exclude_if=not_)
+    """With `Accept-Language`: plain names for its first values, by `/total` or `/@query/status`."""
     omitted: tuple[Omission, ...] = ()
     reply: ApiReply | None = None
     error: Error | None = None

@@ -111,6 +111,9 @@ export interface Call {
   warnings: string[];
   /** Those of the warnings that only name an optional property left empty. */
   notes?: string[];
+  /** Plain words for its name and, by pointer, for its values. */
+  label?: string;
+  labels?: Record<string, string>;
   /** What a write leaves out, with the spec's words on what the API does then. */
   omitted: { pointer: string; name: string; meaning: string }[];
   reply: { status: number; body: Json; blob: string | null } | null;

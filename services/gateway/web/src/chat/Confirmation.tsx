@@ -23,7 +23,8 @@ function rowsOf(run: Run, call: Call) {
   // An empty body has the key "".
   const omitted = call.omitted.flatMap(({ pointer }) => [pointer, ""]);
   const isEmpty = (value: Json) => value === null || shown(value) === "{}";
-  return callRows(run, call).filter(({ key, value }) => !(omitted.includes(key) && isEmpty(value)));
+  const rows = callRows(run, call, call.labels);
+  return rows.filter(({ key, value }) => !(omitted.includes(key) && isEmpty(value)));
 }
 
 /** What a waiting run would send, and the buttons that decide it. */
@@ -33,7 +34,7 @@ export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
   return (
     <>
       {planned.map((call, index) => (
-        <CallCard key={index} run={run} call={call}>
+        <CallCard key={index} run={run} call={call} plain>
           <Rows rows={rowsOf(run, call)} first={FIRST_ROWS} onEdit={correction.begin} />
           <Omitted call={call} onEdit={correction.begin} />
         </CallCard>

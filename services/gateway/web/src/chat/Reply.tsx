@@ -42,7 +42,7 @@ function Steps({ run }: { run: Run }) {
       (call, index) =>
         Math.min(call.turn ?? Infinity, run.turns.length) === turn && (
           <Fragment key={index}>
-            <CallCard run={run} call={call} />
+            <CallCard run={run} call={call} plain />
             {!run.turns.length && !call.write && call.status === "succeeded" && (
               <Records call={call} />
             )}

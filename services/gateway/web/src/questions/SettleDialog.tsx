@@ -5,7 +5,6 @@ import type { Decide } from "../api/runs";
 import type { Json, Run } from "../api/types";
 import { Badge } from "../ui/Badge";
 import { Dialog } from "../ui/Dialog";
-import { sentence } from "../ui/format";
 import { Failure } from "../ui/states";
 import { DecisionButton } from "./DecisionButton";
 import { t } from "./texts";
@@ -43,10 +42,10 @@ export function SettleDialog({ run, decide, onClose }: Props) {
           <>
             <p>{t("Answer only for the call whose outcome is unknown.")}</p>
             <ul>
-              {writes.map(({ name, method, path, status }, index) => (
+              {writes.map(({ name, label = name, method, path, status }, index) => (
                 <li key={index} className="spread">
                   <span>
-                    <strong>{sentence(name)}</strong> <code>{`${method} ${path}`}</code>
+                    <strong>{label}</strong> <code>{`${method} ${path}`}</code>
                   </span>
                   <Badge status={status} />
                 </li>

@@ -7,6 +7,8 @@ export const t = translator({
   "Send answer": "Antwort senden",
   "Send answers": "Antworten senden",
   "{count} of {all} answered": "{count} von {all} beantwortet",
+  "Done: {call}.": "Erledigt: {call}.",
+  "Done: {call}. It is record {id} in {api}.": "Erledigt: {call}. Datensatz {id} in {api}.",
   Yes: "Ja",
   No: "Nein",
   "Something else": "Andere Angabe",

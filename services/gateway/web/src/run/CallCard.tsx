@@ -7,6 +7,7 @@ import { Badge } from "../ui/Badge";
 import { Code } from "../ui/Code";
 import { duration, shown } from "../ui/format";
 import { t } from "./callTexts";
+import { escape } from "./values";
 
 function statusOf(run: Run, call: Call): Status | "skipped" {
   if (call.error?.code === "rejected") return "rejected";
@@ -20,9 +21,15 @@ function inputOf(call: Call): Record<string, Json> {
   return { ...Object.fromEntries(parameters), ...(call.body === null ? {} : { body: call.body }) };
 }
 
-function gist(call: Call) {
-  return Object.values(inputOf(call))
-    .flatMap((part) => (part && typeof part === "object" ? Object.entries(part) : []))
+function gist(call: Call, labels: Call["labels"] = {}) {
+  return Object.entries(inputOf(call))
+    .flatMap(([location, part]) => {
+      const at = location === "body" ? "" : `/@${location}`;
+      const members = part && typeof part === "object" ? Object.entries(part) : [];
+      return members.map(
+        ([name, value]) => [labels[`${at}/${escape(name)}`] ?? name, value] as const,
+      );
+    })
     .slice(0, 4)
     .map(([name, value]) => `${name}: ${shown(value).slice(0, 60)}`)
     .join(", ");
@@ -34,18 +41,27 @@ function extrasOf(call: Call) {
   return [...call.files, ...fixed.map(([name, value]) => `${name}: ${shown(value)}`)].join(", ");
 }
 
+interface Props {
+  run: Run;
+  call: Call;
+  /** In plain words, with the API's own names folded away. */
+  plain?: boolean;
+  children?: ReactNode;
+}
+
 /** One call with its input and output. `children` stay in view while those are folded away. */
-export function CallCard({ run, call, children }: { run: Run; call: Call; children?: ReactNode }) {
+export function CallCard({ run, call, plain, children }: Props) {
   const status = statusOf(run, call);
   const { reply, error } = call;
   const extras = call.write && extrasOf(call);
+  const route = plain ? call.api : `${call.method} ${call.path}`;
   return (
     <section className={`call ${status}`} aria-label={call.operation_id}>
       <details onToggle={(event) => event.currentTarget.scrollIntoView({ block: "nearest" })}>
         <summary>
           <ChevronRight className="chevron" />
-          <code>{call.operation_id}</code>
-          <span className="gist">{children ? `${call.method} ${call.path}` : gist(call)}</span>
+          {plain && call.label ? <strong>{call.label}</strong> : <code>{call.operation_id}</code>}
+          <span className="gist">{children ? route : gist(call, plain ? call.labels : {})}</span>
           {call.seconds !== null && <span className="muted">{duration(call.seconds)}</span>}
           <Badge status={status} />
         </summary>

@@ -1,14 +1,29 @@
 import { canCorrect, hasValues, isWaiting } from "../api/runs";
-import type { Run } from "../api/types";
+import type { Call, Run } from "../api/types";
 import { OtherRuns } from "../questions/OtherRuns";
 import { SideBySide } from "../questions/SideBySide";
 import { t } from "../questions/texts";
 import { STATUSES } from "../ui/Badge";
-import { moment } from "../ui/format";
+import { moment, shown } from "../ui/format";
 import { Notice, type Tone } from "../ui/states";
 
-/** Return the feedback, unless it only repeats findings and questions, which have their places. */
-export const summaryOf = (run: Run) => (isWaiting(run) && !run.error ? "" : run.feedback);
+function done({ name, label = name, api, reply }: Call) {
+  const body = reply?.body;
+  const id = body && typeof body === "object" && !Array.isArray(body) ? body.id : null;
+  return typeof id === "string" || typeof id === "number"
+    ? t("Done: {call}. It is record {id} in {api}.", { call: label, id: shown(id), api })
+    : t("Done: {call}.", { call: label });
+}
+
+/** Return what was written, or else the feedback, unless that repeats findings and questions. */
+export function summaryOf(run: Run) {
+  const { status, error, calls, turns, feedback } = run;
+  if (error) return feedback;
+  if (isWaiting(run)) return "";
+  const writes = calls.filter((call) => call.write);
+  const isClean = status === "succeeded" && calls.every((call) => call.status === "succeeded");
+  return isClean && writes.length && !turns.length ? writes.map(done).join("\n") : feedback;
+}
 
 /** A run that left something undone is not green. */
 function toneOf({ status, error, calls }: Run): Tone {

@@ -28,7 +28,7 @@ export interface Row {
 
 const FIELDS = "/@fields";
 
-const escape = (token: string) => token.replaceAll("~", "~0").replaceAll("/", "~1");
+export const escape = (token: string) => token.replaceAll("~", "~0").replaceAll("/", "~1");
 export const tokens = (pointer: string) =>
   pointer
     .split("/")
@@ -73,7 +73,7 @@ export function isUnsent(run: Run, call: Call) {
 }
 
 /** The rows come from the request itself, so that nothing is sent which was not shown. */
-export function callRows(run: Run, call: Call): Row[] {
+export function callRows(run: Run, call: Call, labels: Call["labels"] = {}): Row[] {
   const later = `/@calls/${escape(call.name)}`;
   const prefix = call.decisions.some(({ pointer }) => pointer.startsWith(later)) ? later : "";
   const decisions = new Map(call.decisions.map((decision) => [decision.pointer, decision]));
@@ -89,7 +89,7 @@ export function callRows(run: Run, call: Call): Row[] {
     ([place, value]) => {
       const decision = nearest(decisions, prefix + place);
       const editable = decision !== undefined && decision.source !== "reply";
-      const label = labelOf(place);
+      const label = labels[place] ?? labelOf(place);
       const candidates = offered.get(column(prefix + place));
       const own = { label, value, pointer: prefix + place, candidates };
       return {

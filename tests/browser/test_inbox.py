@@ -216,8 +216,11 @@ async def test_a_recipe_is_seen_through_a_choice_a_doubt_and_a_failure(
     run = await ada.submit(operation="book", documents=[document])
     page = await visit(desk, "ada", path=f"/inbox?run={run['request_id']}")
 
-    await expect(page.get_by_role("region", name="Document")).to_contain_text(INVOICE.number)
+    document = page.get_by_role("region", name="Document")
+    await expect(document.locator("dd")).to_contain_text([INVOICE.seller.name, INVOICE.number])
     await screenshot(page, "choice")
+    await document.get_by_role("button", name="XML").click()
+    await expect(document.locator("pre")).to_contain_text("CrossIndustryInvoice")
     await page.get_by_role("button", name="c2").click()
     await expect(page.get_by_label("Supplier in the books")).to_have_value(re.compile("c2$"))
     await approve_by_key(page)

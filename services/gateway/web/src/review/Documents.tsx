@@ -4,16 +4,17 @@ import { useState } from "react";
 
 import { get, runPath } from "../api/http";
 import type { Outline, Run } from "../api/types";
+import type { Layout } from "../bill/layout";
 import { IconButton } from "../ui/Button";
 import { shown } from "../ui/format";
 import { Pending } from "../ui/states";
+import { EInvoice } from "./EInvoice";
 import { Page, type Pointing } from "./Page";
-import { Text } from "./Text";
 import { t } from "./texts";
 
 const ZOOMS = [1, 1.5, 2, 3];
 
-export function Documents({ run, ...pointing }: Pointing & { run: Run }) {
+export function Documents({ run, layout, ...pointing }: Pointing & { run: Run; layout?: Layout }) {
   const [{ document, page }, setPlace] = useState({ document: 0, page: 1 });
   const [level, setLevel] = useState(0);
   const [turns, setTurns] = useState<Record<string, number>>({});
@@ -120,7 +121,9 @@ export function Documents({ run, ...pointing }: Pointing & { run: Run }) {
             marks={marks.filter((mark) => mark.document === document && mark.page === page)}
           />
         )}
-        {query.data?.text != null && <Text text={query.data.text} />}
+        {query.data?.text != null && (
+          <EInvoice run={run} document={document} layout={layout} text={query.data.text} />
+        )}
         {query.data?.truncated && <p className="hint">{t("Download the file to see the rest.")}</p>}
       </div>
     </section>

@@ -99,6 +99,7 @@ export function Review({ run: live, view, onView, onNext }: Props) {
         {run.documents.length > 0 && (
           <Documents
             run={run}
+            layout={layout}
             marks={marks}
             draft={draft}
             onChoose={goTo}

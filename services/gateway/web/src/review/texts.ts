@@ -25,6 +25,11 @@ export const t = translator({
   "Rotate the page": "Seite drehen",
   Download: "Herunterladen",
   "Download the file to see the rest.": "Den Rest zeigt die heruntergeladene Datei.",
+  "E-invoice": "E-Rechnung",
+  Readable: "Lesbar",
+  "This is what Alfred read. The XML may hold more.":
+    "Das hat Alfred gelesen. Das XML kann mehr enthalten.",
+  "Corrected values are left out.": "Korrigierte Werte sind ausgelassen.",
   "Page {page}": "Seite {page}",
   "No words were read on this page. Type the value.":
     "Auf dieser Seite wurden keine Wörter erkannt. Bitte den Wert eintippen.",

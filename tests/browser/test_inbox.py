@@ -233,3 +233,19 @@ async def test_a_recipe_is_seen_through_a_choice_a_doubt_and_a_failure(
     await page.get_by_role("button", name="Resume").click()
     await shows(page, "Succeeded")
     assert (books.writes.count(("POST", "/bills")), list(books.files)) == (1, [7])
+
+
+async def test_settling_asks_for_no_reply_that_no_later_call_needs(books, api, agentdesk, visit):
+    attach = {"name": "attach", "operation": "attachFile", "values": {"/@path/id": {"value": 7}}}
+    books.configure(
+        values={"createBill": {"/contactId": {"value": "c1"}}},
+        recipes={"book": {"calls": [{"name": "bill", "operation": "createBill"}, attach]}},
+    )
+    books.trouble["POST", "/bills"] = [api.reply(500)]
+    desk = await agentdesk(Settings(config=books.config))
+    run = await (await desk.user("ada")).book(cii_xml(INVOICE), "book")
+    page = await visit(desk, "ada", path=f"/inbox?run={run['request_id']}")
+    await approve_by_key(page)
+    await page.get_by_role("button", name="Settle").click()
+    await expect(page.get_by_role("dialog")).to_contain_text("Attach")
+    await expect(page.get_by_label("What later calls need")).to_have_count(0)

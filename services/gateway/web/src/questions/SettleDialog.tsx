@@ -3,8 +3,10 @@ import { useState } from "react";
 import { parseJson } from "../api/http";
 import type { Decide } from "../api/runs";
 import type { Json, Run } from "../api/types";
+import { tokens } from "../run/values";
 import { Badge } from "../ui/Badge";
 import { Dialog } from "../ui/Dialog";
+import { shown } from "../ui/format";
 import { Failure } from "../ui/states";
 import { DecisionButton } from "./DecisionButton";
 import { t } from "./texts";
@@ -13,6 +15,19 @@ interface Props {
   run: Run;
   decide: Decide;
   onClose: () => void;
+}
+
+/** Return whether a call that is still to be sent takes a value from the reply that was lost. */
+function isReplyNeeded({ calls }: Run) {
+  const lost = calls.filter(({ status }) => status === "outcome_unknown");
+  const links = calls
+    .filter(({ status }) => status === "planned")
+    .flatMap(({ decisions }) => decisions.filter(({ source }) => source === "reply"));
+  return links.some(({ value }) => {
+    // A link reads `{{bill/id}}`, and a call that is sent for each row is named `bill/0`.
+    const [linked] = tokens(`/${shown(value).slice(2, -2)}`);
+    return lost.some(({ name }) => name === linked || name.startsWith(`${linked}/`));
+  });
 }
 
 export function SettleDialog({ run, decide, onClose }: Props) {
@@ -53,7 +68,7 @@ export function SettleDialog({ run, decide, onClose }: Props) {
             </ul>
           </>
         )}
-        {run.calls.some((call) => call.status === "planned") && (
+        {isReplyNeeded(run) && (
           <label>
             {t("What later calls need from the reply, as JSON")}
             <textarea rows={3} value={reply} onChange={(event) => setReply(event.target.value)} />

@@ -280,3 +280,21 @@ def test_an_invoice_number_under_another_title_than_the_senders_own_proves_no_in
     invoice, other = (crates("Invoice no.", title) for title in ("Invoice", "Collection warning"))
     assert kind_after_lesson(invoice, page=other).status == "uncertain"
     assert kind_after_lesson(invoice, page=crates("Invoice no.", "Tax invoice")).stage == "learned"
+
+
+def test_another_month_in_a_large_line_is_no_new_title():
+    may, june = (crates(title=f"Due: 3 {month} 2025") for month in ("May", "June"))
+    assert kind_after_lesson(may, page=june).status == "confident"
+
+
+def test_a_lesson_with_one_tax_rate_raises_no_doubt_about_a_bill_with_two():
+    def page(total, *rates):
+        head = ("Koivula Tukku Oy", "", "Invoice no. 17", "", "Rate\tNet\tVAT\tGross")
+        return pdf(*head, *rates, "", f"Total\t{total}")
+
+    low, high = "10 %\t200.00\t20.00\t220.00", "20 %\t150.00\t30.00\t180.00"
+    reader = Reader()
+    reader.teach(page("220.00", low), {})
+    fields = reader.reading(page("400.00", low, high)).fields
+    sums = [(fields[name].value, fields[name].status) for name in ("net_amount", "tax_amount")]
+    assert sums == [("350.00", "confident"), ("50.00", "confident")]

@@ -284,3 +284,13 @@ def test_a_logos_lettering_gives_way_to_the_name_in_the_address(logo):
     text = f"^{logo:<80}Invoice\n\nOstergaard Marine\n4 Quay Street\nLeith EH6 6QU\n{ITEMS}"
     fields = read(text + rows(("Total", "300.00")), "seller_name", "buyer_name", ocr=True)
     assert [field.value for field in fields.values()] == ["Ostergaard Marine", None]
+
+
+@pytest.mark.parametrize(
+    "headings", [("Rate", "Base", "VAT", "Incl. VAT"), ("Sazba", "Základ", "DPH", "Včetně DPH")]
+)
+def test_two_rates_sums_with_tax_are_not_the_net_amount_and_the_tax(headings):
+    table = [headings, ("10 %", "200.00", "20.00", "220.00"), ("20 %", "100.00", "20.00", "120.00")]
+    text = "".join("{:<10}{:>12}{:>12}{:>14}\n".format(*row) for row in table)
+    text = ITEMS + text + rows(("Total", "340.00"))
+    assert (sure(text, "net_amount"), sure(text, "tax_amount")) == ("300.00", "40.00")

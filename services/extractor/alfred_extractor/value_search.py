@@ -45,6 +45,14 @@ def label_key(text: str) -> str:
     return "".join(label_words(text))
 
 
+def undated_key(cell: Span, layout: Layout) -> str:
+    """Return the cell's words without its dates, whose month differs between documents."""
+    text = cell.text
+    for day in layout.days_in(cell):
+        text = text.replace(day.span.text, " ")
+    return label_key(text)
+
+
 class Printed:
     def __init__(self, pages: Sequence[Page], locale: str | None = None) -> None:
         self.pages, self.locale, self.layout = pages, locale, Layout(pages, locale)

@@ -19,7 +19,13 @@ from alfred_extractor.templates.template import (
     rule_key,
 )
 from alfred_extractor.templates.type_signs import type_signs
-from alfred_extractor.value_search import Printed, PrintedValue, alphanumerics, label_key
+from alfred_extractor.value_search import (
+    Printed,
+    PrintedValue,
+    alphanumerics,
+    label_key,
+    undated_key,
+)
 from alfred_shared.contracts.base_model import digest
 from alfred_shared.contracts.fields import Field, Source, WantedField
 from alfred_shared.doctypes.base import KIND, DocumentType
@@ -164,7 +170,7 @@ def _landmarks(labels: list[Span], printed: Printed) -> tuple[Landmark, ...]:
         fixed = [cell for cell in outer_cells(printed) if _is_fixed(cell)]
         fixed.sort(key=lambda cell: (cell.text.endswith(":"), round(cell.height)), reverse=True)
         labels += fixed[: MIN_LANDMARKS - len(labels)]
-    cells = {label_key(cell.text): cell.box for cell in labels}
+    cells = {undated_key(cell, printed.layout): cell.box for cell in labels}
     return tuple(Landmark(label=text, left=b[0], right=b[2]) for text, b in sorted(cells.items()))
 
 

@@ -118,11 +118,19 @@ def _scalar(
     if chosen.other:
         return doubted(learned, "The spelling can be read in two ways.")
     if read.status == "confident" and not rule.corrected:
+        if concept in SUMS and _is_one_rates_share(chosen, read):
+            return read
         return doubted(read, f"Where this sender puts it, the page says {chosen.value}.")
     if concept != "iban" and misreading(chosen.value, chosen.spans):
         repeated = same_value(field, chosen.value, rule.example)
         return learned if repeated else doubted(learned, HARD_TO_READ)
     return learned
+
+
+def _is_one_rates_share(found: PrintedValue, read: Field) -> bool:
+    """Return whether it is a line of a table by tax rate, and less than the whole that was read."""
+    whole = abs(to_decimal(read.value) or Decimal(0))
+    return "%" in found.spans[0].row.text and abs(Decimal(found.value)) < whole
 
 
 def _are_opposite(read: Field, found: PrintedValue) -> bool:

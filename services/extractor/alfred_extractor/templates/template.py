@@ -6,7 +6,7 @@ from typing import Literal
 from alfred_extractor.layout.lookalikes import as_digits
 from alfred_extractor.layout.spans import Span
 from alfred_extractor.meanings import Concepts
-from alfred_extractor.value_search import Printed, alphanumerics, label_key
+from alfred_extractor.value_search import Printed, alphanumerics, label_key, undated_key
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.contracts.fields import Box
 from alfred_shared.doctypes.base import Party
@@ -114,7 +114,9 @@ def best_fit(templates: Sequence[Template], printed: Printed) -> tuple[Template,
     boxes: dict[str, list[Box]] = {}
     for row in printed.rows:
         for cell in row.cells:
-            boxes.setdefault(label_key(cell.text), []).append(cell.box)
+            # Stored landmarks may have a month's name in them.
+            for key in {label_key(cell.text), undated_key(cell, printed.layout)}:
+                boxes.setdefault(key, []).append(cell.box)
     fits = [
         (template, _fit(template, boxes)) for template in templates if _is_sender(template, printed)
     ]

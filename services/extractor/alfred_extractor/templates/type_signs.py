@@ -6,7 +6,7 @@ from itertools import takewhile
 from alfred_extractor.doctypes.trade.wording import has_sign
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Span, above, below
-from alfred_extractor.value_search import label_key
+from alfred_extractor.value_search import undated_key
 from alfred_shared.doctypes import document_types
 
 MIN_LETTERS = 4
@@ -16,12 +16,12 @@ _SIGNS = ("offer", "overdue", "refund")
 
 def type_signs(layout: Layout) -> set[str]:
     """Return the words of each cell that may be a title, and the wordings of other types."""
-    return {label_key(cell.text) for cell in _head(layout)}.union(_wordings(layout))
+    return {undated_key(cell, layout) for cell in _head(layout)}.union(_wordings(layout))
 
 
 def has_new_signs(layout: Layout, known: Collection[str]) -> bool:
     """Return whether a line that stands out, or a wording of another type, is not a known one."""
-    titles = (label_key(cell.text) for cell in _head(layout) if _stands_out(cell, layout))
+    titles = (undated_key(cell, layout) for cell in _head(layout) if _stands_out(cell, layout))
     return not {*titles, *_wordings(layout)}.issubset(known)
 
 
@@ -29,7 +29,7 @@ def has_unknown_title(layout: Layout, known: Collection[str]) -> bool:
     """Return whether a large line is new, and none is a title that the reader knows."""
     large = [cell for cell in _head(layout) if layout.is_large(cell)]
     is_titled = any(label.is_title for cell in large for label in layout.labels_in(cell))
-    return not is_titled and any(label_key(cell.text) not in known for cell in large)
+    return not is_titled and any(undated_key(cell, layout) not in known for cell in large)
 
 
 def _head(layout: Layout) -> Iterator[Span]:
@@ -38,7 +38,7 @@ def _head(layout: Layout) -> Iterator[Span]:
     unpriced = set(takewhile(lambda row: not layout.is_priced(row), rows))
     for row in rows:
         for cell in row.cells:
-            if len(label_key(cell.text)) >= MIN_LETTERS and (
+            if len(undated_key(cell, layout)) >= MIN_LETTERS and (
                 row in unpriced or layout.is_large(cell)
             ):
                 yield cell

@@ -76,6 +76,8 @@ def _amounts_in(
             rate = rate or figure
             continue
         headed = _cues(heading) - {"rate"}
+        if tabular and "including" in headed and figure is max(money, key=lambda f: abs(f.value)):
+            headed |= {"total"}  # Over a row's largest amount, "incl. VAT" is not the tax.
         known = (
             classify_in_row(said, headed, last=not leads) if shares else classify(said or headed)
         )

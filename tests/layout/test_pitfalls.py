@@ -294,3 +294,10 @@ def test_two_rates_sums_with_tax_are_not_the_net_amount_and_the_tax(headings):
     text = "".join("{:<10}{:>12}{:>12}{:>14}\n".format(*row) for row in table)
     text = ITEMS + text + rows(("Total", "340.00"))
     assert (sure(text, "net_amount"), sure(text, "tax_amount")) == ("300.00", "40.00")
+
+
+def test_a_name_beside_a_list_of_entries_is_no_letterhead():
+    entries = [("Invoice number:", "5521"), ("Customer:", "Weide Ltd"), ("Terms:", "Net 30")]
+    lines = [f"{label:<20}{value}" for label, value in entries]
+    text = "\n".join(["^Invoice", *lines, f"{'Remarks:':<20}{'Rush job':<40}Ida Lund", ITEMS])
+    assert read_one(text + rows(("Total", "300.00")), "seller_name").status != "confident"

@@ -275,9 +275,16 @@ def _in_letterhead(names: list[Span], layout: Layout) -> Iterator[Sighting]:
         features = present(
             topmost=_is_topmost(head, heads), largest=head is largest and _stands_out(head, layout)
         )
-        if features or legal_form_end(head):
+        if legal_form_end(head) or (features and not _is_among_entries(head, layout)):
             name = _over_two_lines(head, heads, layout) or whole_name(head)
             yield Sighting(name, [*features, *_details_under(name[-1], layout)])
+
+
+def _is_among_entries(name: Span, layout: Layout) -> bool:
+    """Return whether it is plain text in a list of labelled values, where no letterhead is."""
+    rows = (name.row, *name.row.preceding(2))
+    labelled = (any(c.text.endswith(":") and c.box[2] < name.box[0] for c in r.cells) for r in rows)
+    return sum(labelled) == 3 and not layout.is_large(name)
 
 
 def _stands_out(head: Span, layout: Layout) -> bool:

@@ -30,10 +30,10 @@ replacements:
         options: {delimiter: alfred., index: 0}
 # Give each a newName in the registry that you push to.
 images:
-  - {name: alfred-operator, newTag: 0.1.0}
-  - {name: alfred-extractor, newTag: 0.1.0}
-  - {name: alfred-mapper, newTag: 0.1.0}
-  - {name: alfred-reviewer, newTag: 0.1.0}
-  - {name: alfred-executor, newTag: 0.1.0}
-  - {name: alfred-gateway, newTag: 0.1.0}
-  - {name: alfred-intake, newTag: 0.1.0}
+  - {name: alfred-operator, newTag: 0.2.0}
+  - {name: alfred-extractor, newTag: 0.2.0}
+  - {name: alfred-mapper, newTag: 0.2.0}
+  - {name: alfred-reviewer, newTag: 0.2.0}
+  - {name: alfred-executor, newTag: 0.2.0}
+  - {name: alfred-gateway, newTag: 0.2.0}
+  - {name: alfred-intake, newTag: 0.2.0}

@@ -17,7 +17,7 @@ from alfred_shared.contracts.decisions import Answer, Cancel, Decision, Retry, S
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import DecisionStored, Result, Wait
-from alfred_shared.contracts.unused import SPLIT
+from alfred_shared.contracts.reserved_pointers import SPLIT
 from alfred_shared.errors import Refused, Unavailable
 from alfred_shared.files.formats import read_document
 from alfred_shared.runtime.context import Context, open_context

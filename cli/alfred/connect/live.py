@@ -36,6 +36,7 @@ from alfred_shared.contracts.decisions import Answer, Cancel, Start
 from alfred_shared.contracts.fields import Field, WantedField
 from alfred_shared.contracts.messages.base import Topic
 from alfred_shared.contracts.messages.public import WAITING, Result
+from alfred_shared.contracts.reserved_pointers import CREATE
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from alfred_shared.errors import Refused
 from alfred_shared.llm import open_model
@@ -178,9 +179,9 @@ async def plan(profile: str, api: str, sample: Path) -> Result:
                 start = Start(api=api, operation=RECIPE, documents=documents, dry_run=True)
                 result = await session.start(start)
                 new = {
-                    question.pointer: "@create"
+                    question.pointer: CREATE
                     for question in result.questions
-                    if any(each.value == "@create" for each in question.candidates)
+                    if any(each.value == CREATE for each in question.candidates)
                 }
                 if new:
                     result = await session.decide(result.request_id, Answer(values=new))

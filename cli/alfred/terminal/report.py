@@ -11,6 +11,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiReply
 from alfred_shared.contracts.mapping import MappingDecision
 from alfred_shared.contracts.messages.public import WAITING, CallRecord, Result, Wait
+from alfred_shared.contracts.reserved_pointers import FIELDS, UNUSED
 from alfred_shared.doctypes.base import KIND
 from alfred_shared.schema.pointers import for_every_row
 
@@ -30,8 +31,8 @@ COLOURS = {
 }
 SHOWN_CHARACTERS = 4000
 SHOWN_DECISIONS = 40
-_KIND = f"/@fields/{KIND.name}"
-_OR_ANOTHER_OPERATION = ("/@unused/words/", _KIND)
+_KIND = f"{FIELDS}/{KIND.name}"
+_OR_ANOTHER_OPERATION = (f"{UNUSED}/words/", _KIND)
 
 
 def exit_code(statuses: Iterable[str]) -> int:

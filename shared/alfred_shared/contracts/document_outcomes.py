@@ -7,16 +7,17 @@ from collections.abc import Sequence
 
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.public import WAITING, AuditEntry
+from alfred_shared.contracts.reserved_pointers import DUPLICATE, LOOKUP, OPERATION, TAX, UNUSED
 
 UNTOUCHED = "untouched"
 _STOPS = (*WAITING, "failed", "outcome_unknown")
 _BY_POINTER = {
-    "/@operation": "operation",
-    "/@duplicate": "duplicate",
-    "/@lookup/": "lookup",
-    "/@tax/": "tax_code",
-    "/@unused/files": "files",
-    "/@unused/": "unused",
+    OPERATION: "operation",
+    DUPLICATE: "duplicate",
+    f"{LOOKUP}/": "lookup",
+    TAX: "tax_code",
+    f"{UNUSED}/files": "files",
+    f"{UNUSED}/": "unused",
 }
 
 

@@ -6,13 +6,8 @@ from typing import Literal
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import Question
+from alfred_shared.contracts.reserved_pointers import IGNORE, UNUSED
 from alfred_shared.schema import pointers
-
-UNUSED = "/@unused"
-IGNORE = "@ignore"
-"""The answer that lets the call go without that part."""
-SPLIT = "@split"
-"""The answer that gives each of several documents a run of its own."""
 
 RequestPart = Literal["words", "data", "files", "facts"]
 

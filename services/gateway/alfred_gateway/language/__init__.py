@@ -18,6 +18,8 @@ from alfred_shared.contracts.messages.public import (
     Status,
     Wait,
 )
+from alfred_shared.contracts.reserved_pointers import CREATE, DUPLICATE, FIELDS, IGNORE
+from alfred_shared.contracts.unused import unused_pointer
 from alfred_shared.doctypes.base import KIND
 from alfred_shared.values.locales import find_locale, language
 
@@ -26,8 +28,14 @@ M = TypeVar("M", bound=Model)
 MAX_CHARACTERS = 4000
 """A longer text is somebody else's for the most part, and is shown as it is."""
 
-_OWN_CHOICES = ("/@duplicate", "/@unused/files", f"/@fields/{KIND.name}")
+_OWN_CHOICES = (DUPLICATE, unused_pointer("files"), f"{FIELDS}/{KIND.name}")
 """The questions whose candidates are all in Alfred's words."""
+_USERS_WORDS = (
+    unused_pointer("words"),
+    f"{unused_pointer('data')}/",
+    f"{unused_pointer('files')}/",
+)
+"""The questions whose label quotes the request."""
 _CODED_EVENTS = (*get_args(Status), "held_up", "tool_refused")
 """The audit events whose detail is a code."""
 _RANGE = re.compile(r"\s*([a-z]{2,8})(-[a-z]{2}\b)?[-\w]*\s*(?:;\s*q=([01](?:\.\d{0,3})?))?\s*")
@@ -89,10 +97,10 @@ def _question(question: Question) -> dict[str, Any]:
     """Return the question's texts. A record's name or a file's is no text of Alfred's."""
     pointer, candidates = question.pointer, []
     for each in question.candidates:
-        is_ours = pointer in _OWN_CHOICES or each.value in ("@create", "@ignore")
+        is_ours = pointer in _OWN_CHOICES or each.value in (CREATE, IGNORE)
         kind = "choice" if is_ours else f"choice_{question.reason}"
         candidates.append(each.but(label=say(each.label, kind)))
-    is_users = pointer.startswith(("/@unused/words", "/@unused/data/", "/@unused/files/"))
+    is_users = pointer.startswith(_USERS_WORDS)
     return {
         "message": say(question.message),
         "label": question.label if is_users else say(question.label, "label"),

@@ -7,6 +7,7 @@ from itertools import islice
 
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.messages.public import CallRecord
+from alfred_shared.contracts.reserved_pointers import part_prefix
 from alfred_shared.schema import pointers
 from alfred_shared.text.labels import label_of
 
@@ -21,7 +22,7 @@ def call_label(name: str) -> str:
 def value_labels(call: CallRecord) -> dict[str, str]:
     """Return the labels by pointer, except any that would name two values."""
     concepts = {d.pointer: d.concept for d in call.decisions if d.verbatim and d.concept}
-    parts = {f"/@{location}": values for location, values in call.parameters.items()}
+    parts = {part_prefix(location): values for location, values in call.parameters.items()}
     leaves = (
         (part, at) for part, value in (parts | {"": call.body}).items() for at in _leaves(value)
     )

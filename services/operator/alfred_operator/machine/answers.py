@@ -3,7 +3,6 @@
 from alfred_operator.machine import call_pointers
 from alfred_operator.machine.coding_questions import answer_tax
 from alfred_operator.machine.coding_slots import covers
-from alfred_operator.machine.coding_state import TAX
 from alfred_operator.machine.document_facts import doctype_of
 from alfred_operator.machine.duplicate_questions import take_answer
 from alfred_operator.machine.field_corrections import Sources, continues_rows, correct_field
@@ -22,8 +21,18 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.decisions import Answer
 from alfred_shared.contracts.fields import stated
+from alfred_shared.contracts.reserved_pointers import (
+    CREATE,
+    DUPLICATE,
+    FIELDS,
+    IGNORE,
+    LINES,
+    LOOKUP,
+    OPERATION,
+    TAX,
+    UNUSED,
+)
 from alfred_shared.contracts.review import Change
-from alfred_shared.contracts.unused import IGNORE, UNUSED
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 
@@ -39,13 +48,13 @@ def apply_answers(move: Move, answer: Answer) -> tuple[Change, ...]:
         for pointer, value in values.items():
             _ignore(move, pointer, value)
         return ()  # Nothing has been read yet, so nothing is corrected.
-    if call_pointers.DUPLICATE in values:
-        take_answer(move, values.pop(call_pointers.DUPLICATE))
-    if call_pointers.OPERATION in values:
-        _choose_operation(move, values.pop(call_pointers.OPERATION))
+    if DUPLICATE in values:
+        take_answer(move, values.pop(DUPLICATE))
+    if OPERATION in values:
+        _choose_operation(move, values.pop(OPERATION))
     step = move.step
     if values and (step.route is None or step.fields is None):
-        raise Refused("bad_pointer", f"Answer {call_pointers.OPERATION} first, and by itself.")
+        raise Refused("bad_pointer", f"Answer {OPERATION} first, and by itself.")
     settle_words(move, values)
     changes = _apply_all(move, values, answer.sources) if values else []
     if values and all(is_lasting(at) and value == IGNORE for at, value in values.items()):
@@ -74,14 +83,14 @@ def _order_of(move: Move, pointer: str) -> int:
     A choice of record belongs to the value that its field has by then. Rows move last, since all
     other pointers count them as they were. Of tables, the later ones in a plan go first.
     """
-    tables = [pointers.join(["@fields", f.name]) for f in move.route.wanted if f.type == "table"]
-    if pointer in (*tables, call_pointers.LINES):
-        return 3 if pointer in (_lines_pointer(move), call_pointers.LINES) else 2
-    return int(pointer.startswith(call_pointers.LOOKUP))
+    tables = [FIELDS + pointers.join([f.name]) for f in move.route.wanted if f.type == "table"]
+    if pointer in (*tables, LINES):
+        return 3 if pointer in (_lines_pointer(move), LINES) else 2
+    return int(pointer.startswith(LOOKUP))
 
 
 def _lines_pointer(move: Move) -> str:
-    return call_pointers.FIELDS + pointers.join([doctype_of(move.step).lines])
+    return FIELDS + pointers.join([doctype_of(move.step).lines])
 
 
 def _adopt_summary(move: Move, values: dict[str, Json]) -> None:
@@ -100,12 +109,12 @@ def _leave_summary(move: Move) -> None:
 def _choose_lines(move: Move, value: Json) -> Change:
     old = "summary" if summary_tables(move) else "items"
     if value not in ("items", "summary"):
-        raise Refused("bad_value", f"Answer {call_pointers.LINES} with items or summary.")
+        raise Refused("bad_value", f"Answer {LINES} with items or summary.")
     if value == "summary" and not tables_by_rate(move):
         message = "One line for each tax rate needs a total, and a profile that allows it."
         raise Refused("bad_value", message)
     move.step.lines = value
-    return Change(pointer=call_pointers.LINES, old=old, new=value)
+    return Change(pointer=LINES, old=old, new=value)
 
 
 def _choose_operation(move: Move, name: Json) -> None:
@@ -118,17 +127,17 @@ def _choose_operation(move: Move, name: Json) -> None:
 
 def _apply(move: Move, pointer: str, value: Json, sources: Sources) -> list[Change]:
     lines = _lines_pointer(move)
-    if written := written_with(move, lines if pointer == call_pointers.LINES else pointer):
+    if written := written_with(move, lines if pointer == LINES else pointer):
         message = f"{written.name} has been written with {pointer} as it is. Correct it in the API."
         raise Refused("already_written", message)
     head, *rest = pointers.split(pointer)
-    if f"/{head}" == call_pointers.FIELDS:
+    if f"/{head}" == FIELDS:
         if pointers.is_within(pointer, lines):
             _leave_summary(move)
         return correct_field(move, rest, value, sources)
-    if f"/{head}" == call_pointers.LOOKUP:
+    if f"/{head}" == LOOKUP:
         return [_choose_record(move, pointer, value)]
-    if pointer == call_pointers.LINES:
+    if pointer == LINES:
         return [_choose_lines(move, value)]
     planned = (d.value for d in decisions_of(move.step) if covers(pointer, d.pointer))
     old = move.step.answers.get(pointer, next(planned, None))
@@ -140,7 +149,7 @@ def _apply(move: Move, pointer: str, value: Json, sources: Sources) -> list[Chan
         _ignore(move, pointer, value)
     elif value is not None and (field := _field_behind(move, pointer)):
         # Correcting what was read also reaches the reviewer, the duplicate check and learning.
-        at = call_pointers.FIELDS + pointers.join(field)
+        at = FIELDS + pointers.join(field)
         return correct_field(
             move, field, value, {at: sources[pointer]} if pointer in sources else {}
         )
@@ -168,7 +177,7 @@ def _field_behind(move: Move, pointer: str) -> list[str] | None:
             tokens = pointers.split(decision.field)
             read = (move.step.fields or {}).get(tokens[0])
             if read and read.stage != "request" and tokens[0] in wanted:
-                spent = written_with(move, call_pointers.FIELDS + decision.field)
+                spent = written_with(move, FIELDS + decision.field)
                 return None if spent or wanted[tokens[0]].choices else tokens
     return None
 
@@ -182,7 +191,7 @@ def _choose_record(move: Move, pointer: str, value: Json) -> Change:
     if lookup.table and (row is None or key not in row_keys(move, name)):
         raise Refused("bad_pointer", f"Name the first row with that value: /@lookup/{name}/ROW.")
     found = search(move, key).but(by_person=True)
-    if value == call_pointers.CREATE:
+    if value == CREATE:
         if not (lookup.create and found.value):
             raise Refused("bad_value", f"A {name} cannot be created here.")
         found = found.but(create=True)

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.conditions import active_calls, condition_fields
 from alfred_operator.machine.document_facts import (
     amount_of,
@@ -20,6 +19,7 @@ from alfred_operator.machine.unused import still_open
 from alfred_shared.config.profiles import ApprovalRule
 from alfred_shared.contracts.fields import MISSING
 from alfred_shared.contracts.mapping import Question
+from alfred_shared.contracts.reserved_pointers import FIELDS
 from alfred_shared.doctypes.trade.typed import mistyped_ids
 from alfred_shared.schema import pointers
 from alfred_shared.text.labels import label_of
@@ -35,7 +35,7 @@ def authorize(move: Move, *, writes: bool) -> Ending | None:
         return Ending("needs_input", questions=doubts) if doubts and not people else None
     asked = {doubt.field for doubt in doubts}
     doubts += tuple(q for q in (*unclear_kind(move), *unknown_facts(move)) if q.field not in asked)
-    doubts += tuple(mistyped_ids(step.fields or {}, decisions_of(step), call_pointers.FIELDS))
+    doubts += tuple(mistyped_ids(step.fields or {}, decisions_of(step), FIELDS))
     doubts += still_open(move, unused_facts(move))
     needed = 2 if any(_wants_two(move, rule) for rule in move.profile.auto_approve) else 1
     step.approvals_needed = needed
@@ -86,7 +86,7 @@ def doubts_of(move: Move) -> tuple[Question, ...]:
     for name in (*searched_fields(move, unconfirmed), *condition_fields(move)):
         if (read := fields.get(name)) and read.status == "uncertain":
             field = pointers.join([name])
-            doubt(call_pointers.FIELDS + field, read.value, field)
+            doubt(FIELDS + field, read.value, field)
     return tuple(doubts.values())[:MAX_DOUBTS]
 
 

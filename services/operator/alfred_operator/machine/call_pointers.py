@@ -8,17 +8,12 @@ from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from alfred_shared.contracts.calls import Part
+from alfred_shared.contracts.reserved_pointers import part_prefix
 from alfred_shared.contracts.routes import Route, RouteCall
 from alfred_shared.schema import pointers
 
 T = TypeVar("T")
 
-OPERATION = "/@operation"
-FIELDS = "/@fields"
-LOOKUP = "/@lookup"
-LINES = "/@lines"
-DUPLICATE = "/@duplicate"
-CREATE = "@create"
 PARTS: tuple[Part, ...] = ("path", "query", "header", "cookie", "body")
 # Any other name that begins with @ is a member of the body, such as JSON-LD's `@type`.
 _RESERVED = ("/@calls/", *(f"/@{part}/" for part in PARTS))
@@ -40,10 +35,6 @@ def prefix(route: Route, call: RouteCall, part: Part) -> str:
     """Return the pointer to a part of a call, which is also its target's key in `MapFields`."""
     own = "" if call.name == main_call(route).name else pointers.join(["@calls", call.name])
     return own + part_prefix(part)
-
-
-def part_prefix(part: Part) -> str:
-    return "" if part == "body" else f"/@{part}"
 
 
 def lies_in(route: Route, call: RouteCall, pointer: str) -> bool:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from alfred_operator.machine.coding import by_pattern, is_answered
-from alfred_operator.machine.coding_state import TAX, CodingRecords, Slot
+from alfred_operator.machine.coding_state import CodingRecords, Slot
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import MappingDecision, Question
 from alfred_shared.contracts.messages.public import WAITING, CallRecord
+from alfred_shared.contracts.reserved_pointers import TAX
 from alfred_shared.errors import Refused
 from alfred_shared.text.labels import for_every_line, label_of
 

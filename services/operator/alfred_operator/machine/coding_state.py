@@ -4,9 +4,7 @@ from typing import Literal
 
 from alfred_shared.contracts.base_model import Json, Model
 from alfred_shared.contracts.calls import Candidate
-
-TAX = "/@tax/"
-"""A combination's key follows, in the pointer of the question for its tax code."""
+from alfred_shared.contracts.reserved_pointers import TAX
 
 
 class Slot(Model):

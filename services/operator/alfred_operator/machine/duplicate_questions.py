@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from itertools import islice
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.claims import Claim, Identity
 from alfred_operator.machine.identity import summary
 from alfred_operator.machine.transition import Ending, Move
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.mapping import DocumentSummary, Question
+from alfred_shared.contracts.reserved_pointers import DUPLICATE
 from alfred_shared.doctypes.trade.fingerprint import equal_facts
 from alfred_shared.errors import Refused
 
@@ -83,7 +83,7 @@ def ask_to_wait(move: Move, own: Identity, first: Claim, message: str = "") -> E
 def take_answer(move: Move, value: Json) -> None:
     """Store the verdict: `another` clears every document asked about, any other names one."""
     step = move.step
-    asked = [q for q in move.run.questions if q.pointer == call_pointers.DUPLICATE]
+    asked = [q for q in move.run.questions if q.pointer == DUPLICATE]
     if not asked:
         raise Refused("bad_pointer", "This run has not asked whether it is a duplicate.")
     if value not in (offered := [candidate.value for candidate in asked[0].candidates]):
@@ -108,7 +108,7 @@ def _ask_beside(
     # Without a plan, `approve` cannot pass the question.
     move.step.topics, move.step.plan_hash = tuple(about), None
     question = Question(
-        pointer=call_pointers.DUPLICATE,
+        pointer=DUPLICATE,
         reason="choice",
         message=message,
         label="Possible duplicate",

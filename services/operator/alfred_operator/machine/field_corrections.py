@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from alfred_operator.machine.call_pointers import FIELDS
 from alfred_operator.machine.plan_lines import move_line_answers
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField, stated
+from alfred_shared.contracts.reserved_pointers import FIELDS
 from alfred_shared.contracts.review import Change
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers

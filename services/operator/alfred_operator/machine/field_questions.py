@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.fields import FieldType
 from alfred_shared.contracts.mapping import Question
+from alfred_shared.contracts.reserved_pointers import FIELDS, OPERATION
 from alfred_shared.doctypes.base import KIND, DocumentType
 from alfred_shared.schema import pointers
 from alfred_shared.text.labels import label_of
@@ -23,7 +23,7 @@ def ask_field(
 ) -> Question:
     """Return the question about `field`, a pointer such as `/line_items/0/quantity`."""
     return Question(
-        pointer=call_pointers.FIELDS + field,
+        pointer=FIELDS + field,
         reason=reason,
         message=message,
         label=label_of(field),
@@ -36,7 +36,7 @@ def ask_field(
 def ask_type(message: str, read: DocumentType, choices: Iterable[DocumentType]) -> Question:
     """Return the question for the document's type, which was `read` as one of the choices."""
     return Question(
-        pointer=f"{call_pointers.FIELDS}/{KIND.name}",
+        pointer=f"{FIELDS}/{KIND.name}",
         reason="choice",
         message=message,
         label="Document type",
@@ -50,7 +50,7 @@ def ask_type(message: str, read: DocumentType, choices: Iterable[DocumentType]) 
 def ask_operation(message: str, choices: tuple[Candidate, ...] | None = None) -> Question:
     """Return the question for the operation. Without `choices`, the chosen one has no values."""
     return Question(
-        pointer=call_pointers.OPERATION,
+        pointer=OPERATION,
         reason="missing" if choices is None else "choice",
         message=message,
         label="Operation",

@@ -7,7 +7,8 @@ from alfred_shared.contracts.base_model import Error, Json, digest
 from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.files import FileReport, Piece
 from alfred_shared.contracts.mapping import Question
-from alfred_shared.contracts.unused import IGNORE, SPLIT, unused_pointer, unused_question
+from alfred_shared.contracts.reserved_pointers import IGNORE, SPLIT
+from alfred_shared.contracts.unused import unused_pointer, unused_question
 from alfred_shared.doctypes import default_type
 from alfred_shared.errors import Refused
 

@@ -9,6 +9,7 @@ from alfred_shared.contracts.fields import Field, Source, WantedField, stated
 from alfred_shared.contracts.intents import IntentValue
 from alfred_shared.contracts.mapping import Pin, Question
 from alfred_shared.contracts.messages.commands import LookUp
+from alfred_shared.contracts.reserved_pointers import FIELDS
 from alfred_shared.schema import pointers
 from alfred_shared.text.labels import label_of
 from alfred_shared.text.normalise import compact
@@ -23,7 +24,7 @@ def intent_values(move: Move) -> Iterator[tuple[str, IntentValue]]:
         if compact(name) in given or compact(value.pointer) in given:
             continue
         if value.part is None:
-            yield call_pointers.FIELDS + value.pointer, value
+            yield FIELDS + value.pointer, value
         else:
             yield (
                 call_pointers.prefix(move.route, calls[value.call], value.part) + value.pointer,

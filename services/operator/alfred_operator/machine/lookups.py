@@ -7,7 +7,6 @@ values share the key of the first, so each value is asked for, and created, once
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.field_questions import ask_field
 from alfred_operator.machine.state import Found, Step
 from alfred_operator.machine.transition import Move
@@ -17,6 +16,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import ApiCall, Args, Candidate
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.commands import LookUp
+from alfred_shared.contracts.reserved_pointers import CREATE, LOOKUP
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
 from alfred_shared.text.labels import label_of
@@ -152,7 +152,7 @@ def _questions(move: Move, key: str) -> Iterator[Question]:
         named = ", ".join(map(repr, (found.value, *found.others.values())))
         record = record_pointer(name, row)
         yield Question(
-            pointer=call_pointers.LOOKUP + record,
+            pointer=LOOKUP + record,
             reason="choice",
             message=f"Which {name} is {named}? The API has no clear match.",
             label=label_of(record),
@@ -163,13 +163,13 @@ def _questions(move: Move, key: str) -> Iterator[Question]:
 
 
 def record_pointer(name: str, row: int | None) -> str:
-    """Return the part of a look-up's pointer that follows `call_pointers.LOOKUP`."""
+    """Return the part of a look-up's pointer that follows `LOOKUP`."""
     return pointers.join([name] if row is None else [name, row])
 
 
 def record_choices(lookup: Lookup, found: Found) -> tuple[Candidate, ...]:
     """Return the records that came near, then a new one if the look-up can create it."""
-    create = Candidate(value=call_pointers.CREATE, label=f"Create {found.value}")
+    create = Candidate(value=CREATE, label=f"Create {found.value}")
     return (*found.candidates, create) if lookup.create else found.candidates
 
 

@@ -19,8 +19,9 @@ from alfred_shared.config.access import may_use
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.mapping import MappingDecision, Question
 from alfred_shared.contracts.pairings import Pairings
+from alfred_shared.contracts.reserved_pointers import IGNORE, part_prefix
 from alfred_shared.contracts.routes import RouteCall
-from alfred_shared.contracts.unused import IGNORE, unused_pointer, unused_question
+from alfred_shared.contracts.unused import unused_pointer, unused_question
 from alfred_shared.doctypes.base import KIND
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
@@ -113,7 +114,7 @@ def empty_updates(move: Move) -> Iterator[Question]:
     if others or not _is_update(call) or (call.file is not None and move.run.start.documents):
         return
     mapped = (move.step.mapped or {}).get
-    parts = filter(None, (mapped(call_pointers.part_prefix(part)) for part in ("body", "query")))
+    parts = filter(None, (mapped(part_prefix(part)) for part in ("body", "query")))
     if not any(_is_change(decision) for part in parts for decision in part.decisions):
         message = (
             f"{move.route.name} would change nothing. "

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from alfred_operator.machine import call_pointers
 from alfred_operator.machine.coding import by_pattern
 from alfred_operator.machine.coding_questions import candidates_for
 from alfred_operator.machine.hints import party_lookup
@@ -19,6 +18,7 @@ from alfred_operator.machine.summary_lines import summary_tables, tables_by_rate
 from alfred_operator.machine.targets import documents_of, lookups_needed
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.messages.public import WAITING, CallRecord
+from alfred_shared.contracts.reserved_pointers import CREATE, LOOKUP
 from alfred_shared.contracts.review import CodeChoice, Form, RecordChoice
 from alfred_shared.doctypes.trade.coding import names_a_tax_code
 from alfred_shared.errors import Refused
@@ -65,9 +65,9 @@ def _records(move: Move) -> Iterator[RecordChoice]:
         others = record_choices(lookup, found) if found else ()
         yield RecordChoice(
             name=name,
-            pointer=call_pointers.LOOKUP + record_pointer(name, row),
+            pointer=LOOKUP + record_pointer(name, row),
             field=row_pointer(lookup.field, row),
-            value=call_pointers.CREATE if found and found.create else hit and hit.value,
+            value=CREATE if found and found.create else hit and hit.value,
             candidates=(hit, *others) if hit else others,
             parties=(key == party_lookup(move) and move.step.parties_blob) or None,
         )

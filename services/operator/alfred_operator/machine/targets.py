@@ -12,6 +12,7 @@ from alfred_shared.config.profiles import Profile, ValueRule
 from alfred_shared.contracts.calls import Args, Part
 from alfred_shared.contracts.fields import Document
 from alfred_shared.contracts.mapping import Origin, Pin, Target
+from alfred_shared.contracts.reserved_pointers import part_prefix
 from alfred_shared.contracts.routes import Route, RouteCall
 from alfred_shared.errors import Refused
 from alfred_shared.expressions import parse
@@ -110,7 +111,7 @@ def _given(move: Move, args: Args) -> dict[str, Target]:
     origin: Origin = "model" if move.step.tool_call else "request"
     given = {}
     for part in call_pointers.PARTS:
-        key, value = call_pointers.part_prefix(part), getattr(args, part)
+        key, value = part_prefix(part), getattr(args, part)
         answers = dict(call_pointers.under(key, move.step.answers))
         if part not in call.schemas:
             if value not in (None, {}):
@@ -135,7 +136,7 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
     own, coding = call_pointers.prefix(move.route, call, part), move.step.coding
     given = {at: value for at, value in move.step.answers.items() if at not in coding.withheld}
     answers = dict(call_pointers.under(own, given))
-    for pointer, rule in call_pointers.under(call_pointers.part_prefix(part), every):
+    for pointer, rule in call_pointers.under(part_prefix(part), every):
         if pointer in answers or rule.sends_file:
             continue
         if pin := _pin(move, call, rule):
@@ -147,9 +148,7 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
             rules[pointer] = ValueRule(required=rule.required)
         elif finds_nothing(move, rule.lookup):
             rules[pointer] = rule.but(lookup=None, omit=not (rule.formula or rule.required))
-    for pointer, key in call_pointers.under(
-        call_pointers.part_prefix(part), lookup_keys(move, call)
-    ):
+    for pointer, key in call_pointers.under(part_prefix(part), lookup_keys(move, call)):
         pins[pointer] = _looked_up(move, key)
     for pointer, value in call_pointers.under(own, coding.pins):
         pins[pointer] = Pin(value=value, origin="profile")

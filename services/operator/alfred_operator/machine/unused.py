@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from alfred_operator.machine.transition import Memory, Move
 from alfred_shared.contracts.mapping import Question
-from alfred_shared.contracts.unused import UNUSED
+from alfred_shared.contracts.reserved_pointers import UNUSED
 from alfred_shared.schema import pointers
 from alfred_shared.storage.memories import wording_key
 

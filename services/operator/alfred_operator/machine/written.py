@@ -8,6 +8,7 @@ from alfred_operator.machine.lookups import creation_name
 from alfred_operator.machine.targets import formula_fields, lookup_keys, searched_fields
 from alfred_operator.machine.transition import Move
 from alfred_shared.contracts.messages.public import CallRecord
+from alfred_shared.contracts.reserved_pointers import FIELDS, LOOKUP
 from alfred_shared.schema import pointers
 
 
@@ -22,9 +23,9 @@ def _uses(move: Move, record: CallRecord, pointer: str) -> bool:
     keys = [key for key in move.step.lookups if creation_name(key) == record.name]
     keys += lookup_keys(move, call).values() if call else ()
     head, *rest = pointers.split(pointer)
-    if f"/{head}" == call_pointers.LOOKUP:
+    if f"/{head}" == LOOKUP:
         return "/".join(rest) in keys
-    if f"/{head}" == call_pointers.FIELDS:
+    if f"/{head}" == FIELDS:
         used = {pointers.split(d.field)[0] for d in record.decisions if d.field}
         used.update(searched_fields(move, keys), condition_fields(move))
         used.update(formula_fields(move, call) if call else ())

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from alfred_extractor.doctypes.einvoice import read_einvoice
+from alfred_extractor.doctypes.einvoice import read_einvoices
 from alfred_extractor.doctypes.trade.wording import Wording, sentences_of
 from alfred_extractor.files.plain_text import text_page
 from alfred_extractor.layout.reader import read_fields
@@ -135,7 +135,7 @@ def test_a_printed_bic_belongs_to_its_own_account():
 @pytest.mark.parametrize("syntax", [cii_xml, ubl_xml])
 def test_xml_gives_its_breakdown(syntax):
     invoice = make_invoice(1)
-    read = read_einvoice(syntax(invoice))
+    ((read, _),) = read_einvoices(syntax(invoice))
     rows = read.tables["tax_breakdown"]
     assert (read.values["tax_category"], read.values["payment_status"]) == ("S", "open")
     assert sum(float(r["net_amount"]) + float(r["tax_amount"]) for r in rows) == pytest.approx(
@@ -175,7 +175,7 @@ def test_xml_gives_its_payment_facts(xml):
         terms="SpecifiedTradePaymentTerms",
         sums="SpecifiedTradeSettlementHeaderMonetarySummation",
     )
-    read = read_einvoice(re.sub(r"\n", "", xml).encode())
+    ((read, _),) = read_einvoices(re.sub(r"\n", "", xml).encode())
     expected = {
         "preceding_invoice": "R-1",
         "payee_name": "Factor AG",

@@ -66,12 +66,14 @@ def logo():
     return buffer.getvalue()
 
 
-def zipped(*files):
+def zipped(*files, **named):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("__MACOSX/post/._0", b"\0\5\26\7")
         for index, data in enumerate(files):
             archive.writestr(f"post/{index}", data)
+        for name, data in named.items():
+            archive.writestr(name, data)
     return buffer.getvalue()
 
 
@@ -94,6 +96,14 @@ def _signer():
     days = (datetime(2020, 1, 1, tzinfo=UTC), datetime(2040, 1, 1, tzinfo=UTC))
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, *days)
     return builder.sign(key, hashes.SHA256()), key, hashes.SHA256()
+
+
+def p7m(data):
+    """Return a PKCS #7 file that holds the data."""
+    from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+
+    builder = pkcs7.PKCS7SignatureBuilder().set_data(data).add_signer(*_signer())
+    return builder.sign(Encoding.DER, [pkcs7.PKCS7Options.Binary])
 
 
 def signed(*files, detached=False):

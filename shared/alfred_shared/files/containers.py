@@ -25,16 +25,25 @@ LOGO_PIXELS = (150, 300)
 
 _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/.*|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$"
-    r"|\.(vcf|ics|p7s|xslt?|xsd|css)$",
+    r"|\.(vcf|ics|p7s|xslt?|xsd|css)$"
+    # The receipts that Italy's exchange system and certified mail add to each invoice
+    r"|(^|/)daticert\.xml$|_MT_\w{3}\.xml$",
     re.IGNORECASE,
 )
-_ENCLOSURES = ("EmbeddedDocumentBinaryObject", "AttachmentBinaryObject")
+_ENCLOSURES = (
+    "EmbeddedDocumentBinaryObject",
+    "AttachmentBinaryObject",
+    "Attachment",
+    "AttachmentData",
+)
 _KINDS = {"mail": "mail", "zip": "archive", "ole": "Office file", "signed": "signed file"}
 _ZIP_ENCRYPTED = 0x1
 
 
 @dataclass(slots=True)
-class _Budget:
+class Budget:
+    """What one file may still unpack to."""
+
     files: int = MAX_FILES
     size: int = MAX_UNPACKED_BYTES
 
@@ -46,9 +55,9 @@ class _Budget:
             message = f"A file may unpack to {MAX_UNPACKED_BYTES >> 20} MiB."
             raise OverLimit("document_too_large", message)
 
-    def spend(self, part: FilePart) -> None:
-        self.check(1, len(part.data))
-        self.files, self.size = self.files - 1, self.size - len(part.data)
+    def spend(self, size: int) -> None:
+        self.check(1, size)
+        self.files, self.size = self.files - 1, self.size - size
 
 
 def parts_of(name: str, data: bytes) -> list[FilePart]:
@@ -56,10 +65,10 @@ def parts_of(name: str, data: bytes) -> list[FilePart]:
 
     A part that cannot be opened has a `problem`. Raises `OverLimit`.
     """
-    return list(_unpacked(FilePart(name, format_of(data), data), _Budget(), 0))
+    return list(_unpacked(FilePart(name, format_of(data), data), Budget(), 0))
 
 
-def _unpacked(part: FilePart, budget: _Budget, depth: int) -> Iterator[FilePart]:
+def _unpacked(part: FilePart, budget: Budget, depth: int) -> Iterator[FilePart]:
     if part.format == "xml":
         yield part
     elif part.problem or part.format not in _KINDS:
@@ -72,7 +81,7 @@ def _unpacked(part: FilePart, budget: _Budget, depth: int) -> Iterator[FilePart]
     try:
         with damage_refused(_KINDS.get(part.format, "XML")):
             for inner in _contents(part, budget):
-                budget.spend(inner)
+                budget.spend(len(inner.data))
                 inside.append(inner)
     except OverLimit:
         raise
@@ -99,7 +108,7 @@ def is_logo(part: FilePart) -> bool:
     return False
 
 
-def _contents(part: FilePart, budget: _Budget) -> Iterator[FilePart]:
+def _contents(part: FilePart, budget: Budget) -> Iterator[FilePart]:
     if part.format == "xml":
         return _enclosures(part.data)
     if part.format == "zip":
@@ -112,7 +121,7 @@ def _contents(part: FilePart, budget: _Budget) -> Iterator[FilePart]:
     return read(part.name, part.data)
 
 
-def _zip_parts(part: FilePart, budget: _Budget) -> Iterator[FilePart]:
+def _zip_parts(part: FilePart, budget: Budget) -> Iterator[FilePart]:
     from zipfile import ZipFile
 
     with ZipFile(io.BytesIO(part.data)) as archive:
@@ -157,8 +166,8 @@ def _unsupported_office() -> Refused:
 
 
 def _enclosures(xml: bytes) -> Iterator[FilePart]:
-    """Yield the files that an e-invoice embeds (EN 16931, BT-125)."""
-    if b"BinaryObject" not in xml:
+    """Yield the files that an e-invoice embeds, as EN 16931's BT-125."""
+    if b"BinaryObject" not in xml and b"Attachment" not in xml:
         return
     from lxml import etree
 

@@ -22,7 +22,8 @@ _SIGNATURES = {
     "image/bmp": rb"BM....\x00{4}",
     "application/zip": rb"PK\x03\x04|PK\x05\x06",
     "application/x-ole-storage": rb"\xd0\xcf\x11\xe0",
-    "application/pkcs7-mime": rb"\x30.{1,5}\x06.\x2a\x86\x48\x86\xf7\x0d\x01[\x07\x09]",
+    "application/pkcs7-mime": rb"\x30.{1,5}\x06.\x2a\x86\x48\x86\xf7\x0d\x01[\x07\x09]"
+    rb"|(-----BEGIN \w+-----)?\s*MI.{1,6}(YJKoZIhvcNAQc|GCSqGSIb3DQEH)",  # The same in Base64
     "application/xml": rb"(\xef\xbb\xbf)?\s*<[?!A-Za-z]|\xff\xfe<\x00|\xfe\xff\x00<",
 }
 _FORMATS: dict[str, Format] = {

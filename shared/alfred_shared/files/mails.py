@@ -1,5 +1,6 @@
 """Takes the attachments and the text out of a MIME mail, an Outlook message or a signed file."""
 
+import base64
 import re
 from collections.abc import Iterator
 from email import message_from_bytes, policy
@@ -88,7 +89,8 @@ def signed_parts(name: str, data: bytes) -> Iterator[FilePart]:
     """Yield what a PKCS #7 file signs, if it holds that. The signature is not verified."""
     from asn1crypto.cms import ContentInfo
 
-    info = ContentInfo.load(data)
+    is_binary = data.startswith(b"\x30")
+    info = ContentInfo.load(data if is_binary else base64.b64decode(re.sub(rb"-----.*", b"", data)))
     if info["content_type"].native != "signed_data":
         raise _ENCRYPTED
     if content := info["content"]["encap_content_info"]["content"].native:

@@ -150,7 +150,7 @@ def _add(
     if part.is_enclosure and part.format != "pdf":
         return
     if part.format == "xml":
-        bundle.einvoices.append((_einvoice(part.data, document), part, None))
+        bundle.einvoices += ((*each, None) for each in _einvoices(part, document))
         return
     sheets = []
     if part.format in ("text", "table"):
@@ -175,7 +175,7 @@ def _add(
         for data in embedded_xml(views[0]):
             with suppress(Refused):  # The printed pages are still there to read.
                 xml = FilePart(f"{stem_of(part.name)}.xml", "xml", data)
-                bundle.einvoices.append((_einvoice(data, document), xml, paper))
+                bundle.einvoices += ((*each, paper) for each in _einvoices(xml, document))
     if not paper.sheets:
         bundle.papers.append(paper)
     paper.sheets += sheets
@@ -183,9 +183,9 @@ def _add(
     paper.parts += [part] * len(sheets)
 
 
-def _einvoice(data: bytes, document: int) -> "EInvoice":
-    from alfred_extractor.doctypes.einvoice import read_einvoice
+def _einvoices(xml: FilePart, document: int) -> list[tuple["EInvoice", FilePart]]:
+    from alfred_extractor.doctypes.einvoice import read_einvoices
 
-    if invoice := read_einvoice(data, document):
-        return invoice
-    raise Refused("document_unsupported", "The XML is not a CII, ZUGFeRD or UBL invoice.")
+    if found := list(read_einvoices(xml.data, document)):
+        return [(invoice, replace(xml, data=data)) for invoice, data in found]
+    raise Refused("document_unsupported", "The XML is in no e-invoice format that Alfred reads.")

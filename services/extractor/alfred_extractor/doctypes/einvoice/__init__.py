@@ -1,9 +1,16 @@
 """E-invoices: exact data, read from XML."""
 
+import re
+from collections.abc import Iterator
+
 from alfred_extractor.doctypes.einvoice.cii import read_cii
-from alfred_extractor.doctypes.einvoice.parsed import EInvoice, Row, number, spelled
+from alfred_extractor.doctypes.einvoice.ebinterface import read_ebinterface
+from alfred_extractor.doctypes.einvoice.facturae import read_facturae
+from alfred_extractor.doctypes.einvoice.fatturapa import read_fatturapa
+from alfred_extractor.doctypes.einvoice.ksef import read_ksef
+from alfred_extractor.doctypes.einvoice.parsed import EInvoice, number, spelled
 from alfred_extractor.doctypes.einvoice.payment import add_payment_facts
-from alfred_extractor.doctypes.einvoice.tree import local_name, parse
+from alfred_extractor.doctypes.einvoice.tree import Row, local_name, one_at_a_time, parse
 from alfred_extractor.doctypes.einvoice.ubl import read_ubl
 from alfred_extractor.meanings import column_concepts
 from alfred_shared.contracts.base_model import Json
@@ -11,35 +18,34 @@ from alfred_shared.contracts.fields import Field, Source, WantedField
 from alfred_shared.doctypes.trade.arithmetic import rounded, tax_at
 from alfred_shared.doctypes.trade.facts import FACTS
 
-__all__ = ["EInvoice", "einvoice_field", "read_einvoice"]
+__all__ = ["EInvoice", "einvoice_field", "read_einvoices"]
 
 DOUBTFUL = 0.6
-_UBL = "{urn:oasis:names:specification:ubl:schema:xsd:"
-# UNTDID 4461
-_PAYMENT_METHODS = {
-    "10": "cash", "20": "cheque", "30": "transfer", "31": "transfer", "42": "transfer",
-    "58": "transfer", "48": "card", "54": "card", "55": "card", "49": "direct debit",
-    "59": "direct debit",
-}  # fmt: skip
+_FORMATS = (
+    (r"(.*\})?CrossIndustry(Invoice|Document)", read_cii, None),
+    (r"\{urn:oasis:names:specification:ubl:.*\}(SelfBilled)?(Invoice|CreditNote)", read_ubl, None),
+    (r"(.*\})?FatturaElettronica", read_fatturapa, "{*}FatturaElettronicaBody"),
+    (r"\{http://crd\.gov\.pl/wzor/.*\}Faktura", read_ksef, "{*}Fa"),
+    (r"(.*\})?Facturae", read_facturae, "{*}Invoices/{*}Invoice"),
+    (r"\{http://www\.ebinterface\.at/schema/[4-9].*\}Invoice", read_ebinterface, None),
+)
+"""Each format's root element, its reader, and where below the root it has each invoice."""
 
 
-def read_einvoice(data: bytes, document: int = 0) -> EInvoice | None:
-    """None for XML that is no invoice."""
+def read_einvoices(data: bytes, document: int = 0) -> Iterator[tuple[EInvoice, bytes]]:
+    """Yield each invoice with its XML, which for one of a batch lacks the others."""
     root = parse(data)
     if local_name(root) == "StandardBusinessDocument" and len(root):  # Peppol's envelope
         root = root[-1]
-    invoice = EInvoice(document)
-    if local_name(root) in ("CrossIndustryInvoice", "CrossIndustryDocument"):
-        read_cii(root, invoice)
-    elif local_name(root) in ("Invoice", "CreditNote") and str(root.tag).startswith(_UBL):
-        read_ubl(root, invoice)
-    else:
-        return None
-    if method := _PAYMENT_METHODS.get(invoice.values.pop("payment_method", "")):
-        invoice.values["payment_method"] = method
-    invoice.apply_rounding()
-    add_payment_facts(invoice)
-    return invoice
+    for tag, read, path in _FORMATS:
+        if re.fullmatch(tag, str(root.tag)):
+            for xml in one_at_a_time(root, path, data) if path else [data]:
+                invoice = EInvoice(document)
+                read(root, invoice)
+                invoice.apply_rounding()
+                invoice.apply_withholding()
+                add_payment_facts(invoice)
+                yield invoice, xml
 
 
 def einvoice_field(invoice: EInvoice, wanted: WantedField, concept: str | None) -> Field | None:

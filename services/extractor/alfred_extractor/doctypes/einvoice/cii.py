@@ -30,9 +30,8 @@ _FREIGHT = "SpecifiedLogisticsServiceCharge"
 _TERMS = "SpecifiedTradePaymentTerms"
 _TAX = "ApplicableTradeTax"
 _MEANS = "SpecifiedTradeSettlementPaymentMeans"
-_REPEATING = frozenset(
-    {_LINE, _CHARGE, _FREIGHT, _TERMS, _TAX, _MEANS, "SellerTradeParty", "BuyerTradeParty"}
-)
+_PARTIES = {"seller": "SellerTradeParty", "buyer": "BuyerTradeParty"}
+_REPEATING = frozenset({_LINE, _CHARGE, _FREIGHT, _TERMS, _TAX, _MEANS, *_PARTIES.values()})
 _ORDER = "BuyerOrderReferencedDocument"
 
 _HEADER = {
@@ -96,7 +95,6 @@ _COLUMNS = {
     "line_total": ["Sums/LineTotalAmount"],
 }
 _ADJUSTMENT = {
-    "is_charge": ["ChargeIndicator/Indicator"],
     "amount": ["ActualAmount", "AppliedAmount"],
     "reason": ["Reason", "Description"],
     "tax_rate": ["CategoryTradeTax/RateApplicablePercent", "AppliedTradeTax/RateApplicablePercent"],
@@ -113,23 +111,21 @@ def read_cii(root: etree._Element, invoice: EInvoice) -> None:
     invoice.take(node, _HEADER | in_currency)
     unmarked = [] if "Sums/TaxTotalAmount@currencyID" in node.texts else ["Sums/TaxTotalAmount"]
     invoice.put("tax_amount", node.first(f"Sums/TaxTotalAmount[{currency}]", *unmarked))
-    invoice.set_taxes(node.each(_TAX), _BREAKDOWN)
-    invoice.set_means(node.each(_MEANS), _PAYMENT)
+    invoice.set_taxes(node.rows(_TAX, _BREAKDOWN))
+    invoice.set_means(node.rows(_MEANS, _PAYMENT))
     invoice.remarks += node.texts.get("ExchangedDocument/IncludedNote/Content", ())
     if node.first("ExchangedDocumentContext/TestIndicator/Indicator") in ("true", "1"):
         invoice.put("document_variant", "test")
     _terms(node.each(_TERMS), invoice)
-    for role in ("seller", "buyer"):
-        for party in node.each(f"{role.title()}TradeParty")[:1]:
-            invoice.take_party(role, party, _PARTY)
-            invoice.put("customer_number", party.first("ID") if role == "buyer" else None)
+    invoice.take_parties(node, _PARTIES, _PARTY)
+    invoice.put("customer_number", node.first("BuyerTradeParty/ID"))
     for line in node.each(_LINE):
         if line.first("AssociatedDocumentLineDocument/LineStatusReasonCode") not in _NOT_BILLED:
-            invoice.add_line(line, _COLUMNS)
-    for freight in node.each(_FREIGHT):
-        freight.texts["ChargeIndicator/Indicator"] = ["true"]
-    for charge in (*node.each(_CHARGE), *node.each(_FREIGHT)):
-        invoice.add_adjustment(charge, _ADJUSTMENT)
+            invoice.add_line(line.row(_COLUMNS))
+    for charge in node.each(_CHARGE):
+        invoice.add_adjustment(charge.row(_ADJUSTMENT), charge.first("ChargeIndicator/Indicator"))
+    for freight in node.rows(_FREIGHT, _ADJUSTMENT):
+        invoice.add_adjustment(freight, "true")
 
 
 def _terms(terms: list[XmlNode], invoice: EInvoice) -> None:
@@ -140,7 +136,4 @@ def _terms(terms: list[XmlNode], invoice: EInvoice) -> None:
         invoice.take(term, _DISCOUNT)
     # The last day for a cash discount is not the due date.
     in_full = [t for t in terms if not any("PaymentDiscountTerms" in path for path in t.texts)]
-    days = [day for t in in_full or terms if (day := t.first("DueDateDateTime/DateTimeString"))]
-    invoice.put("due_date", max(days, default=None))
-    if len(set(days)) > 1:
-        invoice.doubts["due_date"] = "The XML states several due dates; this is the last."
+    invoice.set_due_date(t.first("DueDateDateTime/DateTimeString") for t in in_full or terms)

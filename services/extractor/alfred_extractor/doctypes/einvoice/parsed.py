@@ -1,19 +1,17 @@
 """The facts of an e-invoice, by concept, whichever syntax they came in."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Context, Decimal
 
-from alfred_extractor.doctypes.einvoice.tree import XmlNode
+from alfred_extractor.doctypes.einvoice.tree import Paths, Row, XmlNode
+from alfred_extractor.doctypes.trade.wording import Wording, sentences_of
 from alfred_shared.doctypes import default_type, document_types
-from alfred_shared.doctypes.trade.facts import VARIANTS
+from alfred_shared.doctypes.trade.arithmetic import ZERO, rounded, tax_at, tolerance
+from alfred_shared.doctypes.trade.facts import BUYER_OWES_TAX, VARIANTS
 from alfred_shared.values import compact_id, plain_decimal
-
-Paths = Mapping[str, Sequence[str]]
-"""Where each concept may be found, the best place first."""
-Row = dict[str, str | None]
 
 _DECIMAL = re.compile(r"[+-]?([0-9]{1,15}(\.[0-9]{0,30})?|\.[0-9]{1,30})")
 _DAY = re.compile(r"([0-9]{4})-?([0-9]{2})-?([0-9]{2})(Z|[T+-].*|[0-9]{4,6})?")
@@ -23,6 +21,12 @@ _DATES = ("invoice_date", "due_date", "delivery_date", "order_date")
 _AMOUNTS = ("net_amount", "tax_amount", "total_amount", "amount_due", "prepaid_amount")
 _IDS = ("iban", "bic", "seller_vat_id", "buyer_vat_id")
 _STATED_ONCE = ("invoice_number", "invoice_date", "currency", "net_amount", "total_amount")
+# UNTDID 4461
+_METHODS = {
+    "10": "cash", "20": "cheque", "30": "transfer", "31": "transfer", "42": "transfer",
+    "58": "transfer", "48": "card", "54": "card", "55": "card", "49": "direct debit",
+    "59": "direct debit",
+}  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -38,7 +42,7 @@ class EInvoice:
 
     def take(self, node: XmlNode, paths: Paths, prefix: str = "") -> None:
         for concept, places in paths.items():
-            texts = next(filter(None, map(node.texts.get, places)), None)
+            texts = next(filter(None, map(node.all, places)), None)
             if texts:
                 self.put(prefix + concept, texts[0])
                 if concept in _STATED_ONCE and len(set(texts)) > 1:
@@ -57,31 +61,53 @@ class EInvoice:
         else:
             self.values[concept] = value
 
-    def take_party(self, role: str, node: XmlNode | None, paths: Paths) -> None:
-        if node:
-            self.take(node, paths, f"{role}_")
+    def amount(self, concept: str) -> Decimal | None:
+        return number(self.values.get(concept))
+
+    def put_sum(self, concept: str, texts: Iterable[str | None]) -> None:
+        """Put the sum of the amounts, unless the concept was stated or one of them is not."""
+        amounts = [number(text) for text in texts]
+        if amounts and None not in amounts and concept not in {*self.values, *self.doubts}:
+            self.values[concept] = plain_decimal(sum(filter(None, amounts), ZERO))
+
+    def take_parties(self, node: XmlNode, names: Mapping[str, str], paths: Paths) -> None:
+        """Take the seller and the buyer from the elements with these names."""
+        for role, name in names.items():
+            self.take(node.one(name), paths, f"{role}_")
             street, code, city = (
                 self.values.get(f"{role}_{part}", "") for part in ("street", "postal_code", "city")
             )
             address = ", ".join(filter(None, (street, f"{code} {city}".strip())))
             self.put(f"{role}_address", address or None)
 
-    def set_type(self, code: str | None) -> None:
-        """Take the type with this UNTDID 1001 code. Any other code is an invoice in doubt."""
+    def set_type(self, code: str | None, untdid: Mapping[str, str] | None = None) -> None:
+        """Take the type with this UNTDID 1001 code, or with a format's own code for one.
+
+        Any other code is an invoice in doubt.
+        """
+        code = (untdid or {}).get(code or "", code)
         doctype = next((t for t in document_types().values() if code in t.codes), None)
         self.values["document_type"] = (doctype or default_type()).name
         if doctype is None:
-            said = f"the type code {code[:10]}" if code else "no type code"
+            said = f"the type code {code[:30]}" if code else "no type code"
             self.doubts["document_type"] = f"The e-invoice has {said}, so it is no plain invoice."
         self.put(
             "document_variant", next((n for n, v in VARIANTS.items() if code in v.codes), None)
         )
 
-    def set_means(self, means: Sequence[XmlNode], paths: Paths) -> None:
+    def set_due_date(self, days: Iterable[str | None]) -> None:
+        """Take the day of the last instalment."""
+        stated = set(filter(None, days))
+        self.put("due_date", max(stated, default=None))
+        if len(stated) > 1:
+            self.doubts["due_date"] = "The XML states several due dates; this is the last."
+
+    def set_means(self, rows: Sequence[Row], methods: Mapping[str, str] = _METHODS) -> None:
         """Take the means of payment. Each has its own account, and that account's BIC."""
-        rows = [{concept: node.first(*at) for concept, at in paths.items()} for node in means]
-        for concept in paths.keys() - {"bic", *self.values}:
-            self.put(concept, next(filter(None, (row[concept] for row in rows)), None))
+        for row in rows:
+            row["payment_method"] = methods.get(row.get("payment_method") or "")
+        for concept in {concept for row in rows for concept in row} - {"bic", *self.values}:
+            self.put(concept, next(filter(None, (row.get(concept) for row in rows)), None))
         accounts: dict[str, str | None] = {}
         for row in rows:
             # The same element may hold account numbers of every kind.
@@ -92,41 +118,68 @@ class EInvoice:
             self.put("iban", first.get("iban"))
             self.put("bic", first["bic"])
 
-    def set_taxes(self, taxes: Sequence[XmlNode], paths: Paths) -> None:
-        """Take the breakdown. A category without a rate is not taxed."""
-        rows = [{concept: node.first(*at) for concept, at in paths.items()} for node in taxes]
+    def set_taxes(self, rows: list[Row]) -> None:
+        """Take the breakdown. A category without a rate is not taxed.
+
+        Where a format has no sure code for a reverse charge, a row's `reason` may name one.
+        """
         for row in rows:
-            row["tax_rate"] = row["tax_rate"] or "0"
-            row.update({c: spelled(number(row[c])) for c in paths if c != "tax_category"})
+            row["tax_rate"], reason = row["tax_rate"] or "0", row.pop("reason", None)
+            row.update({c: spelled(number(row[c])) for c in row if c != "tax_category"})
+            if number(row["tax_rate"]):
+                row["tax_category"] = row["tax_category"] or "S"
+            elif said := reason and Wording(sentences_of(reason)).first(
+                "category", *BUYER_OWES_TAX
+            ):
+                row["tax_category"] = said.value
         self.tables["tax_breakdown"] = rows
         if len(categories := {row["tax_category"] for row in rows}) == 1:
             self.put("tax_category", categories.pop())
         self.tax_rates = {number(row["tax_rate"]) or Decimal(0) for row in rows}
         if len(self.tax_rates) == 1:
             self.values["tax_rate"] = plain_decimal(min(self.tax_rates))
-        amounts = [number(row["tax_amount"]) for row in rows]
-        if amounts and None not in amounts and "tax_amount" not in {*self.values, *self.doubts}:
-            self.values["tax_amount"] = plain_decimal(sum(filter(None, amounts), Decimal(0)))
+        self.put_sum("tax_amount", (row["tax_amount"] for row in rows))
+
+    def tax_on(self, net: str | None, rate: str | None) -> str | None:
+        """Return the percentage of an amount, which some formats may leave to the reader."""
+        amount, percent = number(net), number(rate)
+        if amount is None or percent is None:
+            return None
+        return spelled(rounded(tax_at(percent, amount), self.values.get("currency")))
+
+    def untaxed(self, description: str | None, amount: str | None) -> Row:
+        """Add a duty that is no VAT as a charge, and return its row of the breakdown."""
+        self.add_adjustment({"amount": amount, "reason": description, "tax_rate": "0"}, "true")
+        return {"tax_category": "O", "tax_rate": "0", "net_amount": amount, "tax_amount": "0"}
+
+    def apply_withholding(self) -> None:
+        """Put the total in doubt if the buyer keeps back tax. Senders state it before or after."""
+        withheld = abs(number(self.values.pop("withheld", None)) or ZERO)
+        net, tax, total = map(self.amount, ("net_amount", "tax_amount", "total_amount"))
+        if not withheld or total is None:
+            return
+        self.doubts["total_amount"] = (
+            f"The buyer withholds {withheld} of tax, which is not paid to the seller."
+        )
+        is_before = abs(total) > abs((net or ZERO) + (tax or ZERO)) - withheld + tolerance(None)
+        if is_before and self.amount("amount_due") in (None, total):
+            self.values["amount_due"] = plain_decimal(total - withheld.copy_sign(total))
 
     def apply_rounding(self) -> None:
         """Make the rounding (BT-114) a part of the total and an untaxed adjustment, as in print."""
         rounding = number(self.values.pop("rounding", None))
-        total, due, prepaid = (
-            number(self.values.get(name))
-            for name in ("total_amount", "amount_due", "prepaid_amount")
-        )
+        total, due, prepaid = map(self.amount, ("total_amount", "amount_due", "prepaid_amount"))
         # Some senders have rounded the total already.
         if rounding and total is not None and due != total - (prepaid or 0):
             self.values["total_amount"] = plain_decimal(total + rounding)
             row = {"description": "Rounding", "tax_rate": "0", "line_total": spelled(rounding)}
             self.tables.setdefault("adjustments", []).append(row)
 
-    def add_line(self, node: XmlNode, paths: Paths) -> None:
-        row: Row = {concept: node.first(*places) for concept, places in paths.items()}
+    def add_line(self, row: Row) -> None:
         if row["line_total"] is None and row["quantity"] is None:
             return  # A heading or a remark.
         for concept in ("quantity", "unit_price", "base_quantity", "tax_rate", "line_total"):
-            text = row[concept]
+            text = row.get(concept)
             row[concept] = spelled(number(text))
             if text is not None and row[concept] is None:
                 self.doubts["line_items"] = "A line in the XML has a malformed number."
@@ -135,10 +188,10 @@ class EInvoice:
             row["unit_price"] = spelled(Context(prec=_PRICE_DIGITS).divide(price, base))
         self.tables.setdefault("line_items", []).append(row)
 
-    def add_adjustment(self, node: XmlNode, paths: Paths) -> None:
-        found = {concept: node.first(*places) for concept, places in paths.items()}
-        amount, is_charge = number(found["amount"]), found["is_charge"] in ("true", "1")
-        if amount is None or found["is_charge"] not in ("true", "1", "false", "0"):
+    def add_adjustment(self, found: Row, indicator: str | None) -> None:
+        """Add a charge if the indicator is true, and a discount if it is false."""
+        amount, is_charge = number(found["amount"]), indicator in ("true", "1")
+        if amount is None or indicator not in ("true", "1", "false", "0"):
             self.doubts["adjustments"] = "A charge or discount in the XML is malformed."
         elif amount:
             row = {

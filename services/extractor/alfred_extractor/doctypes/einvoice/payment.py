@@ -2,7 +2,7 @@
 
 import re
 
-from alfred_extractor.doctypes.einvoice.parsed import EInvoice, number
+from alfred_extractor.doctypes.einvoice.parsed import EInvoice
 from alfred_extractor.doctypes.trade.wording import Wording, sentences_of
 
 MAX_REMARKS = 50
@@ -19,8 +19,8 @@ def add_payment_facts(invoice: EInvoice) -> None:
         values["cash_discount_days"], values["cash_discount_percent"] = coded.groups()
     elif "cash_discount_percent" not in values:
         values.update({concept: said.value for concept, said in wording.cash_discount().items()})
-    is_settled = number(values.get("amount_due")) == 0 and number(values.get("total_amount"))
-    if is_settled or any(wording.paid()):
+    is_settled = invoice.amount("amount_due") == 0 and invoice.amount("total_amount")
+    if is_settled or values.get("payment_status") == "paid" or any(wording.paid()):
         values["payment_status"] = "paid"
     elif values.get("payment_method") == "direct debit" or wording.first("payment", "direct_debit"):
         values["payment_status"] = "direct_debit"

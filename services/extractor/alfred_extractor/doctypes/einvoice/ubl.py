@@ -17,7 +17,7 @@ _REPEATING = frozenset(
     | set(_PARTIES.values())
 )
 _ACCOUNT = "PayeeFinancialAccount"
-_CREDIT_NOTE = "381"
+_TYPE_OF_ROOT = {"CreditNote": "381", "SelfBilledInvoice": "389", "SelfBilledCreditNote": "261"}
 
 _HEADER = {
     "invoice_number": ["ID"],
@@ -37,6 +37,7 @@ _HEADER = {
     "net_amount": ["LegalMonetaryTotal/TaxExclusiveAmount"],
     "total_amount": ["LegalMonetaryTotal/TaxInclusiveAmount"],
     "amount_due": ["LegalMonetaryTotal/PayableAmount"],
+    "withheld": ["WithholdingTaxTotal/TaxAmount"],
     "note": ["Note"],
 }
 _PAYMENT = {
@@ -76,7 +77,6 @@ _COLUMNS = {
     "line_total": ["LineExtensionAmount"],
 }
 _ADJUSTMENT = {
-    "is_charge": ["ChargeIndicator"],
     "amount": ["Amount"],
     "reason": ["AllowanceChargeReason"],
     "tax_rate": ["TaxCategory/Percent"],
@@ -85,25 +85,22 @@ _ADJUSTMENT = {
 
 def read_ubl(root: etree._Element, invoice: EInvoice) -> None:
     node = index(root, _RENAMED, _REPEATING)
-    is_credit = local_name(root) == "CreditNote"
-    invoice.set_type(_CREDIT_NOTE if is_credit else node.first("InvoiceTypeCode"))
+    invoice.set_type(_TYPE_OF_ROOT.get(local_name(root)) or node.first("InvoiceTypeCode"))
     invoice.take(node, _HEADER)
-    invoice.set_means(node.each("PaymentMeans"), _PAYMENT)
+    invoice.set_means(node.rows("PaymentMeans", _PAYMENT))
     invoice.remarks += node.texts.get("Note", ())
     _taxes(node, invoice)
+    invoice.take_parties(node, _PARTIES, _PARTY)
     for role, name in _PARTIES.items():
-        for party in node.each(name)[:1]:
-            invoice.take_party(role, party, _PARTY)
-            for scheme in reversed(party.each("PartyTaxScheme")):
-                is_vat = (scheme.first("TaxScheme/ID") or "VAT").upper() == "VAT"
-                concept = f"{role}_vat_id" if is_vat else f"{role}_tax_number"
-                invoice.put(concept, scheme.first("CompanyID"))
-            if role == "buyer":
-                invoice.put("customer_number", party.first("PartyIdentification/ID"))
-    for line in node.each("InvoiceLine"):
-        invoice.add_line(line, _COLUMNS)
+        for scheme in reversed(node.one(name).each("PartyTaxScheme")):
+            is_vat = (scheme.first("TaxScheme/ID") or "VAT").upper() == "VAT"
+            concept = f"{role}_vat_id" if is_vat else f"{role}_tax_number"
+            invoice.put(concept, scheme.first("CompanyID"))
+    invoice.put("customer_number", node.first("AccountingCustomerParty/PartyIdentification/ID"))
+    for line in node.rows("InvoiceLine", _COLUMNS):
+        invoice.add_line(line)
     for charge in node.each("AllowanceCharge"):
-        invoice.add_adjustment(charge, _ADJUSTMENT)
+        invoice.add_adjustment(charge.row(_ADJUSTMENT), charge.first("ChargeIndicator"))
 
 
 def _taxes(node: XmlNode, invoice: EInvoice) -> None:
@@ -112,5 +109,5 @@ def _taxes(node: XmlNode, invoice: EInvoice) -> None:
     for total in node.each("TaxTotal"):
         if total.first("TaxAmount@currencyID") in (currency, None) or currency is None:
             invoice.put("tax_amount", total.first("TaxAmount"))
-            invoice.set_taxes(total.each("TaxSubtotal"), _BREAKDOWN)
+            invoice.set_taxes(total.rows("TaxSubtotal", _BREAKDOWN))
             return

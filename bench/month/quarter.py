@@ -109,8 +109,6 @@ def _invoices(supplier: Supplier, seed: int) -> Iterator[Invoice]:
             lines = tuple(replace(line, tax_rate=Decimal(0)) for line in lines)
         category = "AE" if supplier.says_reverse_charge else "S"
         if supplier.bills_freight:
-            if any(line.total < 0 for line in lines):
-                continue  # Celerp shares a discount out over all accounts, whatever its line says.
             lines += (FREIGHT,)
         yield replace(invoice, lines=lines, tax_category=category)
 

@@ -34,6 +34,9 @@ apis:
       - {category: AE, country: [home, abroad], code: Reverse charge}
       - {category: K, country: EU, code: Intra-EU acquisition}
 
+    # Celerp shares a negative line out over all accounts, whichever it names.
+    shares_discounts: true
+
     coding:
       account:
         at: {create_doc_docs_post: /line_items/*/account_code}
@@ -195,8 +198,8 @@ apis:
             expect: >
               reply.total == doc.total_amount && reply.issue_date == doc.invoice_date
               && reply.currency == doc.currency
-          # Celerp shares a negative line out over all accounts, whichever it names. Such a draft
-          # waits: take the discount off its own lines and retry, or skip this call to share it.
+          # A negative line is left only if no other on its account can bear it. Such a draft
+          # waits: change its lines and retry, or skip this call to let Celerp share it out.
           - &discount
             name: discount_has_one_account
             operation: get_doc_docs__entity_id__get

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alfred_shared.config.profiles import ValueRule
+from alfred_shared.contracts.mapping import Pin
 from tests.mapper.sketch import asked, mapped, read
 
 PRICED = {"lines": [{"quantity": "number", "unitPrice": "number"}]}
@@ -129,3 +130,56 @@ def test_a_discount_that_the_profile_omits_goes_into_the_price():
     assert column(mapped(sketch, fields), "unitPrice") == [130]
     omitted = mapped(sketch, fields, rules={"/lines/*/discount": ValueRule(omit=True)})
     assert omitted.body == {"lines": [{"quantity": 2, "unitPrice": 65}]}
+
+
+CODED = {
+    "total": "number",
+    "lines": [
+        {"description": "text", "accountCode": "text"}
+        | dict.fromkeys(("quantity", "unitPrice", "amount", "taxRate", "taxAmount"), "number")
+    ],
+}
+
+
+def discounted(*rows, **options):
+    """Each row is an amount, its rate and its account."""
+    net = sum(Decimal(amount) for amount, _, _ in rows)
+    tax = round(sum(Decimal(amount) * rate / 100 for amount, rate, _ in rows), 2)
+    items = [line("1", a, a, str(rate)) | {"description": "Item"} for a, rate, _ in rows]
+    sums = {"net_amount": str(net), "tax_amount": str(tax), "total_amount": str(net + tax)}
+    pins = {
+        f"/lines/{at}/accountCode": Pin(value=row[2], origin="profile")
+        for at, row in enumerate(rows)
+    }
+    result = mapped(CODED, read(line_items=items, tax_rate=None, **sums), pins=pins, **options)
+    assert result.valid
+    assert sum(Decimal(str(each)) for each in column(result, "taxAmount")) == tax
+    assert column(result, "unitPrice") == column(result, "amount")
+    return result
+
+
+@pytest.mark.parametrize(
+    ("rows", "sent"),
+    [
+        ([("100", 19, "A"), ("50", 19, "B"), ("-20", 19, "A")], [80, 50, 0]),
+        ([("100", 19, "A"), ("50", 7, "A"), ("-20", 19, "A")], [80, 50, 0]),
+        ([("100", 19, "A"), ("5", 19, "A"), ("-20", 19, "A"), ("9", 19, "B")], [80, 5, 0, 9]),
+        (
+            [("10.03", 19, "A"), ("-15.55", 19, "A"), ("9", 19, "A"), ("9", 19, "B")],
+            [0, 0, 3.48, 9],
+        ),
+        ([("30", 19, "A"), ("-20", 19, "A"), ("-20", 19, "A"), ("50", 19, "B")], [10, 0, -20, 50]),
+        ([("100", 19, "A"), ("-20", 19, "B")], [100, -20]),
+        ([("100", 19, "A"), ("-20", 19, "A")], [100, -20]),
+    ],
+    ids=["account", "rate", "whole", "spread", "too much", "own account", "all alike"],
+)
+def test_a_discount_that_the_api_would_share_out_is_taken_off_its_own_lines(rows, sent):
+    assert column(discounted(*rows, shares_discounts=True), "amount") == sent
+    assert column(discounted(*rows), "amount") == [float(amount) for amount, _, _ in rows]
+
+
+def test_a_discount_that_was_taken_off_keeps_its_amount_in_words():
+    rows = ("100", 19, "A"), ("50", 19, "B"), ("-20.50", 19, "A")
+    described = column(discounted(*rows, shares_discounts=True), "description")
+    assert described == ["Item", "Item", "Item (-20.50)"]

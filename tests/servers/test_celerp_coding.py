@@ -74,17 +74,32 @@ async def test_accounts_start_from_the_books_and_follow_corrections(firm, celerp
     assert (balances(celerp)[RENT], balances(celerp)[SUPPLIES]) == (1500, 215)
 
 
+async def test_a_discount_lowers_only_its_own_account(firm, celerp):
+    add_supplier(celerp)
+    lines = PAPER, ("Rabatt", "-20", 19), ("Miete März", "1000", 19)
+    async with firm() as f:
+        held = await f.book(xml_of(billed(*lines)))
+        await f.approve(await f.answer(held, {"/line_items/2/account_code": RENT}))
+        await untouched(f, xml_of(billed(*lines[:2], ("Miete April", "500", 19))))
+    assert balances(celerp) == {
+        EXPENSES: 160,
+        RENT: 1500,
+        INPUT_TAX: Decimal("315.4"),
+        PAYABLE: Decimal("-1975.4"),
+    }
+
+
 async def test_a_discount_is_not_posted_unseen_to_another_account(firm, celerp):
     add_supplier(celerp)
     discount = ("Rabatt", "-20", 19)
     async with firm() as f:
         await untouched(f, xml_of(billed(PAPER, discount)))
         held = await f.book(xml_of(billed(PAPER, discount, ("Miete März", "1000", 19))))
-        stopped = await f.approve(await f.answer(held, {"/line_items/2/account_code": RENT}))
+        stopped = await f.approve(await f.answer(held, {"/line_items/1/account_code": RENT}))
         assert "discount_has_one_account does not meet" in stopped.feedback
         assert (balances(celerp)[EXPENSES], balances(celerp).get(RENT)) == (80, None)
         assert (await f.decide(stopped, Skip())).status == "succeeded"
-    assert balances(celerp)[RENT] == Decimal("981.82")
+    assert balances(celerp)[EXPENSES] == 80 + 1080
 
 
 async def test_a_foreign_currency_is_posted_at_the_printed_rate(firm, celerp):

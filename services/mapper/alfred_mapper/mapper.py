@@ -1,6 +1,6 @@
 """Maps fields to a validated body for one schema."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from alfred_mapper.build.undeclared import DeclaredKeys
 from alfred_mapper.convert.casts import Caster
 from alfred_mapper.convert.enums import allowed_value
 from alfred_mapper.doctypes.trade.derivations import DERIVATIONS, Header, derivations_of
+from alfred_mapper.doctypes.trade.discounts import line_codings
 from alfred_mapper.doctypes.trade.parties import other_party
 from alfred_mapper.inputs.input_values import REQUESTED, Facts, FieldKey
 from alfred_mapper.inputs.target_fields import Property, properties_of
@@ -124,12 +125,20 @@ class Mapper:
             tuple((*pair, rule) for rule, fields in paired.items() for pair in fields.items()),
         )
         plan, is_update = self._plan(given), _is_update(task.purpose)
-        resolver = ValueResolver(target, context.party, is_update, task.pairings, suggested)
-        header, log = Header(facts, plan, facts.record), resolver.log
-        try:
-            body = BodyBuilder(resolver).body(self.shape, plan, header)
-        except ArithmeticError as error:
-            raise Refused("bad_number", "An amount is too large to compute with.") from error
+        header = Header(facts, plan, facts.record)
+
+        def build(codings: Mapping[int, Hashable]) -> tuple[Json, ValueResolver]:
+            resolver = ValueResolver(target, context.party, is_update, task.pairings, suggested)
+            try:
+                return BodyBuilder(resolver, codings).body(self.shape, plan, header), resolver
+            except ArithmeticError as error:
+                raise Refused("bad_number", "An amount is too large to compute with.") from error
+
+        body, resolver = build({})
+        # Only a finished body shows how each line is booked.
+        if target.shares_discounts and (codings := line_codings(resolver.log.decisions)):
+            body, resolver = build(codings)
+        log = resolver.log
         if not target.required_only:
             log.warnings += _losses(header, log)
         spare = spare_fields(facts, log.used, blanks=is_update, read=task.explain)

@@ -130,6 +130,11 @@ class Lookup(Strict):
         return next((field.partition("/")[0] for field in self.fields if "/*/" in field), None)
 
     @property
+    def searches(self) -> bool:
+        """Whether it takes more than a list of all records and their names to answer it."""
+        return bool(self.also or PLACEHOLDER.search(self.args.model_dump_json()))
+
+    @property
     def depends_on(self) -> set[str]:
         """The look-ups whose ids `args` names."""
         return set(placeholders(self.args, "lookup"))
@@ -260,6 +265,8 @@ class Profile(Strict):
     """Where you pay tax. An invoice from another country goes to a person."""
     lines: Literal["auto", "items", "summary"] = "auto"
     """Book the items, or one line for each tax rate. `auto` takes the items if they are proven."""
+    shares_discounts: bool = Field(False, exclude_if=not_)
+    """The API shares a negative line out over all others, so Alfred takes it off its own first."""
     rate_limit: RateLimit | None = None
     timeout: float = Field(30, gt=0)
     locale: str | None = None

@@ -47,6 +47,8 @@ class Target(Model):
     """Fill optional properties only from pins, rules and fields of the very same name."""
     wanted: tuple[WantedField, ...] = ()
     """Where a rule has a formula: the types of the fields."""
+    shares_discounts: bool = Field(False, exclude_if=not_)
+    """As in the profile."""
 
 
 class MappingDecision(Model):

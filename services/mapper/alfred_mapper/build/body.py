@@ -1,5 +1,7 @@
 """Builds a body by walking the schema along a plan."""
 
+from collections.abc import Hashable, Mapping
+
 from alfred_mapper.build.decision_log import DecisionLog
 from alfred_mapper.build.questions import which_form
 from alfred_mapper.build.resolve_value import ABSENT, Built, ValueResolver
@@ -28,7 +30,9 @@ _UNKNOWN = SchemaView()
 
 
 class BodyBuilder:
-    def __init__(self, resolver: ValueResolver) -> None:
+    def __init__(self, resolver: ValueResolver, codings: Mapping[int, Hashable]) -> None:
+        """`codings` is for `Lines`."""
+        self._codings = codings
         self._resolver = resolver
         self._log = resolver.log
         self._lines: dict[int, Lines | None] = {}
@@ -238,7 +242,7 @@ class BodyBuilder:
         if table or has_amount or _takes_flat_line(plan, scope.record):
             rows = (table.rows or []) if table else []
             fixed = self._fixed_basis(plan, scope) or self._fixed_basis(scope.plan, scope)
-            self._lines[id(node)] = Lines(header, plan, rows, fixed)
+            self._lines[id(node)] = Lines(header, plan, rows, fixed, self._codings)
 
     def _fixed_basis(self, plan: Plan, scope: Scope) -> Basis | None:
         """Return what a pin, a rule or a field says of the switch between net and gross."""

@@ -166,6 +166,7 @@ def _target(move: Move, call: RouteCall, part: Part) -> Target:
         rules=rules,
         required_only=part != "body" or call.file is not None,
         wanted=move.route.wanted if computes else (),
+        shares_discounts=move.profile.shares_discounts,
     )
 
 

@@ -1,12 +1,13 @@
 """An invoice's lines, restated so that whatever the API computes from them is what was billed."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
 from typing import Literal
 
 from alfred_mapper.doctypes.trade.derivations import Header, first_stated
+from alfred_mapper.doctypes.trade.discounts import offsets
 from alfred_mapper.doctypes.trade.properties import PRICE_BASIS
 from alfred_mapper.doctypes.trade.rounding import distribute_cents, even_out
 from alfred_mapper.inputs.input_values import Fact, FactRecord, derived
@@ -33,6 +34,8 @@ class LineItem:
     unclear: bool = False
     typed: dict[str, Decimal] = field(default_factory=dict)
     """The numbers that a caller or a person gave, by concept."""
+    is_offset: bool = False
+    """A discount has been moved from it or to it, so that its price no longer holds."""
 
     def put(self, concept: str, number: Decimal, how: str, *sources: Fact | None) -> None:
         """Set a derived number. If another one was typed, that becomes a question."""
@@ -52,9 +55,17 @@ class LineItem:
 
 class Lines:
     def __init__(
-        self, header: Header, plan: Plan, rows: list[FactRecord], fixed: Basis | None
+        self,
+        header: Header,
+        plan: Plan,
+        rows: list[FactRecord],
+        fixed: Basis | None,
+        codings: Mapping[int, Hashable],
     ) -> None:
-        """`fixed` is the basis that a profile or a person set. Without rows, one is made."""
+        """`fixed` is the basis that a profile or a person set. Without rows, one is made.
+
+        With `codings`, a negative line is taken off the lines that are booked like it.
+        """
         self._header = header
         self._plan = plan
         self._filled = filled = plan.filled
@@ -79,6 +90,8 @@ class Lines:
         for line in clear:
             self._add_tax(line)
         self._settle_tax()
+        if codings and all("line_total" in line.numbers for line in self.rows):
+            self._offset(codings)
         for line in clear:
             self._restate(line)
         self._even_out()
@@ -272,6 +285,27 @@ class Lines:
                     how = "tax at the rate, and the invoice's rounding"
                     line.put("line_tax", share, how, line.facts["line_tax"])
 
+    def _offset(self, codings: Mapping[int, Hashable]) -> None:
+        """A negative line stays in its place at zero, and its description keeps the amount."""
+        rows, how = self.rows, "with a discount taken off the lines that are booked like it"
+        amounts = [line.numbers["line_total"] for line in rows]
+        kinds = {at: (codings.get(at), row.numbers.get("tax_rate")) for at, row in enumerate(rows)}
+        for at, row, amount in offsets(amounts, kinds):
+            discount, item = rows[at], rows[row]
+            if not discount.is_offset and (text := self._description(discount)):
+                discount.facts["description"] = derived(f"{text.value} ({amounts[at]})", how, text)
+            whole = discount.numbers["line_total"]
+            for concept in {*LINE_AMOUNTS, "line_tax"} & discount.numbers.keys():
+                share = self._header.rounded(discount.numbers[concept] * amount / whole)
+                for line, other, change in ((item, discount, share), (discount, item, -share)):
+                    line.typed, line.is_offset = {}, True
+                    if concept in line.numbers:
+                        sources = line.facts[concept], other.facts["line_total"]
+                        line.put(concept, line.numbers[concept] + change, how, *sources)
+
+    def _description(self, line: LineItem) -> Fact | None:
+        return line.facts.get("description") or first_stated(self._plan, line.record, "description")
+
     def _by_rate(self) -> dict[Decimal, list[LineItem]]:
         """The taxed lines whose tax was worked out from their rate."""
         groups: dict[Decimal, list[LineItem]] = {}
@@ -327,7 +361,7 @@ class Lines:
                 (*LINE_PRICES, "line_total"), amount and replace(amount, doubt=doubt)
             )
             return
-        converted = numbers["line_total"] != numbers[f"line_{self._wanted}"]
+        converted = line.is_offset or numbers["line_total"] != numbers[f"line_{self._wanted}"]
         has_price = bool(self._filled.keys() & LINE_PRICES)
         if line.typed.keys() & {"quantity", "unit_price"} and not self._agrees(line):
             why = "{quantity} times {unit_price} is not the line's amount, {line_total}"

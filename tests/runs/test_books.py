@@ -61,6 +61,43 @@ async def test_the_vat_id_chooses_between_records_of_one_name(office, books):
     assert books.bills[0]["contactId"] == "k"
 
 
+def searching(books, unfiltered=None):
+    """Make the API filter its contacts by `name`, and return a profile that uses that."""
+    serve = books.serve
+
+    def filtered(request):
+        if request.path != "/contacts":
+            return serve(request)
+        name = request.query.get("name", [None])[0]
+        found = [each for each in books.contacts if name in (None, each["name"])]
+        return unfiltered if unfiltered and name is None else books.api.reply(200, found)
+
+    books.serve = filtered
+    args = {"query": {"kind": "supplier", "name": "{value}"}}
+    return SUPPLIER | {"lookups": {"supplier": SUPPLIER["lookups"]["supplier"] | {"args": args}}}
+
+
+def queries(books):
+    sent = (request.query for request in books.api.requests if request.method == "GET")
+    return [{name: value for name, (value,) in query.items()} for query in sent]
+
+
+async def test_a_search_gives_hints_without_its_filter(office, books):
+    books.contacts.append(RECORD)
+    async with office(searching(books)) as o:
+        assert (await o.start(bill().encode(), yes=True)).status == "succeeded"
+    assert books.bills[0]["contactId"] == "k"
+    assert queries(books) == [{"kind": "supplier"}, {"kind": "supplier", "name": "KW Nord"}]
+
+
+async def test_a_search_that_needs_its_filter_is_not_listed_for_each_document(office, books):
+    books.contacts.append({"id": "k", "name": "Kranich Werkzeug GmbH"})
+    async with office(searching(books, books.api.reply(400, {"error": "no name"}))) as o:
+        for number in (1001, 1002):
+            assert (await o.start(bill(number=number).encode(), yes=True)).status == "succeeded"
+    assert queries(books).count({"kind": "supplier"}) == 1
+
+
 async def test_a_listing_that_fails_is_only_a_lost_hint(office, books):
     books.contacts.append({"id": "k", "name": "Kranich Werkzeug GmbH"})
     books.trouble["GET", "/contacts"] = [books.api.reply(400, {"error": "no"})]

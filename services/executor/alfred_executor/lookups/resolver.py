@@ -1,6 +1,7 @@
 """Answers a look-up from what people confirmed, from a recent listing, or from the API."""
 
 import asyncio
+import math
 import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from alfred_shared.contracts.calls import Candidate
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.contracts.messages.replies import LookedUp
 from alfred_shared.contracts.parties import party_list
+from alfred_shared.errors import Refused
 from alfred_shared.storage import memories
 from alfred_shared.storage.blobs import Blobs
 from alfred_shared.storage.database import Database
@@ -28,6 +30,8 @@ class _Listing:
     directory: Directory | None = None
     begun: float = 0
     blob: str | None = None
+    refused: float = -math.inf
+    """When the API last refused a search without its filter."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
@@ -67,7 +71,13 @@ class Lookups:
         """Return the hash of the blob of all parties. An incomplete listing proves nothing."""
         oldest = time.monotonic() - command.lookup.cache_seconds
         async with listing.lock:
-            directory = await self._listed_since(oldest, command, listing, fetch)
+            if command.lookup.searches and listing.refused > oldest:
+                return None
+            try:
+                directory = await self._listed_since(oldest, command, listing, fetch)
+            except Refused:
+                listing.refused = time.monotonic()
+                raise
             if listing.blob is None and directory.complete and directory.parties:
                 encoded = party_list().dump_json(
                     list(directory.parties.values()), exclude_defaults=True

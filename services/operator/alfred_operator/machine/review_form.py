@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from alfred_operator.machine.coding import by_pattern
 from alfred_operator.machine.coding_questions import candidates_for
-from alfred_operator.machine.hints import party_lookup
+from alfred_operator.machine.hints import lists_all
 from alfred_operator.machine.lookups import (
     lookup_of,
     record_choices,
@@ -69,5 +69,5 @@ def _records(move: Move) -> Iterator[RecordChoice]:
             field=row_pointer(lookup.field, row),
             value=CREATE if found and found.create else hit and hit.value,
             candidates=(hit, *others) if hit else others,
-            parties=(key == party_lookup(move) and move.step.parties_blob) or None,
+            parties=(lists_all(move, key) and move.step.parties_blob) or None,
         )

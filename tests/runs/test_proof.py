@@ -139,6 +139,17 @@ async def test_any_new_account_is_held_once(office):
             assert (await o.start(text.encode(), yes=True)).status == "succeeded"
 
 
+async def test_no_post_is_booked_unattended_before_the_company_is_known(office, books):
+    post = {"auto_approve": [RULE], "documents": [{"operation": "createBill"}]}
+    async with office(post) as o:
+        for number, buyer in enumerate(("Pappel KG", "", "Weide Handel AG")):
+            held = await o.start(bill(buyer=buyer, number=number + 1).encode())
+            assert (checks(held), buyer in held.feedback) == (["addressee"], True)
+        await o.approve(held)
+        assert (await o.start(bill(number=4).encode())).status == "succeeded"
+    assert [booked["invoiceNumber"] for booked in books.bills] == ["RE-3", "RE-4"]
+
+
 async def test_the_company_is_learned_from_people_alone_and_can_be_forgotten(office):
     def to(buyer, number):
         return bill(buyer=buyer, number=number).encode()

@@ -15,6 +15,7 @@ def booking(deployment, shop, tmp_path):
         "base_url": shop.url,
         "auth": {"type": "bearer", "secret": {"env": "SHOP_TOKEN"}},
         "operations": [operation, "create_ticket", "get_order"],
+        "company": "Nordlicht Handel GmbH",
         "auto_approve": [{"name": "exact", "operations": [operation], "sources": ["einvoice"]}],
         "documents": [
             {"operation": operation, "type": "invoice.received"},

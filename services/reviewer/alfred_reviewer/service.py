@@ -37,6 +37,7 @@ async def handle(context: Context, command: ReviewWrite) -> Sequence[WriteReview
         checks=command.checks,
         listings=command.listings,
         carried=command.carried,
+        takes_post=bool(profile.documents),
     )
     case = await with_history(case, context.database, command.api)
     taught = tuple(teachings(case, learns_company=not profile.company))

@@ -39,6 +39,8 @@ class Case:
     checks: BookChecks = field(default_factory=BookChecks)
     listings: Mapping[str, Listing] = field(default_factory=dict)
     """What the books hold, for each of those checks that applies."""
+    takes_post: bool = False
+    """The profile starts runs for documents that arrive by themselves, from anybody."""
 
     def knows(self, name: str) -> bool:
         return bool(self.text(name)) and self.fields[name].status == "confident"

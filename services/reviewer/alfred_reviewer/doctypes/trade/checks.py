@@ -38,16 +38,21 @@ def is_ours(case: Case) -> Iterator[Finding]:
     kind, name = case.kind or default_type(), f"{case.our_role}_name"
     verb = "issued by" if case.our_role == kind.issuer else "addressed to"
     named, noun, ours = case.text(name), kind.label.partition(" ")[2], " or ".join(case.company)
-    if not case.company or (named and any(names_company(named, own) for own in case.company)):
+    if named and any(names_company(named, own) for own in case.company):
         return
-    if "addressee" in case.accepted:
+    if "addressee" in case.accepted or not (case.company or (case.takes_post and case.books)):
         return
-    if named:
+    if named and case.company:
         message = f"The {noun} is {verb} {named}, not {ours}."
-        yield Finding(check="addressee", message=message, fields=(name,))
-    elif case.books and name in case.fields and not case.is_till_receipt:
+    elif named:
+        message = f"Your company's name is not known yet. Approve only if it is {named}."
+    elif not case.books or name not in case.fields or case.is_till_receipt:
+        return
+    elif case.company:
         message = f"Nothing that was read shows that the {noun} is {verb} {ours}."
-        yield Finding(check="addressee", message=message, fields=(name,))
+    else:
+        message = "Nothing that was read shows that the document concerns your company."
+    yield Finding(check="addressee", message=message, fields=(name,))
 
 
 def is_not_our_own(case: Case) -> Iterator[Finding]:

@@ -72,6 +72,16 @@ async def test_a_wrong_password_or_certificate_is_named(inbox, reading, monkeypa
             await look()
 
 
+async def test_starttls_reads_mail_and_checks_the_certificate(inbox, reading, dovecot):
+    upgraded = {"tls": "starttls", "port": int(dovecot["ALFRED_TEST_DOVECOT_STARTTLS_PORT"])}
+    inbox.deliver(note(1))
+    async with reading(**PASSWORD, **upgraded, ca_file=None) as look:
+        with pytest.raises(Unavailable, match="CERTIFICATE_VERIFY_FAILED"):
+            await look()
+    async with reading(**PASSWORD, **upgraded) as look:
+        assert len(await look()) == 1
+
+
 async def test_oauth2_replaces_a_refused_token_and_keeps_the_rotated_refresh_token(
     inbox, reading, api, monkeypatch
 ):

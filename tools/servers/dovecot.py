@@ -1,4 +1,4 @@
-"""Dovecot from Debian: IMAP over TLS. Any user name signs in with the one password."""
+"""Dovecot from Debian: IMAP over TLS or STARTTLS. Any user name signs in with the one password."""
 
 import grp
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tools.certificates import self_signed
 from tools.infra import Server
-from tools.processes import LOOPBACK, LaunchError, Process, listens
+from tools.processes import LOOPBACK, LaunchError, Process, free_port, listens
 
 _CONFIG = """\
 protocols = imap
@@ -48,7 +48,7 @@ service anvil {{
 service imap-login {{
   chroot =
   inet_listener imap {{
-    port = 0
+    port = {starttls_port}
   }}
   inet_listener imaps {{
     port = {port}
@@ -67,6 +67,7 @@ class Dovecot(Server):
     def __init__(self) -> None:
         super().__init__()
         self.password = secrets.token_hex(12)
+        self.starttls_port = free_port()
 
     def _prepare(self) -> Process:
         # Dovecot keeps no mail as root.
@@ -74,6 +75,7 @@ class Dovecot(Server):
         names = {"user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name}
         config = self.folder / "dovecot.conf"
         where = {"host": LOOPBACK, "port": self.port, "folder": self.folder}
+        where["starttls_port"] = self.starttls_port
         config.write_text(_CONFIG.format(password=self.password, **where, **names))
         self.certificate, _ = self_signed(self.folder)
         self.folder.chmod(0o755)
@@ -101,6 +103,7 @@ def for_tests() -> Iterator[dict[str, str]]:
     with Dovecot() as server:
         yield {
             "ALFRED_TEST_DOVECOT": f"{LOOPBACK}:{server.port}",
+            "ALFRED_TEST_DOVECOT_STARTTLS_PORT": str(server.starttls_port),
             "ALFRED_TEST_DOVECOT_PASSWORD": server.password,
             "ALFRED_TEST_DOVECOT_CA": str(server.certificate),
         }

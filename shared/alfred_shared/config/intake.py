@@ -11,7 +11,8 @@ from alfred_shared.contracts.base_model import Json, Strict
 
 class Mailbox(Strict):
     host: str
-    port: int = Field(993, ge=1, le=65535)
+    port: int | None = Field(None, ge=1, le=65535)
+    """Without it, the usual one for `tls`."""
     tls: Literal["implicit", "starttls"] = "implicit"
     ca_file: str | None = None
     username: str

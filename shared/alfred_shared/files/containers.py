@@ -36,6 +36,7 @@ _ENCLOSURES = (
     "Attachment",
     "AttachmentData",
 )
+_HTML = re.compile(rb"[^<]{0,99}(<[?!][^>]{0,999}>\s*){0,9}<html", re.IGNORECASE)
 _KINDS = {"mail": "mail", "zip": "archive", "ole": "Office file", "signed": "signed file"}
 _ZIP_ENCRYPTED = 0x1
 
@@ -69,6 +70,11 @@ def parts_of(name: str, data: bytes) -> list[FilePart]:
 
 
 def _unpacked(part: FilePart, budget: Budget, depth: int) -> Iterator[FilePart]:
+    if part.format == "xml" and _HTML.match(part.data):
+        from alfred_shared.files.mails import web_page_part
+
+        yield web_page_part(part)
+        return
     if part.format == "xml":
         yield part
     elif part.problem or part.format not in _KINDS:

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from html.parser import HTMLParser
@@ -100,6 +101,14 @@ def signed_parts(name: str, data: bytes) -> Iterator[FilePart]:
 def _text_part(name: str, subject: str, body: str) -> FilePart:
     text = re.sub(r"[\x00-\x08\x0e-\x1f]", "", f"{subject}\n\n{body}")
     return FilePart(name, "text", text.encode(errors="replace"), is_mail_text=True)
+
+
+def web_page_part(page: FilePart) -> FilePart:
+    """Return an HTML file as its text."""
+    from charset_normalizer import from_bytes
+
+    markup = from_bytes(page.data, cp_isolation=["utf_8", "cp1252"], threshold=1).best()
+    return replace(page, format="text", data=html_text(str(markup or "")).encode())
 
 
 def html_text(markup: str) -> str:

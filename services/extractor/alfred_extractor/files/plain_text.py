@@ -9,6 +9,7 @@ MAX_TEXT_BYTES = 2**20
 _CHARACTER_WIDTH, _SIZE, _LINE_HEIGHT = 5.0, 10.0, 13.0
 _MIN_WIDTH, _MIN_HEIGHT = 595.0, 842.0
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_RICH_TEXT = "{\\rtf"
 _UNSUPPORTED = "The file is not a PDF, a picture, an e-invoice, a mail or text in UTF-8."
 
 
@@ -17,7 +18,7 @@ def text_page(data: bytes, number: int) -> Page:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise Refused("document_unsupported", _UNSUPPORTED) from error
-    if _CONTROL.search(text):
+    if _CONTROL.search(text) or text.startswith(_RICH_TEXT):
         raise Refused("document_unsupported", _UNSUPPORTED)
     if len(data) > MAX_TEXT_BYTES:
         raise Refused("document_too_large", f"Plain text may have {MAX_TEXT_BYTES >> 20} MiB.")

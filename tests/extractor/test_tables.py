@@ -2,6 +2,7 @@
 
 import io
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -70,7 +71,26 @@ def test_every_sheet_of_a_workbook_counts():
     header = ["Invoice no.", "Date", "Supplier", "Total (EUR)"]
     first = [["December"], [], header, ["007", date(2026, 12, 1), "Grün & Co", 1250]]
     second = [header, ["X-2", date(2026, 12, 24), "Blau GmbH", 238.5]]
-    assert rows(workbook(first, second), "list.xlsx") == ROWS
+    assert rows(workbook(first, second), "list.xlsx") == [ROWS[0], (*ROWS[1][:3], "238.50")]
+
+
+@pytest.mark.parametrize("name", ["formulas.xlsx", "formulas.xls", "formulas.ods"])
+def test_a_workbooks_sums_and_rates_are_read_as_it_shows_them(name):
+    """LibreOffice saved the files. Their tax is `=D2*E2`, and their rates have a percent format."""
+    pieces = read((Path(__file__).with_name("workbooks") / name).read_bytes(), name).pieces
+    found = [read(p.files[0].data, p.files[0].name).fields for p in pieces]
+    shown = ("invoice_date", "tax_rate", "tax_amount", "total_amount", "currency")
+    assert [[each[field].value for field in shown] for each in found] == [
+        ["2026-12-01", "19", "190.10", "1190.60", "EUR"],
+        ["2026-12-24", "5.5", "1.83", "35.16", "EUR"],
+        ["2026-12-28", "10", "123", "1357", "JPY"],
+    ]
+
+
+@pytest.mark.parametrize(("cell", "rate"), [("0,07", "7"), ("0,25 %", "0.25"), ("0,9", "0.9")])
+def test_a_small_rate_is_a_fraction_unless_it_is_a_percentage(cell, rate):
+    table = f"{HEADER.strip()};MwSt-Satz\n1;01.12.2026;Grün;10,00;{cell}"
+    assert read(table.encode()).fields["tax_rate"].value == rate
 
 
 def test_an_invoice_written_in_a_spreadsheet_is_one_document():
@@ -78,6 +98,15 @@ def test_an_invoice_written_in_a_spreadsheet_is_one_document():
     lines = [["Description", "Quantity", "Price", "Amount"], ["Tea", 2, 5.25, 10.5]]
     result = read(workbook([*head, *lines, ["Coffee", 1, 7.25, 7.25], ["Total", "", "", 17.75]]))
     assert (result.fields["invoice_number"].value, result.pieces) == ("S-19", [])
+
+
+def test_the_sums_of_an_invoice_in_a_spreadsheet_are_rounded_to_the_cent():
+    head = [["Invoice"], ["Invoice number:", "S-19"], ["Invoice date:", date(2026, 12, 1)], []]
+    lines = [["Description", "Quantity", "Price", "Amount EUR"], ["Tea", 1, 133.3, 133.3]]
+    sums = {"Net": 133.3, "VAT 19%": 133.3 * 0.19, "Total": 133.3 * 1.19}
+    fields = read(workbook([*head, *lines, *(["", "", *each] for each in sums.items())])).fields
+    found = [fields[name].value for name in ("net_amount", "tax_amount", "total_amount")]
+    assert found == ["133.30", "25.33", "158.63"]
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from alfred_extractor.doctypes.trade.boundaries import Gist
 from alfred_extractor.doctypes.trade.checks import ADDED_BY_RATE
 from alfred_extractor.doctypes.trade.payment_codes import checked_by_codes
 from alfred_extractor.doctypes.trade.plausibility import PARTY_NAMES
+from alfred_extractor.doctypes.trade.stored_values import with_rounded_sums
 from alfred_extractor.files.bundle import PagedDocument, open_bundle
 from alfred_extractor.files.grouping import Group, Grouping, group_files
 from alfred_extractor.files.pieces import attachment_of, piece_of
@@ -80,6 +81,9 @@ def read(job: Read, callbacks: WorkerCallbacks) -> ReadResult:
     else:
         paper, result = _read_papers(found, job, callbacks)
     result.unused += unused
+    if not group.einvoices:
+        concepts = field_concepts(job.wanted, invoice=True)
+        result.fields = with_rounded_sums(result.fields, concepts, is_row=bool(group.record))
     doctype = type_of(result.fields) or _BILL
     result.doctype = doctype.name if job.hints and is_received(job.hints, doctype) else None
     result.is_business = bool(found.groups)

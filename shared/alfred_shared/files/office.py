@@ -82,7 +82,9 @@ def workbook_parts(name: str, data: bytes) -> Iterator[FilePart]:
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        return unmistakable(Decimal(f"{value:.15g}"))
+        number = Decimal(f"{value:.15g}")
+        # An amount is told from other numbers by its two decimals.
+        return f"{number:.2f}" if number.as_tuple().exponent == -1 else unmistakable(number)
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
     return str(value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from alfred_extractor.doctypes.trade.stored_values import in_percent
 from alfred_extractor.files.tables import EXPONENT, TableRecord, heading_concept
 from alfred_extractor.meanings import doubted, field_concepts
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField, stated
@@ -29,7 +30,8 @@ def record_fields(
         named = [i for i, heading in columns.items() if compact(heading) == compact(field.name)]
         found = named or [i for i in columns if meant[i] and meant[i] == concepts[field.name]]
         cells = [row[index] for index in found for row in record.rows]
-        fields[field.name] = MISSING if field.type == "table" else _field(cells, field, locale)
+        read = MISSING if field.type == "table" else _field(cells, field, locale)
+        fields[field.name] = in_percent(read, concepts[field.name])
         taken.update(found)
         if concepts[field.name] == "currency" and not found:
             fields[field.name] = _field(_currencies(record, meant, locale), field, locale)

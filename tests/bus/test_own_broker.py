@@ -60,6 +60,7 @@ def broker(tmp_path_factory):
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS;User:alfred;User:CN=alfred",
         "listener.name.sasl_ssl.plain.sasl.jaas.config": f"{login} {users};",
+        "listener.name.sasl_ssl.scram-sha-256.connections.max.reauth.ms": "1000",
         "listener.name.ssl.ssl.client.auth": "required",
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": str(folder / "both.pem"),
@@ -123,7 +124,18 @@ async def test_a_wrong_password_or_an_untrusted_broker_gets_nothing_through(brok
             await bus.publish(job("a"))
 
 
-@pytest.mark.parametrize("way", ["scram256", "token_file", "locked_key"])
+async def test_nothing_is_lost_where_the_broker_ends_each_login_after_a_second(broker):
+    async with rig_with(**broker.ways["scram256"], topic_prefix="reauth.") as rig:
+        bus = await rig.bus(subscription(echo))
+        for name in "abcde":
+            await bus.publish(job(name))
+            await until(lambda n=name: n in {each["command_id"] for each in rig.on(Topic.REPLIES)})
+            await asyncio.sleep(0.6)
+        assert bus.alive()
+        assert rig.on(Topic.DEAD_LETTERS) == []
+
+
+@pytest.mark.parametrize("way", ["token_file", "locked_key"])
 async def test_the_other_logins_are_accepted(broker, way):
     await check_broker(Settings(**broker.ways[way]))
 

@@ -135,6 +135,7 @@ def test_alfred_login_trades_a_code_for_a_private_refresh_token(api, tmp_path):
         "authorize_url": f"{api.url}/authorize?prompt=consent",
         "token_url": f"{api.url}/token",
         "audience": "books",
+        "resource": "urn:books",
         "refresh_token": {"file": "secrets/refresh"},
     }
     (tmp_path / "alfred.yaml").write_text(json.dumps({"apis": {"a": {"spec": "s", "auth": auth}}}))
@@ -155,6 +156,7 @@ def test_alfred_login_trades_a_code_for_a_private_refresh_token(api, tmp_path):
     challenge = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
     assert challenge.decode() == asked["code_challenge"] + "="
     assert (form["code"], form["client_id"], form["audience"]) == ("real", "public", "books")
+    assert form["resource"] == "urn:books"
     assert (form["redirect_uri"], asked["prompt"]) == (asked["redirect_uri"], "consent")
     saved = tmp_path / "secrets/refresh"
     assert (saved.read_text(), saved.stat().st_mode & 0o777) == ("first\n", 0o600)

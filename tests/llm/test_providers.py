@@ -125,6 +125,13 @@ async def test_a_model_that_refuses_pictures_gets_the_text(scripted_model):
     assert scripted_model.count == 3
 
 
+@pytest.mark.parametrize("provider", ["openai", "gemini"])
+async def test_each_default_model_has_a_price(scripted_model, provider):
+    async with connect(scripted_model, llm=provider, llm_model=None) as model:
+        scripted_model.say("Hello")
+        assert (await model.chat(HELLO, purpose="chat")).call.cost_usd > 0
+
+
 def test_the_default_of_openai_is_one_that_its_sdk_still_lists():
     from openai.types import ChatModel
 

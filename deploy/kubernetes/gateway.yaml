@@ -18,7 +18,8 @@ spec:
             - secretRef: {name: alfred}
           resources:
             requests: {cpu: "250m", memory: 256Mi}
-            limits: {memory: 1Gi}
+            # A preview is refused at 3 GiB. With less, the pod would be killed first.
+            limits: {memory: 4Gi}
           ports:
             - {name: http, containerPort: 8080}
 ---

@@ -17,6 +17,8 @@ configMapGenerator:
       - ALFRED_TOPIC_PREFIX=
       # openai or gemini, with the key in the Secret alfred-model.
       - ALFRED_LLM=none
+      # The ingress's addresses. Without them, all sign-ins count as coming from one.
+      # - FORWARDED_ALLOW_IPS=10.0.0.0/8
       # Add each variable that alfred.yaml names as ${NAME}.
   # Add each spec and overlay that alfred.yaml names.
   - name: alfred-config

@@ -9,11 +9,18 @@ tests:
       - {series: 'alfred_messages_in_flight{service="mapper"}', values: 0x10 stale}
       - {series: 'alfred_messages_in_flight{service="reviewer"}', values: 0x60}
       - {series: 'alfred_messages_in_flight{service="executor"}', values: 0x60}
+      - {series: 'alfred_serving{service="intake"}', values: 1x10 stale}
+      - {series: 'alfred_serving{service="gateway", instance="a"}', values: 1x10 stale}
+      - {series: 'alfred_serving{service="gateway", instance="b"}', values: 1x60}
     alert_rule_test:
       - {alertname: AlfredServiceMissing, eval_time: 12m}
       - alertname: AlfredServiceMissing
         eval_time: 15m
         exp_alerts:
+          - exp_labels: {severity: critical, service: intake}
+            exp_annotations:
+              summary: No replica of intake is running.
+              runbook: docs/operations.md#alfredservicemissing
           - exp_labels: {severity: critical, service: mapper}
             exp_annotations:
               summary: No replica of mapper is running.

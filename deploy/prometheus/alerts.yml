@@ -1,6 +1,7 @@
 groups:
   - name: alfred
     rules:
+      # The intake and the gateway are optional, so they count as missing for a day after they ran.
       - alert: AlfredServiceMissing
         expr: >-
           absent(alfred_messages_in_flight{service="operator"})
@@ -8,6 +9,8 @@ groups:
           or absent(alfred_messages_in_flight{service="mapper"})
           or absent(alfred_messages_in_flight{service="reviewer"})
           or absent(alfred_messages_in_flight{service="executor"})
+          or (max by (service) (max_over_time(alfred_serving{service=~"intake|gateway"}[1d]))
+          unless max by (service) (alfred_serving))
         for: 3m
         labels: {severity: critical}
         annotations:

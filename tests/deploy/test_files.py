@@ -14,6 +14,7 @@ from packaging.utils import canonicalize_name
 from alfred.actions import asyncapi
 from alfred.compose import SERVICES
 from alfred_extractor.workers.main import MAX_MEMORY_GIB
+from alfred_gateway import previews
 from alfred_shared.config.loader import load_config
 from alfred_shared.config.settings import Settings
 from alfred_shared.telemetry import metrics
@@ -105,12 +106,15 @@ def test_kubernetes_takes_a_vendors_profile_and_a_topic_prefix(prefix, tmp_path,
             assert re.fullmatch(rf"{prefix}alfred\.[a-z.]+", name)
 
 
-def test_an_extractors_pod_has_the_memory_that_its_workers_may_take():
-    deployment, _ = yaml.safe_load_all((DEPLOY / "kubernetes/extractor.yaml").read_text())
+@pytest.mark.parametrize(
+    ("service", "gib"), [("extractor", MAX_MEMORY_GIB), ("gateway", previews.MAX_MEMORY_GIB)]
+)
+def test_a_pod_has_the_memory_that_its_workers_may_take(service, gib):
+    deployment, _ = yaml.safe_load_all((DEPLOY / f"kubernetes/{service}.yaml").read_text())
     [container] = deployment["spec"]["template"]["spec"]["containers"]
-    text, scans = (int(each["value"]) for each in container["env"] if "WORKERS" in each["name"])
+    counts = [int(each["value"]) for each in container.get("env", ()) if "WORKERS" in each["name"]]
     limit = int(container["resources"]["limits"]["memory"].removesuffix("Gi"))
-    assert limit > (text + scans) * MAX_MEMORY_GIB
+    assert limit > (sum(counts) or 1) * gib
 
 
 def test_every_alert_passes_its_test_and_has_a_runbook_entry():

@@ -104,6 +104,7 @@ async def test_the_images_work_together_fill_every_panel_and_trace_each_request_
                     approved = await client.result(waiting.request_id, final=True, timeout=60)
                 await asyncio.sleep(1.5)
                 empty = [q for q in panel_queries() if all(map(math.isnan, query(q)))]
+                assert query("count(count by (service) (alfred_serving))") == [len(images)]
             cluster = Cluster(booking.settings)
             async with cluster.admin() as admin:
                 groups = {name for name, *_ in await admin.list_consumer_groups()}

@@ -34,6 +34,7 @@ async def _serve(names: list[str]) -> None:
     from alfred.compose import PIPELINE, SERVICES, settle_memory, started, subscribed
     from alfred_shared.config.settings import load_settings
     from alfred_shared.runtime.health import serve_health_of
+    from alfred_shared.telemetry import metrics
     from alfred_shared.telemetry.logs import configure_logging
     from alfred_shared.telemetry.tracing import configure_tracing
 
@@ -55,6 +56,8 @@ async def _serve(names: list[str]) -> None:
     ):
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        for name in names or SERVICES:
+            metrics.SERVING.labels(name).set(1)
         settle_memory()
         get_logger().info("serving", services=names or SERVICES)
         await stopping.wait()

@@ -40,6 +40,7 @@ DEAD_LETTERS = Counter(
     "Records set aside. `alfred dead-letters list` gives each one's cause.",
     ["service", "topic"],
 )
+SERVING = Gauge("alfred_serving", "1 for each service that the process runs.", ["service"])
 READY = Gauge("alfred_ready", "1 while the process consumes and reaches the database.")
 
 # The operator

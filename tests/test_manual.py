@@ -59,10 +59,19 @@ def test_every_setting_is_explained():
 def test_the_demo_books_an_invoice():
     demo = [sys.executable, "-m", "examples.demo"]
     narrow = os.environ | {"COLUMNS": "80"}
-    shown = subprocess.check_output(demo, cwd=ROOT, env=narrow, text=True)
+    terminal = {"TTY_COMPATIBLE": "1", "TERM": "xterm"}
+    shown = subprocess.check_output(demo, cwd=ROOT, env=narrow | terminal, text=True)
+    shown = re.sub(r"\x1b\[[\d;]*m", "", shown)
+    assert max(map(len, shown.splitlines())) <= 80
     assert "/line_items/*/description" in shown
     assert shown.count('"invoiceNumber"') == 1
     assert re.search("Read.*Mapped.*Sent: POST.*succeeded.*in the shop: 1", shown, re.DOTALL)
+
+
+def test_the_version_is_the_changelogs_latest(run_alfred):
+    release = re.search(r"^## (\d\S+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1]
+    ran = run_alfred("--version")
+    assert (ran.code, ran.stdout) == (0, f"alfred {release}\n")
 
 
 def test_the_readmes_example_waits_and_is_booked_on_approval(shop, run_alfred, tmp_path):

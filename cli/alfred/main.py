@@ -7,6 +7,7 @@ import re
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Annotated
 
 import typer
 
@@ -24,16 +25,32 @@ _USE_UTF8 = "Convert it, or set the terminal or script to UTF-8."
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Turn an intent and a document into the right call against a REST API.",
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
+    app.callback()(_options)
     modules = (module.name for module in iter_modules(commands.__path__))
     for name in dict.fromkeys([*LISTED_FIRST, *modules]):
         app.add_typer(import_module(f"{commands.__name__}.{name}").app)
     return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"alfred {version('alfred')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the release and exit.")
+    ] = False,
+) -> None:
+    """Turn an intent and a document into the right call against a REST API."""
 
 
 def main() -> None:

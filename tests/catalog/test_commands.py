@@ -7,9 +7,11 @@ from typer.testing import CliRunner
 
 from alfred.commands.specs import app
 from alfred_shared.config.loader import load_config
-from alfred_shared.config.settings import Settings
+from alfred_shared.config.settings import Settings, load_settings
+from alfred_shared.errors import UsageError
 from tests.catalog.specs import body, ref, save, spec
 from tests.support.scripted_model import Fail, calls
+from tools.processes import free_port
 
 PATHS = {"/bills": {"get": {"operationId": "list", "summary": "List"}, "post": body(ref("Gone"))}}
 SERVERS = [{"url": "https://ledger.test"}]
@@ -101,6 +103,61 @@ def test_doctor_names_the_key_to_fix_and_goes_on(tmp_path, more, key):
     assert code == 1
     assert key in findings["spec a"]["message"]
     assert findings["database"]["status"] == "ok"
+
+
+def test_doctor_tries_the_blob_store_and_each_source_of_the_post(tmp_path, monkeypatch):
+    box = {"host": "127.0.0.1", "port": free_port(), "username": "a", "since": "2026-01-01"}
+    sources = {
+        "scans": {"folder": "."},
+        "gone": {"folder": "gone"},
+        "mail": {"mailbox": box | {"password": {"env": "MAIL_SECRET"}}},
+    }
+    rules = [{"operation": "list", "source": f"intake:{name}"} for name in sources]
+    profile = {"spec": save(tmp_path, spec(PATHS)), "base_url": "http://a.test", "documents": rules}
+    save(
+        tmp_path,
+        {"apis": {"a": profile | {"operations": ["list"]}}, "intake": sources},
+        "alfred.yaml",
+    )
+    monkeypatch.setenv("ALFRED_BLOBS", "alfred.yaml/blobs")
+    code, findings = doctor()
+    failed = {name for name, finding in findings.items() if finding["status"] == "failed"}
+    assert (code, failed) == (1, {"blobs", "intake gone", "intake mail"})
+    assert "MAIL_SECRET" in findings["intake mail"]["message"]
+
+    monkeypatch.setenv("ALFRED_BLOBS", "blobs")
+    monkeypatch.setenv("MAIL_SECRET", "hush")
+    findings = doctor()[1]
+    assert "127.0.0.1 is not available" in findings["intake mail"]["message"]
+    assert (findings["blobs"]["status"], list(tmp_path.glob("blobs/*/*"))) == ("ok", [])
+
+
+def test_a_misspelt_setting_is_refused_and_doctor_names_any_unknown_one(monkeypatch):
+    monkeypatch.setenv("ALFRED_WAIT_DAYS", "30")
+    monkeypatch.setenv("ALFRED_API_TOKEN", "hush")
+    code, findings = doctor()
+    assert (code, findings["settings"]["status"]) == (0, "warning")
+    assert "WAIT_DAYS" in findings["settings"]["message"]
+    assert "API_TOKEN" not in findings["settings"]["message"]
+    monkeypatch.setenv("ALFRED_DATABASE_ULR", "postgresql://db.test/alfred")
+    with pytest.raises(UsageError, match="Did you mean ALFRED_DATABASE_URL"):
+        load_settings()
+
+
+def test_variables_from_a_file_that_was_saved_on_windows_are_read(monkeypatch):
+    for name, value in {"LLM": "openai", "DATABASE_URL": "sqlite:///a", "KAFKA": ""}.items():
+        monkeypatch.setenv(f"ALFRED_{name}", f"{value}\r")
+    settings = load_settings()
+    assert (settings.llm, settings.kafka) == ("openai", None)
+    assert settings.database_url.get_secret_value() == "sqlite:///a"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [(["erp.test/openapi.json"], "https://"), ([".", "--sample", "invoce.pdf"], "invoce.pdf")],
+)
+def test_init_names_the_file_that_is_not_there(arguments, said):
+    assert said in alfred("init", *arguments)[0].exception.message
 
 
 def test_doctor_reaches_the_broker_the_database_and_the_model(

@@ -107,3 +107,11 @@ def test_paging_that_the_spec_omits_is_found_by_trying(init, api, live, monkeypa
     init(SEVDESK, *live)
     supplier = load_config(Settings()).apis["books"].lookups["supplier"]
     assert (supplier.items, supplier.paging.parameter) == ("/objects", "offset")
+
+
+def test_no_sample_is_run_against_a_profile_that_books_nothing_yet(init, live):
+    spec = copy.deepcopy(XERO)
+    spec["components"]["schemas"]["Invoice"]["properties"]["DocType"] = {"type": "string"}
+    outcome = init(spec, *live, "--sample=sample.xml", answers=ANSWERS)
+    assert "Nothing is booked" in " ".join(outcome["notes"]), outcome["questions"]
+    assert outcome["plan"] is None

@@ -68,7 +68,7 @@ async def test_a_wrong_password_or_certificate_is_named(inbox, reading, monkeypa
             await look()
     monkeypatch.setenv("MAIL_SECRET", "not it")
     async with reading() as look:
-        with pytest.raises(Unavailable, match="Authentication failed"):
+        with pytest.raises(Unavailable, match=r"refused the login of \w+: \[.*failed\.$"):
             await look()
 
 

@@ -1,20 +1,25 @@
 """The checks of `alfred doctor`. None sends anything to a configured API."""
 
 import asyncio
+import logging
+import os
 import secrets
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing, suppress
+from functools import partial
 from typing import Literal, NamedTuple
 
 from alfred.terminal.output import emit, printable
 from alfred_operator.catalog import Catalog
 from alfred_operator.planning.api_cache import checked_catalog, refuse_faults
 from alfred_operator.planning.checks import base_url_faults, named_operations
+from alfred_shared.config.intake import IntakeSource
 from alfred_shared.config.loader import config_path, load_config
-from alfred_shared.config.profiles import Profile
-from alfred_shared.config.settings import Settings, load_settings
+from alfred_shared.config.profiles import Config, Profile
+from alfred_shared.config.settings import Settings, load_settings, unknown_variables
 from alfred_shared.errors import AlfredError, Refused, Unavailable, UsageError
 from alfred_shared.llm import ModelClient, ToolDefinition, open_model
+from alfred_shared.storage.blobs import open_blobs
 from alfred_shared.storage.database import open_database
 
 PATIENCE_SECONDS = 30
@@ -48,24 +53,34 @@ async def examine(*, as_json: bool) -> bool:
     except UsageError as error:
         report(CheckResult("settings", "failed", error.message))
         return False
-    for finding in _configuration(settings):
-        report(finding)
-    probes = (
-        _probe("database", _database, settings, "Check ALFRED_DATABASE_URL or ALFRED_HOME."),
-        _probe("broker", _broker, settings, "Check ALFRED_KAFKA, or unset it to run without."),
-    )
-    servers, llm = await asyncio.gather(asyncio.gather(*probes), _llm(settings))
-    for finding in (*servers, *llm):
-        report(finding)
-    return "failed" not in statuses
-
-
-def _configuration(settings: Settings) -> Iterator[CheckResult]:
+    if unknown := unknown_variables():
+        report(CheckResult("settings", "warning", f"These are no settings: {', '.join(unknown)}."))
     try:
         config = load_config(settings)
     except UsageError as error:
-        yield CheckResult("configuration", "failed", error.message)
-        return
+        config = Config()
+        report(CheckResult("configuration", "failed", error.message))
+    else:
+        for finding in _configuration(settings, config):
+            report(finding)
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # The check reports its faults.
+    where = "ALFRED_DATABASE_URL" if settings.database_url else "ALFRED_HOME"
+    probes = [
+        _probe("database", _database, settings, f"Check {where}."),
+        _probe("broker", _broker, settings, "Check ALFRED_KAFKA, or unset it to run without."),
+    ]
+    if settings.blobs:
+        probes.append(_probe("blobs", _blobs, settings, "Check ALFRED_BLOBS and its login."))
+    servers, llm = await asyncio.gather(asyncio.gather(*probes), _llm(settings))
+    for finding in (*servers, *llm):
+        report(finding)
+    for name, source in config.intake.items():
+        advice = f"Check intake.{name} wherever the intake runs."
+        report(await _probe(f"intake {name}", partial(_source, name, source), settings, advice))
+    return "failed" not in statuses
+
+
+def _configuration(settings: Settings, config: Config) -> Iterator[CheckResult]:
     if config.apis:
         yield CheckResult(
             "configuration", "ok", f"{config_path(settings)}: {', '.join(config.apis)}"
@@ -139,6 +154,33 @@ async def _database(settings: Settings) -> str:
     async with open_database(settings) as database:
         kind = "PostgreSQL" if database.is_postgres else f"SQLite at {database.engine.url.database}"
     return f"{kind}; its tables are up to date"
+
+
+async def _blobs(settings: Settings) -> str:
+    blobs = open_blobs(settings)
+    name = await blobs.put("messages", secrets.token_bytes())
+    await blobs.get("messages", name)
+    await blobs.delete("messages", name)
+    return f"{settings.blobs} can be written and read"
+
+
+async def _source(name: str, source: IntakeSource, settings: Settings) -> str:
+    if (box := source.mailbox) is None:
+        try:
+            await asyncio.to_thread(lambda: os.scandir(source.folder).close())
+        except OSError as error:
+            raise Refused("unreadable_file", f"{source.folder}: {error.strerror}") from error
+        return f"{source.folder} can be read"
+    from alfred_intake.service import mailbox_reader
+    from alfred_shared.runtime.uncancellable import Uncancellable
+
+    async with open_database(settings) as database:
+        guard = Uncancellable()
+        try:
+            async with mailbox_reader(name, box, settings, database, guard).opened():
+                return f"{box.username} can read {box.folder} on {box.host}"
+        finally:
+            await guard.drain()
 
 
 async def _broker(settings: Settings) -> str:

@@ -93,8 +93,9 @@ class Init:
             if fixed := connection.fixed_parameters(self._api, catalog, operations, interview):
                 keys["parameters"] = fixed
             seen = self._read(operations, keys, url, variables)
-            keys |= Proposal(catalog, operations, sample, seen or {}, interview).profile_keys()
-            if seen is not None and options.sample:
+            proposal = Proposal(catalog, operations, sample, seen or {}, interview)
+            keys |= proposal.profile_keys()
+            if seen is not None and options.sample and RECIPE not in proposal.switched_off:
                 result = run_async(live.plan(self._text(keys), self._api, options.sample))
         if unknown := sorted(interview.given.keys() - interview.keys):
             known = ", ".join(dict.fromkeys(interview.keys))
@@ -184,6 +185,10 @@ class Init:
 def _check(options: Options) -> None:
     if options.name is not None and not _NAME.fullmatch(options.name):
         raise UsageError("usage", "--name takes a letter, then letters, digits, - and _.")
+    if "://" not in options.spec and not Path(options.spec).expanduser().exists():
+        raise UsageError("usage", "There is no such spec file. A URL begins with https://.")
+    if options.sample and not options.sample.exists():
+        raise UsageError("usage", f"--sample: there is no file {options.sample}.")
     for variable in options.secret_variables:
         # It is not repeated, since it may be the secret itself.
         if not (_VARIABLE.fullmatch(variable) and os.environ.get(variable)):

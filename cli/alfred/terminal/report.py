@@ -66,10 +66,11 @@ def print_plan(result: Result) -> None:
 
 
 def print_status(result: Result, label: str = "") -> None:
-    console().print(result.status, style=f"bold {COLOURS.get(result.status, 'red')}", end=" ")
+    status = console().render_str(result.status, style=f"bold {COLOURS.get(result.status, 'red')}")
     said = held_up(result.waiting) if result.waiting else result.feedback
     line = " ".join(filter(None, [label, said, f"(run {result.request_id})"]))
-    console().print(printable(line), soft_wrap=True)
+    # A terminal would break a word at its edge. Elsewhere the line stays whole, for grep.
+    console().print(status, printable(line), soft_wrap=not console().is_terminal)
 
 
 def held_up(wait: Wait) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import ssl
 from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from email import policy
 from email.parser import BytesHeaderParser
 
@@ -37,6 +37,15 @@ class MailboxReader:
     async def batches(self) -> AsyncIterator[list[Arrival]]:
         """Yield the new mails. Asking for the next batch says that the last is stored."""
         box = self._mailbox
+        async with self.opened() as (client, validity):
+            place = [self._name, box.host, box.username, box.folder, str(box.since), validity]
+            async for batch in self._new_mail(client, digest(place)):
+                yield batch
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[tuple[IMAPClient, int]]:
+        """Sign in and open the folder. Yield the client and the folder's UIDVALIDITY."""
+        box = self._mailbox
         if box.oauth2:
             secret = await self._tokens.token(box.oauth2, self._rejected)
         else:
@@ -44,19 +53,18 @@ class MailboxReader:
         try:
             client = await asyncio.to_thread(self._connect)
             try:
-                validity = await asyncio.to_thread(self._open, client, secret)
-                place = [self._name, box.host, box.username, box.folder, str(box.since), validity]
-                async for batch in self._new_mail(client, digest(place)):
-                    yield batch
+                yield client, await asyncio.to_thread(self._open, client, secret)
                 await asyncio.to_thread(client.logout)
             finally:
                 with suppress(OSError):
                     client.shutdown()
         except (IMAPClientError, OSError, UnicodeError) as error:
-            if isinstance(error, LoginError):
-                self._rejected = secret
             cause = type(error).__name__ if isinstance(error, UnicodeError) else str(error)
-            message = f"{box.host} is not available: {cause.replace(secret, '***')[:300]}"
+            fault = "is not available"
+            if isinstance(error, LoginError):
+                self._rejected, fault = secret, f"refused the login of {box.username}"
+                cause = cause.removeprefix("b").strip("'\"")  # The library prints bytes.
+            message = f"{box.host} {fault}: {cause.replace(secret, '***')[:300]}"
             raise Unavailable("mailbox_unavailable", message) from None
 
     def _connect(self) -> IMAPClient:

@@ -4,19 +4,24 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from structlog import get_logger
 
 from alfred_intake.folder import FolderReader
 from alfred_intake.outbox import Arrival, Outbox
-from alfred_shared.config.intake import IntakeSource
+from alfred_shared.config.intake import IntakeSource, Mailbox
+from alfred_shared.config.settings import Settings
 from alfred_shared.errors import AlfredError
 from alfred_shared.runtime.context import Context
 from alfred_shared.runtime.periodic import every
 from alfred_shared.runtime.service import Subscription
 from alfred_shared.runtime.uncancellable import Uncancellable
+from alfred_shared.storage.database import Database
 from alfred_shared.telemetry import metrics
+
+if TYPE_CHECKING:
+    from alfred_intake.mailbox import MailboxReader
 
 _BUS_SECONDS = 0.1
 
@@ -28,12 +33,18 @@ class Reader(Protocol):
 def reader_for(name: str, source: IntakeSource, context: Context, guard: Uncancellable) -> Reader:
     if source.mailbox is None:
         return FolderReader(Path(source.folder or ""), source.settle_seconds)
+    return mailbox_reader(name, source.mailbox, context.settings, context.database, guard)
+
+
+def mailbox_reader(
+    name: str, mailbox: Mailbox, settings: Settings, database: Database, guard: Uncancellable
+) -> "MailboxReader":
     from alfred_intake.mailbox import MailboxReader
     from alfred_intake.oauth import MailTokens
     from alfred_shared.auth.token_store import TokenStore
 
-    tokens = MailTokens(TokenStore(context.database, guard, context.settings.lease_seconds))
-    return MailboxReader(name, source.mailbox, context.database, tokens)
+    tokens = MailTokens(TokenStore(database, guard, settings.lease_seconds))
+    return MailboxReader(name, mailbox, database, tokens)
 
 
 @asynccontextmanager

@@ -1,12 +1,15 @@
 """Settings, from `ALFRED_*` variables. `docs/configuration.md` explains each."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from alfred_shared.errors import UsageError
+
+_FOR_A_BARE_SPEC = ("ALFRED_API_TOKEN", "ALFRED_API_KEY")
 
 
 class Settings(BaseSettings):
@@ -84,8 +87,35 @@ class Settings(BaseSettings):
     session_hours: float = Field(12, gt=0)
     user_runs_per_minute: int = Field(30, ge=1)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_carriage_returns(cls, given: dict[str, object]) -> dict[str, object]:
+        """A file of variables that was saved on Windows ends each value with one."""
+        cleaned = {k: v.removesuffix("\r") if isinstance(v, str) else v for k, v in given.items()}
+        return {key: value for key, value in cleaned.items() if value != "" or given[key] == ""}
+
+
+_VARIABLES = frozenset(f"ALFRED_{name.upper()}" for name in Settings.model_fields)
+
+
+def unknown_variables() -> list[str]:
+    """Return the `ALFRED_*` variables that are set, and that Alfred does not read."""
+    ours = (name for name in os.environ if name.startswith("ALFRED_"))
+    return sorted({*ours} - {*_VARIABLES, *_FOR_A_BARE_SPEC})
+
+
+def _refuse_misspellings() -> None:
+    """A default in place of the meant database would not know what has been booked."""
+    for name in unknown_variables():
+        from rapidfuzz.distance import OSA
+
+        for meant in sorted(_VARIABLES - os.environ.keys()):
+            if OSA.distance(name.upper(), meant) <= 1:
+                raise UsageError("bad_setting", f"{name} is no setting. Did you mean {meant}?")
+
 
 def load_settings() -> Settings:
+    _refuse_misspellings()
     try:
         return Settings()
     except ValidationError as error:

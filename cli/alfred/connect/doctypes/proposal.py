@@ -56,6 +56,8 @@ class Proposal:
         self._checks: dict[str, Json] = {}
         self._values: dict[str, Json] = {self._bill.operation_id: self._rules}
         self._recipes: dict[str, Json] = {}
+        self.switched_off: set[str] = set()
+        """The recipes that book nothing until an open question is answered."""
 
     def profile_keys(self) -> dict[str, Json]:
         """Return the keys that follow the connection's. This asks the questions."""
@@ -267,6 +269,7 @@ class Proposal:
             condition = "false" if unsafe else f'doc.currency == "{self._currency}"'
             note = f"The body has no currency code, so only {self._currency} is booked."
             if unsafe:
+                self.switched_off.add(name)
                 note = (
                     f"Nothing is booked until `alfred init` has an answer to {', '.join(unsafe)}."
                 )

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.contracts.mapping import Pin
+from alfred_shared.doctypes import default_type
+from alfred_shared.doctypes.trade.summary import summarised
 from tests.mapper.sketch import asked, mapped, read
 
 PRICED = {"lines": [{"quantity": "number", "unitPrice": "number"}]}
@@ -183,3 +185,15 @@ def test_a_discount_that_was_taken_off_keeps_its_amount_in_words():
     rows = ("100", 19, "A"), ("50", 19, "B"), ("-20.50", 19, "A")
     described = column(discounted(*rows, shares_discounts=True), "description")
     assert described == ["Item", "Item", "Item (-20.50)"]
+
+
+def test_net_prices_beside_gross_amounts_keep_each_rates_base_to_the_cent():
+    # Rounded line by line, the tax is a cent over at 19 % and a cent under at 7 %.
+    rows = [line("1", "10.03", "11.94", "19")] * 2 + [line("1", "10.06", "10.76", "7")] * 2
+    sums = {"net_amount": "40.18", "tax_amount": "5.22", "total_amount": "45.40"}
+    fields = read(line_items=rows, tax_rate=None, **sums)
+    result = mapped(CODED, fields)
+    assert column(result, "amount") == [10.03, 10.03, 10.06, 10.06]
+    assert sorted(column(result, "taxAmount")) == [0.7, 0.71, 1.9, 1.91]
+    summary = mapped(CODED, fields | summarised(fields, default_type()))
+    assert column(summary, "amount") == [20.06, 20.12]

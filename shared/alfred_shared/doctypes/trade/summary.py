@@ -6,7 +6,15 @@ from decimal import Decimal
 
 from alfred_shared.contracts.fields import MISSING, Field
 from alfred_shared.doctypes.base import DocumentType
-from alfred_shared.doctypes.trade.arithmetic import ZERO, Row, line_amount, tax_at, tolerance
+from alfred_shared.doctypes.trade.arithmetic import (
+    ZERO,
+    Row,
+    line_amount,
+    line_product,
+    rounded,
+    tax_at,
+    tolerance,
+)
 from alfred_shared.doctypes.trade.fields import ADJUSTMENTS, SUMS
 from alfred_shared.doctypes.trade.sent import rows_in
 from alfred_shared.values import plain_decimal
@@ -101,9 +109,15 @@ def _rows_by_rate(fields: Fields, doctype: DocumentType) -> list[Row]:
     _, tax, total = (_number(fields, name) for name in SUMS)
     if tax is None or total is None or not all("tax_rate" in row for row in rows):
         return []
+    currency = fields.get("currency", MISSING).value
+    amounts = [line_amount(row) or ZERO for row in rows]
+    # Net prices beside gross amounts give each rate's base to the cent.
+    products = [rounded(line_product(row) or ZERO, currency) for row in rows]
+    if sum(amounts) != total - tax == sum(products):
+        amounts = products
     sums: dict[Decimal, Decimal] = defaultdict(Decimal)
-    for row in rows:
-        sums[row["tax_rate"]] += line_amount(row) or ZERO
+    for row, amount in zip(rows, amounts, strict=True):
+        sums[row["tax_rate"]] += amount
     for gross, goal in ((False, total - tax), (True, total)) if len(sums) > 1 else ():
         taxes = sum((tax_at(rate, amount, gross=gross) for rate, amount in sums.items()), ZERO)
         if max(abs(sum(sums.values()) - goal), abs(taxes - tax)) <= _slack(fields, len(rows)):

@@ -81,6 +81,8 @@ class Lines:
         self._stated = self._stated_basis() or (None if header.facts.from_document else fixed)
         has_switch = PRICE_BASIS in filled or PRICE_BASIS in header.plan.filled
         self._wanted = fixed or (has_switch and self._stated) or self._usual_basis()
+        if (self._stated, self._wanted) == ("gross", "net") and self._take_net_products():
+            self._stated = "net"
         self.basis: Basis | None = self._wanted if self._stated else None
         """Of the amounts as they are sent, if it is known."""
         self._alone = not header.plan.filled.keys() & {"total_amount", "tax_amount"}
@@ -197,6 +199,22 @@ class Lines:
         if known & {"line_net", "unit_price_net"}:
             return "net"
         return "gross" if known & {"line_gross", "unit_price_gross"} else None
+
+    def _take_net_products(self) -> bool:
+        """Make quantity times price each line's amount, if those add up to the net amount.
+
+        Worked back from the gross amounts, a cent of the invoice's rounding could change its rate.
+        """
+        products = [line_product(line.numbers) for line in self.rows]
+        amounts = [self._header.rounded(product) for product in products if product is not None]
+        if len(amounts) < len(self.rows) or sum(amounts) != self._before_tax():
+            return False
+        if any("line_total" in line.typed for line in self.rows):
+            return False
+        for line, amount in zip(self.rows, amounts, strict=True):
+            sources = line.facts.get("line_total"), line.facts.get("unit_price")
+            line.put("line_total", amount, "quantity times price", *sources)
+        return True
 
     def _usual_basis(self) -> Basis:
         """An API that takes a line's tax apart from its price takes that price without tax."""

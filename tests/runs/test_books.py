@@ -125,6 +125,19 @@ async def test_unproven_items_are_booked_as_a_line_for_each_rate(
     assert is_said == (expected[0][0] == 100)
 
 
+async def test_no_summary_hides_an_item_that_has_an_account_of_its_own(office, lined):
+    def sent(*amounts, number):
+        document = with_items(*amounts).replace(b"Ware B", b"Fracht")
+        return document.replace(b"1001", str(number).encode())
+
+    async with office({"values": {"createBill": {"/lines/*/accountCode": "4000"}}}) as o:
+        first = await o.start(sent("60,00", "40,00", number=1001))
+        await o.approve(await o.answer(first, {"/lines/1/accountCode": "4730"}))
+        unproven = await o.start(sent("60,00", "45,00", number=1777), yes=True)
+    assert (unproven.status, len(lined.bills)) == ("needs_input", 1)
+    assert [line["accountCode"] for line in unproven.calls[0].body["lines"]] == ["4000", "4730"]
+
+
 @pytest.mark.parametrize(
     ("document", "lines"),
     [

@@ -12,13 +12,15 @@ from alfred_operator.machine.coding_state import Coding, CodingRecords, Slot
 from alfred_operator.machine.document_facts import doctype_of, purpose_of
 from alfred_operator.machine.lookups import can_search, look_up, records_needed
 from alfred_operator.machine.plan import decisions_of
+from alfred_operator.machine.summary_lines import summary_tables
 from alfred_operator.machine.transition import Memory, Move
 from alfred_shared.config.coding import History
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.fields import MISSING
 from alfred_shared.contracts.messages.commands import LookUp
 from alfred_shared.contracts.messages.replies import LookedUp
-from alfred_shared.doctypes.trade.coding import CodedLine, Habit, learned, value_for
+from alfred_shared.doctypes.trade.coding import USUAL, CodedLine, Habit, learned, value_for
+from alfred_shared.doctypes.trade.fields import ADJUSTMENTS
 from alfred_shared.doctypes.trade.sides import side_asked
 from alfred_shared.doctypes.trade.signs import CREDIT
 from alfred_shared.doctypes.trade.tax import CATEGORY_FIELDS, Combination, listed_code
@@ -50,6 +52,9 @@ def code_plan(move: Move) -> LookUp | None:
     if listing := _next_listing(move, [slot for slot, _ in found], habits):
         return listing
     in_books = {name: _in_books(move, name) for name in {slot.name for slot, _ in found}}
+    if _summary_hides_codes(move, [habits.get(s.habit) or in_books[s.name] for s, _ in found]):
+        step.lines, step.mapped = "items", None
+        return None
     on_credited = {name: _in_books(move, name, credited=True) for name in in_books}
     slots = []
     for slot, combinations in found:
@@ -79,6 +84,16 @@ def code_plan(move: Move) -> LookUp | None:
     if again:
         step.mapped = None
     return None
+
+
+def _summary_hides_codes(move: Move, habits: Sequence[Habit]) -> bool:
+    """Return whether Alfred chose a summary, though some of its items have codes of their own."""
+    if move.step.lines or move.profile.lines != "auto" or not summary_tables(move):
+        return False
+    fields = move.step.fields or {}
+    tables = (fields.get(name, MISSING) for name in (doctype_of(move.step).lines, ADJUSTMENTS.name))
+    texts = [str(row.get("description") or "") for table in tables for row in table.value or ()]
+    return any(value_for(habit, text) != habit.get(USUAL) for habit in habits for text in texts)
 
 
 def take_listing(move: Move, reply: LookedUp) -> None:

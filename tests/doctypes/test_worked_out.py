@@ -39,6 +39,31 @@ def test_lines_get_the_rates_that_alone_give_the_tax():
     assert [row["tax_rate"] for row in fields["line_items"].value] == ["7", "19", "7"]
 
 
+def test_a_discount_in_percent_is_no_tax_rate():
+    sums = "Subtotal   119.50\n10% discount   -5.50\nVAT 7%   3.47\nVAT 19%   12.26"
+    fields = read(f"{sums}\nTotal   129.73 EUR")
+    assert [row.get("tax_rate") for row in fields["line_items"].value] == ["7", "19", "7"]
+
+
+def by_rate(low, high):
+    return [{"tax_rate": "7", "tax_amount": low}, {"tax_rate": "19", "tax_amount": high}]
+
+
+def test_rates_that_give_the_tax_to_the_cent_beat_those_that_come_near():
+    rows = [{"line_total": amount} for amount in ("100", "200", "400", "900", "1700", "100.06")]
+    rows += [{"line_total": amount} for amount in ("3500", "7100", "15000")]
+    assert line_rates(rows, by_rate("1799.00", "627.00")) == ["19"] * 5 + ["7"] * 4
+
+
+def test_a_discount_in_percent_has_the_rate_of_its_line():
+    amounts = [Decimal(10 * 2**power) for power in range(12)]
+    rows = [{"line_total": str(amount)} for amount in amounts]
+    rows += [{"description": "10 % off", "line_total": str(-amount / 10)} for amount in amounts]
+    low, high = (sum(part) * Decimal("0.9") for part in (amounts[:5], amounts[5:]))
+    found = line_rates(rows, by_rate(str(cents(low * 7 / 100)), str(cents(high * 19 / 100))))
+    assert found == (["7"] * 5 + ["19"] * 7) * 2
+
+
 def test_no_line_ever_gets_a_wrong_rate():
     rng, solved = random.Random(1), 0
     for _ in range(300):

@@ -26,6 +26,8 @@ from alfred_shared.values import plain_decimal, to_decimal
 LONG_LINE = 6
 """A line of this many words is running text, and may go on below."""
 MAX_HEADING_WORDS = 7
+_NO_TAX = ("discount", "charge", "withheld")
+"""A percentage beside such an amount is no tax rate."""
 MAX_COMBINATIONS = 500
 
 
@@ -152,7 +154,7 @@ class PrintedFacts:
         """Return each rate with its base and its tax, such that the taxes add up to this one."""
         by_rate: dict[Decimal, set[Decimal]] = {}
         for amount in self._amounts:
-            if amount.rate and amount.rate.value:
+            if amount.rate and amount.rate.value and amount.said.names.isdisjoint(_NO_TAX):
                 by_rate.setdefault(amount.rate.value, set()).add(amount.figure.value)
         combinations = islice(product(*map(sorted, by_rate.values())), MAX_COMBINATIONS)
         taxes = next((each for each in combinations if sum(each) == tax), ())

@@ -6,6 +6,7 @@ import pytest
 from alfred_extractor import pipeline
 from alfred_extractor.workers.protocol import Teach
 from alfred_shared.contracts.fields import WantedField
+from alfred_shared.contracts.parties import KnownParty
 from alfred_shared.doctypes.invoice import INVOICE_FIELDS
 from examples.invoices import make_invoice, make_sender, scan, text_pdf
 from tests.doctypes.bills import FIRST, TAXED, bill
@@ -298,3 +299,103 @@ def test_a_lesson_with_one_tax_rate_raises_no_doubt_about_a_bill_with_two():
     fields = reader.reading(page("400.00", low, high)).fields
     sums = [(fields[name].value, fields[name].status) for name in ("net_amount", "tax_amount")]
     assert sums == [("350.00", "confident"), ("50.00", "confident")]
+
+
+def page(*cells):
+    """Each cell is its left edge, its baseline, its text and perhaps its size."""
+    document = pymupdf.open()
+    sheet = document.new_page()
+    for x, y, text, *size in cells:
+        sheet.insert_text((x, y), text, fontsize=size[0] if size else 10)
+    return document.tobytes()
+
+
+def billed_with(*head, shift=0):
+    sums = (("Subtotal", "$100.00"), ("Tax", "$10.00"), ("Total", "$110.00"))
+    return page(
+        *head,
+        (400, 60, "Invoice number: 4711"),
+        (60, 300, "Description"),
+        *((x + shift, 300, text) for x, text in ((250, "Quantity"), (330, "Price"))),
+        (420 + shift, 300, "Amount"),
+        (60, 320, "Oak boards"),
+        *((x + shift, 320, text) for x, text in ((250, "2"), (330, "$50.00"), (420, "$100.00"))),
+        *((330 + shift, 360 + 16 * at, caption) for at, (caption, _) in enumerate(sums)),
+        *((420 + shift, 360 + 16 * at, amount) for at, (_, amount) in enumerate(sums)),
+    )
+
+
+NAME = (60, 60, "Larch Timber Supply LLC", 18)
+LARCH = {"seller_name": NAME[2], "currency": "CAD"}
+JANUARY = {"invoice_date": "2026-01-06", "due_date": "2026-01-20"}
+FEBRUARY = {"invoice_date": "2026-02-23", "due_date": "2026-03-09"}
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        (
+            [
+                (330, 120, "Date:"),
+                (400, 120, "6 January 2026"),
+                (330, 150, "Due Date:"),
+                (400, 150, "20 January 2026"),
+            ],
+            [
+                (330, 120, "Date:"),
+                (400, 114, "23 February"),
+                (400, 126, "2026"),
+                (330, 144, "Due"),
+                (330, 156, "Date:"),
+                (400, 156, "9 March 2026"),
+            ],
+        ),
+        (
+            [
+                (330, 120, "Laskettu:"),
+                (430, 120, "6 January 2026"),
+                (330, 150, "Viimeistaan:"),
+                (430, 150, "20 January 2026"),
+            ],
+            [(330, 120, "Laskettu: 23 February 2026"), (330, 150, "Viimeistaan: 9 March 2026")],
+        ),
+        (
+            [(60, 150, "Laskettu Tuesday, 6 January 2026 / Tuesday, 20 January 2026")],
+            [(60, 150, "Laskettu Monday, 23 February 2026 / Monday, 9 March 2026")],
+        ),
+        (
+            [(60, 150, "Laskettu 6 January 2026 viimeistaan 20 January 2026")],
+            [(60, 150, "Laskettu 23 February 2026 viimeistaan 9 March 2026")],
+        ),
+    ],
+    ids=["wrapped", "close to its label", "weekday", "after a month"],
+)
+def test_dates_that_were_taught_in_one_month_are_found_in_the_next(first, later):
+    reader = Reader()
+    reader.teach(billed_with(NAME, *first), LARCH | JANUARY)
+    fields = reader.reading(billed_with(NAME, *later)).fields
+    assert not wrong(fields, FEBRUARY)
+    assert {fields[name].status for name in FEBRUARY} == {"confident"}
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "shift"),
+    [
+        ([NAME], [NAME], 70),
+        ([(60, 60, "Larch Timber", 18), (60, 80, "Supply LLC", 18)], [NAME], 0),
+    ],
+    ids=["columns", "name"],
+)
+def test_a_certain_senders_lesson_holds_though_its_page_flows_otherwise(first, later, shift):
+    reader = Reader(KnownParty(id=1, name=NAME[2]))
+    reader.teach(billed_with(*first, (400, 90, "Date: 01/26/2026")), LARCH)
+    fields = reader.reading(billed_with(*later, (400, 90, "Date: 02/03/2026"), shift=shift)).fields
+    assert not wrong(fields, LARCH | {"invoice_date": "2026-02-03"})
+    assert not unsure(fields)
+
+
+def test_rows_that_a_person_only_restated_are_trusted_again():
+    document, reader = billed_with(NAME), Reader()
+    rows = [{"description": "Timber", "line_total": "100.00", "tax_rate": "10"}]
+    reader.teach(document, LARCH | {"line_items": rows})
+    assert reader.reading(document).fields["line_items"].status == "confident"

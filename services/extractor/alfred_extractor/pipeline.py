@@ -136,7 +136,7 @@ def teach(job: Teach, callbacks: WorkerCallbacks) -> LearnedTemplate | None:
     printed = Printed(paper.pages)
     confirmed = {name: as_read(field, paper.sheets) for name, field in job.fields.items()}
     doctype = _type_on(paper, confirmed)
-    known = best_fit(_issued_alike(callbacks.recall(marks_of(printed)), doctype), printed)
+    known = _template_for(printed, paper, confirmed, job.wanted, callbacks)
     learned = derive_template(printed, job.wanted, confirmed, known[0] if known else None, doctype)
     return LearnedTemplate(learned.id, learned.mark, learned.model_dump_json()) if learned else None
 
@@ -181,12 +181,8 @@ def _read_pages(paper: PagedDocument, job: Read, callbacks: WorkerCallbacks) -> 
     if job.hints and is_received(job.hints, doctype := _type_on(paper, fields)):
         find = partial(callbacks.parties, job.hints.parties or "")
         fields = with_hints(fields, job.wanted, printed, doctype, job.hints, find)
-    if job.learned:
-        recalled = callbacks.recall(marks_of(printed))
-        if recalled and (
-            known := best_fit(_issued_alike(recalled, _type_on(paper, fields)), printed)
-        ):
-            return _Read(paper, *apply_template(*known, printed, job.wanted, fields))
+    if job.learned and (known := _template_for(printed, paper, fields, job.wanted, callbacks)):
+        return _Read(paper, *apply_template(*known, printed, job.wanted, fields))
     return _Read(paper, fields)
 
 
@@ -194,8 +190,22 @@ def _type_on(paper: PagedDocument, fields: dict[str, Field]) -> DocumentType:
     return type_of(fields if KIND.name in fields else read_fields(paper.pages, (KIND,))) or _BILL
 
 
-def _issued_alike(templates: Sequence[Template], doctype: DocumentType) -> list[Template]:
-    return [each for each in templates if each.issuer == doctype.issuer]
+def _template_for(
+    printed: Printed,
+    paper: PagedDocument,
+    fields: dict[str, Field],
+    wanted: tuple[WantedField, ...],
+    callbacks: WorkerCallbacks,
+) -> tuple[Template, float] | None:
+    """Return the template of the document's issuer, and how well it fits."""
+    concepts, name = field_concepts(wanted), (type_of(fields) or _BILL).issuer_name
+    named = (f for key, f in fields.items() if concepts.get(key) == name and f.value)
+    issuer = next((str(field.value) for field in named if field.status == "confident"), None)
+    if not (recalled := callbacks.recall(marks_of(printed, issuer))):
+        return None
+    doctype = _type_on(paper, fields)
+    alike = [each for each in recalled if each.issuer == doctype.issuer]
+    return best_fit(alike, printed, issuer if doctype.issuer_name == name else None)
 
 
 def _read_einvoice(group: Group, job: Read, callbacks: WorkerCallbacks) -> ReadResult:

@@ -12,6 +12,7 @@ from alfred_extractor.layout.spans import Row, Span, below
 from alfred_shared.contracts.fields import Field, FieldType
 from alfred_shared.values import (
     DateOrder,
+    Day,
     date_order,
     find_dates,
     is_currency,
@@ -20,8 +21,15 @@ from alfred_shared.values import (
 )
 
 MAX_LINES = 12
+NEXT_LINE = 0.8
+_DATE_OPENS = re.compile(r"\d\S{0,3}( [^\W\d]+\.?){0,3}$")
 _CODE_BEFORE = re.compile(r"(?:[^\W\d]+\.? ?)?")
 _LETTERS = re.compile(r"[^\W\d_]+")
+_WORDED = re.compile(r"[^\W\d_]\W{1,3}\d")
+_WEEKDAY = re.compile(
+    r"\b(\w+(day|tag|dag)|mittwoch|\w{3,6}d[iì]|dimanche|mon|tue|wed|thu|fri|sat|sun)\W+(den )?$",
+    re.I,
+)
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -45,6 +53,14 @@ def label_key(text: str) -> str:
     return "".join(label_words(text))
 
 
+def undated(text: str) -> str:
+    """Return the text without the names of months and weekdays in its dates."""
+    for start, end, _ in reversed(list(find_dates(text))) if _WORDED.search(text) else ():
+        before = _WEEKDAY.sub("", text[:start])
+        text = before + _LETTERS.sub(" ", text[start:end]) + text[end:]
+    return text
+
+
 def undated_key(cell: Span, layout: Layout) -> str:
     """Return the cell's words without its dates, whose month differs between documents."""
     text = cell.text
@@ -66,7 +82,7 @@ class Printed:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [label_key(row.text) for row in self.rows]
+        return [label_key(undated(row.text)) for row in self.rows]
 
     @cached_property
     def _squashed(self) -> list[str]:
@@ -75,16 +91,27 @@ class Printed:
     def values(self, row: Row, kind: FieldType) -> list[PrintedValue]:
         """Return the dates or the numbers of a row."""
         if kind == "date":
-            days = list(find_dates(row.text))
-            if any(day.ambiguous for _, _, day in days):
-                days = list(find_dates(row.text, self.order))
-            return [
-                PrintedValue(
-                    str(day.value), [Span(row, start, end)], str(day.other) if day.other else None
-                )
-                for start, end, day in days
-            ]
+            days = self._dates_in(row.text)
+            whole = [_printed_day(day, [Span(row, start, end)]) for start, end, day in days]
+            return [*whole, *self._wrapped_dates(row, [end for _, end, _ in days])]
         return [_printed_number(figure) for figure in self.layout.figures(row)]
+
+    def _dates_in(self, text: str) -> list[tuple[int, int, Day]]:
+        days = list(find_dates(text))
+        is_open = any(day.ambiguous for _, _, day in days)
+        return list(find_dates(text, self.order)) if is_open else days
+
+    def _wrapped_dates(self, row: Row, ends: Sequence[int]) -> Iterator[PrintedValue]:
+        """Yield each date that a long month's name or a narrow column has broken over two lines."""
+        for cell in row.cells:
+            if cell.end in ends or not _DATE_OPENS.search(cell.text):
+                continue
+            if (under := below(cell, NEXT_LINE)) is None:
+                continue
+            first = cell.text if cell.text.endswith(("-", "/")) else f"{cell.text} "
+            for start, end, day in self._dates_in(first + under.text):
+                if start < len(cell.text) and end > len(first):
+                    yield _printed_day(day, [cell.part(start), under.part(0, end - len(first))])
 
     def find(self, kind: FieldType, value: str, rows: Sequence[Row] = ()) -> Iterator[PrintedValue]:
         """Yield every place that can be read as the value, in these rows or in all."""
@@ -109,7 +136,8 @@ class Printed:
             for row in self.rows:
                 middle = (row.box[1] + row.box[3]) / 2
                 if row.page.number == field.source.page and box[1] <= middle <= box[3]:
-                    return label_key(" ".join(w.text for w in row.words if w.box[2] <= box[0] + 1))
+                    left = " ".join(w.text for w in row.words if w.box[2] <= box[0] + 1)
+                    return label_key(undated(left))
         return None
 
     def _find_text(self, value: str, rows: Sequence[Row]) -> Iterator[PrintedValue]:
@@ -124,6 +152,10 @@ class Printed:
                 for index in range(len(row.words)):
                     if spans := _wrapped(row.word_span(index), target):
                         yield PrintedValue(value, spans)
+
+
+def _printed_day(day: Day, spans: Sequence[Span]) -> PrintedValue:
+    return PrintedValue(str(day.value), spans, str(day.other) if day.other else None)
 
 
 def _printed_number(figure: Figure) -> PrintedValue:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from alfred_extractor.hints.index import id_key
 from alfred_extractor.layout.spans import Row, Span, below
+from alfred_extractor.value_search import NEXT_LINE
 from alfred_shared.text.normalise import plain
 from alfred_shared.values.companies import CONJUNCTIONS, company_key, same_company
 
@@ -13,7 +14,6 @@ MAX_ID_GROUPS = 9
 MIN_ID_DIGITS, MAX_ID_CHARACTERS = 6, 38
 MAX_ROWS = 300
 """Of a longer document, so many rows at each end are searched."""
-NEXT_LINE = 0.8
 
 _GROUP = re.compile(r"[A-Z0-9]+")
 _PHRASE = re.compile(r"[^,|·•:()]+")

@@ -1,16 +1,18 @@
 """Describes where a value stands, and finds what stands there on another document."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from alfred_extractor.layout.spans import Row, Span, above, below, left_of
 from alfred_extractor.templates.template import Side, Spot, in_line
 from alfred_extractor.value_search import (
+    NEXT_LINE,
     Printed,
     PrintedValue,
     alphanumerics,
     label_key,
     label_words,
+    undated,
 )
 from alfred_shared.contracts.fields import FieldType
 
@@ -23,16 +25,30 @@ _PUNCTUATION = " ,;:·|"
 
 def anchor_of(span: Span) -> tuple[Side, str, int, Span | None]:
     """Return the side, label and skipped figures that lead to a span, and the label's cell."""
-    before = span.before().text
+    before = _before(span)
     if words := label_words(before):
         tail = re.split(r"[^\W\d_]", before)[-1]
         return "inline", "".join(words[-LABEL_WORDS:]), len(_FIGURE.findall(tail)), span.cell
     skip, cell = len(_FIGURE.findall(before)), left_of(span.cell)
-    while cell and not label_key(cell.text) and skip < MAX_SKIPPED:
+    while cell and not _key(cell) and skip < MAX_SKIPPED:
         skip, cell = skip + bool(_FIGURE.search(cell.text)), left_of(cell)
-    if cell and label_key(cell.text):
-        return "left", label_key(cell.text), skip, cell
+    if cell and _key(cell):
+        return "left", _key(cell), skip, cell
     return "place", "", 0, None
+
+
+def _key(cell: Span) -> str:
+    """Return the cell's words, without those that change with the date."""
+    return label_key(undated(cell.text))
+
+
+def _before(span: Span) -> str:
+    """Return the text before the span in its cell, without those words either."""
+    before = span.before().text
+    # A weekday before the span itself shows as one only with the date that follows it.
+    own = undated(span.text)
+    whole = undated(f"{before} {span.text}")
+    return whole.removesuffix(own) if whole.endswith(own) else undated(before)
 
 
 def spots_for(found: PrintedValue, kind: FieldType) -> list[tuple[Spot, Span | None]]:
@@ -52,8 +68,8 @@ def spots_for(found: PrintedValue, kind: FieldType) -> list[tuple[Spot, Span | N
         return beside
     over = above(span.cell)
     under = []
-    if over and label_key(over.text):
-        under = [(spot.but(side="above", label=label_key(over.text)), over)]
+    if over and _key(over):
+        under = [(spot.but(side="above", label=_key(over)), over)]
     # In a strip of headed values, the cell to the left is another value.
     is_value = cell is not None and _FIGURE.search(cell.text) and "%" not in cell.text
     ways = [*under, *beside] if is_value else [*beside, *under]
@@ -65,7 +81,27 @@ def values_at(spot: Spot, kind: FieldType, printed: Printed) -> list[PrintedValu
     for row in _rows_near(spot, printed):
         candidates = _texts(spot, row) if kind == "text" else printed.values(row, kind)
         found += [candidate for candidate in candidates if _is_at(spot, candidate.spans[0])]
-    return found
+    if found or kind != "date" or spot.side not in ("inline", "left") or spot.skip:
+        return found
+    days = (day for row in printed.layout.outer_rows for day in printed.values(row, kind))
+    return [day for day in days if spot.label in _reflowed_labels(day.spans)]
+
+
+def _reflowed_labels(spans: Sequence[Span]) -> Iterator[str]:
+    """Yield what a date's label may be where a longer month has moved things.
+
+    The label may have joined the date's cell or left it, and either may have wrapped.
+    """
+    for span in spans:
+        side, label, skip, cell = anchor_of(span)
+        if cell is None or skip or (side == "left" and cell.has_digit):
+            continue
+        yield label
+        over, under = above(cell, NEXT_LINE), below(cell, NEXT_LINE)
+        if over and not (over.has_digit or over.text.endswith(":")):
+            yield _key(over) + label
+        if under and side == "left" and not (under.has_digit or cell.text.endswith(":")):
+            yield label + _key(under)
 
 
 def _rows_near(spot: Spot, printed: Printed) -> list[Row]:
@@ -83,10 +119,10 @@ def _rows_near(spot: Spot, printed: Printed) -> list[Row]:
 def _is_at(spot: Spot, span: Span) -> bool:
     if spot.side in ("inline", "left"):
         return anchor_of(span)[:3] == (spot.side, spot.label, spot.skip)
-    if label_key(span.before().text) or not in_line(span.box, spot.box[0], spot.box[2]):
+    if label_key(_before(span)) or not in_line(span.box, spot.box[0], spot.box[2]):
         return False
     over = above(span.cell)
-    return spot.side == "place" or (over is not None and label_key(over.text) == spot.label)
+    return spot.side == "place" or (over is not None and _key(over) == spot.label)
 
 
 def _texts(spot: Spot, row: Row) -> Iterator[PrintedValue]:

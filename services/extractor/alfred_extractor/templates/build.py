@@ -194,6 +194,9 @@ def _rule(
     if field.type == "table":
         headings = headings_of(field, confirmed.value, printed)
         labels += headings
+        # Rows that add up were not misread because a person added to them or restated them.
+        if read.status == "confident" and not headings:
+            corrected = False
         return Rule(corrected=corrected, headings={c.text: name for c, name in headings.items()})
     value = str(confirmed.value)
     rule = Rule(example=value, corrected=corrected and read.value is not None)

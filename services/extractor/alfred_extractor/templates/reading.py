@@ -1,6 +1,6 @@
 """Reads a document by its sender's template, beside the layout reader."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from alfred_extractor.doctypes.trade.checks import (
@@ -16,8 +16,8 @@ from alfred_extractor.layout.scoring import HARD_TO_READ, is_vetoed, misreading
 from alfred_extractor.layout.spans import source_of
 from alfred_extractor.meanings import Concepts, doubted, field_concepts, same_value
 from alfred_extractor.templates.anchors import values_at
-from alfred_extractor.templates.template import Rule, Template, rule_key
-from alfred_extractor.templates.type_signs import has_new_signs, has_unknown_title
+from alfred_extractor.templates.template import MIN_FIT, Rule, Template, rule_key
+from alfred_extractor.templates.type_signs import has_new_signs, has_unknown_title, name_parts
 from alfred_extractor.value_search import Printed, PrintedValue, label_key
 from alfred_shared.contracts.fields import MISSING, Field, Source, WantedField
 from alfred_shared.doctypes import document_types
@@ -42,7 +42,11 @@ def apply_template(
     for field, rule in rules.items():
         if field.type != "table":
             concept = concepts[field.name]
-            fields[field.name] = _scalar(field, concept, rule, fit, printed, read[field.name])
+            if rule.signs:  # A large name is no title, wherever it wraps.
+                rule = rule.but(signs=(*rule.signs, *name_parts(template.sender)))
+            taken = _places_of_other_dates(field, rules, printed)
+            own = read[field.name]
+            fields[field.name] = _scalar(field, concept, rule, fit, printed, own, taken)
     for field, rule in rules.items():
         if field.type == "table" and field.name != ADJUSTMENTS.name:
             fields |= _table(field, rule, printed, fields, concepts)
@@ -64,6 +68,21 @@ def apply_template(
     return fields, frozenset(absent)
 
 
+def _places_of_other_dates(
+    field: WantedField, rules: Mapping[WantedField, Rule], printed: Printed
+) -> list[Source | None]:
+    """Return where another date has a longer label: a wrapped "Due date" ends as "Date" does."""
+    own = {spot.label for spot in rules[field].spots if spot.label}
+    return [
+        source_of(found.spans)
+        for other, rule in rules.items()
+        if field.type == other.type == "date" and rule.example != rules[field].example
+        for spot in rule.spots
+        if spot.label not in own and spot.label.endswith(tuple(own))
+        for found in values_at(spot, "date", printed)
+    ]
+
+
 def _has_new_account(
     rules: Mapping[WantedField, Rule], fields: Mapping[str, Field], concepts: Concepts
 ) -> bool:
@@ -80,16 +99,27 @@ def _learned(value: object, source: Source | None) -> Field:
 
 
 def _scalar(
-    field: WantedField, concept: str | None, rule: Rule, fit: float, printed: Printed, read: Field
+    field: WantedField,
+    concept: str | None,
+    rule: Rule,
+    fit: float,
+    printed: Printed,
+    read: Field,
+    taken: Sequence[Source | None],
 ) -> Field:
     if rule.absent and rule.corrected and printed.context(read) == rule.misread:
         return MISSING
+    if read.source and read.source in taken:
+        read = MISSING
     if rule.constant:
         return _constant(concept, rule, fit, printed, read)
     found: list[PrintedValue] = []
-    for spot in rule.spots:
+    # Without a label, only its place says what a value is.
+    for spot in (spot for spot in rule.spots if spot.label or fit >= MIN_FIT):
         for candidate in values_at(spot, field.type, printed):
             if concept in SUMS and candidate.spans[0].text.endswith("%"):
+                continue
+            if taken and source_of(candidate.spans) in taken:
                 continue
             candidate = _as_taught(field, rule, candidate)
             if _is_alike(field, concept, rule, candidate.value) and (

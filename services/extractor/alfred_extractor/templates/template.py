@@ -1,6 +1,7 @@
 """A sender's template, and how well a document fits it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Literal
 
 from alfred_extractor.layout.lookalikes import as_digits
@@ -11,8 +12,11 @@ from alfred_shared.contracts.base_model import Model
 from alfred_shared.contracts.fields import Box
 from alfred_shared.doctypes.base import Party
 from alfred_shared.values import DateOrder
+from alfred_shared.values.companies import same_company
 
 MIN_FIT = 0.7
+MIN_WORDED = 0.8
+"""The share of landmarks that a certain sender must print, wherever they stand."""
 DRIFT = 30.0
 """Points by which a scan or a longer value may shift things."""
 MAX_MARKS = 600
@@ -99,16 +103,28 @@ def outer_cells(printed: Printed) -> Iterator[Span]:
     return (cell for row in printed.rows if row.page.number in ends for cell in row.cells)
 
 
-def marks_of(printed: Printed) -> list[str]:
-    return list(dict.fromkeys(map(mark_of, outer_cells(printed))))[:MAX_MARKS]
+def marks_of(printed: Printed, issuer: str | None) -> list[str]:
+    """Return the marks under which the document's template may be stored.
+
+    Among them is each beginning of the issuer's name, which may have wrapped on another document.
+    """
+    words = map(alphanumerics, (issuer or "").split())
+    openings = (opening[:MARK_CHARACTERS] for opening in accumulate(words))
+    return list(dict.fromkeys((*openings, *map(mark_of, outer_cells(printed)))))[:MAX_MARKS]
 
 
 def in_line(box: Box, left: float, right: float) -> bool:
     return abs(box[0] - left) <= DRIFT or abs(box[2] - right) <= DRIFT
 
 
-def best_fit(templates: Sequence[Template], printed: Printed) -> tuple[Template, float] | None:
-    """Return the template whose landmarks the document has most of, and their share."""
+def best_fit(
+    templates: Sequence[Template], printed: Printed, issuer: str | None
+) -> tuple[Template, float] | None:
+    """Return the template with the most landmarks in their places, and their share.
+
+    `issuer` is the name, if it is certain. For that sender the mark and the landmarks may have
+    moved, as they do where columns take the width of their content or a long page is shrunk.
+    """
     if not templates:
         return None
     boxes: dict[str, list[Box]] = {}
@@ -117,20 +133,27 @@ def best_fit(templates: Sequence[Template], printed: Printed) -> tuple[Template,
             # Stored landmarks may have a month's name in them.
             for key in {label_key(cell.text), undated_key(cell, printed.layout)}:
                 boxes.setdefault(key, []).append(cell.box)
-    fits = [
-        (template, _fit(template, boxes)) for template in templates if _is_sender(template, printed)
-    ]
-    return max((fit for fit in fits if fit[1] >= MIN_FIT), key=lambda fit: fit[1], default=None)
+    fits = []
+    for template in templates:
+        is_named, fit = same_company(issuer or "", template.sender), _fit(template, boxes)
+        worded = sum(mark.label in boxes for mark in template.landmarks)
+        if (
+            (fit >= MIN_FIT or (is_named and worded >= MIN_WORDED * (len(template.landmarks) or 1)))
+            and (is_named or _has_mark(template, printed))
+            and all(_shows(printed, text) for text in template.identity)
+        ):
+            fits.append((template, fit))
+    return max(fits, key=lambda fit: fit[1], default=None)
 
 
-def _is_sender(template: Template, printed: Printed) -> bool:
+def _has_mark(template: Template, printed: Printed) -> bool:
     """Return whether the mark is in its place. Elsewhere, the same name may be the buyer's."""
     left, top, right, _ = template.mark_box
     return any(
         in_line(cell.box, left, right) and abs(cell.box[1] - top) <= DRIFT
         for cell in outer_cells(printed)
         if mark_of(cell) == template.mark
-    ) and all(_shows(printed, text) for text in template.identity)
+    )
 
 
 def _shows(printed: Printed, text: str) -> bool:

@@ -1,12 +1,12 @@
 """The words on a page that may say what type of document it is."""
 
 from collections.abc import Collection, Iterator
-from itertools import takewhile
+from itertools import combinations, takewhile
 
 from alfred_extractor.doctypes.trade.wording import has_sign
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Span, above, below
-from alfred_extractor.value_search import undated_key
+from alfred_extractor.value_search import label_words, undated_key
 from alfred_shared.doctypes import document_types
 
 MIN_LETTERS = 4
@@ -30,6 +30,12 @@ def has_unknown_title(layout: Layout, known: Collection[str]) -> bool:
     large = [cell for cell in _head(layout) if layout.is_large(cell)]
     is_titled = any(label.is_title for cell in large for label in layout.labels_in(cell))
     return not is_titled and any(undated_key(cell, layout) not in known for cell in large)
+
+
+def name_parts(name: str) -> Iterator[str]:
+    """Yield each run of the name's words, as the sign that it makes on a line of its own."""
+    words = label_words(name)
+    return ("".join(words[a:b]) for a, b in combinations(range(len(words) + 1), 2))
 
 
 def _head(layout: Layout) -> Iterator[Span]:

@@ -257,6 +257,11 @@ def test_a_namespace_that_is_no_uri_is_forgiven_and_other_damage_is_not():
         parsed(xml.replace("</Numero>", ""))
 
 
+def test_numbers_that_cannot_be_computed_with_are_damage():
+    with pytest.raises(Refused, match="damaged"):
+        read(edit(PL, P_12="-100").encode())
+
+
 SIGNED = p7m(IT.encode())
 ENCODED = base64.encodebytes(SIGNED)
 

@@ -16,7 +16,7 @@ from alfred_extractor.files.text_layer import pictures_on, read_text_layer
 from alfred_extractor.workers.protocol import InputFile, NeedsOcr
 from alfred_shared.errors import Refused
 from alfred_shared.files.containers import is_logo, parts_of
-from alfred_shared.files.formats import FilePart, OverLimit, check_size
+from alfred_shared.files.formats import FilePart, OverLimit, check_size, damage_refused
 from alfred_shared.files.names import stem_of
 from alfred_shared.files.pages import MAX_PAGES, PageView, PdfPage, pages_of
 
@@ -186,6 +186,8 @@ def _add(
 def _einvoices(xml: FilePart, document: int) -> list[tuple["EInvoice", FilePart]]:
     from alfred_extractor.doctypes.einvoice import read_einvoices
 
-    if found := list(read_einvoices(xml.data, document)):
+    with damage_refused("XML"):
+        found = list(read_einvoices(xml.data, document))
+    if found:
         return [(invoice, replace(xml, data=data)) for invoice, data in found]
     raise Refused("document_unsupported", "The XML is in no e-invoice format that Alfred reads.")

@@ -144,6 +144,11 @@ def test_a_misspelt_setting_is_refused_and_doctor_names_any_unknown_one(monkeypa
         load_settings()
 
 
+def test_kerberos_is_refused_with_the_logins_that_there_are(monkeypatch):
+    monkeypatch.setenv("ALFRED_KAFKA_SASL", "GSSAPI")
+    assert "'SCRAM-SHA-512' or 'OAUTHBEARER'" in doctor()[1]["settings"]["message"]
+
+
 def test_variables_from_a_file_that_was_saved_on_windows_are_read(monkeypatch):
     for name, value in {"LLM": "openai", "DATABASE_URL": "sqlite:///a", "KAFKA": ""}.items():
         monkeypatch.setenv(f"ALFRED_{name}", f"{value}\r")

@@ -30,7 +30,7 @@ HELD = [
         for code, said in {
             502: "credit note", 503: "credit note", 384: "corrected", 325: "pro forma",
             386: "prepayment", 326: "partial", 875: "partial", 389: "self-billed",
-            751: "information", 999: "type code 999",
+            751: "information", 130: "information", 999: "type code 999",
         }.items()
     ),
     (XML.replace("<rsm:ExchangedDocumentContext>", TEST + "</ram:TestIndicator>"), "test document"),

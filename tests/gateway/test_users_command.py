@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from alfred.commands.users import app
 from alfred_shared.errors import AlfredError
+from tools.stack import ROOT
 
 
 def users(*arguments, stdin=None):
@@ -25,6 +26,15 @@ def test_there_is_no_user_until_one_is_added_and_each_gets_their_own_password():
     listed = users("list")
     assert [(u["name"], u["roles"]) for u in listed] == [("ada", ["finance"]), ("bob", [])]
     assert "password" not in listed[0]
+
+
+def test_a_role_that_allows_nothing_is_pointed_out(monkeypatch):
+    monkeypatch.setenv("ALFRED_CONFIG", str(ROOT / "examples" / "alfred.yaml"))
+    roles = ["--role", "admn", "--role", "finance", "--role", "approver"]
+    said = CliRunner().invoke(app, ["users", "add", "ada", *roles]).stderr
+    assert said.splitlines() == [
+        "alfred: No profile names the role admn. The known ones: admin, approver, finance."
+    ]
 
 
 @pytest.mark.parametrize(

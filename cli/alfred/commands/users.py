@@ -1,15 +1,16 @@
 """`alfred users`: the people who may sign in to AgentDesk, and their API tokens."""
 
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from alfred.options import AsJson, run_async
-from alfred.terminal.output import emit, printable
-from alfred_shared.errors import Refused
+from alfred.terminal.output import emit, printable, say
+from alfred_shared.errors import Refused, UsageError
 
 if TYPE_CHECKING:
     from alfred_gateway.accounts import Accounts, User
@@ -42,6 +43,7 @@ def add(
     secret = _password(password_stdin)
     user = _run(lambda accounts, _: accounts.add(name, secret, role or ()))
     _show_user(user, as_json, None if password_stdin else secret)
+    _point_out_unknown(user.roles)
 
 
 @users.command("list")
@@ -64,6 +66,7 @@ def roles(
     """Replace a user's roles, or show them. Open sessions follow at once."""
     if granted or none:
         _show_user(_run(lambda accounts, _: accounts.set_roles(name, granted or ())), as_json)
+        _point_out_unknown(granted or ())
     else:
         _show_user(_run(lambda accounts, _: accounts.user(name)), as_json)
 
@@ -158,6 +161,18 @@ def _run(work: Callable[["Accounts", "Logins"], Awaitable[T]]) -> T:
             return await work(Accounts(database), Logins(database))
 
     return run_async(connected())
+
+
+def _point_out_unknown(granted: Sequence[str]) -> None:
+    """Name the roles that allow nothing yet. The profile that uses one may still be to come."""
+    from alfred_shared.config.access import known_roles
+    from alfred_shared.config.loader import load_config
+    from alfred_shared.config.settings import load_settings
+
+    with suppress(UsageError):
+        known = known_roles(load_config(load_settings()).apis.values())
+        for role in sorted(set(granted) - known):
+            say(f"No profile names the role {role}. The known ones: {', '.join(sorted(known))}.")
 
 
 def _password(from_stdin: bool) -> str:

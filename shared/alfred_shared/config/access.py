@@ -1,5 +1,7 @@
 """Who is acting, and what a profile lets them use."""
 
+from collections.abc import Iterable
+
 from alfred_shared.config.profiles import Profile
 from alfred_shared.contracts.base_model import Model
 
@@ -33,6 +35,16 @@ def may_use(actor: Actor, profile: Profile, name: str) -> bool:
     else:
         return False
     return roles is None or actor.has(LOCAL, ADMIN, *roles)
+
+
+def known_roles(profiles: Iterable[Profile]) -> set[str]:
+    """Return the built-in roles, and those that the profiles name."""
+    rules = (
+        rule
+        for p in profiles
+        for rule in (*(p.operations or {}).values(), *p.recipes.values(), *p.auto_approve)
+    )
+    return {ADMIN, APPROVER, *(role for rule in rules for role in rule.roles or ())}
 
 
 def sees_all_runs(actor: Actor) -> bool:

@@ -19,6 +19,9 @@ apis:
           url: /auth/token/refresh
           body: {refresh_token: "{refresh_token}"}
 
+    # Celerp has 15 database connections, and stops answering when a day's post comes at once.
+    concurrency: 4
+
     company: Nordlicht Handel GmbH # YOURS
     country: DE # YOURS
 

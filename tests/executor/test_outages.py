@@ -85,6 +85,23 @@ async def test_a_read_is_tried_again_but_not_for_ever(rig, api, serving):
     assert (reply.outcome, reply.error.message) == ("failed", "The API answered 500: Null pointer")
 
 
+async def test_no_more_calls_are_in_flight_than_the_profile_allows(rig, api):
+    in_flight, seen = [], []
+
+    def slow(request):
+        in_flight.append(request)
+        time.sleep(0.05)
+        seen.append(len(in_flight))
+        in_flight.pop()
+        return api.reply(201)
+
+    api.default = slow
+    executor = await rig.replica(concurrency=2)
+    commands = [await rig.released() for _ in range(8)]
+    await asyncio.gather(*map(executor, commands))
+    assert (len(seen), max(seen) <= 2) == (8, True)
+
+
 async def test_the_rate_limit_holds_across_replicas(each_rig, api):
     limit = {"calls": 4, "seconds": 0.2}
     replicas = [await each_rig.replica(rate_limit=limit) for _ in range(2)]

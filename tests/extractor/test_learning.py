@@ -357,7 +357,7 @@ FEBRUARY = {"invoice_date": "2026-02-23", "due_date": "2026-03-09"}
                 (330, 150, "Viimeistaan:"),
                 (430, 150, "20 January 2026"),
             ],
-            [(330, 120, "Laskettu: 23 February 2026"), (330, 150, "Viimeistaan: 9 March 2026")],
+            [(330, 180, "Laskettu: 23 February 2026"), (330, 150, "Viimeistaan: 9 March 2026")],
         ),
         (
             [(60, 150, "Laskettu Tuesday, 6 January 2026 / Tuesday, 20 January 2026")],
@@ -375,7 +375,7 @@ def test_dates_that_were_taught_in_one_month_are_found_in_the_next(first, later)
     reader.teach(billed_with(NAME, *first), LARCH | JANUARY)
     fields = reader.reading(billed_with(NAME, *later)).fields
     assert not wrong(fields, FEBRUARY)
-    assert {fields[name].status for name in FEBRUARY} == {"confident"}
+    assert {(fields[n].status, fields[n].stage) for n in FEBRUARY} == {("confident", "learned")}
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,9 @@ class Executor:
         if call.api not in self._apis:
             profile, settings = await self._context.apis.profile(call.api), self._context.settings
             breaker = CircuitBreaker(
-                width=settings.api_concurrency,
+                width=min(
+                    profile.concurrency or settings.api_concurrency, settings.api_concurrency
+                ),
                 backlog=settings.api_backlog,
                 serving=self._context.serving,
                 on_recovery=partial(self._delayed.wake, call.api),

@@ -268,6 +268,8 @@ class Profile(Strict):
     shares_discounts: bool = Field(False, exclude_if=not_)
     """The API shares a negative line out over all others, so Alfred takes it off its own first."""
     rate_limit: RateLimit | None = None
+    concurrency: int | None = Field(None, ge=1, exclude_if=not_)
+    """The most calls in flight from one replica, for an API that stalls under more."""
     timeout: float = Field(30, gt=0)
     locale: str | None = None
 

@@ -80,6 +80,7 @@ class Proposal:
         has_rate = self._currency and form.find("exchange_rate")
         rule = {"name": "small-bills", "operations": list(self._recipes), "max_amount": 1000}
         keys = {
+            "concurrency": Noted(4, "Calls at a time. A small server may stall under more."),
             "company": company,
             "country": country,
             "document_types": Noted(types, "Any other type, such as a reminder, is not booked."),

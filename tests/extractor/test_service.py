@@ -161,11 +161,16 @@ def test_a_worker_ends_with_its_parent():
         time.sleep(0.05)
 
 
-async def test_a_lesson_outlasts_the_time_to_drain():
+@pytest.mark.parametrize("is_queued", [False, True])
+async def test_a_lesson_outlasts_the_time_to_drain(monkeypatch, is_queued):
+    monkeypatch.setattr("alfred_extractor.service.TEXTS_IN_FLIGHT", 1)
     settings = Settings(drain_seconds=0)
     async with on_the_bus(settings) as (send, reply):
         await send("first", PRINTED)
-        await send("first", PRINTED, kind=LearnLayout, fields=(await reply()).fields)
+        fields = (await reply()).fields
+        for number in range(20 * is_queued):
+            await send(f"ahead-{number}", PRINTED)
+        await send("first", PRINTED, kind=LearnLayout, fields=fields)
         await asyncio.sleep(0.001)
     async with open_database(settings) as database:
         assert await TemplateStore(database).any()

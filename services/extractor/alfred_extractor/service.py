@@ -1,6 +1,8 @@
 """The extractor on the bus."""
 
+import asyncio
 import hashlib
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import cache
@@ -43,6 +45,7 @@ class _Handlers:
         self._blobs = blobs
         self.lessons = Uncancellable()
         """Without a broker, nothing would deliver a cancelled lesson again."""
+        self._slots = asyncio.Semaphore(TEXTS_IN_FLIGHT)
 
     async def extract(self, message: ExtractFields | LearnLayout) -> Sequence[Message]:
         """Extract fields or learn a template. A redelivery replies again but learns nothing."""
@@ -53,7 +56,8 @@ class _Handlers:
         if not message.documents:
             return _reply(message, await self._extractor.read_intent(message.text, wanted, locale))
         try:
-            return await self._read(message, ocr=False)
+            async with self._slots:
+                return await self._read(message, ocr=False)
         except NeedsOcr:
             return [ReadScan(**{name: getattr(message, name) for name in _TO_SCAN})]
 
@@ -98,12 +102,13 @@ class _Handlers:
         stages = {field.stage for field in lesson.fields.values()}
         # An e-invoice needs no template: its sender's next one is exact as well.
         if lesson.documents and "einvoice" not in stages:
-            files = await self._files(lesson.documents)
-            stored = lesson.words
-            words = await self._blobs.get("documents", stored.sha256) if stored else None
-            await self._extractor.learn(
-                lesson.request_id, files, lesson.wanted, lesson.fields, words
-            )
+            async with self._slots:
+                files = await self._files(lesson.documents)
+                stored = lesson.words
+                words = await self._blobs.get("documents", stored.sha256) if stored else None
+                await self._extractor.learn(
+                    lesson.request_id, files, lesson.wanted, lesson.fields, words
+                )
 
     async def _files(self, documents: Sequence[Document]) -> list[InputFile]:
         for document in documents:
@@ -146,9 +151,11 @@ async def serve(context: Context) -> AsyncIterator[Sequence[Subscription[Any]]]:
         either = decoder(Annotated[ExtractFields | LearnLayout, Discriminator("type")])
         each = SCANS_A_WORKER_WITH_MODEL if extractor.model else SCANS_A_WORKER
         scans = each * extractor.scan_workers
+        # Without a broker, a lesson waits for its turn in the handler, where a stop spares it.
+        texts = TEXTS_IN_FLIGHT if context.settings.kafka else sys.maxsize
         try:
             yield [
-                Subscription(SERVICE, Topic.EXTRACT, either, handlers.extract, TEXTS_IN_FLIGHT),
+                Subscription(SERVICE, Topic.EXTRACT, either, handlers.extract, texts),
                 Subscription(SERVICE, Topic.SCANS, decoder(ReadScan), handlers.scan, scans),
             ]
         finally:

@@ -1,6 +1,7 @@
 """A document is compared with the books before it is written, and with the reply after."""
 
 import asyncio
+import threading
 import time
 from dataclasses import replace
 from decimal import Decimal
@@ -19,6 +20,7 @@ from examples.invoices import cii_xml, make_invoice
 INVOICE = make_invoice(1, sender=0)
 NEXT = make_invoice(2, sender=0)
 OTHER_IBAN = "DE65 1001 1001 2620 1234 56"
+MOVED = replace(NEXT, seller=replace(NEXT.seller, iban=OTHER_IBAN.replace(" ", "")))
 BILLS = {"operation": "listBills", "field": "invoice_number", "name": "/invoiceNumber"}
 FACTS = {"date": "/invoiceDate", "total": "/total", "currency": "/currency"}
 BOOKED = {"booked": {"lookup": "bill", "supplier": "/contactId", **FACTS}}
@@ -168,8 +170,7 @@ async def test_a_new_iban_that_the_books_already_hold_needs_nobody(office, suppl
     async with office(profile(IBAN)) as o:
         assert (await o.start(cii_xml(INVOICE), yes=True)).status == "succeeded"
         supplier["bank"] = OTHER_IBAN
-        moved = replace(NEXT, seller=replace(NEXT.seller, iban=OTHER_IBAN.replace(" ", "")))
-        assert (await o.start(cii_xml(moved), yes=True)).status == "succeeded"
+        assert (await o.start(cii_xml(MOVED), yes=True)).status == "succeeded"
 
 
 async def test_a_supplier_that_is_yet_to_be_created_has_no_bills_and_no_iban(office, books):
@@ -226,6 +227,33 @@ async def test_invoices_that_arrive_together_at_two_replicas_share_their_order(
         )
     assert sorted(map(checks, results)) == [[], ["order"] * short]
     assert len(books.writes) == 2 - short
+
+
+@pytest.mark.parametrize("moved", [0, 1])
+async def test_a_new_suppliers_invoices_that_arrive_together_are_compared(office, books, moved):
+    arrived, reviewed = threading.Event(), threading.Event()
+
+    def held(request):
+        arrived.set()
+        reviewed.wait(60)
+        return books.serve(request)
+
+    books.trouble["POST", "/bills"] = [held]
+    async with office(profile({})) as o:
+        first = asyncio.create_task(o.start(cii_xml(INVOICE), yes=True))
+        await asyncio.to_thread(arrived.wait, 60)
+        second = await o.start(cii_xml(MOVED if moved else NEXT), yes=True)
+        reviewed.set()
+        assert (checks(await first), checks(second)) == ([], ["iban"] * moved)
+    assert len(books.writes) == 2 - moved
+
+
+async def test_an_approval_does_not_cover_an_iban_that_was_booked_meanwhile(office, books):
+    async with office(profile({})) as o:
+        waiting = [await o.start(cii_xml(each)) for each in (INVOICE, MOVED)]
+        _, second = [await o.approve(each) for each in waiting]
+        assert (checks(second), len(books.writes)) == (["iban"], 1)
+        assert (await o.approve(second)).status == "succeeded"
 
 
 @pytest.mark.parametrize("short", [0, 1])

@@ -149,3 +149,5 @@ class Teaching(Model):
     value: str
     needs_person: bool = True
     """A rule or `--yes` does not earn it."""
+    is_first: bool = False
+    """It is an account of a supplier who had none to compare it with."""

@@ -4,12 +4,14 @@ from alfred_operator.machine.claims import Claim, Identity, OwnClaim, State
 from alfred_operator.machine.identity import booking_calls, identity_of, summary
 from alfred_operator.machine.state import Step
 from alfred_operator.machine.transition import Move
+from alfred_shared.contracts.mapping import Finding
 from alfred_shared.contracts.messages.public import WAITING, Status
 from alfred_shared.doctypes.trade.fingerprint import short_hash
 
 
 def hash_of(identity: Identity) -> str:
-    return short_hash(identity.model_dump(mode="json", exclude={"order"}, exclude_defaults=True))
+    beside = {"order", "new_supplier", "accounts"}
+    return short_hash(identity.model_dump(mode="json", exclude=beside, exclude_defaults=True))
 
 
 def take_claim(move: Move, identity: Identity, state: State = "sending") -> None:
@@ -17,6 +19,18 @@ def take_claim(move: Move, identity: Identity, state: State = "sending") -> None
     name = step.claim.id if step.claim else f"{run.id}#{run.issued}"
     step.claim = OwnClaim(id=name, state=state, identity=hash_of(identity))
     move.taken.append(Claim(name, run.id, state, move.world.now, identity, summary(move)))
+
+
+def has_begun(step: Step) -> bool:
+    """Return whether the step has written, or holds a claim to."""
+    return bool(step.wrote() or (step.claim and step.claim.state != "dismissed"))
+
+
+def hold(step: Step, finding: Finding) -> None:
+    """Add a finding about another run's claim, and drop the approvals that lack it."""
+    if finding not in (step.findings or ()):
+        step.findings = (*(step.findings or ()), finding)
+    step.approvals = tuple(each for each in step.approvals if finding in each.findings)
 
 
 def follow_step(move: Move, status: Status) -> None:

@@ -26,6 +26,10 @@ class Identity(Model):
     """`record`, `pay`, or `ATTACH` with a hash of the record. Each is done once to a document."""
     order: str = ""
     """The key of the order that the document uses up, where the profile checks that."""
+    new_supplier: tuple[str, ...] = ()
+    """The keys of the supplier, if this document is the first to name an account for it."""
+    accounts: tuple[str, ...] = ()
+    """The accounts that it names then."""
 
     @property
     def attaches(self) -> bool:

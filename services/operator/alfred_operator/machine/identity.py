@@ -30,12 +30,15 @@ def identity_of(move: Move) -> Identity | None:
     effects = sorted({_effect(call) for call in booking_calls(route)})
     if step.args and step.args.path:
         effects = [ATTACH + short_hash([route.name, step.args.path])]
+    firsts = [teaching for teaching in step.teachings if teaching.is_first]
     return Identity(
         document=fingerprint_of(facts, doctype, contents, record),
         books=books_of(route.api, move.target, move.profile),
         operation=short_hash([main.endpoint.method, main.endpoint.path, path and path.body]),
         effects=tuple(effects),
         order=order_key(move),
+        new_supplier=tuple(short_hash(["supplier", route.api, each.key]) for each in firsts),
+        accounts=tuple(short_hash(one) for each in firsts[:1] for one in each.value.split(",")),
     )
 
 

@@ -6,6 +6,7 @@ they were before it last read the books, and the store checks that as it saves t
 
 from alfred_operator.machine.book_listings import order_key
 from alfred_operator.machine.books import same_books
+from alfred_operator.machine.claiming import has_begun, hold
 from alfred_operator.machine.claims import Claim, Identity
 from alfred_operator.machine.duplicate_questions import ask_to_wait
 from alfred_operator.machine.identity import identity_of
@@ -19,8 +20,8 @@ from alfred_shared.doctypes.trade.recorded import ORDER
 def follow_order(move: Move) -> Ending | None:
     """Wait for another write against the order, or drop a review that may not have seen one."""
     step = move.step
-    has_begun = step.wrote() or (step.claim and step.claim.state != "dismissed")
-    if has_begun or not (documents_of(move) and order_key(move) and (own := identity_of(move))):
+    cites_order = not has_begun(step) and documents_of(move) and order_key(move)
+    if not (cites_order and (own := identity_of(move))):
         return None
     others = _other_claims(move, own)
     if sending := next((claim for claim in others if claim.state == "sending"), None):
@@ -36,7 +37,11 @@ def follow_order(move: Move) -> Ending | None:
         if step.released == step.plan_hash:
             step.released = None
     elif unsettled := next((claim for claim in others if claim.state != "written"), None):
-        _hold(move, unsettled)
+        message = (
+            f"Whether the invoice fits its order is not known. Run {unsettled.run} has sent "
+            "another for that order, which may not be in the books yet."
+        )
+        hold(step, Finding(check="order", message=message, fields=(ORDER,)))
     return None
 
 
@@ -50,16 +55,3 @@ def _other_claims(move: Move, own: Identity) -> list[Claim]:
         and claim.state != "dismissed"
         and same_books(own.books, claim.identity.books, move.world.profiles) != "new"
     ]
-
-
-def _hold(move: Move, unsettled: Claim) -> None:
-    """Add a finding for a write that the books may not show, and drop approvals that lack it."""
-    step = move.step
-    message = (
-        f"Whether the invoice fits its order is not known. Run {unsettled.run} has sent "
-        "another for that order, which may not be in the books yet."
-    )
-    finding = Finding(check="order", message=message, fields=(ORDER,))
-    if finding not in (step.findings or ()):
-        step.findings = (*(step.findings or ()), finding)
-    step.approvals = tuple(each for each in step.approvals if finding in each.findings)

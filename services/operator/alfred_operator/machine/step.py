@@ -4,6 +4,7 @@
 forget what follows from the corrected value.
 """
 
+from alfred_operator.machine.account_claims import follow_accounts
 from alfred_operator.machine.already_booked import already_booked
 from alfred_operator.machine.approval import authorize
 from alfred_operator.machine.book_listings import checks_of, names_for_review, take_listings
@@ -225,6 +226,8 @@ def _act(move: Move) -> Next:
     for actor in (move.run.actor, None if writes else step.answered_by):
         if actor and not may_use(actor, move.profile, move.route.name):
             raise Refused("forbidden", f"{actor.name} may not use {move.route.name}.")
+    if writes:
+        follow_accounts(move)
     check = DuplicateCheck(move) if writes else None
     if check and (stop := check.stop(plan)):
         return failure(move, stop.error) if stop.error and step.wrote() else stop

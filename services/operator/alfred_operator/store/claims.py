@@ -116,7 +116,8 @@ def _row(claim: Claim) -> dict[str, object]:
 def _stored_keys(claim: Claim) -> set[str]:
     if claim.identity is None:
         return set()
-    return index_keys(claim.identity.document)[0] | ({claim.identity.order} - {""})
+    shared = {claim.identity.order, *claim.identity.new_supplier} - {""}
+    return index_keys(claim.identity.document)[0] | shared
 
 
 def _legacy(searched: set[str], rows: Sequence[Row[*tuple[Any, ...]]]) -> list[Claim]:

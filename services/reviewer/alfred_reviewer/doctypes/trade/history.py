@@ -41,8 +41,11 @@ def teachings(case: Case, *, learns_company: bool) -> Iterator[Teaching]:
         # A document that names only some of the known accounts forgets none.
         known = () if case.new_accounts else case.known_accounts
         listed = min(known, key=len, default=",".join(accounts))
+        first = not case.known_accounts and bool(case.unrecorded_accounts)
         for key in (*party_keys(case.fields), *_full_name_keys(case)):
-            yield Teaching(kind="account", key=key, value=listed, needs_person=False)
+            yield Teaching(
+                kind="account", key=key, value=listed, needs_person=False, is_first=first
+            )
     ours = f"{case.our_role}_name"
     if not case.books:
         return

@@ -147,7 +147,7 @@ BAD = {
     "document_empty": [b"", b" \n"],
     "document_corrupt": [b"%PDF-1.7 nothing", b"\x89PNG\r\n\x1a\nnothing", cii_xml(INVOICE)[:900]],
     "document_encrypted": [locked("secret")],
-    "document_unsupported": [b"\x00\x01\x02", b"<html><p>Hello</p></html>", b"Gr\xfc\xdfe"],
+    "document_unsupported": [b"\x00\x01\x02", b"Gr\xfc\xdfe"],
     "document_unreadable": [pdf()],
     "document_too_large": [b"word " * 300_000, b"<a>" + b"<b/>" * 2_000_001 + b"</a>"],
     "too_many_pages": [many_pages()],
@@ -260,6 +260,16 @@ def test_an_ambiguous_spelling_is_uncertain_unless_the_locale_settles_it(printed
     field = read(pdf(f"Reading: {printed}"), wanted=[wanted], locale=locale)["reading"]
     assert field.status == ("confident" if value else "uncertain")
     assert value in (field.value, None)
+
+
+def test_an_accent_that_tex_sets_before_its_letter_joins_it():
+    def add_name(document):
+        document[0].insert_text((50, 200), "Seller: M¨uller Caf´e", fontname="tiro", fontsize=10)
+        (font,) = (each[0] for each in document.get_page_fonts(0) if each[4] == "tiro")
+        document.xref_set_key(font, "BaseFont", "/CMR10")
+
+    fields = read(edited(pdf("Invoice 17\nTotal\t238.00"), add_name))
+    assert fields["seller_name"].value == "Müller Café"
 
 
 def test_the_e_of_a_latex_euro_font_is_the_euro_sign():

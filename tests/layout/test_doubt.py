@@ -180,3 +180,30 @@ def test_a_bare_total_is_not_confident_while_tax_may_remain_to_be_added():
 )
 def test_a_word_that_only_looks_like_a_label_or_a_name_gives_no_confident_value(text, name):
     assert read(text, name, "invoice_date", "total_amount")[name].status != "confident"
+
+
+def test_the_advance_payments_of_an_annual_bill_are_no_certain_sums():
+    text = """
+        ^Ihre Jahresabrechnung Strom 2024
+
+                                       Verbrauch         Netto         USt 19%         Brutto
+        Strom                          3.120 kWh    1.000,00 €        190,00 €     1.190,00 €
+        abzüglich geleisteter Zahlungen              -907,56 €       -172,44 €    -1.080,00 €
+        Nachzahlung                                    92,44 €         17,56 €       110,00 €
+        """
+    fields = read(text, "net_amount", "tax_amount", "total_amount").values()
+    assert not [f.value for f in fields if f.status == "confident" and f.value.startswith("-")]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "status"),
+    [
+        ("Leider konnten wir noch keinen\nZahlungseingang feststellen.", "uncertain"),
+        ("We have not yet received your payment.", "uncertain"),
+        ("Sauf erreur, cette facture reste impayée.", "uncertain"),
+        ("Overdue amounts bear interest at 8% a year.", "confident"),
+    ],
+)
+def test_an_invoice_that_duns_may_be_a_reminder(sentence, status):
+    field = read(f"^{invoice(4711)}\n{sentence}", "document_type")["document_type"]
+    assert (field.value, field.status) == ("invoice", status)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -38,6 +39,9 @@ _ASCENT, _DESCENT = 0.9, 0.25
 _MAX_SLANT_DEGREES = 10
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi", re.IGNORECASE)
 _INVISIBLE = re.compile(r"[\x00-\x1f\u200b-\u200f\u2060\ufeff]")
+_TEX_FONT = re.compile(r"\b(CM[A-Z]+|LM[A-Z][A-Za-z]+)\d")
+_ACCENTS = dict(zip("´¨ˆ˜ˇ˚¸", "\u0301\u0308\u0302\u0303\u030c\u030a\u0327", strict=True))
+_LOOSE_ACCENT = re.compile(rf"([{''.join(_ACCENTS)}])([^\W\d])")
 _UNTICKED = (None, "", "Off", False)
 _TICKED = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 
@@ -136,12 +140,19 @@ def _painted_words(painting: Painting) -> Iterator[PaintedWord]:
                 # Fonts disagree about their height; the baseline is the same for all.
                 baseline = span["origin"][1]
                 top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
+            if not spelled.isascii() and _TEX_FONT.search(span["font"]):
+                spelled = _LOOSE_ACCENT.sub(_accented, spelled)
             if not spelled.isprintable():
                 spelled = _INVISIBLE.sub("", spelled).replace("\xad", "-").replace("\x80", "€")
             if spelled.strip() and _STRIKE_MARK not in spelled:
                 bold = _is_bold(span["font"], span["flags"])
                 word = Word(spelled, (left, top, right, bottom), size, bold)
                 yield word, order, span["color"], direction
+
+
+def _accented(match: re.Match[str]) -> str:
+    """Return the letter with the accent that TeX's own fonts set before it."""
+    return unicodedata.normalize("NFC", match[2].replace("\u0131", "i") + _ACCENTS[match[1]])
 
 
 @lru_cache(maxsize=256)

@@ -39,6 +39,8 @@ _SLIPS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"(?<=\d[/.-]20\d\d)\d\d?:\d\d"), lambda m: " " * len(m[0])),
 )
 """A letter for a zero, a space beside the point, `1.234.56`, and a time that runs into its date."""
+_SPACED_COMMA = re.compile(r"(?<=[$£€])(\d{1,3}), (?=\d{3}\.\d\d)")
+"""TeX sets a space after a comma, also in `$1, 034.00`."""
 _NOT_A_MARK = frozenset(
     {"ALL", "TOP", "CUP", "PEN", "GEL", "TRY", "ft", "FT", "FR", "fr", "SOS", "MAD", "BOB", "MOP"}
 )
@@ -83,6 +85,8 @@ class PrintedDay:
 def _mended(cell: Span) -> str:
     """Return the text with OCR's usual errors in numbers corrected, at the same length."""
     text = cell.text if cell.text.isascii() else cell.text.translate(DASHES)
+    if ", " in text:
+        text = _SPACED_COMMA.sub(r" \1,", text)
     for slip, mend in _SLIPS if cell.scanned else ():
         text = slip.sub(mend, text)
     return text

@@ -11,7 +11,7 @@ from alfred_shared.doctypes import document_types
 
 MIN_LETTERS = 4
 BLOCK_GAP = 0.8
-_SIGNS = ("offer", "overdue", "refund")
+_SIGNS = ("offer", "overdue", "dunning", "refund")
 
 
 def type_signs(layout: Layout) -> set[str]:

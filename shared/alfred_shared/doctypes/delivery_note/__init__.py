@@ -7,7 +7,8 @@ TYPE = DocumentType(
     name="delivery_note",
     label="a delivery note",
     titles=(
-        "{delivery note|packing slip|lieferschein|bon de livraison|pakbon}",
+        "{delivery|dispatch|despatch|packing|picking} {note|slip|list|docket|challan}",
+        "{lieferschein|packliste|packzettel|bon de livraison|pakbon|leveringsbon}",
         "{documento di trasporto|albarán|dodací list|guia de remessa|följesedel|følgeseddel}",
     ),
     operations=("delivery note", "goods receipt", "shipment"),

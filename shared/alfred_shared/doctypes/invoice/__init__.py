@@ -11,7 +11,7 @@ TYPE = DocumentType(
     name="invoice",
     label="an invoice",
     titles=(
-        "{|tax|vat|sales|commercial|final|simplified tax|your|service} invoice",
+        "{|tax|vat|sales|commercial|final|simplified tax|your|service|original} invoice",
         (
             "{|ihre|handels|schluss|teil|abschlags|anzahlungs|miet|beitrags|honorar|sammel|end|"
             "jahres|monats|hotel|dauer|kosten|gebühren|vergütungs|ausgangs|verkaufs|service|"

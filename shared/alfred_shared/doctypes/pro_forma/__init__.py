@@ -9,7 +9,7 @@ TYPE = DocumentType(
     titles=(
         "proforma {|invoice|rechnung|factuur|faktura}",
         "{facture|fattura|factura|fatura|faktura} proforma",
-        "zálohová faktura",
+        "{zálohová faktura|prefactura|avviso di parcella|progetto di notula}",
     ),
     operations=("proforma invoice", "pro forma invoice", "proforma", "pro forma"),
     codes=("325",),

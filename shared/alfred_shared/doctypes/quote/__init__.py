@@ -7,7 +7,8 @@ TYPE = DocumentType(
     name="quote",
     label="a quote",
     titles=(
-        "{quote|quotation|estimate|angebot|kostenvoranschlag|devis|offerte}",
+        "{|price|sales|cost} {quote|quotation|estimate|proposal}",
+        "{angebot|preisangebot|kostenvoranschlag|kostenschätzung|devis|offerte|prijsopgave}",
         "{preventivo|presupuesto|oferta cenowa|cenová nabídka|orçamento|offert|tilbud}",
     ),
     operations=("quote",),

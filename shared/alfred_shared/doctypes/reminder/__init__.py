@@ -9,6 +9,7 @@ TYPE = DocumentType(
     titles=(
         "{|payment|first|second|third|final|friendly} reminder",
         "{overdue|past due|dunning|final|late payment} {notice|letter}",
+        "{overdue|past due|unpaid} invoice",
         "{final demand|demand for payment|erste mahnung|zweite mahnung|mise en demeure}",
         (
             "{mahnung|letzte mahnung|zahlungserinnerung|relance|lettre de relance|"

@@ -7,7 +7,9 @@ TYPE = DocumentType(
     name="statement",
     label="a statement",
     titles=(
-        "{statement of account|account statement|kontoauszug|remittance advice}",
+        "{|account|customer|activity|outstanding} statement",
+        "{statement of account|open items|remittance advice|relevé de compte|rekeningoverzicht}",
+        "{kontoauszug|offene posten|offene posten liste|saldenbestätigung|zahlungsavis}",
         "{estratto conto|extracto de cuenta}",
     ),
     operations=("statement",),

@@ -59,7 +59,7 @@ def _cues(group: str) -> Cues:
 
 
 def has_sign(sign: str, folded: str) -> bool:
-    return _cues("sign")[sign].search(folded) is not None
+    return _cues("sign").fits(sign, folded)
 
 
 def sentences_of(text: str, spans: Sequence[Span] = ()) -> list[PrintedSentence]:

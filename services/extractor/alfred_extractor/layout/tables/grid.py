@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 
 from alfred_extractor.doctypes.trade.tables.columns import NUMBER_ROLES, TEXT_ROLES, Column
 from alfred_extractor.layout.document import Layout
-from alfred_extractor.layout.figures import Figure
+from alfred_extractor.layout.figures import Figure, marks_in
 from alfred_extractor.layout.spans import Row, Span, overlap
 from alfred_extractor.layout.vocabulary import says
 
@@ -110,6 +110,7 @@ def _is_trim(span: Span) -> bool:
         (len(letters) <= 2 and not letters.isdigit())
         or says("unit", letters)
         or says("tax_name", letters)
+        or (len(letters) == 3 and bool(marks_in(span)))
     )
 
 

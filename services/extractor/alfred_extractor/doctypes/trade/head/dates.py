@@ -52,14 +52,12 @@ class Dates:
                         self._features.setdefault(day, []).append(said)
                         self._positions.setdefault(role, []).append((day, position))
         values = {day.value for day in self._features}
-        first, earliest = next(iter(self._features), None), min(values, default=None)
+        first = next(iter(self._features), None)
         for day, features in self._features.items():
             features[:] = dict.fromkeys(features or self._surroundings(day))
             features += present(
-                only=len(values) == 1,
                 only_and_paid=len(values) == 1 and {"paid_date", "order_date"} & set(features),
                 first=day is first,
-                earliest=len(values) > 1 and day.value == earliest,
                 late=day.span.depth > 1 / 2 and not layout.is_slip,
                 later_page=not layout.on_first_page(day.span),
             )
@@ -75,14 +73,12 @@ class Dates:
         titles = [label.span for label in labels if heads_document(label, layout)]
         near = {span.row.index + step for span in number for step in range(-2, 3)}
         days = {d: f for d, f in self._features.items() if not any(n.holds(d.span) for n in number)}
-        unclaimed = {day.value for day, features in days.items() if _CLAIMED.isdisjoint(features)}
         guesses = []
         for day, features in days.items():
             if "invoice_date" in features:  # As in "Invoice and delivery date".
                 features = [feature for feature in features if feature not in _CLAIMED]
             related = present(
                 outranked="invoice_date" in self._positions and "invoice_date" not in features,
-                only_unclaimed=unclaimed == {day.value} or "only_and_paid" in features,
                 under_title=any(0 < day.span.row.index - span.row.index < 3 for span in titles),
                 after_number=any(_follows(day.span, span) for span in number),
                 after_title=any(_follows(day.span, span) for span in titles),

@@ -22,7 +22,6 @@ _NO_PREFIX = frozenset({"NO", "NR", "DU", "VOM", "OF", "ID", "EUR", "USD"})
 _ASIDES = re.compile(r"(?: ?\((?:\d{3}|[^\d()]+)\))+")
 _YEAR = re.compile(r"20\d\d")
 _UNKNOWN_LABEL = re.compile(r"(?:[^\d:]{2,30}[:#°] ?)?")
-_WEAKNESSES = frozenset({"in_sentence", "opens_text", "far_below", "mentioned", "year"})
 _PERIOD = re.compile(r"\d ?(%|tage|days|jours|dagen)")
 
 
@@ -42,7 +41,9 @@ def code_at(span: Span, layout: Layout, *, dated: bool = False) -> Span | None:
         if day.span.start == code.start and day.span.end >= code.end:
             return code if dated and "/" in code.text else None
         if day.span.start > code.start and code.row.text[day.span.start - 1] == " ":
-            code = Span(code.row, code.start, day.span.start).stripped(" ", "/- ")
+            before = Span(code.row, code.start, day.span.start).stripped(" ", "/- ")
+            is_series = not (before.has_digit or says("of_day", before.folded))
+            code = code if is_series and "/" in day.span.text else before
     for figure in layout.figures_in(code.part(0, 1)):
         is_price = figure.decimals <= 2 and figure.span.end >= code.end and len(code.text) < 7
         if figure.percent or (figure.is_money and is_price):
@@ -100,7 +101,8 @@ def number_guesses(layout: Layout) -> list[Guess]:
     titles = [(name, lb) for name in document_types() for lb in layout.labels(f"title_{name}")]
     large = {name for name, label in titles if layout.is_large(label.span)}
     for name, label in titles:
-        if not document_types()[name].cited or layout.is_large(label.span) or large == {name}:
+        is_cited = document_types()[name].cited or "other_number" in label.roles
+        if not is_cited or layout.is_large(label.span) or (large == {name} and name != "invoice"):
             found += _by_title(label, name, layout)
     for role in ("number", "reference"):
         for label in layout.labels(role):
@@ -109,16 +111,11 @@ def number_guesses(layout: Layout) -> list[Guess]:
                 for guess in codes_by(label, layout):
                     found.append(_described(guess, layout, role, *_surroundings(span, layout)))
     found += () if is_labelled else _unlabelled(layout)
-    clear = [g for g in found if _is_clear(set(g.features))]
-    for guess in found if clear else ():
-        guess.features = [*guess.features, *present(outranked=guess not in clear)]
+    is_titled = any({"title_invoice", "large_title"} <= {*guess.features} for guess in found)
+    for guess in found if is_labelled or is_titled else ():
+        is_vague = not {"document_number", "number"}.isdisjoint(guess.features)
+        guess.features = [*guess.features, *present(outranked=is_vague)]
     return found
-
-
-def _is_clear(features: set[str]) -> bool:
-    """Return whether the code directly follows "Invoice no." or a large "Invoice"."""
-    titled = {"title_invoice", "large_title", Position.INLINE} <= features
-    return (titled or "invoice_number" in features) and features.isdisjoint(_WEAKNESSES)
 
 
 def _described(guess: Guess, layout: Layout, *features: str) -> Guess:
@@ -144,8 +141,9 @@ def heads_document(title: Label, layout: Layout) -> bool:
 
 
 def follows_name(title: Span, layout: Layout) -> bool:
-    """Return whether the title ends a large heading, as in "Acme Receipt"."""
-    return layout.is_large(title) and title.before().text.istitle() and not title.after().text
+    """Return whether the title ends a large heading's words, as in "Acme Receipt 17"."""
+    is_last = not title.after().text or code_at(title.after(), layout) is not None
+    return layout.is_large(title) and title.before().text.istitle() and is_last
 
 
 def _by_title(label: Label, name: str, layout: Layout) -> Iterator[Guess]:

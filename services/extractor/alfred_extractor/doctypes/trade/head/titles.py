@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from alfred_extractor.doctypes.trade.head.references import codes_by, follows_name
+from alfred_extractor.doctypes.trade.tables.columns import heads_table
 from alfred_extractor.doctypes.trade.wording import has_sign
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label
@@ -37,6 +38,9 @@ def read_type(layout: Layout, total_is_negative: bool) -> Guess | None:
         return replace(best, value="credit_note", remark="The total is negative.")
     if best and not total_is_negative and _may_raise_the_debt(best, layout):
         return replace(best, doubt="A correction may replace the invoice, or credit it.")
+    text = " ".join(row.folded for row in layout.outer_rows)
+    if best and types[best.value].bills and has_sign("dunning", text):
+        return replace(best, doubt="The text speaks of an overdue payment, as a reminder does.")
     return best
 
 
@@ -57,7 +61,9 @@ def _guesses(layout: Layout) -> Iterator[Guess]:
     for label in layout.labels("invoice_number"):
         if label.stands_free or label.has_colon:
             name = "credit_note" if says("credit", label.span.folded) else "invoice"
-            yield Guess(name, ["number_label"], [label.span])
+            row = label.span.row
+            is_listed = heads_table(row) and row.next and layout.is_priced(row.next)
+            yield Guess(name, ["number_column" if is_listed else "number_label"], [label.span])
 
 
 def _style(label: Label, doctype: DocumentType, layout: Layout) -> str:
@@ -66,7 +72,7 @@ def _style(label: Label, doctype: DocumentType, layout: Layout) -> str:
     outsized = any(t.span.height > span.height for t in layout.labels("title_invoice"))
     if layout.is_large(span) and not (doctype.cited and label.has_colon and outsized):
         return "large"
-    if layout.is_priced(span.row):
+    if layout.is_priced(span.row) or "other_number" in label.roles:
         return "mentioned"
     heads = label.fills_cell or (label.starts_cell and any(codes_by(label, layout)))
     is_bold = span.words[0].bold and not label.has_colon

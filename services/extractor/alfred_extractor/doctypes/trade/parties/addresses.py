@@ -156,7 +156,7 @@ def address_from(first_lines: Sequence[Span], layout: Layout) -> list[Span]:
     while len(lines) < MAX_BLOCK_LINES and (under := below(lines[-1], BLOCK_GAP)):
         if not _continues(under, lines[-1]) or not _is_place(under, layout):
             break
-        if any(map(has_postcode, lines)) and not _follows_town(lines[-1], under):
+        if any(map(has_postcode, lines)) and not is_country(under.text):
             break
         lines.append(under)
     return lines
@@ -167,13 +167,6 @@ def _is_place(line: Span, layout: Layout) -> bool:
         return False
     worded = any(map(str.isalpha, line.text)) and not _LONG_NUMBER.search(line.text)
     return worded or has_postcode(line)
-
-
-def _follows_town(town: Span, under: Span) -> bool:
-    """Return whether the line is a country, or a state that punctuation ties to the town."""
-    plain = not under.has_digit and under.word_count < 5 and not says("not_a_name", under.folded)
-    tied = town.text.endswith(",") or under.text.endswith(".")
-    return is_country(under.text) or (plain and tied)
 
 
 def address_parts(lines: Sequence[Span]) -> dict[str, str]:

@@ -60,19 +60,11 @@ def read_parties(layout: Layout, item_rows: set[Row], doctype: DocumentType) -> 
         issuer, guesses = _choose_party("issuer", parties)
     others = [party for party in parties if party is not issuer]
     is_known = "issuer_name" in guesses and guesses["issuer_name"].is_sure
-    labelled = [party for party in others if "addressee" in party.features]
     addressed = [
         party for party in others if "address" in party.features and "ship_to" not in party.features
     ]
-    for party in others:
-        is_last = addressed == [party]
-        party.features.update(
-            present(
-                last_address=is_last,
-                all_that_remains=is_last and is_known,
-                another_is_labelled=labelled and party not in labelled,
-            )
-        )
+    if len(addressed) == 1:
+        addressed[0].features.update(present(last_address=True, all_that_remains=is_known))
     addressee, more = _choose_party("addressee", others)
     if addressee and "issuer_name" not in guesses and _is_one_of_a_pair(addressee, others):
         for guess in more.values():

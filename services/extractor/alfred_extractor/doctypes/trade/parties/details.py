@@ -47,7 +47,6 @@ def read_vat_ids(
             labelled_own=said == part,
             own_block=not said and near == part,
             others=guess.value in owned[other] and (said or near) != part,
-            unowned=not (said or near),
             own_is_another=owned[part] and guess.value not in owned[part],
             others_is_another=owned[other] and guess.value not in owned[other],
         )
@@ -95,8 +94,8 @@ def _labelled(label: Label) -> Guess | None:
             number = compact_id(match[0])
             valid = parse_vat_id(number) is not None
             doubt = "No check digit confirms this reading." if value.scanned and not valid else None
-            features = present(labelled=True, checked=valid, no_country=number[0].isdigit())
-            features += present(far_below=position is Position.FAR_BELOW)
+            far = position is Position.FAR_BELOW
+            features = present(labelled=True, checked=valid, far_below=far)
             return Guess(number, features, [value.part(0, match.end())], doubt, valid)
     return None
 

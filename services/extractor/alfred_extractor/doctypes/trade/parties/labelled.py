@@ -27,7 +27,7 @@ def labelled_name(label: Label, role: str, layout: Layout) -> tuple[list[Span], 
         return None
     for start, position in _starts(label):
         stacked = position in (Position.BELOW, Position.FAR_BELOW)
-        name = _first_name(start, layout, stacked=stacked)
+        name = _first_name(start, role, layout, stacked=stacked)
         # After "Kind regards" comes a person as often as a firm.
         is_bank = name and role == "account_holder" and says("bank", name[0].folded)
         if name and not is_bank and (role != "closing" or legal_form_end(name[-1])):
@@ -53,7 +53,7 @@ def _starts(label: Label) -> list[tuple[Span, Position]]:
     return sorted(found, key=lambda option: (option[1] is Position.FAR_BELOW, option[1] is last))
 
 
-def _first_name(first: Span, layout: Layout, *, stacked: bool) -> list[Span] | None:
+def _first_name(first: Span, role: str, layout: Layout, *, stacked: bool) -> list[Span] | None:
     """Return the first name from this line down, past salutations, contacts and numbers."""
     line: Span | None = first
     contact = None
@@ -66,30 +66,25 @@ def _first_name(first: Span, layout: Layout, *, stacked: bool) -> list[Span] | N
             return [name] if value and (name := name_in(value)) else None
         if label and "contact" in label.roles and label.rest.text:
             contact = contact or name_in(label.rest)
+        elif ":" not in line.text and layout.opens_with(line, role) and is_caption(line):
+            # The label in a second language, or else a cash sale's name for its customer.
+            contact, stacked = contact or line, True
         elif not (stacked and ":" in line.text):
             if name := _name_on(line, layout):
                 return whole_name(_firm_under(name, layout) or name)
-            if not _precedes_name(line, stacked):
+            is_other_fact = line.text.isdigit() or (is_caption(line) and right_of(line))
+            if not (says("salutation", line.folded) or (stacked and is_other_fact)):
                 break
         line = below(line, BLOCK_GAP)
     return [contact] if contact else None
-
-
-def _precedes_name(line: Span, stacked: bool) -> bool:
-    other_fact = line.text.isdigit() or (is_caption(line) and right_of(line) is not None)
-    return says("salutation", line.folded) or (stacked and other_fact)
 
 
 def _name_on(line: Span, layout: Layout) -> Span | None:
     """Return the name on a line that may go on with an address or the next label."""
     labels = (lb.span for lb in layout.labels_in(line) if lb.has_colon)
     end = min((span.start for span in labels if span.start > line.start), default=line.end)
-    line = before_address(Span(line.row, line.start, end))
-    name = name_in(line)
-    if name and is_caption(name):
-        # Samples and cash sales name the party just "Customer".
-        return name if layout.opens_with(name, "buyer", "seller") and ":" not in line.text else None
-    return name
+    name = name_in(before_address(Span(line.row, line.start, end)))
+    return None if name and is_caption(name) else name
 
 
 def _firm_under(name: Span, layout: Layout) -> Span | None:

@@ -140,7 +140,6 @@ def _addressed(address: Address, every: list[Address], layout: Layout) -> Sighti
         first_address=is_first and len(blocks) > 1 and not beside,
         second_address=address in blocks[1:2] and not beside,
         left_address=beside and all(name[0].box[0] < box[0] for box in beside),
-        right_address=beside and all(name[0].box[0] > box[0] for box in beside),
     )
     return Sighting(name, features, address.lines)
 
@@ -155,19 +154,20 @@ def _level(a: Address, b: Address) -> bool:
 def _addressee(address: Address, layout: Layout) -> list[Span] | None:
     """Return the line that names a firm, or else the top one."""
     lines = (line for line in address.names if not layout.opens_with(line, "contact"))
-    names = [name for line in lines if (name := name_in(line)) and not is_caption(name)]
+    named = (name_in(_after_label(line, layout)) for line in lines)
+    names = [name for name in named if name and not is_caption(name)]
     if not names:
         return None
-    # A logo that OCR read stands above the name that it shortens.
-    names = [n for i, n in enumerate(names) if not any(_repeats(m, n) for m in names[i + 1 :])]
     is_saluted = says("salutation", address.names[0].folded.split()[0])
     traded = (i for i, name in enumerate(names) if is_saluted and says("trade", name.folded))
     firm = next((i for i, name in enumerate(names) if legal_form_end(name)), next(traded, 0))
     return whole_name(names[firm - 1 if firm and wraps(names[firm - 1], names[firm]) else firm])
 
 
-def _repeats(name: Span, logo: Span) -> bool:
-    return logo.height > LARGER * name.height and logo.folded in name.folded
+def _after_label(line: Span, layout: Layout) -> Span:
+    """Return the line without an opening phrase such as "Sold by"."""
+    label = layout.opens_with(line, "seller", "buyer")
+    return label.rest if label and label.span.word_count > 1 else line
 
 
 def _height(name: Span, layout: Layout) -> Iterator[str]:
@@ -232,6 +232,7 @@ def _names_in(rows: Sequence[Row], taken: set[Span], layout: Layout) -> Iterator
             is_value |= cell.has_digit and bool(layout.days_in(cell))
             if is_value or is_title or is_label or (cell in taken and not runs_on(cell)):
                 continue
+            cell = _after_label(cell, layout)
             firm = _firm_in(cell, layout)
             goes_on = firm is not None and cell.word_count > firm.word_count + 2
             if name := firm if goes_on else name_in(before_address(cell)) or firm:

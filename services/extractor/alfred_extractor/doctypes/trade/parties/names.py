@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from alfred_extractor.layout.document import LARGER
 from alfred_extractor.layout.spans import Span, aligned, below, right_of, space
 from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, says, squash
 from alfred_shared.values.addresses import mentions_postcode
@@ -45,6 +46,8 @@ def name_in(span: Span) -> Span | None:
         span = span.part(0, registration.start())
     if before := _BEFORE_NAME.match(span.folded):
         span = span.part(before.end())
+    if (end := legal_form_end(span)) and re.match(r",? \d+ \w", span.text[end:]):
+        span = span.part(0, end)
     span = span.stripped(" :*-|•·", " ,;*-|•·")
     text = span.text
     letters = sum(map(str.isalpha, text))
@@ -76,7 +79,9 @@ def legal_form_end(span: Span) -> int | None:
 @lru_cache(maxsize=CACHED_TEXTS)
 def _legal_form_end(text: str, folded: str) -> int | None:
     forms = cues("text")["legal_form"].finditer(folded)
-    ends = [m.end() for m in forms if m.start() > 1 and not text[m.start() : m.end()].islower()]
+    # Without its dots, a form in lower case is some other word: "as" is not "a.s.".
+    printed = ((m, text[m.start() : m.end()]) for m in forms if m.start() > 1)
+    ends = [m.end() for m, form in printed if not form.islower() or "." in form[:-1]]
     if not ends:
         return None
     suffix = re.match(r" \(haftungsbeschränkt\)|\.|", text[ends[-1] :])
@@ -101,6 +106,11 @@ def whole_name(name: Span) -> list[Span]:
     if beside and space(name, beside) < WIDE_SPACE and wraps(name, beside) and name_in(beside):
         return [name, beside]
     under = below(name, WRAP_GAP)
-    if under and aligned(name, under) and wraps(name, under) and (rest := name_in(under)):
+    if not (under and aligned(name, under) and (rest := name_in(under))):
+        return [name]
+    if wraps(name, under):
         return [name, rest]
-    return [name]
+    # A column that has no room for the legal form has none for the rest of the name either.
+    form = None if legal_form_end(name) or legal_form_end(rest) else below(under, WRAP_GAP)
+    is_form = form and aligned(name, form) and not squash(without_legal_form(form.folded))
+    return [name, rest, form] if form and is_form and name.height < LARGER * rest.height else [name]

@@ -23,7 +23,6 @@ NAME_LINES = 6
 """How far above its address a shop's name may stand."""
 MAX_ADDRESS_LINES = 6
 LINE_GAP = 1.2
-LOGO_HEIGHT = 1.6
 
 _UNCHECKED = "Nothing on a scanned receipt confirms the letters of its address."
 _BRAND = "This line of a scanned receipt may be a brand or a branch, not the firm."
@@ -65,9 +64,7 @@ def _names(lines: list[Span], end: int, has_address: bool, layout: Layout) -> It
             registered=_is_registered(name),
             trade=says("trade", name.folded),
             first=spans[0] is names[0],
-            last=name is names[-1],
             alone=len(names) == len(spans),
-            under_logo=before and before.height > LOGO_HEIGHT * name.height,
             lower_case=name.text.islower(),
             no_address=not has_address,
         )

@@ -90,7 +90,9 @@ def _amounts_in(
 
 
 def _cues(span: Span | None) -> frozenset[str]:
-    return cues_of(span.folded) if span else frozenset()
+    """Return a caption's cues. The bracket of "Shipping (19% VAT)" does not make it a tax."""
+    own = cues_of(span.folded.partition("(")[0]) if span else frozenset()
+    return own if not span or own in ({"charge"}, {"discount"}) else cues_of(span.folded)
 
 
 def _start(span: Span | None) -> tuple[Row, int] | None:

@@ -55,11 +55,13 @@ def _break_down(gross: PrintedSum, index: AmountIndex) -> Breakdown:
     best = max(_splits(gross, index), key=merit, default=Breakdown(gross))
     value, size = gross.value, abs(gross.value)
     bases = {value, best.net.value if best.net else value}
+    before = (amount for extra in index.extras for amount in index.by_value.get(value - extra, ()))
     best.sums += present(
         rows_fit=any(b - e in index.row_sums for b in bases for e in (Decimal(0), *index.extras)),
         payment_fits=any(size + change in index.tendered for change in index.change)
         or any(paid and size - paid in index.due for paid in index.paid),
         tax_unexplained=not best.balanced and any(tax.value and tax.named for tax in index.taxes),
+        after_extras=gross.allowed and any(amount.may_be("net", "gross") for amount in before),
         zero=not value,
         no_other_sum=gross.allowed
         and size == max(map(abs, index.by_value))
@@ -73,7 +75,9 @@ def _splits(gross: PrintedSum, index: AmountIndex) -> Iterator[Breakdown]:
     for tax in (*index.taxes, *_taxes_by_rate(gross, index)):
         if abs(tax.value) * 2 > abs(gross.value):
             continue
-        rest = gross.value - tax.value.copy_sign(gross.value)
+        # Brackets round a tax may be an aside's. Where the sums hold, it has the total's sign.
+        tax = replace(tax, value=tax.value.copy_sign(gross.value)) if tax.value else tax
+        rest = gross.value - tax.value
         net = _net(rest, index)
         if not tax.value:
             if net and net.allowed:
@@ -139,8 +143,6 @@ def _compare(own: Breakdown, contenders: list[Breakdown], index: AmountIndex) ->
             features = ["largest", "largest_of_all"]
         elif rounded or _is_part(own, other, index, other_is_later):
             return ["only_a_part"]
-        elif not other_is_later and value - other.gross.value in index.extras and own.gross.allowed:
-            features.append("after_extras")
     return features
 
 

@@ -89,6 +89,8 @@ def classify_in_row(said: frozenset[str], headed: frozenset[str], *, last: bool)
     """Return the class for one of several amounts after one caption, by its column's heading."""
     if said & (_NOT_OF_THIS_INVOICE - {"count"}):
         return UNRELATED
+    if said in ({"paid"}, {"due"}) and headed & {"net", "tax", "gross"}:
+        return classify(said) if last else UNRELATED  # The parts of a payment or of the rest.
     if headed and not ("tax" in said and headed <= SUMS):
         if headed <= SUMS and not last:
             return Caption("leads_row", allows=_words("net gross"))

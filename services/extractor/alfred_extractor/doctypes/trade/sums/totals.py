@@ -7,7 +7,7 @@ from decimal import Decimal
 from alfred_extractor.doctypes.trade.sums.amount_index import AmountIndex, PrintedSum
 from alfred_extractor.doctypes.trade.sums.amounts import MAX_RATE, Amount
 from alfred_extractor.doctypes.trade.sums.balancing import PROOFS, Breakdown, breakdowns
-from alfred_extractor.doctypes.trade.sums.captions import EARLIER, summing_share
+from alfred_extractor.doctypes.trade.sums.captions import EARLIER
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT
 from alfred_extractor.layout.labels import Position
 from alfred_extractor.layout.scoring import Guess, choose, present
@@ -47,8 +47,10 @@ def read_totals(amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> Tot
     guesses: dict[str, Guess | None] = {"total_amount": total}
     for name, part in (("net_amount", best.net), ("tax_amount", best.tax)):
         if part:
-            guess = _guess(part, _part_features(part, best, total, index), doubt, best.balanced)
-            guesses[name] = choose(name, [guess])
+            guess = _guess(part, _part_features(part, best, index), doubt, best.balanced)
+            guesses[name] = chosen = choose(name, [guess])
+            if chosen and total.has_rival:  # It is a part of this total, and of no other.
+                chosen.probability = min(chosen.probability, total.probability)
     if (tax := guesses.get("tax_amount")) and not tax.doubt and _has_rival_taxes(best, index):
         tax.doubt = "The document names several taxes, and no sum shows which of them count."
     total.doubt = (
@@ -83,15 +85,10 @@ def _total(total: Breakdown, index: AmountIndex) -> Guess:
     return _guess(total.gross, features, verified=checked)
 
 
-def _part_features(
-    part: PrintedSum, best: Breakdown, total: Guess, index: AmountIndex
-) -> list[str]:
-    caption = part.parts[0].caption
+def _part_features(part: PrintedSum, best: Breakdown, index: AmountIndex) -> list[str]:
     return [f for f in best.sums if f in PROOFS] + present(
         named=part.named,
-        total_sure=total.is_sure,
         only_tax=best.net is None and len(index.taxes) == 1,
-        plain_caption=caption and summing_share(caption.folded) > 1 / 2,
     )
 
 
@@ -100,9 +97,9 @@ def _go_by_captions(total: Breakdown, index: AmountIndex) -> None:
     gross = total.gross.value
     taxes = [tax for tax in index.taxes if tax.named and 2 * abs(tax.value) < abs(gross)]
     total.tax = max(taxes, key=lambda tax: tax.parts[0].said.name == "tax_summed", default=None)
-    # Where tax is due, a subtotal as large as the total includes it.
-    is_taxed = total.tax is not None and total.tax.value
-    nets = [n for n in index.of_kind("net") if n.named and not (is_taxed and n.value == gross)]
+    # A subtotal that leads to the total without the tax includes it, or lacks a charge.
+    steps = index.extras | ({Decimal(0)} if total.tax and total.tax.value else set())
+    nets = [n for n in index.of_kind("net") if n.named and gross - n.value not in steps]
     total.net = min(nets, key=lambda net: net.parts[0].said.name == "subtotal", default=None)
 
 

@@ -97,7 +97,7 @@ def _items(columns: list[Column], rows: Sequence[Row], layout: Layout) -> list[I
     if any(item.figure(roles.quantity) for item in items):
         for item in items:
             is_listed = item.block.anchor in proof.listed and item.amount > 0
-            item.adjusts = _adjusts(item) and not is_listed
+            item.adjusts = _adjusts(item) and not (is_listed and item.spans(roles.text))
     return items
 
 

@@ -95,7 +95,6 @@ def item_rows(
         adds_up=listing.adds_up,
         multiplies=all(item.multiplies for item in items),
         unknown_headings=any(c and c.headings and not c.role for c in (roles.text, roles.total)),
-        to_net=listing.adds_up and listing.to_net,
         ends_unlike=not listing.to_net and items[0].multiplies and not items[-1].multiplies,
     )
     return rank("line_items", [Guess(list(rows), features, spans, doubt, verified=True)])[0]

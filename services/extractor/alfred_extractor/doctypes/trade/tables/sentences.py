@@ -31,14 +31,10 @@ def read_sentences(layout: Layout) -> list[Item]:
         printed = layout.figures(row)
         factors = factors_in(printed) or factors_in([p for f in printed for p in _unspaced(f)])
         name = _name(row, factors) if factors else None
-        if factors and name and not _is_sum(name):
+        if factors and name and cues_of(name.folded).isdisjoint({*SUMS, "tax"}):
             figures = dict(zip((quantity, price, total), factors, strict=True))
             items.append(Item(Block(GridRow(row, figures, {text: [name]})), roles))
     return items
-
-
-def _is_sum(name: Span) -> bool:
-    return bool(cues_of(name.folded) & (SUMS | {"tax"}))
 
 
 def _unspaced(figure: Figure) -> list[Figure]:

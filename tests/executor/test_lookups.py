@@ -92,6 +92,19 @@ async def test_an_incomplete_listing_is_never_a_clear_hit(look_up, api, more, pa
     assert (found.hit, found.candidates[0].value) == (None, 0)
 
 
+async def test_a_record_that_is_added_between_two_pages_leaves_the_listing_whole(look_up, api):
+    newest_first = CONTACTS[:1]
+
+    def page(request):
+        reply = api.reply(200, newest_first[int(request.query["at"][0]) :])
+        newest_first[:] = CONTACTS[1::-1]
+        return reply
+
+    api.default = page
+    paging = {"parameter": "at", "start": 0, "step": 100}
+    assert (await look_up("Firm a GmbH", paging=paging)).hit.value == 0
+
+
 async def test_hits_are_cached_but_a_miss_never_hides_a_new_record(look_up, api):
     api.default = api.reply(200, CONTACTS)
     found = await asyncio.gather(*(look_up(contact["name"]) for contact in CONTACTS))

@@ -58,7 +58,7 @@ async def _pages(
 ) -> bool:
     """Fetch page after page, and return whether the last was reached."""
     position: Json = None if paging.cursor else paging.start
-    longest = 0
+    longest, repeated = 0, False
     for _ in range(paging.max_pages):
         body = await fetch(_at(call, paging.parameter, position))
         items = _items(body, lookup, call)
@@ -69,9 +69,11 @@ async def _pages(
                 return not _says_more(body)
         elif not items or (len(items) < longest and not _says_more(body)):
             return True
-        elif not anything_new:
+        elif repeated and not anything_new:
             return False  # The API ignores the parameter, and may have more.
         else:
+            # One page may repeat its records because others were added in front of them.
+            repeated = not anything_new
             # An offset moves by what came, since an API may cap the page size that was asked for.
             position += len(items) if paging.step > 1 else 1
             longest = max(longest, len(items))

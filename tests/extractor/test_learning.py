@@ -399,3 +399,31 @@ def test_rows_that_a_person_only_restated_are_trusted_again():
     rows = [{"description": "Timber", "line_total": "100.00", "tax_rate": "10"}]
     reader.teach(document, LARCH | {"line_items": rows})
     assert reader.reading(document).fields["line_items"].status == "confident"
+
+
+def test_a_rate_that_equals_a_rows_number_teaches_no_column():
+    prices = [f"{20 + row}.00" for row in range(8)]
+    lines = [f"{at + 1}\tPlank {'abcdefgh'[at]}\t2\t{p}" for at, p in enumerate(prices)]
+    document = pdf(NAME[2], "Invoice 17", "", "#\tDescription\tQuantity\tAmount", *lines)
+    rows = [
+        {"description": f"Plank {letter}", "quantity": "2", "line_total": price, "tax_rate": "7"}
+        for letter, price in zip("abcdefgh", prices, strict=True)
+    ]
+    reader = Reader()
+    reader.teach(document, LARCH | {"line_items": rows})
+    (template,) = reader.recall([lesson.mark for lesson in reader.lessons.values()])
+    assert set(template.rules["line_items"].headings) == {"Description", "Quantity", "Amount"}
+
+
+def test_a_large_line_from_the_last_page_of_a_lesson_is_no_new_title():
+    def with_thanks(data, pages):
+        def add(document):
+            sheet = document.new_page() if pages > 1 else document[0]
+            sheet.insert_text((60, 500), "Stay splendid", fontsize=16)
+
+        return edited(data, add)
+
+    document, reader = billed_with(NAME), Reader()
+    reader.teach(with_thanks(document, 2), LARCH | {"document_type": "invoice"})
+    kind = reader.reading(with_thanks(document, 1)).fields["document_type"]
+    assert (kind.status, kind.stage) == ("confident", "learned")

@@ -13,7 +13,12 @@ _OPENING_WORDS = 2
 
 
 def headings_of(table: WantedField, rows: Json, printed: Printed) -> dict[Span, str]:
-    """Return column names by heading. Each row votes, since a price may equal its line's total."""
+    """Return column names by heading. Each row votes, since a price may equal its line's total.
+
+    A column needs half of its rows, since a rate that is not printed may equal a row's number.
+    """
+    given: Counter[str] = Counter()
+    shown: Counter[tuple[Span, str]] = Counter()
     votes: Counter[tuple[Span, str]] = Counter()
     header, start = None, 0
     for cells in rows[:SAMPLE_ROWS] if isinstance(rows, list) else ():
@@ -23,14 +28,17 @@ def headings_of(table: WantedField, rows: Json, printed: Printed) -> dict[Span, 
         start, header = row.index + 1, header or _header_over(row)
         if header is None:
             break
+        given.update(name for name, value in cells.items() if value)
         for name, spans in places.items():
-            for span in spans:
-                heading = max(header.cells, key=lambda cell: overlap(cell.box, span.box))
+            over = [max(header.cells, key=lambda c: overlap(c.box, span.box)) for span in spans]
+            shown.update((heading, name) for heading in set(over))
+            for heading in over:
                 votes[heading, name] += 1 + (len(spans) == 1)
     headings: dict[Span, str] = {}
     # Among equals, columns are taken to be printed in the order in which they are wanted.
     for (heading, name), _ in votes.most_common():
-        if heading not in headings and name not in headings.values():
+        is_free = heading not in headings and name not in headings.values()
+        if is_free and 2 * shown[heading, name] >= given[name]:
             headings[heading] = name
     return headings
 

@@ -16,7 +16,10 @@ _SIGNS = ("offer", "overdue", "dunning", "refund")
 
 def type_signs(layout: Layout) -> set[str]:
     """Return the words of each cell that may be a title, and the wordings of other types."""
-    return {undated_key(cell, layout) for cell in _head(layout)}.union(_wordings(layout))
+    # What ends a long document's last page stands on the first page of a short one.
+    last = (c for row in layout.rows if row.page is layout.rows[-1].page for c in row.cells)
+    cells = (*_head(layout), *filter(layout.is_large, last))
+    return {undated_key(cell, layout) for cell in cells}.union(_wordings(layout))
 
 
 def has_new_signs(layout: Layout, known: Collection[str]) -> bool:

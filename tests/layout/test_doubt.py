@@ -207,3 +207,15 @@ def test_the_advance_payments_of_an_annual_bill_are_no_certain_sums():
 def test_an_invoice_that_duns_may_be_a_reminder(sentence, status):
     field = read(f"^{invoice(4711)}\n{sentence}", "document_type")["document_type"]
     assert (field.value, field.status) == ("invoice", status)
+
+
+def test_the_payment_of_the_last_bill_does_not_settle_this_one():
+    text = """
+        ^Invoice 17
+
+        Previous Balance                          $120.44
+        Payment Received 02/20 - Thank you       -$120.44
+        Current Electric Charges                  $142.18
+        Total Amount Due                          $142.18
+        """
+    assert read(text, "total_amount", "payment_status")["payment_status"].value == "open"

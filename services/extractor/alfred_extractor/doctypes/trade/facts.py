@@ -138,9 +138,9 @@ class PrintedFacts:
         )
 
     def _covers_total(self, sentence: PrintedSentence) -> bool:
-        """Return whether the sentence's lines name no amount, or the total."""
-        figures = (f for span in sentence.spans for f in self._layout.figures(span.row))
-        named = {abs(figure.value) for figure in figures if figure.is_money}
+        """Return whether its first priced line, if the sentence has one, names the total."""
+        priced = [span.row for span in sentence.spans if self._layout.is_priced(span.row)]
+        named = {abs(f.value) for row in priced[:1] for f in self._layout.figures(row)}
         return not named or self._number("total_amount") in named
 
     def _stamp(self) -> PrintedSentence | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from alfred_extractor.doctypes.trade.sums.captions import cues_of
+from alfred_extractor.doctypes.trade.tables.columns import TEXT_ROLES, printed_role
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.scoring import MOST, Guess
 from alfred_extractor.layout.spans import Row, overlap
@@ -32,7 +33,8 @@ def find_terms_table(layout: Layout) -> TermsTable | None:
         days = [day for row in rows for day in layout.days(row)]
         is_prose = all(len(row.cells) == 1 and row.text.endswith(".") for row in rows)
         is_list = len(rows) > 1 and (("discount" in said and not is_prose) or "%" in rows[0].text)
-        if "count" not in said and (is_list or "early_payment" in said):
+        has_items = any(printed_role(cell.text) in TEXT_ROLES for cell in header.cells)
+        if "count" not in said and ((is_list and not has_items) or "early_payment" in said):
             last = max(days, key=lambda day: day.value)
             is_cut = len(layout.days(last.span.row)) == 1 and _grants(last.span.row, header, layout)
             doubt = "This may be the last day for a cash discount." if is_cut else last.doubt

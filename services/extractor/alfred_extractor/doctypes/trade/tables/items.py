@@ -114,10 +114,10 @@ def _blocks(
         if amount is None:
             if _is_payment(line) or _heads_sums(line):
                 loose, closed = None, closed or (bool(blocks) and _heads_sums(line))
-            elif loose is not None and not _is_carried(line):
+            elif loose is not None and "carried" not in cues_of(line.caption):
                 loose.append(line)
         elif not proven and _sums_up(line, roles, so_far):
-            closed = closed or (bool(blocks) and not _is_carried(line))
+            closed = closed or (bool(blocks) and "carried" not in cues_of(line.caption))
             loose = None if closed else blocks[-1].below if blocks else opening
         elif not closed or proven or (multiplies(line, roles) and line.text(roles.text)):
             blocks.append(Block(line))
@@ -153,10 +153,6 @@ def _heads_sums(line: GridRow) -> bool:
     """As "Net  VAT  Total", with the amounts on the next line."""
     cells = line.row.cells
     return len(cells) > 2 and all(cues_of(cell.folded) & SUMMING for cell in cells)
-
-
-def _is_carried(line: GridRow) -> bool:
-    return "carried" in cues_of(line.caption)
 
 
 def _sums_up(line: GridRow, roles: Roles, running: Decimal | None) -> bool:

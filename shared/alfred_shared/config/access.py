@@ -39,12 +39,12 @@ def may_use(actor: Actor, profile: Profile, name: str) -> bool:
 
 def known_roles(profiles: Iterable[Profile]) -> set[str]:
     """Return the built-in roles, and those that the profiles name."""
-    rules = (
-        rule
-        for p in profiles
-        for rule in (*(p.operations or {}).values(), *p.recipes.values(), *p.auto_approve)
-    )
-    return {ADMIN, APPROVER, *(role for rule in rules for role in rule.roles or ())}
+    named = {ADMIN, APPROVER}
+    for profile in profiles:
+        named.update(*(policy.roles or () for policy in (profile.operations or {}).values()))
+        named.update(*(recipe.roles or () for recipe in profile.recipes.values()))
+        named.update(*(rule.roles or () for rule in profile.auto_approve))
+    return named
 
 
 def sees_all_runs(actor: Actor) -> bool:

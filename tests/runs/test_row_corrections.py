@@ -69,13 +69,37 @@ async def test_lines_by_tax_rate_can_be_chosen_undone_and_edited(office, profile
     assert sorted(planned(run, "taxRate", "netAmount")) == [(7, 50), (19, 100)]
 
 
-async def test_a_code_for_a_tax_rates_line_does_not_pass_to_an_item(office, profile):
+async def test_accounts_follow_their_tax_rate_into_the_summary_and_come_back(office, profile):
+    async def switch(run, lines, **accounts):
+        given = {f"/lines/{at[1:]}/account": code for at, code in accounts.items()}
+        run = await o.answer(run, given | {"/@lines": lines})
+        return run, planned(run, "taxRate", "account")
+
+    async with office(profile) as o:
+        run = await o.start(text_pdf(INVOICE))
+        run, lines = await switch(run, "summary", _0="4001", _1="4002", _2="4002")
+        assert sorted(lines) == [(7, "4002"), (19, "4000")]  # The items at 19 % differ.
+        standard = lines.index((19, "4000"))
+        run, lines = await switch(run, "items")
+        assert lines == [(19, "4001"), (19, "4002"), (7, "4002")]
+
+        run, _ = await switch(run, "summary")
+        run, lines = await switch(run, "items", **{f"_{standard}": "4001"})
+        assert lines == [(19, "4001"), (19, "4001"), (7, "4002")]
+        run, lines = await switch(run, "summary")
+        assert sorted(lines) == [(7, "4002"), (19, "4001")]
+
+
+async def test_a_code_for_a_tax_rates_line_passes_only_to_the_items_at_that_rate(office, profile):
     async with office(profile) as o:
         run = await o.answer(await o.start(xml_of(INVOICE)), {"/@lines": "summary"})
-        run = await o.answer(run, {"/lines/1/account": "4002"})
+        reduced = planned(run, "taxRate").index((7,))
+        run = await o.answer(run, {f"/lines/{reduced}/account": "4002"})
         run = await o.answer(run, {f"{LINES}/2/description": "Buch"})
     assert planned(run, "description", "account") == [
-        (name, "4000") for name in ("Papier", "Toner", "Buch")
+        ("Papier", "4000"),
+        ("Toner", "4000"),
+        ("Buch", "4002"),
     ]
 
 

@@ -7,6 +7,7 @@ from alfred_operator.machine.document_facts import doctype_of
 from alfred_operator.machine.duplicate_questions import take_answer
 from alfred_operator.machine.field_corrections import Sources, continues_rows, correct_field
 from alfred_operator.machine.files import SEVERAL, choose_document
+from alfred_operator.machine.line_codes import carry_codes
 from alfred_operator.machine.lookups import row_keys, search, split_key
 from alfred_operator.machine.plan import decisions_of
 from alfred_operator.machine.plan_lines import move_line_answers
@@ -66,13 +67,15 @@ def apply_answers(move: Move, answer: Answer) -> tuple[Change, ...]:
 
 
 def _apply_all(move: Move, values: dict[str, Json], sources: Sources) -> list[Change]:
-    """Apply the values. If items and lines by tax rate change places, no line keeps its answers."""
+    """Apply the values. If items and lines by tax rate change places, only codes pass on."""
     _adopt_summary(move, values)
     before = summary_tables(move)
     changes: list[Change] = []
     for pointer in sorted(values, key=lambda pointer: _order_of(move, pointer)):
         changes += _apply(move, pointer, values[pointer], sources)
-    for name in before.keys() ^ summary_tables(move).keys():
+    if switched := before.keys() ^ summary_tables(move).keys():
+        carry_codes(move, before)
+    for name in switched:
         move_line_answers(move, name, {}, 0)
     return changes
 

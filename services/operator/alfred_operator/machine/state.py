@@ -102,6 +102,10 @@ class Step(Model):
     """The pointers of the fields and cells that a person corrected."""
     lines: str | None = None
     """What a person chose in place of the profile's `lines`."""
+    item_codes: dict[str, dict[str, Json]] = {}
+    """The codes that a person gave to each item before lines by tax rate took their place."""
+    carried_codes: dict[str, dict[str, Json]] = {}
+    """By a row's pointer: its line's codes, until a mapping shows which line that is."""
     ignored: tuple[str, ...] = ()
     """The pointers of the `unused` questions that a person answered with `IGNORE`."""
     corrected: bool = False

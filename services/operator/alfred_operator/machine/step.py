@@ -22,6 +22,7 @@ from alfred_operator.machine.files import ask_about_files, is_to_unpack
 from alfred_operator.machine.hints import hints_for, list_parties
 from alfred_operator.machine.intent_values import intent_fields, left_for_llm, look_up_names
 from alfred_operator.machine.learning import layout_lesson, memories_of
+from alfred_operator.machine.line_codes import place_codes
 from alfred_operator.machine.lookups import look_up, next_lookup, open_lookups
 from alfred_operator.machine.order_claims import follow_order
 from alfred_operator.machine.plan import (
@@ -164,6 +165,7 @@ def _look_up(move: Move) -> Next | None:
 
 def _map(move: Move) -> Next | None:
     step = move.step
+    place_codes(move)
     if listing := code_plan(move):
         return listing
     if step.mapped is None:

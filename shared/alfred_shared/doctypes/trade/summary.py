@@ -57,6 +57,11 @@ def summarised(fields: Fields, doctype: DocumentType) -> dict[str, Field]:
     return {doctype.lines: table, ADJUSTMENTS.name: MISSING}
 
 
+def rate_of(row: Mapping[str, object]) -> Decimal | None:
+    """Return the tax rate of an item, a charge or a line by tax rate, if it states one."""
+    return machine_decimal(row.get("tax_rate"))
+
+
 def _number(fields: Fields, name: str) -> Decimal | None:
     return machine_decimal(fields.get(name, MISSING).value)
 

@@ -35,8 +35,19 @@ FIELD, WORD = pairing_entries("op", Pairings(fields={"a b": "/x"}, words={"/y": 
     ],
 )
 def test_a_memory_is_told_by_its_subject(kind, key, value, subject, forms):
-    (lesson,) = lessons_of([Learned(kind, "api", key, value, "ada", 0)], spellings_of([FIRM]))
+    memory = Learned(kind, "api", key, value, "ada", 0)
+    (lesson,), _ = lessons_of([memory], spellings_of([FIRM]), "", 1)
     assert (lesson.subject, [each.form for each in lesson.statements]) == (subject, forms.split())
+
+
+def test_only_the_lessons_on_the_page_are_put_into_words_and_all_are_counted():
+    # One that cannot be explained shows whether it was tried.
+    unexplainable = Learned("lookup", "api", "old", {}, "ada", 0)
+    routes = [Learned("route", "api", f"Öl {n}", "op", "ada", n) for n in (1, 2, 3)]
+    lessons, total = lessons_of([unexplainable, *routes], {}, "", 2)
+    assert ([each.subject for each in lessons], total) == (["Öl 3", "Öl 2"], 4)
+    for search, count in (("oel", 3), ("OL op", 3), ("öl 2", 1), ("l2", 0)):
+        assert lessons_of(routes, {}, search, 1)[1] == count
 
 
 async def test_forgetting_needs_its_role_takes_every_key_and_is_recorded(

@@ -49,6 +49,13 @@ async def test_runs_are_found_by_their_documents_facts(office, database_settings
             assert await found(search=typed) == await found(supplier=typed) == [0, 1]
         assert await found(search="Öhlschläger RE-2026-0815") == [0]
         assert await found(search="re20260815") == [0, 2]
+        for typed in ("30.11.2026", "11/30/2026", "30 Nov 2026", "söhne 30.11.26"):
+            assert await found(search=typed) == [0]
+        assert await found(search="12/01/2026") == [1]
+        total = f"{INVOICES[2].total:,.2f}"
+        for typed in (f"€{total}", f"{total.translate(str.maketrans(',.', '.,'))} €", f"{total}00"):
+            assert await found(search=typed) == [2]
+        assert await found(search="9" * 150) == []
         assert await found(supplier="0815") == await found(search="%") == []
         assert await found(first_day=date(2026, 12, 1), last_day=date(2026, 12, 31)) == [1, 2]
         assert await found(last_day=date(2026, 11, 30), supplier="söhne") == [0]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from alfred_shared.contracts.base_model import Json, Model
 from alfred_shared.storage.learned import Learned
+from alfred_shared.storage.run_list import has_words, search_words
 from alfred_shared.text.normalise import compact
 from alfred_shared.values.companies import parse_company, stored_name_keys
 
@@ -41,12 +42,22 @@ def spellings_of(suppliers: Iterable[str]) -> dict[str, str]:
     }
 
 
-def lessons_of(learned: Iterable[Learned], spellings: Mapping[str, str]) -> list[Lesson]:
-    """Return the lessons, newest first."""
+def lessons_of(
+    learned: Iterable[Learned], spellings: Mapping[str, str], search: str, limit: int
+) -> tuple[list[Lesson], int]:
+    """Return the newest lessons that have the words searched for, and how many have them."""
     groups: dict[object, list[Learned]] = {}
     for each in sorted(learned, key=lambda each: (-each.confirmed_at, each.key)):
         groups.setdefault((each.kind, each.api, _group(each)), []).append(each)
-    return [_lesson(group, spellings) for group in groups.values()]
+    words = search_words(search)
+    found = [group for group in groups.values() if not words or _has_words(group, spellings, words)]
+    return [_lesson(group, spellings) for group in found[:limit]], len(found)
+
+
+def _has_words(group: list[Learned], spellings: Mapping[str, str], words: list[str]) -> bool:
+    subject, statements = _explained(group[0], [each.key for each in group], spellings)
+    said = (value for statement in statements for value in statement.values.values())
+    return has_words(" ".join((subject, *said)), words)
 
 
 def _group(each: Learned) -> object:

@@ -24,6 +24,7 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 # idle in a transaction, lock timeout.
 _PASSING = ("08", "40", "53", "57", "58", "25P03", "55P03")
 _WAL_SWITCH_SECONDS = 5
+_MAPPED_BYTES = 2**31
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR")
 _BATCHED = "alfred_batched"
 _URGENT = "alfred_urgent"
@@ -154,6 +155,8 @@ def _sqlite_engine(url: URL) -> AsyncEngine:
         connection.cursor().execute("PRAGMA journal_mode=WAL")
         # Otherwise purged data stays readable in the file's free pages.
         connection.cursor().execute("PRAGMA secure_delete=ON")
+        # A search of the runs passes over each one's long state. Mapped, that costs no reads.
+        connection.cursor().execute(f"PRAGMA mmap_size={_MAPPED_BYTES}")
 
     return engine
 

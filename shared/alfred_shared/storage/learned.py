@@ -96,7 +96,8 @@ def _matching(api: str | None, kind: str | None) -> list[ColumnElement[bool]]:
 
 
 def _memory(row: Row[*tuple[Any, ...]]) -> Learned:
-    return Learned(**row._asdict() | {"value": json.loads(row.value)})
+    kind, api, key, value, by, at = row
+    return Learned(kind, api, key, json.loads(value), by, at)
 
 
 def _layout(row: Row[*tuple[Any, ...]]) -> Layout:

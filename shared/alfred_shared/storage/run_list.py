@@ -1,8 +1,9 @@
 """The columns of `runs` that a list shows and searches, and the filters on them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from decimal import Decimal
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -13,6 +14,7 @@ from alfred_shared.contracts.fields import Field
 from alfred_shared.doctypes.trade.listed import listed_facts
 from alfred_shared.storage.tables.operator import runs
 from alfred_shared.text.normalise import compact, fold
+from alfred_shared.values import parse_date, parse_number
 
 COUNTED = or_(runs.c.outcome.is_not(None), runs.c.cost_usd.is_not(None))
 """A query with this condition can use the partial index `ix_runs_counted`."""
@@ -66,15 +68,38 @@ class RunFilter:
             (runs.c.outcome, self.outcome),
         ):
             wanted += [column == value] if value else []
-        for column, text in ((runs.c.words, self.search), (runs.c.supplier_words, self.supplier)):
-            if text and text.strip():
-                words = search_words(text)
-                wanted += [column.contains(word, autoescape=True) for word in words] or [false()]
+        if self.search and self.search.strip():
+            wanted.append(_found(self.search))
+        if self.supplier and self.supplier.strip():
+            wanted.append(_has_all(runs.c.supplier_words, self.supplier))
         if self.since:
             wanted.append(runs.c.created_at >= self.since)
         if self.first_day or self.last_day:
             wanted.append(_dated(self.first_day or date.min, self.last_day or date.max))
         return wanted
+
+
+def _has_all(column: ColumnElement[str], text: str) -> ColumnElement[bool]:
+    found = [column.contains(word, autoescape=True) for word in search_words(text)]
+    return and_(*found) if found else false()
+
+
+def _found(search: str) -> ColumnElement[bool]:
+    """Return the condition that a run has each word, or else the date or total that it spells."""
+    words = filter(compact, search.split())
+    found = [or_(_has_all(runs.c.words, word), *_has_fact(word)) for word in words]
+    return or_(and_(*found) if found else false(), *_has_fact(search))
+
+
+def _has_fact(text: str) -> Iterator[ColumnElement[bool]]:
+    if day := parse_date(text):
+        yield runs.c.date.in_([each.isoformat() for each in (day.value, day.other) if each])
+    elif number := parse_number(text):
+        # A total is stored with as many decimals as the document gave it.
+        sizes = [abs(each) for each in (number.value, number.other) if each is not None]
+        spelled = [f"{size:.{places}f}" for size in sizes for places in range(5)]
+        exact = [each for each in spelled if Decimal(each) in sizes]
+        yield runs.c.total.in_([sign + each for each in exact for sign in ("", "-")])
 
 
 def _dated(first: date, last: date) -> ColumnElement[bool]:
@@ -97,6 +122,13 @@ def searchable(text: str) -> str | None:
     spellings = (text, fold(normalize("NFC", text), keep_offsets=True))
     words = (compact(word) for spelling in spellings for word in spelling.split())
     return " ".join(dict.fromkeys(filter(None, words))) or None
+
+
+def has_words(text: str, words: list[str]) -> bool:
+    """Return whether a text that is not stored as `searchable` has all of the `search_words`."""
+    if text.isascii() and not all(word in compact(text) for word in words):
+        return False  # Far quicker than word by word.
+    return all(word in (searchable(text) or "") for word in words)
 
 
 # Each transition of a run asks for the same texts.

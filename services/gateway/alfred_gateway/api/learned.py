@@ -14,7 +14,7 @@ from alfred_shared.config.access import ADMIN, sees_all_runs
 from alfred_shared.contracts.base_model import Model
 from alfred_shared.errors import Refused
 from alfred_shared.storage import learned
-from alfred_shared.storage.run_list import COUNTED, search_words, searchable
+from alfred_shared.storage.run_list import COUNTED
 from alfred_shared.storage.tables.operator import runs
 
 GUARDS = ("account", "company")
@@ -55,16 +55,11 @@ async def list_lessons(
         entries = await learned.list_memories(database, kind=kind)
         entries += (layout.as_learned() for layout in layouts)
     suppliers = [row.supplier for row in await database.fetch(_SUPPLIERS)]
-
-    def matching() -> list[Lesson]:
-        lessons = lessons_of(
-            (e for e in entries if kind in (None, e.kind)), spellings_of(suppliers)
-        )
-        words = search_words(search)
-        return [each for each in lessons if not words or _has_words(each, words)]
-
-    found = await asyncio.to_thread(matching)
-    return Lessons(lessons=found[:limit], total=len(found), locked_kinds=locked)
+    wanted = (each for each in entries if kind in (None, each.kind))
+    lessons, total = await asyncio.to_thread(
+        lambda: lessons_of(wanted, spellings_of(suppliers), search, limit)
+    )
+    return Lessons(lessons=lessons, total=total, locked_kinds=locked)
 
 
 @router.post("/forget", status_code=204)
@@ -86,9 +81,3 @@ def _locked_kinds(caller: Caller) -> tuple[str, ...]:
     if not sees_all_runs(caller.actor):
         raise Refused("forbidden", "Only an approver or an admin may see what Alfred has learned.")
     return () if caller.actor.has(ADMIN) else GUARDS
-
-
-def _has_words(lesson: Lesson, words: list[str]) -> bool:
-    said = (value for statement in lesson.statements for value in statement.values.values())
-    text = searchable(" ".join((lesson.subject, *said))) or ""
-    return all(word in text for word in words)

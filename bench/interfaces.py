@@ -214,7 +214,7 @@ def time_routes(t: Timer, port: int) -> None:
         results = timed("/runs, to approval", "POST", ["/runs?wait=30"] * REPEATS, json=asked)
         runs = [f"/runs/{result['request_id']}" for result in results]
         document = ("", "/cells", "/file", "/pages/1", "/pages/1/words")
-        for rest in ("", "/parties", *(f"/documents/0{part}" for part in document)):
+        for rest in ("", "/copies", "/parties", *(f"/documents/0{part}" for part in document)):
             timed(f"/runs/ID{rest}", "GET", [run + rest for run in runs])
         paths = [f"{run}/decisions?wait=30" for run in runs]
         timed("/runs/ID/decisions, cancel", "POST", paths, json=[{"type": "cancel"}] * REPEATS)

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import Caller, Known
 from alfred_gateway.api.run_ids import RunId, run_id_for
+from alfred_gateway.copies import Copy, copies_of
 from alfred_gateway.language import localised
 from alfred_gateway.uploads import Attached
 from alfred_shared.config.access import ADMIN, APPROVER
@@ -165,6 +166,12 @@ async def show(caller: Known, request_id: RunId, wait: Wait = 0) -> Result:
             stopped = run_client.stopped(caller.actor, request_id)
             return localised(await asyncio.wait_for(stopped, wait))
     return localised(await run_client.result(caller.actor, request_id))
+
+
+@router.get("/{request_id}/copies")
+async def list_copies(caller: Known, request_id: RunId) -> list[Copy]:
+    run = await caller.gateway.run_client.result(caller.actor, request_id)
+    return await copies_of(caller.gateway.database, caller.actor, run)
 
 
 @router.post("/{request_id}/decisions")

@@ -113,6 +113,7 @@ def test_every_document_type_and_field_has_a_german_name():
 
 
 SUMS = "Net 1000.00 plus tax 190.00 is 1190.00, but the total is -12345.6."
+NO_ANSWER = "The model gave no usable answer (it stopped with {!r})."
 DATES = "The due date 2026-03-01 is before the invoice date 2026-03-05."
 
 
@@ -136,6 +137,18 @@ DATES = "The due date 2026-03-01 is before the invoice date 2026-03-05."
             "Der Beleg Nr. 1000.50 von Bank of Wales for Farmers vom 05.03.2026 über 1.190,00 EUR "
             "steht bereits in der Buchhaltung, als Datensatz 12345.",
         ),
+        ("de", "refund_order succeeded (201).", "„Bestellung erstatten“ war erfolgreich."),
+        ("de", "deleteWidget was skipped.", "„Widget löschen“ wurde übersprungen."),
+        ("de", "frobnicate needs a document.", "„Frobnicate“ braucht einen Beleg."),
+        ("en", "Your roles do not permit void_bill.", "Your roles do not permit “Void bill”."),
+        (
+            "de",
+            "Only part of the plan was written (addVendor, POST /bills). The total is negative.",
+            "Der Plan wurde nur zum Teil ausgeführt („Lieferant anlegen“, „POST /bills“). "
+            "Der Bruttobetrag ist negativ.",
+        ),
+        ("en", NO_ANSWER.format("stop"), "The model's answer was empty."),
+        ("en", NO_ANSWER.format("other"), NO_ANSWER.format("other")),
         ("de", "A sentence of a later release.", "A sentence of a later release."),
     ],
 )

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from alfred_gateway.language import choose_language, localised, say
-from alfred_shared.contracts.calls import Candidate
+from alfred_shared.contracts.calls import ApiReply, Candidate
 from alfred_shared.contracts.mapping import Question
 from alfred_shared.contracts.messages.public import AuditEntry, CallRecord, Result
 from examples.invoices import cii_xml
@@ -105,6 +105,12 @@ def in_german(model):
     return copy_context().run(look)
 
 
+def test_the_columns_of_a_read_are_named_unless_two_would_be_alike_in_german():
+    record = {"orderDate": "2026-01-02", "total": 1, "gross_amount": 2, "tags": ["a"]}
+    call = in_german(BILL.but(write=False, reply=ApiReply(status=200, body={"items": [record]})))
+    assert call.labels == {"/@reply/orderDate": "Bestelldatum"}
+
+
 def test_an_empty_optional_property_is_a_note_and_a_lost_value_is_not():
     lost = "/iban is left out: the IBAN's check digits are wrong."
     empty = "/due_date is optional, and no value was found for it."
@@ -116,5 +122,5 @@ def test_an_empty_optional_property_is_a_note_and_a_lost_value_is_not():
 def test_a_call_and_its_values_get_plain_names_unless_two_would_share_one():
     body = {"invoiceNumber": "1", "from": {"city": "Ulm"}, "to": {"city": "Hof"}}
     call = in_german(BILL.but(body=body, parameters={"path": {"shelf_id": 7}}))
-    assert call.label == "Create bill"
+    assert call.label == "Eingangsrechnung anlegen"
     assert call.labels == {"/@path/shelf_id": "Shelf ID", "/invoiceNumber": "Rechnungsnummer"}

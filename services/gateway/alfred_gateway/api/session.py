@@ -9,6 +9,7 @@ from alfred_gateway.accounts import MAX_PASSWORD, user_name
 from alfred_gateway.api.bodies import JsonBody
 from alfred_gateway.api.callers import COOKIE, Known, gateway_of
 from alfred_gateway.gateway import Gateway
+from alfred_gateway.language import call_name
 from alfred_gateway.logins import csrf_token, login_id
 from alfred_shared.config.access import Actor, may_use
 from alfred_shared.contracts.base_model import Model
@@ -38,6 +39,8 @@ class SessionInfo(Model):
     has_model: bool
     apis: dict[str, list[str]]
     """The operations and recipes that the user may use."""
+    labels: dict[str, str]
+    """Each of them in plain words."""
     max_document_bytes: int = MAX_DOCUMENT_BYTES
     max_documents: int = MAX_DOCUMENTS
     max_message_characters: int = MAX_INTENT_CHARACTERS
@@ -104,4 +107,5 @@ def _session(gateway: Gateway, actor: Actor, secret: str) -> SessionInfo:
         csrf_token=csrf_token(secret),
         has_model=gateway.settings.llm != "none",
         apis={api: names for api, names in usable.items() if names},
+        labels={name: call_name(name) for names in usable.values() for name in names},
     )

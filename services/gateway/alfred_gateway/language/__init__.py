@@ -1,12 +1,13 @@
 """Puts what Alfred says into the viewer's language, as a response leaves the gateway."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeVar, get_args
 
-from alfred_gateway.language.call_labels import call_label, value_labels
+from alfred_gateway.language.call_labels import call_label, column_labels, value_labels
 from alfred_shared.contracts.base_model import Error, Model
 from alfred_shared.contracts.fields import Field
 from alfred_shared.contracts.mapping import NO_VALUE, Finding, MappingDecision, Question
@@ -63,6 +64,11 @@ def _translated(text: str, kind: str, tag: str) -> str:
     return translate(text, kind, find_locale(tag) or language(tag[:2]))
 
 
+def call_name(name: str) -> str:
+    """Return an operation, a recipe or one of its calls in the viewer's words."""
+    return say(call_label(name), "action")
+
+
 def localised(model: M) -> M:
     """Return the model with Alfred's texts, at any depth, in the viewer's language."""
     if _viewer.get() is None:
@@ -113,9 +119,16 @@ def _call(call: CallRecord) -> dict[str, Any]:
     return {
         "warnings": tuple(map(say, call.warnings)),
         "notes": tuple(map(say, notes)),
-        "label": call_label(call.name),
-        "labels": {at: say(label, "label") for at, label in value_labels(call).items()},
+        "label": call_name(call.name),
+        "labels": _distinct(value_labels(call)) | _distinct(column_labels(call)),
     }
+
+
+def _distinct(labels: dict[str, str]) -> dict[str, str]:
+    """Return the labels in the viewer's language, except any that would name two values."""
+    said = {at: say(label, "label") for at, label in labels.items()}
+    uses = Counter(said.values())
+    return {at: label for at, label in said.items() if uses[label] == 1}
 
 
 def _detail(entry: AuditEntry) -> dict[str, Any]:

@@ -1,7 +1,6 @@
-"""Plain English names for a call and for the values that it sends."""
+"""Plain English names for a call and for the values that it sends and gets."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
@@ -20,19 +19,24 @@ def call_label(name: str) -> str:
 
 
 def value_labels(call: CallRecord) -> dict[str, str]:
-    """Return the labels by pointer, except any that would name two values."""
+    """Return the labels of the first values by their pointers."""
     concepts = {d.pointer: d.concept for d in call.decisions if d.verbatim and d.concept}
     parts = {part_prefix(location): values for location, values in call.parameters.items()}
     leaves = (
         (part, at) for part, value in (parts | {"": call.body}).items() for at in _leaves(value)
     )
-    labels = {
+    return {
         part + at: label_of(at, concepts.get(part + at, "").rpartition(".")[2])
         for part, at in islice(leaves, MAX_LABELS)
         if at
     }
-    uses = Counter(labels.values())
-    return {pointer: label for pointer, label in labels.items() if uses[label] == 1}
+
+
+def column_labels(call: CallRecord) -> dict[str, str]:
+    """Return the labels of the first members in a read's reply, by `/@reply/NAME`."""
+    body = call.reply.body if call.reply and not call.write else None
+    names = {at[at.rfind("/") :] for at in islice(_leaves(body), MAX_LABELS) if at}
+    return {f"/@reply{name}": label_of(name) for name in sorted(names) if not name[1:].isdecimal()}
 
 
 def _leaves(value: Json, pointer: str = "") -> Iterator[str]:

@@ -29,6 +29,7 @@ TEXT = "text"
 MAX_STEPS = 2000
 """The most ways of dividing one text that are tried. Past it, the text stays as it is."""
 
+_CALL = r"[^\s,]*[^\s,:.]( [^\s,:.]+){0,3}"
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+")
 
 
@@ -45,11 +46,26 @@ def _label(text: str, locale: Locale) -> str:
     return translate(label_of(text if text[0] == "/" else f"/{text}"), "label", locale)
 
 
+def _call(text: str, locale: Locale) -> str:
+    """Return the call's name in words and in quotation marks, since it is a phrase of its own."""
+    return translate(translate(call_label(text), "action", locale), "quoted", locale)
+
+
+def _noun(text: str, locale: Locale) -> str:
+    return text[0].upper() + text[1:] if locale.language == "de" else text
+
+
+def _calls(text: str, locale: Locale) -> str:
+    return ", ".join(_call(name, locale) for name in text.split(", "))
+
+
 FORMATS: dict[str, tuple[str, Callable[[str, Locale], str]]] = {
     "number": (r"-?([0-9]{1,15}|[0-9]{1,3}(,[0-9]{3}){1,4})(\.[0-9]{1,9})?", _number),
     "date": (r"[0-9]{4}-[0-9]{2}-[0-9]{2}", _date),
     "id": (r"\S+", lambda text, _: text),
-    "call": (r"[^\s:]*[^\s:.]( [^\s:.]+){0,3}", lambda text, _: call_label(text)),
+    "call": (_CALL, _call),
+    "calls": (f"{_CALL}(, {_CALL})*", _calls),
+    "thing": (r".+", _noun),
     "currency": (r"[A-Z]{3}", lambda text, _: text),
     "country": (r"[A-Z]{2}", lambda text, locale: locale.territories.get(text, text)),
     "field": (r"[\w/]+", _label),

@@ -112,7 +112,7 @@ class CallRecord(Model):
     label: str = Declared("", exclude_if=not_)
     """With `Accept-Language`: its name in plain words."""
     labels: dict[str, str] = Declared({}, exclude_if=not_)
-    """With `Accept-Language`: plain names for its first values, by `/total` or `/@query/status`."""
+    """With `Accept-Language`: its first values' names, by `/total`, `/@query/q` or `/@reply/a`."""
     omitted: tuple[Omission, ...] = ()
     reply: ApiReply | None = None
     error: Error | None = None

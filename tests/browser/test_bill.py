@@ -1,5 +1,6 @@
 """The review of a document as a bill: its lines, its lists, its pages and its keys."""
 
+import asyncio
 import io
 import re
 from dataclasses import replace
@@ -97,6 +98,8 @@ async def test_a_german_bookkeeper_corrects_lines_lists_and_a_date(desk, visit, 
     await expect(bill).to_contain_text("Netto und Steuer ergeben den Bruttobetrag.")
     await expect(bill).to_contain_text("Die Positionen ergeben den Nettobetrag.")
     await saved(page, approve)
+    every_line = field(page, "Sachkonto, alle Positionen")
+    await expect(every_line).to_have_attribute("placeholder", "Je Position verschieden")
     cells = bill.locator(".wide .value")
     origins = [await cell.get_attribute("data-origin") for cell in await cells.all()]
     assert origins[:3] == ["layout", "layout", "person"]
@@ -134,10 +137,26 @@ async def test_spellings_pages_and_scans(desk, visit, screenshot):
             await expect(reading).to_have_text(re.compile(f"^(= )?{re.escape(understood)}$"))
     await button(page, "Discard").click()
 
+    # The boxes of a long table come after the pointer.
+    pointed = asyncio.Event()
+
+    async def hold_back(route):
+        await pointed.wait()
+        await route.continue_()
+
+    await page.route("**/cells", hold_back, times=1)
+    await page.reload()
     await field(page, "Amount, line 45").hover()
+    pointed.set()
     await expect(page.get_by_alt_text("Page 2")).to_be_visible()
     await expect(page.locator(".mark[data-lit=true]")).to_have_attribute("title", "Amount, line 45")
     await screenshot(page, "bill-page-2")
+    await field(page, "Account, line 1").focus()
+    await expect(page.get_by_alt_text("Page 1")).to_be_visible()
+    await expect(page.locator(".mark[data-lit=true]")).to_have_attribute(
+        "title", "Line items, line 1"
+    )
+    await field(page, "Account, line 44").focus()
     await page.get_by_title("Quantity, line 44").click()
     await expect(field(page, "Quantity, line 44")).to_be_focused()
 
@@ -145,6 +164,7 @@ async def test_spellings_pages_and_scans(desk, visit, screenshot):
     await expect(field(page, "Amount, line 1")).to_have_value(f"{long.net:,}")
     await button(page, "Request").click()
     await expect(page.locator(".rows li", has_text="netAmount")).to_have_count(1)
+    await expect(page.locator(".plan")).to_have_js_property("scrollTop", 0)
 
     sideways = io.BytesIO()
     Image.open(io.BytesIO(scan(INVOICE))).rotate(90, expand=True).save(sideways, "JPEG")

@@ -83,7 +83,7 @@ async def test_a_refund_rejected_on_a_phone_never_reaches_the_shop(
     await page.get_by_role("textbox", name="Amount").fill("199.50")
     await screenshot(page, "phone-chat")
     await page.get_by_role("button", name="Save").tap()
-    await expect(card(page, "refund_order").get_by_text("199.5", exact=True)).to_be_visible()
+    await expect(card(page, "refund_order").get_by_text("199.50", exact=True)).to_be_visible()
     assert await page.evaluate("document.documentElement.scrollWidth") == 390
     await page.get_by_role("button", name="Reject").tap()
     await expect(card(page, "refund_order")).to_contain_text("Rejected")

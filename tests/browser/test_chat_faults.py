@@ -36,7 +36,9 @@ async def test_without_a_model_lists_answers_refunds_and_several_invoices(
     await send(page, "Refund an order")
     await expect(page.locator(".answering")).to_be_visible()
     await screenshot(page, "chat-question")
-    await send(page, "1004")
+    await send(page, "not 1004")
+    await expect(page.locator(".questions")).to_contain_text("not a number")
+    await send(page, "Order no. 1004")
     await expect(card(page, "refund_order")).to_contain_text("Needs approval")
     await expect(page.get_by_label("Message")).to_have_value("")
     await expect(card(page, "refund_order")).to_contain_text("all that is left to refund")
@@ -63,6 +65,34 @@ async def test_without_a_model_lists_answers_refunds_and_several_invoices(
     await screenshot(page, "chat-five")
     booked = [row["invoiceNumber"] for row in shop.rows("supplier_invoices")]
     assert booked == [make_invoice(5).number]
+
+
+async def test_a_german_chat_names_operations_columns_and_dates_in_german(shop, agentdesk, visit):
+    page = await visit(await agentdesk(), "bob", "finance")
+    await page.add_init_script("Object.defineProperty(navigator, 'languages', {value: ['de-DE']})")
+    await page.set_extra_http_headers({"Accept-Language": "de-DE"})
+    await page.reload()
+    await expect(page.locator(".tools")).to_contain_text("Bestellung erstatten")
+
+    async def say(text):
+        await page.get_by_label("Nachricht").fill(text)
+        await page.keyboard.press("Enter")
+
+    await say("Zeige bezahlte Bestellungen")
+    await expect(page.get_by_role("columnheader", name="Bestelldatum")).to_be_visible()
+    await say("Zeige Bestellung 99")
+    await expect(card(page, "get_order")).to_contain_text("Fehlgeschlagen")
+    await expect(page.get_by_text("There is no order 99").filter(visible=True)).to_have_count(1)
+
+    invoice = make_invoice(1)
+    file = {"name": "a.xml", "mimeType": "text/xml", "buffer": cii_xml(invoice)}
+    await page.locator("input[type=file]").set_input_files(file)
+    await say("Eingangsrechnung buchen")
+    booking = card(page, "create_supplier_invoice")
+    await expect(booking).to_contain_text("Eingangsrechnung anlegen")
+    await expect(booking).to_contain_text(f"{invoice.issued:%d.%m.%Y}")
+    await page.get_by_role("link", name="Vorgänge").click()
+    await expect(page.locator(".list")).to_contain_text("bob · Bestellung abrufen")
 
 
 async def test_seven_replies_run_in_seven_tabs_and_one_is_stopped_and_retried(
@@ -177,6 +207,9 @@ async def test_a_second_tab_follows_a_new_password_and_a_new_user(desk, visit, s
     await expect(second.get_by_text("The password is changed")).to_be_visible()
     await send(first, "A private matter")
     await expect(first.get_by_text("Noted.")).to_be_visible()
+    await (await desk.user("ada")).http.delete(f"/api/conversations/{first.url.split('/')[-1]}")
+    await send(first, "A private matter in a chat that is gone")
+    await expect(first.get_by_role("link", name="that is gone")).to_be_visible()
     await first.get_by_label("Message").fill("A private draft")
 
     await button(second, "Sign out").click()

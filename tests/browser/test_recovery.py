@@ -47,7 +47,7 @@ async def test_a_wait_is_cancelled_and_retried_and_a_call_skipped(
     await expect(button(page, "Skip this call")).to_be_visible()
     await screenshot(page, "half-written")
     await button(page, "Skip this call").click()
-    await expect(page.locator(".notice.warn")).to_contain_text("Attach was skipped")
+    await expect(page.locator(".notice.warn")).to_contain_text("“Attach” was skipped")
     await screenshot(page, "skipped")
     assert (len(books.bills), books.files) == (1, {})
 

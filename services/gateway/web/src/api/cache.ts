@@ -1,16 +1,21 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 
+import { forgetDrafts } from "./drafts";
 import { ApiError, reachable } from "./http";
 import type { Run } from "./types";
 
 const PROBE_MS = 2000;
+const LEFT = "left";
 
 export const SESSION = ["session"];
 export const runKey = (id: string) => ["run", id];
 
 /** Tabs share one cookie, so each tells the others when the session changes. */
 export const sessionTabs = new BroadcastChannel("session");
-sessionTabs.onmessage = checkSession;
+sessionTabs.onmessage = ({ data }) => {
+  if (data === LEFT) forgetDrafts();
+  checkSession();
+};
 
 export function checkSession() {
   void queries.invalidateQueries({ queryKey: SESSION });
@@ -21,6 +26,13 @@ export function signedOut() {
   if (queries.getQueryData(SESSION)) sessionTabs.postMessage("ended");
   queries.setQueryData(SESSION, null);
   queries.removeQueries({ predicate: (query) => query.queryKey[0] !== SESSION[0] });
+}
+
+/** One who signs out leaves no draft in any tab. A session that merely ends keeps them. */
+export function left() {
+  sessionTabs.postMessage(LEFT);
+  forgetDrafts();
+  signedOut();
 }
 
 /** Replies and events can overtake each other. The top revision counts. */

@@ -11,6 +11,12 @@ export const SessionContext = createContext<Session | null>(null);
 
 export const useSession = () => use(SessionContext) as Session;
 
+/** Return a function that names an operation in plain words, if the user may use it. */
+export function useOperationLabel() {
+  const { labels } = useSession();
+  return (name: string) => (Object.hasOwn(labels, name) && labels[name]) || name;
+}
+
 /**
  * Return the session for this tab to use. If the tab was another user's, return null and load the
  * app anew, which leaves nothing of theirs: no data, no draft and no address.

@@ -35,6 +35,8 @@ export interface Session {
   csrf_token: string;
   has_model: boolean;
   apis: Record<string, string[]>;
+  /** The operations of `apis` in plain words. */
+  labels: Record<string, string>;
   max_document_bytes: number;
   max_documents: number;
   max_message_characters: number;

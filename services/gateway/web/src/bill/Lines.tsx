@@ -52,7 +52,11 @@ function Row({ table, id, number, codes, onRemove }: RowProps) {
   const total = cells.find((cell) => cell.key === fieldKey(table, id, layout.roles.amount));
   const due = run.form && dueAmount(lineOf(desk, table, id), currencyDigits(desk));
   return (
-    <div role="row" data-lit={`${lit}/`.startsWith(`${key}/`)} onMouseEnter={() => onLight(key)}>
+    <div
+      role="row"
+      data-lit={`${lit}/`.startsWith(`${key}/`)}
+      onMouseMoveCapture={() => onLight(key)}
+    >
       <span role="rowheader">{number}</span>
       {cells.map((cell, index) => (
         <div key={index} role="cell" className={isWide(cell.type, index) ? "wide" : cell.type}>
@@ -82,7 +86,7 @@ function Row({ table, id, number, codes, onRemove }: RowProps) {
           {codes.map((code) => (
             <div key={code.label}>
               <span aria-hidden>{code.label}</span>
-              <Value entry={code} name={named(code.label)} isLocked={isLocked} />
+              <Value entry={code} name={named(code.label)} lights={key} isLocked={isLocked} />
             </div>
           ))}
         </div>

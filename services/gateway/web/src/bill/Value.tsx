@@ -37,6 +37,8 @@ interface Props {
   /** Its accessible name, where no label points at `id`. */
   name?: string;
   isLocked?: boolean;
+  /** What it lights on the page, if it is not printed itself. */
+  lights?: string;
 }
 
 /** Says how the typed text was understood, or lets the person choose among its readings. */
@@ -66,7 +68,7 @@ function Reading({ entry, edit, id }: { entry: Entry; edit: Edit; id: string }) 
   );
 }
 
-export function Value({ entry, id, name, isLocked }: Props) {
+export function Value({ entry, id, name, isLocked, lights = entry.key }: Props) {
   const { run, draft, lit, onLight } = useDesk();
   const [isFocused, setFocused] = useState(false);
   const hint = useId();
@@ -90,13 +92,13 @@ export function Value({ entry, id, name, isLocked }: Props) {
     "aria-invalid": value === undefined,
     "aria-describedby": hint,
     "data-key": entry.key,
-    placeholder: written(entry.fallback ?? null, entry.type),
+    placeholder: entry.isMixed ? t("Differs by line") : written(entry.fallback ?? null, entry.type),
     onFocus({ currentTarget }: FocusEvent<HTMLInputElement>) {
       // Returning from a click on a word must not select what it filled in.
       if (draft.active?.key !== entry.key || !edit) currentTarget.select();
       setFocused(true);
       draft.setActive(readOnly || options || entry.isListed ? undefined : entry);
-      onLight(entry.key);
+      onLight(lights);
     },
     onBlur({ relatedTarget }: FocusEvent) {
       setFocused(false);
@@ -122,7 +124,8 @@ export function Value({ entry, id, name, isLocked }: Props) {
       data-listed={entry.isListed}
       data-lit={lit === entry.key || draft.active?.key === entry.key}
       title={about.filter(Boolean).join(" · ") || undefined}
-      onMouseEnter={() => onLight(entry.key)}
+      // Not on entering: what scrolls under a resting pointer must not take the light from the focus.
+      onMouseMove={() => onLight(lights)}
       onKeyDown={onKeyDown}
     >
       {options ? (

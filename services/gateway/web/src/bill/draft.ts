@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 
+import { useRunDraft } from "../api/drafts";
 import type { Decide } from "../api/runs";
 import type { Json, Run, Source, Word } from "../api/types";
 import { fieldKey, tokens } from "../run/values";
@@ -29,7 +30,11 @@ interface State {
 }
 
 const EMPTY: State = { edits: {}, order: {} };
-let added = 0;
+/** Rows that were added before a reload keep their ids. */
+let added = Date.now();
+
+const hasChanges = ({ edits, order }: State) =>
+  Object.keys(edits).length + Object.keys(order).length > 0;
 
 function editOf({ type }: Entry, text: string, picked?: Picked): Edit {
   const trimmed = text.trim();
@@ -95,7 +100,7 @@ export function focusEntry(key: string) {
 }
 
 export function useDraft(run: Run, decide: Decide) {
-  const [state, setState] = useState(EMPTY);
+  const [state, setState] = useRunDraft(run, "bill", EMPTY, (now) => hasChanges(now) && !now.sent);
   const [active, setActive] = useState<Entry>();
   const { edits, order, sent } = run.form ? state : EMPTY;
   if (state.sent && run.revision > state.sent.revision) {
@@ -128,7 +133,7 @@ export function useDraft(run: Run, decide: Decide) {
     active: run.form && active,
     setActive,
     editAt,
-    isDirty: Object.keys(edits).length + Object.keys(order).length > 0,
+    isDirty: hasChanges({ edits, order }),
     isSaving: !!sent,
     /** Rows that are being renumbered take no edits. */
     isLocked: (table: string) => !!sent && table in order,

@@ -22,6 +22,8 @@ export interface Entry {
   confidence?: number;
   note?: string;
   doubtful?: boolean;
+  /** The lines that it stands for have different values. */
+  isMixed?: boolean;
   /** What is sent while it is empty. */
   fallback?: Json;
 }
@@ -112,7 +114,12 @@ export function codeEntries(run: Run, layout: Layout) {
     if (first && second) {
       const isSame = entries.every(({ value }) => value === first.value);
       const all = { key: pattern, label: t("{label}, all lines", { label }) };
-      whole.push({ ...first, ...all, targets: keys, ...(!isSame && { value: null, origin: "" }) });
+      whole.push({
+        ...first,
+        ...all,
+        targets: keys,
+        ...(!isSame && { value: null, origin: "", isMixed: true }),
+      });
     }
     for (const entry of entries) {
       const row = second && lines.find(([line]) => entry.key.startsWith(`${line}/`))?.[1];

@@ -6,6 +6,7 @@ export const t = translator({
   "{label}, all lines": "{label}, alle Positionen",
   "{label}, line {number}": "{label}, Position {number}",
   "{label} in the books": "{label} in der Buchhaltung",
+  "Differs by line": "Je Position verschieden",
   "Check this.": "Bitte prüfen.",
   "This is not in the list. It is sent as the id or code.":
     "Das steht nicht in der Liste. Es wird als Nummer oder Schlüssel gesendet.",

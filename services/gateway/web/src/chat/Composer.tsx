@@ -3,14 +3,16 @@ import { useRef } from "react";
 
 import { useSession } from "../api/session";
 import type { Message, Session } from "../api/types";
-import { IconButton } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { FileInput } from "../ui/FileInput";
 import { size } from "../ui/format";
-import { Failure } from "../ui/states";
+import { Failure, Notice } from "../ui/states";
 import { useDroppedFiles } from "./dropping";
 import { FileChip } from "./FileChip";
 import { useSending } from "./sending";
 import { t } from "./texts";
+
+const NAMED_FILES = 2;
 
 interface Props {
   conversation?: string;
@@ -35,7 +37,8 @@ function overLimit(files: File[], { max_documents, max_document_bytes }: Session
 export function Composer({ conversation, latest, onSent }: Props) {
   const session = useSession();
   const { draft, question, dismiss, send } = useSending(conversation, latest);
-  const { text, files } = draft;
+  const { text, files, lost } = draft;
+  const lostNames = lost.slice(0, NAMED_FILES).join(", ") + (lost[NAMED_FILES] ? ", …" : "");
   const picker = useRef<HTMLInputElement>(null);
   const setFiles = (next: File[]) => send.isPending || draft.change({ files: next });
   const attach = (more: FileList | null) => setFiles([...files, ...(more ?? [])]);
@@ -52,6 +55,12 @@ export function Composer({ conversation, latest, onSent }: Props) {
   return (
     <div className="composer">
       <Failure error={refusal ?? send.error} />
+      {lost.length > 0 && (
+        <Notice tone="warn">
+          <p>{t("The page was reloaded. Attach again: {names}", { names: lostNames })}</p>
+          <Button onClick={() => draft.change({ lost: [] })}>{t("Leave out")}</Button>
+        </Notice>
+      )}
       <form onSubmit={submit} data-dragging={dragging} aria-busy={send.isPending}>
         {question && (
           <div className="answering">

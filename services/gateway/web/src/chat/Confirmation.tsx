@@ -29,13 +29,13 @@ function rowsOf(run: Run, call: Call) {
 
 /** What a waiting run would send, and the buttons that decide it. */
 export function Confirmation({ run, decide }: { run: Run; decide: Decide }) {
-  const correction = useCorrection(decide);
+  const correction = useCorrection(run, decide);
   const planned = run.calls.filter((call) => call.status === "planned");
   return (
     <>
       {planned.map((call, index) => (
         <CallCard key={index} run={run} call={call} plain>
-          <Rows rows={rowsOf(run, call)} first={FIRST_ROWS} onEdit={correction.begin} />
+          <Rows rows={rowsOf(run, call)} first={FIRST_ROWS} plain onEdit={correction.begin} />
           <Omitted call={call} onEdit={correction.begin} />
         </CallCard>
       ))}

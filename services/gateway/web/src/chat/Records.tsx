@@ -1,4 +1,5 @@
 import type { Call, Json } from "../api/types";
+import { escape } from "../run/values";
 import { day, decimal, sentence, shown } from "../ui/format";
 import { t } from "./texts";
 
@@ -8,6 +9,7 @@ const MAX_DEPTH = 2;
 const ISO_DAY = /^\d{4}-\d\d-\d\d$/;
 
 type JsonObject = Record<string, Json>;
+type Labels = Record<string, string>;
 
 const isObject = (value: Json): value is JsonObject =>
   value !== null && typeof value === "object" && !Array.isArray(value);
@@ -21,9 +23,11 @@ function listIn(body: Json): Json[] | undefined {
 }
 
 /** Return a record's values by label, with those of nested objects. */
-function cellsOf(value: Json, path: string[] = []): [string, Json][] {
+function cellsOf(value: Json, labels: Labels, path: string[] = []): [string, Json][] {
   if (isObject(value) && path.length < MAX_DEPTH) {
-    return Object.entries(value).flatMap(([key, member]) => cellsOf(member, [...path, key]));
+    return Object.entries(value).flatMap(([key, member]) =>
+      cellsOf(member, labels, [...path, key]),
+    );
   }
   const words = path
     .join(" ")
@@ -31,7 +35,8 @@ function cellsOf(value: Json, path: string[] = []): [string, Json][] {
       /([a-z])([A-Z])(?=[a-z])/g,
       (_, end: string, start: string) => `${end} ${start.toLowerCase()}`,
     );
-  return [[sentence(words) || t("Value"), value]];
+  const known = path.length === 1 && labels[`/@reply/${escape(path.join())}`];
+  return [[known || sentence(words) || t("Value"), value]];
 }
 
 /** Whole numbers stay as they are, since many are ids. `fractions` is set for a column of sums. */
@@ -44,8 +49,8 @@ function textOf(value: Json | undefined, fractions: boolean) {
 
 const hasFraction = (value?: Json) => typeof value === "number" && !Number.isInteger(value);
 
-function Many({ records }: { records: Json[] }) {
-  const rows = records.map((record) => new Map(cellsOf(record)));
+function Many({ records, labels }: { records: Json[]; labels: Labels }) {
+  const rows = records.map((record) => new Map(cellsOf(record, labels)));
   const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))]
     .map((label) => ({ label, values: rows.map((row) => row.get(label) ?? null) }))
     .filter(({ values }) => values.some((value) => typeof value !== "object"))
@@ -81,11 +86,11 @@ function Many({ records }: { records: Json[] }) {
   );
 }
 
-function One({ record }: { record: Json }) {
+function One({ record, labels }: { record: Json; labels: Labels }) {
   return (
     <table>
       <tbody>
-        {cellsOf(record).map(([label, value], index) => (
+        {cellsOf(record, labels).map(([label, value], index) => (
           <tr key={index}>
             <th scope="row">{label}</th>
             <td>{textOf(value, hasFraction(value))}</td>
@@ -99,6 +104,7 @@ function One({ record }: { record: Json }) {
 /** What a read returned, as a table. The call's card has the reply as it came. */
 export function Records({ call }: { call: Call }) {
   const body = call.reply?.body ?? null;
+  const { labels = {} } = call;
   const shortened = !!call.reply?.blob;
   // A shortened list ends in a note of what was left out.
   const list = listIn(body)?.filter((item) => !(shortened && shown(item).startsWith("…")));
@@ -108,7 +114,11 @@ export function Records({ call }: { call: Call }) {
   return (
     <div className="records">
       <div tabIndex={0} role="group" aria-label={t("Result")}>
-        {list ? <Many records={list.slice(0, MAX_ROWS)} /> : <One record={body} />}
+        {list ? (
+          <Many records={list.slice(0, MAX_ROWS)} labels={labels} />
+        ) : (
+          <One record={body} labels={labels} />
+        )}
       </div>
       <p className="muted">
         {list && (count === 1 ? t("1 record.") : t("{count} records.", { count }))}{" "}

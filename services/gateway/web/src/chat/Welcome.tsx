@@ -6,8 +6,8 @@ import { t } from "./texts";
 const SHOWN_TOOLS = 12;
 
 export function Welcome() {
-  const { apis, has_model } = useSession();
-  const tools = [...new Set(Object.values(apis).flat())];
+  const { labels, has_model } = useSession();
+  const tools = [...new Set(Object.values(labels))];
   return (
     <div className="welcome">
       <Logo size={44} />

@@ -1,12 +1,13 @@
 /** Reads a typed message as the answer to a run's open question. */
 
 import type { Json, Run } from "../api/types";
-import { type Item, itemsOf, OPERATION } from "../questions/items";
+import { type Item, itemsOf, OPERATION, operationsOf } from "../questions/items";
 import { shown } from "../ui/format";
 import type { Option } from "../ui/Picker";
 
 const YES = /^(yes|ja)$/;
 const NO = /^(no|nein)$/;
+const NUMBER_WORDS = /^(no|nr|number|nummer|id)$/;
 
 type Reading = { kind: "answer"; value: Json } | { kind: "unclear" | "request" };
 
@@ -18,10 +19,9 @@ const plain = (text: string) =>
     .replace(/[\s_]+/g, " ");
 
 /** Return the first question that a line of text can answer. */
-export function openQuestion(run: Run | undefined, operations: string[]) {
+export function openQuestion(run: Run | undefined, labels: Record<string, string>) {
   if (run?.status !== "needs_input" || run.resumable) return undefined;
-  const options = operations.map((name) => ({ value: name, label: name }));
-  return itemsOf(run, options).find(({ question }) => question.type !== "table");
+  return itemsOf(run, operationsOf(labels)).find(({ question }) => question.type !== "table");
 }
 
 /** Return the one option that is named. Words may be a part of its label, but no number may. */
@@ -34,6 +34,16 @@ function optionFor({ options, question }: Item, typed: string) {
   );
   const found = exact.length ? exact : partly;
   return found.length === 1 ? found[0] : undefined;
+}
+
+/** Return the number of "order no. 1004". Any other word may change its meaning, and so stays. */
+function withoutName({ label }: Item, text: string) {
+  const [, before = "", number = text] = /^([\p{L}\s.:#]+?)\s*(\d[\d.,]*)$/u.exec(text) ?? [];
+  const words = before.toLowerCase().match(/\p{L}+/gu) ?? [];
+  const isName = (word: string) =>
+    NUMBER_WORDS.test(word) || plain(label).split(" ").includes(word);
+  // In ".5" the point belongs to the number.
+  return words.every(isName) && !/(^|\s)\.$/.test(before) ? number : text;
 }
 
 /**
@@ -50,5 +60,6 @@ export function readAnswer(item: Item, text: string): Reading {
   if (isVerdict && YES.test(typed) && item.initial !== null)
     return { kind: "answer", value: item.initial };
   if (isVerdict || type === "choice" || type === "boolean") return { kind: "unclear" };
-  return { kind: "answer", value: text.trim() };
+  const isNumber = type === "number" || type === "integer";
+  return { kind: "answer", value: isNumber ? withoutName(item, text.trim()) : text.trim() };
 }

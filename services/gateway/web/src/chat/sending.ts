@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { say, upload } from "../api/chats";
+import { ApiError } from "../api/http";
 import { useDecide, useRun } from "../api/runs";
 import { useSession } from "../api/session";
 import { openQuestion, readAnswer } from "./answering";
@@ -10,16 +11,14 @@ import { t } from "./texts";
 
 /** Return the draft and what sends it: as the answer to the latest run's question, or as a run. */
 export function useSending(conversation: string | undefined, latest = "") {
-  const { apis } = useSession();
+  const { labels } = useSession();
   const draft = useDraft(conversation);
   const run = useRun(latest, { fetch: false }).data;
   const decide = useDecide(latest);
   const [dismissed, setDismissed] = useState("");
   const asking = `${latest}:${run?.revision}`;
   const isRequest = dismissed === asking || draft.files.length > 0;
-  const question = isRequest
-    ? undefined
-    : openQuestion(run, [...new Set(Object.values(apis).flat())]);
+  const question = isRequest ? undefined : openQuestion(run, labels);
 
   const send = useMutation({
     mutationFn: async () => {
@@ -37,7 +36,12 @@ export function useSending(conversation: string | undefined, latest = "") {
         return null;
       }
       const documents = await Promise.all(files.map(upload));
-      return say({ conversation, text, documents, idempotency_key: key });
+      const message = { text, documents, idempotency_key: key };
+      return say({ ...message, conversation }).catch((error: unknown) => {
+        // The chat was deleted in another tab, so the message begins a new one.
+        if (error instanceof ApiError && error.code === "unknown_conversation") return say(message);
+        throw error;
+      });
     },
     onSuccess: draft.clear,
   });

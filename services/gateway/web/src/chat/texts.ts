@@ -31,6 +31,9 @@ export const t = translator({
   Attach: "Anhängen",
   "Drop to attach": "Zum Anhängen loslassen",
   "Remove {name}": "{name} entfernen",
+  "The page was reloaded. Attach again: {names}":
+    "Die Seite wurde neu geladen. Bitte erneut anhängen: {names}",
+  "Leave out": "Weglassen",
   Send: "Senden",
   "{name} is larger than {limit}.": "{name} ist größer als {limit}.",
   "A message takes up to {limit} documents, and this one has {count}.":

@@ -7,7 +7,7 @@ import { useDroppedFiles } from "../chat/dropping";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { FileInput } from "../ui/FileInput";
-import { sentence, shown } from "../ui/format";
+import { shown } from "../ui/format";
 import { type Task, useStack } from "./stack";
 import { t } from "./texts";
 
@@ -15,7 +15,7 @@ const BOOK: Task = { intent: BOOKING_INTENT };
 const NAMED_FILES = 3;
 
 function Start({ files, onClose }: { files: File[]; onClose: () => void }) {
-  const { name, apis } = useSession();
+  const { name, apis, labels } = useSession();
   const stack = useStack();
   const preference = `task:${name}`;
   const names = files.slice(0, NAMED_FILES).map((file) => shown(file.name));
@@ -43,7 +43,7 @@ function Start({ files, onClose }: { files: File[]; onClose: () => void }) {
               <optgroup key={api} label={api}>
                 {operations.map((operation) => (
                   <option key={operation} value={JSON.stringify({ api, operation })}>
-                    {sentence(operation)}
+                    {labels[operation]}
                   </option>
                 ))}
               </optgroup>

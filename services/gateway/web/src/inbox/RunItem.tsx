@@ -2,6 +2,7 @@ import { memo, useEffect, useRef } from "react";
 import { Link } from "wouter";
 
 import { NEEDS_A_PERSON } from "../api/runs";
+import { useOperationLabel } from "../api/session";
 import { Badge } from "../ui/Badge";
 import { ago, amount, day, isPast, moment, shown, who } from "../ui/format";
 import type { Bill, RunSummary } from "./list";
@@ -41,6 +42,10 @@ interface Props {
 
 export const RunItem = memo(function RunItem({ run, href, open, onOpen }: Props) {
   const item = useRef<HTMLLIElement>(null);
+  const labelOf = useOperationLabel();
+  const { operation } = run;
+  // A run that was asked for by its operation has that for a title.
+  const title = run.title.split(" · ").map((part) => (part === operation ? labelOf(part) : part));
   useEffect(() => {
     if (open) item.current?.scrollIntoView({ block: "nearest" });
   }, [open]);
@@ -51,9 +56,9 @@ export const RunItem = memo(function RunItem({ run, href, open, onOpen }: Props)
           <BillLines run={run} />
         ) : (
           <>
-            <strong>{shown(run.title || run.request_id)}</strong>
+            <strong>{shown(title.join(" · ") || run.request_id)}</strong>
             <span className="muted">
-              {[who(run.owner), run.operation].filter(Boolean).join(" · ")}
+              {[who(run.owner), operation && labelOf(operation)].filter(Boolean).join(" · ")}
             </span>
           </>
         )}

@@ -5,7 +5,7 @@ export const t = translator({
   Runs: "Vorgänge",
   "No run matches": "Kein Vorgang passt",
   "No runs yet": "Noch keine Vorgänge",
-  "Nothing is waiting": "Nichts wartet",
+  "Nothing is waiting": "Nichts zu erledigen",
   "Older runs": "Ältere Vorgänge",
   "Choose a run": "Vorgang auswählen",
   next: "weiter",

@@ -4,7 +4,7 @@ export const t = translator({
   Learned: "Gelerntes",
   Show: "Anzeigen",
   "In use": "In Gebrauch",
-  Forgotten: "Vergessen",
+  Forgotten: "Vergessenes",
   Kind: "Art",
   "Any kind": "Jede Art",
   "Show more": "Mehr anzeigen",

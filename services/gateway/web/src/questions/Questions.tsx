@@ -1,7 +1,8 @@
 import "../styles/questions.css";
 
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef } from "react";
 
+import { useRunDraft } from "../api/drafts";
 import { type Decide, isWaiting } from "../api/runs";
 import { useSession } from "../api/session";
 import type { Json, Run } from "../api/types";
@@ -9,15 +10,19 @@ import { Button } from "../ui/Button";
 import { Picker } from "../ui/Picker";
 import { answersOf, type Entry } from "./answers";
 import { Field, isOneClick } from "./Field";
-import { doubtsOperation, type Item, itemsOf, OPERATION } from "./items";
+import { doubtsOperation, type Item, itemsOf, OPERATION, operationsOf } from "./items";
 import { t } from "./texts";
 
 /** All of a run's questions, sent as one answer. Entries outlast a correction made elsewhere. */
 export function Questions({ run, decide }: { run: Run; decide: Decide }) {
-  const names = new Set(Object.values(useSession().apis).flat());
-  const operations = [...names].map((name) => ({ value: name, label: name }));
+  const operations = operationsOf(useSession().labels);
   const items = isWaiting(run) ? itemsOf(run, operations) : [];
-  const [entries, setEntries] = useState<Record<string, Entry>>({});
+  const [entries, setEntries] = useRunDraft<Record<string, Entry>>(
+    run,
+    "answers",
+    {},
+    (now) => Object.keys(now).length > 0,
+  );
   const form = useRef<HTMLFormElement>(null);
 
   const values = answersOf(items, entries);

@@ -22,10 +22,22 @@ export interface Item {
   initial: Json;
 }
 
+/** Return the operations that the session's `labels` name, as options. */
+export const operationsOf = (labels: Record<string, string>): Option[] =>
+  Object.entries(labels).map(([value, label]) => ({ value, label, detail: value }));
+
+/** Return the operations that are offered, in plain words where there are some, or else all. */
+function operationOptions(question: Question, operations: Option[]) {
+  const offered = optionsOf(question);
+  const named = (each: Option) => operations.find(({ value }) => value === each.value) ?? each;
+  return offered.length ? offered.map(named) : operations;
+}
+
 export function itemsOf(run: Run, operations: Option[]): Item[] {
   const items = run.questions.map((question) => {
-    const { pointer, reason, value, candidates } = question;
-    const options = pointer === OPERATION && !candidates.length ? operations : optionsOf(question);
+    const { pointer, reason, value } = question;
+    const options =
+      pointer === OPERATION ? operationOptions(question, operations) : optionsOf(question);
     const isCorrected = !options.length && ["invalid", "ambiguous", "uncertain"].includes(reason);
     return {
       key: JSON.stringify([pointer, value, options]),

@@ -36,6 +36,12 @@ export const t = translator({
   "Open the first run": "Früheren Vorgang öffnen",
   "The first run is a colleague's. Someone with the role approver can open it.":
     "Der frühere Vorgang gehört einer anderen Person. Wer die Rolle „approver“ hat, kann ihn öffnen.",
+  "This looks like a copy of a document that is booked.":
+    "Dieser Beleg ist offenbar schon gebucht.",
+  "This document seems to be here twice.": "Dieser Beleg liegt offenbar doppelt vor.",
+  "Another run has the same number, date and total.":
+    "Ein anderer Vorgang stimmt in Nummer, Datum und Betrag überein.",
+  "Open the other run": "Anderen Vorgang öffnen",
   "The other documents' runs": "Vorgänge der weiteren Belege",
   "Document {number}": "Beleg {number}",
 

@@ -20,12 +20,12 @@ export function Documents({ run, layout, ...pointing }: Pointing & { run: Run; l
   const [turns, setTurns] = useState<Record<string, number>>({});
   const { marks, lit } = pointing;
 
-  // Turn to the page of the value that a person points at.
-  const [followed, setFollowed] = useState(lit);
+  // Turn to the page of the value that a person points at, also if its box is found only later.
+  const [followed, setFollowed] = useState<string>();
   if (followed !== lit) {
-    setFollowed(lit);
     const row = lit?.slice(0, lit.lastIndexOf("/"));
     const mark = marks.find(({ key }) => key === lit) ?? marks.find(({ key }) => key === row);
+    if (mark || followed) setFollowed(mark && lit);
     if (mark) setPlace({ document: mark.document, page: mark.page });
   }
 

@@ -57,7 +57,7 @@ interface Props {
 export function Review({ run: live, view, onView, onNext }: Props) {
   const decide = useDecide(live.request_id);
   const run = useSteady(live, decide);
-  const correction = useCorrection(decide);
+  const correction = useCorrection(run, decide);
   const draft = useDraft(run, decide);
   const [lit, setLit] = useState<string>();
   const layouts = useLayouts();
@@ -107,7 +107,7 @@ export function Review({ run: live, view, onView, onNext }: Props) {
             {...pointing}
           />
         )}
-        <div className="plan scroll">
+        <div key={view === "request" ? view : "review"} className="plan scroll">
           <div>
             <Outcome run={live} />
             <Concerns run={rest} decide={decide} />

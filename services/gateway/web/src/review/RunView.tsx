@@ -3,6 +3,7 @@ import { useSearchParams } from "wouter";
 
 import { useLive } from "../api/live";
 import { BOOKING_INTENT, isWaiting, useRun } from "../api/runs";
+import { useOperationLabel } from "../api/session";
 import { nameOf } from "../bill/layout";
 import { useLayouts } from "../bill/queries";
 import { RunBadge } from "../ui/Badge";
@@ -39,10 +40,12 @@ export function RunView(props: { id: string; onBack: () => void; onNext?: () => 
   }
   useKeys({ t: () => setView(view === "timeline" ? "review" : "timeline") });
   const layouts = useLayouts().data;
+  const labelOf = useOperationLabel();
   if (!run) return <Pending query={query} />;
   const bill = layouts && run.documents.length > 0 ? nameOf(layouts, run) : "";
   const intent = run.intent === BOOKING_INTENT ? t(BOOKING_INTENT) : run.intent;
-  const title = bill || intent || run.documents[0]?.name || run.operation || run.request_id;
+  const title =
+    bill || intent || run.documents[0]?.name || labelOf(run.operation ?? run.request_id);
   const origin = [bill && intent, t("From {owner}", { owner: who(run.owner) }), run.api, run.target]
     .filter(Boolean)
     .join(" · ");

@@ -54,6 +54,7 @@ export function CallCard({ run, call, plain, children }: Props) {
   const status = statusOf(run, call);
   const { reply, error } = call;
   const extras = call.write && extrasOf(call);
+  const isSaidBelow = plain && error?.message === run.error?.message;
   const route = plain ? call.api : `${call.method} ${call.path}`;
   return (
     <section className={`call ${status}`} aria-label={call.operation_id}>
@@ -80,7 +81,7 @@ export function CallCard({ run, call, plain, children }: Props) {
           )}
         </div>
       </details>
-      {error && status !== "rejected" && <p className="fault">{error.message}</p>}
+      {error && status !== "rejected" && !isSaidBelow && <p className="fault">{error.message}</p>}
       {children}
       {extras && <p className="warning">{t("Goes with it: {extras}", { extras })}</p>}
     </section>

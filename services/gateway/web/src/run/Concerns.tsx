@@ -1,5 +1,6 @@
 import { canCorrect, type Decide } from "../api/runs";
 import type { Run } from "../api/types";
+import { Copies } from "../questions/Copies";
 import { Questions } from "../questions/Questions";
 import { t } from "../questions/texts";
 import { Notice } from "../ui/states";
@@ -8,6 +9,7 @@ import { Notice } from "../ui/states";
 export function Concerns({ run, decide }: { run: Run; decide: Decide }) {
   return (
     <>
+      <Copies run={run} />
       {run.findings.length > 0 && (
         <Notice tone={canCorrect(run) ? "bad" : "info"}>
           <strong>{t("Alfred's checks found")}</strong>

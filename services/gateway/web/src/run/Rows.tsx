@@ -3,7 +3,7 @@ import { useState } from "react";
 
 import type { Json } from "../api/types";
 import { Button } from "../ui/Button";
-import { decimal, percent, shown } from "../ui/format";
+import { amount, day, decimal, percent, shown } from "../ui/format";
 import { t } from "./callTexts";
 import type { Row, Target } from "./values";
 
@@ -13,6 +13,8 @@ interface Props {
   rows: Row[];
   /** How many to show at first. Doubtful rows are always shown. */
   first?: number;
+  /** With dates and sums as a bill shows them, not as they are sent. */
+  plain?: boolean;
   /** The field that is lit on the page. */
   lit?: string;
   onLight?: (field?: string) => void;
@@ -56,8 +58,14 @@ export function Provenance({ of: value }: { of: Sourced }) {
 const written = (value: Json) =>
   typeof value === "number" ? decimal(value, { useGrouping: false }) : shown(value);
 
-export function Rows({ rows, first = FIRST_ROWS, lit, onLight, onEdit }: Props) {
+function readable(value: Json) {
+  if (typeof value !== "number") return day(value);
+  return Number.isInteger(value) ? written(value) : amount(value);
+}
+
+export function Rows({ rows, first = FIRST_ROWS, plain, lit, onLight, onEdit }: Props) {
   const [all, setAll] = useState(false);
+  const textOf = plain ? readable : written;
   const visible = all ? rows : rows.filter((row, index) => index < first || row.doubtful);
   return (
     <>
@@ -72,7 +80,7 @@ export function Rows({ rows, first = FIRST_ROWS, lit, onLight, onEdit }: Props) 
           >
             <span className="label">{row.label}</span>
             <span className="value">
-              {row.value === null ? <span className="muted">{t("none")}</span> : written(row.value)}
+              {row.value === null ? <span className="muted">{t("none")}</span> : textOf(row.value)}
             </span>
             <Provenance of={row} />
             {onEdit && row.target && (

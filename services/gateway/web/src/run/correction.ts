@@ -1,9 +1,10 @@
 /** The correction of one value of a call. A document's values are corrected in the bill. */
 
-import { useRef, useState } from "react";
+import { useRef } from "react";
 
+import { useRunDraft } from "../api/drafts";
 import type { Decide } from "../api/runs";
-import type { Json } from "../api/types";
+import type { Json, Run } from "../api/types";
 import { written } from "../bill/layout";
 import { readTyped } from "../bill/typing";
 import type { Target } from "./values";
@@ -26,8 +27,13 @@ export function readingsOf(target: Target, text: string): Json[] {
   return readTyped(typed, type).map((reading) => (type === "date" ? reading : Number(reading)));
 }
 
-export function useCorrection(decide: Decide) {
-  const [draft, setDraft] = useState<{ target: Target; text: string } | null>(null);
+export function useCorrection(run: Run, decide: Decide) {
+  const [draft, setDraft] = useRunDraft<{ target: Target; text: string } | null>(
+    run,
+    "value",
+    null,
+    Boolean,
+  );
   const opener = useRef<Element>(null);
 
   function cancel() {

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 
-import { queries, SESSION, signedOut } from "../api/cache";
+import { left, queries, SESSION } from "../api/cache";
 import { type ApiError, post, request } from "../api/http";
 import { adopt, useSession } from "../api/session";
 import type { Session } from "../api/types";
@@ -65,7 +65,7 @@ export function Account({ onClose }: { onClose: () => void }) {
   const [theme, setTheme] = useState(savedTheme);
   const signOut = useMutation({
     mutationFn: () => request("DELETE", "/api/session"),
-    onSuccess: signedOut,
+    onSuccess: left,
   });
   return (
     <Dialog title={name} onClose={onClose}>

@@ -80,6 +80,8 @@ async def test_a_duplicate_a_refusal_and_a_lost_write_are_corrected(
     await correct("Invoice number", FIRST.number)
     await button(page, "It is the same").click()
     await shows(page, "Duplicate")
+    earlier = page.get_by_role("group", name="The first document")
+    await expect(earlier.get_by_role("definition").first).to_have_text(FIRST.seller.name)
     await screenshot(page, "duplicate")
     await correct("Invoice number", "N-2")
     await button(page, "Approve").click()

@@ -8,11 +8,24 @@ import { Link } from "wouter";
 import { ApiError, get, runPath } from "../api/http";
 import { useRun } from "../api/runs";
 import type { Outline } from "../api/types";
+import { layoutOf } from "../bill/layout";
+import { useLayouts } from "../bill/queries";
+import { EInvoice } from "../review/EInvoice";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Pending } from "../ui/states";
 import { runLink } from "./links";
 import { t } from "./texts";
+
+function Readable({ id, text }: { id: string; text: string }) {
+  const run = useRun(id, { fetch: false }).data;
+  const layouts = useLayouts().data;
+  return (
+    run && (
+      <EInvoice run={run} document={0} layout={layouts && layoutOf(layouts, run)} text={text} />
+    )
+  );
+}
 
 function Sheet({ run, caption, whole }: { run: string; caption: string; whole: boolean }) {
   const path = `${runPath(run)}/documents/0`;
@@ -35,7 +48,7 @@ function Sheet({ run, caption, whole }: { run: string; caption: string; whole: b
             style={{ aspectRatio: width / height }}
           />
         ))}
-        {query.data?.text != null && <pre>{query.data.text}</pre>}
+        {query.data?.text != null && <Readable id={run} text={query.data.text} />}
       </div>
     </figure>
   );

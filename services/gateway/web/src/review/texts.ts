@@ -36,8 +36,8 @@ export const t = translator({
   "This page cannot be shown. Download the file.":
     "Diese Seite lässt sich nicht anzeigen. Bitte die Datei herunterladen.",
   Elapsed: "Dauer",
-  "API time": "Zeit des Zielsystems",
-  "Model time": "Zeit des Sprachmodells",
+  "API time": "Zeit im Zielsystem",
+  "Model time": "Zeit im Modell",
   Tokens: "Token",
   Cost: "Kosten",
   Unknown: "Unbekannt",

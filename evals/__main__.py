@@ -62,8 +62,9 @@ def main() -> int:
     except (OSError, ValueError, KeyError) as error:
         parser.error(f"cannot read {options.documents / 'cases.jsonl'}: {error!r}")
     with TemporaryDirectory(prefix="alfred-eval-") as scratch:
-        if options.fit and "routing" in (options.parts or known):
+        if options.fit and "extraction" in (options.parts or known):
             subprocess.run([sys.executable, "-m", "evals.fit_reader"], check=True)
+        if options.fit and "routing" in (options.parts or known):
             routing.fit(Path(mkdtemp(dir=scratch)))
         if options.fit and "mapping" in (options.parts or known):
             fit_mapping.fit()

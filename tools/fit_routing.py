@@ -31,9 +31,9 @@ from tools.softmax import Example, fit_softmax
 
 SEARCH = (*Features._fields, "any_operation")
 CALLS = CallFeatures._fields
-FIXED = {"recipe": 2.0, "deprecated": -1.2}
-"""A corpus has no recipes, and too few deprecated operations to learn from."""
-SHRINKAGE = 0.15
+FIXED = {"recipe": 2.0, "deprecated": -1.2, "deletes_container": -4.0}
+"""A corpus has no recipes, and too few cases of the others to learn from."""
+SHRINKAGE = 0.4
 SEVERAL_CALLS = 0.5
 """What a case of the mode `all` counts: its gold does not say which call is the main one."""
 

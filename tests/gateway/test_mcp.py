@@ -110,7 +110,9 @@ async def test_tokens_roles_and_limits_apply(shop, agentdesk):
         for assistant, offered in ((adas, False), (bobs, True)):
             hits = (await assistant.use("search", query="refund an order"))["operations"]
             assert ("refund_order" in [hit["name"] for hit in hits]) == offered
-        assert (await adas.refusal("call", **refund))["code"] == "unknown_tool"
+        refusal = await adas.refusal("call", **refund)
+        assert refusal["code"] == "unknown_tool"
+        assert refusal["message"].startswith("There is no operation 'refund_order'")
         run = await bobs.use("call", **refund)
         assert (await adas.refusal("get_run", run=run["run"]))["code"] == "unknown_run"
         assert (await bobs.refusal("call", **TICKET, request_id="2"))["code"] == "rate_limited"

@@ -10,6 +10,8 @@ from alfred_shared.contracts.fields import stated
 from alfred_shared.contracts.mapping import Pin
 from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
 
+MIDNIGHT = "2024-03-10T00:00:00Z"
+
 
 @pytest.mark.parametrize(
     ("name", "place", "text", "value"),
@@ -23,6 +25,7 @@ from tests.mapper.sketch import Raw, asked, mapped, raw, read, schema
         ("date", "date", "1er février 2024", "2024-02-01"),
         ("date", "moment|As dd.mm.yyyy", "2024-02-01", "01.02.2024"),
         ("paidAt", "integer|Unix time", "2024-03-10T12:00:00Z", 1710072000),
+        ("timeMax", "text|Bound (exclusive), as an RFC3339 timestamp", "2024-03-10", MIDNIGHT),
         ("paid", "boolean", "Ja", True),
         ("country", "text|ISO 3166 alpha-3", "Schweiz", "CHE"),
         ("country", "text", "Schweiz", "Schweiz"),
@@ -54,6 +57,13 @@ def test_a_spelling_is_cast_to_what_the_place_takes(name, place, text, value):
 def test_an_unclear_or_impossible_value_is_a_question(name, place, text, reason):
     bare = name.rstrip("*")
     assert asked(mapped({name: place}, raw({bare: text}))) == {f"/{bare}": reason}
+
+
+def test_a_row_that_may_be_a_text_is_sent_as_one():
+    label = {"oneOf": [{"type": "string"}, {"type": "object", "properties": {"name": {}}}]}
+    pins = {"/labels": Pin(value=["bug"], origin="request")}
+    result = mapped({"labels": Raw(type="array", items=label)}, {}, pins=pins)
+    assert (result.body, result.valid) == ({"labels": ["bug"]}, True)
 
 
 def test_what_the_extractor_read_is_not_read_again_by_the_locale():

@@ -44,6 +44,26 @@ OPERATIONS = {
          REPO | {"index": KEY}, ISSUE),
     "branch": ("DELETE /repos/{owner}/{repo}/branches/{branch} Delete a branch",
          REPO | {"branch": TEXT}, {}),
+    "drop": ("DELETE /repos/{owner}/{repo} Delete a repository", REPO, {}),
+    "topic": ("GET /t/{id}.json Get a topic", {"id": KEY}, {}),
+    "events": ("GET /users/{userId}/events List events",
+         {"userId": TEXT | {"description": 'The id or email of a user, or "me".'}}, {
+        "timeMax": TEXT | {"description": "Upper bound, as an RFC3339 timestamp"},
+        "created_since": KEY | {"description": "The earliest"}, "author": TEXT, "per_page": KEY,
+        "deleted": {"type": "string", "enum": ["true", "false"]},
+    }),
+    "meeting": ("PATCH /meetings/{id} Update a meeting", {"id": KEY}, {
+        "duration": KEY | {"description": "In minutes"}, "start": DAY, "name": TEXT,
+        "labels": TEXT | {"description": "Comma-separated"},
+        "default_room": TEXT, "allow_update_room": FLAG,
+    }),
+    "volume": ("POST /projects/{project}/volumes Create a volume", {"project": TEXT}, {
+        "name": TEXT, "size": KEY | {"description": "Size in GB"}, "parent_id": KEY,
+    }),
+    "user": ("POST /users Create a user", {}, {
+        "username": TEXT, "first_name": TEXT, "last_name": TEXT,
+    }),
+    "members": ("PUT /groups/{id}/members Add group members", {"id": KEY}, {"usernames": TEXT}),
 }  # fmt: skip
 AB = {"owner": "a", "repo": "b"}
 
@@ -117,6 +137,23 @@ def read(name, intent):
         ("issues", "List all issues in a/b", AB | {"state": "all"}),
         ("issues", "Issues in a/b that are not closed", AB | {"state": "open"}),
         ("branch", "Delete the branch old-import in a/b", AB | {"branch": "old-import"}),
+        ("topic", "Show topic 512", {"id": "512"}),
+        ("events", "Events of kim@example.com, 50 per page",
+         {"userId": "kim@example.com", "per_page": "50"}),
+        ("events", "Events of user 7 until 3 May 2026, including deleted ones",
+         {"userId": "7", "timeMax": "2026-05-03T23:59:59Z", "deleted": True}),
+        ("events", "List the events by kim for user 7", {"userId": "7", "author": "kim"}),
+        ("meeting", "Extend meeting 4 to 90 minutes", {"id": "4", "duration": "90 minutes"}),
+        ("meeting", "Verschiebe Meeting 4 auf den 30.04.2027", {"id": "4", "start": "30.04.2027"}),
+        ("meeting", "Set the default room of meeting 4 to aurora",
+         {"id": "4", "default_room": "aurora"}),
+        ("volume", "Create a 100 GB volume called logs in project shop",
+         {"size": "100 GB", "name": "logs", "project": "shop"}),
+        ("user", "Add the user Jane Doe with username jdoe",
+         {"first_name": "Jane", "last_name": "Doe", "username": "jdoe"}),
+        ("user", "Lege Benutzer mfalk an, Vorname Mia, Nachname Falk",
+         {"first_name": "Mia", "last_name": "Falk", "username": "mfalk"}),
+        ("members", "Add kim to group 4", {"id": "4", "usernames": "kim"}),
     ],
 )  # fmt: skip
 def test_every_word_is_used(name, intent, values):
@@ -152,6 +189,16 @@ def test_every_word_is_used(name, intent, values):
          AB | {"index": "2", "assignees": ["kim"]}, "Add"),
         ("branch", "Delete the stale branch in a/b", AB, "stale"),
         ("branch", "Delete the branch protection in a/b", AB, "protection"),
+        ("drop", "Remove everyone from a/b", AB, "everyone"),
+        ("orders", "Show the orders in May", {}, "May"),
+        ("events", "Events of user 7 closed by kim", {"userId": "7"}, "closed kim"),
+        ("meeting", "Extend meeting 4 by 15 minutes", {"id": "4"}, "15 minutes"),
+        ("meeting", "Extend meeting 4 15 minutes", {"id": "4"}, "15 minutes"),
+        ("meeting", "Make meeting 4 15 minutes longer", {"id": "4"}, "15 minutes"),
+        ("meeting", "Add 15 minutes to meeting 4", {"id": "4", "duration": "15 minutes"}, "Add"),
+        ("meeting", "Add the label sales to meeting 4", {"id": "4", "labels": "sales"}, "Add"),
+        ("volume", "Create a 2 TB volume in project p1", {"project": "p1"}, "2 TB"),
+        ("members", "Add Mia Falk to group 4", {"id": "4"}, "Mia Falk"),
     ],
 )  # fmt: skip
 def test_nothing_is_guessed(name, intent, values, unused):

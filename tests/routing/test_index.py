@@ -24,6 +24,24 @@ GET /books/{id}/reviews List a book's reviews
 GET /me Get the current user
 POST /users/{id}/shelves Create a shelf
 """)
+FORGE = index_of("""
+DELETE /repos/{owner}/{repo} Delete a repository
+DELETE /repos/{owner}/{repo}/collaborators/{collaborator} Delete a collaborator
+POST /repos/{owner}/{repo}/branches Create a branch
+DELETE /repos/{owner}/{repo}/branches/{branch} Delete a branch
+POST /repos/{owner}/{repo}/pulls Create a pull request
+GET /repos/{owner}/{repo}/pulls List pull requests
+POST /repos/{owner}/{repo}/pulls/{id}/decline Decline a pull request
+GET /folders/{id} Get a folder
+DELETE /folders/{id} Delete a folder
+GET /folders/{id}/items List the items in a folder
+GET /users/{id}/recordings List recordings
+GET /phone/users/{id}/recordings List recordings
+POST /servers/{id}/poweroff Power off a server
+POST /servers/{id}/shutdown Shutdown a server
+PUT /users/{name} Update a user
+PATCH /users/{name} Update a user
+""")
 
 
 @pytest.mark.parametrize(
@@ -138,6 +156,35 @@ def test_a_write_needs_a_plain_order(intent):
 )
 def test_the_read_that_yields_a_needed_id_is_a_candidate(intent, needed):
     assert needed <= {named(match.operation) for match in LIBRARY.route(intent, 3).candidates}
+
+
+@pytest.mark.parametrize(
+    ("intent", "expected"),
+    [
+        ("Drop the branch old-cart in a/b", "DELETE /repos/{owner}/{repo}/branches/{branch}"),
+        ("Lehne Pull Request 4 in a/b ab", "POST /repos/{owner}/{repo}/pulls/{id}/decline"),
+        ("Recordings of user 7", "GET /users/{id}/recordings"),
+        ("Aufnahmen des Benutzers 7", "GET /users/{id}/recordings"),
+        ("Shut down server 7", "POST /servers/{id}/shutdown"),
+        ("Update the user kim", "PATCH /users/{name}"),
+        ("Add the user kim", None),
+        ("Delete everything in folder 7", None),
+        ("Remove everyone from a/b", None),
+    ],
+)
+def test_operations_that_look_alike_are_told_apart(intent, expected):
+    assert named(FORGE.route(intent).selected) == expected
+
+
+@pytest.mark.parametrize(
+    "intent", ["Remove kim from a/b", "Remove user kim from a/b", "Entferne Bernd aus a/b"]
+)
+def test_removing_someone_from_a_record_does_not_offer_to_delete_it_first(intent):
+    routing = FORGE.route(intent)
+    assert (routing.selected, routing.candidates[0].operation.summary) == (
+        None,
+        "Delete a collaborator",
+    )
 
 
 def test_a_current_operation_is_preferred_to_a_deprecated_one():

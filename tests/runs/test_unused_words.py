@@ -63,6 +63,14 @@ async def test_a_bare_amount_is_sent(ask, books):
     assert books.api.requests[-1].json == {"amount": 50}
 
 
+async def test_a_point_marks_thousands_in_a_german_sentence_alone(ask, books):
+    async with ask() as o:
+        english = await o.say("Refund 1.250 on bill 4", operation="refundBill")
+        assert [question.reason for question in english.questions] == ["ambiguous"]
+        await o.say("Erstatte 1.250 für die Rechnung 4", operation="refundBill")
+    assert books.api.requests[-1].json == {"amount": 1250}
+
+
 async def test_ignoring_is_remembered_for_the_wording_alone(ask, books, run_alfred):
     async with ask() as o:
         asking = await o.say("Refund bill 4 grudgingly")

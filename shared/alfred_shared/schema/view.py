@@ -23,6 +23,7 @@ _MINOR_UNITS = re.compile(
     r"(units?|denomination|einheit)\b",
     re.IGNORECASE,
 )
+_MOMENT = re.compile(r"rfc.?3339 (?:timestamp|date.?time)", re.IGNORECASE)
 
 
 class SchemaView:
@@ -177,6 +178,11 @@ class SchemaView:
         return self.is_array and self.items.is_object
 
     @cached_property
+    def may_be_text(self) -> bool:
+        """Whether one of its alternatives is a text, as a label may be its name or an object."""
+        return any("string" in branch.types for branch in self.branches)
+
+    @cached_property
     def choices(self) -> tuple[Json, ...]:
         """The only values allowed, where the schema lists them."""
         if "const" in self.keywords:
@@ -201,6 +207,12 @@ class SchemaView:
     def description(self) -> str:
         text = str(self.keywords.get("description") or "")[:MAX_DESCRIPTION_CHARACTERS]
         return re.sub(r"<[^<>]*>|\]\([^()]*\)|[`*\[]", " ", text).strip()
+
+    @cached_property
+    def is_moment(self) -> bool:
+        """Whether its format or its description asks for a date with a time of day."""
+        is_text = self.types == {"string"} and not self.format
+        return self.format == "date-time" or (is_text and bool(_MOMENT.search(self.description)))
 
     @cached_property
     def in_minor_units(self) -> bool:

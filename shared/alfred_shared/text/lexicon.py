@@ -62,6 +62,7 @@ class Grammar:
     who: frozenset[str]
     namers: frozenset[str]
     light_verbs: frozenset[str]
+    makers: frozenset[str]
     directions: frozenset[str]
     pronouns: frozenset[str]
     modals: frozenset[str]

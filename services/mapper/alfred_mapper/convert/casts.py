@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from typing import Literal
 
-from alfred_mapper.convert import date_formats, enums, units
+from alfred_mapper.convert import date_formats, enums
 from alfred_mapper.doctypes.trade.derivations import Header
 from alfred_mapper.inputs.input_values import Fact
 from alfred_mapper.inputs.target_types import ValueType, value_type_of
@@ -16,6 +16,7 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.schema.validation import fits_pattern
 from alfred_shared.text.normalise import compact
+from alfred_shared.values import units
 from alfred_shared.values.locales import language_code
 
 MAX_CANDIDATES = 30
@@ -58,6 +59,8 @@ class Caster:
             return self._any_of(fact, expected, literal)
         if kind == "list":
             return self._list(fact, expected, literal)
+        if kind == "object" and literal and isinstance(fact.value, str) and shape.may_be_text:
+            return Cast(_parsed(fact.value, "{"))
         if kind == "object" or isinstance(fact.value, dict | list):
             return _structure(fact.value, expected)
         if shape.choices:

@@ -37,7 +37,7 @@ def written(day: date, moment: datetime | None, shape: SchemaView, pattern: str 
 
         return format_datetime(moment or datetime.combine(day, time()), pattern, locale="en")
     is_number = bool(shape.types & {"integer", "number"}) and "string" not in shape.types
-    if not is_number and shape.format != "date-time":
+    if not is_number and not shape.is_moment:
         wants_time = moment and not pattern and shape.format != "date"
         return moment.isoformat() if moment and wants_time else day.isoformat()
     if moment and moment.tzinfo is None:

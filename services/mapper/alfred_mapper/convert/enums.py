@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-from alfred_mapper.convert.units import unit_named
 from alfred_shared.concepts import Terms, terms_of
 from alfred_shared.contracts.base_model import Json
 from alfred_shared.schema.view import SchemaView
 from alfred_shared.text.choices import choice_meant, only
 from alfred_shared.text.normalise import compact
+from alfred_shared.values.units import unit_named
 
 _DOCUMENT = frozenset({"invoice", "document"})
 _OPPOSITES = ({"paid", "unpaid"}, {"paid", "open"}, {"active", "inactive"}, {"private", "public"})

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from alfred_mapper.convert import split_join, units
+from alfred_mapper.convert import split_join
 from alfred_shared import values
 from alfred_shared.concepts import terms_of
 from alfred_shared.contracts.base_model import Json
@@ -16,6 +16,7 @@ from alfred_shared.contracts.mapping import Origin, Side
 from alfred_shared.doctypes import default_type, type_named, type_of
 from alfred_shared.errors import Refused
 from alfred_shared.schema import pointers
+from alfred_shared.values import units
 
 MAX_FIELDS = 500
 MAX_ROWS = 20_000

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 from alfred_mapper.convert.date_formats import UNIX
-from alfred_mapper.convert.units import MEASURED, unit_named
 from alfred_mapper.doctypes.trade.properties import holds_lines, in_its_object
 from alfred_mapper.inputs.described import Described
 from alfred_shared.concepts import (
@@ -18,6 +17,7 @@ from alfred_shared.schema.view import SchemaView
 from alfred_shared.text.lexicon import Keys, SearchTerm, search_terms
 from alfred_shared.text.normalise import compact
 from alfred_shared.text.terms import as_bound
+from alfred_shared.values.units import MEASURED, unit_named
 
 Path = tuple[str, ...]
 

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from alfred_mapper.convert import date_formats, units
+from alfred_mapper.convert import date_formats
 from alfred_shared.concepts import CURRENCY_TERMS, Meaning, concept_type, terms_of
 from alfred_shared.config.profiles import ValueRule
 from alfred_shared.doctypes.trade.fields import MONEY
 from alfred_shared.schema.validation import fits_pattern
 from alfred_shared.schema.view import SchemaView
+from alfred_shared.values import units
 
 Kind = Literal[
     "any_of",
@@ -101,7 +102,8 @@ def _kind(shape: SchemaView, meaning: Meaning, rule: ValueRule | None) -> tuple[
         return "boolean", True
     is_numeric = bool(types & {"integer", "number"}) and "string" not in types
     is_unix = date_formats.UNIX.search(f"{shape.format} {shape.description}")
-    if shape.format in ("date", "date-time") or (rule and rule.format) or (is_numeric and is_unix):
+    is_date = shape.format == "date" or shape.is_moment or (is_numeric and is_unix)
+    if is_date or (rule and rule.format):
         return "date", True
     if is_numeric:
         return "number", True

@@ -25,7 +25,7 @@ from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW
 from alfred_shared.schema.view import SchemaView
 from alfred_shared.text.normalise import words_of
-from alfred_shared.values import parse_date, parse_number, plain_decimal
+from alfred_shared.values import currency_in, parse_date, parse_number, plain_decimal
 
 _PARTS: tuple[Part, ...] = ("path", "query", "body")
 _STATES = (("state",), ("status",))
@@ -61,6 +61,8 @@ class IntentReader:
         binding, values = self.bind(intent, name, has_documents), list[IntentValue]()
         unused = list(binding.unused)
         for argument in binding.arguments:
+            if binding.language == "de" and not self._profile.locale:
+                argument = _without_thousands_mark(argument)
             value = _value(argument, has_documents)
             if argument.names:
                 lookup = name_lookup(
@@ -174,6 +176,16 @@ def _value(argument: Argument, has_documents: bool) -> IntentValue:
         spoken=argument.spoken,
         words=_spans(argument.words),
     )
+
+
+def _without_thousands_mark(argument: Argument) -> Argument:
+    """Return "12.500 km" as "12500 km", as German reads it. Francs have a decimal point."""
+    text = argument.value
+    if not (argument.spoken and isinstance(text, str)) or "CHF" in currency_in(text):
+        return argument
+    number = parse_number(text, units=True)
+    is_open = number and number.ambiguous and not argument.property.is_date and "%" not in text
+    return replace(argument, value=text.replace(".", "")) if is_open else argument
 
 
 def _canonical(text: str, target: Property) -> str | None:

@@ -81,7 +81,8 @@ class Toolbox:
     async def describe(self, name: str) -> Described:
         """Return the tool. Raises `Refused` if the actor has none such, or it cannot be sent."""
         if name not in self._entries:
-            raise Refused("unknown_tool", f"There is no tool {name[:80]!r} that this user may use.")
+            message = f"There is no operation {name[:80]!r} that this user may use."
+            raise Refused("unknown_tool", message)
         described = await self._describe(name)
         if isinstance(described, Refused):
             raise Refused(described.code, described.message)

@@ -18,6 +18,7 @@ _BOUND = 12
 _MARGIN = 9.0
 """How many operations are bound at most, and how far behind the best they may be in log odds."""
 _MOST = 3
+_SWITCHES = frozenset({"status", "state", "action"})
 
 
 class CallFeatures(NamedTuple):
@@ -39,9 +40,17 @@ class CallFeatures(NamedTuple):
     arguments: float
     filters: float
     """It has a value for a query parameter."""
+    sets: float
+    """It has a value for its body."""
     missing_ids: float
     missing_values: float
     looked_up: float
+    complete: float
+    """It is whole, and needs neither a question nor a look-up."""
+    unsaid: float
+    """How many of its path's names are not said, if it is whole."""
+    leftover_deleted: float
+    """It deletes a record, and the intent names something more."""
     any_call: float = 1.0
 
 
@@ -89,6 +98,11 @@ def _features(hit: Hit, binding: Binding, least_open: int) -> CallFeatures:
     values = sum(word.is_literal for word in binding.unused)
     names = (*hit.view.verbs, *hit.view.head)
     verbs = (word.verb for word in binding.words if word.verb and not word.verb.generic)
+    looked_up = any(argument.names for argument in binding.arguments)
+    by_verb = any(word.verb for each in binding.arguments for word in each.words)
+    # "Reboot it" says all of `POST /servers/{id}/actions`, if `reboot` is a value there.
+    is_switch = by_verb and all(term.lemma in _SWITCHES for term in hit.view.head)
+    unsaid = hit.features.unsaid_qualifiers + (0 if is_switch else hit.features.unsaid_head)
     return CallFeatures(
         search=hit.log_odds,
         whole=not _open(binding),
@@ -97,13 +111,17 @@ def _features(hit: Hit, binding: Binding, least_open: int) -> CallFeatures:
         unused_values=min(_MOST, values),
         unused_verb=any(word.verb for word in binding.unused),
         same_verb=max((_sameness(verb, own) for verb in verbs for own in names), default=0),
-        verb_as_value=any(word.verb for each in binding.arguments for word in each.words),
+        verb_as_value=by_verb,
         value_words=min(_MOST, sum(word.is_known and word.is_content for word in binding.taken)),
         arguments=min(_MOST, len({argument.words for argument in binding.arguments})),
         filters=any(argument.property.part == "query" for argument in binding.arguments),
+        sets=any(argument.property.part == "body" for argument in binding.arguments),
         missing_ids=_missing_ids(binding),
         missing_values=any(each.part != "path" for each in binding.missing),
-        looked_up=any(argument.names for argument in binding.arguments),
+        looked_up=looked_up,
+        complete=bool(binding.arguments) and not (_open(binding) or binding.missing or looked_up),
+        unsaid=0 if _open(binding) else min(_MOST, unsaid),
+        leftover_deleted="delete" in hit.view.kinds and hit.view.item and bool(binding.unused),
     )
 
 

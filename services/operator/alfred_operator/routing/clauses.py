@@ -7,12 +7,15 @@ from itertools import dropwhile, pairwise
 
 from alfred_operator.routing.tokens import Token
 from alfred_shared.text.lexicon import Grammar, Language, SearchTerm, lexicon
+from alfred_shared.text.morphology import singular
 
 _AUXILIARIES = frozenset(("is", "was", "has", "are", "were", "should", "must", "needs", "got"))
 _GERMAN_AUXILIARIES = frozenset(
     ("wurde", "wurden", "war", "waren", "ist", "sind", "habe", "hat", "haben", "hatte", "hatten")
 )
 _PAST_PARTICIPLE = re.compile(r"(an|auf|aus|ab|ein|hinzu|hoch|zurueck|frei|fest|um|zu|)ge")
+_ALSO_EARLY = frozenset(("an", "aus", "zu", "hinzu", "ab", "hoch", "zurueck", "fest", "weg"))
+"""Particles that people also put before the object: "Leg an einen Kunden"."""
 _ASPECTS = frozenset(("history", "detail", "status", "list", "number", "summary", "statistic"))
 _PARTICIPLE = re.compile(r"t(e[nrs]?)?$")
 
@@ -32,14 +35,21 @@ class Clause:
         """Whether it is a question or a command, rather than a remark or a wish."""
         return self.asks or (self.verb is not None and "weak" not in self.verb.actions)
 
+    @property
+    def announces(self) -> bool:
+        """Whether it opens as "New ticket" does."""
+        return any("new" in term.concepts for token in self.tokens[:1] for term in token.terms)
+
 
 def clauses_of(tokens: list[Token], language: Language) -> list[Clause]:
     """Return the clauses: at least one."""
     grammar = lexicon().grammar[language]
     clauses = _split(tokens, grammar)
     for position, clause in enumerate(clauses):
-        clause.joined |= _is_list(clause) and any(earlier.leads for earlier in clauses[:position])
-        if not clause.aside:
+        is_led = any(earlier.leads or earlier.announces for earlier in clauses[:position])
+        is_item = _is_list(clause) and is_led
+        clause.joined |= is_item
+        if not (clause.aside or (is_item and language == "de")):
             _find_action(clause, clauses[position + 1 :], language)
     kept = clauses[:1]
     for clause in clauses[1:]:
@@ -117,9 +127,18 @@ def _english_verbs(clause: Clause) -> Iterator[tuple[Token, SearchTerm]]:
 
 def _english_verb(token: Token, rest: list[Token]) -> SearchTerm | None:
     prepositions = lexicon().grammar["en"].prepositions
-    particles = (each.text for each in rest if each.text in prepositions or each.text == "offline")
+    # The "in" of "drop the branch in a/b" leads its own phrase.
+    leading = {a for a, b in pairwise(rest[1:]) if a.text in ("in", "on") and _is_object(b, "en")}
+    free = (each.text for each in rest if each not in leading)
+    particles = (each for each in free if each in prepositions or each == "offline")
     phrasal = (lexicon().verb(token.text, "en", particle) for particle in particles)
     return next(filter(None, phrasal), None) or lexicon().verb(token.text, "en")
+
+
+def _is_object(token: Token, language: Language) -> bool:
+    """Return whether a preposition's object can begin with this token."""
+    is_article = token.text in lexicon().grammar[language].determiners
+    return token.kind != "word" or bool(token.terms) or is_article
 
 
 def _is_noun(verb: SearchTerm, rest: list[Token], *, after_joiner: bool) -> bool:
@@ -129,9 +148,12 @@ def _is_noun(verb: SearchTerm, rest: list[Token], *, after_joiner: bool) -> bool
         return True
     if after_joiner and not (verb.generic and rest):
         return not rest or (not rest[0].capital and (rest[0].kind != "word" or bool(rest[0].terms)))
+    if verb.noun and verb.generic and verb.actions.get("create") == 1 and rest and rest[0].terms:
+        return singular(rest[0].text) != rest[0].text  # "Open tickets", "Draft invoices"
     if verb.noun and not verb.generic and rest:
         has_object = any(token.text in ("as", "with", "to") for token in rest)
-        is_label = rest[0].kind == "id" or any(t.concepts & _ASPECTS for t in rest[0].terms)
+        is_numbered = rest[0].kind == "id" and "/" not in rest[0].text
+        is_label = is_numbered or any(t.concepts & _ASPECTS for t in rest[0].terms)
         return is_label and not has_object
     return False
 
@@ -153,7 +175,10 @@ def _german_verbs(clause: Clause, later: list[Clause]) -> Iterator[tuple[Token, 
     prepositions = lexicon().grammar["de"].prepositions
     ends = [each.tokens[-1] for each in (clause, *later) if each.tokens]
     particles = [end.text for end in ends if not end.capital]
-    particles += [token.text for token in reversed(tokens) if token.text in prepositions]
+    # "Setze ihn auf inaktiv" is no "aufsetzen".
+    leading = {a for a, b in pairwise(tokens) if a.text not in _ALSO_EARLY and _is_object(b, "de")}
+    leading.update(token for token in tokens[-2:-1] if token.text == "auf")  # "Auf hoch"
+    particles += [t.text for t in reversed(tokens) if t.text in prepositions and t not in leading]
     for position, token in enumerate(tokens):
         if token.kind != "word" or (position and token.capital):
             continue

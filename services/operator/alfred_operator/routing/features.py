@@ -80,7 +80,8 @@ class Features(NamedTuple):
     inside_container: float
     """It works inside the group of "take Ben out of group 4"."""
     on_container: float
-    """It changes or deletes that group itself."""
+    """It changes that group itself."""
+    deletes_container: float
     creates_new: float
     """The object is "a" something, and it creates."""
     changes_new: float
@@ -132,7 +133,9 @@ class TermRarity:
             term for view in views for term in {*view.head, *view.title, *chain(*view.parents)}
         )
         self._above = Counter(
-            term for view in views for term in {*view.qualifiers, *chain(*view.parents)}
+            term
+            for view in views
+            for term in {*view.areas, *view.qualifiers, *chain(*view.parents)}
         )
 
     def rarity_among(self, operations: int) -> float:
@@ -173,6 +176,8 @@ class FeatureExtractor:
         numbered = max(given, default=0.0)
         as_field = _AS_FIELD * _best(task.numbered, view.fields)
         own_kind = _best(task.numbered, view.head[-1:])
+        on_container = _best(task.containers, view.head[-1:]) if plain and not reads else 0.0
+        deletes = "delete" in view.kinds
         ids = [narrowness(record) for record in view.needs]
         said = min(map(self._mentioned, view.head + view.qualifiers[-1:]), default=0.0)
         explained = max(0.0, 1 - overlap.unexplained) * (1 - overlap.overlooked)
@@ -188,7 +193,7 @@ class FeatureExtractor:
             complete=said * explained * action,
             unnamed=head < _HARDLY,
             unsaid_head=sum(1 - self._mentioned(term) for term in view.head[:3]),
-            unsaid_qualifiers=self._unsaid((term,) for term in view.qualifiers[-2:]),
+            unsaid_qualifiers=self._unsaid((term,) for term in (view.areas + view.qualifiers)[-2:]),
             unsaid_parents=self._unsaid(filter(None, view.parents)),
             action=action,
             wrong_action=action < _FITS,
@@ -210,7 +215,8 @@ class FeatureExtractor:
             called_fits=_best(task.called, records + view.head if view.searches else records),
             name_unused=task.has_name and not (view.needs or view.searches or creates),
             inside_container=_best(task.containers, [*chain(*(p[-1:] for p in view.parents))]),
-            on_container=_best(task.containers, view.head[-1:]) if plain and not reads else 0.0,
+            on_container=0.0 if deletes else on_container,
+            deletes_container=on_container if deletes else 0.0,
             creates_new=task.indefinite * creates,
             changes_new=task.indefinite and view.operation.write and max(creates, verb) < _FITS,
             depth=sum(ids),

@@ -14,6 +14,7 @@ _READ = {"read": 1.0}
 _UNSTATED = {"read": 0.8, "create": 0.5, "update": 0.45, "act": 0.45, "delete": 0.2}
 _UNKNOWN_VERB = {"create": 0.8, "update": 0.8, "act": 0.6, "read": 0.5, "delete": 0.4}
 _CHANGED = {"update": 1.0, "read": 0.5, "create": 0.5}
+_MADE_SO = {"update": 1.0, "create": 0.45}
 _SOMETHING_NEW = {"create": 1.0, "read": 0.6}
 _UNWANTED = {"delete": 0.8, "update": 0.5, "read": 0.4}
 """For "I do not need it any more"."""
@@ -23,6 +24,9 @@ _BESIDE, _BACKGROUND, _OTHER_TASK = 0.8, 0.55, 0.3
 _NAME, _POSSESSIVE, _STRAY_VERB, _WHO = 0.3, 0.35, 0.3, 0.7
 _CIRCUMSTANCES = frozenset({"today", "current", "recent", "latest", "count", "detail", "top"})
 """Concepts that an API can serve without having a word for them."""
+_OUT_OF = ("from", "in", "aus", "im")
+"""What follows these is never itself the verb's object."""
+_PEOPLE = frozenset({"user", "member", "person"})
 _QUESTION = re.compile(r"[^?:\"„“]*\?\s*")
 """Ends in a question mark that is not part of a value, as it may be after a colon or in quotes."""
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]")
@@ -57,6 +61,8 @@ class Task:
     id_prefixes: tuple[str, ...]
     has_path: bool
     """Whether it has an id of two parts, such as `owner/repo`."""
+    in_path: bool
+    """Whether something goes into or out of the record with that id."""
     numbered: tuple[SearchTerm, ...]
     """The kinds of record that it gives an id for: the "order" of "order 7"."""
     called: tuple[SearchTerm, ...]
@@ -88,7 +94,8 @@ def _task(main: Clause, clauses: list[Clause], language: Language, hedged: bool)
     nouns = [token for clause in clauses for token in clause.tokens if token != clause.verb_token]
     focus = _focus(main, language) or _focus(clauses[0], language)
     ids = [token.text for token in tokens if token.kind == "id"]
-    many = not grammar.plurals.isdisjoint(token.text for token in main.tokens)
+    numbered = {a for a, b in pairwise(tokens) if b.kind == "id"}
+    many = any(t.text in grammar.plurals and t not in numbered for t in main.tokens)
     return Task(
         words=_weighed_words(main, clauses, focus, grammar),
         actions=_actions(main, tokens, grammar),
@@ -100,11 +107,12 @@ def _task(main: Clause, clauses: list[Clause], language: Language, hedged: bool)
         ),
         many=many or bool(focus and _is_plural(focus[-1], language)),
         ordered=main.leads and not (main.asks or hedged or _is_no_order(main, language)),
-        announces=not (main.leads or hedged) and any(map(_is_new, tokens[:1])),
+        announces=not (main.leads or hedged) and clauses[0].announces,
         has_id=bool(ids),
         has_name=any(token.kind == "name" for token in tokens),
         id_prefixes=tuple(found[1] for each in ids if (found := _ID_PREFIX.match(each))),
         has_path=any(each.count("/") == 1 for each in ids),
+        in_path=any(a.text in grammar.directions and "/" in b.text for a, b in pairwise(tokens)),
         numbered=tuple(_labels(nouns, "id", grammar)),
         called=tuple(_labels(nouns, "name", grammar)),
         containers=tuple(_containers(main, grammar)),
@@ -119,9 +127,14 @@ def _actions(clause: Clause, tokens: list[Token], grammar: Grammar) -> Mapping[s
     is_new = any(map(_is_new, clause.tokens))
     has_id = any(token.kind == "id" for token in tokens)
     if is_new and not clause.leads:
-        return _CHANGED if has_id and not clause.verb else _SOMETHING_NEW
+        # `New ticket "Jam" for order 7` is no change to the order.
+        is_named = clause.announces and _kind_after_nouns(clause.tokens) == "name"
+        is_changed = has_id and not (clause.verb or is_named)
+        return _CHANGED if is_changed else _SOMETHING_NEW
     if clause.verb:
         negated = not grammar.negations.isdisjoint(token.text for token in clause.tokens)
+        if clause.verb.generic and _makes_it_so(clause, grammar):
+            return _MADE_SO
         return _UNWANTED if negated and not clause.leads else clause.verb.actions
     if _opens_like_order(clause.tokens, grammar):
         return _UNKNOWN_VERB
@@ -133,6 +146,8 @@ def _opens_like_order(tokens: list[Token], grammar: Grammar) -> bool:
     if len(tokens) < 3 or not tokens[0].terms:
         return False
     first, second, third = tokens[:3]
+    if first.terms[-1].noun and not first.terms[-1].actions:
+        return False  # "Umsätze der Kategorie 7"
     before_record = not first.terms[0].noun and _is_content(second) and third.kind == "id"
     return second.text in grammar.determiners or before_record
 
@@ -155,6 +170,8 @@ def _words(clause: Clause, focus: list[Token], grammar: Grammar) -> Iterator[Tas
         yield TaskWord(
             clause.verb, _BACKGROUND if clause.verb.generic else 1.0, clause.verb.generic
         )
+    if _moves_someone(clause, grammar):
+        yield TaskWord(lexicon().concept("who"), _WHO, optional=True)
     for token in clause.tokens:
         if token.kind == "word" and token.text in grammar.possessives:
             yield TaskWord(lexicon().concept("me"), _POSSESSIVE, optional=True)
@@ -230,8 +247,35 @@ def _containers(clause: Clause, grammar: Grammar) -> Iterator[SearchTerm]:
         )
         nouns = list(takewhile(_is_content, rest))
         moved = (t for t in tokens if t not in nouns)
-        if nouns and any(t.terms or t.kind == "name" or t.text in grammar.pronouns for t in moved):
+        is_moved = any(t.terms or t.kind == "name" or t.text in grammar.pronouns for t in moved)
+        if nouns and (is_moved or token.text in _OUT_OF):
             yield nouns[-1].terms[-1]
+
+
+def _kind_after_nouns(tokens: list[Token]) -> str:
+    """Return the kind of the first token that is no content word."""
+    return next((t.kind for t in tokens if not (t.kind == "word" and t.terms)), "")
+
+
+def _moves_someone(clause: Clause, grammar: Grammar) -> bool:
+    """Return whether a bare name goes into or out of a record: "Remove kim from a/b"."""
+    tokens = [token for token in clause.tokens if token is not clause.verb_token]
+    if not clause.verb or not clause.verb.generic or clause.verb.actions.get("read") == 1:
+        return False
+
+    def is_someone(token: Token) -> bool:
+        return token.kind == "name" or any(not t.known or t.concepts & _PEOPLE for t in token.terms)
+
+    rest = [*dropwhile(is_someone, tokens)]
+    return 0 < len(rest) < len(tokens) and rest[0].text in grammar.directions
+
+
+def _makes_it_so(clause: Clause, grammar: Grammar) -> bool:
+    """Return whether "make" changes a record, as in "make order 7 urgent"."""
+    verb, tokens = clause.verb_token, clause.tokens
+    if verb is None or verb.text not in grammar.makers:
+        return False
+    return _kind_after_nouns(tokens[tokens.index(verb) + 1 :]) == "id"
 
 
 def _is_new(token: Token) -> bool:

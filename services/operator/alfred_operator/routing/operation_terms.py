@@ -37,6 +37,8 @@ class OperationView:
     """The names between the last parent and the head."""
     parents: tuple[SearchTerms, ...]
     """The records that it works inside, each of which takes an id."""
+    areas: SearchTerms
+    """The names before its parents, as `phone` is in `/phone/users/{id}/calls`."""
     item: bool
     """The path ends with an id."""
     placeholders: SearchTerms
@@ -73,7 +75,7 @@ def view_of(operation: OperationSummary) -> OperationView:
     # A description may open with a remark, so an id such as `createSite` says more.
     says_more = identifier and identifier[0].actions and identifier[0].lemma not in _METHODS
     title = (identifier if says_more and not operation.summary else opening) or identifier
-    parents, tail, item = _segments(operation)
+    parents, areas, tail, item = _segments(operation)
     named = [segment for segment in map(_without_bare_verbs, tail) if not _is_padding(segment)]
     head = named[-1] if named else parents[-1] if parents else _without_bare_verbs(title)
     if not named and parents:
@@ -93,6 +95,7 @@ def view_of(operation: OperationSummary) -> OperationView:
         head=head,
         qualifiers=tuple(chain.from_iterable(named[:-1])),
         parents=tuple(parents),
+        areas=areas,
         item=item,
         placeholders=search_terms(placeholders),
         title=_specific(title)[: _TITLE_TERMS if operation.summary else _OPENING_TERMS] or head,
@@ -102,7 +105,11 @@ def view_of(operation: OperationSummary) -> OperationView:
     )
 
 
-def _segments(operation: OperationSummary) -> tuple[list[SearchTerms], list[SearchTerms], bool]:
+def _segments(
+    operation: OperationSummary,
+) -> tuple[list[SearchTerms], SearchTerms, list[SearchTerms], bool]:
+    """Return the path's parents, the names before those, the names after, and if an id ends it."""
+    areas: SearchTerms = ()
     parents: list[SearchTerms] = []
     tail: list[SearchTerms] = []
     item = False
@@ -111,9 +118,10 @@ def _segments(operation: OperationSummary) -> tuple[list[SearchTerms], list[Sear
             item, tail = True, tail or [search_terms(segment)]
         elif terms := search_terms(segment):
             if item:
+                areas += tuple(chain(*tail[:-1]))
                 parents, tail, item = [*parents, tail[-1]], [], False
             tail.append(terms)
-    return parents, tail, item
+    return parents, areas, tail, item
 
 
 def _without_bare_verbs(terms: SearchTerms) -> SearchTerms:

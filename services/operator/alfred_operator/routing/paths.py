@@ -12,8 +12,8 @@ from alfred_shared.text.lexicon import search_terms
 from alfred_shared.text.morphology import singular
 from alfred_shared.text.normalise import words_of
 
-_SEPARATOR = re.compile(r"[/:.](?![^{}]*\})")
-_NOT_A_NAME = re.compile(r"\.(?:json|xml|\{\w+\})(?=/|$)|/(?:v\d[\w.]*|rest)(?=/|$)|#.*", re.I)
+_SEPARATOR = re.compile(r"[/:.#](?![^{}]*\})")
+_NOT_A_NAME = re.compile(r"\.(?:json|xml|\{\w+\})(?=/|#|$)|/(?:v\d[\w.]*|rest)(?=/|$)|#.*=.*", re.I)
 _ONE = frozenset({"detail", "details", "info", "show"})
 _MANY = frozenset({"list", "all"})
 _BRINGS_IN = frozenset({"book", "register", "import", "submit", "upload", "search", "count"})
@@ -43,7 +43,8 @@ def _with_ids(names: list[str], last: str, fields: Iterable[str]) -> list[str]:
     segments = []
     for name, following in pairwise([*names, ""]):
         segments.append(name)
-        has_id = singular("".join(words_of(name))) + "id" in taken
+        record = singular("".join(words_of(name)))
+        has_id = f"{record}id" in taken or (record in taken and last.lower() in _ONE)
         if _is_name(following) if following else takes_own_id:
             segments += ["{id}"] if has_id or (not following and "id" in taken) else []
     return segments

@@ -88,7 +88,8 @@ class Ranker:
         owned = (term for term in self._owned if task.has_path and said.isdisjoint(term.keys))
         hints += [TaskWord(term, _ID_PREFIX, optional=True) for term in owned]
         numbered = (*task.numbered, *(hint.term for hint in hints))
-        return replace(task, words=(*task.words, *hints), numbered=numbered)
+        containers = (*task.containers, *(self._owned if task.in_path else ()))
+        return replace(task, words=(*task.words, *hints), numbered=numbered, containers=containers)
 
     def rank(self, task: Task, usable: Usable) -> list[Hit]:
         """Return the usable operations that match the task, the best first."""

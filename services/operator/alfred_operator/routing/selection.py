@@ -8,9 +8,10 @@ from alfred_operator.routing.intents import Task
 from alfred_operator.routing.operation_terms import OperationView
 from alfred_operator.routing.ranking import Hit
 from alfred_shared.text.lexicon import SearchTerm
+from alfred_shared.text.morphology import singular
 
 _SURE, _SURE_WITH_GAPS = 0.82, 0.9
-"""The probability at which a call is selected, if it is whole and if it is not."""
+"""The probability at which a call is selected. A read with gaps passes the fewest other rules."""
 _LIKELY = 0.2
 """The least probability of a selection before its rivals are ruled out."""
 # Thresholds for the features.
@@ -26,20 +27,23 @@ def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | N
     """Return the operation to call, or None if it is unclear or the tasks need several."""
     if not calls:
         return None
-    first = next(call for call in calls if not any(_rules_out(other, call) for other in calls))
-    task, best, is_whole = tasks[0], first.hit, first.features.whole
+    task = tasks[0]
+    standing = [call for call in calls if not any(_rules_out(o, call, task) for o in calls)]
+    first = _gentlest(standing or calls)
+    best, is_whole = first.hit, first.features.whole
     operation = best.view.operation
-    ruled_out = sum(call.hit.probability for call in calls if _rules_out(first, call))
+    ruled_out = sum(call.hit.probability for call in calls if _rules_out(first, call, task))
     own = sum(call.hit.probability for call in calls if _interchangeable(best, call.hit))
-    if own < max(_LIKELY, (_SURE if is_whole else _SURE_WITH_GAPS) * (1 - ruled_out)):
+    is_checked = is_whole or "read" not in best.view.kinds
+    if own < max(_LIKELY, (_SURE if is_checked else _SURE_WITH_GAPS) * (1 - ruled_out)):
         return None
     # "Stop it, then remove it" is two calls, even if one operation comes nearest to both.
     if not is_whole and (len(tasks) > 1 or best.features.action < _MOST):
         return None
     if "read" in best.view.kinds:
-        filters = is_whole and first.features.filters
-        return operation if filters or _answers(task, best) else None
-    if is_whole and first.features.arguments and _may_write(tasks, best):
+        filters = is_whole and first.features.filters and best.features.unsaid_head < 1
+        return operation if filters or _answers(task, first) else None
+    if is_whole and first.features.arguments and _may_write(tasks, first):
         return operation
     # "Rename kim/notes" must not reach a branch, just because that operation renames.
     if (
@@ -48,56 +52,107 @@ def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | N
         and best.features.unsaid_head > _MOST
     ):
         return None
+    if first.features.unused_verb and first.features.sets + first.features.filters:
+        return None
     is_plain = len(tasks) == 1 and best.features.action >= _MOST and _is_plain_order(task, best)
     return operation if is_plain and _does_as_told(task, best) else None
 
 
-def _rules_out(call: Call, rival: Call) -> bool:
+def _gentlest(calls: Sequence[Call]) -> Call:
+    """Return the first call, or its twin with PATCH, since a PUT may erase what it does not say.
+
+    Of `/refund` and `/refunds`, the plural is the usual one.
+    """
+    first = calls[0]
+    fitting = [call for call in calls if call.features.whole >= first.features.whole]
+    twins = [call for call in fitting if _interchangeable(first.hit, call.hit)]
+    patches = [call for call in twins if call.hit.view.operation.method == "PATCH"]
+    spellings = (call for call in twins if _names(call.hit.view) == _names(first.hit.view))
+    return patches[0] if patches else max(spellings, key=lambda c: len(c.hit.view.operation.path))
+
+
+def _rules_out(call: Call, rival: Call, task: Task) -> bool:
     """Return whether a call that takes all that was said leaves this rival no case."""
     ours, theirs = call.features, rival.features
     if not (ours.whole and ours.arguments) or ours.looked_up or call.hit.probability < _LIKELY:
         return False
-    if "read" in call.hit.view.kinds and not ours.filters:
+    if _interchangeable(call.hit, rival.hit):
+        return _is_outdated(rival, call)
+    reads = "read" in call.hit.view.kinds
+    if reads and ours.unsaid > _HALF:
+        return False  # Many lists have the same filter.
+    if reads and "read" not in rival.hit.view.kinds and _is_remark(task):
+        return not call.hit.features.unexplained
+    # "Add a group" must not be asked about because the API has `/chat/groups` too.
+    is_plainer = ours.unsaid < _SOME and theirs.unsaid - ours.unsaid > _SOME
+    is_readier = theirs.whole and theirs.unsaid >= ours.unsaid and not theirs.complete
+    if ours.complete and (is_plainer or is_readier) and ours.same_verb >= theirs.same_verb:
+        return not (reads and call.hit.features.record_unexplained)
+    if reads and not ours.filters:
         return False  # Many reads take the same ids.
     if not theirs.whole:
         # A contact must not stand in for a lead, just because the name fits it.
         is_nearer = rival.hit.features.focus > max(call.hit.features.focus, _HALF)
         is_nearer &= rival.hit.features.unsaid_head < call.hit.features.unsaid_head
-        return not (is_nearer or _interchangeable(call.hit, rival.hit))
-    is_outdated = rival.hit.view.operation.deprecated and not call.hit.view.operation.deprecated
+        return not is_nearer
+    is_outdated = _is_outdated(rival, call)
     # "Stop" must not reach `kill` in an API that has both.
     return ours.same_verb > theirs.same_verb or (is_outdated and ours.same_verb == theirs.same_verb)
 
 
-def _may_write(tasks: Sequence[Task], hit: Hit) -> bool:
+def _is_outdated(rival: Call, call: Call) -> bool:
+    return rival.hit.view.operation.deprecated and not call.hit.view.operation.deprecated
+
+
+def _is_remark(task: Task) -> bool:
+    """Return whether it only names records, as "orders of customer 7" does."""
+    return not (task.spoken_verb or task.announces) and task.actions.get("read", 0) >= _MOST
+
+
+def _may_write(tasks: Sequence[Task], call: Call) -> bool:
     """Return whether a call that uses every word is also asked for, and names what it changes."""
-    task, features = tasks[0], hit.features
+    task, hit, features = tasks[0], call.hit, call.hit.features
     creates = hit.view.kinds.get("create", 0) >= _MOST
     is_ordered = all(each.ordered for each in tasks) or (creates and task.announces)
     # "Delete workspace 3" must not reach `/workspaces/3/removeUser`.
-    is_named = features.unsaid_head < _MOST
-    return is_ordered and is_named and features.action >= _SOME and not _overreaches(task, hit)
+    least = _HALF if "delete" in hit.view.kinds else _MOST
+    is_named = min(features.unsaid_head, call.features.unsaid) < least
+    picks = bool(call.features.sets and not call.features.missing_values)
+    is_within = not _overreaches(task, hit, picks=picks)
+    return is_ordered and is_named and features.action >= _SOME and is_within
 
 
-def _overreaches(task: Task, hit: Hit) -> bool:
-    """Return whether the write changes more than the task names, or something else."""
+def _overreaches(task: Task, hit: Hit, *, picks: bool = False) -> bool:
+    """Return whether the write changes more than the task names, or something else.
+
+    `picks` says that its body tells which of a list's records are meant.
+    """
     view, features = hit.view, hit.features
-    deletes_all = "delete" in view.kinds and view.plural and not task.many
+    deletes_all = "delete" in view.kinds and view.plural and not (task.many or picks)
     # "Take Ben out of group 4" must not delete the group.
-    deletes_container = "delete" in view.kinds and features.on_container > _HALF
+    deletes_container = features.deletes_container > _HALF
     # "Restart server 7" must not reach `/servers/7/destroy-with-backups/retry`.
     elsewhere = features.unsaid_qualifiers > _OVER_ONE_NAME
-    return deletes_all or deletes_container or elsewhere or bool(features.many_misfits)
+    # "Add the user kim" must not overwrite one.
+    is_new = task.actions.get("update", 0) < _SOME or (features.focus > _MOST and not task.has_id)
+    creates = task.actions.get("create") == 1 and is_new
+    overwrites = creates and view.item and view.kinds.get("update") == 1
+    return any((deletes_all, deletes_container, elsewhere, overwrites, features.many_misfits))
 
 
 def _interchangeable(best: Hit, other: Hit) -> bool:
     """Return whether both do the same, as PUT and PATCH on one path may."""
     ours, theirs = best.view, other.view
-    return other is best or (
-        (theirs.operation.path == ours.operation.path or _is_nested_alias(theirs, ours))
-        and theirs.operation.recipe == ours.operation.recipe
-        and min(other.features.action, best.features.action) >= _NEARLY_ALL
-    )
+    is_twin = _names(theirs) == _names(ours)
+    is_alike = theirs.operation.path == ours.operation.path or _is_nested_alias(theirs, ours)
+    fits = min(other.features.action, best.features.action) >= _NEARLY_ALL
+    is_same_sort = theirs.operation.recipe == ours.operation.recipe
+    return other is best or (is_same_sort and (is_twin or (is_alike and fits)))
+
+
+def _names(view: OperationView) -> list[str]:
+    """Return its method and its path without plurals, so that `/refund` equals `/refunds`."""
+    return [view.operation.method, *map(singular, view.operation.path.split("/"))]
 
 
 def _is_nested_alias(nested: OperationView, view: OperationView) -> bool:
@@ -110,9 +165,14 @@ def _is_nested_alias(nested: OperationView, view: OperationView) -> bool:
     return same and nested.item and view.item and bool(nested.parents) and not view.parents
 
 
-def _answers(task: Task, hit: Hit) -> bool:
+def _answers(task: Task, call: Call) -> bool:
     """Return whether a read uses all that was asked, such as the name in "Jane's last order"."""
-    view, features = hit.view, hit.features
+    view, features = call.hit.view, call.hit.features
+    asks_more = call.features.unused_words and not call.features.missing_ids
+    if features.plain_record and not call.features.whole and (asks_more or features.many_misfits):
+        return False
+    if task.ordered and features.wrong_action:
+        return False
     if features.name_unused and not view.filters_by_name:
         return False
     if not task.reads and features.unexplained > _SOME:

@@ -67,7 +67,10 @@ def _language(words: list[str]) -> Language:
         # German borrows its nouns, so the opening verb breaks a tie: "Schließe Issue 4".
         return 2 * sum(known) + any(known[:1])
 
-    return "de" if votes("de") > votes("en") else "en"
+    # It also puts its verb, or a part of it, last: "Pull Request 4 mergen".
+    verbs = (lexicon().verb(a, "de", b) for z in words[-1:] for a, b in ((z, ""), (words[0], z)))
+    ends_in_verb = any(verbs) and not lexicon().knows(words[-1], "en")
+    return "de" if votes("de") + 4 * ends_in_verb > votes("en") else "en"
 
 
 def _with_terms(tokens: list[Token], language: Language) -> list[Token]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain
 
@@ -19,8 +19,10 @@ from alfred_operator.routing.arguments.sentence import (
     Usage,
     parse_sentence,
 )
+from alfred_operator.routing.arguments.vetoes import FIGURES
 from alfred_operator.routing.operation_terms import OperationView
 from alfred_shared.contracts.base_model import Json
+from alfred_shared.text.lexicon import Language
 from alfred_shared.values import currency_in, parse_number
 
 MAX_WORDS = 200
@@ -42,6 +44,7 @@ class Argument:
 @dataclass(frozen=True)
 class Binding:
     arguments: tuple[Argument, ...]
+    language: Language
     words: tuple[IntentWord, ...]
     taken: tuple[IntentWord, ...]
     """The words of the body's and the query's values, and their labels."""
@@ -87,6 +90,7 @@ def bind(
     is_short = len(sentence.words) <= MAX_WORDS
     literals = literal_mentions(sentence, is_label, today) if is_short else []
     pairs = paired(literals, ())
+    pairs += [] if has_documents else pairing.split_name(literals, pairs)
     for pair in pairs:
         _take_pair(usage, pair)
     if surroundings.books or has_documents:
@@ -112,11 +116,14 @@ def bind(
         if all(usage.is_free(word) for word in pair.mention.words):
             _take_pair(usage, pair)
             pairs.append(pair)
+            # The "branch" of "set the default branch to main" is a label, and so no flag.
+            options = [o for o in options if o.helpers or not {*o.words} <= {*pair.label}]
     arguments = (*chain.from_iterable(_arguments(p, properties) for p in pairs), *_chosen(options))
     said = [(*p.label, *p.mention.words) for p in pairs if p.property.part != "path"]
     filled = {argument.property for argument in arguments}
     return Binding(
         arguments,
+        sentence.language,
         sentence.words,
         taken=(*dict.fromkeys(chain(*said, *(option.words for option in options))),),
         unused=(*unused_words(usage, view, properties, filled, surroundings),),
@@ -143,6 +150,8 @@ def _take_pair(usage: Usage, pair: Pair) -> None:
         if len(word.terms) == 1 or word.field_terms <= target.field_terms:
             usage.take([word])
         usage.take_matching(word, (*target.terms, *target.record_terms), RELATED)
+    if mention.kind == "date" or mention.bound:  # The "updated" of "updated since May"
+        usage.take(word for word in mention.label[:1] if any(map(word.names, target.about)))
     # The "first" of "first name", or the "full" of "full name".
     extra = (*mention.label, *mention.lead[:1])
     usage.take(word for word in extra if word.key in target.words and not word.is_in("negations"))
@@ -173,8 +182,11 @@ def _arguments(pair: Pair, properties: Sequence[Property]) -> Iterator[Argument]
     mention, target = pair.mention, pair.property
     texts, words = mention.texts, mention.words
     if mention.kind == "date":
-        yield Argument(target, _moment(mention, target), words, spoken=True)
-    elif mention.kind in ("amount", "percent", "duration", "number") and not target.is_id:
+        moment = _moment(mention, target)
+        if target.is_bare_timestamp and moment.endswith("Z"):
+            moment = str(int(datetime.fromisoformat(moment).timestamp()))
+        yield Argument(target, moment, words, spoken=True)
+    elif mention.kind in FIGURES and not target.is_id:
         is_figure = target.is_numeric or target.is_money
         yield Argument(target, _packed(target, [*map(_figure, texts)]), words, spoken=is_figure)
     elif target.follows and texts[0].count("/") == 1:
@@ -195,7 +207,7 @@ def _is_written_as_id(pair: Pair) -> bool:
     text = pair.mention.texts[0]
     if pair.property.is_numeric:
         return text.isdecimal()
-    is_said = any(word.key == "id" for word in pair.mention.links)
+    is_said = pair.property.accepts(text) or any(word.key == "id" for word in pair.mention.links)
     return is_said or bool(re.fullmatch(r"(?=.*[\d_])[\w-]+|[A-Z]{3,}", text))
 
 

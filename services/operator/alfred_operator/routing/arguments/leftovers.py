@@ -16,6 +16,7 @@ from alfred_operator.routing.arguments.sentence import (
 )
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms
 from alfred_shared.text.lexicon import SearchTerm, lexicon
+from alfred_shared.text.normalise import words_of
 
 _ACTION_FITS = 0.4
 _ABOUT_ANY_RECORD = frozenset({"detail", "data", "list", "number", "current", "search", "summary"})
@@ -27,7 +28,7 @@ _PAPERS = frozenset(
 )
 """What people call a document that is to be booked, and booking it."""
 _CREATING = frozenset(
-    {"book", "register", "generate", "place", "schedule", "start", "report", "new"}
+    {"book", "register", "generate", "place", "schedule", "start", "report", "order", "new"}
 )
 
 
@@ -81,10 +82,10 @@ def unused_words(
     words = [word for word in sentence.words if word.terms and not word.is_firm]
     opening = [term for term in view.description[:1] if term.actions and not reads]
     for term in dict.fromkeys((*names, *view.title, *opening, *view.labels, *labels)):
-        _take_naming(usage, words, term, is_main=term in (*view.head, *view.verbs))
+        _take_naming(usage, words, term, view)
     asks_about_one = reads and view.item and _asks(sentence)
-    # "Add kim" must not replace a list.
-    replaces = view.kinds.get("update") == 1 and any(each.shape.is_array for each in filled)
+    replaces = view.kinds.get("update") == 1 and any(map(_is_added_to, filled))
+    renames = any(each.words == ("new", "name") for each in filled)
     for word in words:
         is_plain = [term for term in word.terms if _is_plain(term, word, view, filled)]
         usage.take_matching(word, is_plain, 1)
@@ -99,30 +100,42 @@ def unused_words(
         ):
             usage.take([word] if word.kind == "word" else [])
             usage.take(_particles(usage, word))
+        if renames and word.verb and "rename" in word.verb.concepts:
+            usage.take([word])
         if word.phrase and _is_plain(word.phrase, word, view, filled):
             usage.take(map(sentence.at, word.phrase_indexes))
     by_person = reads and any(p.has_word("person_names") and not p.is_date for p in properties)
+    matters = ["mine"] if by_person and "me" not in words_of(view.operation.path) else []
+    matters += [] if reads or surroundings.has_documents or surroundings.books else ["wholes"]
     return [
         word
         for word in sentence.words
         if usage.is_free(word) and word.key not in surroundings.api_words
-        if word.is_literal or word.is_content or word.is_firm or (by_person and word.is_in("mine"))
+        if word.is_literal or word.is_content or word.is_firm or word.is_in(*matters)
         if word.key != "no" or _negates(usage, word)
     ]
 
 
+def _is_added_to(target: Property) -> bool:
+    """Return whether "add" would ask to keep what it holds: a list, a number or a name."""
+    is_figure = target.is_numeric and not target.is_id
+    is_name = target.part == "body" and target.is_named("title_names")
+    return target.takes_several or is_figure or is_name
+
+
 def _take_naming(
-    usage: Usage, words: Sequence[IntentWord], term: SearchTerm, *, is_main: bool
+    usage: Usage, words: Sequence[IntentWord], term: SearchTerm, view: OperationView
 ) -> None:
     """Take the words that say one of the operation's terms.
 
     A synonym counts only if no other word says it: in "label issue 3 as a bug", "bug" is a value.
     """
-    found = []
+    found, is_main = [], term in (*view.head, *view.verbs)
     for word in words:
         # A close word will do for the record or the action, but not for what qualifies it.
         qualifies = not word.verb and usage.sentence.at(word.index + 1).is_content
-        least = RELATED if is_main and not (qualifies or _undoes(word)) else SAME
+        is_opposite = _undoes(word) and not (word.verb and "delete" in view.kinds)
+        least = RELATED if is_main and not (qualifies or is_opposite) else SAME
         if (strength := word.likeness(term)) >= least:
             found.append((strength, word, least))
     best = max(found, key=lambda each: each[0], default=None)

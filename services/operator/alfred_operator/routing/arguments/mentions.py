@@ -11,6 +11,7 @@ from alfred_operator.routing.arguments.properties import Bound
 from alfred_operator.routing.arguments.sentence import IntentWord, Sentence, listed_words
 from alfred_shared.text.lexicon import lexicon
 from alfred_shared.values import parse_date
+from alfred_shared.values.units import unit_named
 
 IsLabel = Callable[[IntentWord], bool]
 """Says whether a word names the operation or one of its properties."""
@@ -18,13 +19,15 @@ IsLabel = Callable[[IntentWord], bool]
 _LABEL_WORDS, _LINK_WORDS = 3, 4
 _LISTABLE = ("id", "number", "name", "word", "quote", "email")
 _TIME = re.compile(r"\d\d?:\d\d")
+_WITH_UNIT = re.compile(r"[\d.,]+-?([^\W\d_]{2,}|h)")
+_TIMES = ("time", "calendar", "months")
 _NUMBER_SIGNS = ("no", "nr", "id")
 
 
 @dataclass(frozen=True, eq=False)
 class Mention:
     kind: str
-    """A literal's kind, or `number`, `duration`, `name`, `reason`, `text` or a bare `word`."""
+    """A literal's kind, or `number`, `duration`, `measure`, `name`, `reason`, `text` or `word`."""
     words: tuple[IntentWord, ...]
     texts: tuple[str, ...]
     """Several for a list such as "clara and bernd"."""
@@ -103,6 +106,9 @@ def _literal(sentence: Sentence, word: IntentWord) -> Mention | None:
         return None
     if word.kind == "quote":
         return Mention("quote", (word,), (word.text[1:-1],))
+    if (joined := _WITH_UNIT.fullmatch(word.text)) and (named := unit_named(joined[1])):
+        kind = "duration" if named.dimension in _TIMES else "measure"
+        return Mention(kind, (word,), (word.text.replace("-", " "),))
     if word.kind != "decimal" and not word.text.isdecimal():
         return Mention(word.kind, (word,), (word.text,))
     unit = sentence.at(word.index + 1)
@@ -110,6 +116,8 @@ def _literal(sentence: Sentence, word: IntentWord) -> Mention | None:
         return Mention("percent", (word, unit), (f"{word.text}%",))
     if is_time_unit(unit):
         return Mention("duration", (word, unit), (f"{word.text} {unit.text}",))
+    if (named := unit_named(unit.key)) and named.dimension not in _TIMES:
+        return Mention("measure", (word, unit), (f"{word.text} {unit.text}",))
     return Mention("number", (word,), (word.text,))
 
 
@@ -219,8 +227,9 @@ def _labelled(sentence: Sentence, mention: Mention, inside: set[int]) -> Mention
 
 def _trailer(sentence: Sentence, mention: Mention, inside: set[int]) -> IntentWord | None:
     index = mention.words[-1].index + 1
-    if sentence.at(index).is_in("roles"):
+    if sentence.at(index).is_in("roles", "rates"):
         index += 1 + sentence.at(index + 1).is_stop
-    word = sentence.at(index)
-    is_free = word.is_content and index not in inside and index + 1 not in inside
-    return word if is_free else None
+    word, following = sentence.at(index), sentence.at(index + 1)
+    # The "assigned" of "in a/b assigned to kim" labels what follows.
+    leads_on = index + 1 in inside or (word.key.endswith("ed") and following.key in ("to", "by"))
+    return word if word.is_content and index not in inside and not leads_on else None

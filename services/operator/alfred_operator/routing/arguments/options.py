@@ -208,11 +208,12 @@ class Options:
         plain = set(target.words) | set(words_of(target.shape.description[:80]))
         rest = [w for w in clause if w.key in plain or any(w.likeness(t) >= SAME for t in named)]
         rest = [w for w in rest if not w.is_in("negations")] if len(name) > 1 else []
-        strength = 0.9 + 0.2 * (len(name) - 1) + 0.1 * all(w.likeness(name[0]) == 1 for w in words)
+        strength = 0.9 + 0.2 * (len(name) - 1) + 0.12 * all(w.likeness(name[0]) == 1 for w in words)
         terms = (*name, *(term for word, is_same in said if not is_same for term in word.meanings))
         helpers = (
             *filter(None, [nearest]),
             *switches,
+            *(w for w in clause if w.is_in("including") and value is True),
             *rest,
             *(w for w in words if w.kind == "slug"),
         )
@@ -235,7 +236,9 @@ def _flag_word(term: SearchTerm, words: Sequence[IntentWord]) -> tuple[IntentWor
             for part in lexicon().word(rest, "en")[:1]
         ) or (opposite and word.names(lexicon().word(opposite, "en")[0])):
             return word, False
-        if word.likeness(term) >= SAME:
+        # The "set" of "set the default branch" does not say `allow_update_branch`.
+        least = 1 if word.verb and word.verb.generic and "update" in term.actions else SAME
+        if word.likeness(term) >= least or word.key == f"{term.lemma}ly":
             return word, True
     return None
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
 from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Property
@@ -11,7 +12,7 @@ from alfred_operator.routing.arguments.sentence import SAME, IntentWord, Sentenc
 from alfred_operator.routing.arguments.vetoes import Vetoes
 from alfred_operator.routing.operation_terms import OperationView, SearchTerms, abbreviates
 from alfred_shared.schema.leaves import QUALIFIERS
-from alfred_shared.text.lexicon import SearchTerm
+from alfred_shared.text.lexicon import SearchTerm, search_terms
 from alfred_shared.text.terms import terms_of
 
 # The kinds of evidence, the strongest first.
@@ -19,6 +20,8 @@ LABELLED, _TRAILING, _PREFIXED, _CUED, _PARTLY, _DISTANT, _BY_FORM = 4, 3.5, 3, 
 _NUDGE = 0.1
 """What a further matching word, or a sign such as "required", adds."""
 _PER_UNSAID_PARENT = 0.45
+_NAME_HALVES = ("given", "family")
+_MOVING = frozenset({"move", "reschedule"})
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]", re.IGNORECASE)
 
 
@@ -40,7 +43,9 @@ class Pairing:
         self._properties = properties
         self._vetoes = Vetoes(sentence, view, properties)
         self._reads = "read" in view.kinds
+        self._has_title = any(each.is_named("title_names") for each in properties)
         self._is_own = cache(self._names_own_record)
+        self._terms_of = cache(self._all_terms)
         self._verbs = frozenset().union(*(w.verb.concepts for w in sentence.words if w.verb))
 
     def best(self, mentions: Sequence[Mention], taken: Sequence[Property]) -> list[Pair]:
@@ -63,6 +68,26 @@ class Pairing:
         # Half a period would be another period.
         lost = {m.words for m in parts if all(pair.mention is not m for pair in chosen)}
         return [pair for pair in chosen if pair.mention.words not in lost]
+
+    def split_name(self, mentions: Sequence[Mention], chosen: Sequence[Pair]) -> list[Pair]:
+        """Return a first and a last name for a new record, from the one name without a place."""
+        free = [p for p in self._properties if all(pair.property is not p for pair in chosen)]
+        parts = [[p for p in free if p.field_terms == {half, "name"}] for half in _NAME_HALVES]
+        placed = [pair.mention for pair in chosen]
+        names = [each for each in mentions if each.kind == "name" and each not in placed]
+        if self._view.kinds.get("create") != 1 or {len(names), *map(len, parts)} != {1}:
+            return []
+        (name,) = names
+        is_own = all(word.verb or self._is_head(word) for word in name.label[:1])
+        if name.is_apart or name.is_negated or not is_own or len(name.words) != len(parts):
+            return []
+        if any(word.is_stop for word in name.words):  # The Ltd of a firm
+            return []
+        halves = (replace(name, words=(word,), texts=(word.text,)) for word in name.words)
+        return [Pair(half, part, _BY_FORM) for half, (part,) in zip(halves, parts, strict=True)]
+
+    def _is_head(self, word: IntentWord) -> bool:
+        return any(word.likeness(term) >= SAME for term in self._view.head)
 
     def _pair(self, mention: Mention, target: Property) -> Pair | None:
         found = [self._by_label(mention, target), self._by_trailer(mention, target)]
@@ -105,11 +130,16 @@ class Pairing:
     def _names(self, target: Property) -> Iterator[SearchTerms]:
         """Yield each set of terms that names the property."""
         yield from filter(None, (target.core or target.terms, target.record_terms))
+        if len(target.record_terms) > 1:  # As a set phrase: "MR" for `merge_requests`
+            yield search_terms(target.record)
         if target.core and not target.parents and self._is_own(target):
             # "The invoice with the number 7"
             yield tuple(term for term in target.terms if term not in target.core)
         names_record = not target.core or target.is_named("title_names")
         is_key = target.is_id or target.is_named("title_names") or "number" in target.field_terms
+        is_key |= target.required and target.words == ("key",) and not self._has_title
+        if target.part == "path" and not (target.core or target.record_terms):
+            yield from ((term,) for term in self._view.title)  # `/t/{id}`, "Get a topic"
         if (
             names_record
             and is_key
@@ -119,9 +149,9 @@ class Pairing:
         ):
             yield self._view.head[-1:]
 
-    def _terms_of(self, target: Property) -> SearchTerms:
+    def _all_terms(self, target: Property) -> SearchTerms:
         """Return every term that any of the property's names can have."""
-        return (*target.terms, *target.core, *target.record_terms, *self._view.head[-1:])
+        return (*target.terms, *chain(*self._names(target)), *self._view.head[-1:])
 
     def _naming(
         self, words: Sequence[IntentWord], target: Property
@@ -131,7 +161,7 @@ class Pairing:
         if not words or not any(map(words[0].names, self._terms_of(target))):
             return best
         others = (words[0].field_terms & QUALIFIERS - {"gross"}) - target.field_terms
-        if others and others - terms_of(target.shape.description[:60]):
+        if others and target.part != "path" and others - terms_of(target.shape.description[:60]):
             return best
         for name in filter(None, self._names(target)):
             saying = tuple(w for w in words if any(map(w.names, (*name, *target.terms))))
@@ -145,6 +175,7 @@ class Pairing:
         # The property's very name, which may be a stop word or have none of the lexicon's.
         for word in (*mention.links, *label)[:1]:
             is_spelled = word.compact == "".join(target.words)
+            is_spelled |= len(target.field_terms) > 1 and word.field_terms == target.field_terms
             if is_spelled and (not mention.is_apart or mention.kind == "email"):
                 return LABELLED + 3 * _NUDGE, (word,)
         share, words = self._naming(label, target)
@@ -152,7 +183,7 @@ class Pairing:
             target.is_date or target.is_money
         )
         sets = mention.follows("roles", "steps") or (mention.follows("targets") and not self._reads)
-        names_head = any(w.likeness(term) >= SAME for w in words[:1] for term in self._view.head)
+        names_head = any(map(self._is_head, words[:1]))
         if mention.is_apart and is_key and (not sets or target.part == "path"):
             return 0.0, ()
         # "The description of kim/notes" is not that text.
@@ -178,14 +209,16 @@ class Pairing:
             return _PARTLY, words
         if not label or mention.is_apart or label[0].verb:
             return 0.0, ()
-        is_plain = not any(label[0].likeness(term) >= SAME for term in self._view.head)
-        described = is_plain and any(map(label[0].names, target.about[:3]))
+        described = not self._is_head(label[0]) and any(map(label[0].names, target.about[:3]))
         return (_DISTANT, label[:1]) if described else (0.0, ())
 
     def _by_trailer(
         self, mention: Mention, target: Property
     ) -> tuple[float, tuple[IntentWord, ...]]:
         share, words = self._naming([mention.trailer] if mention.trailer else [], target)
+        if self._sentence.at(mention.words[-1].index + 1).is_in("rates"):
+            is_size = target.is_named("size_names") and "page" in target.words
+            return (_TRAILING, words) if is_size and share else (0.0, ())
         counts = mention.kind == "number" and (target.is_id or not target.is_numeric)
         return (_TRAILING, words) if share == 1 and not counts else (0.0, ())
 
@@ -196,11 +229,10 @@ class Pairing:
         nearest = mention.label[0]
         if nearest.verb or mention.kind in ("date", "amount", "email", "url", "phone"):
             return False
-        is_head = any(nearest.likeness(term) >= SAME for term in self._view.head)
         if mention.kind == "number" and target.is_named("size_names"):
             return not nearest.is_in("newest")
         is_path = "/" in mention.texts[0] and bool(target.follows)
-        return not (is_path or (is_head and mention.kind in ("quote", "text")))
+        return not (is_path or (self._is_head(nearest) and mention.kind in ("quote", "text")))
 
     def _by_distant_label(
         self, mention: Mention, target: Property
@@ -220,6 +252,9 @@ class Pairing:
             return _DISTANT, (*verbs,)
         if target.part == "path" or (self._reads and not mention.trailer):
             return 0.0, ()
+        if mention.is_apart and self._is_destination(mention, target):
+            verbs = (w for w in self._sentence.words if w.verb and w.verb.concepts & _MOVING)
+            return _DISTANT, (*verbs,)
         at = self._sentence.at
         free = [
             word
@@ -233,8 +268,14 @@ class Pairing:
         saying = tuple(word for word in free if any(map(word.names, name)))
         is_said = name and all(any(word.names(term) for word in saying) for term in name)
         is_own = bool(target.core) and self._is_own(target) and not target.is_named("title_names")
-        fits = is_said and (mention.is_apart or not is_own)
+        is_title = mention.kind == "quote" and any(map(self._is_head, mention.label[:1]))
+        fits = is_said and (mention.is_apart or not (is_own or is_title))
         return (_DISTANT + _NUDGE * (len(name) - 1), saying) if fits else (0.0, ())
+
+    def _is_destination(self, mention: Mention, target: Property) -> bool:
+        """Return whether "move it to" can mean only this date."""
+        dates = [each for each in self._properties if each.is_date]
+        return bool(self._verbs & _MOVING) and dates == [target] and mention.follows("targets")
 
     def _is_cued(self, mention: Mention, target: Property) -> bool:
         near = mention.links if mention.is_apart else (*mention.links, *mention.lead)
@@ -253,6 +294,15 @@ class Pairing:
             and all(any(map(word.names, target.about)) for word in label)
         ):
             return _CUED, label
+        if kind in ("name", "word") and self._reads and target.is_named("author_names"):
+            is_by = any(word.is_in("agents") for word in mention.links[:1])
+            return _PARTLY * (is_by and all(map(self._is_head, mention.label[:1]))), ()
+        if "parent" in target.words and target.is_id and not mention.is_apart:
+            is_inside = any(word.is_in("insides") for word in mention.lead)
+            is_kind = any(self._is_head(w) or any(map(w.names, target.about)) for w in label)
+            if is_inside and is_kind:
+                moves = (w for w in self._sentence.words if w.verb and "move" in w.verb.concepts)
+                return _CUED, (*label, *moves)
         if (
             kind == "id"
             and (prefix := _ID_PREFIX.match(text))
@@ -261,21 +311,9 @@ class Pairing:
         ):
             is_key = target.is_id or target.part == "path" or target.core == target.terms
             return _PREFIXED * is_key, ()
-        if (
-            target.is_named("search_names")
-            and self._reads
-            and kind in ("quote", "name", "word")
-            and mention.links[:1]
-            and mention.links[0].key
-            in (
-                "for",
-                "nach",
-                "about",
-                "named",
-                "called",
-                "namens",
-            )
-        ):
+        is_sought = kind in ("quote", "name", "word") and target.is_named("search_names")
+        classes = ("seeking", "namers", *["having"] * (kind == "quote"))
+        if is_sought and self._reads and any(word.is_in(*classes) for word in mention.links[:1]):
             return _CUED * ("search" in self._verbs or not mention.is_apart), ()
         return 0.0, ()
 
@@ -284,6 +322,8 @@ class Pairing:
         kind, terms, is_top = mention.kind, target.field_terms, not target.parents
         if target.follows and kind == "id" and mention.texts[0].count("/") == 1:
             return _PARTLY + _NUDGE * mention.follows("places")
+        if kind == "email" and target.part == "path" and target.accepts(mention.texts[0]):
+            return _BY_FORM
         if kind in ("email", "phone", "url", "domain"):
             fits = kind in terms or target.shape.format in (kind, kind.replace("url", "uri"))
             return _PARTLY * (fits and not self._is_directed(mention, target)) + _NUDGE * (
@@ -296,10 +336,15 @@ class Pairing:
             return _BY_FORM
         if kind == "reason":
             return _PARTLY * ("reason" in terms)
+        if kind == "measure":
+            return _BY_FORM
         if kind == "duration":
-            return _BY_FORM * bool(terms & {"period", "duration", "hour", "minute"})
+            lasts = terms & {"period", "duration", "hour", "minute"}
+            return _BY_FORM * bool(lasts and not any(w.key == "in" for w in mention.links))
         if kind == "amount":
             return _BY_FORM * self._is_sum(target)
+        if kind == "id" and target.choices:
+            return _BY_FORM
         if kind in ("id", "number"):
             return self._code_by_form(mention, target)
         if target.part == "path":
@@ -307,6 +352,8 @@ class Pairing:
             return _BY_FORM * (
                 is_object and not (target.follows or target.is_id) and bool(target.record)
             )
+        if self._is_member(mention, target):
+            return _BY_FORM
         if kind == "word" or target.is_id or not is_top or mention.is_apart:
             return 0.0
         if kind == "name" and not (mention.label or mention.follows("namers")):
@@ -316,10 +363,15 @@ class Pairing:
         is_title = target.is_named("title_names") or (
             target.required and target.has_word("title_names")
         )
-        if is_title and not self._view.item:
+        if is_title and not self._view.item and self._verbs.isdisjoint({"comment", "reply"}):
             return _BY_FORM + _NUDGE
         is_text = target.is_named("text_names") and kind != "name" and not self._view.item
         return _BY_FORM * (is_text or (target.required and self._is_own(target)))
+
+    def _is_member(self, mention: Mention, target: Property) -> bool:
+        """Return whether it is the kim of "add kim to group 4", and the property takes people."""
+        is_object = not mention.links and any(word.verb for word in mention.label[:1])
+        return is_object and mention.kind != "quote" and target.is_named("member_names")
 
     def _is_directed(self, mention: Mention, target: Property) -> bool:
         """Return whether it is a sender or a recipient, and the sentence does not say which."""
@@ -341,7 +393,7 @@ class Pairing:
     def _code_by_form(self, mention: Mention, target: Property) -> float:
         following = self._sentence.at(mention.words[-1].index + 1)
         if mention.kind == "number" and mention.trailer:
-            counts = any(mention.trailer.likeness(term) >= SAME for term in self._view.head)
+            counts = self._is_head(mention.trailer)
             is_first = any(word.is_in("newest") for word in (*mention.links, *mention.label[:1]))
             return _PARTLY * (
                 self._reads and target.is_named("size_names") and (counts or is_first)
@@ -364,13 +416,17 @@ class Pairing:
         if not self._vetoes.stands_free(mention, trailed=trailed, labelled=labelled):
             return False
         word, is_led = mention.words[-1], mention.is_apart or mention.follows("roles")
-        if not all(each.is_known for each in mention.words):
+        if not all(each.is_known for each in mention.words) or target.accepts(word.text):
             return True
         if target.part == "path" and not self._reads:
-            return False
+            # "In project shop" and "rename the label bug to" name a record.
+            is_renamed = "rename" in self._verbs and self._sentence.at(word.index + 1).key == "to"
+            is_place = any(each.is_in("places", "targets") for each in mention.lead[:1])
+            return labelled and (is_renamed or is_place)
         if is_led and "rename" in self._verbs:
             return True
-        has_lead = bool(mention.lead) and not self._is_own(target)
+        has_lead = bool(mention.lead) and (not self._is_own(target) or target.required)
+        has_lead |= any(each.key.endswith("ed") for each in mention.label[:1])  # "Tagged live"
         is_german = self._sentence.language == "de" and word.text[0].islower()
         return score == _CUED or (
             score >= LABELLED - 3 * _NUDGE and (has_lead or is_german or is_led)

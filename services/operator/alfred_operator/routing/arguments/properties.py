@@ -13,23 +13,29 @@ from alfred_shared.contracts.base_model import Json
 from alfred_shared.contracts.calls import Part
 from alfred_shared.schema import pointers
 from alfred_shared.schema.leaves import EVERY_ROW, Leaf, leaves
-from alfred_shared.schema.view import SchemaView
+from alfred_shared.schema.view import MAX_DESCRIPTION_CHARACTERS, SchemaView
 from alfred_shared.text.lexicon import lexicon, search_terms
 from alfred_shared.text.morphology import stem
 from alfred_shared.text.normalise import words_of
 from alfred_shared.text.terms import Terms, terms_of
+from alfred_shared.values.units import Unit, wanted_unit
 
 Bound = Literal["start", "end"]
 
 
 MAX_PROPERTIES = 150
 """Of one schema, the outermost first."""
-_DESCRIPTION_TERMS = 8
+_DESCRIPTION_TERMS = 10
 _TIMESTAMP = re.compile(r"unix|epoch|timestamp|iso.?8601|rfc.?3339|yyyy", re.IGNORECASE)
 _ABOUT_ID = re.compile(r"^(?:\W*\w+){0,4}?\W*\b(?:ids?|identifier)\b", re.IGNORECASE)
 _TAKES_NAME = re.compile(r"\b(?:\w*names?|slug|handle) or\b|\bor (?:\w+ )?\w*(?:name|slug)", re.I)
-_LISTED = re.compile(r"(?:values are|one of|either):? (.*)", re.I | re.S)
+_TAKES_EMAIL = re.compile(r"\bor (?:\S+ ){0,3}e-?mail|e-?mail(?: address)? or\b", re.I)
+_LISTED = re.compile(r"(?:values(?: are|:)|one of|either):?\s(.*)", re.I | re.S)
+_QUOTED = re.compile(r"""["'`]([\w-]+)["'`]""")
+_SEGMENT = re.compile(r"\{[^{}]*\}|[^/{}]+")
 _RUN_TOGETHER = re.compile(r"(?<=[a-z]{4})(?=name$)|(?:(?<=^from)|(?<=^to))(?=date|email|time)")
+_SPELLED_FLAG = frozenset({"true", "false"})
+_DATE_ENDINGS = frozenset({"at", "on", "until", "till"})
 _MONEY = frozenset({"amount", "price", "total", "balance", "cost"})
 _SHORT_FORMS = {"org": "organization", "desc": "description", "qty": "quantity", "q": "keyword"}
 
@@ -113,17 +119,31 @@ class Property:
         return not any_class(*classes).isdisjoint(self.words)
 
     @cached_property
+    def _raw_description(self) -> str:
+        return str(self.shape.keywords.get("description") or "")[:MAX_DESCRIPTION_CHARACTERS]
+
+    def accepts(self, text: str) -> bool:
+        """Return whether its description offers this word or an address in place of an id."""
+        if "@" in text:
+            return "email" in self.field_terms or bool(_TAKES_EMAIL.search(self.shape.description))
+        return text in _QUOTED.findall(self._raw_description)
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        return wanted_unit(self.path[-1], self.shape.description) if self.is_numeric else None
+
+    @cached_property
     def choices(self) -> tuple[Json, ...]:
         if self.is_flag:
             return ()
-        listed = _LISTED.search(self.shape.description)
-        described = re.findall(r'"([\w-]+)"', listed[1]) if listed else []
+        listed = _LISTED.search(self._raw_description)
+        described = _QUOTED.findall(listed[1]) if listed and not self.is_numeric else []
         described = described if len(described) > 1 and not self.is_id else []
         return self.single.choices or self.borrowed_choices or (*dict.fromkeys(described),)
 
     @cached_property
     def is_flag(self) -> bool:
-        return self.shape.types == {"boolean"}
+        return self.shape.types == {"boolean"} or set(map(str, self.shape.choices)) == _SPELLED_FLAG
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -135,10 +155,7 @@ class Property:
             return False
         if self.shape.format in ("date", "date-time", "unix-time"):
             return True
-        if any("date" in terms_of(word) for word in self.words) or self.words[-1:] in (
-            ("at",),
-            ("on",),
-        ):
+        if any("date" in terms_of(w) for w in self.words) or _DATE_ENDINGS & {*self.words[-1:]}:
             return not self.has_word("id_names")
         # The bounds of a range, such as `created[gte]`, seldom have a description of their own.
         is_range = len(self.path) > 1 and self.words[:1] in (("created",), ("updated",))
@@ -146,7 +163,13 @@ class Property:
 
     @cached_property
     def has_time(self) -> bool:
-        return self.shape.format == "date-time" or self.is_numeric
+        return self.shape.is_moment or self.is_numeric
+
+    @cached_property
+    def is_bare_timestamp(self) -> bool:
+        """Whether it filters by a date as a number, and does not say how that is counted."""
+        is_said = _TIMESTAMP.search(f"{self.shape.format} {self.shape.description}")
+        return self.part == "query" and self.is_numeric and not is_said
 
     @cached_property
     def is_money(self) -> bool:
@@ -185,17 +208,18 @@ class Property:
 
 def properties_of(call: str, part: Part, schema: Json, path: str) -> Iterator[Property]:
     """Yield the properties of one part of a call whose operation has this `path`."""
-    segments = path.split("/") if part == "path" else []
+    segments = _SEGMENT.findall(path) if part == "path" else []
     previous = {after.strip("{}"): before for before, after in pairwise(segments)}
     followed = {
         before.strip("{}") for after, before in previous.items() if f"{{{after}}}" in segments
     }
     root = SchemaView(schema)
     resource = stem(path.partition("/{")[0].rpartition("/")[2].lower())
-    found: Iterator[Leaf] = leaves(Leaf, root, lambda _: True)
+    found: Iterator[Leaf] = leaves(Leaf, root, lambda leaf: not leaf.shape.items.may_be_text)
     for leaf in islice(found, MAX_PROPERTIES):
         shape, before = leaf.shape, previous.get(leaf.name, "")
-        if not leaf.name or shape.is_table or shape.fixed or shape.types == {"object"}:
+        is_table = shape.is_table and not shape.items.may_be_text
+        if not leaf.name or is_table or shape.fixed or shape.types == {"object"}:
             continue
         is_all = len(root.members) == 1 or stem(leaf.path[0].lower()) == resource
         follows = before.strip("{}") if "{" in before else ""

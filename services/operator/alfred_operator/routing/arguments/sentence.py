@@ -51,7 +51,7 @@ def _classes() -> dict[str, str]:
 @lru_cache(100_000)
 def term_likeness(said: SearchTerm, other: SearchTerm) -> float:
     """Return how alike two terms are, by the lexicon or as parts of field names."""
-    if stem(said.lemma) == stem(other.lemma):
+    if stem(said.lemma.replace(" ", "")) == stem(other.lemma.replace(" ", "")):
         return 1.0
     ours, theirs = terms_of(said.lemma), terms_of(other.lemma)
     if ours and ours == theirs:
@@ -211,6 +211,8 @@ def parse_sentence(text: str) -> Sentence:
     for before, word in pairwise(words):
         # The B of "plan B"
         if len(word.text) == 1 and word.text.isupper() and word.text != "I" and before.is_content:
+            word.is_stop = False
+        if word.key == "may" and before.key in grammar.prepositions:  # The month
             word.is_stop = False
     _find_phrases(words)
     for each in clauses_of(routed, language):

@@ -1,13 +1,17 @@
 """Rules out the properties that a value cannot fill, whatever the words around it say."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Bound, Property
-from alfred_operator.routing.arguments.sentence import Sentence
+from alfred_operator.routing.arguments.sentence import Sentence, word_class
 from alfred_operator.routing.operation_terms import OperationView
+from alfred_shared.values.units import unit_named, written_unit
 
+_TWO_NAMES = re.compile(r"[a-z][\w.-]*/[a-z][\w.-]*")
+FIGURES = ("amount", "number", "percent", "duration", "measure")
 _ARTICLES = frozenset({"a", "an", "the", "der", "die", "das", "den", "dem", "ein", "eine", "einen"})
 
 
@@ -77,13 +81,29 @@ class Vetoes:
             and not labelled
         )
 
+    def _is_difference(self, mention: Mention, target: Property) -> bool:
+        """Return whether it is "by 10" or "10 more", which need the present value."""
+        if "update" not in self._view.kinds or target.is_id:
+            return False
+        verbs = (word.verb.lemma for word in self._sentence.words if word.verb)
+        changes = not word_class("changing").isdisjoint(verbs) and self._view.needs
+        compares = self._sentence.at(mention.words[-1].index + 1).is_in("comparing")
+        is_new = mention.follows("targets") or not changes
+        return mention.follows("steps") or compares or not is_new
+
     def can_hold(self, target: Property, mention: Mention) -> bool:
         """Return whether the value is of the property's type, and is the same end of a range."""
         kind, text = mention.kind, mention.texts[0]
         if len(mention.texts) > 1 and not target.takes_several:
             return False
+        is_said = any("given" in word.field_terms or word.key == "first" for word in mention.label)
+        if "given" in target.field_terms and " " in text and not is_said:
+            return False  # A whole name is no first name.
+        if kind == "name" and " " in text and target.is_named("handle_names"):
+            return False
         if target.choices:
-            return kind in ("number", "id", "quote") and text in map(str, target.choices)
+            spellings = (str(choice).lower() for choice in target.choices)
+            return kind in ("number", "id", "quote") and text.lower() in spellings
         if kind == "date" or target.is_date:
             is_deadline = mention.bound == "end" and bool(target.field_terms & {"due", "expiry"})
             may_differ = not self._reads and (is_deadline or not mention.bound)
@@ -92,18 +112,18 @@ class Vetoes:
             )
         if (mention.bound != target.bound and self._reads) or kind == "time":
             return False
-        if (
-            kind in ("amount", "number", "percent")
-            and "update" in self._view.kinds
-            and mention.follows("steps")
-        ):
-            return False  # "By 10" needs the present value.
+        if kind in FIGURES and target.part != "path" and self._is_difference(mention, target):
+            return False
+        if kind == "measure":
+            unit = unit_named(written_unit(text) or "")
+            return bool(unit and target.unit and unit.dimension == target.unit.dimension)
         if kind == "percent":
             return bool({"percent", "percentage", "rate"} & {*target.field_terms, *target.words})
         if kind == "amount":
             return not target.is_id and (target.is_money or target.is_numeric)
         if kind == "duration":
-            return target.is_numeric and not (target.is_id or target.is_money)
+            is_code = len(mention.words) == 1 and "duration" in target.words  # "3h"
+            return is_code or (target.is_numeric and not (target.is_id or target.is_money))
         # The API gives a new record its id, so "contact 902" is one that exists.
         if target.words == ("id",) and not target.required and self._view.kinds.get("create") == 1:
             return False
@@ -113,6 +133,8 @@ class Vetoes:
         if target.is_numeric and kind == "id":
             return text.lstrip("#").isdecimal()
         # A name for an id is looked up, but a list shows no `index` under that name.
+        if target.is_id and kind == "id" and _TWO_NAMES.fullmatch(text):
+            return "path" in target.shape.description  # As in "the id or the path of a project"
         if target.is_id:
             is_position = target.is_numeric and not {"index", "number"}.isdisjoint(target.words)
             return kind not in ("text", "reason") and not is_position

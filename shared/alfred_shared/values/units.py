@@ -1,10 +1,10 @@
-"""Weights, lengths and durations: the unit that a value has, and the one that a place wants."""
+"""Measures and durations: the unit that a value has, and the one that a place wants."""
 
 import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from alfred_shared import values
+from alfred_shared.values.numbers import MAX_CHARACTERS, parse_number
 
 
 class Unit(NamedTuple):
@@ -38,6 +38,8 @@ _SIZES = {
     },
     "calendar": {"day tag tage tagen": "1", "week woche wochen": "7"},
     "months": {"month monat monate monaten": "1", "year jahr jahre jahren": "12"},
+    # An API seldom says whether its gigabyte has 1,000 or 1,024 megabytes, so none is converted.
+    **{name: {name: "1"} for name in ("kilobyte kb", "megabyte mb", "gigabyte gb", "terabyte tb")},
 }
 _UNITS = {
     spelling: Unit(spellings.split()[0], dimension, Decimal(size))
@@ -57,8 +59,8 @@ def unit_named(word: str) -> Unit | None:
 
 def written_unit(text: str) -> str | None:
     """The `kg` of `2,5 kg`. A currency is no unit."""
-    match = _WRITTEN.fullmatch(text) if len(text) <= values.numbers.MAX_CHARACTERS else None
-    is_unit = match and (unit_named(match[1]) or values.parse_number(text) is None)
+    match = _WRITTEN.fullmatch(text) if len(text) <= MAX_CHARACTERS else None
+    is_unit = match and (unit_named(match[1]) or parse_number(text) is None)
     return match[1] if match and is_unit else None
 
 

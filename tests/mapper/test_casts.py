@@ -26,6 +26,8 @@ MIDNIGHT = "2024-03-10T00:00:00Z"
         ("date", "moment|As dd.mm.yyyy", "2024-02-01", "01.02.2024"),
         ("paidAt", "integer|Unix time", "2024-03-10T12:00:00Z", 1710072000),
         ("timeMax", "text|Bound (exclusive), as an RFC3339 timestamp", "2024-03-10", MIDNIGHT),
+        ("duration", "number|The time spent, in decimal hours", "90 min", 1.5),
+        ("daysUntilDue", "integer", "2 weeks", 14),
         ("paid", "boolean", "Ja", True),
         ("country", "text|ISO 3166 alpha-3", "Schweiz", "CHE"),
         ("country", "text", "Schweiz", "Schweiz"),
@@ -44,6 +46,7 @@ def test_a_spelling_is_cast_to_what_the_place_takes(name, place, text, value):
     ("name", "place", "text", "reason"),
     [
         ("weight", "number", "1.250", "ambiguous"),
+        ("duration", "number", "90 min", "ambiguous"),
         ("date", "date", "04/05/2025", "ambiguous"),
         ("date", "moment", "2025-05-04 10:00", "ambiguous"),
         ("date", "text", "31.02.2025", "invalid"),

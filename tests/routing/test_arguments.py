@@ -63,6 +63,12 @@ OPERATIONS = {
     "user": ("POST /users Create a user", {}, {
         "username": TEXT, "first_name": TEXT, "last_name": TEXT,
     }),
+    "person": ("PUT /people/{id} Update a person", {"id": KEY}, {
+        "do_not_contact": FLAG, "no_reminders": FLAG, "company_name": TEXT, "phone": TEXT,
+    }),
+    "entry": ("POST /entries Create an entry", {}, {
+        "CompanyIDFK": KEY, "CompanyName": TEXT, "Duration": NUMBER,
+    }),
     "members": ("PUT /groups/{id}/members Add group members", {"id": KEY}, {"usernames": TEXT}),
 }  # fmt: skip
 AB = {"owner": "a", "repo": "b"}
@@ -154,6 +160,9 @@ def read(name, intent):
         ("user", "Lege Benutzer mfalk an, Vorname Mia, Nachname Falk",
          {"first_name": "Mia", "last_name": "Falk", "username": "mfalk"}),
         ("members", "Add kim to group 4", {"id": "4", "usernames": "kim"}),
+        ("person", "Mark person 3 as do not contact", {"id": "3", "do_not_contact": True}),
+        ("person", "Set no reminders on person 3", {"id": "3", "no_reminders": True}),
+        ("entry", "Create an entry for company 312", {"CompanyIDFK": "312"}),
     ],
 )  # fmt: skip
 def test_every_word_is_used(name, intent, values):
@@ -199,6 +208,10 @@ def test_every_word_is_used(name, intent, values):
         ("meeting", "Add the label sales to meeting 4", {"id": "4", "labels": "sales"}, "Add"),
         ("volume", "Create a 2 TB volume in project p1", {"project": "p1"}, "2 TB"),
         ("members", "Add Mia Falk to group 4", {"id": "4"}, "Mia Falk"),
+        ("person", "Set reminders on person 3", {"id": "3"}, "reminders"),
+        ("person", "Set the company of person 3 to 77", {"id": "3"}, "company 77"),
+        ("person", "Update person 3, phone 040 5551234", {"id": "3"}, "phone 040 5551234"),
+        ("entry", "Create an entry of 90 minutes", {}, "90 minutes"),
     ],
 )  # fmt: skip
 def test_nothing_is_guessed(name, intent, values, unused):

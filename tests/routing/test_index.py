@@ -170,6 +170,8 @@ def test_the_read_that_yields_a_needed_id_is_a_candidate(intent, needed):
         ("Add the user kim", None),
         ("Delete everything in folder 7", None),
         ("Remove everyone from a/b", None),
+        ("Remove user 7 from cadence 58", None),
+        ("Empty folder 7", None),
     ],
 )
 def test_operations_that_look_alike_are_told_apart(intent, expected):

@@ -48,8 +48,11 @@ _UNITS = {
     for spelling in spellings.split()
 }
 _WRITTEN = re.compile(r"[\d.,' ]*\d ?([^\W\d_]{1,14}\.?)")
-_LAST_WORD = re.compile(r"(?:^|[_\W])([a-z]{2,}|g)$|([A-Z][a-z]+)$")
-_DESCRIBED = re.compile(r"\b(?:in|number of) (\w+)|\((\w+)\)|^(\w+)(?:$|[.,])", re.IGNORECASE)
+_IN_NAME = re.compile(r"(?:^|[_\W])([a-z]{2,}|g)$|([A-Z][a-z]+)$|^([A-Za-z][a-z]{2,}s)(?=[_A-Z])")
+_DESCRIBED = re.compile(
+    r"\b(?:in|number of|how many) (?:decimal |whole |full )?(\w+)|\((\w+)\)|^(\w+)(?:$|[.,])",
+    re.IGNORECASE,
+)
 
 
 def unit_named(word: str) -> Unit | None:
@@ -65,7 +68,7 @@ def written_unit(text: str) -> str | None:
 
 
 def wanted_unit(name: str, description: str) -> Unit | None:
-    """The unit that a place's name ends in, or the only one that its description gives."""
-    found = (*_LAST_WORD.findall(name), *_DESCRIBED.findall(description))
+    """The only unit that a place's name begins or ends with, or that its description gives."""
+    found = (*_IN_NAME.findall(name), *_DESCRIBED.findall(description))
     units = {unit for words in found if (unit := unit_named("".join(words)))}
     return units.pop() if len(units) == 1 else None

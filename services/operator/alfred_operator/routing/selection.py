@@ -54,6 +54,12 @@ def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | N
         return None
     if first.features.unused_verb and first.features.sets + first.features.filters:
         return None
+    # "Remove person 3 from cadence 5" and "empty category 14" must not delete those records.
+    if (
+        first.features.leftover_deleted
+        and first.features.unused_values + first.features.unused_verb
+    ):
+        return None
     is_plain = len(tasks) == 1 and best.features.action >= _MOST and _is_plain_order(task, best)
     return operation if is_plain and _does_as_told(task, best) else None
 

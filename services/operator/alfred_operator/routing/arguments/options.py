@@ -195,13 +195,15 @@ class Options:
         clause = [word for word in self._free if word.clause == words[0].clause]
         negations = [w for w in clause if w.is_in("negations") and w.index < words[-1].index]
         nearest = self._sentence.negation_of(words[0])
-        if negations and negations != [nearest]:
+        # The "not" of "do not contact" is part of the name `do_not_contact`, and negates nothing.
+        is_negative = not word_class("negations").isdisjoint(target.words[:-1])
+        if (negations or is_negative) and negations != [nearest]:
             return
         switches = [
             w for w in clause if w.verb and w not in words and _switches(w.verb) is not None
         ]
         switches = switches if "update" in self._view.kinds else []
-        value = all(is_same for _, is_same in said) != bool(nearest)
+        value = all(is_same for _, is_same in said) != (bool(nearest) != is_negative)
         value = value != any(w.verb and not _switches(w.verb) for w in switches)
         # The rest of its name or description may be said too: "must change it at first login".
         named = (*target.terms, *target.about)

@@ -91,6 +91,11 @@ class Vetoes:
         is_new = mention.follows("targets") or not changes
         return mention.follows("steps") or compares or not is_new
 
+    def _is_cut(self, mention: Mention) -> bool:
+        """Return whether more digits follow, as they do after the 040 of "040 555 1234"."""
+        following = self._sentence.at(mention.words[-1].index + 1)
+        return following.text.isdecimal() and not self._sentence.at(following.index + 1).is_content
+
     def can_hold(self, target: Property, mention: Mention) -> bool:
         """Return whether the value is of the property's type, and is the same end of a range."""
         kind, text = mention.kind, mention.texts[0]
@@ -123,9 +128,20 @@ class Vetoes:
             return not target.is_id and (target.is_money or target.is_numeric)
         if kind == "duration":
             is_code = len(mention.words) == 1 and "duration" in target.words  # "3h"
-            return is_code or (target.is_numeric and not (target.is_id or target.is_money))
+            is_code &= not target.is_numeric
+            return not (target.is_id or target.is_money) and bool(target.unit or is_code)
         # The API gives a new record its id, so "contact 902" is one that exists.
         if target.words == ("id",) and not target.required and self._view.kinds.get("create") == 1:
+            return False
+        # "Company 312" is an id, which `company_name` would take for a new company.
+        if target.words[-1:] == ("name",) and target.part != "path" and kind != "quote":
+            return not (target.is_numeric or text.lstrip("#").isdecimal())
+        if (
+            kind == "number"
+            and not target.is_id
+            and target.part != "path"
+            and self._is_cut(mention)
+        ):
             return False
         if kind == "number":
             is_prose = target.is_named("title_names", "text_names") and target.part != "path"

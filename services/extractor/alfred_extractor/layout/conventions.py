@@ -40,10 +40,21 @@ def settle_figures(figures: Iterable[Figure], separator: Separator) -> None:
         figure.other = None
 
 
+def _orders_spelled_out(days: Sequence[Day]) -> set[DateOrder]:
+    """Return the orders in which a date such as 01/02/2027 is also printed as "January 2, 2027"."""
+    clear = {day.value for day in days if day.other is None}
+    unclear = [day for day in days if day.other]
+    readings: dict[DateOrder, set[object]] = {
+        "dmy": {day.value for day in unclear},
+        "mdy": {day.other for day in unclear},
+    }
+    return {order for order, dates in readings.items() if dates & clear}
+
+
 class DayReader:
     """Settles `04/05/2025` by the document's other dates, its country, or the locale."""
 
-    def __init__(self, days: Iterable[Day], regions: set[str], locale: str | None) -> None:
+    def __init__(self, days: Sequence[Day], regions: set[str], locale: str | None) -> None:
         proofs = {day.order for day in days if day.order}
         # Europe's signs on an invoice in dollars may be no more than its addressee's.
         regions = set() if regions == {"dollars", "europe"} else regions - {"dollars"}
@@ -56,6 +67,8 @@ class DayReader:
             self.order, self.source = proofs.pop() if len(proofs) == 1 else None, "its other dates"
         elif len(by_region) == 1 and not regions & _EITHER_ORDER:
             self.order, self.source = by_region.pop(), "its addresses, language and currency"
+        elif len(spelled := _orders_spelled_out(days)) == 1:
+            self.order, self.source = spelled.pop(), "its other dates"
         else:
             self.order, self.source = date_order((), locale), "the configured locale"
 

@@ -22,7 +22,8 @@ TYPE = DocumentType(
             "{rechnung und lieferschein|rechnung lieferschein|lieferschein und rechnung|"
             "lieferschein rechnung}"
         ),
-        "{faktura vat|fattura elettronica|fattura accompagnatoria|factura simplificada}",
+        "{faktura vat|factura simplificada}",
+        "fattura {elettronica|accompagnatoria|differita|immediata|di vendita}",
         "{|votre} facture {|d acompte|de solde}",
         "{|uw|kopie|verkoop|voorschot} factuur",
         "{fatura|fatura recibo|fatura simplificada|daňový doklad|faktura daňový doklad}",

@@ -69,9 +69,9 @@ class TradeDocument:
             "payment_method": partial(references.read_text, "payment_method", layout),
             "payment_reference": partial(references.read_text, "payment_reference", layout),
             "seller_tax_number": self._if_sellers(partial(references.read_code, "tax_number")),
-            "iban": self._if_sellers(accounts.read_iban),
-            "bank_account": self._if_sellers(accounts.read_iban),
-            "bic": self._if_sellers(accounts.read_bic),
+            "iban": self._if_sellers(self._iban),
+            "bank_account": self._if_sellers(self._iban),
+            "bic": self._if_sellers(lambda layout: accounts.read_bic(layout, self.read("iban"))),
             "currency": self._currency,
             "exchange_rate": self._exchange_rate,
             "line_items": lambda: self._lines[0],
@@ -127,6 +127,10 @@ class TradeDocument:
 
     def _currency(self) -> Guess | None:
         return self._conversion.currency or read_currency(self._layout, self.read("total_amount"))
+
+    def _iban(self, layout: Layout) -> Guess | None:
+        billed = self.read("currency")
+        return accounts.read_iban(layout, billed.value if billed else None)
 
     def _exchange_rate(self) -> Guess | None:
         billed = self._currency()

@@ -18,6 +18,7 @@ from alfred_extractor.layout.spans import Row, Span, below, left_of, space
 from alfred_extractor.layout.vocabulary import says
 from alfred_shared.values import parse_date
 
+MAX_PAYMENT_CELLS = 3
 MAX_FILLER = 14
 """Characters between a label and its date: "le", "am", a weekday."""
 USUAL_TERMS = frozenset({7, 8, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90})
@@ -92,6 +93,8 @@ class Dates:
         for day, features in self._features.items():
             if _NOT_DUE.intersection(features) and "due_date" not in features:
                 continue
+            if "priced" in features and len(day.span.row.cells) > MAX_PAYMENT_CELLS:
+                continue  # An item's date, in a table that does not add up.
             guess = _guess(day, features)
             if issued:
                 days = (day.value - date.fromisoformat(issued.value)).days

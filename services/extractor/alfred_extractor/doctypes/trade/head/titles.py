@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from alfred_extractor.doctypes.trade.head.references import codes_by, follows_name
-from alfred_extractor.doctypes.trade.tables.columns import heads_table
+from alfred_extractor.doctypes.trade.tables.columns import header_at, heads_table, printed_role
 from alfred_extractor.doctypes.trade.wording import has_sign
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label
@@ -72,7 +72,9 @@ def _style(label: Label, doctype: DocumentType, layout: Layout) -> str:
     outsized = any(t.span.height > span.height for t in layout.labels("title_invoice"))
     if layout.is_large(span) and not (doctype.cited and label.has_colon and outsized):
         return "large"
-    if layout.is_priced(span.row) or "other_number" in label.roles:
+    # A hotel's bill has the columns "Charge" and "Credit".
+    is_column = span.start > 0 and header_at(span.row, layout, printed_role)
+    if layout.is_priced(span.row) or is_column or "other_number" in label.roles:
         return "mentioned"
     heads = label.fills_cell or (label.starts_cell and any(codes_by(label, layout)))
     is_bold = span.words[0].bold and not label.has_colon

@@ -2,40 +2,44 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import values_by
 from alfred_extractor.layout.lookalikes import as_digits
 from alfred_extractor.layout.scoring import Guess, choose, rank
-from alfred_extractor.layout.spans import Row, Span, above, below
-from alfred_extractor.layout.vocabulary import says
-from alfred_shared.values import compact_id, parse_bic, parse_iban
+from alfred_extractor.layout.spans import Row, Span, above, below, left_of
+from alfred_extractor.layout.vocabulary import fold_letters, says
+from alfred_shared.values import compact_id, currency_in, parse_bic, parse_iban
 
 SHORTEST_IBAN = 15
 NEXT_LINE = 0.8
+CAPTION_WORDS = 6
 _IBAN = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))[A-Z]{2} ?[\dO]{2}(?:[ -]{0,2}[A-Z0-9]){6,32}")
 _GROUP_END = re.compile(r"\w\b|\d(?=[A-Z]{3})")
 _GROUPS = re.compile(r"\w+(?: (?!BIC)[A-Z\d]{1,5}\b)*")
+_BRACKET = re.compile(r"^ *\([^()]*\)")
 _MASKED = re.compile(r"XXX|xxx|[*•]{2}")
 _BIC = re.compile(r"[A-Z]{4} ?[A-Z]{2} ?[A-Z\d]{2}(?: ?[A-Z\d]{3})?\b")
 _MAY_BE_DEBITED = "A direct debit is mentioned nearby, so this may be the buyer's account."
 
 
-def read_iban(layout: Layout) -> Guess | None:
-    """Return the seller's first account, preferring one whose check digits hold."""
+def read_iban(layout: Layout, currency: str | None = None) -> Guess | None:
+    """Return the seller's first account that has valid check digits and no other purpose."""
     found = (guess for row in layout.rows for guess in _ibans(row, layout))
-    payable = (guess for guess in found if not _is_debited(guess.spans[0]))
-    best = next(payable, None)
-    if best and not best.verified:
-        best = next((guess for guess in payable if guess.verified), best)
+    best = min(
+        (guess for guess in found if not _is_debited(guess.spans[0])),
+        key=lambda guess: (_has_other_purpose(guess.spans[0], currency), not guess.verified),
+        default=None,
+    )
     if best and best.verified and _near_debit(best.spans[0]):
         best.doubt = _MAY_BE_DEBITED
     return choose("account", [best] if best else [], "iban")
 
 
-def read_bic(layout: Layout) -> Guess | None:
-    """Return the BIC of the account that `read_iban` gives."""
-    accounts, iban = _accounts(layout), read_iban(layout)
+def read_bic(layout: Layout, iban: Guess | None) -> Guess | None:
+    """Return the BIC of this account."""
+    accounts = _accounts(layout)
     if len(accounts) < 2 or iban is None:
         return next(_bics(layout), None)
     return next((bic for account, bic in accounts if account.value == iban.value), None)
@@ -145,6 +149,32 @@ def _context(span: Span) -> str:
     under = below(cell, NEXT_LINE) if goes_on else None
     before = " ".join(line.folded for line in (second, first) if line)
     return f"{before} {own} {under.folded if under else ''}"
+
+
+def _has_other_purpose(span: Span, currency: str | None) -> bool:
+    """Return whether its caption gives it to clients' money, the past or another currency."""
+    caption = _caption(span)
+    currencies = {
+        code for word in re.findall(r"\b[A-Z]{3}\b", caption) for code in currency_in(word)
+    }
+    is_foreign = bool(currency and currencies and currency not in currencies)
+    return is_foreign or says("reserved_account", fold_letters(caption))
+
+
+def _caption(span: Span) -> str:
+    """Return the words that lead to it and a bracket after it, up to any other account."""
+    cell, text = span.cell, span.row.text
+    *earlier, before = _IBAN.split(text[cell.start : span.start])
+    after = _BRACKET.match(text[span.end :])
+    words = [_BRACKET.sub("", before) if earlier else before, after[0] if after else ""]
+    first = above(cell, NEXT_LINE)
+    lines = () if earlier else takewhile(_is_caption, (first, first and above(first, NEXT_LINE)))
+    beside = () if earlier else filter(_is_caption, [left_of(cell)])
+    return " ".join((*words, *(line.text for line in (*beside, *lines) if line)))
+
+
+def _is_caption(line: Span | None) -> bool:
+    return line is not None and not line.has_digit and line.word_count <= CAPTION_WORDS
 
 
 def _is_debited(span: Span) -> bool:

@@ -283,6 +283,11 @@ def test_an_invoice_number_under_another_title_than_the_senders_own_proves_no_in
     assert kind_after_lesson(invoice, page=crates("Invoice no.", "Tax invoice")).stage == "learned"
 
 
+def test_other_letters_in_a_large_invoice_number_are_no_new_title():
+    first, second = (crates(title=f"Invoice no. {code}-71") for code in ("AB", "CD"))
+    assert kind_after_lesson(first, page=second).status == "confident"
+
+
 def test_another_month_in_a_large_line_is_no_new_title():
     may, june = (crates(title=f"Due: 3 {month} 2025") for month in ("May", "June"))
     assert kind_after_lesson(may, page=june).status == "confident"

@@ -32,7 +32,10 @@ def has_unknown_title(layout: Layout, known: Collection[str]) -> bool:
     """Return whether a large line is new, and none is a title that the reader knows."""
     large = [cell for cell in _head(layout) if layout.is_large(cell)]
     is_titled = any(label.is_title for cell in large for label in layout.labels_in(cell))
-    return not is_titled and any(undated_key(cell, layout) not in known for cell in large)
+    # "Invoice no. RE-17" has other letters with each number.
+    numbers = [label.span for label in layout.labels("invoice_number") if label.starts_cell]
+    others = (cell for cell in large if not any(map(cell.holds, numbers)))
+    return not is_titled and any(undated_key(cell, layout) not in known for cell in others)
 
 
 def name_parts(name: str) -> Iterator[str]:

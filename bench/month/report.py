@@ -7,7 +7,7 @@ from bench.month.firm import Outcome
 from bench.month.person import reasons
 from bench.month.quarter import COPY, Post
 
-GOAL = 0.9
+GOAL = 0.95
 
 
 def counted(outcome: Outcome) -> list[Post]:

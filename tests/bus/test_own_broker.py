@@ -7,10 +7,14 @@ import subprocess
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 
 import pytest
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaConnectionError
 from aiokafka.protocol.admin import CreateAclsRequest
+from aiokafka.protocol.fetch import FetchRequest
 
 from alfred_shared.bus import check_broker, open_bus
 from alfred_shared.bus.cluster import Cluster
+from alfred_shared.bus.internals import PatchedConsumer
 from alfred_shared.bus.serialisation import BLOB_HEADER
 from alfred_shared.config.settings import Settings
 from alfred_shared.contracts.messages.base import Topic
@@ -133,6 +137,27 @@ async def test_nothing_is_lost_where_the_broker_ends_each_login_after_a_second(b
             await asyncio.sleep(0.6)
         assert bus.alive()
         assert rig.on(Topic.DEAD_LETTERS) == []
+
+
+async def test_a_consumer_stops_while_it_pauses_after_a_failed_fetch(broker):
+    cluster = Cluster(Settings(kafka=broker.servers, topic_prefix="pause.", kafka_partitions=1))
+    await cluster.create_topics()
+    consumer = PatchedConsumer(**cluster.options)
+    send, failed = consumer._kafka.send, []
+
+    async def fail_to_fetch(node, request, **options):
+        if not isinstance(request, FetchRequest):
+            return await send(node, request, **options)
+        consumer._fetcher._retry_backoff = 3600
+        failed.append(request)
+        raise KafkaConnectionError
+
+    consumer._kafka.send = fail_to_fetch
+    await consumer.start()
+    consumer.assign([TopicPartition(cluster.name(Topic.RESULTS), 0)])
+    await until(lambda: failed)
+    await consumer.close()
+    assert consumer.broken
 
 
 @pytest.mark.parametrize("way", ["token_file", "locked_key"])

@@ -46,6 +46,15 @@ class PatchedConsumer(AIOKafkaConsumer):  # type: ignore[misc]
         """Return the topic's partitions from fresh metadata."""
         return (await self._kafka.fetch_all_metadata()).partitions_for_topic(topic) or set()
 
+    async def stop(self) -> None:
+        """Stop, also in the pause after a failed fetch, whose cancellation aiokafka passes on."""
+        try:
+            await super().stop()
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            await self._kafka.close()
+
     async def close(self) -> None:
         """Stop within a few seconds, even if the broker is gone."""
         with suppress(errors.KafkaError, OSError):

@@ -7,7 +7,7 @@ from alfred_extractor.doctypes.trade.wording import has_sign
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.spans import Span, above, below
 from alfred_extractor.value_search import label_words, undated_key
-from alfred_shared.doctypes import document_types
+from alfred_shared.doctypes import default_type, document_types
 
 MIN_LETTERS = 4
 BLOCK_GAP = 0.8
@@ -33,7 +33,7 @@ def has_unknown_title(layout: Layout, known: Collection[str]) -> bool:
     large = [cell for cell in _head(layout) if layout.is_large(cell)]
     is_titled = any(label.is_title for cell in large for label in layout.labels_in(cell))
     # "Invoice no. RE-17" has other letters with each number.
-    numbers = [label.span for label in layout.labels("invoice_number") if label.starts_cell]
+    numbers = [label.span for label in layout.labels(default_type().number) if label.starts_cell]
     others = (cell for cell in large if not any(map(cell.holds, numbers)))
     return not is_titled and any(undated_key(cell, layout) not in known for cell in others)
 

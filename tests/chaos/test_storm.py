@@ -35,6 +35,6 @@ def test_without_the_record_of_writes_a_killed_sender_doubles_a_bill(tmp_path):
         apis=(UNKEYED,),
     )
     evidence = run(one_kill, 1, tmp_path, commands={EXECUTOR: FORGETFUL})
-    # A cancellation stops a write through the same record, so it may fail too.
+    # A cancellation asks the same record whether the bill was sent, so it may fail too.
     broken = {violation.rule for violation in judge(evidence)}
-    assert broken - {Rule.SENT_CANCELLED} == {Rule.TWICE}
+    assert broken - {Rule.SENT_CANCELLED, Rule.UNREPORTED} == {Rule.TWICE}

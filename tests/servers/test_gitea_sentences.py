@@ -91,21 +91,15 @@ async def say(gitea, server, tmp_path, monkeypatch):
         office = Office(context, client, Actor(name="clerk"))
 
         async def run(intent):
-            """Return the result, and whether a person had to pick the first operation offered."""
-            result = await office.start(api="gitea", operation=None, intent=intent, yes=True)
-            if [question.pointer for question in result.questions] != ["/@operation"]:
-                return result, False
-            first = result.questions[0].candidates[0].value
-            return await office.approve(await office.answer(result, {"/@operation": first})), True
+            return await office.start(api="gitea", operation=None, intent=intent, yes=True)
 
         yield run
 
 
-async def test_each_sentence_does_what_it_says_and_only_one_asks(say, server, names):
-    misses, asking = [], []
+async def test_each_sentence_does_what_it_says_with_no_question(say, server, names):
+    misses = []
     for sentence, path, expected in SENTENCES:
-        result, asked = await say(sentence.format(**names))
-        asking += [sentence] * asked
+        result = await say(sentence.format(**names))
         if result.status != "succeeded":
             misses.append((sentence, result.feedback))
             continue
@@ -116,5 +110,3 @@ async def test_each_sentence_does_what_it_says_and_only_one_asks(say, server, na
             if found != (value.format(**names) if isinstance(value, str) else value):
                 misses.append((sentence, pointer, found))
     assert misses == []
-    # A call that has yet to look up a name does not rule out "create a milestone".
-    assert asking == ['Create an issue "Print run" in {org}/atlas with the milestone "Herbst"']

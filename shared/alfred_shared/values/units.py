@@ -67,6 +67,11 @@ def written_unit(text: str) -> str | None:
     return match[1] if match and is_unit else None
 
 
+def unit_of(text: str) -> Unit | None:
+    """The known unit that a value such as `2,5 kg` is written in."""
+    return unit_named(written_unit(text) or "")
+
+
 def wanted_unit(name: str, description: str) -> Unit | None:
     """The only unit that a place's name begins or ends with, or that its description gives."""
     found = (*_IN_NAME.findall(name), *_DESCRIBED.findall(description))

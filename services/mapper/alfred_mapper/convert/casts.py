@@ -162,7 +162,8 @@ class Caster:
             return Cast(
                 _json_number(converted, expected), f"in {expected.unit.name}s", translated=True
             )
-        if not expected.unit and "duration" in expected.meaning.terms and _unit_of(str(fact.value)):
+        lacks_unit = not expected.unit and "duration" in expected.meaning.terms
+        if lacks_unit and units.unit_of(str(fact.value)):
             raise CastError("ambiguous", "the API does not say which unit it takes")
         amount, scale, note = number.value, 0, ""
         if expected.fixed_scale:
@@ -261,13 +262,9 @@ def _spelled(value: Json) -> str:
     return json.dumps(value) if number is None else values.plain_decimal(number)
 
 
-def _unit_of(text: str) -> units.Unit | None:
-    return units.unit_named(units.written_unit(text) or "")
-
-
 def _in_unit(amount: Decimal, text: str, wanted: units.Unit) -> Decimal | None:
     """Return the amount in the wanted unit, or None if there is nothing to convert."""
-    written = _unit_of(text)
+    written = units.unit_of(text)
     if written is None or written == wanted:
         return None
     if written.dimension != wanted.dimension:

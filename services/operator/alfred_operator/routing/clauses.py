@@ -38,7 +38,7 @@ class Clause:
     @property
     def announces(self) -> bool:
         """Whether it opens as "New ticket" does."""
-        return any("new" in term.concepts for token in self.tokens[:1] for term in token.terms)
+        return any(token.says_new for token in self.tokens[:1])
 
 
 def clauses_of(tokens: list[Token], language: Language) -> list[Clause]:

@@ -124,7 +124,7 @@ def _actions(clause: Clause, tokens: list[Token], grammar: Grammar) -> Mapping[s
         return _READ
     if not clause.verb and not grammar.changes.isdisjoint(token.text for token in tokens):
         return _CHANGED
-    is_new = any(map(_is_new, clause.tokens))
+    is_new = any(token.says_new for token in clause.tokens)
     has_id = any(token.kind == "id" for token in tokens)
     if is_new and not clause.leads:
         # `New ticket "Jam" for order 7` is no change to the order.
@@ -276,10 +276,6 @@ def _makes_it_so(clause: Clause, grammar: Grammar) -> bool:
     if verb is None or verb.text not in grammar.makers:
         return False
     return _kind_after_nouns(tokens[tokens.index(verb) + 1 :]) == "id"
-
-
-def _is_new(token: Token) -> bool:
-    return any("new" in term.concepts for term in token.terms)
 
 
 def _is_content(token: Token) -> bool:

@@ -27,6 +27,10 @@ class Token:
     span: tuple[int, int] = (0, 0)
     """Start and end in the intent. The parts of `camelCase` or a slug share one span."""
 
+    @property
+    def says_new(self) -> bool:
+        return any("new" in term.concepts for term in self.terms)
+
 
 def tagged_tokens(intent: str) -> tuple[list[Token], Language]:
     """Return the tokens of the intent's first 600 characters, and its language."""

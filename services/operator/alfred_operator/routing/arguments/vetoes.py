@@ -8,7 +8,7 @@ from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Bound, Property
 from alfred_operator.routing.arguments.sentence import Sentence, word_class
 from alfred_operator.routing.operation_terms import OperationView
-from alfred_shared.values.units import unit_named, written_unit
+from alfred_shared.values.units import unit_of
 
 _TWO_NAMES = re.compile(r"[a-z][\w.-]*/[a-z][\w.-]*")
 FIGURES = ("amount", "number", "percent", "duration", "measure")
@@ -120,7 +120,7 @@ class Vetoes:
         if kind in FIGURES and target.part != "path" and self._is_difference(mention, target):
             return False
         if kind == "measure":
-            unit = unit_named(written_unit(text) or "")
+            unit = unit_of(text)
             return bool(unit and target.unit and unit.dimension == target.unit.dimension)
         if kind == "percent":
             return bool({"percent", "percentage", "rate"} & {*target.field_terms, *target.words})
@@ -148,9 +148,9 @@ class Vetoes:
             return not is_prose and (not target.is_id or text.isdecimal())
         if target.is_numeric and kind == "id":
             return text.lstrip("#").isdecimal()
-        # A name for an id is looked up, but a list shows no `index` under that name.
         if target.is_id and kind == "id" and _TWO_NAMES.fullmatch(text):
             return "path" in target.shape.description  # As in "the id or the path of a project"
+        # A name for an id is looked up, but a list shows no `index` under that name.
         if target.is_id:
             is_position = target.is_numeric and not {"index", "number"}.isdisjoint(target.words)
             return kind not in ("text", "reason") and not is_position

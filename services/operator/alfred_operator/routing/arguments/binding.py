@@ -7,10 +7,11 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain
 
+from alfred_operator.routing.arguments.evidence import LABELLED, Pair
 from alfred_operator.routing.arguments.leftovers import Surroundings, take_paper_words, unused_words
 from alfred_operator.routing.arguments.mentions import Mention, bare_mentions, literal_mentions
 from alfred_operator.routing.arguments.options import Option, Options
-from alfred_operator.routing.arguments.pairing import LABELLED, Pair, Pairing
+from alfred_operator.routing.arguments.pairing import Pairing
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import (
     RELATED,

@@ -9,7 +9,7 @@ from examples.invoices import cii_xml, make_invoice
 from tests.browser.test_chat import card
 from tests.support.gateway_fixtures import PASSWORD
 from tests.support.pages import button, send
-from tests.support.scripted_model import Gate, Say, calls
+from tests.support.scripted_model import Fail, Gate, Say, calls
 
 pytestmark = pytest.mark.browser
 
@@ -219,3 +219,17 @@ async def test_a_second_tab_follows_a_new_password_and_a_new_user(desk, visit, s
     await expect(first).to_have_url("/chat")
     await expect(first.get_by_label("Message")).to_have_value("")
     await expect(first.get_by_text("A private")).to_have_count(0)
+
+
+async def test_the_timeline_of_a_reply_that_broke_off_after_a_write_says_so(
+    desk, visit, scripted_model
+):
+    scripted_model.say(calls("create_ticket", subject="Late"), Fail(400, "bad request"))
+    page = await visit(desk, "ada")
+    await send(page, "Open a ticket")
+    await button(page, "Confirm").click()
+    await expect(page.locator(".reply")).to_contain_text("bad request")
+    await page.get_by_role("link", name="Timeline").click()
+    last = page.locator(".audit li").last
+    await expect(last).to_contain_text("Broke off")
+    await expect(last).to_contain_text("refused by the model")

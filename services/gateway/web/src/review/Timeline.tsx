@@ -15,6 +15,10 @@ import { eventName, t } from "./texts";
 /** Its own steps name nobody, since "Needs approval by alfred" would mislead. */
 const ALFRED = "alfred";
 
+/** A chat that wrote and then met an error is stored as succeeded, with the error as its detail. */
+const shownEvent = (event: string, detail?: string) =>
+  event === "succeeded" && detail ? "broke_off" : event;
+
 function Figures({ run }: { run: Run }) {
   const { tokens, cost, modelSeconds, apiSeconds } = usageOf(run);
   const figures = {
@@ -75,7 +79,7 @@ export function Timeline({ run, layout }: { run: Run; layout?: Layout }) {
           {run.audit.map(({ at, event, by, detail, changes }, index) => (
             <li key={index}>
               <p>
-                <strong>{eventName(sentence(event))}</strong>{" "}
+                <strong>{eventName(sentence(shownEvent(event, detail)))}</strong>{" "}
                 {by !== ALFRED && (
                   <span className="muted">{t("by {name}", { name: who(by) })}</span>
                 )}

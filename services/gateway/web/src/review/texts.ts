@@ -60,6 +60,7 @@ const EVENTS = {
   Answered: "Beantwortet",
   "Approvals needed": "Freigaben nötig",
   Approved: "Freigegeben",
+  "Broke off": "Unterbrochen",
   Called: "Aufgerufen",
   Cancelled: "Abgebrochen",
   Declined: "Ablehnung",

@@ -5,7 +5,7 @@ const REASONS: Record<string, { en: string; de: string }> = {
   approval: { en: "No rule approves it", de: "Keine Regel gibt ihn frei" },
   second_approver: { en: "Two approvers are needed", de: "Zwei Freigaben sind nötig" },
   operation: { en: "It is unclear what to do", de: "Unklar, was zu tun ist" },
-  duplicate: { en: "It may be a duplicate", de: "Möglicherweise ein Duplikat" },
+  duplicate: { en: "It may be a duplicate", de: "Mögliche Dublette" },
   lookup: { en: "No clear record in the books", de: "Kein eindeutiger Stammsatz" },
   tax_code: { en: "The tax code is unknown", de: "Der Steuerschlüssel ist unbekannt" },
   files: { en: "Several or unreadable files", de: "Mehrere oder unlesbare Dateien" },

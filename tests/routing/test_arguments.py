@@ -15,6 +15,8 @@ from tests.support.small_apis import operation
 TEXT, NUMBER, KEY = {"type": "string"}, {"type": "number"}, {"type": "integer"}
 FLAG, DAY = {"type": "boolean"}, {"type": "string", "format": "date"}
 MOMENT = {"type": "string", "format": "date-time"}
+TEXTS = {"type": "array", "items": TEXT}
+CUSTOMERS = {"type": "array", "items": {"type": "object", "properties": {"id": KEY}}}
 REPO = {"owner": TEXT, "repo": TEXT}
 ISSUE = {"title": TEXT, "assignees": {"type": "array", "items": TEXT}, "dueDate": DAY}
 OPERATIONS = {
@@ -68,6 +70,34 @@ OPERATIONS = {
     }),
     "entry": ("POST /entries Create an entry", {}, {
         "CompanyIDFK": KEY, "CompanyName": TEXT, "Duration": NUMBER,
+    }),
+    "payment": ("PUT /payments/{id} Update a payment", {"id": KEY}, {
+        "amount": NUMBER, "date": DAY, "category_id": KEY, "payee": TEXT, "note": TEXT,
+        "memo": TEXT, "is_transfer": FLAG,
+    }),
+    "account": ("PATCH /accounts/{id} Update an account", {"id": KEY}, {
+        "name": TEXT, "email": TEXT, "password": TEXT, "iban": TEXT,
+        "role": {"enum": ["guest", "admin"]}, "locked": FLAG, "enabled": FLAG, "single_use": FLAG,
+        "tags": TEXTS,
+    }),
+    "product": ("POST /products Create a product", {}, {"name": TEXT, "sku": TEXT}),
+    "folder": ("POST /folders Create a folder", {}, {
+        "name": TEXT, "path": TEXT, "parent_folder": TEXT,
+    }),
+    "address": ("POST /customers/{id}/addresses Add an address", {"id": KEY}, {"city": TEXT}),
+    "tags": ("POST /orders/{id}/tags Attach tags to an order", {"id": KEY}, {"tags": TEXTS}),
+    "message": ("POST /orders/{id}/send-message Send a message", {"id": KEY}, {"text": TEXT}),
+    "leave": ("DELETE /groups/{id}/customers Delete customers from a group", {"id": KEY}, {
+        "customers": CUSTOMERS,
+    }),
+    "join": ("POST /groups/{id}/customers Add customers to a group", {"id": KEY}, {
+        "customers": CUSTOMERS,
+    }),
+    "bulk": ("POST /users/deactivate Deactivate users", {}, {"ids": TEXTS}),
+    "bare": ("PUT /materials/{id} Edit a material", {"id": KEY}, {}),
+    "search": ("GET /payments List payments", {}, {
+        "search": TEXT | {"description": "Matches the payee, or a date in ISO 8601"},
+        "include": TEXT, "min_total": NUMBER, "total": NUMBER,
     }),
     "members": ("PUT /groups/{id}/members Add group members", {"id": KEY}, {"usernames": TEXT}),
 }  # fmt: skip
@@ -176,7 +206,7 @@ def test_every_word_is_used(name, intent, values):
         ("refund", "Refund half of order 1004", {"order_id": "1004"}, "half"),
         ("refund", "Teilerstattung für Bestellung 4", {"order_id": "4"}, "Teilerstattung"),
         ("refund", "Refund 20.00 or 30.00 on order 4",
-         {"order_id": "4", "amount": "20.00"}, "30.00"),
+         {"order_id": "4", "amount": "20.00"}, "or 30.00"),
         ("refund", "Refund orders 17 and 18", {}, "17 18"),
         ("refund", "Refund the order of customer 3", {}, "customer 3"),
         ("refund", "Refund order 4 with 3 boxes", {"order_id": "4"}, "3 boxes"),
@@ -210,12 +240,129 @@ def test_every_word_is_used(name, intent, values):
         ("members", "Add Mia Falk to group 4", {"id": "4"}, "Mia Falk"),
         ("person", "Set reminders on person 3", {"id": "3"}, "reminders"),
         ("person", "Set the company of person 3 to 77", {"id": "3"}, "company 77"),
-        ("person", "Update person 3, phone 040 5551234", {"id": "3"}, "phone 040 5551234"),
+        ("person", "Update person 3, phone 40 5551234", {"id": "3"}, "phone 40 5551234"),
         ("entry", "Create an entry of 90 minutes", {}, "90 minutes"),
     ],
 )  # fmt: skip
 def test_nothing_is_guessed(name, intent, values, unused):
     assert read(name, intent) == (values, unused)
+
+
+@pytest.mark.parametrize(
+    ("name", "intent", "written", "unused"),
+    [
+        ("payment", "Move payment 5 out of category 3", {}, "Move category 3"),
+        ("payment", "Update payment 5 in category 3", {}, "category 3"),
+        ("payment", "Put payment 5 in category 3", {"category_id": "3"}, ""),
+        ("payment", "Move payment 5 from category 3 to category 4", {"category_id": "4"}, ""),
+        ("payment", "Ändere den Betrag von Zahlung 5 von 20 auf 25", {"amount": "25"}, ""),
+        ("payment", "Move payment 5 for 20 € to category 3", {"category_id": "3"}, "20 €"),
+        ("payment", "Mark payment 5 on 4 May 2026 as a transfer",
+         {"is_transfer": True}, "4 May 2026"),
+        ("payment", "Mark payment 5, payee Alder, as a transfer", {"is_transfer": True}, "Alder"),
+        ("payment", "Correct the amount 20 of payment 5", {}, "20"),
+        ("payment", "Update payment 5 with amount 20, payee Alder",
+         {"amount": "20", "payee": "Alder"}, ""),
+        ("payment", "Transfer payment 5", {}, "Transfer"),
+        ("account", "Lock the admin account 5", {"locked": True}, "admin"),
+        ("account", 'Rename the locked account 5 to "Kim"', {"name": "Kim"}, "locked"),
+        ("account", "Lock account 5 with email k@a.example", {"locked": True}, "email k@a.example"),
+        ("account", "Lock account 5 (k@a.example)", {"locked": True}, "k@a.example"),
+        ("account", 'Put the tag "vip" on account 5', {"tags": ["vip"]}, "Put"),
+        ("account", 'Set the tags of account 5 to "vip"', {"tags": ["vip"]}, ""),
+    ],
+)  # fmt: skip
+def test_an_update_sets_only_what_is_assigned(name, intent, written, unused):
+    assert read(name, intent) == ({"id": "5"} | written, unused)
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "text"),
+    [
+        ("person", "phone", "030 1234 5678"),
+        ("person", "phone", "(030) 1234-567"),
+        ("person", "phone", "030 / 123 45 67"),
+        ("person", "phone", "+1 (415) 555-0134"),
+        ("person", "phone", "33 12 45 67"),
+        ("account", "iban", "DE89 3704 0044 0532 0130 00"),
+        ("account", "password", "$ecret&99"),
+        ("payment", "payee", "O'Brien"),
+        ("account", "name", "C&A"),
+        ("account", "name", "The Office"),
+        ("payment", "amount", "-20"),
+    ],
+)
+def test_a_value_keeps_its_signs_and_groups(name, label, text):
+    intent = f"Set the {label} of {name} 5 to {text}"
+    assert read(name, intent) == ({"id": "5", label: text}, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "intent"),
+    [
+        ("payment", "Set the amount of payment 5 to about 20"),
+        ("payment", "Set the amount of payment 5 to over 20"),
+        ("payment", "Set the amount of payment 5 to +20"),
+        ("payment", "Set the amount of payment 5 to 20-"),
+        ("payment", "Set the payee of payment 5 to null"),
+        ("account", "Rename account 5 to To Call"),
+        ("account", "Rename account 5 to Leads only"),
+        ("product", 'Create a product like "Mug"'),
+        ("search", "List payments with total >500"),
+        ("search", "Include kim@example.com in the payments"),
+        ("refund", "Refund orders 8 9 10"),
+    ],
+)
+def test_a_value_that_may_be_cut_or_inexact_is_not_taken(name, intent):
+    values, unused = read(name, intent)
+    assert values.keys() <= {"id"}
+    assert unused
+
+
+@pytest.mark.parametrize(
+    ("name", "intent", "values", "unused"),
+    [
+        ("product", "Lege das Produkt „Tasse blau“ an", {"name": "Tasse blau"}, ""),
+        ("product", "Lege das Produkt ,,Tasse“ an", {"name": "Tasse"}, ""),
+        ("product", 'Order the product "Mug"', {"name": "Mug"}, "Order"),
+        ("folder", "Create the folder /reports/2026", {"path": "/reports/2026"}, ""),
+        ("payment", "Setze die Notiz von Zahlung 5 auf „Fehlt“", {"id": "5", "note": "Fehlt"}, ""),
+        ("payment", "Set the amount of payment 5 to −20", {"id": "5", "amount": "-20"}, ""),
+        ("account", "Disable account 5", {"id": "5", "enabled": False}, ""),
+        ("account", "Set locked=false on account 5", {"id": "5", "locked": False}, ""),
+        ("account", "Disable single use on account 5", {"id": "5", "enabled": False}, "single use"),
+        ("leave", "Delete some customers from group 3", {"id": "3"}, "some"),
+        ("search", 'Search the payments for "Alder"', {"search": "Alder"}, ""),
+    ],
+)
+def test_a_value_finds_the_property_that_is_meant(name, intent, values, unused):
+    assert read(name, intent) == (values, unused)
+
+
+def test_a_record_joins_a_list_by_its_id():
+    arguments = bound("join", "Add customer 12 to group 3").arguments
+    values = {each.property.pointer: each.value for each in arguments}
+    assert values == {"/id": "3", "/customers/*/id": "12"}
+
+
+@pytest.mark.parametrize(
+    ("name", "intent", "needs_values"),
+    [
+        ("leave", "Delete the customers in group 3", True),
+        ("product", "Neues Produkt anlegen", True),
+        ("address", "Add an address to customer 7", True),
+        ("tags", "Tag order 7", True),
+        ("message", "Send a message for order 7", True),
+        ("bulk", "Deactivate the users", True),
+        ("bare", "Edit material 7", True),
+        ("refund", "Refund order 7", False),
+        ("refund", "Issue a refund for order 7", False),
+        ("drop", "Delete a/b", False),
+        ("orders", "List orders", False),
+    ],
+)
+def test_only_an_act_on_a_record_is_whole_without_values(name, intent, needs_values):
+    assert bound(name, intent).needs_values is needs_values
 
 
 PLAIN = {

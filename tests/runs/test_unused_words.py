@@ -31,6 +31,12 @@ def ask(office, books):
     spec["paths"]["/contacts"]["get"]["responses"] = {
         "200": {"content": {"application/json": {"schema": contacts}}}
     }
+    picked = {"properties": {"notes": {"type": "array", "items": {"type": "string"}}}}
+    spec["paths"]["/bills/{id}/notes"] = {
+        "delete": operation("deleteNotes", "Delete notes from a bill", body=picked, parameters=key)
+    }
+    stock = {"properties": {"sku": {"type": "string"}, "quantity": {"type": "number"}}}
+    spec["paths"]["/stock"] = {"post": operation("updateStock", "Update the stock", body=stock)}
     books.spec.write_text(json.dumps(spec))
 
     @asynccontextmanager
@@ -109,6 +115,21 @@ async def test_an_update_without_a_change_is_not_sent(ask, books):
         assert unused(await o.say("Close bill 1", operation="updateBill")) == ["Close"]
         empty = await o.say("Update bill 1")
     assert ("would change nothing" in empty.feedback, books.writes) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("intent", "answer"),
+    [
+        ("Delete the notes of bill 4", {"/notes": ["n1"]}),
+        ("Delete the notes of bill 4", {"/@unused/words/no-values": IGNORE}),
+        ("Update the stock of SKU AB-1", {"/quantity": 3}),
+    ],
+)
+async def test_a_write_without_its_values_waits_for_them_or_for_consent(ask, books, intent, answer):
+    async with ask({"operations": dict.fromkeys(["deleteNotes", "updateStock"])}) as o:
+        asking = await o.say(intent, yes=False)
+        assert ("without any values" in asking.feedback, books.writes) == (True, [])
+        assert (await o.answer(asking, answer)).status == "needs_approval"
 
 
 async def test_data_that_contradicts_the_intent_is_asked_about(ask):

@@ -38,3 +38,5 @@ class IntentValue(Model):
 class IntentReading(Model):
     values: tuple[IntentValue, ...] = ()
     unused: tuple[Span, ...] = ()
+    needs_values: bool = False
+    """The call would miss its point with an empty body, as "add a contact" would."""

@@ -17,6 +17,7 @@ from alfred_operator.machine.unused import still_open
 from alfred_shared.concepts import concept_type, is_party_fact, meaning_of, terms_of
 from alfred_shared.config.access import may_use
 from alfred_shared.contracts.base_model import Json
+from alfred_shared.contracts.calls import Part
 from alfred_shared.contracts.mapping import MappingDecision, Question
 from alfred_shared.contracts.pairings import Pairings
 from alfred_shared.contracts.reserved_pointers import IGNORE, part_prefix
@@ -28,6 +29,8 @@ from alfred_shared.schema import pointers
 from alfred_shared.storage.memories import pairing_entries
 
 UNUSED_DATA = unused_pointer("data") + "/"
+_KEYS = (terms_of("id"), terms_of("sku"))
+"""What picks the record to update, where the path does not."""
 
 
 def unused_data(move: Move) -> tuple[Question, ...]:
@@ -108,19 +111,35 @@ def pairings_learned(move: Move) -> list[Memory]:
     return [Memory("pairing", move.route.api, key, value, by) for key, value in entries]
 
 
-def empty_updates(move: Move) -> Iterator[Question]:
-    """Yield a question if the step is one update that sets nothing."""
-    call, *others = move.route.calls
-    if others or not _is_update(call) or (call.file is not None and move.run.start.documents):
+def empty_writes(move: Move) -> Iterator[Question]:
+    """Yield a question if the step is one write that lacks the values which are its point."""
+    (call, *others), step, intent = move.route.calls, move.step, move.run.start.intent
+    if others or (call.file is not None and move.run.start.documents):
         return
-    mapped = (move.step.mapped or {}).get
-    parts = filter(None, (mapped(part_prefix(part)) for part in ("body", "query")))
-    if not any(_is_change(decision) for part in parts for decision in part.decisions):
+    given = [*_given(move, "body"), *(d for d in _given(move, "query") if d.source != "profile")]
+    # The id of the record to change is no change.
+    if _is_update(call) and all(terms_of(decision.pointer) == {"id"} for decision in given):
         message = (
             f"{move.route.name} would change nothing. "
             "Give the values to set, or choose another operation."
         )
         yield ask_operation(message)
+        return
+    if _is_update(call) and "path" not in call.schemas:
+        given = [d for d in given if not any(key <= terms_of(d.pointer) for key in _KEYS)]
+    if not given and intent and step.args is None and step.reading and step.reading.needs_values:
+        message = (
+            f"{move.route.name} would be sent without any values. "
+            "Give them, choose another operation, or go on without."
+        )
+        pointer = unused_pointer("words", "no-values")
+        yield from still_open(move, [unused_question(pointer, intent, message, intent)])
+
+
+def _given(move: Move, part: Part) -> list[MappingDecision]:
+    """Return the values of one part of the call, without the spec's defaults."""
+    mapped = (move.step.mapped or {}).get(part_prefix(part))
+    return [each for each in mapped.decisions if each.source != "spec"] if mapped else []
 
 
 def _is_update(call: RouteCall) -> bool:
@@ -128,8 +147,3 @@ def _is_update(call: RouteCall) -> bool:
     terms = terms_of(endpoint.operation_id) | terms_of(endpoint.summary)
     is_named = endpoint.method == "PATCH" or ("update" in terms and "create" not in terms)
     return call.write and "body" in call.schemas and is_named
-
-
-def _is_change(decision: MappingDecision) -> bool:
-    """Return whether the value is more than a default, or the id of the record to change."""
-    return decision.source != "spec" and terms_of(decision.pointer) != {"id"}

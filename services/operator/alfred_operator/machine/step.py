@@ -37,7 +37,7 @@ from alfred_operator.machine.plan import (
 )
 from alfred_operator.machine.refresh import refresh
 from alfred_operator.machine.request_data import (
-    empty_updates,
+    empty_writes,
     pairings_for,
     pairings_learned,
     unused_data,
@@ -191,7 +191,7 @@ def _map(move: Move) -> Next | None:
         for question in mapped.questions
     )
     unused = (*unused_data(move), *word_questions(move))
-    questions = (*unused, *with_coding(move, questions)) or tuple(empty_updates(move))
+    questions = (*unused, *with_coding(move, questions)) or tuple(empty_writes(move))
     if questions or not all(mapped.valid for mapped in step.mapped.values()):
         return Ending("needs_input", questions=questions)
     return None

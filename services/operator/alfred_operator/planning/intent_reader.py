@@ -1,5 +1,6 @@
 """Reads an intent against one API's operations, with what its profile has settled left out."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -75,7 +76,8 @@ class IntentReader:
             values.append(value)
         if not has_documents and (currency := binding.currency(self._profile.locale)):
             values.append(IntentValue(pointer="/currency", value=currency))
-        return IntentReading(values=(*values,), unused=_spans(unused))
+        needs_values = binding.needs_values and not has_documents
+        return IntentReading(values=(*values,), unused=_spans(unused), needs_values=needs_values)
 
     def _lists(self, may_call: Callable[[str], bool]) -> Iterator[OperationView]:
         reads = (each for each in self.operations.values() if each.method == "GET")
@@ -96,7 +98,13 @@ class IntentReader:
     def _find_surroundings(self, name: str) -> Surroundings:
         view = self._view(name)
         path = view.operation.path + "/"
-        below = (each.id for each in self.operations.values() if each.path.startswith(path))
+        # `/orders/invoices` is as little a part of one order's reply as `/orders/{id}/invoices`.
+        beside = re.compile(re.escape(path.rpartition("/{")[0]) + r"/\w+s/?")
+        below = (
+            each.id
+            for each in self.operations.values()
+            if each.path.startswith(path) or beside.fullmatch(each.path)
+        )
         parts = {term for each in below for term in self._view(each).head} if view.item else ()
         return Surroundings(self._api_words, (*parts,), books=bool(booking_targets([view])))
 

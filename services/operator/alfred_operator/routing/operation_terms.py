@@ -10,6 +10,11 @@ from alfred_shared.text.lexicon import SearchTerm, search_terms
 
 SearchTerms = tuple[SearchTerm, ...]
 
+CREATING = frozenset(
+    {"book", "register", "generate", "place", "schedule", "start", "report", "order", "upload"}
+)
+"""Verbs that any create operation satisfies, unlike "pay" or "send"."""
+
 _MAX_TITLE = 110
 _MAX_DESCRIPTION = 320
 _MAX_NAMES = 60

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from alfred_operator.catalog import OperationSummary
 from alfred_operator.routing.calls import Call
 from alfred_operator.routing.intents import Task
-from alfred_operator.routing.operation_terms import OperationView
+from alfred_operator.routing.operation_terms import CREATING, OperationView
 from alfred_operator.routing.ranking import Hit
 from alfred_shared.text.lexicon import SearchTerm
 from alfred_shared.text.morphology import singular
@@ -17,10 +17,6 @@ _LIKELY = 0.2
 # Thresholds for the features.
 _SOME, _HALF, _MOST, _NEARLY_ALL = 0.4, 0.55, 0.7, 0.8
 _OVER_ONE_NAME = 1.5
-_CREATING = frozenset(
-    {"book", "register", "generate", "place", "schedule", "start", "report", "upload"}
-)
-"""Verbs that any create operation satisfies, unlike "pay" or "send"."""
 
 
 def choose(tasks: Sequence[Task], calls: Sequence[Call]) -> OperationSummary | None:
@@ -207,7 +203,7 @@ def _does_as_told(task: Task, hit: Hit) -> bool:
         return task.has_id or has_object
     if kinds.get("create", 0) >= _MOST:
         # "Pay this invoice" must not create one.
-        if verb and features.verb < _HALF and verb.concepts.isdisjoint(_CREATING):
+        if verb and features.verb < _HALF and verb.concepts.isdisjoint(CREATING):
             return False
         # "Request a loan" must not create a payment request.
         if verb and task.indefinite and task.focus[-1].known and not has_object:

@@ -12,7 +12,7 @@ Kind = Literal["word", "name", "id", "amount", "value", "break"]
 
 _MAX_CHARACTERS = 600
 _HINTS = ("email", "url", "file", "domain", "phone")
-_KINDS: dict[str, Kind] = {"quote": "name", "id": "id", "break": "break"}
+_KINDS: dict[str, Kind] = {"quote": "name", "signed": "name", "id": "id", "break": "break"}
 _KINDS |= {"amount": "amount", "decimal": "amount", "percent": "amount"}
 
 

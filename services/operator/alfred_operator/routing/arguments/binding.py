@@ -7,9 +7,16 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import chain
 
-from alfred_operator.routing.arguments.evidence import LABELLED, Pair
+from alfred_operator.routing.arguments.completeness import needs_values
+from alfred_operator.routing.arguments.edits import describing, former_value, is_edit
+from alfred_operator.routing.arguments.evidence import LABELLED
 from alfred_operator.routing.arguments.leftovers import Surroundings, take_paper_words, unused_words
-from alfred_operator.routing.arguments.mentions import Mention, bare_mentions, literal_mentions
+from alfred_operator.routing.arguments.mentions import (
+    Mention,
+    Pair,
+    bare_mentions,
+    literal_mentions,
+)
 from alfred_operator.routing.arguments.options import Option, Options
 from alfred_operator.routing.arguments.pairing import Pairing
 from alfred_operator.routing.arguments.properties import Property
@@ -54,6 +61,8 @@ class Binding:
     """The required properties that have no value."""
     amounts: tuple[str, ...] = ()
     """The amounts among the arguments, as written."""
+    needs_values: bool = False
+    """Whether the call would miss its point with an empty body."""
 
     def currency(self, locale: str | None) -> str | None:
         """Return the currency of the amounts, if they name one and the same."""
@@ -119,6 +128,11 @@ def bind(
             pairs.append(pair)
             # The "branch" of "set the default branch to main" is a label, and so no flag.
             options = [o for o in options if o.helpers or not {*o.words} <= {*pair.label}]
+    if is_edit(view, properties):
+        for pair in [*describing(sentence, pairs, [w for o in options for w in o.words])]:
+            pairs.remove(pair)
+            usage.release(pair.mention.words)
+        usage.take(word for pair in pairs for word in former_value(pair, literals))
     arguments = (*chain.from_iterable(_arguments(p, properties) for p in pairs), *_chosen(options))
     said = [(*p.label, *p.mention.words) for p in pairs if p.property.part != "path"]
     filled = {argument.property for argument in arguments}
@@ -130,6 +144,7 @@ def bind(
         unused=(*unused_words(usage, view, properties, filled, surroundings),),
         missing=tuple(each for each in properties if each.required and each not in filled),
         amounts=tuple(p.mention.texts[0] for p in pairs if p.mention.kind == "amount"),
+        needs_values=needs_values(sentence, view, properties),
     )
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
-from alfred_operator.routing.arguments.mentions import Mention
+from alfred_operator.routing.arguments.edits import MOVING
+from alfred_operator.routing.arguments.mentions import Mention, Pair
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import SAME, IntentWord, Sentence, term_likeness
 from alfred_operator.routing.arguments.vetoes import Vetoes
@@ -20,17 +20,7 @@ LABELLED, _TRAILING, _PREFIXED, _CUED, _PARTLY, _DISTANT, BY_FORM = 4, 3.5, 3, 2
 NUDGE = 0.1
 """What a further matching word, or a sign such as "required", adds."""
 _PER_UNSAID_PARENT = 0.45
-_MOVING = frozenset({"move", "reschedule"})
 _ID_PREFIX = re.compile(r"([a-z]{2,5})[-_]", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Pair:
-    mention: Mention
-    property: Property
-    score: float
-    label: tuple[IntentWord, ...] = ()
-    """The words that name the property."""
 
 
 class Evidence:
@@ -65,6 +55,9 @@ class Evidence:
         if unsaid and score < _PREFIXED and not target.required:
             return None
         score += NUDGE * self._signs(mention, target) - _PER_UNSAID_PARENT * unsaid
+        # "Notiz" is nearer to `note` than to `memo`.
+        concepts = {concept for word in label for term in word.terms for concept in term.concepts}
+        score += NUDGE / 3 * ("_".join(target.words) in concepts)
         return Pair(mention, target, score, (*label, *(word for each in said for word in each)))
 
     def _signs(self, mention: Mention, target: Property) -> float:
@@ -159,6 +152,8 @@ class Evidence:
             and (mention.is_apart or (words[0].verb and not target.is_id))
         ):
             return 0.0, ()
+        if names_head and self._is_for_title(mention, target):
+            return 0.0, ()
         if share == 1:
             said = sum(any(w.names(term) for w in words) for term in target.terms)
             exact = sum(any(w.likeness(term) == 1 for w in words) for term in target.terms)
@@ -167,12 +162,19 @@ class Evidence:
             # The value says the rest: "cc" and an address name `ccEmail`.
             return LABELLED * all(mention.kind not in word.field_terms for word in words), words
         # A subscription is no subscription schedule.
-        if share >= 0.5 and not (names_head or target.is_id or target.part == "path"):
+        is_parent = "parent" in target.words  # "The folder x" is not the folder above it.
+        if share >= 0.5 and not (names_head or is_parent or target.is_id or target.part == "path"):
             return _PARTLY, words
-        if not label or mention.is_apart or label[0].verb:
+        if not label or mention.is_apart or label[0].verb or is_parent:
             return 0.0, ()
         described = not self.is_head(label[0]) and any(map(label[0].names, target.about[:3]))
         return (_DISTANT, label[:1]) if described else (0.0, ())
+
+    def _is_for_title(self, mention: Mention, target: Property) -> bool:
+        """Return whether it names a new record, and the property is no name: a product's `sku`."""
+        is_name = mention.kind in ("quote", "name") and self._view.kinds.get("create") == 1
+        is_other = target.part != "path" and not target.has_word("title_names", "text_names")
+        return is_name and self._has_title and is_other
 
     def _by_trailer(
         self, mention: Mention, target: Property
@@ -193,7 +195,7 @@ class Evidence:
             return False
         if mention.kind == "number" and target.is_named("size_names"):
             return not nearest.is_in("newest")
-        is_path = "/" in mention.texts[0] and bool(target.follows)
+        is_path = "/" in mention.texts[0] and bool(target.follows or _is_file_path(mention, target))
         return not (is_path or (self.is_head(nearest) and mention.kind in ("quote", "text")))
 
     def _by_distant_label(
@@ -215,7 +217,7 @@ class Evidence:
         if target.part == "path" or (self._reads and not mention.trailer):
             return 0.0, ()
         if mention.is_apart and self._is_destination(mention, target):
-            verbs = (w for w in self._sentence.words if w.verb and w.verb.concepts & _MOVING)
+            verbs = (w for w in self._sentence.words if w.verb and w.verb.concepts & MOVING)
             return _DISTANT, (*verbs,)
         at = self._sentence.at
         free = [
@@ -237,7 +239,7 @@ class Evidence:
     def _is_destination(self, mention: Mention, target: Property) -> bool:
         """Return whether "move it to" can mean only this date."""
         dates = [each for each in self._properties if each.is_date]
-        return bool(self._verbs & _MOVING) and dates == [target] and mention.follows("targets")
+        return bool(self._verbs & MOVING) and dates == [target] and mention.follows("targets")
 
     def _is_cued(self, mention: Mention, target: Property) -> bool:
         near = mention.links if mention.is_apart else (*mention.links, *mention.lead)
@@ -305,7 +307,7 @@ class Evidence:
             return BY_FORM * bool(lasts and not any(w.key == "in" for w in mention.links))
         if kind == "amount":
             return BY_FORM * self._is_sum(target)
-        if kind == "id" and target.choices:
+        if kind == "id" and (target.choices or _is_file_path(mention, target)):
             return BY_FORM
         if kind in ("id", "number"):
             return self._code_by_form(mention, target)
@@ -393,6 +395,10 @@ class Evidence:
         return score == _CUED or (
             score >= LABELLED - 3 * NUDGE and (has_lead or is_german or is_led)
         )
+
+
+def _is_file_path(mention: Mention, target: Property) -> bool:
+    return mention.texts[0].startswith("/") and target.words == ("path",) and not mention.links
 
 
 def _is_part(term: SearchTerm, of: SearchTerm) -> bool:

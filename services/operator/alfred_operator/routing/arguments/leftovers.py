@@ -14,7 +14,7 @@ from alfred_operator.routing.arguments.sentence import (
     Usage,
     word_class,
 )
-from alfred_operator.routing.operation_terms import OperationView, SearchTerms
+from alfred_operator.routing.operation_terms import CREATING, OperationView, SearchTerms
 from alfred_shared.text.lexicon import SearchTerm, lexicon
 from alfred_shared.text.normalise import words_of
 
@@ -27,9 +27,6 @@ _PAPERS = frozenset(
     | {"sales_invoice", "search"}
 )
 """What people call a document that is to be booked, and booking it."""
-_CREATING = frozenset(
-    {"book", "register", "generate", "place", "schedule", "start", "report", "order", "new"}
-)
 
 
 @dataclass(frozen=True)
@@ -84,40 +81,66 @@ def unused_words(
     for term in dict.fromkeys((*names, *view.title, *opening, *view.labels, *labels)):
         _take_naming(usage, words, term, view)
     asks_about_one = reads and view.item and _asks(sentence)
-    replaces = view.kinds.get("update") == 1 and any(map(_is_added_to, filled))
-    renames = any(each.words == ("new", "name") for each in filled)
+    replaced = filled if view.kinds.get("update") == 1 else ()
+    done = {"rename"} if any(each.words == ("new", "name") for each in filled) else set()
+    done |= {"move"} if any(each.part == "body" and each.is_id for each in replaced) else set()
     for word in words:
         is_plain = [term for term in word.terms if _is_plain(term, word, view, filled)]
         usage.take_matching(word, is_plain, 1)
         # One record comes whole, so asking for its status or its address leaves nothing out.
         if asks_about_one and all(word.likeness(t) < SAME for t in surroundings.parts):
             usage.take_matching(word, [term for term in word.terms if term.noun], 1)
-        adds = replaces and word.verb and word.verb.lemma in word_class("adding")
-        if (
-            word.verb
-            and not adds
-            and _verb_fits(word.verb, view, has_value=word.clause in with_values)
-        ):
+        fits = word.verb and _verb_fits(word.verb, view, has_value=word.clause in with_values)
+        if fits and not _may_mean_existing(sentence, word, view):
             usage.take([word] if word.kind == "word" else [])
             usage.take(_particles(usage, word))
-        if renames and word.verb and "rename" in word.verb.concepts:
+        if word.verb and word.verb.concepts & done:
             usage.take([word])
         if word.phrase and _is_plain(word.phrase, word, view, filled):
             usage.take(map(sentence.at, word.phrase_indexes))
     by_person = reads and any(p.has_word("person_names") and not p.is_date for p in properties)
     matters = ["mine"] if by_person and "me" not in words_of(view.operation.path) else []
-    matters += [] if reads or surroundings.has_documents or surroundings.books else ["wholes"]
+    matters += (
+        [] if reads or surroundings.has_documents or surroundings.books else ["wholes", "hedges"]
+    )
+    telling = {word for word in sentence.words if word.is_in(*matters)}
+    telling.update(word for each in properties for word in _spelling(sentence, each))
     return [
         word
         for word in sentence.words
-        if usage.is_free(word) and word.key not in surroundings.api_words
-        if word.is_literal or word.is_content or word.is_firm or word.is_in(*matters)
+        if (usage.is_free(word) and word.key not in surroundings.api_words)
+        or (word.verb and any(_adds_to(word.verb, each) for each in replaced))
+        if word.is_literal or word.is_content or word.is_firm or word in telling
         if word.key != "no" or _negates(usage, word)
     ]
 
 
-def _is_added_to(target: Property) -> bool:
-    """Return whether "add" would ask to keep what it holds: a list, a number or a name."""
+def _spelling(sentence: Sentence, target: Property) -> Sequence[IntentWord]:
+    """Return the stop words that spell a property's name, as "single use" may."""
+    if target.terms or len(target.words) < 2:
+        return ()
+    runs = (sentence.words[word.index : word.index + len(target.words)] for word in sentence.words)
+    return next((run for run in runs if tuple(word.key for word in run) == target.words), ())
+
+
+def _may_mean_existing(sentence: Sentence, word: IntentWord, view: OperationView) -> bool:
+    """Return whether it is the verb of "book the room", and the operation creates a room."""
+    is_unclear = word.verb and word.verb.lemma in word_class("opening")
+    if not (is_unclear and view.kinds.get("create") == 1):
+        return False
+    indefinites = lexicon().grammar[sentence.language].indefinites
+    nouns = [each for each in sentence.words if each is not word]
+    if any(w.key in indefinites or any("new" in t.concepts for t in w.terms) for w in nouns):
+        return False
+    return any(noun.likeness(term) >= SAME for noun in nouns for term in view.head[-1:])
+
+
+def _adds_to(verb: SearchTerm, target: Property) -> bool:
+    """Return whether the verb asks to keep what an update replaces: a list, a number or a name."""
+    if target.takes_several and target.part == "body" and "assign" not in verb.concepts:
+        return verb.actions.get("create", 0) > verb.actions.get("update", 0)
+    if verb.lemma not in word_class("adding"):
+        return False
     is_figure = target.is_numeric and not target.is_id
     is_name = target.part == "body" and target.is_named("title_names")
     return target.takes_several or is_figure or is_name
@@ -177,7 +200,7 @@ def _verb_fits(verb: SearchTerm, view: OperationView, *, has_value: bool) -> boo
     if not verb.generic:
         if "read" in view.kinds:
             return verb.actions.get("read") == 1 and not verb.concepts & {"download", "print"}
-        return view.kinds.get("create", 0) >= _ACTION_FITS and bool(verb.concepts & _CREATING)
+        return view.kinds.get("create", 0) >= _ACTION_FITS and bool(verb.concepts & CREATING)
     if verb.actions.get("delete") == 1:
         return view.kinds.get("delete") == 1
     if "read" in view.kinds or verb.actions.get("read") == 1:
@@ -203,7 +226,7 @@ def _is_plain(
     if term.concepts & (_ABOUT_ANY_RECORD | {"count"}) or (term.generic and "read" in term.actions):
         return True
     # "Orders placed in May"
-    is_made = term.actions.get("create") == 1 and (term.generic or term.concepts & _CREATING)
+    is_made = term.actions.get("create") == 1 and (term.generic or term.concepts & CREATING)
     return bool(is_made) and any(each.is_date for each in filled)
 
 

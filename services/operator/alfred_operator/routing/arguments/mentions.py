@@ -7,7 +7,7 @@ from datetime import date
 from itertools import islice, takewhile
 
 from alfred_operator.routing.arguments.periods import Period, is_time_unit, period_at
-from alfred_operator.routing.arguments.properties import Bound
+from alfred_operator.routing.arguments.properties import Bound, Property
 from alfred_operator.routing.arguments.sentence import IntentWord, Sentence, listed_words
 from alfred_shared.text.lexicon import lexicon
 from alfred_shared.values import parse_date
@@ -18,6 +18,12 @@ IsLabel = Callable[[IntentWord], bool]
 
 _LABEL_WORDS, _LINK_WORDS = 3, 4
 _LISTABLE = ("id", "number", "name", "word", "quote", "email")
+_GROUP = r"[A-Z]{0,4}\d[A-Z\d]{0,20}"
+_GROUPS = re.compile(
+    rf"(?:\(\d{{2,5}}\) ?|0\d{{1,4}} (?:/ )?)\d+(?:[ -]\d+)*|{_GROUP}(?: {_GROUP}){{2,11}}"
+)
+"""An area code and more digits, or three groups and more."""
+_NEGATIVE = re.compile(r"[-−–](\d+)")
 _TIME = re.compile(r"\d\d?:\d\d")
 _WITH_UNIT = re.compile(r"[\d.,]+-?([^\W\d_]{2,}|h)")
 _TIMES = ("time", "calendar", "months")
@@ -27,7 +33,8 @@ _NUMBER_SIGNS = ("no", "nr", "id")
 @dataclass(frozen=True, eq=False)
 class Mention:
     kind: str
-    """A literal's kind, or `number`, `duration`, `measure`, `name`, `reason`, `text` or `word`."""
+    """A literal's kind, or `number`, `duration`, `measure`, `grouped`, `name`, `reason`, `text` or
+    `word`."""
     words: tuple[IntentWord, ...]
     texts: tuple[str, ...]
     """Several for a list such as "clara and bernd"."""
@@ -55,6 +62,15 @@ class Mention:
         return any(word.is_in(*classes) for word in self.links)
 
 
+@dataclass(frozen=True)
+class Pair:
+    mention: Mention
+    property: Property
+    score: float
+    label: tuple[IntentWord, ...] = ()
+    """The words that name the property."""
+
+
 def literal_mentions(sentence: Sentence, is_label: IsLabel, today: date) -> list[Mention]:
     """Return the values that can be told by their form, or by a word such as "called"."""
     found, index = list[Mention](), 0
@@ -63,6 +79,7 @@ def literal_mentions(sentence: Sentence, is_label: IsLabel, today: date) -> list
         mention = (
             _dated(sentence, word, today)
             or _free_text(sentence, word, is_label)
+            or _grouped(sentence, word)
             or _literal(sentence, word)
             or _name(sentence, word, is_label)
         )
@@ -98,6 +115,17 @@ def _dated(sentence: Sentence, word: IntentWord, today: date) -> Mention | None:
     return None
 
 
+def _grouped(sentence: Sentence, word: IntentWord) -> Mention | None:
+    """Return a number that is written in groups, as an IBAN or "(030) 12 45 67" is."""
+    found = _GROUPS.match(sentence.text, word.start)
+    if found is None:
+        return None
+    words = (*takewhile(lambda each: each.end <= found.end(), sentence.words[word.index :]),)
+    is_plain = all(each.kind in ("id", "time", "break") for each in words)
+    fits = len(words) > 1 and is_plain and words[-1].end == found.end()
+    return _spanning(sentence, "grouped", words) if fits else None
+
+
 def _literal(sentence: Sentence, word: IntentWord) -> Mention | None:
     if word.is_in("numerals"):
         number = listed_words("numerals").index(word.key) % 9 + 2
@@ -105,10 +133,14 @@ def _literal(sentence: Sentence, word: IntentWord) -> Mention | None:
     if not word.is_literal:
         return None
     if word.kind == "quote":
-        return Mention("quote", (word,), (word.text[1:-1],))
+        return Mention("quote", (word,), (word.text[1 + word.text.startswith(",,") : -1],))
     if (joined := _WITH_UNIT.fullmatch(word.text)) and (named := unit_named(joined[1])):
         kind = "duration" if named.dimension in _TIMES else "measure"
         return Mention(kind, (word,), (word.text.replace("-", " "),))
+    if word.kind == "signed":
+        return Mention("id" if word.text.startswith("/") else "name", (word,), (word.text,))
+    if negative := _NEGATIVE.fullmatch(word.text):
+        return Mention("number", (word,), (f"-{negative[1]}",))
     if word.kind != "decimal" and not word.text.isdecimal():
         return Mention(word.kind, (word,), (word.text,))
     unit = sentence.at(word.index + 1)
@@ -147,7 +179,12 @@ def _name(sentence: Sentence, word: IntentWord, is_label: IsLabel) -> Mention | 
         return None
     if not word.text[0].isupper():
         return _spanning(sentence, "name", (word,)) if is_named and not word.is_stop else None
-    if word.is_stop or (before.kind == "break" and before.key not in ",:" and word.is_known):
+    determiners = lexicon().grammar[sentence.language].determiners
+    # The "The" of "rename it to The Office"
+    opens = word.key in determiners and before.is_in("namers", "targets", "roles")
+    opens &= sentence.at(word.index + 1).text[0].isupper()
+    is_first = before.kind == "break" and before.key not in ",:"
+    if (word.is_stop and not opens) or (is_first and word.is_known):
         return None
     run = [word, *takewhile(lambda w: bool(w.terms) and w.text[0].isupper(), sentence.after(word))]
     is_firm_name = run[-1].is_stop and before.is_in("sources", "targets", "places")
@@ -155,7 +192,7 @@ def _name(sentence: Sentence, word: IntentWord, is_label: IsLabel) -> Mention | 
         if is_label(word):
             return None
         # Every German noun has a capital, but a name has no article.
-        has_article = before.key in lexicon().grammar[sentence.language].determiners
+        has_article = before.key in determiners
         is_noun = sentence.language == "de" and len(run) == 1 and (has_article or word.is_known)
         if is_noun or not word.index:
             return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice, takewhile
 
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import (
@@ -26,6 +27,7 @@ _NEAR = 0.7
 _OFF = frozenset({"disable", "stop", "hide", "block", "revoke"})
 _ON = frozenset({"enable", "start", "mark"})
 _SWITCHING = frozenset({"enable", "disable"})
+_ENABLED = (("enabled",), ("is", "enabled"))
 _UNDOING = ("un", "non", "not", "in")
 _PLAIN_CHOICES = frozenset({"all", "any", "none", "other", "default", "true", "false"})
 
@@ -63,11 +65,22 @@ class Options:
             for target in self._properties
             for option in (self._flag(target) if target.is_flag else self._choices(target))
         ]
+        found = [option for option in found if not self._describes(option)]
         clear = [option for option in found if not any(_beats(o, option) for o in found)]
         settled: list[Option] = []
         for target in dict.fromkeys(option.property for option in clear):
             settled += self._settled([option for option in clear if option.property is target])
         return settled
+
+    def _describes(self, option: Option) -> bool:
+        """Return whether it says what the record is now, as in "rename the public share 5"."""
+        last = option.words[-1]
+        if self._reads or last.verb or option.property.part != "body":
+            return False
+        nouns = [*takewhile(lambda word: word.is_content, self._sentence.after(last))]
+        records = (term for record in self._view.needs for term in record)
+        is_record = bool(nouns) and any(nouns[-1].likeness(term) >= SAME for term in records)
+        return is_record and self._sentence.at(nouns[-1].index + 1).is_literal
 
     def _settled(self, options: list[Option]) -> list[Option]:
         """Return the options for one property, or none if they contradict each other."""
@@ -168,6 +181,7 @@ class Options:
     def _flag(self, target: Property) -> Iterator[Option]:
         own = (*self._view.head, *self._view.verbs)
         name = tuple(t for t in target.core if all(term_likeness(t, each) < 1 for each in own))
+        name = target.terms[-1:] if target.words in _ENABLED else name
         if not name or (target.parents and not self._says_all(target.parents[-1])):
             return
         for clause in dict.fromkeys(word.clause for word in self._free):
@@ -192,6 +206,9 @@ class Options:
             and len(words) == 1
         ):
             return  # "Draft 7" is a record.
+        is_kind = target.words[0] == "is" and not target.words[-1].endswith("ed")
+        if is_kind and any(word.verb and word.verb.actions.get("create") == 1 for word in words):
+            return  # To transfer a payment is not to say `is_transfer`.
         clause = [word for word in self._free if word.clause == words[0].clause]
         negations = [w for w in clause if w.is_in("negations") and w.index < words[-1].index]
         nearest = self._sentence.negation_of(words[0])
@@ -205,6 +222,8 @@ class Options:
         switches = switches if "update" in self._view.kinds else []
         value = all(is_same for _, is_same in said) != (bool(nearest) != is_negative)
         value = value != any(w.verb and not _switches(w.verb) for w in switches)
+        spelled = self._spelled_value(words[-1])
+        value = value != any(word.key == "false" for word in spelled)
         # The rest of its name or description may be said too: "must change it at first login".
         named = (*target.terms, *target.about)
         plain = set(target.words) | set(words_of(target.shape.description[:80]))
@@ -215,11 +234,17 @@ class Options:
         helpers = (
             *filter(None, [nearest]),
             *switches,
+            *spelled,
             *(w for w in clause if w.is_in("including") and value is True),
             *rest,
             *(w for w in words if w.kind == "slug"),
         )
         yield Option(target, value, words, terms, strength, helpers)
+
+    def _spelled_value(self, name: IntentWord) -> list[IntentWord]:
+        """Return the "false" of "enabled=false" or "set enabled to false", if there is one."""
+        later = (w for w in self._sentence.after(name) if not (w.key == ":" or w.is_in("targets")))
+        return [word for word in islice(later, 1) if word.key in ("true", "false")]
 
     def _says_all(self, terms: SearchTerms) -> bool:
         return all(any(word.names(term) for word in self._free) for term in terms)
@@ -229,8 +254,10 @@ def _flag_word(term: SearchTerm, words: Sequence[IntentWord]) -> tuple[IntentWor
     """Return the word that says this term of a flag, and False if it says the opposite."""
     opposite = word_table("opposites").get(term.lemma)
     for word in words:
-        if term.lemma in ("active", "enabled") and word.verb and word.verb.concepts & _SWITCHING:
-            return word, "enable" in word.verb.concepts
+        switch = word.verb or word.terms[-1]
+        switches = switch.concepts & _SWITCHING and (word.verb or word.key.endswith("abled"))
+        if term.lemma in ("active", "enable") and switches:
+            return word, "enable" in switch.concepts
         undone = (word.key.removeprefix(each) for each in ("un", "non-", "ent"))
         if any(
             rest != word.key and term_likeness(part, term) >= SAME

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from alfred_operator.routing.arguments.evidence import BY_FORM, NUDGE, Evidence, Pair
-from alfred_operator.routing.arguments.mentions import Mention
+from alfred_operator.routing.arguments.evidence import BY_FORM, NUDGE, Evidence
+from alfred_operator.routing.arguments.mentions import Mention, Pair
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import Sentence
 from alfred_operator.routing.operation_terms import OperationView

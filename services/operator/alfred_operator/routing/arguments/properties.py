@@ -151,7 +151,8 @@ class Property:
 
     @cached_property
     def is_date(self) -> bool:
-        if self.is_flag or self.shape.choices or self.words in (("filter",), ("filters",)):
+        is_search = self.is_named("search_names") or self.words in (("filter",), ("filters",))
+        if self.is_flag or self.shape.choices or is_search:
             return False
         if self.shape.format in ("date", "date-time", "unix-time"):
             return True

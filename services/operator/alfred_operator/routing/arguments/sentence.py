@@ -173,6 +173,9 @@ class Usage:
     def take(self, words: Iterable[IntentWord]) -> None:
         self._whole.update(word.index for word in words)
 
+    def release(self, words: Iterable[IntentWord]) -> None:
+        self._whole.difference_update(word.index for word in words)
+
     def take_matching(self, word: IntentWord, terms: Iterable[SearchTerm], least: float) -> None:
         """Take the parts of the word, or its whole phrase, that are like one of `terms`."""
         for term in terms:
@@ -244,6 +247,7 @@ def _terms(word: IntentWord, language: Language) -> tuple[SearchTerm, ...]:
     parts = words_of(word.text) if word.kind == "slug" or word.text[0].islower() else [word.key]
     if (phrase := lexicon().phrase(parts, 0)) and phrase[1] == len(parts):
         return (phrase[0],)
+    parts = [part for part in parts if part != "e"] or parts  # "E-Mail-Liste"
     terms = tuple(term for part in parts for term in lexicon().word(part, language))
     # The lexicon reads a compound by its head if it does not know the rest.
     lost = len(word.key) - sum(len(term.lemma) for term in terms)

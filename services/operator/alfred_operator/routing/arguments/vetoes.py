@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from alfred_operator.routing.arguments.edits import is_edit, qualifies_record
 from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Bound, Property
-from alfred_operator.routing.arguments.sentence import Sentence, word_class
+from alfred_operator.routing.arguments.sentence import IntentWord, Sentence, word_class
 from alfred_operator.routing.operation_terms import OperationView
+from alfred_shared.schema.leaves import EVERY_ROW
+from alfred_shared.text.lexicon import lexicon
 from alfred_shared.values.units import unit_of
 
 _TWO_NAMES = re.compile(r"[a-z][\w.-]*/[a-z][\w.-]*")
 FIGURES = ("amount", "number", "percent", "duration", "measure")
-_ARTICLES = frozenset({"a", "an", "the", "der", "die", "das", "den", "dem", "ein", "eine", "einen"})
+_GROUPED = frozenset({"phone", "mobile", "fax", "number", "iban"})
 
 
 class Vetoes:
@@ -21,10 +24,11 @@ class Vetoes:
         self._view = view
         self._properties = properties
         self._reads = "read" in view.kinds
+        self._edits = is_edit(view, properties)
 
     def with_bounds(self, mention: Mention) -> Iterator[Mention]:
         """Yield the mention as the ends of a range, where it gives one or both."""
-        if mention.is_negated:
+        if mention.is_negated or self._is_inexact(mention):
             return
         if mention.kind in ("amount", "number") and self._reads:
             above, below = mention.follows("above"), mention.follows("below")
@@ -42,6 +46,16 @@ class Vetoes:
                 yield from (replace(mention, bound="start"), replace(mention, bound="end"))
         else:
             yield mention
+
+    def _is_inexact(self, mention: Mention) -> bool:
+        """Return whether it only stands near the value: "about 20", "to over 20", "like Leads"."""
+        if not mention.links:
+            return False
+        nearest, *others = mention.links
+        if mention.kind not in (*FIGURES, "date"):
+            return nearest.is_in("likening") and not self._reads
+        is_set = not self._reads and any(word.is_in("targets") for word in others[:1])
+        return nearest.is_in("roughly") or (is_set and nearest.is_in("above", "below"))
 
     def _date_bound(self, mention: Mention) -> Bound | None:
         earlier = list(self._sentence.before(mention.words[0]))
@@ -63,7 +77,8 @@ class Vetoes:
         """
         if mention.kind != "word":
             return True
-        word, has_article = mention.words[-1], any(w.key in _ARTICLES for w in mention.links[:1])
+        determiners = lexicon().grammar[self._sentence.language].determiners
+        word, has_article = mention.words[-1], any(w.key in determiners for w in mention.links[:1])
         is_led = mention.is_apart or mention.follows("roles")
         following = self._sentence.at(word.index + 1)
         if following.is_content and self._sentence.language == "en":
@@ -91,6 +106,17 @@ class Vetoes:
         is_new = mention.follows("targets") or not changes
         return mention.follows("steps") or compares or not is_new
 
+    def _is_part(self, mention: Mention, target: Property) -> bool:
+        """Return whether an unquoted name may have more words, as "To Call" and "Leads only" do."""
+        first, sentence = mention.words[0], self._sentence
+        before = sentence.at(first.index - 1)
+        is_inside = sentence.at(before.index - 1).kind != "break"
+        if before.is_stop and before.text.istitle() and is_inside and sentence.language == "en":
+            return True
+        rest = [w for w in sentence.after(mention.words[-1]) if w.kind != "break"]
+        dangles = all(w.is_stop for w in rest) and not all(map(_is_courtesy, rest))
+        return dangles and sentence.language == "en" and target.has_word("title_names")
+
     def _is_cut(self, mention: Mention) -> bool:
         """Return whether more digits follow, as they do after the 040 of "040 555 1234"."""
         following = self._sentence.at(mention.words[-1].index + 1)
@@ -101,6 +127,19 @@ class Vetoes:
         kind, text = mention.kind, mention.texts[0]
         if len(mention.texts) > 1 and not target.takes_several:
             return False
+        if self._edits and qualifies_record(self._sentence, mention, target):
+            return False
+        if target.is_named("shaping_names") and any(word.verb for word in mention.label[:1]):
+            return False  # "Include kim in list 4" is no read.
+        if kind in ("name", "word") and not self._reads and self._is_part(mention, target):
+            return False
+        if kind == "id" and text.startswith("/") and target.is_named("title_names"):
+            return False
+        if kind == "word" and mention.words[0].is_in("blanks"):
+            return False
+        if kind == "grouped":
+            is_text = not (target.is_numeric or target.takes_several or target.part == "path")
+            return is_text and not _GROUPED.isdisjoint({*target.field_terms, *target.words})
         is_said = any("given" in word.field_terms or word.key == "first" for word in mention.label)
         if "given" in target.field_terms and " " in text and not is_said:
             return False  # A whole name is no first name.
@@ -131,7 +170,9 @@ class Vetoes:
             is_code &= not target.is_numeric
             return not (target.is_id or target.is_money) and bool(target.unit or is_code)
         # The API gives a new record its id, so "contact 902" is one that exists.
-        if target.words == ("id",) and not target.required and self._view.kinds.get("create") == 1:
+        is_new = self._view.kinds.get("create") == 1 and not target.required
+        is_member = self._view.parents and target.is_wrapped and EVERY_ROW in target.path
+        if target.words == ("id",) and is_new and not is_member:
             return False
         # "Company 312" is an id, which `company_name` would take for a new company.
         if target.words[-1:] == ("name",) and target.part != "path" and kind != "quote":
@@ -155,3 +196,7 @@ class Vetoes:
             is_position = target.is_numeric and not {"index", "number"}.isdisjoint(target.words)
             return kind not in ("text", "reason") and not is_position
         return not target.is_numeric
+
+
+def _is_courtesy(word: IntentWord) -> bool:
+    return word.is_in("politeness") or word.key in ("now", "thank", "you", "for", "me", "us")

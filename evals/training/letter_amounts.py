@@ -98,6 +98,12 @@ class Amounts:
             truth["tax_amount"] = str(tax)
         else:
             taxed = []
+        if tax and not has_tax and self.chance(0.07):
+            outlay = Decimal(self.random.randrange(500, 90000)).scaleb(-2)
+            taxed += [(say.word("before_outlay"), total)] if self.chance(0.5) else []
+            taxed.append((say.word("outlay"), outlay))
+            total += outlay
+            truth |= {"net_amount": str(base + outlay)} if "net_amount" in truth else {}
         total += Decimal(self.random.randrange(1, 30)) if self.chance(0.02) else 0
         if total and self.chance(0.985):
             grand, truth["total_amount"] = [(say.word("total"), total)], str(total)

@@ -59,6 +59,9 @@ class _Letter:
         self.truth |= {"document_type": self.kind, "currency": self.say.currency}
         self.plan = random.choices(list(_ARRANGEMENTS), list(_ARRANGEMENTS.values()))[0]
         self.in_title = self.chance(0.3)
+        is_hosted = self.plan.startswith("logo") and "issuer" in self.plan and self.chance(0.25)
+        self.host = self.say.customer() if is_hosted else self.seller
+        """The firm in the logo and the footer, which is a marketplace if it is not the seller."""
 
     def sample(self) -> Sample:
         y = self.random.uniform(25, 70)
@@ -96,7 +99,7 @@ class _Letter:
         if self.chance(0.4):
             return []
         is_named = "issuer" in self.plan or "sender" in self.plan
-        name = self.seller.name.split()[0] if is_named and self.chance(0.5) else self.seller.name
+        name = self.host.name.split()[0] if is_named and self.chance(0.5) else self.host.name
         self.truth["seller_name"] = self.seller.name
         slogan = [Line(self.say.word("slogan"))] if self.chance(0.3) else []
         return [Line(name, scale=self.random.uniform(1.1, 2), bold=True), *slogan]
@@ -113,7 +116,8 @@ class _Letter:
         self.truth["seller_name"] = self.seller.name
         side_by_side = "issuer,,addressee" in self.plan or "addressee,,issuer" in self.plan
         share = 0.9 if "addressee,,issuer" in self.plan else 0.45 if side_by_side else 0.04
-        lines = [self._labelled("issuer")] if self.chance(share) else []
+        is_labelled = self.host is not self.seller or self.chance(share)
+        lines = [self._labelled("issuer")] if is_labelled else []
         scale = self.random.uniform(1.2, 1.8) if not lines and self.chance(0.35) else 1
         lines.append(Line(self.seller.name, scale=scale, bold=self.chance(0.6)))
         if self.chance(0.12):
@@ -274,7 +278,7 @@ class _Letter:
         self.canvas.block(list(map(Line, lines)), LEFT, y)
 
     def _footer(self) -> None:
-        seller, canvas = self.seller, self.canvas
+        host, canvas = self.host, self.canvas
         if self.chance(0.1):
             canvas.put(
                 Line(
@@ -287,11 +291,14 @@ class _Letter:
                 820,
                 "centre",
             )
-        if not self.chance(0.35 if self.truth["seller_name"] else 0.85):
-            return
-        self.truth["seller_name"] = seller.name
-        first = [seller.name, *seller.address]
-        second = [f"www.{seller.domain}", *self._vat_id(seller, "seller", "vat_id")]
+        if host is self.seller:
+            if not self.chance(0.35 if self.truth["seller_name"] else 0.85):
+                return
+            self.truth["seller_name"] = host.name
+            ids = self._vat_id(host, "seller", "vat_id")
+        else:
+            ids = [f"{self.say.word('vat_id')}: {host.facts.vat_id}"] if host.facts.vat_id else []
+        first, second = [host.name, *host.address], [f"www.{host.domain}", *ids]
         if self.chance(0.5):
             lines = [
                 Line(self.say.pick(" · |, | - ").join(part), scale=0.8) for part in (first, second)

@@ -130,3 +130,24 @@ def test_the_suppliers_country_settles_the_dollar_and_the_order_of_dates(country
 def test_an_id_is_found_however_it_is_grouped(gaps):
     printed = "".join(letter + gap for letter, gap in zip(VAT_ID.lower(), gaps, strict=True))
     assert PartyIndex([party(NAME, VAT_ID)]).find([id_key(printed)])
+
+
+def test_a_listed_marketplace_is_not_the_seller_that_it_names():
+    page = pdf(
+        *("Marktplatz", "", "Rechnung Nr. 17", "", "Verkauft von", NAME, "Am Hafen 7"),
+        *("28217 Bremen", "", "Gesamtbetrag\t119,00 EUR", *[""] * 32),
+        f"Marktplatz Services GmbH, Ring 4, 10115 Berlin, USt-IdNr. {OTHER_VAT_ID}",
+    )
+    assert seller(page, party("Marktplatz Services GmbH", OTHER_VAT_ID), party(NAME)) == NAME
+
+
+def test_a_vat_id_is_no_surer_than_its_owner_until_the_books_know_it():
+    page = pdf(
+        f"{BUYER}\t\t{NAME}",
+        f"USt-IdNr. {OTHER_VAT_ID}\t\tUSt-IdNr. {VAT_ID}",
+        *("Kanalweg 8\t\tAm Hafen 7", "Kiel 24103\t\tBremen 28217", ""),
+        *("Rechnung Nr. 17", "Gesamtbetrag\t119,00 EUR", f"IBAN {FIRST}"),
+    )
+    assert read(page)[0]["seller_vat_id"].status != "confident"
+    known = read(page, party(NAME, VAT_ID, FIRST))[0]["seller_vat_id"]
+    assert (known.value, known.status) == (VAT_ID, "confident")

@@ -432,3 +432,25 @@ def test_a_large_line_from_the_last_page_of_a_lesson_is_no_new_title():
     reader.teach(with_thanks(document, 2), LARCH | {"document_type": "invoice"})
     kind = reader.reading(with_thanks(document, 1)).fields["document_type"]
     assert (kind.status, kind.stage) == ("confident", "learned")
+
+
+def with_registry_fee(number, net, fee, total, caption="Registry"):
+    return pdf(
+        *("Marsh Conveyancing Ltd", "", f"Invoice number\t{number}", "Date\t6 May 2025", ""),
+        f"Net amount\t£{net}.00",
+        f"VAT 20%\t£{net // 5}.00",
+        f"{caption}\t£{fee}.00",
+        f"Invoice total\t£{total}.00",
+    )
+
+
+@pytest.mark.parametrize(
+    ("total", "caption", "net"),
+    [(635, "Registry", "535.00"), (640, "Registry", None), (635, "Overdue", None)],
+)
+def test_a_net_amount_that_no_line_states_is_learned_while_the_page_adds_up(total, caption, net):
+    reader = Reader()
+    sums = {"net_amount": "245.00", "tax_amount": "40.00", "total_amount": "285.00"}
+    reader.teach(with_registry_fee("M-1", 200, 45, 285), sums)
+    field = reader.reading(with_registry_fee("M-2", 500, 35, total, caption)).fields["net_amount"]
+    assert (field.value if field.status == "confident" else None) == net

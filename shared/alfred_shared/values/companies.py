@@ -10,11 +10,12 @@ from alfred_shared.text.normalise import compact, plain
 _LEGAL_FORMS = """
     g.m.b.h, m.b.h, ges.m.b.h, gesellschaft mit beschraenkter haftung; ggmbh; kgaa; ohg; gbr; se
     a.g, aktiengesellschaft; kg, kommanditgesellschaft; ug, ug haftungsbeschraenkt; eg; e.v
-    e.k, e.kfm, e.kfr; partg; partg mbb
+    e.k, e.kfm, e.kfr; partg; partg mbb, partmbb
     ltd, limited; l.l.c, limited liability company; l.l.p; p.l.c, public limited company
     inc, incorporated; corp, corporation; co, company; pte
     pty; pvt; pty ltd, proprietary limited; pvt ltd, private limited
     s.a, societe anonyme, sociedad anonima; s.a.r.l; s.a.s; s.a.s.u; eurl; snc; scop; sprl; bvba
+    selarl; selas; s.l.p
     b.v; n.v; v.o.f; s.r.l; s.p.a; s.l, sociedad limitada; s.l.u; ltda; lda
     s.r.o, spol s r.o; a.s, a/s; aps; a.b; oy; oyj; kft; zrt; d.o.o
     sp z o.o, z o.o, społka z o.o

@@ -46,6 +46,11 @@ def with_hints(
         issuer = issuer.but(source=issuer.source or read.issuer.source)
         if same_company(proof.party.name, str(addressee.value or "")):
             addressee = MISSING if is_same else read.issuer  # The reader swapped the two.
+        listed = next(filter(mentions.shows_id, proof.party.vat_ids), None)
+        if listed and read.vat_id.status == "uncertain":
+            found = next(printed.find("text", listed), None)
+            names = (name for name in fields if concepts.get(name) == doctype.issuer_ids[1])
+            result |= dict.fromkeys(names, _proven(listed, found.spans if found else (), printed))
         result |= _in_locale_of(proof.party, fields, wanted, printed)
     elif issuer.status != "confident" and _is_ours(issuer, hints) and addressee.value:
         why = "The other name on the document is your own company's."

@@ -11,6 +11,7 @@ from alfred_extractor.doctypes.trade.checks import (
     rows_add_up,
 )
 from alfred_extractor.doctypes.trade.head.deadlines import mistakes_discount_date
+from alfred_extractor.doctypes.trade.sums.captions import cues_of
 from alfred_extractor.layout.reader import read_known_table
 from alfred_extractor.layout.scoring import HARD_TO_READ, is_vetoed, misreading
 from alfred_extractor.layout.spans import source_of
@@ -47,6 +48,7 @@ def apply_template(
             taken = _places_of_other_dates(field, rules, printed)
             own = read[field.name]
             fields[field.name] = _scalar(field, concept, rule, fit, printed, own, taken)
+    fields |= _unprinted_net(rules, printed, fields, read, concepts)
     for field, rule in rules.items():
         if field.type == "table" and field.name != ADJUSTMENTS.name:
             fields |= _table(field, rule, printed, fields, concepts)
@@ -66,6 +68,38 @@ def apply_template(
         f.name for f, rule in rules.items() if rule.absent or concepts[f.name] == DIFFERS_BY_RATE
     )
     return fields, frozenset(absent)
+
+
+def _unprinted_net(
+    rules: Mapping[WantedField, Rule],
+    printed: Printed,
+    fields: Mapping[str, Field],
+    read: Mapping[str, Field],
+    concepts: Concepts,
+) -> dict[str, Field]:
+    """Return the total less the tax, if a person gave that as the net amount that no line states.
+
+    Such a page prints only the taxed part, and the rest must be printed too, as no older debt.
+    """
+    by_concept = {concepts[field.name]: field for field in rules}
+    if not all(concept in by_concept for concept in SUMS):
+        return {}
+    net, tax, total = (by_concept[concept] for concept in SUMS)
+    if rules[net].spots or any(fields[f.name].status != "confident" for f in (tax, total)):
+        return {}
+    taught = _difference(rules[total].example, rules[tax].example)
+    whole = _difference(fields[total.name].value, fields[tax.name].value)
+    rest = _difference(whole, read[net.name].value)
+    if not (rules[net].corrected and same_value(net, taught, rules[net].example) and rest):
+        return {}
+    rows = (found.spans[0].row for found in printed.find("number", rest))
+    is_printed = Decimal(rest) > 0 and any("earlier" not in cues_of(row.folded) for row in rows)
+    return {net.name: _learned(whole, read[net.name].source)} if is_printed else {}
+
+
+def _difference(whole: object, part: object) -> str | None:
+    high, low = to_decimal(whole), to_decimal(part)
+    return None if high is None or low is None else plain_decimal(high - low)
 
 
 def _places_of_other_dates(

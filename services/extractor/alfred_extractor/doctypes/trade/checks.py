@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from itertools import combinations, islice
 
-from alfred_extractor.doctypes.trade.sums.captions import cues_of
+from alfred_extractor.doctypes.trade.sums.captions import EXTRAS, cues_of
 from alfred_extractor.layout.vocabulary import fold_letters
 from alfred_extractor.meanings import Concepts, column_concepts
 from alfred_extractor.value_search import Printed, label_words
@@ -88,7 +88,7 @@ def _printed_extras(printed: Printed) -> Iterator[dict[str, str]]:
     for row in reversed(printed.rows):
         caption = next((cell for cell in reversed(row.cells) if label_words(cell.text)), None)
         cues = cues_of(caption.folded) if caption else frozenset()
-        if caption and cues & {"discount", "charge"} and "early_payment" not in cues:
+        if caption and cues.intersection(EXTRAS) and "early_payment" not in cues:
             for found in printed.values(row, "number")[-1:]:
                 text = caption.text.removesuffix(found.spans[0].text).strip(" :")
                 yield _signed({"description": text, "line_total": found.value}, cues)

@@ -8,6 +8,7 @@ from itertools import islice, product
 
 from alfred_extractor.doctypes.trade.parties.accounts import read_accounts
 from alfred_extractor.doctypes.trade.sums.amounts import Amount
+from alfred_extractor.doctypes.trade.sums.captions import EXTRAS
 from alfred_extractor.doctypes.trade.wording import (
     PrintedSentence,
     Said,
@@ -26,7 +27,7 @@ from alfred_shared.values import plain_decimal, to_decimal
 LONG_LINE = 6
 """A line of this many words is running text, and may go on below."""
 MAX_HEADING_WORDS = 7
-_NO_TAX = ("discount", "charge", "withheld")
+_NO_TAX = (*EXTRAS, "withheld")
 """A percentage beside such an amount is no tax rate."""
 MAX_COMBINATIONS = 500
 

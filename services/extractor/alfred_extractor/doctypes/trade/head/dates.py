@@ -33,6 +33,7 @@ _TOWN = re.compile(r"[^\W\d][\w .-]*, ?(den |le |am |the |li |il |a |dnia |dne )
 _NO_WORDS = re.compile(r"[\W\d]*|\w+(day|tag)\W*")
 _OTHER_VALUE = re.compile(r"\d{3}|[a-z]:")
 _ASIDE = re.compile(rf"[^:]{{{MAX_FILLER},}}: ")
+_ASIDE_FOLLOWS = re.compile(r"^ [-–|·•] ")
 _TIME = re.compile(r"\d:\d\d")
 _RANGE = re.compile(r" ?(?:[-–]|to|bis|au|t/m|al) ?")
 
@@ -152,7 +153,7 @@ class Dates:
         pairs = (sorted((span, d.span), key=lambda s: s.start) for d in self._layout.days(row))
         if any(_RANGE.fullmatch(row.folded[a.end : b.start]) for a, b in pairs):
             return ["in_range"]
-        if span.after().word_count > 3 or before.count(" ") > 4:
+        if _ASIDE_FOLLOWS.split(span.after().text)[0].count(" ") > 3 or before.count(" ") > 4:
             return ["in_sentence"]
         if _TOWN.fullmatch(before):
             return ["after_town"]

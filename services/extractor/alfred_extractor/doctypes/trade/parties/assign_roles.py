@@ -131,7 +131,7 @@ def _without_short_forms(parties: list[NamedParty]) -> list[NamedParty]:
 
 
 def _abbreviates(short: NamedParty, long: NamedParty) -> bool:
-    key = short.key if long.key.startswith(short.key) else _without_emblem(short)
+    key = short.key if long.key.startswith(short.key) else _brand(short, long)
     if len(key) < 4 or not long.key.startswith(key) or long.features <= {"inner_line"}:
         return False
     words = [word for span in long.sightings[0].name for word in span.text.split()]
@@ -141,11 +141,16 @@ def _abbreviates(short: NamedParty, long: NamedParty) -> bool:
     return at_a_word and not (_is_firm(short) and _is_firm(long)) and not two_addressees
 
 
-def _without_emblem(party: NamedParty) -> str:
-    """Return the key without the lone letter that OCR makes of the emblem before a logo's name."""
+def _brand(party: NamedParty, firm: NamedParty) -> str:
+    """Return the part of a logo's key with which the firm's name may begin."""
     name = party.sightings[0].name[0]
-    is_logo = name.scanned and "largest" in party.features
-    return party.key[1:] if is_logo and len(name.text.split()[0]) == 1 else party.key
+    first = name.folded.split()[0]
+    if "largest" not in party.features:
+        return party.key
+    if name.scanned and len(first) == 1:  # OCR makes a lone letter of an emblem.
+        return party.key[1:]
+    is_publisher = "footer" in firm.features and _is_firm(firm)
+    return squash(first) if is_publisher and not says("trade", first) else party.key
 
 
 def _is_firm(party: NamedParty) -> bool:
@@ -172,6 +177,11 @@ def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
     blocks = any(party.features & {"heads_block", "addressee", "issuer"} for party in parties)
     # Without a known title, the line at the top may be one in another language.
     has_title = any(label.is_title for row in rows for label in layout.row_labels(row))
+    sellers = [
+        p
+        for p in parties
+        if "issuer" in p.features and (_is_firm(p) or any(s.address for s in p.sightings))
+    ]
     for party in parties:
         key, name, is_firm = party.key, party.sightings[0].name[0], _is_firm(party)
         echoed = len(key) > 4 and f" {name.folded} " in f" {footer} "
@@ -186,6 +196,7 @@ def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
             and party.features <= _BARE
             and not blocks,
             unrivalled=others and rivals == [party],
+            other_is_labelled=sellers and party not in sellers,
             top_beside_title=tops == [party] and has_title,
             lower_case=name.text.islower(),
             footer=echoed and "addressee" not in party.features,

@@ -6,17 +6,19 @@ from dataclasses import replace
 
 from alfred_extractor.doctypes.trade.parties.assign_roles import NamedParty, Parties
 from alfred_extractor.doctypes.trade.parties.name_candidates import part_of
+from alfred_extractor.doctypes.trade.parties.names import legal_form_end
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.labels import Label, Position, values_by
 from alfred_extractor.layout.scoring import Guess, choose, present
 from alfred_extractor.layout.spans import Span, above, left_of, overlap, space
-from alfred_extractor.layout.vocabulary import cues, says
+from alfred_extractor.layout.vocabulary import cues, says, squash
 from alfred_shared.doctypes.base import DocumentType
 from alfred_shared.values import compact_id, parse_vat_id
 
 BLOCK_DEPTH = 13
 """Text heights below a name within which a number may still belong to it."""
 _PARTS = ("issuer", "addressee")
+_THIRD = "third_party"
 _VAT_ID = re.compile(
     r"(?<![A-Za-z0-9])(?:ATU|CHE|[A-Z]{2})[ -]?(?:[A-Z] ?)?\d(?:[ .]?\d){6,12}"
     r"(?:[ .]?B[ .]?\d\d|[A-Z]{1,2}\b| ?(?:MWST|TVA|IVA)\b(?![ .-]*[Nn]))?(?!\d)"
@@ -34,8 +36,10 @@ _PHONE = re.compile(r"[+(]?\d[\d ()/.-]{5,}\d")
 def read_vat_ids(
     layout: Layout, parties: Parties, doctype: DocumentType
 ) -> dict[str, Guess | None]:
+    """Return each party's id. One that only its place tells apart is no surer than the name."""
     found = [
-        (guess, part, _owner(guess.spans[0], parties)) for guess, part in _vat_ids(layout, doctype)
+        (guess, part, _owner(guess.spans[0], parties, layout))
+        for guess, part in _vat_ids(layout, doctype)
     ]
     owned = {
         part: {g.value for g, said, near in found if (said or near) == part} for part in _PARTS
@@ -47,17 +51,36 @@ def read_vat_ids(
             labelled_own=said == part,
             own_block=not said and near == part,
             others=guess.value in owned[other] and (said or near) != part,
+            third_partys=near == _THIRD,
             own_is_another=owned[part] and guess.value not in owned[part],
             others_is_another=owned[other] and guess.value not in owned[other],
         )
         return replace(guess, features=[*guess.features, *whose])
 
-    return {
+    chosen = {
         f"{part}_vat_id": choose(
             f"{part}_vat_id", (described(*each, part) for each in found if each[1] in (None, part))
         )
         for part in _PARTS
     }
+    name, own = parties.guesses.get("issuer_name"), chosen["issuer_vat_id"]
+    are_several = len({guess.value for guess, said, _ in found if not said}) > 1
+    if name and name.has_rival and own and are_several and not own.spans[0].in_footer:
+        own.probability, own.has_rival = min(own.probability, name.probability), True
+    return chosen
+
+
+def _is_third_partys(span: Span, issuer: NamedParty | None, layout: Layout) -> bool:
+    """Return whether its footer is not the labelled issuer's but, say, a marketplace's."""
+    if issuer is None or "issuer" not in issuer.features or "footer" in issuer.features:
+        return False
+    cells = [cell for row in layout.outer_rows for cell in row.cells if cell.in_footer]
+    words = issuer.sightings[0].name[0].folded.split()
+    brand = squash(next((word for word in words if len(word) > 3), issuer.key))
+    if any(brand in squash(cell.text) for cell in cells):
+        return False
+    before = (cell for cell in cells if cell.row.index <= span.row.index)
+    return any(legal_form_end(cell) and not says("bank", cell.folded) for cell in before)
 
 
 def _vat_ids(layout: Layout, doctype: DocumentType) -> Iterator[tuple[Guess, str | None]]:
@@ -109,7 +132,7 @@ def read_contacts(layout: Layout, parties: Parties) -> dict[str, Guess | None]:
     }
     guesses: dict[str, Guess | None] = {}
     for kind, spans in found.items():
-        owners = [(span, _owner(span, parties)) for span in spans]
+        owners = [(span, _owner(span, parties, layout)) for span in spans]
         for part in _PARTS:
             own = (
                 Guess(span.text, present(own_block=owner), [span])
@@ -120,10 +143,10 @@ def read_contacts(layout: Layout, parties: Parties) -> dict[str, Guess | None]:
     return guesses
 
 
-def _owner(span: Span, parties: Parties) -> str | None:
-    """Return the party under whose name the span stands; the footer is the issuer's."""
+def _owner(span: Span, parties: Parties, layout: Layout) -> str | None:
+    """Return the party under whose name the span stands; a footer is as a rule the issuer's."""
     if span.in_footer:
-        return "issuer"
+        return _THIRD if _is_third_partys(span, parties.issuer, layout) else "issuer"
     both = (("issuer", parties.issuer), ("addressee", parties.addressee))
     depths = [(depth, part) for part, party in both if party for depth in _depths(span, party)]
     return min(depths)[1] if depths else None

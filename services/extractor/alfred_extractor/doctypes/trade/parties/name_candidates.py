@@ -41,6 +41,7 @@ _BY_CUSTOM = frozenset({"window", "only_address"})
 _ISSUERS_DETAILS = ("phone", "fax", "website", "register", "iban", "tax_number")
 _SITE_OR_PHONE = re.compile(r"www\.|^\+?[\d ().-]{9,}$")
 _DATED = re.compile(r"[a-z,] 20\d\d$")
+_SENTENCE_END = re.compile(r" [a-z]{5,}[.!] (?=[A-Z])")
 _CLAUSE_END = re.compile(r" [|•·–—−-] |: |, (?=.{7})")
 
 
@@ -132,9 +133,10 @@ def _addressed(address: Address, every: list[Address], layout: Layout) -> Sighti
         return None if labelled else Sighting(name, ["sender_line"], address.lines)
     blocks = [other for other in every if not other.on_one_line and not other.lines[0].in_footer]
     features = ["address", *_surroundings(address, every, layout), *_height(name[0], layout)]
-    is_first = address in blocks[:1]
+    is_first, over = address in blocks[:1], above(name[0], WRAP_GAP)
     beside = [b.lines[0].box for b in blocks if b is not address and _level(b, address)]
     features += present(
+        under_firm=over and legal_form_end(over) and not legal_form_end(name[-1]),
         one_of_several_lines=sum(name_in(n) is not None for n in address.names) > len(name),
         only_address=is_first and len(blocks) == 1,
         first_address=is_first and len(blocks) > 1 and not beside,
@@ -332,7 +334,9 @@ def _below_items(
 
 
 def _firm_in(cell: Span, layout: Layout) -> Span | None:
-    """Return the name with a legal form that opens a cell."""
+    """Return the name with a legal form that opens a cell, or a sentence in it."""
+    if (stop := _SENTENCE_END.search(cell.text)) and not legal_form_end(cell.part(0, stop.end())):
+        cell = cell.part(stop.end())
     end = legal_form_end(cell.part(0, len(_CLAUSE_END.split(cell.text)[0])))
     if not end or layout.opening_label(cell) or says("bank", cell.folded[:end]):
         return None

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import combinations
 
 from alfred_extractor.doctypes.trade.sums.amounts import MAX_RATE, Amount
+from alfred_extractor.doctypes.trade.sums.captions import EXTRAS
 
 MAX_CANDIDATES = 24
 MAX_ADJUSTMENTS = 6
@@ -39,9 +40,10 @@ class AmountIndex:
             for kind in (*amount.said.names, *amount.said.allows):
                 self._values.setdefault(kind, {})[amount.value] = None
         self.rates = {a.rate.value for a in amounts if a.rate and 0 < a.rate.value <= MAX_RATE}
-        self.taxes = [*self.of_kind("tax"), *self._summed("tax")]
+        self.summed_taxes = list(self._summed("tax"))
+        self.taxes = [*self.of_kind("tax"), *self.summed_taxes]
         self.nets = [*self.of_kind("net"), *self._summed("net")]
-        adjustments = [a for a in amounts if a.value and a.may_be("discount", "charge")]
+        adjustments = [a for a in amounts if a.value and a.may_be(*EXTRAS)]
         self.extras = {sum(map(signed, some), Decimal(0)) for some in subsets(adjustments)}
         self.paid, self.due = self._sizes("paid"), self._sizes("due")
         self.tendered = self._sizes("tendered") | self.paid

@@ -1,9 +1,10 @@
 """The amounts outside the item table, each with what its caption says it is."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain, pairwise
 
 from alfred_extractor.doctypes.trade.sums.captions import (
     SUMS,
@@ -14,7 +15,7 @@ from alfred_extractor.doctypes.trade.sums.captions import (
 )
 from alfred_extractor.layout.document import Layout
 from alfred_extractor.layout.figures import Figure
-from alfred_extractor.layout.spans import Row, Span, above, left_of, space
+from alfred_extractor.layout.spans import Row, Span, above, left_of, overlap, space
 from alfred_extractor.layout.vocabulary import says
 
 MAX_CAPTION_WORDS = 8
@@ -22,7 +23,9 @@ MAX_HEADING_LENGTH = 50
 MAX_ROWS_UNDER_HEADING = 5
 MAX_RATE = 30
 WIDE_SPACE = 1.6
+ALIKE_SPACES = 0.15
 _QUALIFIERS = frozenset({"gross", "net", "due", "including", "without"})
+_SENTENCE_END = re.compile(r"(?:[a-z]{5}|[^a-z])\. ")
 _WORD = re.compile(r"[a-z]{2}")
 
 
@@ -59,11 +62,14 @@ def _amounts_in(
 ) -> Iterator[Amount]:
     figures = [figure for figure in layout.figures(row) if figure not in ignored]
     money = [figure for figure in figures if figure.is_money]
-    rate = next((f for f in figures if f.percent and 0 <= f.value <= 100), None)
+    percents = [f for f in figures if f.percent and 0 <= f.value <= 100]
     captions = {f: _caption(f, money) for f in figures if _may_count(f, bool(money), layout)}
     tabular = sum(not _is_wording(figure.span.cell.folded) for figure in money) > 1
     for figure, caption in captions.items():
-        said = _cues(caption)
+        # "VAT exempt 0.00" states the tax.
+        said = _cues(caption) if figure.value else _cues(caption) - {"outlay"}
+        if len(money) > 1 and "earlier" in cues_of(_sentence_before(figure)):
+            said |= {"earlier"}  # As in "Year to date: net 400.00, VAT 80.00".
         later = [f for f in money if f.span.start > figure.span.start]
         leads = bool(later) and _start(caption) == _start(captions[later[0]])
         shares = leads or any(
@@ -73,7 +79,7 @@ def _amounts_in(
         if (shares and tabular) or not (said or _is_wording(figure.span.cell.folded)):
             heading = _heading(figure.span, layout, () if shares else item_rows)
         if heading and money and _is_rate(figure, heading, bool(later)):
-            rate = rate or figure
+            percents = percents or [figure]
             continue
         headed = _cues(heading) - {"rate"}
         if tabular and "including" in headed and figure is max(money, key=lambda f: abs(f.value)):
@@ -84,15 +90,22 @@ def _amounts_in(
         if caption and caption.word_count > MAX_CAPTION_WORDS:
             known = known.weakened("sentence")
         rates = (f for f in layout.figures_in(heading) if f.percent) if heading else iter(())
-        amount = Amount(figure, known, caption or heading, rate or next(rates, None))
+        own = [f for f in percents if f.span.start < figure.span.start][-1:]
+        amount = Amount(figure, known, caption or heading, next(chain(own, percents, rates), None))
         if figure.is_money or (amount.is_known and not (money and figure.value)):
             yield amount
 
 
 def _cues(span: Span | None) -> frozenset[str]:
     """Return a caption's cues. The bracket of "Shipping (19% VAT)" does not make it a tax."""
-    own = cues_of(span.folded.partition("(")[0]) if span else frozenset()
-    return own if not span or own in ({"charge"}, {"discount"}) else cues_of(span.folded)
+    if span is None:
+        return frozenset()
+    own, every = cues_of(span.folded.partition("(")[0]), cues_of(span.folded)
+    return own | (every & {"outlay"}) if own in ({"charge"}, {"discount"}) else every
+
+
+def _sentence_before(figure: Figure) -> str:
+    return _SENTENCE_END.split(figure.span.before().folded)[-1]
 
 
 def _start(span: Span | None) -> tuple[Row, int] | None:
@@ -158,12 +171,36 @@ def _heading(figure: Span, layout: Layout, barriers: Collection[Row]) -> Span | 
         over = above(span, 2.2) or _above_left(span)
         if over is None or over.row in barriers:
             return None
-        worded = _WORD.search(over.folded) or over.text == "%"
-        if worded and not any(other.is_money for other in layout.figures_in(over)):
+        money = [other.span for other in layout.figures_in(over) if other.is_money]
+        if not money and (_WORD.search(over.folded) or over.text == "%"):
             is_prose = len(over.text) >= MAX_HEADING_LENGTH or re.search(r"\d{3}", over.text)
-            return None if is_prose else over
-        span = over
+            return None if is_prose else _own_part(over, figure, layout)
+        span = max(money, key=lambda s: overlap(s.box, span.box)) if len(money) > 1 else over
     return None
+
+
+def _own_part(headings: Span, figure: Span, layout: Layout) -> Span:
+    """Return the figure's part of a cell in which the headings of narrow columns run together."""
+    words, start, end = headings.word_spans(), headings.start, headings.end
+    for other in (f.span for f in layout.figures(figure.row) if f.is_money or f.percent):
+        if other.start == figure.start or overlap(other.box, headings.box) <= 0:
+            continue
+        left, right = sorted((other, figure), key=lambda span: span.start)
+        if parted := _parting(words, left, right):
+            if left is other:
+                start = max(start, parted[1].start)
+            else:
+                end = min(end, parted[0].end)
+    return Span(headings.row, start, end) if start < end else headings
+
+
+def _parting(words: Sequence[Span], left: Span, right: Span) -> tuple[Span, Span] | None:
+    """Return the words on either side of the widest space between two figures' centres."""
+    low, high = (sum(span.box[::2]) / 2 for span in (left, right))
+    spaces = [(a, b) for a, b in pairwise(words) if low < b.box[0] and a.box[2] < high]
+    widest = max((space(*pair) for pair in spaces), default=0.0)
+    wide = (pair for pair in spaces if space(*pair) > widest - ALIKE_SPACES)
+    return min(wide, key=lambda pair: abs(pair[0].box[2] - left.box[2]), default=None)
 
 
 def _above_left(span: Span) -> Span | None:

@@ -8,7 +8,9 @@ from alfred_extractor.layout.vocabulary import CACHED_TEXTS, cues, says
 
 SUMMING = frozenset({"total", "grand", "subtotal", "net", "gross", "tax", "due", "paid", "carried"})
 SUMS = frozenset({"total", "grand", "subtotal"})
-_NOT_OF_THIS_INVOICE = frozenset({"carried", "earlier", "count", "early_payment"})
+EXTRAS = ("discount", "charge", "outlay")
+"""What leads from the items to the total. An outlay is passed on, most often without tax."""
+_NOT_OF_THIS_INVOICE = frozenset({"carried", "earlier", "count", "early_payment", "conditional"})
 _ZERO_IN_WORD = re.compile(r"(?<=[a-z])0(?=[a-z]{2})")
 _WORD = re.compile(r"[a-z]{3,}")
 
@@ -38,6 +40,9 @@ _CLASSES = [
         ("change", "grand", "change", ""),
         ("rounding", "grand", "rounding", ""),
         ("withheld", "without including", "withheld", ""),
+        ("outlay summed", "grand due gross including paid", "outlay", "gross net"),
+        ("outlay charge", "summed including paid discount", "outlay charge", ""),
+        ("outlay", "summed including paid discount", "outlay", ""),
         ("tax without", "", "net", ""),
         ("tax contained summed", "", "tax", "gross"),
         ("tax contained", "", "tax", ""),
@@ -72,7 +77,7 @@ def cues_of(folded: str) -> frozenset[str]:
 def summing_share(folded: str) -> float:
     """Return the share of a caption's words that belong to sums: a half for "Tax advice"."""
     words = _WORD.findall(folded)
-    summing = sum(bool(cues_of(word)) or says("filler", word) for word in words)
+    summing = sum(bool(cues_of(word) - {"outlay"}) or says("filler", word) for word in words)
     return summing / len(words) if words else 1.0
 
 
@@ -100,6 +105,6 @@ def classify_in_row(said: frozenset[str], headed: frozenset[str], *, last: bool)
         return classify(_words("tax") if is_tax else said)
     if "tax" in said and "including" not in said:
         return Caption("tax_base", allows=_words("net"))
-    if said & {"discount", "charge"}:
+    if said.intersection(EXTRAS):
         return UNKNOWN
     return classify(said).weakened("leads_row", "net", "tax") if said & SUMS else classify(said)

@@ -1,12 +1,17 @@
 """Net amount, tax, total and the amounts around them, with the vetoes on them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from alfred_extractor.doctypes.trade.sums.amount_index import AmountIndex, PrintedSum
+from alfred_extractor.doctypes.trade.sums.amount_index import AmountIndex, PrintedSum, subsets
 from alfred_extractor.doctypes.trade.sums.amounts import MAX_RATE, Amount
-from alfred_extractor.doctypes.trade.sums.balancing import PROOFS, Breakdown, breakdowns
+from alfred_extractor.doctypes.trade.sums.balancing import (
+    PROOFS,
+    Breakdown,
+    breakdowns,
+    exceeds_rates,
+)
 from alfred_extractor.doctypes.trade.sums.captions import EARLIER
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT
 from alfred_extractor.layout.labels import Position
@@ -43,7 +48,7 @@ def read_totals(amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> Tot
     best = options[total.value]
     if not best.balanced:
         _go_by_captions(best, index)
-    doubt = _contradiction(best, index)
+    doubt = _contradiction(best, index) or _late_charge(best, options.values(), index)
     guesses: dict[str, Guess | None] = {"total_amount": total}
     for name, part in (("net_amount", best.net), ("tax_amount", best.tax)):
         if part:
@@ -58,7 +63,9 @@ def read_totals(amounts: Sequence[Amount], row_sums: Collection[Decimal]) -> Tot
     )
     guesses["tax_rate"] = _only_rate(best, index, doubt, total.probability)
     for name, kind in _BY_CAPTION.items():
-        captioned = (_guess(each, [Position.RIGHT]) for each in reversed(index.of_kind(kind)))
+        found = index.of_kind(kind)
+        named = [each for each in found if each.named] or found
+        captioned = (_guess(each, [Position.RIGHT]) for each in reversed(named))
         guesses[name] = choose("labelled", captioned, name)
     sums = [best.net.value] if best.net else []
     sums += [best.gross.value - best.tax.value] if best.tax else []
@@ -88,6 +95,7 @@ def _total(total: Breakdown, index: AmountIndex) -> Guess:
 def _part_features(part: PrintedSum, best: Breakdown, index: AmountIndex) -> list[str]:
     return [f for f in best.sums if f in PROOFS] + present(
         named=part.named,
+        exceeds_rates="rate_fits" not in best.sums and exceeds_rates(best, index),
         only_tax=best.net is None and len(index.taxes) == 1,
     )
 
@@ -119,6 +127,19 @@ def _contradiction(best: Breakdown, index: AmountIndex) -> str | None:
         return _DISAGREE if slip and not forgiven else None
     if best.net and not best.balanced and abs(best.net.value) > gross:
         return "The net amount is larger than the total."
+    return None
+
+
+def _late_charge(best: Breakdown, every: Iterable[Breakdown], index: AmountIndex) -> str | None:
+    """Return the veto on a total that adds a fee to the amount named as the invoice's own."""
+    outlays = [amount for amount in index.amounts if amount.value and amount.may_be("outlay")]
+    passed_on = {sum(amount.value for amount in some) for some in subsets(outlays)}
+    for other in every:
+        step = best.gross.value - other.gross.value
+        is_closed = other.gross.parts[0].said.name in ("grand", "due") and "adds_up" in other.sums
+        has_same_tax = other.tax and best.tax and other.tax.value == best.tax.value
+        if is_closed and has_same_tax and step > 0 and step in index.extras - passed_on:
+            return "A charge follows the invoice's own total, and may not belong to it."
     return None
 
 

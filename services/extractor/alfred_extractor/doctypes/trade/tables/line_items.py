@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from alfred_extractor.doctypes.trade.sums.amount_index import signed, subsets
 from alfred_extractor.doctypes.trade.sums.amounts import MAX_RATE, Amount
-from alfred_extractor.doctypes.trade.sums.captions import cues_of
+from alfred_extractor.doctypes.trade.sums.captions import EXTRAS, cues_of
 from alfred_extractor.doctypes.trade.tables.columns import Column
 from alfred_extractor.doctypes.trade.tables.items import Item
 from alfred_extractor.doctypes.trade.tables.line_maths import CENT, is_gross
@@ -62,7 +62,7 @@ def _choices(tables: Sequence[Table]) -> list[Table]:
 
 def settle(tables: Sequence[Table], sums: Sequence[Decimal], amounts: Sequence[Amount]) -> ItemList:
     """Return the first table that adds up to one of the sums, or else the likeliest."""
-    extras = [a for a in amounts if a.value and a.may_be("discount", "charge", "rounding")]
+    extras = [a for a in amounts if a.value and a.may_be(*EXTRAS, "rounding")]
     bridges = [(), *subsets(extras)]
     for table in _choices(tables):
         running = _running(table.items)

@@ -45,6 +45,23 @@ def test_a_discount_in_percent_is_no_tax_rate():
     assert [row.get("tax_rate") for row in fields["line_items"].value] == ["7", "19", "7"]
 
 
+def test_lines_that_include_their_tax_get_their_rates_too():
+    fields = read("Total   119.50 EUR\nIncludes VAT 7%   3.60\nIncludes VAT 19%   10.30")
+    assert [row["tax_rate"] for row in fields["line_items"].value] == ["7", "19", "7"]
+
+
+def test_a_percentage_of_something_else_does_not_hide_the_taxed_part():
+    sums = "Levy 4%   2.20\nTaxable   64.50\nVAT 19%   12.26\nExempt   55.00"
+    fields = read(f"Subtotal   119.50\n{sums}\nTotal   131.76 EUR")
+    assert [row["tax_rate"] for row in fields["line_items"].value] == ["0", "19", "0"]
+
+
+def test_a_printed_rate_is_kept_and_settles_the_others():
+    rows = [{"line_total": "100", "tax_rate": "19"}, {"line_total": "100"}]
+    assert line_rates(rows, by_rate("7.00", "19.00")) == ["19", "7"]
+    assert line_rates([rows[0], rows[0]], by_rate("7.00", "19.00")) is None
+
+
 def by_rate(low, high):
     return [{"tax_rate": "7", "tax_amount": low}, {"tax_rate": "19", "tax_amount": high}]
 

@@ -158,8 +158,11 @@ class PrintedFacts:
             if amount.rate and amount.rate.value and amount.said.names.isdisjoint(_NO_TAX):
                 by_rate.setdefault(amount.rate.value, set()).add(amount.figure.value)
         combinations = islice(product(*map(sorted, by_rate.values())), MAX_COMBINATIONS)
-        taxes = next((each for each in combinations if sum(each) == tax), ())
-        return [(r, self._base(r, part), part) for r, part in zip(by_rate, taxes, strict=False)]
+        if taxes := next((each for each in combinations if sum(each) == tax), ()):
+            return [(r, self._base(r, part), part) for r, part in zip(by_rate, taxes, strict=True)]
+        # Other percentages are no tax rates, if one rate gives all the tax on a printed amount.
+        whole = [(rate, base, tax) for rate in by_rate if (base := self._base(rate, tax))]
+        return [*whole] if len(whole) == 1 else []
 
     def _base(self, rate: Decimal, tax: Decimal) -> Decimal | None:
         printed = (amount.figure.value for amount in self._amounts)

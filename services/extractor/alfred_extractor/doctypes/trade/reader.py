@@ -40,6 +40,7 @@ from alfred_extractor.layout.spans import Row
 from alfred_shared.doctypes import default_type, document_types
 from alfred_shared.doctypes.base import OPPOSITE, DocumentType, Party
 from alfred_shared.doctypes.trade.facts import FACTS
+from alfred_shared.values import to_decimal
 
 _AMOUNTS = (
     "total_amount",
@@ -109,9 +110,11 @@ class TradeDocument:
             adjustment_rows(self._listing, self._only_rate),
         ]
         rows = [row for table in tables if table for row in table.value]
-        if rows and not any(row.get("tax_rate") for row in rows):
+        if not all(row.get("tax_rate") for row in rows):
             breakdown = self._facts.tax_breakdown()
-            rates = line_rates(rows, breakdown and breakdown.value)
+            lines = sum(to_decimal(row.get("line_total")) or 0 for row in rows)
+            gross = [lines] == self._totals.sums[-1:]
+            rates = line_rates(rows, breakdown and breakdown.value, gross=gross)
             for row, rate in zip(rows, rates or (), strict=False):
                 row["tax_rate"] = rate
         return tables

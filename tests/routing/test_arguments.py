@@ -99,8 +99,12 @@ OPERATIONS = {
         "search": TEXT | {"description": "Matches the payee, or a date in ISO 8601"},
         "include": TEXT, "min_total": NUMBER, "total": NUMBER,
     }),
+    "item": ("POST /items/{id} Update an item", {"id": KEY}, {"name": TEXT, "category_id": KEY}),
+    "untag": ("DELETE /bills/{id}/tag Delete a tag on a bill", {"id": KEY}, {"tag": TEXT}),
+    "bill": ("POST /orders/{id}/invoice Create an invoice", {"id": KEY}, {"template_id": KEY}),
     "members": ("PUT /groups/{id}/members Add group members", {"id": KEY}, {"usernames": TEXT}),
 }  # fmt: skip
+IN_QUERY = ("item", "untag", "bill")
 AB = {"owner": "a", "repo": "b"}
 
 
@@ -109,7 +113,7 @@ def bound(name, intent):
     summary = operation(name, *line.split(maxsplit=2))
     schemas = {
         "path": {"properties": path, "required": list(path)},
-        "body" if summary.write else "query": {"properties": rest},
+        "body" if summary.write and name not in IN_QUERY else "query": {"properties": rest},
     }
     properties = [
         each
@@ -263,6 +267,11 @@ def test_nothing_is_guessed(name, intent, values, unused):
         ("payment", "Correct the amount 20 of payment 5", {}, "20"),
         ("payment", "Update payment 5 with amount 20, payee Alder",
          {"amount": "20", "payee": "Alder"}, ""),
+        ("item", 'Rename item 5 in category 3 to "Mug"', {"name": "Mug"}, "category 3"),
+        ("account", "Change account 5 from admin", {}, "admin"),
+        ("account", "Change account 5 from admin to guest", {"role": "guest"}, ""),
+        ("account", "Lock account 5, an admin", {"locked": True}, "admin"),
+        ("account", "Lock account 5 and make it an admin", {"locked": True, "role": "admin"}, ""),
         ("payment", "Transfer payment 5", {}, "Transfer"),
         ("account", "Lock the admin account 5", {"locked": True}, "admin"),
         ("account", 'Rename the locked account 5 to "Kim"', {"name": "Kim"}, "locked"),
@@ -323,7 +332,6 @@ def test_a_value_that_may_be_cut_or_inexact_is_not_taken(name, intent):
     ("name", "intent", "values", "unused"),
     [
         ("product", "Lege das Produkt „Tasse blau“ an", {"name": "Tasse blau"}, ""),
-        ("product", "Lege das Produkt ,,Tasse“ an", {"name": "Tasse"}, ""),
         ("product", 'Order the product "Mug"', {"name": "Mug"}, "Order"),
         ("folder", "Create the folder /reports/2026", {"path": "/reports/2026"}, ""),
         ("payment", "Setze die Notiz von Zahlung 5 auf „Fehlt“", {"id": "5", "note": "Fehlt"}, ""),
@@ -337,6 +345,17 @@ def test_a_value_that_may_be_cut_or_inexact_is_not_taken(name, intent):
 )
 def test_a_value_finds_the_property_that_is_meant(name, intent, values, unused):
     assert read(name, intent) == (values, unused)
+
+
+@pytest.mark.parametrize("quoted", ["„Tasse“", ",,Tasse“", "›Tasse‹", "”Tasse”", "„Tasse„"])
+def test_any_german_quotation_marks_give_a_name(quoted):
+    assert read("product", f"Lege das Produkt {quoted} an") == ({"name": "Tasse"}, "")
+
+
+def test_a_method_in_an_operations_id_is_no_verb():
+    view = view_of(operation("post_rooms", "POST", "/rooms", "Create a room"))
+    binding = bind("Book the room", view, [], date(2026, 5, 20), Surroundings())
+    assert [word.text for word in binding.unused] == ["Book"]
 
 
 def test_a_record_joins_a_list_by_its_id():
@@ -354,6 +373,9 @@ def test_a_record_joins_a_list_by_its_id():
         ("tags", "Tag order 7", True),
         ("message", "Send a message for order 7", True),
         ("bulk", "Deactivate the users", True),
+        ("item", "Update item 7", True),
+        ("untag", "Remove the tag from bill 7", True),
+        ("bill", "Create the invoice for order 7", False),
         ("bare", "Edit material 7", True),
         ("refund", "Refund order 7", False),
         ("refund", "Issue a refund for order 7", False),

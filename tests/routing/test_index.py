@@ -128,6 +128,7 @@ def test_nothing_is_selected_where_no_one_operation_does_it(intent):
         "Cancel order 2291?",
         "Kunde 17 löschen?",
         "I might cancel order 2291",
+        "We could cancel order 2291",
         "Customer 17 will be deleted",
         "Ich wollte den Kunden 17 löschen",
         "Die Bestellung 2291 wurde abgebrochen",

@@ -39,4 +39,4 @@ class IntentReading(Model):
     values: tuple[IntentValue, ...] = ()
     unused: tuple[Span, ...] = ()
     needs_values: bool = False
-    """The call would miss its point with an empty body, as "add a contact" would."""
+    """The call would miss its point without values, as "add a contact" would."""

@@ -8,7 +8,8 @@ from alfred_shared.values.currencies import CURRENCY_PATTERN
 from alfred_shared.values.dates import find_dates
 
 QUOTED = (
-    r"""\"[^"]*"|[„“][^„“”]*[“”]|[„“][^"„]*"|,,[^"“”]*["“”]|«[^«»]*»|»[^«»]*«"""
+    r"""\"[^"]*"|[„“”][^„“”]*[“”]|[„“][^"„]*"|„[^„]*„(?!\w)|,,[^"“”]*["“”]"""
+    r"|«[^«»]*»|»[^«»]*«|‹[^‹›]*›|›[^‹›]*‹"
     r"|(?<!\w)['‘‚`][^'‘’`]*['‘’`](?!\w)"
 )
 # A lower-case `sek` is German for seconds.

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import chain
 
 from alfred_operator.routing.arguments.completeness import needs_values
-from alfred_operator.routing.arguments.edits import describing, former_value, is_edit
+from alfred_operator.routing.arguments.edits import describing, former_value, settable
 from alfred_operator.routing.arguments.evidence import LABELLED
 from alfred_operator.routing.arguments.leftovers import Surroundings, take_paper_words, unused_words
 from alfred_operator.routing.arguments.mentions import (
@@ -62,7 +62,7 @@ class Binding:
     amounts: tuple[str, ...] = ()
     """The amounts among the arguments, as written."""
     needs_values: bool = False
-    """Whether the call would miss its point with an empty body."""
+    """Whether the call would miss its point without values."""
 
     def currency(self, locale: str | None) -> str | None:
         """Return the currency of the amounts, if they name one and the same."""
@@ -109,7 +109,8 @@ def bind(
     unplaced = [m for m in literals if m.kind != "reason" and len(m.words) > 1]
     inside = {word for mention in unplaced for word in mention.words}
     rest = [each for each in properties if all(pair.property is not each for pair in pairs)]
-    found = Options(usage, view, rest).read() if is_short else []
+    targets = settable(view, properties)
+    found = Options(usage, view, rest).read(targets) if is_short else []
     options = [option for option in found if inside.isdisjoint(option.words)]
     for option in options:
         _take_option(usage, option)
@@ -128,8 +129,9 @@ def bind(
             pairs.append(pair)
             # The "branch" of "set the default branch to main" is a label, and so no flag.
             options = [o for o in options if o.helpers or not {*o.words} <= {*pair.label}]
-    if is_edit(view, properties):
-        for pair in [*describing(sentence, pairs, [w for o in options for w in o.words])]:
+    if targets:
+        chosen = [word for option in options for word in option.words]
+        for pair in [*describing(sentence, pairs, chosen, targets)]:
             pairs.remove(pair)
             usage.release(pair.mention.words)
         usage.take(word for pair in pairs for word in former_value(pair, literals))

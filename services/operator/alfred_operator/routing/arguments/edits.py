@@ -3,27 +3,28 @@
 In "move payment 5 of 4 May to category 3", the date is not to be written.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 
 from alfred_operator.routing.arguments.mentions import Mention, Pair
-from alfred_operator.routing.arguments.properties import Property
-from alfred_operator.routing.arguments.sentence import IntentWord, Sentence, word_class
+from alfred_operator.routing.arguments.properties import Property, payload
+from alfred_operator.routing.arguments.sentence import SAME, IntentWord, Sentence, word_class
 from alfred_operator.routing.operation_terms import OperationView
 
 MOVING = frozenset({"move", "reschedule"})
+_SWITCHING = frozenset({"mark", "enable", "disable"})
 _IDENTIFYING = frozenset({"email", "phone", "name", "number"})
 
 
-def is_edit(view: OperationView, properties: Sequence[Property]) -> bool:
-    """Return whether the operation changes a record that its path picks."""
-    return view.kinds.get("update") == 1 and any(each.part == "path" for each in properties)
+def settable(view: OperationView, properties: Sequence[Property]) -> frozenset[Property]:
+    """Return what an update can change in the record that its path picks."""
+    if view.kinds.get("update") != 1 or all(each.part != "path" for each in properties):
+        return frozenset()
+    return frozenset(each for each in payload(properties) if not (each.required and each.is_id))
 
 
 def qualifies_record(sentence: Sentence, mention: Mention, target: Property) -> bool:
     """Return whether the value hangs on the record's id: "user 3 with the email …"."""
-    if not _is_settable(target):
-        return False
     phrase = _phrase(mention)
     opening, before = phrase[-1], sentence.at(phrase[-1].index - 1)
     if before.key == "(":
@@ -42,25 +43,45 @@ def qualifies_record(sentence: Sentence, mention: Mention, target: Property) -> 
 
 
 def describing(
-    sentence: Sentence, pairs: Sequence[Pair], chosen: Sequence[IntentWord]
+    sentence: Sentence,
+    pairs: Sequence[Pair],
+    chosen: Sequence[IntentWord],
+    targets: Collection[Property],
 ) -> Iterator[Pair]:
     """Yield the pairs that the rest of the sentence shows not to be set.
 
-    `chosen` are the words that set a choice or a flag.
+    `chosen` are the words that set a choice or a flag, and `targets` is what can be set.
     """
-    settable = [pair for pair in pairs if _is_settable(pair.property)]
-    assigned = [pair.mention.words[0] for pair in settable if _is_assigned(pair.mention)]
+    values = [pair for pair in pairs if pair.property in targets]
+    assigned = [pair.mention.words[0] for pair in values if _is_assigned(sentence, pair)]
     assigned += [word for word in chosen if _follows_link(sentence, word)]
     ids = [pair.mention.words[0].index for pair in pairs if pair.property.part == "path"]
-    for pair in settable:
+    for pair in values:
         mention = pair.mention
-        if _is_assigned(mention) or mention.bound or mention.follows("namers", "causes"):
+        if _is_assigned(sentence, pair) or mention.bound or mention.follows("namers", "causes"):
             continue
-        is_unlabelled = not pair.label and len(settable) + len(chosen) > 1
+        is_unlabelled = not pair.label and len(values) + len(chosen) > 1
         is_object = mention.words[0].index < min(ids, default=0)
         is_former = is_object and _is_corrected(sentence, mention)
         if is_unlabelled or is_former or _is_interposed(sentence, mention, assigned):
             yield pair
+
+
+def describes_record(sentence: Sentence, words: Sequence[IntentWord], view: OperationView) -> bool:
+    """Return whether a choice or a flag is the record's own: "rename the public share 5"."""
+    if any(word.verb for word in words):
+        return False
+    nouns = [*takewhile(lambda word: word.is_content, sentence.after(words[-1]))]
+    records = (term for record in view.needs for term in record)
+    if nouns and any(nouns[-1].likeness(term) >= SAME for term in records):
+        return sentence.at(nouns[-1].index + 1).is_literal
+    # In "lock user 3, an admin", the verb has said what changes.
+    between = [*takewhile(lambda word: not word.verb, sentence.before(words[0]))]
+    verb = sentence.at(words[0].index - len(between) - 1).verb
+    is_led = any(_assigns(sentence, w) or w.is_in("sources", "joiners") for w in between)
+    is_specific = verb is not None and not (verb.generic or verb.concepts & _SWITCHING)
+    is_aside = sentence.at(words[0].index - 1).key == "("
+    return any(word.is_literal for word in between) and (is_aside or (is_specific and not is_led))
 
 
 def former_value(pair: Pair, mentions: Sequence[Mention]) -> Iterator[IntentWord]:
@@ -75,23 +96,24 @@ def former_value(pair: Pair, mentions: Sequence[Mention]) -> Iterator[IntentWord
             yield from (word for word in old.label if any(word.key == w.key for w in pair.label))
 
 
-def _is_settable(target: Property) -> bool:
-    return target.part == "body" and not (target.required and target.is_id)
-
-
 def _phrase(mention: Mention) -> tuple[IntentWord, ...]:
     """Return the value's first word and the words that lead it, the nearest first."""
     label = () if mention.is_apart else (*mention.label, *mention.lead)
     return (mention.words[0], *mention.links, *label)
 
 
-def _is_assigned(mention: Mention) -> bool:
-    return any(word.is_in("targets", "roles") for word in _phrase(mention)[1:])
+def _assigns(sentence: Sentence, word: IntentWord) -> bool:
+    """Return whether it is a "to" or an "as". The German "an" is, and the English is not."""
+    return word.is_in("targets", "roles") and (word.key, sentence.language) != ("an", "en")
+
+
+def _is_assigned(sentence: Sentence, pair: Pair) -> bool:
+    return any(_assigns(sentence, word) for word in _phrase(pair.mention)[1:])
 
 
 def _follows_link(sentence: Sentence, word: IntentWord) -> bool:
     links = takewhile(lambda each: each.is_stop, sentence.before(word))
-    return any(each.is_in("targets", "roles") for each in links)
+    return any(_assigns(sentence, each) for each in links)
 
 
 def _is_corrected(sentence: Sentence, mention: Mention) -> bool:

@@ -78,12 +78,14 @@ def unused_words(
     with_values = {word.clause for word in sentence.words if not usage.is_free(word)}
     words = [word for word in sentence.words if word.terms and not word.is_firm]
     opening = [term for term in view.description[:1] if term.actions and not reads]
-    for term in dict.fromkeys((*names, *view.title, *opening, *view.labels, *labels)):
+    # The "post" of an id such as `post_rooms` is no booking.
+    own = [term for term in view.labels if term.lemma != view.operation.method.lower()]
+    for term in dict.fromkeys((*names, *view.title, *opening, *own, *labels)):
         _take_naming(usage, words, term, view)
     asks_about_one = reads and view.item and _asks(sentence)
     replaced = filled if view.kinds.get("update") == 1 else ()
     done = {"rename"} if any(each.words == ("new", "name") for each in filled) else set()
-    done |= {"move"} if any(each.part == "body" and each.is_id for each in replaced) else set()
+    done |= {"move"} if any(each.part != "path" and each.is_id for each in replaced) else set()
     for word in words:
         is_plain = [term for term in word.terms if _is_plain(term, word, view, filled)]
         usage.take_matching(word, is_plain, 1)
@@ -137,7 +139,7 @@ def _may_mean_existing(sentence: Sentence, word: IntentWord, view: OperationView
 
 def _adds_to(verb: SearchTerm, target: Property) -> bool:
     """Return whether the verb asks to keep what an update replaces: a list, a number or a name."""
-    if target.takes_several and target.part == "body" and "assign" not in verb.concepts:
+    if target.takes_several and target.part != "path" and "assign" not in verb.concepts:
         return verb.actions.get("create", 0) > verb.actions.get("update", 0)
     if verb.lemma not in word_class("adding"):
         return False

@@ -1,10 +1,11 @@
 """Reads choices and flags from adjectives and verbs: "private", "close", "not yet paid"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 
+from alfred_operator.routing.arguments.edits import describes_record
 from alfred_operator.routing.arguments.properties import Property
 from alfred_operator.routing.arguments.sentence import (
     SAME,
@@ -58,29 +59,28 @@ class Options:
         self._parents = tuple(term for each in view.parents for term in each)
         self._own = (*view.head, *view.verbs, *self._parents)
 
-    def read(self) -> list[Option]:
-        """Return the options whose words fit no other property as well."""
+    def read(self, settable: Collection[Property]) -> list[Option]:
+        """Return the options whose words fit no other property as well.
+
+        Of the `settable` properties, none is given the value that the record is said to have.
+        """
         found = [
             option
             for target in self._properties
             for option in (self._flag(target) if target.is_flag else self._choices(target))
+            if not (
+                target in settable and describes_record(self._sentence, option.words, self._view)
+            )
         ]
-        found = [option for option in found if not self._describes(option)]
         clear = [option for option in found if not any(_beats(o, option) for o in found)]
         settled: list[Option] = []
         for target in dict.fromkeys(option.property for option in clear):
             settled += self._settled([option for option in clear if option.property is target])
-        return settled
+        return [o for o in settled if not (o.property in settable and self._is_former(o))]
 
-    def _describes(self, option: Option) -> bool:
-        """Return whether it says what the record is now, as in "rename the public share 5"."""
-        last = option.words[-1]
-        if self._reads or last.verb or option.property.part != "body":
-            return False
-        nouns = [*takewhile(lambda word: word.is_content, self._sentence.after(last))]
-        records = (term for record in self._view.needs for term in record)
-        is_record = bool(nouns) and any(nouns[-1].likeness(term) >= SAME for term in records)
-        return is_record and self._sentence.at(nouns[-1].index + 1).is_literal
+    def _is_former(self, option: Option) -> bool:
+        """Return whether it is the "high" of "from high to low"."""
+        return self._sentence.at(option.words[0].index - 1).is_in("sources")
 
     def _settled(self, options: list[Option]) -> list[Option]:
         """Return the options for one property, or none if they contradict each other."""
@@ -88,7 +88,7 @@ class Options:
         if not self._reads and len(said) == 2:
             # "From high to low"
             old, new = sorted(said, key=lambda option: option.words[0].index)
-            if self._sentence.at(old.words[0].index - 1).is_in("sources"):
+            if self._is_former(old):
                 helpers = (*new.helpers, *old.words)
                 return [Option(new.property, new.value, new.words, new.terms, 1, helpers)]
         is_one = len({str(option.value) for option in said}) == 1

@@ -237,6 +237,12 @@ def properties_of(call: str, part: Part, schema: Json, path: str) -> Iterator[Pr
         )
 
 
+def payload(properties: Sequence[Property]) -> list[Property]:
+    """Return the properties that carry a write's values: its body's, or else its query's."""
+    body = [each for each in properties if each.part == "body"]
+    return body or [each for each in properties if each.part == "query"]
+
+
 def _terms(words: Sequence[str]) -> SearchTerms:
     stop_words = lexicon().grammar["en"].stop_words
     full = (_SHORT_FORMS.get(word, word) for word in words)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from alfred_operator.routing.arguments.edits import is_edit, qualifies_record
+from alfred_operator.routing.arguments.edits import qualifies_record, settable
 from alfred_operator.routing.arguments.mentions import Mention
 from alfred_operator.routing.arguments.properties import Bound, Property
 from alfred_operator.routing.arguments.sentence import IntentWord, Sentence, word_class
@@ -24,7 +24,7 @@ class Vetoes:
         self._view = view
         self._properties = properties
         self._reads = "read" in view.kinds
-        self._edits = is_edit(view, properties)
+        self._settable = settable(view, properties)
 
     def with_bounds(self, mention: Mention) -> Iterator[Mention]:
         """Yield the mention as the ends of a range, where it gives one or both."""
@@ -127,7 +127,7 @@ class Vetoes:
         kind, text = mention.kind, mention.texts[0]
         if len(mention.texts) > 1 and not target.takes_several:
             return False
-        if self._edits and qualifies_record(self._sentence, mention, target):
+        if target in self._settable and qualifies_record(self._sentence, mention, target):
             return False
         if target.is_named("shaping_names") and any(word.verb for word in mention.label[:1]):
             return False  # "Include kim in list 4" is no read.

@@ -116,8 +116,9 @@ class _Letter:
         self.truth["seller_name"] = self.seller.name
         side_by_side = "issuer,,addressee" in self.plan or "addressee,,issuer" in self.plan
         share = 0.9 if "addressee,,issuer" in self.plan else 0.45 if side_by_side else 0.04
-        is_labelled = self.host is not self.seller or self.chance(share)
-        lines = [self._labelled("issuer")] if is_labelled else []
+        is_hosted = self.host is not self.seller
+        label = "sold_by" if is_hosted else "issuer"
+        lines = [self._labelled(label)] if is_hosted or self.chance(share) else []
         scale = self.random.uniform(1.2, 1.8) if not lines and self.chance(0.35) else 1
         lines.append(Line(self.seller.name, scale=scale, bold=self.chance(0.6)))
         if self.chance(0.12):

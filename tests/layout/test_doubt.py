@@ -219,3 +219,23 @@ def test_the_payment_of_the_last_bill_does_not_settle_this_one():
         Total Amount Due                          $142.18
         """
     assert read(text, "total_amount", "payment_status")["payment_status"].value == "open"
+
+
+@pytest.mark.parametrize("label", ["Supplier", "Exporter", "Lieferant", "From"])
+def test_a_firm_that_a_broker_names_as_the_source_of_goods_is_not_surely_the_seller(label):
+    text = f"""
+    ^Harbour Customs Ltd
+    Tel. 0113 496 0000
+    www.harbourcustoms.example
+
+    ^Invoice 5120
+
+    {label}: Baltic Timber Ltd
+
+    Clearance      £50.00
+    Total          £50.00
+    ~
+    Harbour Customs Ltd, 2 Dock Road, Hull HU1 2AB
+    """
+    seller = read(text, "seller_name", "total_amount")["seller_name"]
+    assert seller.status != "confident" or seller.value == "Harbour Customs Ltd"

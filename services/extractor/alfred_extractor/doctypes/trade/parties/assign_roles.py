@@ -177,11 +177,7 @@ def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
     blocks = any(party.features & {"heads_block", "addressee", "issuer"} for party in parties)
     # Without a known title, the line at the top may be one in another language.
     has_title = any(label.is_title for row in rows for label in layout.row_labels(row))
-    sellers = [
-        p
-        for p in parties
-        if "issuer" in p.features and (_is_firm(p) or any(s.address for s in p.sightings))
-    ]
+    sellers = [party for party in parties if "sells" in party.features]
     for party in parties:
         key, name, is_firm = party.key, party.sightings[0].name[0], _is_firm(party)
         echoed = len(key) > 4 and f" {name.folded} " in f" {footer} "
@@ -196,7 +192,7 @@ def _describe(parties: Sequence[NamedParty], layout: Layout) -> None:
             and party.features <= _BARE
             and not blocks,
             unrivalled=others and rivals == [party],
-            other_is_labelled=sellers and party not in sellers,
+            another_sells=sellers and party not in sellers,
             top_beside_title=tops == [party] and has_title,
             lower_case=name.text.islower(),
             footer=echoed and "addressee" not in party.features,

@@ -56,8 +56,7 @@ def find_sightings(layout: Layout, item_rows: set[Row], doctype: DocumentType) -
     rows = [row for row in layout.outer_rows if row not in item_rows]
     first_item = min((row.index for row in item_rows), default=len(layout.rows))
     addresses = find_addresses(rows, layout)
-    is_letter = any(_under_sender(address, addresses) for address in addresses if address.names)
-    found = list(_labelled(layout, set(rows), first_item, doctype, is_letter=is_letter))
+    found = list(_labelled(layout, set(rows), first_item, doctype, _end_of_head(addresses, layout)))
     has_addressee = any("addressee" in sighting.features for sighting in found)
     found += filter(None, (_addressed(a, addresses, layout) for a in addresses))
     for sighting in found if doctype.issuer == "buyer" else ():
@@ -79,8 +78,17 @@ def find_sightings(layout: Layout, item_rows: set[Row], doctype: DocumentType) -
     return [*found, *_below_items(rows, first_item, named, layout)]
 
 
+def _end_of_head(addresses: list[Address], layout: Layout) -> int:
+    """Return the index of the row after which a letter's sender and recipient are both known."""
+    named = [address for address in addresses if address.names]
+    if any(_under_sender(address, addresses) for address in named):
+        return -1
+    ends = sorted(address.lines[-1].row.index for address in named)
+    return ends[1] if len(ends) > 1 else len(layout.rows)
+
+
 def _labelled(
-    layout: Layout, rows: set[Row], first_item: int, doctype: DocumentType, *, is_letter: bool
+    layout: Layout, rows: set[Row], first_item: int, doctype: DocumentType, end_of_head: int
 ) -> Iterator[Sighting]:
     for role in LABELS:
         for label in layout.labels(role):
@@ -89,7 +97,11 @@ def _labelled(
             in_head = span.row.index < first_item and layout.on_first_page(span)
             is_clear = len(span.text) > SHORT_LABEL or (in_head and not heads_table(span.row))
             counts = span.row in rows and is_clear
-            if is_letter and says("of_shipment", span.folded) and label.rest.text:
+            if (
+                span.row.index > end_of_head
+                and says("of_shipment", span.folded)
+                and label.rest.text
+            ):
                 # The letter has its own sender and recipient; these are those of the goods.
                 continue
             if counts and (labelled := labelled_name(label, role, layout)):
@@ -99,7 +111,10 @@ def _labelled(
                 address = address_under(name[-1], layout)
                 is_loose = is_far and not any(map(has_postcode, address))
                 is_loose &= not label.has_colon or name[0].row is not span.row
-                yield Sighting(name, [f"far_from_{part}" if is_loose else part], address)
+                # A carrier or a broker names a sender or a supplier too, but seldom a seller.
+                sells = part == "issuer" and address and says("sells", span.folded)
+                features = [f"far_from_{part}"] if is_loose else [part, *present(sells=sells)]
+                yield Sighting(name, features, address)
 
 
 def part_of(role: str, label: Span, doctype: DocumentType) -> str:

@@ -221,7 +221,7 @@ def test_the_payment_of_the_last_bill_does_not_settle_this_one():
     assert read(text, "total_amount", "payment_status")["payment_status"].value == "open"
 
 
-@pytest.mark.parametrize("label", ["Supplier", "Exporter", "Lieferant", "From"])
+@pytest.mark.parametrize("label", ["Seller", "Supplier", "Exporter", "Lieferant", "From"])
 def test_a_firm_that_a_broker_names_as_the_source_of_goods_is_not_surely_the_seller(label):
     text = f"""
     ^Harbour Customs Ltd
@@ -230,7 +230,10 @@ def test_a_firm_that_a_broker_names_as_the_source_of_goods_is_not_surely_the_sel
 
     ^Invoice 5120
 
-    {label}: Baltic Timber Ltd
+    {label}
+    Baltic Timber Ltd
+    9 Quarry Lane
+    York YO1 7HH
 
     Clearance      £50.00
     Total          £50.00

@@ -111,7 +111,7 @@ def _labelled(
                 address = address_under(name[-1], layout)
                 is_loose = is_far and not any(map(has_postcode, address))
                 is_loose &= not label.has_colon or name[0].row is not span.row
-                # A carrier or a broker names a sender or a supplier too, but seldom a seller.
+                # A broker names a seller too, but "Sold by" is a marketplace's wording.
                 sells = part == "issuer" and address and says("sells", span.folded)
                 features = [f"far_from_{part}"] if is_loose else [part, *present(sells=sells)]
                 yield Sighting(name, features, address)

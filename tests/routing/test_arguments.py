@@ -102,6 +102,9 @@ OPERATIONS = {
     "item": ("POST /items/{id} Update an item", {"id": KEY}, {"name": TEXT, "category_id": KEY}),
     "untag": ("DELETE /bills/{id}/tag Delete a tag on a bill", {"id": KEY}, {"tag": TEXT}),
     "bill": ("POST /orders/{id}/invoice Create an invoice", {"id": KEY}, {"template_id": KEY}),
+    "service": ("PUT /services/{id} Update a service", {"id": KEY}, {
+        "duration": KEY, "duration_min": KEY, "contact": {"properties": {"mobile_phone": TEXT}},
+    }),
     "members": ("PUT /groups/{id}/members Add group members", {"id": KEY}, {"usernames": TEXT}),
 }  # fmt: skip
 IN_QUERY = ("item", "untag", "bill")
@@ -340,6 +343,18 @@ def test_a_value_that_may_be_cut_or_inexact_is_not_taken(name, intent):
         ("account", "Set locked=false on account 5", {"id": "5", "locked": False}, ""),
         ("account", "Disable single use on account 5", {"id": "5", "enabled": False}, "single use"),
         ("leave", "Delete some customers from group 3", {"id": "3"}, "some"),
+        (
+            "service",
+            "Update service 5 with a duration of 60 minutes",
+            {"id": "5"},
+            "duration 60 minutes",
+        ),
+        (
+            "service",
+            "Set the mobile phone of service 5 to +49 171 5550134",
+            {"id": "5", "mobile_phone": "+49 171 5550134"},
+            "",
+        ),
         ("search", 'Search the payments for "Alder"', {"search": "Alder"}, ""),
     ],
 )

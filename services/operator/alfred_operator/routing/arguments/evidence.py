@@ -52,7 +52,8 @@ class Evidence:
         words = self._sentence.words
         said = [[w for w in words if any(map(w.names, parent))] for parent in target.parents]
         unsaid = sum(not each for each in said)
-        if unsaid and score < _PREFIXED and not target.required:
+        is_distinct = len(label) >= len(target.core) > 1  # "Mobile phone" needs no "contact".
+        if unsaid and score < _PREFIXED and not (target.required or is_distinct):
             return None
         score += NUDGE * self._signs(mention, target) - _PER_UNSAID_PARENT * unsaid
         # "Notiz" is nearer to `note` than to `memo`.

@@ -117,6 +117,15 @@ class Vetoes:
         dangles = all(w.is_stop for w in rest) and not all(map(_is_courtesy, rest))
         return dangles and sentence.language == "en" and target.has_word("title_names")
 
+    def _names_another(self, mention: Mention, target: Property) -> bool:
+        """Return whether its label is a plainer property's name: `duration`, not `duration_min`."""
+        said = tuple(word.key for word in mention.label[:1])
+        extends = said and said != target.words and said[0] in target.words
+        if not extends or target.is_id or target.part == "path" or mention.bound:
+            return False
+        rest = set(target.words) - {word.key for word in self._sentence.words}
+        return bool(rest) and any(p.words == said and p.is_numeric for p in self._properties)
+
     def _is_cut(self, mention: Mention) -> bool:
         """Return whether more digits follow, as they do after the 040 of "040 555 1234"."""
         following = self._sentence.at(mention.words[-1].index + 1)
@@ -157,6 +166,8 @@ class Vetoes:
         if (mention.bound != target.bound and self._reads) or kind == "time":
             return False
         if kind in FIGURES and target.part != "path" and self._is_difference(mention, target):
+            return False
+        if kind in FIGURES and self._names_another(mention, target):
             return False
         if kind == "measure":
             unit = unit_of(text)

@@ -198,3 +198,25 @@ def test_what_follows_from_an_uncertain_value_is_uncertain():
         ("derived", "/invoice_date", "due_date", False, True),
         ("document", "/total_amount", "total_amount", True, False),
     ]
+
+
+PRICED = {"description": "text", "quantity": "number", "unitPrice": "number"}
+SAME_LINES = Raw({"$ref": "#/properties/lines"})
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"items": [PRICED]},
+        {"lines": SAME_LINES},
+        {"groupDetail": {"lines": SAME_LINES}},
+        {"invoice": Raw({"$ref": "#"})},
+    ],
+)
+def test_a_line_that_may_have_lines_of_its_own_is_filled_as_any_line(more):
+    result = mapped({"number": "text", "lines*": [PRICED | more]}, read())
+    assert result.valid
+    assert result.body["lines"] == [
+        {"description": "Box", "quantity": 2, "unitPrice": 50},
+        {"description": "Tape", "quantity": 3, "unitPrice": 10},
+    ]

@@ -85,7 +85,9 @@ class PlanBuilder:
         lines_placed = has_table and any(name.meaning.is_lines for name in used)
         spare = [name for name in names if name not in used and name.key.kind != "table"]
         for prop in (prop for prop in properties if prop.shape.is_table):
-            if prop.path in links or (prop.meaning.is_lines and not (plan.lines or lines_placed)):
+            # Lines within a line, such as a bundle's parts, are filled only from a given table.
+            is_due = prop.meaning.is_lines and not (plan.lines or lines_placed or prop.column)
+            if prop.path in links or is_due:
                 self._plan_rows(plan, prop, [name for name in spare if len(name.key.sources) < 2])
         self._note_settings(plan)
         return plan

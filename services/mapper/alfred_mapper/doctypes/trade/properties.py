@@ -112,9 +112,12 @@ def holds_lines(name: str, table: SchemaView) -> bool:
     header = (meaning_of(key) for key in members)
     if any(not m.vague and m.concept in ("invoice_number", "invoice_date") for m in header):
         return False
-    if any(m.is_table and meaning_of(key).concept == "line_items" for key, m in members.items()):
-        return False
     columns = {meaning_of(key, column=True).concept for key in members}
+    inner = [m for k, m in members.items() if m.is_table and meaning_of(k).concept == "line_items"]
+    # A section only groups lines. A bundle is a line itself, whose parts may be listed.
+    is_priced = "quantity" in columns and not columns.isdisjoint(LINE_PRICES)
+    if not is_priced and any(each.items.members.keys() != members.keys() for each in inner):
+        return False
     terms = terms_of(name)
     if terms & QUALIFIERS:
         return False

@@ -42,6 +42,8 @@ CURRENCY_TERMS = frozenset({"eur", "usd", "gbp", "chf"})
 _RATES = frozenset(map(str, range(5, 28)))
 """The 19 of `vat_19`. A lower number may count the taxes instead."""
 _CLAUSES_READ = 3
+_EXAMPLES = re.compile(r"\b(?:such as|for example|e\.g\.|z\. ?B\.)", re.IGNORECASE)
+_BASES = frozenset({"net", "gross"})
 _DOCUMENT_WORDS = frozenset({"invoice", "document", "receipt", "issue"})
 _SELLER_BY_DEFAULT = frozenset({"vat_id", "tax_number"})
 
@@ -137,7 +139,7 @@ def _named(terms: Terms, column: bool) -> Meaning:
 
 def clauses(description: str) -> list[Terms]:
     """The terms of a description's first clauses, each of which may name the field anew."""
-    parts = re.split(r"[.;:,(\n]\s|[()\n]| [-–] ", description)
+    parts = re.split(r"[.;:,(\n]\s|[()\n]| [-–] ", _EXAMPLES.split(description, maxsplit=1)[0])
     return [terms for part in parts if (terms := terms_of(part))][:_CLAUSES_READ]
 
 
@@ -147,7 +149,8 @@ def meaning_of(
     """`within` has the terms of the objects around a property: `supplier` for its `name`."""
     meaning = _named(terms_of(name) | within, column)
     said = clauses(description)
-    for terms in said:
+    # An aside such as "(tax inclusive)" qualifies an amount, but does not make it one.
+    for terms in (*said[:1], *(each for each in said[1:] if not each <= _BASES)):
         described = _named(terms | within, column)
         if _overrules(described, meaning):
             meaning = replace(described, terms=meaning.terms, role=meaning.role or described.role)
@@ -157,8 +160,8 @@ def meaning_of(
         roles = about.intersection(ROLES) or frozenset(["seller"] if "issue" in about else [])
         if roles or (meaning.vague and about & {"company", "store"}):
             meaning = replace(meaning, role=_named(roles, column).role, vague=False)
-    basis = about & {"net", "gross"}
-    if len(basis) == 1 and not meaning.terms & {"net", "gross"}:
+    basis = about & _BASES
+    if len(basis) == 1 and not meaning.terms & _BASES:
         refined = BY_BASIS.get(meaning.concept or "", {}).get(min(basis))
         meaning = replace(meaning, concept=refined, vague=False) if refined else meaning
     return meaning

@@ -40,6 +40,7 @@ class SchemaView:
         self._members: dict[str, list[Json]] = {}
         self._items: list[Json] = []
         self._alternatives: list[list[Json]] = []
+        self._settled: list[list[Json]] = []
         try:
             for part in parts:
                 self._merge(part)
@@ -137,7 +138,7 @@ class SchemaView:
             value = tags.get(reference, reference.rpartition("/")[2])
             parts.insert(0, {"properties": {tag: {"const": value}}, "required": [tag]})
             branch = SchemaView(*parts, root=self._root)
-        settled = self._alternatives[:1] or []
+        settled = branch._settled = self._settled + self._alternatives[:1]
         branch._alternatives = [group for group in branch._alternatives if group not in settled]
         branch.keywords.pop("discriminator", None)
         return branch

@@ -144,7 +144,10 @@ class ValueResolver:
                 other, first = (dotted(each.field or "") for each in (fact, found[0]))
                 why = f"{other} fits there as well as {first}"
                 raise _Undecided(found[0], CastError("ambiguous", why, both))
-        concept = node.concept or (expected.meaning.concept if found else None)
+        concept = node.concept
+        if found and not concept:
+            # Wherever a line's quantity goes, it must be the one that its price was restated for.
+            concept = expected.meaning.concept or found[1].name.meaning.concept
         if scope.line and concept in scope.line.facts:
             restated = scope.line.facts[concept]
             return found if found and found[0] is restated else (restated, None)

@@ -3,8 +3,8 @@
 import re
 from functools import cached_property, lru_cache
 
-from alfred_shared.concepts import Terms, clauses, meaning_of, terms_of
-from alfred_shared.schema.leaves import Leaf
+from alfred_shared.concepts import PARTY_TERMS, Terms, clauses, meaning_of, terms_of
+from alfred_shared.schema.leaves import EVERY_ROW, Leaf
 from alfred_shared.text.normalise import compact
 
 _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|if|used|shown) ")
@@ -12,9 +12,19 @@ _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|i
 
 class Described(Leaf):
     @cached_property
+    def holder(self) -> Leaf:
+        """The `date` of `{"date": {"value": …}}`; else itself. A party's `value` is its key."""
+        is_boxed = len(self.siblings) == 1 and self.name.lower() == "value" and len(self.path) > 1
+        if not (is_boxed and self.parent) or self.parent.path[-1] == EVERY_ROW:
+            return self
+        terms = terms_of(self.parent.name)
+        is_key = "reference" in terms or terms <= PARTY_TERMS
+        return self if is_key else self.parent
+
+    @cached_property
     def beside(self) -> frozenset[str | None]:
         """The unambiguous concepts among the properties of its object."""
-        return _clear_concepts(self.siblings)
+        return _clear_concepts(self.holder.siblings)
 
     @cached_property
     def description(self) -> str:

@@ -32,7 +32,8 @@ class Property(Described):
 
     @cached_property
     def _worded(self) -> str:
-        return as_bound(self.name) if self.shape.format in ("date", "date-time") else self.name
+        name = self.holder.name
+        return as_bound(name) if self.shape.format in ("date", "date-time") else name
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -112,12 +113,12 @@ class Property(Described):
 
     @cached_property
     def meaning(self) -> Meaning:
-        return self._meaning(self.within)
+        return self._meaning(self.holder.within)
 
     @cached_property
     def own_meaning(self) -> Meaning:
         """Its meaning apart from the objects around it, except for whose they are."""
-        return self._meaning(self.within & PARTY_TERMS)
+        return self._meaning(self.holder.within & PARTY_TERMS)
 
     def _meaning(self, within: Terms) -> Meaning:
         meaning = meaning_of(self._worded, self.description, within=within, column=self.column)

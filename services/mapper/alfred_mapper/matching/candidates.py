@@ -8,7 +8,12 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import chain
 
-from alfred_mapper.doctypes.trade.concepts import holds_inside, is_another_partys, stands_in
+from alfred_mapper.doctypes.trade.concepts import (
+    holds_inside,
+    is_another_partys,
+    is_payers_account,
+    stands_in,
+)
 from alfred_mapper.doctypes.trade.properties import in_a_payment
 from alfred_mapper.inputs.field_names import FieldName
 from alfred_mapper.inputs.target_fields import Path, Property
@@ -53,7 +58,7 @@ class NamePair:
         self.ours = ours = _content(name.words, field.concept, name.text)
         self.theirs = theirs = _content(prop.words, wanted.concept, prop.name)
         is_postal = ours & _ADDRESS_PARTS or is_party_fact(field.concept)
-        around = prop.within - PARTY_TERMS - ({"address"} if is_postal else set())
+        around = prop.holder.within - PARTY_TERMS - ({"address"} if is_postal else set())
         topic = prop.context if name.is_read else prop.context | context.topic
         self.given = given = topic | _FILLERS | ({"paid"} if "payment" in topic else set())
         """The terms that go without saying."""
@@ -98,6 +103,8 @@ class NamePair:
         """Return why only a person or the LLM may pair the two, or nothing."""
         name, prop, field, wanted = self.name, self.prop, self.field, self.wanted
         if is_another_partys(field, prop, wanted, self.context.party):
+            return OTHER_PARTY
+        if name.is_read and is_payers_account(field, wanted, self.context.party):
             return OTHER_PARTY
         if self.fills_id and not (self.same_spelling and name.key.look in ("code", "number")):
             return "it takes the API's own id"

@@ -98,6 +98,11 @@ def is_another_partys(field: Meaning, prop: Property, wanted: Meaning, party: st
     return wanted.role not in (None, "party") or not is_other_side
 
 
+def is_payers_account(field: Meaning, wanted: Meaning, party: str | None) -> bool:
+    """Return whether the account to pay into, as a document prints it, would become the payer's."""
+    return field.concept in ("iban", "bic") and wanted.role == "buyer" != party
+
+
 def derivation_for(
     prop: Property, read: Collection[str], filled: Collection[str], own: Terms, links: Sized
 ) -> str | None:

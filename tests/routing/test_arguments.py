@@ -317,6 +317,7 @@ def test_a_value_keeps_its_signs_and_groups(name, label, text):
         ("payment", "Set the amount of payment 5 to +20"),
         ("payment", "Set the amount of payment 5 to 20-"),
         ("payment", "Set the payee of payment 5 to null"),
+        ("payment", "Set the payee of payment 5 to uppercase"),
         ("account", "Rename account 5 to To Call"),
         ("account", "Rename account 5 to Leads only"),
         ("product", 'Create a product like "Mug"'),

@@ -148,6 +148,8 @@ def meaning_of(
 ) -> Meaning:
     """`within` has the terms of the objects around a property: `supplier` for its `name`."""
     meaning = _named(terms_of(name) | within, column)
+    if not description:
+        return meaning
     said = clauses(description)
     # An aside such as "(tax inclusive)" qualifies an amount, but does not make it one.
     for terms in (*said[:1], *(each for each in said[1:] if not each <= _BASES)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from alfred_mapper.inputs.described import Described
 from alfred_shared.concepts import PARTY_TERMS, Meaning, Terms, concept_type, meaning_of, terms_of
@@ -50,6 +51,7 @@ def _objects_around(prop: Leaf) -> Iterator[SchemaView]:
         yield from _objects_around(prop.parent)
 
 
+@lru_cache(maxsize=256)
 def _is_invoice(shape: SchemaView) -> bool:
     """Return whether the object has what a payment lacks: lines, tax or a date of issue."""
     named = (meaning_of(name) for name in shape.members)
@@ -58,6 +60,7 @@ def _is_invoice(shape: SchemaView) -> bool:
     return any(m.is_table and holds_lines(name, m) for name, m in shape.members.items())
 
 
+@lru_cache(maxsize=256)
 def _has_payees_account(shape: SchemaView) -> bool:
     """Return whether the object takes the IBAN of the one who is paid."""
     return any(

@@ -394,6 +394,7 @@ def test_a_record_joins_a_list_by_its_id():
         ("bill", "Create the invoice for order 7", False),
         ("bare", "Edit material 7", True),
         ("refund", "Refund order 7", False),
+        ("refund", "Refund an order", False),
         ("refund", "Issue a refund for order 7", False),
         ("drop", "Delete a/b", False),
         ("orders", "List orders", False),

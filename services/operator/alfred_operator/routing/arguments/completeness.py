@@ -47,8 +47,14 @@ def _needs_parameters(
 def _acts(sentence: Sentence, view: OperationView) -> list[IntentWord]:
     """Return the words that say what is done to a record, and bring in nothing new."""
     if verbs := [word for word in sentence.words if word.verb and not word.verb.generic]:
-        indefinites = lexicon().grammar[sentence.language].indefinites
-        return [word for word in verbs if sentence.at(word.index + 1).key not in indefinites]
+        return [word for word in verbs if not _brings_in(sentence, word, view)]
     # The "refund" of "issue a refund for order 7"
     own = [verb for verb in view.verbs if not verb.generic]
     return [word for word in sentence.words if any(word.likeness(verb) >= SAME for verb in own)]
+
+
+def _brings_in(sentence: Sentence, verb: IntentWord, view: OperationView) -> bool:
+    """Return whether its object is new, as in "attach a note". "Refund an order" picks a record."""
+    article, noun = sentence.at(verb.index + 1), sentence.at(verb.index + 2)
+    is_picked = any(noun.likeness(term) >= SAME for record in view.needs for term in record)
+    return article.key in lexicon().grammar[sentence.language].indefinites and not is_picked

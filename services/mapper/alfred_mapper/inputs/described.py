@@ -11,10 +11,14 @@ _AFTER_SUBJECT = re.compile(r"[.,;:(\n]| (?:for|on|at|to|in|as|that|which|when|i
 
 
 class Described(Leaf):
+    @property
+    def alone(self) -> bool:
+        return len(self.siblings) == 1
+
     @cached_property
     def holder(self) -> Leaf:
         """The `date` of `{"date": {"value": …}}`; else itself. A party's `value` is its key."""
-        is_boxed = len(self.siblings) == 1 and self.name.lower() == "value" and len(self.path) > 1
+        is_boxed = self.alone and self.name.lower() == "value" and len(self.path) > 1
         if not (is_boxed and self.parent) or self.parent.path[-1] == EVERY_ROW:
             return self
         terms = terms_of(self.parent.name)

@@ -26,10 +26,6 @@ _SEARCHED_CHARACTERS = 300
 
 
 class Property(Described):
-    @property
-    def alone(self) -> bool:
-        return len(self.siblings) == 1
-
     @cached_property
     def _worded(self) -> str:
         name = self.holder.name
